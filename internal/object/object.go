@@ -1,0 +1,95 @@
+// Package object holds Kubernetes objects in their stored form: immutable JSON, with the
+// few fields that lookups need kept beside it. Clusters and snapshots share these values.
+package object
+
+import (
+	"sync/atomic"
+	"time"
+	"weak"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/json"
+)
+
+// Object is one revision of one API object. Nothing may change it once it is stored.
+type Object struct {
+	Resource   schema.GroupResource
+	Kind       string
+	Namespace  string
+	Name       string
+	UID        types.UID
+	Revision   int64
+	Created    time.Time
+	Deleting   bool
+	Labels     map[string]string
+	Owners     []metav1.OwnerReference
+	Finalizers []string
+	JSON       []byte
+
+	decoded atomic.Pointer[weak.Pointer[any]]
+	derived atomic.Pointer[any]
+}
+
+// Controller returns the owner that manages the object, or nil.
+func (o *Object) Controller() *metav1.OwnerReference {
+	for i := range o.Owners {
+		if managed := o.Owners[i].Controller; managed != nil && *managed {
+			return &o.Owners[i]
+		}
+	}
+	return nil
+}
+
+// As decodes the object, or returns nil for nil. The result is shared, like an informer's:
+// copy it before changing it. A field that does not fit T is left at its zero value.
+//
+// The decoded form is held weakly, so an idle cluster keeps only its JSON.
+func As[T any](o *Object) *T {
+	if o == nil {
+		return nil
+	}
+	if held := o.decoded.Load(); held != nil {
+		if box := held.Value(); box != nil {
+			if typed, ok := (*box).(*T); ok {
+				return typed
+			}
+		}
+	}
+	typed := new(T)
+	_ = json.Unmarshal(o.JSON, typed)
+	o.decoded.Store(new(weak.Make(new(any(typed)))))
+	return typed
+}
+
+// Fields decodes the object into plain maps and lists. The result is shared.
+func (o *Object) Fields() map[string]any { return *As[map[string]any](o) }
+
+// Derive computes a small summary once and keeps it for as long as the object lives.
+// An object has room for one summary.
+func Derive[T any](o *Object, summarize func(*Object) T) T {
+	if box := o.derived.Load(); box != nil {
+		if summary, ok := (*box).(T); ok {
+			return summary
+		}
+	}
+	summary := summarize(o)
+	o.derived.Store(new(any(summary)))
+	return summary
+}
+
+// Condition reports whether the object's status has a condition of that type, and it is true.
+func (o *Object) Condition(kind string) bool { return HasCondition(o.Fields(), kind) }
+
+// HasCondition is [Object.Condition] for an object's plain fields.
+func HasCondition(fields map[string]any, kind string) bool {
+	status, _ := fields["status"].(map[string]any)
+	conditions, _ := status["conditions"].([]any)
+	for _, entry := range conditions {
+		if condition, _ := entry.(map[string]any); condition["type"] == kind {
+			return condition["status"] == "True"
+		}
+	}
+	return false
+}

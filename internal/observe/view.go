@@ -1,0 +1,95 @@
+// Package observe is what the board and a lesson's checks see of a cluster: its objects and
+// kinds, as a client with a cache would, and the journal that only a simulator can keep.
+package observe
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+)
+
+// View is a cluster at one moment. It stays valid, and unchanged, as the cluster goes on.
+type View struct {
+	object.Reader
+	Revision  int64
+	Now       time.Time
+	Kinds     []Kind
+	Operators []Operator
+	Dials     map[DialID]Dial
+	// Journal holds the latest entries, oldest first, and Since is when it was last cleared.
+	Journal []Entry
+	Since   time.Time
+}
+
+// Kind is one entry of discovery.
+type Kind struct {
+	schema.GroupVersionKind
+	Resource   schema.GroupResource
+	Namespaced bool
+	// Learned is true when a CRD defines the kind.
+	Learned bool
+}
+
+// Operator is a controller that the catalog can run in a pod.
+type Operator struct {
+	Name  string
+	Kind  schema.GroupVersionKind
+	Image Image
+	// Leader is the pod in which it is running now, if any.
+	Leader types.UID
+}
+
+// Image recognizes the containers that run a program.
+type Image struct {
+	Repository string
+	// Subcommand, if set, must be among the container's command and arguments.
+	Subcommand string
+}
+
+// RunsIn reports whether a container runs the program, whatever its tag.
+func (i Image) RunsIn(c corev1.Container) bool {
+	rest, found := strings.CutPrefix(c.Image, i.Repository)
+	return found && (rest == "" || rest[0] == ':' || rest[0] == '@') &&
+		(i.Subcommand == "" || slices.Contains(c.Command, i.Subcommand) || slices.Contains(c.Args, i.Subcommand))
+}
+
+// Named reports whether name is the kind's name, singular or plural, in any case, with or without its group.
+func (k Kind) Named(name string) bool {
+	name, group, qualified := strings.Cut(name, ".")
+	return (!qualified || group == k.Group) && (strings.EqualFold(name, k.Kind) || strings.EqualFold(name, k.Resource.Resource))
+}
+
+// Kind finds a served kind by any name that [Kind.Named] accepts.
+func (v *View) Kind(name string) (Kind, bool) {
+	i := slices.IndexFunc(v.Kinds, func(k Kind) bool { return k.Named(name) })
+	if i < 0 {
+		return Kind{}, false
+	}
+	return v.Kinds[i], true
+}
+
+// Manifest is an object that a command tried to store.
+type Manifest struct {
+	Kind            schema.GroupVersionKind
+	Namespace, Name string
+	// Unknown is true when the server did not serve its kind.
+	Unknown bool
+}
+
+// Cluster is the project's own way into a cluster, beyond its API.
+type Cluster interface {
+	View() View
+	// Objects is the cheap part of View: the objects and their revision.
+	Objects() (object.Reader, int64)
+	// Record adds an entry to the journal, and LastEntry returns the newest one's Seq.
+	Record(Entry)
+	LastEntry() int
+	// ClearJournal starts a new journal, and counts gaps from zero.
+	ClearJournal()
+}

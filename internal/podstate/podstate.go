@@ -1,0 +1,83 @@
+// Package podstate reads a pod's status the way kubectl and the controllers do.
+package podstate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Finished reports whether the pod has run to its end, well or badly.
+func Finished(pod *corev1.Pod) bool {
+	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+}
+
+// Active reports whether the pod counts as a replica: neither finished nor being deleted.
+func Active(pod *corev1.Pod) bool { return !Finished(pod) && pod.DeletionTimestamp == nil }
+
+// Ready reports whether the pod's Ready condition is true.
+func Ready(pod *corev1.Pod) bool {
+	c := Condition(pod, corev1.PodReady)
+	return c != nil && c.Status == corev1.ConditionTrue
+}
+
+// Serving reports whether the pod is both active and ready.
+func Serving(pod *corev1.Pod) bool { return Active(pod) && Ready(pod) }
+
+// Condition returns one of the pod's conditions, or nil.
+func Condition(pod *corev1.Pod, kind corev1.PodConditionType) *corev1.PodCondition {
+	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
+	if i < 0 {
+		return nil
+	}
+	return &pod.Status.Conditions[i]
+}
+
+// SetCondition moves the transition time only when the status changes.
+func SetCondition(pod *corev1.Pod, next corev1.PodCondition, now metav1.Time) {
+	next.LastTransitionTime = now
+	current := Condition(pod, next.Type)
+	if current == nil {
+		pod.Status.Conditions = append(pod.Status.Conditions, next)
+		return
+	}
+	if current.Status == next.Status {
+		next.LastTransitionTime = current.LastTransitionTime
+	}
+	*current = next
+}
+
+// Word returns the STATUS column of `kubectl get pods`. It follows upstream's printPod.
+func Word(pod *corev1.Pod) string {
+	if pod.DeletionTimestamp != nil && !Finished(pod) {
+		return "Terminating"
+	}
+	for i, status := range pod.Status.InitContainerStatuses {
+		if ended := status.State.Terminated; ended != nil && ended.ExitCode == 0 {
+			continue
+		}
+		if reason := reasonOf(status.State); reason != "" && reason != "PodInitializing" {
+			return "Init:" + reason
+		}
+		return fmt.Sprintf("Init:%d/%d", i, len(pod.Spec.InitContainers))
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		if reason := reasonOf(status.State); reason != "" {
+			return reason
+		}
+	}
+	return cmp.Or(pod.Status.Reason, string(pod.Status.Phase))
+}
+
+func reasonOf(state corev1.ContainerState) string {
+	switch {
+	case state.Waiting != nil:
+		return state.Waiting.Reason
+	case state.Terminated != nil:
+		return state.Terminated.Reason
+	}
+	return ""
+}

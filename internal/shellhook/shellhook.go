@@ -1,0 +1,31 @@
+// Package shellhook lets a lesson take part in a running shell line, through its context.
+package shellhook
+
+import (
+	"context"
+	"time"
+
+	"oplab/internal/observe"
+)
+
+// Hooks are called from the goroutine that runs the command.
+type Hooks struct {
+	// Wait takes over the cluster's clock. It returns once the controllers have done all that
+	// is due, at a time no later than until. The command then looks again, and may wait again.
+	Wait func(until time.Time) error
+	// Offered is told of each manifest that kubectl is about to send.
+	Offered func(observe.Manifest)
+}
+
+type key struct{}
+
+// With returns a context that carries hooks.
+func With(ctx context.Context, hooks Hooks) context.Context {
+	return context.WithValue(ctx, key{}, hooks)
+}
+
+// From returns the context's hooks, which may be empty.
+func From(ctx context.Context) Hooks {
+	hooks, _ := ctx.Value(key{}).(Hooks)
+	return hooks
+}

@@ -1,0 +1,120 @@
+// Package sim is a Kubernetes cluster in a Go value: an API server on Kubernetes' own request
+// handlers, three nodes, the built-in controllers, and operators that run when their pods do.
+//
+// Time is virtual. Nothing happens between calls, and a cluster has no goroutine of its own:
+// requests change objects, and [Cluster.Step] or [Cluster.Advance] lets the controllers react.
+// The same seed and start, with the same requests at the same virtual times, give the same run.
+package sim
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"oplab/internal/observe"
+	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/builtin"
+	"oplab/sim/internal/chance"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators"
+	"oplab/sim/internal/store"
+)
+
+// Options are a new cluster's inputs.
+type Options struct {
+	// Seed fixes generated names, UIDs and the scheduler's choices between equal nodes.
+	Seed uint64
+	// Start is the time on the cluster's clock. Zero means the present.
+	Start time.Time
+}
+
+// Cluster is safe for concurrent use. It does one thing at a time.
+type Cluster struct {
+	mu   sync.Mutex
+	loop *loop.Loop
+}
+
+var system = sync.OnceValue(func() *loop.System {
+	return &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
+})
+
+// New returns a cluster with three nodes, the usual namespaces and roles, and no CRDs.
+// To make many, make one and fork its [Snapshot].
+func New(options Options) *Cluster {
+	if options.Start.IsZero() {
+		options.Start = time.Now().Truncate(time.Second)
+	}
+	backend := &registry.Backend{Store: store.New(), Chance: chance.New(options.Seed)}
+	backend.SetNow(options.Start)
+	c := &Cluster{loop: loop.New(system(), backend)}
+	if err := builtin.Bootstrap(c.loop); err != nil {
+		panic(fmt.Sprintf("sim: the built-in objects are invalid: %v", err))
+	}
+	c.Advance(0)
+	return c
+}
+
+// Now returns the time on the cluster's clock.
+func (c *Cluster) Now() time.Time { return c.loop.Now() }
+
+// Next returns when a controller will next have something to do, and false if the cluster is at rest.
+func (c *Cluster) Next() (time.Time, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.loop.Next()
+}
+
+// Step runs the next reconcile that is due by limit, moving the clock to it if need be.
+// If there is none, it moves the clock to limit and reports false.
+func (c *Cluster) Step(limit time.Time) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	next, found := c.loop.Next()
+	if !found || next.After(limit) {
+		c.loop.MoveClock(limit)
+		return false
+	}
+	c.loop.MoveClock(next)
+	return c.loop.Step()
+}
+
+// Advance lets d pass, and runs all that comes due in it.
+func (c *Cluster) Advance(d time.Duration) {
+	limit := c.Now().Add(d)
+	for more := true; more; {
+		more = c.Step(limit)
+	}
+}
+
+// Settle runs the cluster until it is at rest, and reports false if it is still busy after limit.
+// The clock stops at the last thing that happened.
+func (c *Cluster) Settle(limit time.Duration) bool {
+	deadline := c.Now().Add(limit)
+	for {
+		next, busy := c.Next()
+		if !busy || next.After(deadline) {
+			return !busy
+		}
+		c.Step(next)
+	}
+}
+
+// Inspect is for this module's own packages: its argument's type is internal.
+func (c *Cluster) Inspect(look func(observe.Cluster)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	look(c.loop)
+}
+
+// Snapshot is a cluster at one moment: its objects, clock, random state, queues, timers and containers.
+type Snapshot struct{ loop *loop.Loop }
+
+// Snapshot copies little: it shares every object with the cluster.
+func (c *Cluster) Snapshot() *Snapshot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &Snapshot{c.loop.Fork()}
+}
+
+// Fork returns a cluster that goes on from the snapshot. It is safe for concurrent use.
+func (s *Snapshot) Fork() *Cluster { return &Cluster{loop: s.loop.Fork()} }

@@ -1,0 +1,98 @@
+// Package admit is the admission chain: the built-in plugins that a default kube-apiserver
+// runs on the kinds that we serve, then the cluster's webhooks.
+package admit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/admission"
+	storageutil "k8s.io/kubectl/pkg/util/storage"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// Chain admits requests to the cluster in their context.
+type Chain struct{}
+
+// Handles implements [admission.Interface].
+func (Chain) Handles(admission.Operation) bool { return true }
+
+// Admit runs before validation, and may change the object.
+func (Chain) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	backend := registry.From(ctx)
+	if err := checkNamespace(backend, a); err != nil {
+		return err
+	}
+	if a.GetOperation() == admission.Create && a.GetSubresource() == "" {
+		switch obj := a.GetObject().(type) {
+		case *corev1.Pod:
+			if err := admitPod(backend, obj); err != nil {
+				return admission.NewForbidden(a, err)
+			}
+		case *corev1.PersistentVolumeClaim:
+			defaultStorageClass(backend, obj)
+			protect(obj, "kubernetes.io/pvc-protection")
+		case *corev1.PersistentVolume:
+			protect(obj, "kubernetes.io/pv-protection")
+		}
+	}
+	return callWebhooks(ctx, mutating(backend), a, o)
+}
+
+// Validate runs last, on the object as it would be stored.
+func (Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	return callWebhooks(ctx, validating(registry.From(ctx)), a, o)
+}
+
+var immortalNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
+
+// checkNamespace follows the NamespaceLifecycle plugin.
+func checkNamespace(cluster object.Reader, a admission.Attributes) error {
+	namespaces := corev1.Resource("namespaces")
+	if a.GetResource().GroupResource() == namespaces {
+		if a.GetOperation() == admission.Delete && slices.Contains(immortalNamespaces, a.GetName()) {
+			return admission.NewForbidden(a, fmt.Errorf("this namespace may not be deleted"))
+		}
+		return nil
+	}
+	if a.GetNamespace() == "" || a.GetOperation() == admission.Delete {
+		return nil
+	}
+	namespace := cluster.Get(namespaces, "", a.GetNamespace())
+	if namespace == nil {
+		return apierrors.NewNotFound(namespaces, a.GetNamespace())
+	}
+	if !namespace.Deleting || a.GetOperation() != admission.Create {
+		return nil
+	}
+	err := admission.NewForbidden(a, fmt.Errorf("unable to create new content in namespace %s because it is being terminated", namespace.Name))
+	if status, ok := err.(*apierrors.StatusError); ok {
+		status.ErrStatus.Details.Causes = []metav1.StatusCause{{
+			Type: corev1.NamespaceTerminatingCause, Field: "metadata.namespace",
+			Message: fmt.Sprintf("namespace %s is being terminated", namespace.Name),
+		}}
+	}
+	return err
+}
+
+func defaultStorageClass(cluster object.Reader, claim *corev1.PersistentVolumeClaim) {
+	for _, class := range object.List[storagev1.StorageClass](cluster, "") {
+		if claim.Spec.StorageClassName == nil && class.Annotations[storageutil.IsDefaultStorageClassAnnotation] == "true" {
+			claim.Spec.StorageClassName = new(class.Name)
+		}
+	}
+}
+
+// protect follows the StorageObjectInUseProtection plugin.
+func protect(obj metav1.Object, finalizer string) {
+	if !slices.Contains(obj.GetFinalizers(), finalizer) {
+		obj.SetFinalizers(append(obj.GetFinalizers(), finalizer))
+	}
+}

@@ -1,0 +1,71 @@
+package admit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+const tokenMountPath = "/var/run/secrets/kubernetes.io/serviceaccount"
+
+// admitPod follows the ServiceAccount, Priority and DefaultTolerationSeconds plugins.
+func admitPod(backend *registry.Backend, pod *corev1.Pod) error {
+	spec := &pod.Spec
+	name := cmp.Or(spec.ServiceAccountName, "default")
+	spec.ServiceAccountName, spec.DeprecatedServiceAccount = name, name
+	account := object.Get[corev1.ServiceAccount](backend, pod.Namespace, name)
+	if account == nil {
+		return fmt.Errorf("error looking up service account %s/%s: %w",
+			pod.Namespace, name, apierrors.NewNotFound(corev1.Resource("serviceaccount"), name))
+	}
+	if *cmp.Or(spec.AutomountServiceAccountToken, account.AutomountServiceAccountToken, new(true)) {
+		mountToken(spec, "kube-api-access-"+backend.Chance.Suffix(5))
+	}
+
+	spec.Priority, spec.PreemptionPolicy = new(int32(0)), new(corev1.PreemptLowerPriority)
+	for _, taint := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+		if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == taint || t.Key == "" }) {
+			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
+				Key: taint, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(300)),
+			})
+		}
+	}
+	return nil
+}
+
+func mountToken(spec *corev1.PodSpec, volume string) {
+	mounted := false
+	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
+		for i := range containers {
+			c := &containers[i]
+			if !slices.ContainsFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == tokenMountPath }) {
+				c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{Name: volume, ReadOnly: true, MountPath: tokenMountPath})
+				mounted = true
+			}
+		}
+	}
+	if !mounted {
+		return
+	}
+	spec.Volumes = append(spec.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{
+		Projected: &corev1.ProjectedVolumeSource{
+			DefaultMode: new(corev1.ProjectedVolumeSourceDefaultMode),
+			Sources: []corev1.VolumeProjection{
+				{ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Path: "token", ExpirationSeconds: new(int64(3607))}},
+				{ConfigMap: &corev1.ConfigMapProjection{
+					LocalObjectReference: corev1.LocalObjectReference{Name: "kube-root-ca.crt"},
+					Items:                []corev1.KeyToPath{{Key: "ca.crt", Path: "ca.crt"}},
+				}},
+				{DownwardAPI: &corev1.DownwardAPIProjection{Items: []corev1.DownwardAPIVolumeFile{{
+					Path: "namespace", FieldRef: &corev1.ObjectFieldSelector{APIVersion: "v1", FieldPath: "metadata.namespace"},
+				}}}},
+			},
+		},
+	}})
+}

@@ -1,0 +1,96 @@
+// Package custom turns a stored CustomResourceDefinition into endpoints. Pruning, defaults,
+// validation and columns are the apiextensions library's; this package wires them together.
+package custom
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"sync"
+
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/lru"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// maxCompiled bounds the compiled definitions that a process keeps.
+const maxCompiled = 256
+
+// Definitions is the resource that stores CRDs.
+var Definitions = apiextensionsv1.Resource("customresourcedefinitions")
+
+// Definition is what routing and discovery need of a CRD. Reading it compiles nothing.
+type Definition struct {
+	// Resources has one entry for each served version, and none until the CRD is established.
+	Resources   []*registry.Resource
+	Terminating bool
+
+	stored *object.Object
+	digest [sha256.Size]byte
+}
+
+// Read summarizes a stored CRD, or returns nil for nil.
+func Read(stored *object.Object) *Definition {
+	if stored == nil {
+		return nil
+	}
+	return object.Derive(stored, summarize)
+}
+
+func summarize(stored *object.Object) *Definition {
+	crd := object.As[apiextensionsv1.CustomResourceDefinition](stored)
+	d := &Definition{Terminating: stored.Deleting, stored: stored}
+	if !apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established) {
+		return d
+	}
+	content, _ := json.Marshal([]any{crd.Spec, crd.Status.AcceptedNames}) // Both were just decoded from JSON.
+	d.digest = sha256.Sum256(content)
+	for _, version := range crd.Spec.Versions {
+		if version.Served {
+			d.Resources = append(d.Resources, describe(crd, version))
+		}
+	}
+	return d
+}
+
+func describe(crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) *registry.Resource {
+	names := crd.Status.AcceptedNames
+	r := &registry.Resource{
+		GroupVersionResource: schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: names.Plural},
+		Kind:                 names.Kind, Singular: names.Singular, ShortNames: names.ShortNames, Categories: names.Categories,
+		Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped, Custom: true,
+		Verbs: []string{"delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"},
+	}
+	if sub := version.Subresources; sub != nil && sub.Status != nil {
+		r.Subresources = append(r.Subresources, registry.Subresource{Name: "status", Kind: r.GroupVersionKind(), Verbs: registry.PartVerbs})
+	}
+	if sub := version.Subresources; sub != nil && sub.Scale != nil {
+		r.Subresources = append(r.Subresources, registry.Subresource{Name: "scale", Kind: scaleKind, Verbs: registry.PartVerbs})
+	}
+	return r
+}
+
+var scaleKind = autoscalingv1.SchemeGroupVersion.WithKind("Scale")
+
+var (
+	cacheLock sync.Mutex
+	cache     = lru.New(maxCompiled)
+)
+
+// Compile returns the definition's versions by name. Clusters that hold the same CRD share one result.
+func (d *Definition) Compile() (map[string]*Version, error) {
+	cacheLock.Lock()
+	entry, found := cache.Get(d.digest)
+	if !found {
+		entry = sync.OnceValues(func() (map[string]*Version, error) {
+			return compile(object.As[apiextensionsv1.CustomResourceDefinition](d.stored).DeepCopy())
+		})
+		cache.Add(d.digest, entry)
+	}
+	cacheLock.Unlock()
+	return entry.(func() (map[string]*Version, error))()
+}

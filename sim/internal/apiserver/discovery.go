@@ -1,0 +1,138 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// serveDocument answers the paths that name no resource.
+func serveDocument(cluster object.Reader, w http.ResponseWriter, r *http.Request) {
+	path := strings.Trim(r.URL.Path, "/")
+	contentType := "application/json"
+	var document any
+	var err error
+	switch {
+	case path == "version":
+		document = Version()
+	case strings.HasPrefix(path, "openapi/"):
+		document, err = openAPI(cluster, path)
+	case (path == "api" || path == "apis") && strings.Contains(r.Header.Get("Accept"), discovery.AcceptV2):
+		contentType = discovery.AcceptV2
+		document = apidiscoveryv2.APIGroupDiscoveryList{
+			TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"},
+			Items:    groups(Resources(cluster), path == "api"),
+		}
+	default:
+		document, err = listing(Resources(cluster), path)
+	}
+	if errors.Is(err, errNoOpenAPI) {
+		http.Error(w, err.Error(), http.StatusNotImplemented) // OpenAPI clients show only a plain-text error.
+		return
+	}
+	if err != nil {
+		fail(w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", contentType)
+	_ = json.NewEncoder(w).Encode(document) // A client that has left needs no answer.
+}
+
+// groups arranges the core group, or all the others, with each one's preferred version first.
+func groups(resources []*registry.Resource, core bool) []apidiscoveryv2.APIGroupDiscovery {
+	var found []apidiscoveryv2.APIGroupDiscovery
+	for _, r := range resources {
+		if (r.Group == "") != core {
+			continue
+		}
+		group := findOrAdd(&found, func(g apidiscoveryv2.APIGroupDiscovery) bool { return g.Name == r.Group })
+		group.Name = r.Group
+		served := findOrAdd(&group.Versions, func(v apidiscoveryv2.APIVersionDiscovery) bool { return v.Version == r.Version })
+		served.Version, served.Freshness = r.Version, apidiscoveryv2.DiscoveryFreshnessCurrent
+		served.Resources = append(served.Resources, aggregated(r))
+	}
+	for _, group := range found {
+		slices.SortFunc(group.Versions, func(a, b apidiscoveryv2.APIVersionDiscovery) int {
+			return version.CompareKubeAwareVersionStrings(b.Version, a.Version)
+		})
+	}
+	return found
+}
+
+func findOrAdd[E any](list *[]E, is func(E) bool) *E {
+	i := slices.IndexFunc(*list, is)
+	if i < 0 {
+		i, *list = len(*list), append(*list, *new(E))
+	}
+	return &(*list)[i]
+}
+
+func aggregated(r *registry.Resource) apidiscoveryv2.APIResourceDiscovery {
+	entry := apidiscoveryv2.APIResourceDiscovery{
+		Resource: r.Resource, ResponseKind: new(metav1.GroupVersionKind(r.GroupVersionKind())), Scope: apidiscoveryv2.ScopeCluster,
+		SingularResource: r.Singular, Verbs: r.Verbs, ShortNames: r.ShortNames, Categories: r.Categories,
+	}
+	if r.Namespaced {
+		entry.Scope = apidiscoveryv2.ScopeNamespace
+	}
+	for _, sub := range r.Subresources {
+		entry.Subresources = append(entry.Subresources, apidiscoveryv2.APISubresourceDiscovery{
+			Subresource: sub.Name, ResponseKind: new(metav1.GroupVersionKind(sub.Kind)), Verbs: sub.Verbs,
+		})
+	}
+	return entry
+}
+
+// listing returns the older form of discovery, which has a document for each group and version.
+func listing(resources []*registry.Resource, path string) (any, error) {
+	if path == "api" {
+		return metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}}, nil
+	}
+	all, _, _ := discovery.SplitGroupsAndResources(apidiscoveryv2.APIGroupDiscoveryList{Items: groups(resources, false)})
+	if path == "apis" {
+		all.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "APIGroupList"}
+		return all, nil
+	}
+	for _, group := range all.Groups {
+		if path == "apis/"+group.Name {
+			group.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "APIGroup"}
+			return group, nil
+		}
+	}
+	list := metav1.APIResourceList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "APIResourceList"}}
+	for _, r := range resources {
+		if path == registry.Root(r.GroupVersion()) {
+			list.GroupVersion = r.GroupVersion().String()
+			list.APIResources = append(list.APIResources, listed(r)...)
+		}
+	}
+	if list.GroupVersion == "" {
+		return nil, errNoSuchPath
+	}
+	return list, nil
+}
+
+func listed(r *registry.Resource) []metav1.APIResource {
+	entries := []metav1.APIResource{{
+		Name: r.Resource, SingularName: r.Singular, Namespaced: r.Namespaced, Kind: r.Kind,
+		Verbs: r.Verbs, ShortNames: r.ShortNames, Categories: r.Categories,
+	}}
+	for _, sub := range r.Subresources {
+		entry := metav1.APIResource{Name: r.Resource + "/" + sub.Name, Namespaced: r.Namespaced, Kind: sub.Kind.Kind, Verbs: sub.Verbs}
+		if sub.Kind.GroupVersion() != r.GroupVersion() {
+			entry.Group, entry.Version = sub.Kind.Group, sub.Kind.Version
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}

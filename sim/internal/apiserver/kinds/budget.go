@@ -1,0 +1,36 @@
+package kinds
+
+import (
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// budgetStore lets an eviction spend a budget.
+var budgetStore registry.REST
+
+var disruptionBudgets = kind[policyv1.PodDisruptionBudget]{
+	shortNames: []string{"pdb"}, countsGenerations: true,
+	validate: func(b *policyv1.PodDisruptionBudget) field.ErrorList {
+		if b.Spec.MinAvailable != nil && b.Spec.MaxUnavailable != nil {
+			return field.ErrorList{field.Invalid(specPath, b.Spec, "minAvailable and maxUnavailable cannot be both set")}
+		}
+		return nil
+	},
+	columns: []column[policyv1.PodDisruptionBudget]{
+		col("Min Available", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MinAvailable) }),
+		col("Max Unavailable", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MaxUnavailable) }),
+		col("Allowed Disruptions", func(b *policyv1.PodDisruptionBudget) any { return int64(b.Status.DisruptionsAllowed) }),
+		age[policyv1.PodDisruptionBudget](),
+	},
+	extend: func(b *builder) { budgetStore = b.rest },
+}
+
+func bound(value *intstr.IntOrString) string {
+	if value == nil {
+		return "N/A"
+	}
+	return value.String()
+}

@@ -1,0 +1,110 @@
+package kinds
+
+import (
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/managedfields"
+	"k8s.io/apiserver/pkg/registry/generic"
+	genericregistry "k8s.io/apiserver/pkg/registry/generic/registry"
+	"k8s.io/apiserver/pkg/storage"
+	"k8s.io/client-go/applyconfigurations"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+
+	"oplab/sim/internal/apiserver/rbac"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// Scheme and Codecs know the built-in types, with the server's defaults.
+var (
+	Scheme = runtime.NewScheme()
+	Codecs = serializer.NewCodecFactory(Scheme)
+)
+
+// Set is every built-in kind.
+type Set struct {
+	// Resources are in discovery's order.
+	Resources []*registry.Resource
+	Endpoints map[schema.GroupVersionResource]registry.Endpoints
+}
+
+// All builds the kinds on first use. [Scheme] is ready once it has returned.
+var All = sync.OnceValue(func() *Set {
+	must(clientscheme.AddToScheme(Scheme))
+	install.Install(Scheme)
+	Scheme.AddUnversionedTypes(schema.GroupVersion{Version: "v1"},
+		&metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})
+
+	set := &Set{Endpoints: map[schema.GroupVersionResource]registry.Endpoints{}}
+	for _, d := range []definition{
+		configMaps, endpoints, events, namespaces, nodes, claims, volumes, pods, secrets, serviceAccounts, services,
+		deployments, replicaSets, jobs, disruptionBudgets,
+		clusterRoleBindings, clusterRoles, roleBindings, roles,
+		storageClasses, mutatingWebhooks, validatingWebhooks, definitions{}, leases, endpointSlices,
+	} {
+		b := d.build()
+		set.Resources = append(set.Resources, b.resource)
+		set.Endpoints[b.resource.GroupVersionResource] = b.endpoints
+	}
+	return set
+})
+
+var patchTypes = []string{
+	string(types.JSONPatchType), string(types.MergePatchType),
+	string(types.StrategicMergePatchType), string(types.ApplyYAMLPatchType),
+}
+
+// builder assembles one resource and its endpoints.
+type builder struct {
+	resource  *registry.Resource
+	endpoints registry.Endpoints
+	rest      registry.REST
+	// hub is the version that the strategies work in.
+	hub   schema.GroupVersion
+	types managedfields.TypeConverter
+}
+
+func newBuilder(resource *registry.Resource) *builder {
+	return &builder{
+		resource: resource, endpoints: registry.Endpoints{},
+		hub: resource.GroupVersion(), types: applyconfigurations.NewTypeConverter(Scheme),
+	}
+}
+
+// serve completes the store and makes it the resource's main endpoint.
+func (b *builder) serve(store *genericregistry.Store, attributes storage.AttrFunc) {
+	store.DefaultQualifiedResource = b.resource.GroupResource()
+	store.SingularQualifiedResource = schema.GroupResource{Group: b.resource.Group, Resource: b.resource.Singular}
+	json, _ := runtime.SerializerInfoForMediaType(Codecs.SupportedMediaTypes(), runtime.ContentTypeJSON)
+	codec := Codecs.CodecForVersions(json.Serializer, json.Serializer, b.resource.GroupVersion(), b.hub)
+	must(store.CompleteWithOptions(&generic.StoreOptions{
+		RESTOptions: registry.InMemory{Kind: b.resource.Kind, Codec: codec}, AttrFunc: attributes,
+	}))
+	b.rest = registry.NewREST(store)
+	b.endpoint("", b.resource.GroupVersionKind(), b.rest)
+}
+
+func (b *builder) subresource(name string, kind schema.GroupVersionKind, storage any, verbs ...string) {
+	b.resource.Subresources = append(b.resource.Subresources, registry.Subresource{Name: name, Kind: kind, Verbs: verbs})
+	b.endpoint(name, kind, storage)
+}
+
+func (b *builder) endpoint(subresource string, kind schema.GroupVersionKind, storage any) {
+	e := &registry.Endpoint{Storage: storage, Scope: b.resource.Scope(), PatchTypes: patchTypes}
+	s := &e.Scope
+	s.Subresource, s.Kind, s.HubGroupVersion = subresource, kind, kind.GroupVersion()
+	s.Serializer, s.ParameterCodec, s.Authorizer = Codecs, clientscheme.ParameterCodec, rbac.Authorizer
+	s.Creater, s.Convertor, s.Defaulter, s.Typer = Scheme, Scheme, Scheme, Scheme
+	s.UnsafeConvertor = runtime.UnsafeObjectConvertor(Scheme)
+	fieldTypes := managedfields.NewDeducedTypeConverter()
+	if kind == b.resource.GroupVersionKind() {
+		s.HubGroupVersion, s.TableConvertor, fieldTypes = b.hub, b.rest, b.types
+	}
+	must(e.TrackFields(fieldTypes, false))
+	b.endpoints[subresource] = e
+}

@@ -1,0 +1,123 @@
+// Package kinds defines the built-in kinds: their defaults, validation, table columns and
+// subresources. Upstream keeps these in k8s.io/kubernetes, which cannot be imported.
+package kinds
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/generic"
+	genericregistry "k8s.io/apiserver/pkg/registry/generic/registry"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// kind describes a built-in kind. Every field may be left out.
+type kind[T any] struct {
+	clusterScoped bool
+	shortNames    []string
+	categories    []string
+	// validName defaults to a DNS subdomain.
+	validName validation.ValidateNameFunc
+	// countsGenerations raises metadata.generation with each change of spec.
+	countsGenerations bool
+	// createsOnUpdate lets a PUT create the object.
+	createsOnUpdate bool
+	// returnsDeleted answers a DELETE with the object instead of a Status.
+	returnsDeleted bool
+	// keepsStatus stores the status that a new object arrives with.
+	keepsStatus bool
+
+	defaults func(obj *T)
+	// prepare runs before validation. For a new object, old is nil.
+	prepare        func(ctx context.Context, obj, old *T)
+	validate       func(obj *T) field.ErrorList
+	validateUpdate func(obj, old *T) field.ErrorList
+	// gracePeriod makes deletion graceful. It is given the period that the client asked for.
+	gracePeriod func(obj *T, asked *int64) int64
+	orphans     bool
+
+	// selectable lists the field selectors beyond name and namespace.
+	selectable func(obj *T) fields.Set
+	columns    []column[T]
+	// extend adds subresources and special verbs.
+	extend func(b *builder)
+}
+
+// definition is a kind of any type.
+type definition interface{ build() *builder }
+
+func (k kind[T]) build() *builder {
+	apiType := object.TypeOf(new(T))
+	b := newBuilder(&registry.Resource{
+		GroupVersionResource: apiType.Resource, Kind: apiType.Kind.Kind, Singular: strings.ToLower(apiType.Kind.Kind),
+		Namespaced: !k.clusterScoped, ShortNames: k.shortNames, Categories: k.categories, Verbs: registry.AllVerbs,
+	})
+	if k.validName == nil {
+		k.validName = validation.NameIsDNSSubdomain
+	}
+	if k.defaults != nil {
+		Scheme.AddTypeDefaultingFunc(untyped(new(T)), func(obj any) { k.defaults(obj.(*T)) })
+	}
+	must(Scheme.AddFieldLabelConversionFunc(apiType.Kind, func(label, value string) (string, string, error) {
+		if k.selectable != nil && k.selectable(new(T)).Has(label) {
+			return label, value, nil
+		}
+		return runtime.DefaultMetaV1FieldSelectorConversion(label, value)
+	}))
+
+	whole := newStrategy(k, b.resource.GroupVersion())
+	b.serve(&genericregistry.Store{
+		NewFunc: func() runtime.Object { return untyped(new(T)) },
+		NewListFunc: func() runtime.Object {
+			list, err := Scheme.New(b.resource.GroupVersion().WithKind(b.resource.Kind + "List"))
+			must(err)
+			return list
+		},
+		CreateStrategy: whole, UpdateStrategy: whole, DeleteStrategy: whole.forDeletion(), ResetFieldsStrategy: whole,
+		ReturnDeletedObject: k.returnsDeleted,
+		TableConvertor:      table[T](k.columns),
+	}, k.attributes)
+	if k.extend != nil {
+		k.extend(b)
+	}
+	if whole.hasStatus {
+		b.subresource("status", apiType.Kind, b.rest.Part(statusStrategy[T]{whole}), registry.PartVerbs...)
+	}
+	slices.SortFunc(b.resource.Subresources, func(a, b registry.Subresource) int { return strings.Compare(a.Name, b.Name) })
+	return b
+}
+
+func (k kind[T]) attributes(obj runtime.Object) (labels.Set, fields.Set, error) {
+	info := registry.Meta(obj)
+	set := fields.Set{"metadata.name": info.GetName(), "metadata.namespace": info.GetNamespace()}
+	if k.selectable != nil {
+		set = generic.MergeFieldsSets(set, k.selectable(typed[T](obj)))
+	}
+	return info.GetLabels(), set, nil
+}
+
+func typed[T any](obj runtime.Object) *T   { return any(obj).(*T) }
+func untyped[T any](obj *T) runtime.Object { return any(obj).(runtime.Object) }
+
+// must guards the set-up of the built-in kinds, where an error is a bug.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// orDefault fills in a field that was left at its zero value.
+func orDefault[V comparable](target *V, value V) {
+	var zero V
+	if *target == zero {
+		*target = value
+	}
+}

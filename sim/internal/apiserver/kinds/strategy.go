@@ -1,0 +1,133 @@
+package kinds
+
+import (
+	"context"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/registry/rest"
+	"k8s.io/apiserver/pkg/storage/names"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// strategy tells upstream's store how to write a kind. A write to the object itself
+// never changes its status.
+type strategy[T any] struct {
+	runtime.ObjectTyper
+	names.NameGenerator
+	kind      kind[T]
+	version   schema.GroupVersion
+	hasStatus bool
+}
+
+func newStrategy[T any](k kind[T], version schema.GroupVersion) strategy[T] {
+	_, hasStatus := reflect.TypeFor[T]().FieldByName("Status")
+	return strategy[T]{Scheme, names.SimpleNameGenerator, k, version, hasStatus}
+}
+
+func part(obj runtime.Object, name string) reflect.Value {
+	return reflect.ValueOf(obj).Elem().FieldByName(name)
+}
+
+func (s strategy[T]) PrepareForCreate(ctx context.Context, obj runtime.Object) {
+	if s.hasStatus && !s.kind.keepsStatus {
+		part(obj, "Status").SetZero()
+	}
+	if s.kind.countsGenerations {
+		registry.Meta(obj).SetGeneration(1)
+	}
+	if s.kind.prepare != nil {
+		s.kind.prepare(ctx, typed[T](obj), nil)
+	}
+}
+
+func (s strategy[T]) PrepareForUpdate(ctx context.Context, obj, old runtime.Object) {
+	if s.hasStatus {
+		part(obj, "Status").Set(part(old, "Status"))
+	}
+	if s.kind.prepare != nil {
+		s.kind.prepare(ctx, typed[T](obj), typed[T](old))
+	}
+	if s.kind.countsGenerations && !equality.Semantic.DeepEqual(part(obj, "Spec").Interface(), part(old, "Spec").Interface()) {
+		registry.Meta(obj).SetGeneration(registry.Meta(old).GetGeneration() + 1)
+	}
+}
+
+func (s strategy[T]) Validate(_ context.Context, obj runtime.Object) field.ErrorList {
+	errs := validation.ValidateObjectMetaAccessor(registry.Meta(obj), s.NamespaceScoped(), s.kind.validName, field.NewPath("metadata"))
+	if s.kind.validate != nil {
+		errs = append(errs, s.kind.validate(typed[T](obj))...)
+	}
+	return errs
+}
+
+func (s strategy[T]) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
+	errs := s.Validate(ctx, obj)
+	if s.kind.validateUpdate != nil {
+		errs = append(errs, s.kind.validateUpdate(typed[T](obj), typed[T](old))...)
+	}
+	return errs
+}
+
+func (s strategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {
+	return s.resetting("status")
+}
+
+func (s strategy[T]) resetting(name string) map[fieldpath.APIVersion]*fieldpath.Set {
+	return map[fieldpath.APIVersion]*fieldpath.Set{
+		fieldpath.APIVersion(s.version.String()): fieldpath.NewSet(fieldpath.MakePathOrDie(name)),
+	}
+}
+
+func (s strategy[T]) NamespaceScoped() bool                         { return !s.kind.clusterScoped }
+func (s strategy[T]) AllowCreateOnUpdate(context.Context) bool      { return s.kind.createsOnUpdate }
+func (s strategy[T]) AllowUnconditionalUpdate(context.Context) bool { return true }
+func (s strategy[T]) Canonicalize(runtime.Object)                   {}
+
+func (s strategy[T]) WarningsOnCreate(context.Context, runtime.Object) []string { return nil }
+func (s strategy[T]) WarningsOnUpdate(context.Context, runtime.Object, runtime.Object) []string {
+	return nil
+}
+
+func (s strategy[T]) DefaultGarbageCollectionPolicy(context.Context) rest.GarbageCollectionPolicy {
+	if s.kind.orphans {
+		return rest.OrphanDependents
+	}
+	return rest.DeleteDependents
+}
+
+func (s strategy[T]) forDeletion() rest.RESTDeleteStrategy {
+	if s.kind.gracePeriod != nil {
+		return gracefulStrategy[T]{s}
+	}
+	return s
+}
+
+type gracefulStrategy[T any] struct{ strategy[T] }
+
+func (s gracefulStrategy[T]) CheckGracefulDelete(_ context.Context, obj runtime.Object, options *metav1.DeleteOptions) bool {
+	options.GracePeriodSeconds = new(s.kind.gracePeriod(typed[T](obj), options.GracePeriodSeconds))
+	return true
+}
+
+// statusStrategy writes the status and leaves the spec alone.
+type statusStrategy[T any] struct{ strategy[T] }
+
+func (s statusStrategy[T]) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {
+	part(obj, "Spec").Set(part(old, "Spec"))
+}
+
+func (s statusStrategy[T]) ValidateUpdate(context.Context, runtime.Object, runtime.Object) field.ErrorList {
+	return nil
+}
+
+func (s statusStrategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {
+	return s.resetting("spec")
+}

@@ -1,0 +1,100 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	generic "k8s.io/apiserver/pkg/registry/generic/registry"
+)
+
+// Upstream stamps objects from the wall clock and global randomness.
+// These hooks stamp them again, from the cluster's clock and seed.
+
+func beginCreate(ctx context.Context, obj runtime.Object, _ *metav1.CreateOptions) (generic.FinishFunc, error) {
+	request, info := scopeFrom(ctx), Meta(obj)
+	info.SetUID(request.backend.Chance.UID())
+	info.SetCreationTimestamp(Timestamp(request.backend.Now()))
+	request.restampManagers(info, nil)
+	return func(context.Context, bool) {}, nil
+}
+
+func beginUpdate(ctx context.Context, obj, old runtime.Object, _ *metav1.UpdateOptions) (generic.FinishFunc, error) {
+	scopeFrom(ctx).restampManagers(Meta(obj), Meta(old).GetManagedFields())
+	return func(context.Context, bool) {}, nil
+}
+
+// Timestamp returns a time as the API stores it: in whole seconds.
+func Timestamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
+
+// restampManagers finds the entries that this request stamped, and restores upstream's order.
+func (s *scope) restampManagers(info metav1.Object, old []metav1.ManagedFieldsEntry) {
+	entries := slices.Clone(info.GetManagedFields())
+	if len(entries) == 0 {
+		return
+	}
+	from, to := s.began.Unix(), time.Now().Unix()
+	for i, entry := range entries {
+		if seconds(entry) < from || seconds(entry) > to {
+			continue
+		}
+		carried := slices.ContainsFunc(old, func(was metav1.ManagedFieldsEntry) bool { return compareManagers(was, entry) == 0 })
+		if !carried || entry.Manager == s.manager {
+			entries[i].Time = new(Timestamp(s.backend.Now()))
+		}
+	}
+	slices.SortFunc(entries, compareManagers)
+	info.SetManagedFields(entries)
+}
+
+func compareManagers(a, b metav1.ManagedFieldsEntry) int {
+	return cmp.Or(
+		cmp.Compare(a.Operation, b.Operation), cmp.Compare(seconds(a), seconds(b)), cmp.Compare(a.Manager, b.Manager),
+		cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Subresource, b.Subresource),
+	)
+}
+
+func seconds(entry metav1.ManagedFieldsEntry) int64 {
+	if entry.Time == nil {
+		return 0
+	}
+	return entry.Time.Unix()
+}
+
+// deletion is an object's deletionTimestamp, zero if it has none, and its grace period.
+type deletion struct {
+	at    time.Time
+	grace time.Duration
+}
+
+func deletionOf(info metav1.Object) deletion {
+	var d deletion
+	if at := info.GetDeletionTimestamp(); at != nil {
+		d.at = at.Time
+	}
+	if grace := info.GetDeletionGracePeriodSeconds(); grace != nil {
+		d.grace = time.Duration(*grace) * time.Second
+	}
+	return d
+}
+
+// restampDeletion follows rest.BeforeDelete: a deletion ends one grace period after it
+// was first asked for, and a shorter period never ends it in the past.
+func restampDeletion(info metav1.Object, before deletion, now time.Time) {
+	after := deletionOf(info)
+	if after.at.IsZero() {
+		return
+	}
+	at := before.at
+	if before.at.IsZero() {
+		at = now.Add(after.grace)
+	} else if after.grace != before.grace {
+		if at = before.at.Add(after.grace - before.grace); at.Before(now) {
+			at = now
+		}
+	}
+	info.SetDeletionTimestamp(new(Timestamp(at)))
+}

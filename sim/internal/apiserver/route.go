@@ -1,0 +1,100 @@
+package apiserver
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/endpoints/request"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/admit"
+	"oplab/sim/internal/apiserver/custom"
+	"oplab/sim/internal/apiserver/kinds"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+var errNoSuchPath = apierrors.NewGenericServerResponse(http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false)
+
+// Resources returns what a cluster serves now: the built-in kinds, then those of its established CRDs.
+func Resources(cluster object.Reader) []*registry.Resource {
+	resources := slices.Clone(kinds.All().Resources)
+	for _, crd := range cluster.List(custom.Definitions, "") {
+		resources = append(resources, custom.Read(crd).Resources...)
+	}
+	return resources
+}
+
+// ResourceFor returns the resource that serves a kind in any version, or nil.
+func ResourceFor(cluster object.Reader, kind schema.GroupKind) *registry.Resource {
+	for _, r := range Resources(cluster) {
+		if r.Group == kind.Group && r.Kind == kind.Kind {
+			return r
+		}
+	}
+	return nil
+}
+
+func route(w http.ResponseWriter, r *http.Request) {
+	backend := registry.From(r.Context())
+	info, _ := request.RequestInfoFrom(r.Context())
+	if !info.IsResourceRequest {
+		serveDocument(backend, w, r)
+		return
+	}
+	handler, err := handlerFor(backend, info)
+	if err != nil {
+		fail(w, r, err)
+		return
+	}
+	handler.ServeHTTP(w, r)
+}
+
+func handlerFor(cluster object.Reader, info *request.RequestInfo) (http.Handler, error) {
+	wanted := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
+	resources, endpoints := kinds.All().Resources, kinds.All().Endpoints[wanted]
+	var definition *custom.Definition
+	if endpoints == nil {
+		if definition = custom.Read(cluster.Get(custom.Definitions, "", wanted.GroupResource().String())); definition == nil {
+			return nil, errNoSuchPath
+		}
+		resources = definition.Resources
+	}
+	i := slices.IndexFunc(resources, func(r *registry.Resource) bool { return r.GroupVersionResource == wanted })
+	if i < 0 || !inScope(resources[i], info) {
+		return nil, errNoSuchPath
+	}
+
+	if definition != nil {
+		if definition.Terminating && info.Verb == "create" {
+			return nil, apierrors.NewForbidden(wanted.GroupResource(), info.Name,
+				errors.New("create not allowed while custom resource definition is terminating"))
+		}
+		versions, err := definition.Compile()
+		if err != nil {
+			return nil, apierrors.NewInternalError(err)
+		}
+		endpoints = versions[wanted.Version].Endpoints
+	}
+	endpoint := endpoints[info.Subresource]
+	switch {
+	case endpoint == nil && definition != nil:
+		return nil, apierrors.NewNotFound(wanted.GroupResource(), info.Name)
+	case endpoint == nil:
+		return nil, errNoSuchPath
+	case info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb):
+		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
+	}
+	return endpoint.Handler(info.Verb, admit.Chain{})
+}
+
+// inScope reports whether the path names a namespace exactly when it should.
+func inScope(r *registry.Resource, info *request.RequestInfo) bool {
+	if r.Namespaced {
+		return info.Namespace != metav1.NamespaceAll || info.Verb == "list" || info.Verb == "watch"
+	}
+	return info.Namespace == metav1.NamespaceNone || r.Group == "" && r.Resource == "namespaces"
+}

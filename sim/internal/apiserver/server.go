@@ -1,0 +1,73 @@
+// Package apiserver answers Kubernetes API requests from a simulated cluster.
+//
+// A request goes: authenticate, RBAC, decode with pruning and defaults, mutating admission,
+// validate, validating admission, store, watchers. From decoding on, the handlers are
+// upstream's own. Controllers and kubectl send their requests down the same path.
+package apiserver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/audit"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/endpoints/filters"
+	"k8s.io/apiserver/pkg/endpoints/filters/impersonation"
+	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/server/routine"
+
+	"oplab/sim/internal/apiserver/kinds"
+	"oplab/sim/internal/apiserver/rbac"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// Admin is the user that a cluster's kubeconfig stands for.
+var Admin user.Info = &user.DefaultInfo{Name: "kubernetes-admin", Groups: []string{user.SystemPrivilegedGroup, user.AllAuthenticated}}
+
+var paths = &request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+
+var chain = filters.WithRequestInfo(
+	filters.WithWarningRecorder(
+		impersonation.WithImpersonation(
+			filters.WithAuthorization(http.HandlerFunc(route), rbac.Authorizer, kinds.Codecs),
+			rbac.Authorizer, kinds.Codecs)),
+	paths)
+
+// Serve answers one request from an authenticated user. The caller holds the cluster's lock.
+//
+// A watch is only opened here. Serve then returns the function that streams it, which the
+// caller runs without the lock; it ends with the request's context.
+func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *http.Request) (stream func()) {
+	kinds.All()
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("the API server failed", "method", r.Method, "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+			fail(w, r, apierrors.NewInternalError(fmt.Errorf("the simulator failed on this request: %v", cause)))
+		}
+	}()
+
+	ctx := r.Context()
+	if r.Method != http.MethodGet {
+		// Upstream writes from a goroutine that would outlive a cancelled request, and so the lock.
+		ctx = context.WithoutCancel(ctx)
+	}
+	program, _, _ := strings.Cut(r.UserAgent(), "/")
+	ctx = registry.WithBackend(ctx, backend, cmp.Or(r.URL.Query().Get("fieldManager"), program))
+	var later routine.Task
+	ctx = routine.WithTask(request.WithUser(audit.WithAuditContext(ctx), who), &later)
+	chain.ServeHTTP(w, r.WithContext(ctx))
+	return later.Func
+}
+
+func fail(w http.ResponseWriter, r *http.Request, err error) {
+	responsewriters.ErrorNegotiated(err, kinds.Codecs, schema.GroupVersion{Version: "v1"}, w, r)
+}

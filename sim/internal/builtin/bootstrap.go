@@ -1,0 +1,117 @@
+package builtin
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apiserver/pkg/authentication/user"
+	storageutil "k8s.io/kubectl/pkg/util/storage"
+	"sigs.k8s.io/yaml"
+
+	"oplab/sim/internal/apiserver"
+	"oplab/sim/internal/loop"
+)
+
+// maxPodsPerNode is the kubelet's default.
+const maxPodsPerNode = 110
+
+//go:embed roles.yaml
+var defaultRoles []byte
+
+// Bootstrap stores what a new cluster starts with.
+func Bootstrap(l *loop.Loop) error {
+	var objects []metav1.Object
+	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
+		objects = append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+	}
+	access, err := defaultAccess()
+	if err != nil {
+		return err
+	}
+	objects = append(objects, access...)
+
+	c := l.As(privileged(user.APIServerUser), "kube-apiserver")
+	controlPlane := newNode(c, "dev-control-plane", 0)
+	const role = "node-role.kubernetes.io/control-plane"
+	controlPlane.Labels[role] = ""
+	controlPlane.Spec.Taints = []corev1.Taint{{Key: role, Effect: corev1.TaintEffectNoSchedule}}
+	objects = append(objects, controlPlane, newNode(c, "dev-worker", 1), newNode(c, "dev-worker2", 2),
+		&storagev1.StorageClass{
+			ObjectMeta:  metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{storageutil.IsDefaultStorageClassAnnotation: "true"}},
+			Provisioner: localProvisioner, VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
+		},
+		&corev1.Service{
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: metav1.NamespaceDefault, Name: "kubernetes", Labels: map[string]string{"component": "apiserver", "provider": "kubernetes"},
+			},
+			Spec: corev1.ServiceSpec{ClusterIP: "10.96.0.1", Ports: []corev1.ServicePort{{Name: "https", Port: 443, TargetPort: intstr.FromInt32(6443)}}},
+		},
+	)
+	for _, obj := range objects {
+		if err := c.Create(obj); err != nil {
+			return fmt.Errorf("create %T %s: %w", obj, obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// defaultAccess returns the default ClusterRoles, with their bindings and the controllers' ServiceAccounts.
+func defaultAccess() (objects []metav1.Object, err error) {
+	var roles []struct {
+		rbacv1.ClusterRole
+		Subjects []rbacv1.Subject `json:"subjects"`
+	}
+	if err := yaml.UnmarshalStrict(defaultRoles, &roles); err != nil {
+		return nil, err
+	}
+	for _, role := range roles {
+		meta := metav1.ObjectMeta{Name: role.Name, Labels: map[string]string{"kubernetes.io/bootstrapping": "rbac-defaults"}}
+		if account, found := strings.CutPrefix(role.Name, "system:controller:"); found {
+			role.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: metav1.NamespaceSystem, Name: account}}
+			objects = append(objects, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: account}})
+		}
+		own := role.Labels
+		role.Labels = maps.Clone(meta.Labels)
+		maps.Copy(role.Labels, own)
+		objects = append(objects, &role.ClusterRole)
+		if len(role.Subjects) > 0 {
+			objects = append(objects, &rbacv1.ClusterRoleBinding{
+				ObjectMeta: meta, Subjects: role.Subjects, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+			})
+		}
+	}
+	return objects, nil
+}
+
+func newNode(c *loop.Context, name string, index int) *corev1.Node {
+	capacity := corev1.ResourceList{
+		corev1.ResourceCPU: resource.MustParse("8"), corev1.ResourceMemory: resource.MustParse("16Gi"),
+		corev1.ResourcePods: *resource.NewQuantity(maxPodsPerNode, resource.DecimalSI),
+	}
+	block := fmt.Sprintf("10.244.%d.0/24", index)
+	return &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
+			corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
+		}},
+		Spec: corev1.NodeSpec{PodCIDR: block, PodCIDRs: []string{block}},
+		Status: corev1.NodeStatus{
+			Capacity: capacity, Allocatable: capacity,
+			Addresses: []corev1.NodeAddress{
+				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("172.18.0.%d", index+2)}, {Type: corev1.NodeHostName, Address: name},
+			},
+			Conditions: []corev1.NodeCondition{{
+				Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status",
+				LastHeartbeatTime: c.Timestamp(), LastTransitionTime: c.Timestamp(),
+			}},
+			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: apiserver.Version().GitVersion, OperatingSystem: "linux", Architecture: "amd64"},
+		},
+	}
+}

@@ -1,0 +1,112 @@
+package builtin
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apiserver/pkg/authentication/user"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/custom"
+	"oplab/sim/internal/loop"
+)
+
+type crd = apiextensionsv1.CustomResourceDefinition
+
+func definitionController() *loop.Controller {
+	return &loop.Controller{
+		Name: "crd", Reconcile: reconcileDefinition, For: custom.Definitions, InAPIServer: true,
+		Agent: "kube-apiserver", User: privileged(user.APIServerUser),
+		Watches: []loop.Watch{{Keys: func(cluster object.Reader, changed *object.Object) []loop.Key {
+			if changed.Resource == custom.Definitions { // It may have freed a name that another wants.
+				return loop.KeysOf(cluster, "", func(d *crd) bool { return !apihelpers.IsCRDConditionTrue(d, apiextensionsv1.NamesAccepted) })
+			}
+			if definition := cluster.Get(custom.Definitions, "", changed.Resource.String()); definition != nil && definition.Deleting {
+				return []loop.Key{loop.KeyOf(definition)}
+			}
+			return nil
+		}}},
+	}
+}
+
+// reconcileDefinition does the work of the naming, establishing and finalizer controllers:
+// a CRD is served once its names are free, and takes its objects with it when it goes.
+func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
+	definition := object.Get[crd](c, "", key.Name)
+	if definition == nil {
+		return done, nil
+	}
+	if definition.DeletionTimestamp != nil {
+		gone, err := deleteAll(c, schema.GroupResource{Group: definition.Spec.Group, Resource: definition.Spec.Names.Plural}, "")
+		if !gone {
+			return done, err
+		}
+		return done, removeFinalizer(c, definition.DeepCopy(), apiextensionsv1.CustomResourceCleanupFinalizer)
+	}
+
+	next := definition.DeepCopy()
+	set := func(kind apiextensionsv1.CustomResourceDefinitionConditionType, holds bool, reason, message string) {
+		condition := apiextensionsv1.CustomResourceDefinitionCondition{
+			Type: kind, Status: apiextensionsv1.ConditionStatus(conditionStatus(holds)), Reason: reason, Message: message, LastTransitionTime: c.Timestamp(),
+		}
+		switch current := apihelpers.FindCRDCondition(next, kind); {
+		case current == nil:
+			next.Status.Conditions = append(next.Status.Conditions, condition)
+		case current.Reason != reason || current.Message != message:
+			*current = condition
+		}
+	}
+	if reason, name := acceptNames(c, next); reason == "" {
+		set(apiextensionsv1.NamesAccepted, true, "NoConflicts", "no conflicts found")
+		set(apiextensionsv1.Established, true, "InitialNamesAccepted", "the initial names have been accepted")
+	} else {
+		set(apiextensionsv1.NamesAccepted, false, reason, fmt.Sprintf("%q is already in use", name))
+		if !apihelpers.IsCRDConditionTrue(next, apiextensionsv1.Established) {
+			set(apiextensionsv1.Established, false, "NotAccepted", "not all names are accepted")
+		}
+	}
+	return done, c.UpdateStatus(definition, next)
+}
+
+// acceptNames copies each name that no other CRD of the group has into the status.
+// It returns the last conflict, if there is one.
+func acceptNames(cluster object.Reader, definition *crd) (reason, name string) {
+	resources, kinds := sets.New[string](), sets.New[string]()
+	sameGroup := func(o *object.Object) bool {
+		return o.Name != definition.Name && schema.ParseGroupResource(o.Name).Group == definition.Spec.Group
+	}
+	for _, other := range object.Where[crd](cluster, "", sameGroup) {
+		taken := other.Status.AcceptedNames
+		resources.Insert(taken.Plural, taken.Singular).Insert(taken.ShortNames...)
+		kinds.Insert(taken.Kind, taken.ListKind)
+	}
+	free := func(taken sets.Set[string], conflict string, names ...string) bool {
+		i := slices.IndexFunc(names, taken.Has)
+		if i >= 0 {
+			reason, name = conflict, names[i]
+		}
+		return i < 0
+	}
+	asked, accepted := definition.Spec.Names, &definition.Status.AcceptedNames
+	if free(resources, "PluralConflict", asked.Plural) {
+		accepted.Plural = asked.Plural
+	}
+	if free(resources, "SingularConflict", asked.Singular) {
+		accepted.Singular = asked.Singular
+	}
+	if free(resources, "ShortNamesConflict", asked.ShortNames...) {
+		accepted.ShortNames = asked.ShortNames
+	}
+	if free(kinds, "KindConflict", asked.Kind) {
+		accepted.Kind = asked.Kind
+	}
+	if free(kinds, "ListKindConflict", asked.ListKind) {
+		accepted.ListKind = asked.ListKind
+	}
+	accepted.Categories = asked.Categories
+	return reason, name
+}

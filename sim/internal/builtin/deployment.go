@@ -1,0 +1,288 @@
+package builtin
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/rand"
+	deploymentutil "k8s.io/kubectl/pkg/util/deployment"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/words"
+	"oplab/sim/internal/loop"
+)
+
+func deploymentController() *loop.Controller {
+	return &loop.Controller{
+		Name: "deployment", Reconcile: reconcileDeployment,
+		For: object.ResourceOf[appsv1.Deployment](), Owns: []schema.GroupResource{object.ResourceOf[appsv1.ReplicaSet]()},
+		Watches: []loop.Watch{
+			adopters[appsv1.Deployment, appsv1.ReplicaSet](func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }),
+			loop.Watching[corev1.Pod](func(cluster object.Reader, pod *object.Object) []loop.Key {
+				// The Recreate strategy waits for the old pods to be gone, which no ReplicaSet reports.
+				return loop.KeysOf(cluster, pod.Namespace, func(d *appsv1.Deployment) bool {
+					return d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType && object.Selects(d.Spec.Selector, pod.Labels)
+				})
+			}),
+		},
+	}
+}
+
+// rollout is one pass over a Deployment and its ReplicaSets.
+type rollout struct {
+	c *loop.Context
+	d *appsv1.Deployment
+	// current has the Deployment's template, and is nil until it is made. The old ones are oldest first.
+	current *appsv1.ReplicaSet
+	old     []*appsv1.ReplicaSet
+	// surge and unavailable are how far above and below spec.replicas a rolling update may go.
+	surge, unavailable int32
+	decision           observe.Decision
+}
+
+// reconcileDeployment moves pods from old ReplicaSets to the one with the current template.
+// It never touches a pod itself. It follows syncDeployment.
+func reconcileDeployment(c *loop.Context, key loop.Key) (loop.Result, error) {
+	d := object.Get[appsv1.Deployment](c, key.Namespace, key.Name)
+	if d == nil {
+		return done, nil
+	}
+	sets, err := claim[appsv1.ReplicaSet](c, d, d.Spec.Selector)
+	if err != nil {
+		return done, err
+	}
+	r, err := newRollout(c, d, sets)
+	if err != nil {
+		return done, err
+	}
+
+	switch {
+	case d.DeletionTimestamp != nil:
+	case d.Spec.Paused:
+		err = r.scalePaused()
+	case d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
+		err = r.recreate()
+	default:
+		err = r.roll()
+	}
+	if err == nil {
+		err = r.trimHistory()
+	}
+	if err != nil {
+		return loop.Result{Decision: r.decision}, err
+	}
+	deadline, err := r.report()
+	return loop.Result{Decision: r.decision, RequeueAfter: deadline}, err
+}
+
+func newRollout(c *loop.Context, d *appsv1.Deployment, sets []*appsv1.ReplicaSet) (r *rollout, err error) {
+	r = &rollout{c: c, d: d}
+	slices.SortStableFunc(sets, func(a, b *appsv1.ReplicaSet) int { return cmp.Compare(revisionOf(a), revisionOf(b)) })
+	for _, rs := range sets {
+		template := rs.Spec.Template.DeepCopy()
+		delete(template.Labels, appsv1.DefaultDeploymentUniqueLabelKey)
+		if r.current == nil && equality.Semantic.DeepEqual(template, &d.Spec.Template) {
+			r.current = rs
+		} else {
+			r.old = append(r.old, rs)
+		}
+	}
+	r.decision = observe.Decision{Want: words.Count(*d.Spec.Replicas, "pod"), See: "0 current", Do: "nothing"}
+	if r.current != nil {
+		r.decision.See = fmt.Sprintf("%d current", wanted(r.current))
+	}
+	if limits := d.Spec.Strategy.RollingUpdate; limits != nil {
+		r.surge, r.unavailable, err = deploymentutil.ResolveFenceposts(limits.MaxSurge, limits.MaxUnavailable, *d.Spec.Replicas)
+		r.unavailable = min(r.unavailable, *d.Spec.Replicas)
+	}
+	return r, err
+}
+
+// roll follows rolloutRolling: grow the new set as far as the surge allows, or else
+// shrink the old ones as far as availability allows.
+func (r *rollout) roll() error {
+	want, size := *r.d.Spec.Replicas, int32(0)
+	if r.current != nil {
+		size = wanted(r.current)
+	}
+	room := max(0, want+r.surge-size-total(r.old, wanted))
+	if err := r.ensureCurrent(min(want, size+room)); err != nil || r.decision.Acted() {
+		return err
+	}
+
+	// Old pods that are not available anyway go first; the rest only while enough stay available.
+	floor := want - r.unavailable
+	cleanup := total(r.old, wanted) + available(r.current) - floor
+	spare := total(r.old, available) + available(r.current) - floor
+	for i, rs := range r.old {
+		broken := max(0, min(cleanup, wanted(rs)-available(rs)))
+		healthy := max(0, min(cleanup-broken, spare, wanted(rs)-broken))
+		cleanup, spare = cleanup-broken-healthy, spare-healthy
+		if err := r.scale(&r.old[i], wanted(rs)-broken-healthy); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recreate follows rolloutRecreate: no new pod starts until every old one is gone.
+func (r *rollout) recreate() error {
+	waiting := false
+	for i, rs := range r.old {
+		waiting = waiting || wanted(rs) > 0 || len(object.Owned[corev1.Pod](r.c, rs.UID)) > 0
+		if err := r.scale(&r.old[i], 0); err != nil {
+			return err
+		}
+	}
+	if waiting {
+		return nil
+	}
+	return r.ensureCurrent(*r.d.Spec.Replicas)
+}
+
+// scalePaused lets a paused Deployment change size while only one ReplicaSet has pods.
+func (r *rollout) scalePaused() error {
+	active := keep(r.all(), func(rs *appsv1.ReplicaSet) bool { return wanted(rs) > 0 })
+	switch {
+	case len(active) == 1:
+		return r.scale(&active[0], *r.d.Spec.Replicas)
+	case len(active) == 0 && r.current != nil:
+		return r.scale(&r.current, *r.d.Spec.Replicas)
+	}
+	return nil
+}
+
+// ensureCurrent gives the current ReplicaSet a size and the newest revision, and makes it if need be.
+func (r *rollout) ensureCurrent(size int32) error {
+	revision := int64(1)
+	if len(r.old) > 0 {
+		revision = revisionOf(r.old[len(r.old)-1]) + 1
+	}
+	if r.current == nil {
+		rs := r.newReplicaSet(size, revision)
+		if err := r.c.Create(rs); err != nil {
+			return err
+		}
+		r.current = rs
+		r.announce(rs, 0, "create")
+		return nil
+	}
+	next := r.current.DeepCopy()
+	r.annotate(next, max(revision, revisionOf(next)))
+	if !equality.Semantic.DeepEqual(next, r.current) {
+		if err := r.c.Update(next); err != nil {
+			return err
+		}
+		r.current = next
+	}
+	return r.scale(&r.current, size)
+}
+
+func (r *rollout) newReplicaSet(size int32, revision int64) *appsv1.ReplicaSet {
+	template := r.d.Spec.Template.DeepCopy()
+	hash := templateHash(template)
+	metav1.SetMetaDataLabel(&template.ObjectMeta, appsv1.DefaultDeploymentUniqueLabelKey, hash)
+	rs := &appsv1.ReplicaSet{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: r.d.Namespace, Name: r.d.Name + "-" + hash, Labels: template.Labels, OwnerReferences: loop.ControlledBy(r.d),
+		},
+		Spec: appsv1.ReplicaSetSpec{
+			Replicas: &size, Template: *template,
+			Selector: metav1.CloneSelectorAndAddLabel(r.d.Spec.Selector, appsv1.DefaultDeploymentUniqueLabelKey, hash),
+		},
+	}
+	r.annotate(rs, revision)
+	return rs
+}
+
+// annotate copies to a ReplicaSet what it inherits from the Deployment.
+func (r *rollout) annotate(rs *appsv1.ReplicaSet, revision int64) {
+	if rs.Annotations == nil {
+		rs.Annotations = map[string]string{}
+	}
+	maps.Copy(rs.Annotations, r.d.Annotations)
+	delete(rs.Annotations, corev1.LastAppliedConfigAnnotation)
+	rs.Annotations[deploymentutil.RevisionAnnotation] = strconv.FormatInt(revision, 10)
+	rs.Annotations[deploymentutil.DesiredReplicasAnnotation] = fmt.Sprint(*r.d.Spec.Replicas)
+	rs.Annotations[deploymentutil.MaxReplicasAnnotation] = fmt.Sprint(*r.d.Spec.Replicas + r.surge)
+	rs.Spec.MinReadySeconds = r.d.Spec.MinReadySeconds
+}
+
+func (r *rollout) scale(rs **appsv1.ReplicaSet, size int32) error {
+	from := wanted(*rs)
+	if from == size {
+		return nil
+	}
+	next := (*rs).DeepCopy()
+	next.Spec.Replicas = &size
+	if err := r.c.Update(next); err != nil {
+		return err
+	}
+	*rs = next
+	r.announce(next, from, "scale")
+	return nil
+}
+
+func (r *rollout) announce(rs *appsv1.ReplicaSet, from int32, verb string) {
+	to, direction := wanted(rs), "up"
+	if to < from {
+		direction = "down"
+	}
+	if to != from {
+		r.c.Event(r.d, "ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, rs.Name, from, to)
+	}
+	r.decision.Do, r.decision.Write = "scale "+direction, verb+" "+rs.Name
+	r.decision.Did = fmt.Sprintf("asked ReplicaSet %s for %s", rs.Name, words.Count(to, "pod"))
+}
+
+// trimHistory deletes the oldest empty ReplicaSets beyond revisionHistoryLimit.
+func (r *rollout) trimHistory() error {
+	for _, rs := range r.old[:max(0, len(r.old)-max(0, int(*r.d.Spec.RevisionHistoryLimit)))] {
+		if wanted(rs) == 0 && rs.Status.Replicas == 0 && rs.DeletionTimestamp == nil {
+			if err := r.c.Delete(rs); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *rollout) all() []*appsv1.ReplicaSet {
+	if r.current == nil {
+		return r.old
+	}
+	return append(slices.Clone(r.old), r.current)
+}
+
+// templateHash has the form of upstream's, but not its value.
+func templateHash(template *corev1.PodTemplateSpec) string {
+	hash := fnv.New32a()
+	_ = json.NewEncoder(hash).Encode(template) // It was decoded from JSON.
+	return rand.SafeEncodeString(fmt.Sprint(hash.Sum32()))
+}
+
+func revisionOf(rs *appsv1.ReplicaSet) int64 {
+	revision, _ := deploymentutil.Revision(rs) // A missing or garbled revision is the oldest.
+	return revision
+}
+
+func wanted(rs *appsv1.ReplicaSet) int32    { return *rs.Spec.Replicas }
+func available(rs *appsv1.ReplicaSet) int32 { return min(rs.Status.AvailableReplicas, wanted(rs)) }
+
+func total(sets []*appsv1.ReplicaSet, count func(*appsv1.ReplicaSet) int32) (sum int32) {
+	for _, rs := range sets {
+		sum += count(rs)
+	}
+	return sum
+}

@@ -1,0 +1,128 @@
+package builtin
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"oplab/internal/object"
+	"oplab/internal/podstate"
+	"oplab/sim/internal/loop"
+)
+
+func kubeletController() *loop.Controller {
+	// The Node authorizer is not simulated, so one privileged kubelet serves every node.
+	return &loop.Controller{
+		Name: "kubelet", Reconcile: syncPod, For: object.ResourceOf[corev1.Pod](),
+		Component: "kubelet", Agent: "kubelet", User: privileged("system:node"),
+	}
+}
+
+// podSync is one pass of a kubelet over one pod.
+type podSync struct {
+	c   *loop.Context
+	pod *corev1.Pod
+	// specs and containers run in step: the init containers first, then the others.
+	specs      []corev1.Container
+	containers []loop.Container
+}
+
+// syncPod runs a pod's containers on its node, restarts those that end, and reports what it sees.
+func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
+	pod := object.Get[corev1.Pod](c, key.Namespace, key.Name)
+	containers := c.Containers(key)
+	if len(containers) > 0 && (pod == nil || pod.UID != containers[0].PodUID) {
+		containers = nil // The pod was removed with no grace period.
+		c.SetContainers(key, nil)
+	}
+	if pod == nil || object.Get[corev1.Node](c, "", pod.Spec.NodeName) == nil {
+		return done, nil
+	}
+
+	s := &podSync{c: c, pod: pod, specs: slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), containers: containers}
+	if containers == nil {
+		for _, spec := range s.specs {
+			s.containers = append(s.containers, loop.Container{
+				Pod: key, PodUID: pod.UID, ServiceAccount: pod.Spec.ServiceAccountName, Name: spec.Name,
+			})
+		}
+	}
+	if pod.DeletionTimestamp != nil {
+		s.stop()
+	} else if !podstate.Finished(pod) {
+		s.run()
+	}
+	c.SetContainers(key, s.containers)
+
+	next := s.report()
+	if err := c.UpdateStatus(pod, next); err != nil {
+		return done, err
+	}
+	if pod.DeletionTimestamp != nil && podstate.Finished(next) {
+		// Only now does the pod leave the API: the kubelet is the one who knows that it has stopped.
+		return done, c.DeleteWith(pod, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
+	}
+	return loop.Result{RequeueAfter: s.nextChange()}, nil
+}
+
+// run moves each container along. An init container must succeed before the next one begins.
+func (s *podSync) run() {
+	for i := range s.containers {
+		s.advance(i)
+		if s.isInit(i) && !s.succeeded(i) {
+			return
+		}
+	}
+}
+
+// stop asks each running container to end, and ends it at the latest when the grace period does.
+func (s *podSync) stop() {
+	now := s.c.Now()
+	for i := range s.containers {
+		container := &s.containers[i]
+		switch container.Phase {
+		case loop.Running:
+			s.c.Event(s.pod, "Killing", "Stopping container %s", container.Name)
+			if container.Current.ExitCode == 0 && !container.Until.IsZero() {
+				container.Current.ExitCode = exitTerminated // It was cut short.
+			}
+			container.Phase, container.Until = loop.Stopping, now.Add(stopTime)
+			fallthrough
+		case loop.Stopping:
+			if deadline := s.pod.DeletionTimestamp.Time; deadline.Before(container.Until) {
+				container.Until = deadline
+			}
+			if !container.Until.After(now) {
+				container.Phase, container.Until, container.Current.Finished = loop.Exited, time.Time{}, now
+			}
+		default:
+			if container.Current.Started.IsZero() {
+				container.Current.ExitCode = exitKilled
+			}
+			container.Phase, container.Until = loop.Exited, time.Time{}
+		}
+	}
+}
+
+// nextChange returns how long until a container changes by itself, or zero.
+func (s *podSync) nextChange() (soonest time.Duration) {
+	for i, container := range s.containers {
+		for _, at := range []time.Time{container.Until, s.readyAt(i)} {
+			if wait := at.Sub(s.c.Now()); wait > 0 && (soonest == 0 || wait < soonest) {
+				soonest = wait
+			}
+		}
+	}
+	return soonest
+}
+
+func (s *podSync) isInit(i int) bool { return i < len(s.pod.Spec.InitContainers) }
+
+// ended reports whether a container has exited and will not be restarted.
+func (s *podSync) ended(i int) bool {
+	return s.containers[i].Phase == loop.Exited && s.containers[i].Until.IsZero()
+}
+
+func (s *podSync) succeeded(i int) bool { return s.ended(i) && s.containers[i].Current.ExitCode == 0 }

@@ -1,0 +1,154 @@
+package builtin
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"oplab/internal/object"
+	"oplab/internal/podstate"
+	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/loop"
+)
+
+// report returns the pod with the status that its containers add up to. It follows generateAPIPodStatus.
+func (s *podSync) report() *corev1.Pod {
+	pod := s.pod.DeepCopy()
+	if podstate.Finished(pod) {
+		return pod
+	}
+	status := &pod.Status
+	if status.StartTime == nil {
+		status.StartTime = new(s.c.Timestamp())
+		s.assignAddresses(status)
+	}
+	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
+	var incomplete, unready []string
+	for i, spec := range s.specs {
+		container := s.containerStatus(i)
+		if s.isInit(i) {
+			status.InitContainerStatuses = append(status.InitContainerStatuses, container)
+		} else {
+			status.ContainerStatuses = append(status.ContainerStatuses, container)
+		}
+		switch {
+		case container.Ready:
+		case s.isInit(i):
+			incomplete = append(incomplete, spec.Name)
+		default:
+			unready = append(unready, spec.Name)
+		}
+	}
+	status.Phase = s.phase()
+
+	set := func(kind corev1.PodConditionType, lacking []string, reason, state string) {
+		condition := corev1.PodCondition{Type: kind, Status: conditionStatus(len(lacking) == 0)}
+		switch {
+		case status.Phase == corev1.PodSucceeded && reason != "":
+			condition.Reason = "PodCompleted"
+		case len(lacking) > 0:
+			condition.Reason, condition.Message = reason, fmt.Sprintf("containers with %s status: [%s]", state, strings.Join(lacking, " "))
+		}
+		podstate.SetCondition(pod, condition, s.c.Timestamp())
+	}
+	set(corev1.PodInitialized, incomplete, "ContainersNotInitialized", "incomplete")
+	set(corev1.PodReady, unready, "ContainersNotReady", "unready")
+	set(corev1.ContainersReady, unready, "ContainersNotReady", "unready")
+	set(corev1.PodScheduled, nil, "", "")
+	return pod
+}
+
+// phase follows getPhase.
+func (s *podSync) phase() corev1.PodPhase {
+	allEnded, anyFailed, allStarted := true, false, true
+	for i, container := range s.containers {
+		failed := s.ended(i) && !s.succeeded(i)
+		if failed && s.isInit(i) && s.pod.DeletionTimestamp == nil {
+			return corev1.PodFailed
+		}
+		allEnded, anyFailed = allEnded && s.ended(i), anyFailed || failed
+		allStarted = allStarted && !container.Current.Started.IsZero()
+	}
+	switch {
+	case allEnded && anyFailed:
+		return corev1.PodFailed
+	case allEnded:
+		return corev1.PodSucceeded
+	case allStarted:
+		return corev1.PodRunning
+	}
+	return corev1.PodPending
+}
+
+func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
+	container, spec, readyAt := s.containers[i], s.specs[i], s.readyAt(i)
+	status := corev1.ContainerStatus{
+		Name: spec.Name, Image: spec.Image, RestartCount: container.Restarts, Started: new(!readyAt.IsZero()),
+		Ready: !readyAt.IsZero() && !readyAt.After(s.c.Now()), LastTerminationState: terminated(container.Previous),
+	}
+	if s.isInit(i) {
+		status.Ready = s.succeeded(i)
+	}
+	waiting := func(reason, message string) {
+		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: reason, Message: message}
+	}
+	switch container.Phase {
+	case loop.Running, loop.Stopping:
+		status.State.Running = &corev1.ContainerStateRunning{StartedAt: registry.Timestamp(container.Current.Started)}
+	case loop.Exited:
+		if status.State = terminated(container.Current); status.State.Terminated == nil {
+			status.State.Terminated = &corev1.ContainerStateTerminated{ExitCode: exitKilled, Reason: "ContainerStatusUnknown"}
+		}
+	case loop.BackOff:
+		waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", restartDelay(container), spec.Name, s.podName()))
+		status.LastTerminationState = terminated(container.Current)
+	case loop.PullFailed:
+		waiting("ErrImagePull", pullError(spec.Image))
+	case loop.PullBackOff:
+		waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", spec.Image))
+	default:
+		if waiting("ContainerCreating", ""); len(s.pod.Spec.InitContainers) > 0 {
+			waiting("PodInitializing", "")
+		}
+	}
+	return status
+}
+
+func terminated(run loop.Run) corev1.ContainerState {
+	if run.Finished.IsZero() {
+		return corev1.ContainerState{}
+	}
+	reason := "Completed"
+	if run.ExitCode != 0 {
+		reason = "Error"
+	}
+	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
+		ExitCode: run.ExitCode, Reason: reason, StartedAt: registry.Timestamp(run.Started), FinishedAt: registry.Timestamp(run.Finished),
+	}}
+}
+
+// assignAddresses gives the pod the first free address in its node's range.
+func (s *podSync) assignAddresses(status *corev1.PodStatus) {
+	node := s.node()
+	if len(node.Status.Addresses) > 0 {
+		status.HostIP = node.Status.Addresses[0].Address
+		status.HostIPs = []corev1.HostIP{{IP: status.HostIP}}
+	}
+	block, err := netip.ParsePrefix(node.Spec.PodCIDR)
+	if err != nil {
+		return
+	}
+	taken := sets.New[string]()
+	for _, pod := range object.List[corev1.Pod](s.c, "") {
+		taken.Insert(pod.Status.PodIP)
+	}
+	for address := block.Addr().Next().Next(); block.Contains(address); address = address.Next() {
+		if !taken.Has(address.String()) {
+			status.PodIP, status.PodIPs = address.String(), []corev1.PodIP{{IP: address.String()}}
+			return
+		}
+	}
+}

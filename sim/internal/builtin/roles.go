@@ -1,0 +1,40 @@
+package builtin
+
+import (
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/loop"
+)
+
+func roleAggregator() *loop.Controller {
+	return &loop.Controller{
+		Name: "clusterrole-aggregation", Reconcile: aggregateRole,
+		Watches: []loop.Watch{loop.Watching[rbacv1.ClusterRole](func(cluster object.Reader, _ *object.Object) []loop.Key {
+			return loop.KeysOf(cluster, "", func(role *rbacv1.ClusterRole) bool { return role.AggregationRule != nil })
+		})},
+	}
+}
+
+// aggregateRole gives a ClusterRole the rules of all those that its selectors match.
+func aggregateRole(c *loop.Context, key loop.Key) (loop.Result, error) {
+	role := object.Get[rbacv1.ClusterRole](c, "", key.Name)
+	if role == nil || role.AggregationRule == nil {
+		return done, nil
+	}
+	next := role.DeepCopy()
+	next.Rules = nil
+	for _, selector := range role.AggregationRule.ClusterRoleSelectors {
+		for _, part := range object.Where[rbacv1.ClusterRole](c, "", object.Matching(object.Selector(&selector))) {
+			for _, rule := range part.Rules {
+				if part.Name != role.Name && !slices.ContainsFunc(next.Rules, func(r rbacv1.PolicyRule) bool { return equality.Semantic.DeepEqual(r, rule) }) {
+					next.Rules = append(next.Rules, rule)
+				}
+			}
+		}
+	}
+	return done, c.Patch(role, next)
+}

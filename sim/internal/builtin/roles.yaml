@@ -1,0 +1,160 @@
+# The default ClusterRoles, as far as they concern the kinds that are served here.
+# `subjects` makes a ClusterRoleBinding of the same name. A system:controller: role is
+# bound to the ServiceAccount that it is named for.
+
+- metadata: {name: cluster-admin}
+  subjects: [{kind: Group, name: "system:masters"}]
+  rules:
+    - {apiGroups: ["*"], resources: ["*"], verbs: ["*"]}
+    - {nonResourceURLs: ["*"], verbs: ["*"]}
+
+- metadata: {name: "system:discovery"}
+  subjects: [{kind: Group, name: "system:authenticated"}]
+  rules:
+    - nonResourceURLs: [/api, /api/*, /apis, /apis/*, /healthz, /livez, /openapi, /openapi/*, /readyz, /version, /version/]
+      verbs: [get]
+
+- metadata: {name: admin}
+  aggregationRule:
+    clusterRoleSelectors: [{matchLabels: &to-admin {rbac.authorization.k8s.io/aggregate-to-admin: "true"}}]
+
+- metadata: {name: edit, labels: *to-admin}
+  aggregationRule:
+    clusterRoleSelectors: [{matchLabels: &to-edit {rbac.authorization.k8s.io/aggregate-to-edit: "true"}}]
+
+- metadata: {name: view, labels: *to-edit}
+  aggregationRule:
+    clusterRoleSelectors: [{matchLabels: &to-view {rbac.authorization.k8s.io/aggregate-to-view: "true"}}]
+
+- metadata: {name: "system:aggregate-to-view", labels: *to-view}
+  rules:
+    - apiGroups: [""]
+      resources: [configmaps, endpoints, events, namespaces, namespaces/status, persistentvolumeclaims,
+        persistentvolumeclaims/status, pods, pods/log, pods/status, serviceaccounts, services, services/status]
+      verbs: &read [get, list, watch]
+    - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: *read}
+    - apiGroups: [apps]
+      resources: [deployments, deployments/scale, deployments/status, replicasets, replicasets/scale, replicasets/status]
+      verbs: *read
+    - {apiGroups: [batch], resources: [jobs, jobs/status], verbs: *read}
+    - {apiGroups: [policy], resources: [poddisruptionbudgets, poddisruptionbudgets/status], verbs: *read}
+
+- metadata: {name: "system:aggregate-to-edit", labels: *to-edit}
+  rules:
+    - {apiGroups: [""], resources: [secrets], verbs: *read}
+    - {apiGroups: [""], resources: [serviceaccounts], verbs: [impersonate]}
+    - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+    - apiGroups: [""]
+      resources: [configmaps, events, persistentvolumeclaims, pods, secrets, serviceaccounts, services]
+      verbs: &write [create, delete, deletecollection, patch, update]
+    - {apiGroups: [apps], resources: [deployments, deployments/scale, replicasets, replicasets/scale], verbs: *write}
+    - {apiGroups: [batch], resources: [jobs], verbs: *write}
+    - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: *write}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: &all [create, delete, deletecollection, get, list, patch, update, watch]}
+
+- metadata: {name: "system:aggregate-to-admin", labels: *to-admin}
+  rules:
+    - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, roles], verbs: *all}
+
+- metadata: {name: "system:kube-scheduler"}
+  subjects: &scheduler [{kind: User, name: "system:kube-scheduler"}]
+  rules:
+    - &events {apiGroups: ["", events.k8s.io], resources: [events], verbs: [create, patch, update]}
+    - {apiGroups: [""], resources: [nodes, persistentvolumeclaims, persistentvolumes], verbs: *read}
+    - {apiGroups: [""], resources: [pods], verbs: [delete, get, list, watch]}
+    - {apiGroups: [""], resources: [bindings, pods/binding], verbs: [create]}
+    - {apiGroups: [""], resources: [pods/status], verbs: [patch, update]}
+
+- metadata: {name: "system:volume-scheduler"}
+  subjects: *scheduler
+  rules:
+    - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [get, list, patch, update, watch]}
+    - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: *read}
+
+- metadata: {name: "system:controller:deployment-controller"}
+  rules:
+    - {apiGroups: [apps], resources: [deployments], verbs: &amend [get, list, update, watch]}
+    - {apiGroups: [apps], resources: [deployments/finalizers, deployments/status], verbs: [update]}
+    - {apiGroups: [apps], resources: [replicasets], verbs: [create, delete, get, list, patch, update, watch]}
+    - {apiGroups: [""], resources: [pods], verbs: *amend}
+    - *events
+
+- metadata: {name: "system:controller:replicaset-controller"}
+  rules:
+    - {apiGroups: [apps], resources: [replicasets], verbs: *amend}
+    - {apiGroups: [apps], resources: [replicasets/finalizers, replicasets/status], verbs: [update]}
+    - &pods {apiGroups: [""], resources: [pods], verbs: [create, delete, list, patch, watch]}
+    - *events
+
+- metadata: {name: "system:controller:job-controller"}
+  rules:
+    - {apiGroups: [batch], resources: [jobs], verbs: [get, list, patch, update, watch]}
+    - {apiGroups: [batch], resources: [jobs/finalizers, jobs/status], verbs: [update]}
+    - *pods
+    - *events
+
+- metadata: {name: "system:controller:endpoint-controller"}
+  rules:
+    - {apiGroups: [""], resources: [pods, services], verbs: *read}
+    - {apiGroups: [""], resources: [endpoints], verbs: &manage [create, delete, get, list, update, watch]}
+    - *events
+
+- metadata: {name: "system:controller:endpointslice-controller"}
+  rules:
+    - {apiGroups: [""], resources: [nodes, pods, services], verbs: *read}
+    - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: *manage}
+    - *events
+
+- metadata: {name: "system:controller:persistent-volume-binder"}
+  rules:
+    - {apiGroups: [""], resources: [persistentvolumes], verbs: *manage}
+    - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: *amend}
+    - {apiGroups: [""], resources: [persistentvolumeclaims/status, persistentvolumes/status], verbs: [update]}
+    - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: *read}
+    - *events
+
+- metadata: {name: "system:controller:pvc-protection-controller"}
+  rules:
+    - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: *amend}
+    - {apiGroups: [""], resources: [pods], verbs: *read}
+    - *events
+
+- metadata: {name: "system:controller:pv-protection-controller"}
+  rules:
+    - {apiGroups: [""], resources: [persistentvolumes], verbs: *amend}
+    - *events
+
+- metadata: {name: "system:controller:disruption-controller"}
+  rules:
+    - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: *read}
+    - {apiGroups: [policy], resources: [poddisruptionbudgets/status], verbs: [update]}
+    - *events
+
+- metadata: {name: "system:controller:generic-garbage-collector"}
+  rules:
+    - {apiGroups: ["*"], resources: ["*"], verbs: [delete, get, list, patch, update, watch]}
+    - *events
+
+- metadata: {name: "system:controller:namespace-controller"}
+  rules:
+    - {apiGroups: [""], resources: [namespaces/finalize, namespaces/status], verbs: [update]}
+    - {apiGroups: ["*"], resources: ["*"], verbs: [delete, deletecollection, get, list, watch]}
+
+- metadata: {name: "system:controller:service-account-controller"}
+  rules:
+    - {apiGroups: [""], resources: [serviceaccounts], verbs: [create]}
+    - *events
+
+- metadata: {name: "system:controller:root-ca-cert-publisher"}
+  rules:
+    - {apiGroups: [""], resources: [configmaps], verbs: [create, update]}
+    - *events
+
+- metadata: {name: "system:controller:clusterrole-aggregation-controller"}
+  rules:
+    - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [escalate, get, list, patch, update, watch]}
+
+- metadata: {name: "system:controller:node-controller"}
+  rules:
+    - {apiGroups: [""], resources: [nodes], verbs: [delete, get, list, patch, update, watch]}
+    - *events

@@ -1,0 +1,153 @@
+package loop
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/store"
+)
+
+// System is the code that every cluster shares: its control plane, and what its images run.
+type System struct {
+	Controllers []*Controller
+	Programs    []*Program
+}
+
+// Loop is a cluster's state and the controllers that act on it. It is not safe for concurrent use.
+type Loop struct {
+	*registry.Backend
+	system  *System
+	queue   queue
+	journal journal
+	// containers holds what each pod's node is running for it. The slices are never changed in place.
+	containers map[Key][]Container
+	// workers are the controllers that run now. The slice is never changed in place.
+	workers []worker
+	// swept is when old Events were last removed.
+	swept time.Time
+}
+
+// workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
+type workerID struct {
+	controller string
+	pod        types.UID
+}
+
+type worker struct {
+	*Controller
+	id workerID
+	// home and container say where a program's controller runs.
+	home      Key
+	container int
+}
+
+// New returns the loop of an empty cluster.
+func New(system *System, backend *registry.Backend) *Loop {
+	l := &Loop{Backend: backend, system: system, queue: newQueue(), journal: newJournal(backend.Now()), containers: map[Key][]Container{}}
+	l.attach()
+	l.assignWorkers()
+	return l
+}
+
+// Fork returns an independent copy that shares all that is immutable. It only reads l.
+func (l *Loop) Fork() *Loop {
+	fork := *l
+	fork.Backend, fork.queue, fork.journal = l.Backend.Fork(), l.queue.clone(), l.journal.clone()
+	fork.containers = maps.Clone(l.containers)
+	fork.attach()
+	return &fork
+}
+
+func (l *Loop) attach() { l.OnChange, l.Pods = l.wake, l }
+
+// wake is the watch event: it queues a key for every controller that cares.
+func (l *Loop) wake(change store.Change) {
+	if change.New == nil {
+		l.journal.forget(change.Old.UID)
+	}
+	for _, w := range l.workers {
+		for _, changed := range []*object.Object{change.Old, change.New} {
+			if changed == nil {
+				continue
+			}
+			for _, key := range w.keysFor(l.Tree, changed) {
+				l.queue.add(item{w.id, key})
+			}
+		}
+	}
+}
+
+// Step runs one reconcile, and reports false when none is due.
+func (l *Loop) Step() bool {
+	if len(l.queue.due) == 0 {
+		return false
+	}
+	l.run(l.queue.take(0))
+	return true
+}
+
+// FinishRequest runs what is due for the controllers inside the API server.
+func (l *Loop) FinishRequest() {
+	for {
+		i := slices.IndexFunc(l.queue.due, func(it item) bool { return l.worker(it.worker).InAPIServer })
+		if i < 0 {
+			return
+		}
+		l.run(l.queue.take(i))
+	}
+}
+
+// Next returns when there will next be something to do, and false when the cluster is at rest.
+func (l *Loop) Next() (time.Time, bool) {
+	if len(l.queue.due) > 0 {
+		return l.Now(), true
+	}
+	return l.queue.nextTimer()
+}
+
+// MoveClock sets the time, and queues what has come due. It never goes back.
+func (l *Loop) MoveClock(to time.Time) {
+	if to.After(l.Now()) {
+		l.SetNow(to)
+		l.queue.tick(to)
+		l.sweepEvents()
+	}
+}
+
+func (l *Loop) worker(id workerID) worker {
+	return l.workers[slices.IndexFunc(l.workers, func(w worker) bool { return w.id == id })]
+}
+
+func (l *Loop) run(it item) {
+	if l.queue.runs[it] > maxRunsAtOnce {
+		l.queue.timers[it] = l.Now().Add(hotDelay)
+		return
+	}
+	w := l.worker(it.worker)
+	c := &Context{loop: l, user: w.User, agent: w.Agent, component: w.Component}
+	if w.id.pod != "" {
+		containers := slices.Clone(l.containers[w.home])
+		l.containers[w.home] = containers
+		c.enter(&containers[w.container])
+	}
+
+	result, err := w.Reconcile(c, it.key)
+	if c.denied != nil {
+		result, err = Result{}, c.denied
+	}
+	l.journal.decide(l, w.Name, l.Get(w.For, it.key.Namespace, it.key.Name), result.Decision)
+	if err != nil {
+		c.Log("error", "Reconciler error", "namespace", it.key.Namespace, "name", it.key.Name, "error", err.Error())
+		l.queue.retry(it, l.Now())
+		return
+	}
+	delete(l.queue.failures, it)
+	if result.RequeueAfter > 0 {
+		l.queue.timers[it] = l.Now().Add(result.RequeueAfter)
+	}
+}

@@ -1,0 +1,61 @@
+package cnpg
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"oplab/internal/object"
+	"oplab/internal/podstate"
+)
+
+// instance is one PostgreSQL server. Its claim is its identity; its pod comes and goes.
+type instance struct {
+	name   string
+	serial int
+	claim  *corev1.PersistentVolumeClaim
+	job    *batchv1.Job
+	pod    *corev1.Pod
+}
+
+func newInstance(db *cluster, serial int) *instance {
+	return &instance{name: fmt.Sprintf("%s-%d", db.Name, serial), serial: serial}
+}
+
+// survey finds a Cluster's instances, in order, from the objects that it owns.
+func survey(r object.Reader, db *cluster) []*instance {
+	found := map[int]*instance{}
+	named := func(labels map[string]string) *instance {
+		serial, _ := strconv.Atoi(strings.TrimPrefix(labels[labelInstance], db.Name+"-"))
+		if found[serial] == nil {
+			found[serial] = newInstance(db, serial)
+		}
+		return found[serial]
+	}
+	for _, claim := range object.Owned[corev1.PersistentVolumeClaim](r, db.UID) {
+		named(claim.Labels).claim = claim
+	}
+	for _, job := range object.Owned[batchv1.Job](r, db.UID) {
+		named(job.Labels).job = job
+	}
+	for _, pod := range object.Owned[corev1.Pod](r, db.UID) {
+		named(pod.Labels).pod = pod
+	}
+	delete(found, 0) // These have lost the label that says whose they are.
+	return slices.SortedFunc(maps.Values(found), func(a, b *instance) int { return cmp.Compare(a.serial, b.serial) })
+}
+
+func (i *instance) exists() bool  { return i.claim != nil && i.claim.DeletionTimestamp == nil }
+func (i *instance) filled() bool  { return i.claim.Annotations[annotationPVC] == "ready" }
+func (i *instance) active() bool  { return i.pod != nil && podstate.Active(i.pod) }
+func (i *instance) running() bool { return i.active() && i.pod.Status.Phase == corev1.PodRunning }
+func (i *instance) ready() bool   { return i.pod != nil && podstate.Serving(i.pod) }
+
+// leaving reports whether the instance's claim has been deleted but is not gone yet.
+func (i *instance) leaving() bool { return i.claim != nil && !i.exists() }

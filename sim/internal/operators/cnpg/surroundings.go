@@ -1,0 +1,134 @@
+package cnpg
+
+import (
+	"strings"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"oplab/internal/object"
+	"oplab/internal/words"
+	"oplab/sim/internal/loop"
+)
+
+// ensureSurroundings creates what the instances need around them, or puts back what is missing.
+func (p *pass) ensureSurroundings() (bool, error) {
+	made, err := ensureSecrets(p.c, p.db)
+	if err != nil {
+		return true, err
+	}
+	db := p.db
+	wanted := []metav1.Object{
+		serviceFor(db, "r", labelPodRole, "instance"),
+		serviceFor(db, "ro", labelInstanceRole, "replica"),
+		serviceFor(db, "rw", labelInstanceRole, "primary"),
+	}
+	budgets, err := p.currentBudgets()
+	if err != nil {
+		return true, err
+	}
+	wanted = append(append(wanted, budgets...), accessFor(db)...)
+	for _, obj := range append(wanted, &coordinationv1.Lease{ObjectMeta: ownedBy(db, db.Name, nil)}) {
+		created, err := ensure(p.c, obj)
+		if err != nil {
+			return true, err
+		}
+		if created {
+			p.announce(obj)
+			made = append(made, object.TypeOf(obj).Kind.Kind+" "+obj.GetName())
+		}
+	}
+
+	switch {
+	case len(made) == 0:
+		return false, nil
+	case len(p.instances) == 0:
+		return p.act(nil, "prepare", "create "+words.Name(made, "object"), "created Secrets, Services and permissions first")
+	}
+	p.decision.Want, p.decision.See = words.Name(made, "object"), "none"
+	return p.act(nil, "create", "create "+words.Name(made, "object"), "created "+strings.Join(made, ", "))
+}
+
+func (p *pass) announce(obj metav1.Object) {
+	switch obj.(type) {
+	case *policyv1.PodDisruptionBudget:
+		p.c.Event(p.db, "CreatingPodDisruptionBudget", "Creating PodDisruptionBudget %s", obj.GetName())
+	case *corev1.ServiceAccount:
+		p.c.Event(p.db, "CreatingServiceAccount", "Creating ServiceAccount")
+	case *rbacv1.Role:
+		p.c.Event(p.db, "CreatingRole", "Creating Cluster Role")
+	}
+}
+
+// ensure creates an object unless one of its kind and name exists.
+func ensure(c *loop.Context, obj metav1.Object) (created bool, err error) {
+	if c.Get(object.TypeOf(obj).Resource.GroupResource(), obj.GetNamespace(), obj.GetName()) != nil {
+		return false, nil
+	}
+	err = c.Create(obj)
+	return err == nil, err
+}
+
+func serviceFor(db *cluster, suffix, label, value string) *corev1.Service {
+	return &corev1.Service{
+		ObjectMeta: ownedBy(db, db.Name+"-"+suffix, nil),
+		Spec: corev1.ServiceSpec{
+			Selector: labels.Set{labelCluster: db.Name, label: value},
+			Ports:    []corev1.ServicePort{{Name: "postgres", Port: postgresPort}},
+		},
+	}
+}
+
+// currentBudgets returns the budgets that there should be: a drain may never take the primary,
+// and only one replica at a time. It corrects or deletes those that have gone out of date.
+func (p *pass) currentBudgets() (wanted []metav1.Object, err error) {
+	db := p.db
+	for _, b := range []struct {
+		name, role string
+		keep       int
+	}{{db.Name + "-primary", "primary", 1}, {db.Name, "replica", db.Spec.Instances - 2}} {
+		budget := &policyv1.PodDisruptionBudget{ObjectMeta: ownedBy(db, b.name, nil), Spec: policyv1.PodDisruptionBudgetSpec{
+			MinAvailable: new(intstr.FromInt(b.keep)),
+			Selector:     &metav1.LabelSelector{MatchLabels: labels.Set{labelCluster: db.Name, labelInstanceRole: b.role}},
+		}}
+		needed := db.Spec.EnablePDB && b.keep > 0
+		switch current := object.Get[policyv1.PodDisruptionBudget](p.c, db.Namespace, b.name); {
+		case current == nil && needed:
+			wanted = append(wanted, budget)
+		case current != nil && needed:
+			next := current.DeepCopy()
+			next.Spec = budget.Spec
+			err = p.c.Patch(current, next)
+		case current != nil:
+			err = p.c.Delete(current)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return wanted, nil
+}
+
+// accessFor lets the instances read their Cluster, report which is primary, and hold its Lease.
+func accessFor(db *cluster) []metav1.Object {
+	rule := func(group, resource string, verbs ...string) rbacv1.PolicyRule {
+		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: []string{db.Name}, Verbs: verbs}
+	}
+	return []metav1.Object{
+		&corev1.ServiceAccount{ObjectMeta: ownedBy(db, db.Name, nil)},
+		&rbacv1.Role{ObjectMeta: ownedBy(db, db.Name, nil), Rules: []rbacv1.PolicyRule{
+			rule(clusterKind.Group, "clusters", "get", "list", "watch"),
+			rule(clusterKind.Group, "clusters/status", "get", "patch", "update", "watch"),
+			rule(coordinationv1.GroupName, "leases", "get", "update"),
+		}},
+		&rbacv1.RoleBinding{
+			ObjectMeta: ownedBy(db, db.Name, nil), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: db.Name},
+			Subjects: []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: db.Namespace, Name: db.Name}},
+		},
+	}
+}

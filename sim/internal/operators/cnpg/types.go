@@ -1,0 +1,98 @@
+package cnpg
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+var clusterKind = schema.GroupVersionKind{Group: "postgresql.cnpg.io", Version: "v1", Kind: "Cluster"}
+
+// cluster has the fields of a Cluster that this operator reads or writes.
+type cluster struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              clusterSpec   `json:"spec"`
+	Status            clusterStatus `json:"status,omitzero"`
+}
+
+type clusterSpec struct {
+	Instances int    `json:"instances"`
+	ImageName string `json:"imageName,omitempty"`
+	Storage   struct {
+		Size         string  `json:"size,omitempty"`
+		StorageClass *string `json:"storageClass,omitempty"`
+	} `json:"storage,omitzero"`
+	Bootstrap struct {
+		InitDB struct {
+			Database      string `json:"database,omitempty"`
+			Owner         string `json:"owner,omitempty"`
+			Encoding      string `json:"encoding,omitempty"`
+			LocaleCollate string `json:"localeCollate,omitempty"`
+			LocaleCType   string `json:"localeCType,omitempty"`
+		} `json:"initdb,omitzero"`
+	} `json:"bootstrap,omitzero"`
+	Affinity struct {
+		PodAntiAffinityType string `json:"podAntiAffinityType,omitempty"`
+	} `json:"affinity,omitzero"`
+	EnablePDB             bool   `json:"enablePDB"`
+	PrimaryUpdateStrategy string `json:"primaryUpdateStrategy,omitempty"`
+	StopDelay             int64  `json:"stopDelay,omitempty"`
+}
+
+type clusterStatus struct {
+	Phase           string             `json:"phase,omitempty"`
+	PhaseReason     string             `json:"phaseReason,omitempty"`
+	Instances       int                `json:"instances,omitempty"`
+	ReadyInstances  int                `json:"readyInstances,omitempty"`
+	InstanceNames   []string           `json:"instanceNames,omitempty"`
+	CurrentPrimary  string             `json:"currentPrimary,omitempty"`
+	TargetPrimary   string             `json:"targetPrimary,omitempty"`
+	TimelineID      int                `json:"timelineID,omitempty"`
+	Image           string             `json:"image,omitempty"`
+	WriteService    string             `json:"writeService,omitempty"`
+	ReadService     string             `json:"readService,omitempty"`
+	Selector        string             `json:"selector,omitempty"`
+	PVCCount        int                `json:"pvcCount,omitempty"`
+	JobCount        int                `json:"jobCount,omitempty"`
+	HealthyPVC      []string           `json:"healthyPVC,omitempty"`
+	DanglingPVC     []string           `json:"danglingPVC,omitempty"`
+	InitializingPVC []string           `json:"initializingPVC,omitempty"`
+	Conditions      []metav1.Condition `json:"conditions,omitempty"`
+}
+
+func (*cluster) CustomKind() schema.GroupVersionKind { return clusterKind }
+
+// draft returns a copy whose spec and status may be changed.
+func (db *cluster) draft() *cluster {
+	next := *db
+	next.Status.Conditions = slices.Clone(db.Status.Conditions)
+	return &next
+}
+
+// The phases of a Cluster, in the real operator's words.
+const (
+	phaseFirstPrimary  = "Setting up primary"
+	phaseNewReplica    = "Creating a new replica"
+	phaseWaiting       = "Waiting for the instances to become active"
+	phaseFailover      = "Failing over"
+	phaseHealthy       = "Cluster in healthy state"
+	phaseUnrecoverable = "Cluster is unrecoverable and needs manual intervention"
+)
+
+const waitingReason = "Some instances are not yet active. Please wait."
+
+// pendingPrimary is the target while a failover waits for the old primary to stop.
+const pendingPrimary = "pending"
+
+// Labels and annotations.
+const (
+	labelCluster      = "cnpg.io/cluster"
+	labelInstance     = "cnpg.io/instanceName"
+	labelPodRole      = "cnpg.io/podRole"
+	labelInstanceRole = "cnpg.io/instanceRole"
+	labelJobRole      = "cnpg.io/jobRole"
+	annotationSerial  = "cnpg.io/nodeSerial"
+	annotationPVC     = "cnpg.io/pvcStatus"
+	annotationPause   = "cnpg.io/reconciliationLoop"
+)

@@ -1,0 +1,97 @@
+// Package store stands in for etcd: immutable objects under keys, a revision that counts
+// writes, a short history, watches, and forks that share structure.
+//
+// A Store is not safe for concurrent use; its cluster's lock guards it. Trees are.
+package store
+
+import (
+	"errors"
+	"slices"
+
+	iradix "github.com/hashicorp/go-immutable-radix/v2"
+
+	"oplab/internal/object"
+)
+
+// HistoryLength is how many writes back a watch or a paged list can start.
+const HistoryLength = 128
+
+// ErrCompacted means that a revision is older than the history.
+var ErrCompacted = errors.New("the revision has been compacted")
+
+// Change is one write. Old is nil for a creation, and New for a deletion.
+type Change struct {
+	Revision int64
+	Old, New *object.Object
+}
+
+// Object returns the last known state of what was written.
+func (c Change) Object() *object.Object {
+	if c.New != nil {
+		return c.New
+	}
+	return c.Old
+}
+
+// Store is the current [Tree] and the writes that led to it.
+type Store struct {
+	Tree
+	// OnChange, if set, is called after each write.
+	OnChange func(Change)
+
+	history []Change
+	watches []*Watch
+}
+
+// New returns an empty store.
+func New() *Store {
+	empty := iradix.New[*object.Object]()
+	return &Store{Tree: Tree{Revision: 1, byKey: empty, byOwner: empty}}
+}
+
+// Fork returns an independent store with the same objects and history, and no watches.
+func (s *Store) Fork() *Store {
+	return &Store{Tree: s.Tree, history: slices.Clone(s.history)}
+}
+
+// Put creates or replaces an object, whose Revision must be the store's plus one.
+func (s *Store) Put(o *object.Object) { s.commit(s.At(KeyOf(o)), o) }
+
+// Delete removes a stored object.
+func (s *Store) Delete(o *object.Object) { s.commit(o, nil) }
+
+func (s *Store) commit(old, next *object.Object) {
+	s.Tree = s.replace(old, next)
+	s.Revision++
+	change := Change{Revision: s.Revision, Old: old, New: next}
+	if len(s.history) == HistoryLength {
+		s.history = slices.Delete(s.history, 0, 1)
+	}
+	s.history = append(s.history, change)
+	s.watches = slices.DeleteFunc(s.watches, func(w *Watch) bool { return !w.offer(change) })
+	if s.OnChange != nil {
+		s.OnChange(change)
+	}
+}
+
+// Oldest returns the earliest revision that [Store.Since] and [Store.AsOf] accept.
+func (s *Store) Oldest() int64 { return s.Revision - int64(len(s.history)) }
+
+// Since returns the writes after a revision. The result is valid until the next write.
+func (s *Store) Since(revision int64) ([]Change, error) {
+	if revision < s.Oldest() {
+		return nil, ErrCompacted
+	}
+	return s.history[min(revision, s.Revision)-s.Oldest():], nil
+}
+
+// AsOf returns the objects as they were at a revision.
+func (s *Store) AsOf(revision int64) (Tree, error) {
+	later, err := s.Since(revision)
+	tree := s.Tree
+	for _, change := range slices.Backward(later) {
+		tree = tree.replace(change.New, change.Old)
+		tree.Revision--
+	}
+	return tree, err
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	iradix "github.com/hashicorp/go-immutable-radix/v2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+)
+
+// Tree is every object at one revision. It never changes: a write makes a new Tree
+// that shares all but a few nodes with the old one.
+type Tree struct {
+	// Revision counts the writes so far, as etcd's does.
+	Revision int64
+
+	byKey   *iradix.Tree[*object.Object]
+	byOwner *iradix.Tree[*object.Object]
+	bytes   int
+}
+
+// Prefix returns the start of every key of a resource.
+func Prefix(resource schema.GroupResource) string {
+	return "/registry/" + resource.String()
+}
+
+// Key returns where an object is stored.
+func Key(resource schema.GroupResource, namespace, name string) string {
+	if namespace == "" {
+		return Prefix(resource) + "/" + name
+	}
+	return Prefix(resource) + "/" + namespace + "/" + name
+}
+
+// KeyOf returns where o is stored.
+func KeyOf(o *object.Object) string { return Key(o.Resource, o.Namespace, o.Name) }
+
+// At returns the object under a key, or nil.
+func (t Tree) At(key string) *object.Object {
+	o, _ := t.byKey.Get([]byte(key))
+	return o
+}
+
+// Under returns the objects whose keys start with prefix, in key order.
+func (t Tree) Under(prefix string) []*object.Object { return collect(t.byKey, prefix) }
+
+// Get implements [object.Reader].
+func (t Tree) Get(resource schema.GroupResource, namespace, name string) *object.Object {
+	return t.At(Key(resource, namespace, name))
+}
+
+// List implements [object.Reader].
+func (t Tree) List(resource schema.GroupResource, namespace string) []*object.Object {
+	return t.Under(Key(resource, namespace, ""))
+}
+
+// Dependents implements [object.Reader].
+func (t Tree) Dependents(owner types.UID) []*object.Object {
+	return collect(t.byOwner, string(owner)+"/registry/")
+}
+
+// Size returns the number of objects and the bytes of their JSON.
+func (t Tree) Size() (objects, bytes int) { return t.byKey.Len(), t.bytes }
+
+func collect(tree *iradix.Tree[*object.Object], prefix string) []*object.Object {
+	var found []*object.Object
+	tree.Root().WalkPrefix([]byte(prefix), func(_ []byte, o *object.Object) bool {
+		found = append(found, o)
+		return false
+	})
+	return found
+}
+
+// replace swaps old for next. Either may be nil.
+func (t Tree) replace(old, next *object.Object) Tree {
+	if old != nil {
+		key := KeyOf(old)
+		if next == nil {
+			t.byKey, _, _ = t.byKey.Delete([]byte(key))
+		}
+		for _, owner := range old.Owners {
+			t.byOwner, _, _ = t.byOwner.Delete([]byte(string(owner.UID) + key))
+		}
+		t.bytes -= len(old.JSON)
+	}
+	if next != nil {
+		key := KeyOf(next)
+		t.byKey, _, _ = t.byKey.Insert([]byte(key), next)
+		for _, owner := range next.Owners {
+			t.byOwner, _, _ = t.byOwner.Insert([]byte(string(owner.UID)+key), next)
+		}
+		t.bytes += len(next.JSON)
+	}
+	return t
+}

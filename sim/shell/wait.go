@@ -1,0 +1,74 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/resource"
+	"k8s.io/kubectl/pkg/cmd/wait"
+)
+
+// waitCommand keeps upstream's conditions and words, and does the waiting on the cluster's clock.
+func waitCommand(k *client) *cobra.Command {
+	flags := wait.NewWaitFlags(k.factory, k.streams)
+	cmd := &cobra.Command{Use: "wait", Short: "Wait for a condition on one or many resources"}
+	flags.AddFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, err := flags.ToOptions(args)
+		if err != nil {
+			return err
+		}
+		deadline := k.clock.deadline(options.Timeout)
+		isCreate := func(condition string) bool { return strings.EqualFold(condition, "create") }
+		if slices.ContainsFunc(options.ForCondition, isCreate) {
+			if err := k.clock.poll(cmd.Context(), deadline, func() (bool, error) { return exists(options) }); err != nil {
+				return err
+			}
+			options.ForCondition = slices.DeleteFunc(options.ForCondition, isCreate)
+		}
+		// With no timeout, upstream checks each condition once.
+		if options.Timeout != 0 {
+			options.Timeout = 0
+			for i, condition := range options.ConditionFn {
+				options.ConditionFn[i] = k.until(deadline, condition)
+			}
+		}
+		return options.RunWaitContext(cmd.Context())
+	}
+	return cmd
+}
+
+func exists(options *wait.WaitOptions) (found bool, err error) {
+	err = options.ResourceFinder.Do().Visit(func(*resource.Info, error) error {
+		found = true
+		return nil
+	})
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	}
+	return found, err
+}
+
+// until repeats a single check up to the deadline.
+func (k *client) until(deadline time.Time, check wait.ConditionFunc) wait.ConditionFunc {
+	return func(ctx context.Context, info *resource.Info, options *wait.WaitOptions) (obj runtime.Object, met bool, err error) {
+		err = k.clock.poll(ctx, deadline, func() (bool, error) {
+			var err error
+			if obj, met, err = check(ctx, info, options); err != nil && strings.HasPrefix(err.Error(), "condition not met") {
+				return false, nil
+			}
+			return met, err
+		})
+		if errors.Is(err, errTimeout) {
+			err = fmt.Errorf("%w on %s/%s", err, info.Mapping.Resource.Resource, info.Name)
+		}
+		return obj, met, err
+	}
+}
