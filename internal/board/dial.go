@@ -1,0 +1,94 @@
+package board
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/play"
+)
+
+// State is what a controller is doing.
+type State string
+
+// The states of a controller.
+const (
+	Watching State = "watching"
+	Acting   State = "acting"
+	Stopped  State = "stopped"
+)
+
+// Dial is a controller's view of one lane.
+type Dial struct {
+	Name  string
+	State State
+	// InPod is true of an operator, and false of a controller on the control plane.
+	InPod bool
+	// Pods counts the pods that it could run in.
+	Pods int
+	observe.Dial
+	// Beat matters only while it is Acting.
+	Beat play.Beat
+}
+
+func (l *Lane) dial(view *observe.View, playing *play.Playing) *Dial {
+	d := &Dial{State: Watching}
+	if l.Tab == BuiltIn {
+		if !d.readBuiltIn(view, l.root) {
+			return nil
+		}
+	} else if l.operator == nil || !d.readOperator(view, l) {
+		return nil
+	}
+	if playing == nil || !l.plays(playing.Entry) {
+		return d
+	}
+	if entry := playing.Entry; entry.Actor != d.Name {
+		d.Name, d.Fixed = entry.Actor, view.Dials[observe.DialID{Controller: entry.Actor, Object: entry.Subject}].Fixed
+	}
+	// The count rises when the decision has played.
+	d.State, d.Beat, d.Decision, d.Fixed = Acting, playing.Beat, playing.Entry.Decision, d.Fixed-1
+	return d
+}
+
+// readBuiltIn shows the controller that makes the pods. For a Deployment, that is the
+// ReplicaSet controller, on the ReplicaSet that was written last.
+func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
+	subjects := []*object.Object{root}
+	if root.Kind == "Deployment" {
+		subjects = view.Dependents(root.UID)
+	}
+	var newest int64
+	fixed := 0
+	for _, subject := range subjects {
+		for _, name := range []string{"replicaset", "job"} {
+			dial, found := view.Dials[observe.DialID{Controller: name, Object: subject.UID}]
+			fixed += dial.Fixed
+			if found && subject.Revision > newest {
+				d.Name, d.Dial, newest = name, dial, subject.Revision
+			}
+		}
+	}
+	d.Fixed = fixed
+	if d.Name == "" && root.Kind == "Deployment" {
+		d.Name, d.Dial = "deployment", view.Dials[observe.DialID{Controller: "deployment", Object: root.UID}]
+	}
+	return d.Name != ""
+}
+
+// readOperator shows an operator that is installed, or that once worked on this object.
+func (d *Dial) readOperator(view *observe.View, l *Lane) bool {
+	var subject types.UID
+	if l.root != nil {
+		subject = l.root.UID
+	}
+	last, worked := view.Dials[observe.DialID{Controller: l.operator.Name, Object: subject}]
+	d.Name, d.InPod, d.Pods, d.Dial = l.operator.Name, true, len(l.operator.pods), last
+	switch {
+	case l.operator.Leader == "":
+		d.State, d.Decision = Stopped, observe.Decision{Want: "unknown", See: "unknown", Do: "nothing"}
+	case !worked:
+		d.Decision = observe.Decision{Want: "nothing yet", See: "no " + l.Kind.Kind, Do: "nothing"}
+	}
+	return worked || len(l.operator.pods)+len(l.operator.deployments) > 0
+}

@@ -1,0 +1,173 @@
+package board
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/podstate"
+)
+
+const (
+	// maxTiles is how many of a lane's pods are drawn on one node. The rest are counted by state.
+	maxTiles = 4
+	// maxOwnerDepth bounds the walk from an owner down to its pods.
+	maxOwnerDepth = 4
+)
+
+// Node is one row of the lowest band. The row with no Name holds the pods that have no node.
+type Node struct {
+	Name                 string
+	ControlPlane, Closed bool
+	// Cells has one entry for each open lane.
+	Cells []Cell
+}
+
+// Cell is one lane's pods on one node.
+type Cell struct {
+	Tiles  []Tile
+	Counts []Count
+}
+
+// Count stands for several pods in the same state.
+type Count struct {
+	Pods int
+	Word string
+}
+
+// Look is how a pod's tile is drawn.
+type Look string
+
+// The looks of a pod.
+const (
+	Running     Look = "running"
+	Creating    Look = "creating"
+	Terminating Look = "terminating"
+	Crashed     Look = "crashed"
+	Completed   Look = "completed"
+)
+
+// Tile is a pod.
+type Tile struct {
+	UID, Namespace, Name string
+	// Short is the name without its template hash.
+	Short string
+	Look  Look
+	// Word is its STATUS in kubectl, or "Not ready" while it runs but fails its probe.
+	Word    string
+	Primary bool
+	// Runs marks the pod of the lane's operator.
+	Runs bool
+}
+
+// Empty reports whether the board shows no pod on the node.
+func (n Node) Empty() bool {
+	return !slices.ContainsFunc(n.Cells, func(c Cell) bool { return len(c.Tiles)+len(c.Counts) > 0 })
+}
+
+func nodes(view *observe.View, lanes []*Lane) []Node {
+	var rows []Node
+	for _, node := range object.List[corev1.Node](view, "") {
+		_, controlPlane := node.Labels["node-role.kubernetes.io/control-plane"]
+		rows = append(rows, Node{Name: node.Name, ControlPlane: controlPlane, Closed: node.Spec.Unschedulable})
+	}
+	rows = append(rows, Node{})
+	for _, lane := range lanes {
+		tiles := lane.tilesByNode(view)
+		for i := range rows {
+			rows[i].Cells = append(rows[i].Cells, fold(tiles[rows[i].Name]))
+		}
+	}
+	return slices.DeleteFunc(rows, func(n Node) bool { return (n.ControlPlane || n.Name == "") && n.Empty() })
+}
+
+func (l *Lane) tilesByNode(view *observe.View) map[string][]Tile {
+	var pods []*corev1.Pod
+	if l.root != nil {
+		pods = podsUnder(view, l.root, maxOwnerDepth)
+	}
+	// A new pod goes last, so that the others keep their places.
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	var operatorPods []*corev1.Pod
+	if l.operator != nil && !l.Repeat {
+		operatorPods = l.operator.pods
+	}
+	tiles := map[string][]Tile{}
+	for _, pod := range slices.Concat(pods, operatorPods) {
+		tile := tileOf(pod)
+		tile.Runs = slices.Contains(operatorPods, pod)
+		tiles[pod.Spec.NodeName] = append(tiles[pod.Spec.NodeName], tile)
+	}
+	return tiles
+}
+
+func podsUnder(r object.Reader, o *object.Object, depth int) (pods []*corev1.Pod) {
+	if o.Resource == object.ResourceOf[corev1.Pod]() {
+		return []*corev1.Pod{object.As[corev1.Pod](o)}
+	}
+	for _, child := range r.Dependents(o.UID) {
+		if depth > 0 && controls(o.UID, child) {
+			pods = append(pods, podsUnder(r, child, depth-1)...)
+		}
+	}
+	return pods
+}
+
+func controls(owner types.UID, child *object.Object) bool {
+	ref := child.Controller()
+	return ref != nil && ref.UID == owner
+}
+
+func tileOf(pod *corev1.Pod) Tile {
+	t := Tile{
+		UID: string(pod.UID), Namespace: pod.Namespace, Name: pod.Name, Short: pod.Name,
+		Word: podstate.Word(pod), Primary: pod.Labels["role"] == "primary",
+	}
+	if hash := pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; hash != "" {
+		t.Short = strings.Replace(pod.Name, "-"+hash+"-", "-…", 1)
+	}
+	switch {
+	case pod.DeletionTimestamp != nil:
+		t.Look, t.Word = Terminating, "Terminating"
+	case pod.Status.Phase == corev1.PodSucceeded:
+		t.Look = Completed
+	case podstate.Ready(pod):
+		t.Look = Running
+	case strings.Contains(t.Word, "Err") || strings.Contains(t.Word, "BackOff"):
+		t.Look = Crashed
+	case t.Word == "Running":
+		t.Look, t.Word = Creating, "Not ready"
+	case pod.Spec.NodeName != "":
+		t.Look, t.Word = Creating, "Creating"
+	default:
+		t.Look = Creating
+	}
+	return t
+}
+
+// fold draws the pods that stand out, and counts finished ones and any crowd of ordinary ones.
+func fold(tiles []Tile) Cell {
+	ordinary := func(t Tile) bool { return t.Look == Running && !t.Primary && !t.Runs }
+	live := slices.DeleteFunc(slices.Clone(tiles), func(t Tile) bool { return t.Look == Completed })
+	crowded := len(slices.DeleteFunc(live, func(t Tile) bool { return t.Runs || t.Look == Terminating })) > maxTiles
+
+	var cell Cell
+	counts := map[string]int{}
+	for _, t := range tiles {
+		if t.Look == Completed || crowded && (ordinary(t) || len(cell.Tiles) >= maxTiles && !t.Runs) || len(cell.Tiles) >= 2*maxTiles {
+			counts[t.Word]++
+		} else {
+			cell.Tiles = append(cell.Tiles, t)
+		}
+	}
+	for _, word := range slices.Sorted(maps.Keys(counts)) {
+		cell.Counts = append(cell.Counts, Count{counts[word], word})
+	}
+	return cell
+}

@@ -1,0 +1,96 @@
+package board
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/play"
+	"oplab/internal/words"
+)
+
+// maxOwnedSheets is how many of an owner's ReplicaSets are drawn.
+const maxOwnedSheets = 2
+
+// Sheet is a stored object.
+type Sheet struct {
+	UID, Kind, Namespace, Name string
+	// Fact is the most telling line of its spec, and Status what its controller has reported.
+	Fact, Status string
+	Deleting     bool
+}
+
+func (l *Lane) fill(view *observe.View, playing *play.Playing) {
+	if l.Spare {
+		return
+	}
+	l.Dial = l.dial(view, playing)
+	if l.root == nil {
+		return
+	}
+	l.Sheet = new(sheetOf(view, l.root))
+	if l.Tab == Learned {
+		l.Sheet.Status = statusOf(l.root)
+	}
+	tucked := map[string]int{}
+	for _, o := range view.Dependents(l.root.UID) {
+		switch {
+		case o.Kind == "Pod":
+		case o.Kind == "ReplicaSet" && len(l.Owned) < maxOwnedSheets && hasPods(o):
+			l.Owned = append(l.Owned, sheetOf(view, o))
+		default:
+			tucked[o.Kind]++
+		}
+	}
+	for _, kind := range slices.Sorted(maps.Keys(tucked)) {
+		l.Tucked = append(l.Tucked, words.Count(tucked[kind], kind))
+		l.TuckedCount += tucked[kind]
+	}
+}
+
+func hasPods(replicaSet *object.Object) bool {
+	rs := object.As[appsv1.ReplicaSet](replicaSet)
+	return *rs.Spec.Replicas > 0 || rs.Status.Replicas > 0
+}
+
+func sheetOf(view *observe.View, o *object.Object) Sheet {
+	return Sheet{UID: string(o.UID), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Fact: factOf(view, o), Deleting: o.Deleting}
+}
+
+// factOf prefers the field that scales the object, and otherwise takes the spec's first plain value.
+func factOf(view *observe.View, o *object.Object) string {
+	spec, _ := o.Fields()["spec"].(map[string]any)
+	preferred := []string{"replicas", "completions"}
+	if crd := object.Get[apiextensionsv1.CustomResourceDefinition](view, "", o.Resource.String()); crd != nil {
+		if sub := crd.Spec.Versions[0].Subresources; sub != nil && sub.Scale != nil {
+			preferred = []string{strings.TrimPrefix(sub.Scale.SpecReplicasPath, ".spec.")}
+		}
+	}
+	for _, name := range append(preferred, slices.Sorted(maps.Keys(spec))...) {
+		switch value := spec[name].(type) {
+		case string, int64:
+			return fmt.Sprintf("%s: %v", name, value)
+		}
+	}
+	return ""
+}
+
+func statusOf(o *object.Object) string {
+	if phase, found, _ := unstructured.NestedString(o.Fields(), "status", "phase"); found {
+		return phase
+	}
+	if o.Fields()["status"] == nil {
+		return "No status"
+	}
+	if o.Condition("Ready") {
+		return "Ready"
+	}
+	return "Not ready"
+}

@@ -1,0 +1,44 @@
+package board
+
+import (
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+	"oplab/internal/play"
+)
+
+// unplayed hides the writes of a decision that is still being shown, so that the tile
+// changes after the dial has turned. Anything written since then shows at once.
+type unplayed struct {
+	now     object.Reader
+	playing *play.Playing
+}
+
+func (u unplayed) shown(o *object.Object) *object.Object {
+	if o != nil && o.Revision > u.playing.From && o.Revision <= u.playing.To {
+		return u.playing.Before.Get(o.Resource, o.Namespace, o.Name)
+	}
+	return o
+}
+
+func (u unplayed) allShown(objects []*object.Object) (shown []*object.Object) {
+	for _, o := range objects {
+		if o = u.shown(o); o != nil {
+			shown = append(shown, o)
+		}
+	}
+	return shown
+}
+
+func (u unplayed) Get(resource schema.GroupResource, namespace, name string) *object.Object {
+	return u.shown(u.now.Get(resource, namespace, name))
+}
+
+func (u unplayed) List(resource schema.GroupResource, namespace string) []*object.Object {
+	return u.allShown(u.now.List(resource, namespace))
+}
+
+func (u unplayed) Dependents(owner types.UID) []*object.Object {
+	return u.allShown(u.now.Dependents(owner))
+}

@@ -1,0 +1,5 @@
+chapters:
+  - title: The loop
+    idea: Compare, act, repeat.
+    emblem: loop
+    lessons: [tour]

@@ -1,0 +1,140 @@
+package lessons
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"oplab/internal/play"
+)
+
+var (
+	errMovedOn = errors.New("That was for another step. The page has caught up, so try again.")
+	errBusy    = errors.New("Something is still running. Wait for it, or reset the step.")
+	errOurs    = errors.New("The lab could not prepare that step. The fault is ours, and it is in the server's log.")
+)
+
+func (r *run) Do(intent play.Intent) error {
+	if intent.Do != play.Open && intent.Step != r.step().ID.Value {
+		return errMovedOn
+	}
+	if err := r.dispatch(intent); err != nil {
+		return err
+	}
+	r.carryOn()
+	r.judge()
+	return nil
+}
+
+func (r *run) dispatch(intent play.Intent) error {
+	switch intent.Do {
+	case play.Open:
+		index := r.lesson.StepIndex(intent.Item)
+		if index < 0 {
+			return noSuch("step", intent.Item)
+		}
+		return ours(r.open(index))
+	case play.Continue:
+		if r.index == len(r.lesson.Steps)-1 {
+			return errors.New("This is the last step.")
+		}
+		return ours(r.goOn())
+	case play.Reset:
+		r.say("The step is back at its start.")
+		return ours(r.open(r.index))
+	case play.Hint:
+		return r.hint()
+	case play.Solve:
+		r.solve()
+		return nil
+	case play.Press:
+		return r.press(intent.Item)
+	case play.Place:
+		return r.place(intent.Item, intent.To)
+	case play.Move:
+		return r.move(intent.Item, intent.To)
+	case play.RunOrder, play.StopOrder:
+		return r.rewindOrder(intent.Do == play.RunOrder)
+	case play.Choose:
+		return r.choose(intent.Item)
+	case play.Commit:
+		return r.commit()
+	case play.DeletePod:
+		return r.deletePod(intent.Item)
+	case play.Drain, play.Uncordon:
+		return r.setNode(intent.Item, intent.Do == play.Drain)
+	case play.Look:
+		r.progress.Lane = intent.Item
+		return nil
+	}
+	return noSuch("action", intent.Do)
+}
+
+func noSuch(what, name string) error {
+	return fmt.Errorf("There is no %s called %.60q here.", what, name)
+}
+
+// ours logs a failure of the lesson itself, and tells the learner that it is not theirs.
+func ours(err error) error {
+	if err == nil {
+		return nil
+	}
+	slog.Error("a step could not be prepared", "error", err)
+	return errOurs
+}
+
+func (r *run) hint() error {
+	hints := r.step().Hints
+	if r.progress.Hints == len(hints) {
+		return errors.New("There are no more hints.")
+	}
+	r.say("Hint: " + hints[r.progress.Hints].Plain)
+	r.progress.Hints++
+	return nil
+}
+
+// solve plays the step's solution from its known start.
+func (r *run) solve() {
+	step, p := r.step(), r.progress
+	r.restart()
+	switch {
+	case step.Sort != nil:
+		for _, card := range step.Sort.Cards {
+			p.Placed[card.ID.Value] = card.Box.Value
+		}
+	case step.Order != nil:
+		p.Order = nil
+		for _, card := range step.Order.Cards {
+			p.Order = append(p.Order, card.ID.Value)
+		}
+		r.planCards()
+	case step.Predict != nil:
+		p.Choice = step.Predict.Options[slices.IndexFunc(step.Predict.Options, func(o play.Option) bool { return o.Right })].ID.Value
+		r.planPrediction()
+	}
+	if !step.Solution.Empty() {
+		r.plan = append(r.plan, func() { p.Solution = r.runLine("", "The solution", step.Solution, nil) })
+	} else {
+		for _, button := range step.Buttons {
+			if !button.Optional {
+				r.planButton(button)
+			}
+		}
+	}
+	r.carryOn()
+}
+
+// carryOn starts the next thing in the plan, for as long as each ends at once.
+func (r *run) carryOn() {
+	running := func() bool { return slices.ContainsFunc(r.commands, func(c *command) bool { return c.ofStep }) }
+	wasBusy := r.progress.Busy
+	for len(r.plan) > 0 && !running() {
+		next := r.plan[0]
+		r.plan = r.plan[1:]
+		next()
+	}
+	if r.progress.Busy = running(); wasBusy != r.progress.Busy {
+		r.judge()
+	}
+}

@@ -1,0 +1,139 @@
+package lessons
+
+import (
+	"slices"
+	"time"
+
+	"oplab/internal/board"
+	"oplab/internal/observe"
+	"oplab/internal/play"
+)
+
+// How long things take to show, at normal speed.
+const (
+	beatTime = 400 * time.Millisecond
+	// frameTime gathers things that happen close together into one update.
+	frameTime = 50 * time.Millisecond
+	// longestWait is the most that a learner sits through while a command waits and nothing happens.
+	longestWait = 1500 * time.Millisecond
+)
+
+func (r *run) Next() (time.Duration, bool) {
+	if r.playing != nil {
+		return beatTime, true
+	}
+	at, busy := r.due()
+	wait := at.Sub(r.cluster.Now())
+	if len(r.commands) > 0 {
+		wait = min(wait, longestWait)
+	}
+	return wait, busy
+}
+
+func (r *run) Tick() bool {
+	switch {
+	case r.playing == nil:
+		at, busy := r.due()
+		if now := r.cluster.Now(); busy && at.After(now) {
+			at = at.Add(frameTime)
+		}
+		return busy && r.work(at)
+	case r.playing.Beat < play.BeatWrite:
+		r.playing.Beat++
+		return false
+	}
+	// What follows at once from the decision, such as the new pod's node, shows with it.
+	// If that is another decision, it starts to play with no gap.
+	r.playing = nil
+	r.work(r.cluster.Now())
+	return true
+}
+
+func (r *run) Idle(d time.Duration) {
+	until := r.cluster.Now().Add(d)
+	if at, busy := r.due(); r.playing == nil && (!busy || until.Before(at)) {
+		r.cluster.Step(until)
+	}
+}
+
+// due returns when a controller or a command next has something to do.
+func (r *run) due() (time.Time, bool) {
+	at, busy := r.cluster.Next()
+	for _, c := range r.commands {
+		wake := c.until
+		if r.wantsTurn(c) {
+			wake = r.cluster.Now()
+		}
+		if !busy || wake.Before(at) {
+			at, busy = wake, true
+		}
+	}
+	return at, busy
+}
+
+func (r *run) wantsTurn(c *command) bool {
+	_, revision := r.objects()
+	return c.seen != revision || !c.until.After(r.cluster.Now())
+}
+
+// work lets the cluster and the commands go on until end, or until there is a decision to play.
+// It reports whether something on the board has failed.
+func (r *run) work(end time.Time) (faulted bool) {
+	for {
+		at, busy := r.due()
+		if !busy || at.After(r.cluster.Now()) {
+			r.judgeIfChanged() // Goals see each state that the cluster rests in.
+		}
+		if !busy || at.After(end) {
+			return faulted
+		}
+		ran, featured, failed := r.stepCluster(at)
+		if faulted = faulted || failed; featured != nil {
+			r.playing = featured
+			return false
+		}
+		if ran {
+			continue
+		}
+		for _, c := range slices.Clone(r.commands) {
+			if slices.Contains(r.commands, c) && r.wantsTurn(c) {
+				r.resume(c)
+			}
+		}
+		r.carryOn()
+	}
+}
+
+// stepCluster runs one reconcile, and looks at what it put in the journal.
+func (r *run) stepCluster(limit time.Time) (ran bool, featured *play.Playing, faulted bool) {
+	lastEntry := func() (seq int) {
+		r.cluster.Inspect(func(c observe.Cluster) { seq = c.LastEntry() })
+		return seq
+	}
+	seen := lastEntry()
+	before, from := r.objects()
+	if ran = r.cluster.Step(limit); lastEntry() == seen {
+		return ran, nil, false
+	}
+	view := r.view()
+	entry := view.Journal[len(view.Journal)-1]
+	onDial, mentioned := board.Features(&view, r.step().Board, entry)
+	if onDial {
+		featured = &play.Playing{Entry: entry, Before: before, From: from, To: view.Revision}
+	}
+	return true, featured, mentioned && entry.Kind == observe.Fault
+}
+
+// settle runs with no pauses until the commands have ended and the cluster is at rest, or has had its time.
+func (r *run) settle() {
+	for deadline := r.cluster.Now().Add(settleTime); ; r.Tick() {
+		if len(r.commands) > 0 {
+			deadline = r.cluster.Now().Add(settleTime)
+		}
+		if _, busy := r.Next(); !busy || r.cluster.Now().After(deadline) {
+			break
+		}
+	}
+	r.playing = nil
+	r.judge()
+}

@@ -1,0 +1,42 @@
+// A lesson's page. The server draws everything; this sends up what the learner does.
+
+import { byId, closest } from "./dom.js";
+import { pin } from "./messages.js";
+import { enableOrdering } from "./order.js";
+import { connect } from "./socket.js";
+import { enableSorting } from "./sort.js";
+import { enableTerms } from "./terms.js";
+import { apply } from "./update.js";
+import { drawWires } from "./wires.js";
+
+const transmit = connect({
+  onUpdate: apply,
+  onStatus(problem) {
+    document.body.classList.toggle("offline", problem !== null);
+    pin(problem ?? "");
+  },
+});
+
+/** @param {import("./socket.js").Intent} intent */
+function send(intent) {
+  transmit({ ...intent, step: byId("story").dataset.step });
+}
+
+document.addEventListener("click", (click) => {
+  const control = closest(click.target, "[data-do]");
+  if (!control || control.ariaDisabled === "true") return;
+  // The main button changes as soon as it has worked, so half of a double click would be another action.
+  if (control.id === "next" && click.detail > 1) return;
+  send({ do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to });
+});
+
+addEventListener("popstate", () => {
+  const step = location.pathname.split("/").at(-1);
+  if (step !== byId("story").dataset.step) send({ do: "open", item: step });
+});
+
+enableSorting(send);
+enableOrdering(send);
+enableTerms();
+new ResizeObserver(drawWires).observe(byId("bench"));
+document.fonts.ready.then(drawWires);

@@ -1,0 +1,34 @@
+// Words that are no part of the lesson: notices for everyone, and results for screen readers.
+
+import { byId } from "./dom.js";
+
+const NOTICE_MS = 6000;
+let clearing = 0;
+
+/**
+ * Shows a notice for a while.
+ * @param {string} text
+ */
+export function notify(text) {
+  pin(text);
+  clearing = setTimeout(() => pin(""), NOTICE_MS);
+}
+
+/**
+ * Shows a notice until the next one. An empty one shows nothing.
+ * @param {string} text
+ */
+export function pin(text) {
+  clearTimeout(clearing);
+  if (byId("notice").textContent !== text) byId("notice").textContent = text;
+}
+
+/**
+ * Has a screen reader say something, even if it has just said the same.
+ * @param {string} text
+ */
+export function say(text) {
+  const line = document.createElement("span");
+  line.textContent = text;
+  byId("say").replaceChildren(line);
+}

@@ -1,0 +1,66 @@
+// The connection to the server: intents go up, and changed parts of the page come down.
+
+/**
+ * @typedef {object} Intent
+ * @property {string} do
+ * @property {string} [item]
+ * @property {string} [to]
+ */
+
+/**
+ * web/socket.go has the same type.
+ * @typedef {object} Update
+ * @property {string[]} [fragments]
+ * @property {string} [url]
+ * @property {string} [title]
+ * @property {string} [say]
+ * @property {string} [notice]
+ */
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 5000;
+const POLICY_VIOLATION = 1008;
+
+/**
+ * Connects, and connects again whenever the connection drops.
+ * @param {object} page
+ * @param {(update: Update) => void} page.onUpdate
+ * @param {(problem: string | null) => void} page.onStatus Gets null once connected.
+ * @returns {(message: object) => void} Sends a message. While disconnected, it is dropped:
+ *   the cluster may have moved on by the time that it could be sent.
+ */
+export function connect({ onUpdate, onStatus }) {
+  /** @type {WebSocket} */
+  let socket;
+  let retry = FIRST_RETRY_MS;
+  /** @type {string[] | null} What the learner did before the first connection opened. */
+  let early = [];
+
+  function open() {
+    const url = new URL(location.pathname.replace("/lessons/", "/live/"), location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    socket = new WebSocket(url);
+    socket.onopen = () => {
+      onStatus(null);
+      for (const message of early ?? []) socket.send(message);
+      early = null;
+    };
+    socket.onmessage = (event) => {
+      retry = FIRST_RETRY_MS;
+      onUpdate(JSON.parse(event.data));
+    };
+    socket.onclose = (event) => {
+      early = null;
+      onStatus(event.code === POLICY_VIOLATION ? event.reason : "Connection lost. Reconnecting…");
+      // The spread keeps a room full of pages from returning in the same instant.
+      setTimeout(open, retry * (1 + Math.random()));
+      retry = Math.min(2 * retry, LAST_RETRY_MS);
+    };
+  }
+  open();
+
+  return (message) => {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+    else early?.push(JSON.stringify(message));
+  };
+}

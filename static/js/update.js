@@ -1,0 +1,71 @@
+// Applies an update from the server, and keeps the learner's place through it.
+
+import { all, byId } from "./dom.js";
+import { notify, say } from "./messages.js";
+import { morph } from "./morph.js";
+import { remember } from "./motion.js";
+import { restoreSorting } from "./sort.js";
+import { drawWires } from "./wires.js";
+
+/** @param {import("./socket.js").Update} update */
+export function apply(update) {
+  const story = byId("story");
+  const step = story.dataset.step;
+  const revealed = new Map(all("[data-reveal]").map((element) => [element.id, element.dataset.reveal]));
+  const focused = pathToFocus();
+
+  const animate = remember();
+  if (!document.querySelector("[data-lifted]")) {
+    for (const dropped of all("[data-moves][style]")) dropped.style.translate = "";
+  }
+  for (const html of update.fragments ?? []) morph(html);
+  restoreSorting();
+  drawWires();
+
+  if (story.dataset.step === step) {
+    animate();
+    if (document.activeElement === document.body) refocus(focused);
+    reveal(all("[data-reveal]").filter(({ id, dataset }) => dataset.reveal && dataset.reveal !== revealed.get(id)));
+  } else {
+    story.scrollTop = 0;
+    byId("title").focus();
+  }
+
+  if (update.url && update.url !== location.pathname) history.pushState(null, "", update.url);
+  if (update.title) document.title = update.title;
+  if (update.say) say(update.say);
+  if (update.notice) notify(update.notice);
+}
+
+/** @returns {string[]} The ids of the focused element and its ancestors, innermost first. */
+function pathToFocus() {
+  const ids = [];
+  for (let element = document.activeElement; element; element = element.parentElement) {
+    if (element.id) ids.push(element.id);
+  }
+  return ids;
+}
+
+/**
+ * Gives focus to the nearest thing that is still there, such as the tile of a bin that has gone.
+ * @param {string[]} ids
+ */
+function refocus(ids) {
+  for (const id of ids) {
+    document.getElementById(id === "actions" ? "next" : id)?.focus({ preventScroll: true });
+    if (document.activeElement !== document.body) return;
+  }
+}
+
+/**
+ * Scrolls the story to show what has just changed. If it cannot all fit, the first part wins.
+ * @param {HTMLElement[]} changed
+ */
+function reveal(changed) {
+  const story = byId("story");
+  const [first, last] = [changed[0], changed.at(-1)];
+  if (!first || !last) return;
+  const margin = 8;
+  const toShowEnd = last.offsetTop + last.offsetHeight + margin - story.clientHeight;
+  story.scrollTop = Math.min(first.offsetTop - margin, Math.max(story.scrollTop, toShowEnd));
+}

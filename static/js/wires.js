@@ -1,0 +1,119 @@
+// Draws the lines that depend on the layout: from an owner to its pods, and from an operator to the pod it runs as.
+
+import { all } from "./dom.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const phone = matchMedia("(max-width: 719px)");
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+
+/** Draws the wires afresh, if the page has a board. */
+export function drawWires() {
+  const wires = document.getElementById("wires");
+  if (!wires) return;
+  const shown = (/** @type {string} */ selector) => all(selector).filter((element) => element.offsetWidth > 0);
+  wires.replaceChildren(
+    ...shown("[data-owner]").flatMap((sheet) =>
+      ownership(sheet, shown(`.pod:not(.runs)[data-lane="${sheet.dataset.owner}"]`)),
+    ),
+    ...shown(".controller").flatMap((controller) =>
+      shown(`.pod.runs[data-lane="${controller.dataset.runs}"]`).flatMap((pod) => cable(controller, pod)),
+    ),
+  );
+}
+
+/**
+ * Returns where an element rests on the board, whatever animation it is in.
+ * @param {HTMLElement} element
+ * @returns {Box}
+ */
+function boxOf(element) {
+  let [left, top] = [0, 0];
+  for (let at = element; at.id !== "board" && at.offsetParent instanceof HTMLElement; at = at.offsetParent) {
+    left += at.offsetLeft;
+    top += at.offsetTop;
+  }
+  return { left, top, right: left + element.offsetWidth, bottom: top + element.offsetHeight };
+}
+
+/**
+ * @param {HTMLElement} sheet
+ * @param {HTMLElement[]} pods
+ * @returns {Element[]}
+ */
+function ownership(sheet, pods) {
+  const [slab, nodes] = all("#api, #nodes");
+  if (pods.length === 0 || !slab || !nodes) return [];
+  const from = boxOf(sheet);
+  const trunk = from.left - (phone.matches ? 16 : 14);
+  const [edge, ground] = [boxOf(slab).bottom, boxOf(nodes).top];
+  const parts = [
+    path("owns in", `M${from.left} ${(from.top + from.bottom) / 2}H${trunk + 8}q-8 0-8 8V${edge}`),
+    draw("text", { x: trunk + 8, y: ground - (phone.matches ? 11 : 12) }, phone.matches ? "" : "owns"),
+  ];
+  for (const pod of pods.map(boxOf)) {
+    const branch = phone.matches ? sideBranch(trunk, ground, pod) : topBranch(pod);
+    parts.push(path("owns", `M${trunk} ${edge}${branch.route}`), path("end", `M${branch.end}h.01`));
+  }
+  return parts;
+}
+
+/**
+ * @param {Box} pod
+ * @returns {{route: string, end: string}}
+ */
+function topBranch(pod) {
+  const x = pod.left + 28;
+  return { route: `V${pod.top - 22}q0 8 8 8H${x - 8}q8 0 8 8V${pod.top}`, end: `${x} ${pod.top - 1}` };
+}
+
+/**
+ * @param {number} trunk
+ * @param {number} ground Where the nodes begin.
+ * @param {Box} pod
+ * @returns {{route: string, end: string}}
+ */
+function sideBranch(trunk, ground, pod) {
+  const [x, y] = [pod.left - 10, (pod.top + pod.bottom) / 2];
+  const across = x - trunk > 16 ? `V${ground - 13}q0 6 6 6H${x - 6}q6 0 6 6` : "";
+  return { route: `${across}V${y - 6}q0 6 6 6H${pod.left}`, end: `${pod.left - 1} ${y}` };
+}
+
+/**
+ * @param {HTMLElement} controller
+ * @param {HTMLElement} pod
+ * @returns {Element[]}
+ */
+function cable(controller, pod) {
+  if (phone.matches) return [];
+  const [from, to] = [boxOf(controller), boxOf(pod)];
+  const x = to.right - 36;
+  const y = (from.top + from.bottom) / 2;
+  const route = x < from.right + 20 ? `M${Math.min(x, from.right - 24)} ${y}` : `M${from.right} ${y}H${x - 16}q16 0 16 16`;
+  const off = pod.matches(".running") && !controller.matches(".stopped") ? "" : " off";
+  const parts = ["casing", "cable"].map((part) => path(part + off, `${route}V${to.top}`));
+  const labelX = Math.min(x, x < from.right + 20 ? from.right - 24 : x) - 12;
+  return [...parts, draw("text", { x: labelX, y: from.bottom + 21, "text-anchor": "end" }, "runs as this pod")];
+}
+
+/**
+ * @param {string} classes
+ * @param {string} d
+ * @returns {Element}
+ */
+function path(classes, d) {
+  return draw("path", { class: classes, d });
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {string} [text]
+ * @returns {Element}
+ */
+function draw(tag, attributes, text = "") {
+  const element = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.textContent = text;
+  return element;
+}

@@ -1,0 +1,199 @@
+// Package live keeps each visitor's lessons in memory, and runs their clusters at a pace
+// that a person can follow.
+package live
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"oplab/internal/play"
+)
+
+// maxWatchers is how many tabs may show one learner's lesson.
+const maxWatchers = 8
+
+// The intents that work the clock. For Speed, Item is a key of [Speeds].
+const (
+	Pause  = "pause"
+	Resume = "resume"
+	Step   = "step"
+	Speed  = "speed"
+)
+
+// Speeds maps the names of speeds to how much faster than normal they are.
+var Speeds = map[string]float64{"0.5": 0.5, "1": 1, "4": 4}
+
+// Errors that a learner sees.
+var (
+	ErrTooManyTabs = fmt.Errorf("This lesson is open in %d tabs, which is the limit. Close one to go on here.", maxWatchers)
+	errOurs        = errors.New("Something broke in the lab itself, so this step has started again. The server's log has the details.")
+)
+
+// Clock is the state of the time controls.
+type Clock struct {
+	Paused bool
+	Speed  string
+}
+
+// Session is one learner's run of one lesson. It has a timer only while a page is watching
+// and something is ahead, so an idle one costs no CPU.
+type Session struct {
+	mu    sync.Mutex
+	run   play.Run
+	clock Clock
+	// stepping runs a paused cluster up to its next natural stop.
+	stepping bool
+	watchers map[chan struct{}]bool
+
+	timer *time.Timer
+	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
+	due, since time.Time
+}
+
+func newSession(run play.Run) *Session {
+	return &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[chan struct{}]bool{}}
+}
+
+// Watch returns a channel that has a value whenever there is something new to show.
+// A watcher that falls behind is never waited for: it just sees the latest state.
+func (s *Session) Watch() (changed <-chan struct{}, stop func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.watchers) == maxWatchers {
+		return nil, nil, ErrTooManyTabs
+	}
+	watcher := make(chan struct{}, 1)
+	watcher <- struct{}{}
+	s.catchUp()
+	s.watchers[watcher] = true
+	s.schedule()
+	return watcher, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.watchers, watcher)
+		s.schedule()
+	}, nil
+}
+
+// Show calls draw with the current screen, which it must not keep.
+func (s *Session) Show(draw func(play.Screen, Clock)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	draw(s.run.Screen(), s.clock)
+}
+
+// Do carries out an intent. Its error is a sentence for the learner.
+func (s *Session) Do(intent play.Intent) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.publish()
+	defer s.survive(&err)
+	s.catchUp()
+
+	switch intent.Do {
+	case Pause, Resume:
+		s.clock.Paused, s.stepping = intent.Do == Pause, false
+	case Step:
+		s.clock.Paused, s.stepping = true, true
+	case Speed:
+		if Speeds[intent.Item] == 0 {
+			return fmt.Errorf("There is no speed called %.20q.", intent.Item)
+		}
+		s.clock.Speed = intent.Item
+		s.stopTimer()
+	default:
+		err = s.run.Do(intent)
+		if err == nil && (intent.Do == play.Open || intent.Do == play.Continue) {
+			s.clock.Paused = false // A pause left over from another step would look like a fault.
+		}
+	}
+	return err
+}
+
+func (s *Session) running() bool { return len(s.watchers) > 0 && (!s.clock.Paused || s.stepping) }
+
+// catchUp lets the time that the learner spent looking pass in the cluster too.
+func (s *Session) catchUp() {
+	now := time.Now()
+	if s.running() {
+		s.run.Idle(time.Duration(float64(now.Sub(s.since)) * Speeds[s.clock.Speed]))
+	}
+	s.since = now
+}
+
+// schedule keeps a timer that is already due sooner, so that a stream of intents cannot hold the cluster still.
+func (s *Session) schedule() {
+	wait, busy := s.run.Next()
+	s.stepping = s.stepping && busy
+	if !busy || !s.running() {
+		s.stopTimer()
+		return
+	}
+	wait = time.Duration(float64(wait) / Speeds[s.clock.Speed])
+	if s.stepping {
+		wait = min(wait, time.Second)
+	}
+	due := time.Now().Add(wait)
+	if s.timer != nil && !due.Before(s.due) {
+		return
+	}
+	s.stopTimer()
+	s.due, s.timer = due, time.AfterFunc(wait, func() { s.tick(due) })
+}
+
+func (s *Session) stopTimer() {
+	if s.timer != nil {
+		s.timer.Stop()
+		s.timer = nil
+	}
+}
+
+func (s *Session) tick(due time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.timer == nil || !due.Equal(s.due) {
+		return // It fired while it was being stopped.
+	}
+	s.timer, s.since = nil, time.Now()
+	defer s.publish()
+	defer s.survive(new(error))
+	if s.run.Tick() {
+		s.stepping = false
+	}
+}
+
+func (s *Session) publish() {
+	s.schedule()
+	for watcher := range s.watchers {
+		select {
+		case watcher <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// survive keeps a bug in one learner's cluster from ending the process for everyone.
+func (s *Session) survive(err *error) {
+	if cause := recover(); cause != nil {
+		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
+		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step().ID.Value}))
+	}
+}
+
+func (s *Session) watched() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.watchers) > 0
+}
+
+func (s *Session) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopTimer()
+	clear(s.watchers)
+	s.run.Close()
+}

@@ -1,0 +1,165 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"oplab/internal/board"
+	"oplab/internal/play"
+	"oplab/web/internal/live"
+)
+
+// Page is one frame of a lesson.
+type Page struct {
+	play.Screen
+	Clock live.Clock
+	Board board.Board
+}
+
+// NewPage lays out a screen.
+func NewPage(screen play.Screen, clock live.Clock) Page {
+	p := Page{Screen: screen, Clock: clock}
+	if p.Step().Sort == nil {
+		p.Board = board.Build(screen)
+	}
+	return p
+}
+
+// Fragments returns the parts of the page that change. Each is one element with an id.
+func (p Page) Fragments() []templ.Component {
+	return []templ.Component{top(p), story(p), actions(p), bench(p), narration(p), timebar(p)}
+}
+
+// Title is the document's title.
+func (p Page) Title() string { return p.Step().Title + " · " + p.Lesson.Title + " · Operator Lab" }
+
+// StepURL returns the path that opens a step.
+func StepURL(lesson *play.Lesson, step int) string {
+	return "/lessons/" + lesson.ID + "/" + lesson.Steps[step].ID.Value
+}
+
+func (p Page) position() string { return fmt.Sprintf("%d of %d", p.Index+1, len(p.Lesson.Steps)) }
+
+func (p Page) isLast() bool { return p.Index == len(p.Lesson.Steps)-1 }
+
+// activity names the step's type, for the styles.
+func (p Page) activity() string {
+	switch step := p.Step(); {
+	case step.Sort != nil:
+		return "sort"
+	case step.Order != nil:
+		return "order"
+	case step.Predict != nil:
+		return "predict"
+	}
+	return "plain"
+}
+
+// stage is a run of steps in the same phase.
+type stage struct {
+	name          string
+	first         int
+	done, current bool
+}
+
+func (p Page) stages() (stages []stage) {
+	for i, step := range p.Lesson.Steps {
+		if name := play.Phases[step.Phase.Value]; i == 0 || name != stages[len(stages)-1].name {
+			stages = append(stages, stage{name: name, first: i, done: true})
+		}
+		s := &stages[len(stages)-1]
+		s.done, s.current = s.done && p.Finished[step.ID.Value], s.current || i == p.Index
+	}
+	return stages
+}
+
+// move is the page's main button.
+type move struct {
+	label, icon, do, item string
+	// lit marks it as the learner's next move.
+	lit, disabled bool
+}
+
+func (p Page) nextMove() move {
+	step := p.Step()
+	switch {
+	case p.Done:
+		return move{label: "Continue", icon: "right", do: play.Continue, lit: true}
+	case step.Order != nil && p.Busy:
+		return move{label: "Stop", icon: "stop", do: play.StopOrder}
+	case p.Busy:
+		return move{label: "Running…", disabled: true}
+	case step.Order != nil && len(p.Results) > 0:
+		return move{label: "Run again", icon: "rewind", do: play.RunOrder, lit: true}
+	case step.Order != nil:
+		return move{label: "Run", icon: "play", do: play.RunOrder, lit: true}
+	case step.Predict != nil && p.Prediction == nil:
+		return move{label: "Find out", icon: "play", do: play.Commit, lit: p.Choice != ""}
+	}
+	next := slices.IndexFunc(step.Buttons, func(b play.Button) bool {
+		result := p.Results[b.ID.Value]
+		return !b.Optional && (result == nil || result.Outcome == play.Failed)
+	})
+	if next >= 0 {
+		return move{label: step.Buttons[next].Label, do: play.Press, item: step.Buttons[next].ID.Value, lit: true}
+	}
+	return move{label: "Skip", icon: "skip", do: play.Continue}
+}
+
+// tasksOpen is false while a prediction hides the buttons and goals that would give it away.
+func (p Page) tasksOpen() bool { return p.Step().Predict == nil || p.Prediction.Ended() }
+
+func (p Page) cardsIn(box string) []play.SortCard {
+	return slices.DeleteFunc(slices.Clone(p.Step().Sort.Cards), func(c play.SortCard) bool { return p.Placed[c.ID.Value] != box })
+}
+
+func (p Page) sortTally() string {
+	right := 0
+	for _, card := range p.Step().Sort.Cards {
+		if p.Placed[card.ID.Value] == card.Box.Value {
+			right++
+		}
+	}
+	return fmt.Sprintf("%d of %d in the right box", right, len(p.Step().Sort.Cards))
+}
+
+// verdict is the state of a card or a button, in a word and a glyph.
+type verdict struct{ class, icon, text string }
+
+func verdictOf(result *play.Result, warning string) verdict {
+	switch {
+	case result == nil:
+		return verdict{text: "Not run"}
+	case result.Outcome == play.Running:
+		return verdict{"running", "creating", "Running…"}
+	case result.Outcome == play.Warned:
+		return verdict{"warned", "warn", warning}
+	case result.Outcome == play.Failed:
+		return verdict{"failed", "x", "Failed"}
+	}
+	return verdict{"passed", "check", "Ran"}
+}
+
+// shownCard is the card whose output is open: the last to have run.
+func (p Page) shownCard() string {
+	shown := ""
+	for _, id := range p.Order {
+		if result := p.Results[id]; result != nil && (shown == "" || p.Results[shown].Outcome != play.Failed) {
+			shown = id
+		}
+	}
+	return shown
+}
+
+func lines(script play.Script) []string { return strings.Split(strings.TrimSpace(script.Value), "\n") }
+
+// when returns class if the condition holds, for templ's class lists and data attributes.
+func when(condition bool, class string) string {
+	if condition {
+		return class
+	}
+	return ""
+}

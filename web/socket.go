@@ -1,0 +1,160 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/maphash"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"golang.org/x/time/rate"
+
+	"oplab/internal/play"
+	"oplab/web/internal/live"
+	"oplab/web/internal/views"
+)
+
+const (
+	maxMessageBytes = 4 << 20
+	// A page may send intentBurst intents at once, and then intentRate a second.
+	intentRate, intentBurst = 20, 40
+	// sendTimeout drops a browser that has stopped reading. It reconnects and gets the whole page.
+	sendTimeout = 10 * time.Second
+	// pingEvery keeps proxies from closing a quiet socket, and finds browsers that have gone.
+	pingEvery = 45 * time.Second
+)
+
+var errUnreadable = errors.New(`The lab could not read that message. It takes JSON with the text fields "do", "step", "item" and "to".`)
+
+// update is what the page receives. static/js/socket.js has the same type.
+type update struct {
+	// Fragments are the parts of the page that have changed, each with its element's id.
+	Fragments []string `json:"fragments,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	Title     string   `json:"title,omitempty"`
+	// Say is for screen readers, and Notice for everyone.
+	Say    string `json:"say,omitempty"`
+	Notice string `json:"notice,omitempty"`
+}
+
+// serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	// Accept checks this too, but by then another site's page would have started a cluster.
+	if origin, err := url.Parse(r.Header.Get("Origin")); err != nil || origin.String() != "" && !strings.EqualFold(origin.Host, r.Host) {
+		http.Error(w, "This socket is only for Operator Lab's own pages.", http.StatusForbidden)
+		return
+	}
+	session, begun := s.join(w, r)
+	if session == nil {
+		return
+	}
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionNoContextTakeover})
+	if err != nil {
+		return // Accept has answered.
+	}
+	defer func() { _ = conn.CloseNow() }()
+	conn.SetReadLimit(maxMessageBytes)
+
+	changed, stop, err := session.Watch()
+	if err != nil {
+		_ = conn.Close(websocket.StatusPolicyViolation, err.Error())
+		return
+	}
+	defer stop()
+
+	ctx, cancel := context.WithCancel(s.closing)
+	defer cancel()
+	t := &tab{conn: conn, session: session, request: r, sent: map[int]uint64{}, heard: -1}
+	if begun && token(r) != "" {
+		t.notify(ctx, "The server no longer had your cluster, so this step has started again.")
+	}
+	go func() {
+		defer cancel()
+		t.push(ctx, changed)
+	}()
+	t.listen(ctx)
+}
+
+// tab is one open page.
+type tab struct {
+	conn    *websocket.Conn
+	session *live.Session
+	request *http.Request
+	// sent holds a hash of each fragment that the page has, and heard counts its announcements.
+	sent  map[int]uint64
+	heard int
+}
+
+func (t *tab) listen(ctx context.Context) {
+	limiter := rate.NewLimiter(intentRate, intentBurst)
+	for limiter.Wait(ctx) == nil {
+		_, message, err := t.conn.Read(ctx)
+		if err != nil {
+			return
+		}
+		var intent play.Intent
+		decoder := json.NewDecoder(bytes.NewReader(message))
+		decoder.DisallowUnknownFields()
+		if err = errUnreadable; json.Valid(message) && decoder.Decode(&intent) == nil {
+			err = t.session.Do(intent)
+		}
+		if err != nil {
+			t.notify(ctx, err.Error())
+		}
+	}
+}
+
+func (t *tab) notify(ctx context.Context, notice string) {
+	_ = t.send(ctx, update{Notice: notice}) // A failed write closes the socket, which ends listen.
+}
+
+func (t *tab) push(ctx context.Context, changed <-chan struct{}) {
+	ping := time.NewTicker(pingEvery)
+	defer ping.Stop()
+	for err := error(nil); err == nil; {
+		select {
+		case <-changed:
+			if next := t.draw(); len(next.Fragments) > 0 || next.Say != "" {
+				err = t.send(ctx, next)
+			}
+		case <-ping.C:
+			patience, cancel := context.WithTimeout(ctx, sendTimeout)
+			err = t.conn.Ping(patience)
+			cancel()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+var fragmentSeed = maphash.MakeSeed()
+
+func (t *tab) draw() (next update) {
+	t.session.Show(func(screen play.Screen, clock live.Clock) {
+		page := views.NewPage(screen, clock)
+		next.URL, next.Title = views.StepURL(screen.Lesson, screen.Index), page.Title()
+		for i, fragment := range page.Fragments() {
+			html := render(t.request, fragment)
+			if hash := maphash.Bytes(fragmentSeed, html); hash != t.sent[i] {
+				t.sent[i], next.Fragments = hash, append(next.Fragments, string(html))
+			}
+		}
+		if t.heard >= 0 {
+			next.Say = screen.Said.Since(t.heard)
+		}
+		t.heard = screen.Said.Seq
+	})
+	return next
+}
+
+func (t *tab) send(ctx context.Context, message update) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return wsjson.Write(ctx, t.conn, message)
+}
