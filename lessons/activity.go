@@ -5,24 +5,20 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"oplab/internal/observe"
 	"oplab/internal/play"
 )
 
 // runLine runs one of the step's own lines. If it fails, failed decides what becomes of the plan.
 func (r *run) runLine(id, title string, script play.Script, failed func(*play.Result)) *play.Result {
 	result := &play.Result{}
-	first, _, _ := strings.Cut(strings.TrimSpace(script.Value), "\n")
-	r.record(observe.Entry{Kind: observe.Action, Text: first})
 	r.execute(&command{result: result, ofStep: true, finish: func(succeeded bool) {
 		r.last = ended{id, result}
 		if succeeded {
 			r.say(title + ": ran.")
 			return
 		}
-		r.say(title + ": failed with " + gist(result) + ".")
+		r.say(title + ": failed with " + result.Gist() + ".")
 		if failed != nil {
 			failed(result)
 		}
@@ -115,6 +111,7 @@ func (r *run) planCards() {
 	for _, id := range r.progress.Order {
 		card := r.step().Order.Card(id)
 		r.plan = append(r.plan, func() {
+			r.progress.LastRun = id
 			r.progress.Results[id] = r.runLine(id, card.Text, card.Run, func(result *play.Result) {
 				if card.Warning != "" {
 					result.Outcome = play.Warned

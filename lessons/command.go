@@ -2,7 +2,6 @@ package lessons
 
 import (
 	"context"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,9 @@ const (
 	// maxOutput is how much of a line's output is kept, in bytes.
 	maxOutput = 32 << 10
 )
+
+// stopOnError comes before each of a lesson's scripts, so that one ends at its first failure.
+const stopOnError = "set -e"
 
 // command is a shell line that takes turns with its run. Whenever the line has to wait, it
 // parks, and the run moves the cluster on at the learner's pace before it lets the line look again.
@@ -50,10 +52,16 @@ func (r *run) execute(c *command, script string, args ...string) {
 	ctx, cancel := context.WithCancel(context.Background())
 	c.cancel, c.result.Outcome = cancel, play.Running
 	hooks := shellhook.Hooks{Wait: func(until time.Time) error { return c.park(ctx, until) }, Offered: c.offer}
+	hooks.Typed = func(statement string) {
+		if statement != stopOnError && c.ofStep {
+			c.print(play.Output{Text: statement, Stream: play.Typed})
+			r.record(observe.Entry{Kind: observe.Action, Text: statement})
+		}
+	}
 	sh := shell.New(r.cluster, r.lesson.files)
 	go func() {
 		defer close(c.exited)
-		status, err := sh.Run(shellhook.With(ctx, hooks), "set -e\n"+script, c.stream(false), c.stream(true), args...)
+		status, err := sh.Run(shellhook.With(ctx, hooks), stopOnError+"\n"+script, stream{c, play.Stdout}, stream{c, play.Stderr}, args...)
 		c.succeeded = status == 0 && err == nil
 	}()
 	r.commands = append(r.commands, c)
@@ -102,7 +110,7 @@ func (r *run) await(c *command) {
 	if c.result.Outcome = play.Passed; !c.succeeded {
 		c.result.Outcome = play.Failed
 		r.progress.Refused = slices.Clone(c.offered)
-		r.record(observe.Entry{Kind: observe.Fault, Actor: "kubectl", Text: "failed: " + gist(c.result)})
+		r.record(observe.Entry{Kind: observe.Fault, Actor: "kubectl", Label: "error", Text: "failed: " + c.result.Gist()})
 	}
 	if c.finish != nil {
 		c.finish(c.succeeded)
@@ -122,46 +130,27 @@ func (c *command) offer(manifest observe.Manifest) {
 
 type stream struct {
 	*command
-	isError bool
+	name play.Stream
 }
 
-func (c *command) stream(isError bool) io.Writer { return stream{c, isError} }
-
 func (s stream) Write(data []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.written >= maxOutput {
-		return len(data), nil
-	}
-	text := string(data)
-	if s.written += len(data); s.written >= maxOutput {
-		text = strings.ToValidUTF8(text[:len(text)-(s.written-maxOutput)], "") + "\n(the rest is cut off)\n"
-	}
-	if last := len(s.output) - 1; last >= 0 && s.output[last].IsError == s.isError {
-		s.output[last].Text += text
-	} else {
-		s.output = append(s.output, play.Output{Text: text, IsError: s.isError})
-	}
+	s.print(play.Output{Text: string(data), Stream: s.name})
 	return len(data), nil
 }
 
-// printed returns all that a line printed.
-func printed(result *play.Result) string {
-	var text strings.Builder
-	for _, part := range result.Output {
-		text.WriteString(part.Text)
+func (c *command) print(part play.Output) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	room := maxOutput - c.written
+	if room <= 0 {
+		return
 	}
-	return text.String()
-}
-
-// gist returns the root cause in a failed line's last error: Go wraps errors from left to right.
-func gist(result *play.Result) string {
-	for _, part := range slices.Backward(result.Output) {
-		if part.IsError {
-			line, _, _ := strings.Cut(strings.TrimSpace(part.Text), "\n")
-			causes := strings.Split(line, ": ")
-			return causes[len(causes)-1]
-		}
+	if c.written += len(part.Text); len(part.Text) >= room {
+		part.Text = strings.ToValidUTF8(part.Text[:room], "") + "\n(the rest is cut off)\n"
 	}
-	return "it printed no error"
+	if last := len(c.output) - 1; last >= 0 && c.output[last].Stream == part.Stream && part.Stream != play.Typed {
+		c.output[last].Text += part.Text
+	} else {
+		c.output = append(c.output, part)
+	}
 }

@@ -149,14 +149,17 @@ func (f function) declare(name string) (options []cel.EnvOption) {
 	return options
 }
 
-func compileExpression(source string) (func(map[string]any) (any, error), error) {
+func compileExpression(source string, result *cel.Type) (func(map[string]any) (any, error), error) {
 	env, err := environment()
-	if err != nil {
+	if source == "" || err != nil {
 		return nil, err
 	}
 	checked, issues := env.Compile(source)
 	if issues.Err() != nil {
 		return nil, errors.New(issues.Errors()[0].Message)
+	}
+	if got := checked.OutputType(); !got.IsAssignableType(result) {
+		return nil, fmt.Errorf("this gives %s, but must give %s", got, result)
 	}
 	program, err := env.Program(checked, cel.CostLimit(maxExpressionCost))
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/google/cel-go/cel"
 	"gopkg.in/yaml.v3"
 	"mvdan.cc/sh/v3/syntax"
 
@@ -88,7 +89,7 @@ func inPlainWords(message string) string {
 	return "expected " + wanted
 }
 
-// compile renders each Prose under value, parses each Script and compiles each Expression.
+// compile renders each Prose under value, parses each Script and compiles each expression.
 // It returns the glossary terms that were used.
 func (f *file) compile(value any, glossary map[string]play.Term) (terms []string) {
 	walk(reflect.ValueOf(value), func(field any) {
@@ -107,10 +108,12 @@ func (f *file) compile(value any, glossary map[string]play.Term) (terms []string
 		case *play.Script:
 			word = field.Word
 			_, err = syntax.NewParser().Parse(strings.NewReader(field.Value), "shell")
-		case *play.Expression:
-			if word = field.Word; !word.Empty() {
-				field.Eval, err = compileExpression(field.Value)
-			}
+		case *play.Condition:
+			word = field.Word
+			field.Eval, err = compileExpression(field.Value, cel.BoolType)
+		case *play.Phrase:
+			word = field.Word
+			field.Eval, err = compileExpression(field.Value, cel.StringType)
 		}
 		if err != nil {
 			f.complain(word.Line, "%v", err)

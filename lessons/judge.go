@@ -15,7 +15,7 @@ func (r *run) variables() map[string]any {
 		"done":          r.progress.Done, "failed": "", "output": "", "order": r.progress.Order, "card": "",
 	}
 	if last := r.last.result; last != nil {
-		if variables["output"] = printed(last); last.Outcome == play.Failed {
+		if variables["output"] = last.Printed(); last.Outcome == play.Failed {
 			variables["failed"] = r.last.id
 		}
 	}
@@ -23,7 +23,7 @@ func (r *run) variables() map[string]any {
 }
 
 // holds is false of an expression that fails, such as one that reads a field that is not there yet.
-func holds(e play.Expression, variables map[string]any) bool {
+func holds(e play.Condition, variables map[string]any) bool {
 	value, _ := e.Eval(variables)
 	return value == true
 }

@@ -74,6 +74,7 @@ func (r *run) goOn() error {
 		slog.Info("a set-up failed on a learner's cluster, so the step starts afresh", "error", err)
 		return r.open(index)
 	}
+	r.cluster.Inspect(observe.Cluster.ClearJournal)
 	r.enter(index, start, r.cluster)
 	return nil
 }
@@ -96,7 +97,7 @@ func (r *run) use(cluster *sim.Cluster) {
 	r.cluster, r.playing, r.last, r.lastCard = cluster, nil, ended{}, nil
 	r.began, _ = r.objects()
 	p := r.progress
-	p.Done, p.Stale, p.Prediction, p.Solution, p.Refused = false, false, nil, nil, nil
+	p.Done, p.Stale, p.LastRun, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", nil, nil, nil, nil
 	p.Results, p.Goals = map[string]*play.Result{}, make([]play.GoalState, len(r.step().Goals))
 	r.judge()
 }

@@ -66,7 +66,7 @@ func (l *lesson) setUp(cluster *sim.Cluster, script play.Script) error {
 		return nil
 	}
 	var output bytes.Buffer
-	status, err := shell.New(cluster, l.files).Run(context.Background(), "set -e\n"+script.Value, &output, &output)
+	status, err := shell.New(cluster, l.files).Run(context.Background(), stopOnError+"\n"+script.Value, &output, &output)
 	if err != nil {
 		return err
 	}

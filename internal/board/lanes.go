@@ -118,6 +118,13 @@ func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lan
 			lane.Refused = &manifest
 		}
 	}
+	// A kind that the step is about has its empty slot on the shelf from the start.
+	for _, name := range only {
+		_, served := view.Kind(name)
+		if !served && !strings.Contains(name, "/") && !slices.ContainsFunc(found, func(l *Lane) bool { return l.Kind.Kind == name }) {
+			add(Lane{Kind: schema.GroupVersionKind{Kind: name}, Tab: Missing})
+		}
+	}
 	return found
 }
 

@@ -2,10 +2,10 @@ package board
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -56,9 +56,7 @@ const (
 // Tile is a pod.
 type Tile struct {
 	UID, Namespace, Name string
-	// Short is the name without its template hash.
-	Short string
-	Look  Look
+	Look                 Look
 	// Word is its STATUS in kubectl, or "Not ready" while it runs but fails its probe.
 	Word    string
 	Primary bool
@@ -126,11 +124,8 @@ func controls(owner types.UID, child *object.Object) bool {
 
 func tileOf(pod *corev1.Pod) Tile {
 	t := Tile{
-		UID: string(pod.UID), Namespace: pod.Namespace, Name: pod.Name, Short: pod.Name,
+		UID: string(pod.UID), Namespace: pod.Namespace, Name: pod.Name,
 		Word: podstate.Word(pod), Primary: pod.Labels["role"] == "primary",
-	}
-	if hash := pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey]; hash != "" {
-		t.Short = strings.Replace(pod.Name, "-"+hash+"-", "-…", 1)
 	}
 	switch {
 	case pod.DeletionTimestamp != nil:
@@ -171,3 +166,8 @@ func fold(tiles []Tile) Cell {
 	}
 	return cell
 }
+
+var templateHash = regexp.MustCompile(`-[bcdf4-9]{6,10}-([a-z0-9]{5})\b`)
+
+// Shorten leaves the template hash out of the names of a Deployment's pods: shop-…x7k2p.
+func Shorten(text string) string { return templateHash.ReplaceAllString(text, "-…$1") }

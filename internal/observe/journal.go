@@ -43,8 +43,11 @@ type Entry struct {
 	// Actor is a controller's name, or the object at fault.
 	Actor string
 	// Subject is the topmost owner of what the entry is about. The learner's entries have none.
-	Subject  types.UID
-	Text     string
+	Subject types.UID
+	// Text is an action's command, or what follows the Actor's name in a sentence about a fault.
+	Text string
+	// Label is one word for a fault.
+	Label    string
 	Decision Decision
 }
 

@@ -112,18 +112,18 @@ type Button struct {
 
 // Goal is something that must be true of the cluster.
 type Goal struct {
-	Say   Prose      `yaml:"say"`
-	Check Expression `yaml:"check"`
+	Say   Prose     `yaml:"say"`
+	Check Condition `yaml:"check"`
 	// Sees gives a string that is shown while the goal is not met.
-	Sees Expression `yaml:"sees"`
+	Sees Phrase `yaml:"sees"`
 	// Once keeps the goal met after it has held for a moment.
 	Once bool `yaml:"once"`
 }
 
 // Note is a remark that shows while its condition holds. The first that holds wins.
 type Note struct {
-	When Expression `yaml:"when"`
-	Say  Prose      `yaml:"say"`
+	When Condition `yaml:"when"`
+	Say  Prose     `yaml:"say"`
 }
 
 // Sort has the learner put cards in boxes.
@@ -138,7 +138,7 @@ type Box struct {
 	Title  string `yaml:"title"`
 	Emblem Word   `yaml:"emblem"`
 	// Holds, if given, must be true in the step's cluster for just the cards that belong here.
-	Holds Expression `yaml:"holds"`
+	Holds Condition `yaml:"holds"`
 }
 
 // SortCard belongs in one box.
@@ -177,8 +177,8 @@ type Option struct {
 	Say   Prose `yaml:"say"`
 	Right bool  `yaml:"right"`
 	// Check must hold after the run for the right option, and for no other.
-	Check    Expression `yaml:"check"`
-	Feedback Prose      `yaml:"feedback"`
+	Check    Condition `yaml:"check"`
+	Feedback Prose     `yaml:"feedback"`
 }
 
 // Word is a string that knows its line in the file.
@@ -208,9 +208,15 @@ type Script struct{ Word }
 // Expression is CEL, compiled when the lesson loads.
 type Expression struct {
 	Word
-	// Eval returns a bool or a string. It is nil if the key was left out.
+	// Eval is nil if the key was left out.
 	Eval func(variables map[string]any) (any, error)
 }
+
+// Condition is an expression that gives a bool.
+type Condition struct{ Expression }
+
+// Phrase is an expression that gives a string.
+type Phrase struct{ Expression }
 
 // Lesson returns the lesson with an ID, or nil.
 func (c *Course) Lesson(id string) *Lesson {

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -99,6 +100,8 @@ type Progress struct {
 
 	// Results holds the buttons' and cards' latest runs, by ID.
 	Results map[string]*Result
+	// LastRun is the ID of the latest card to have started.
+	LastRun string
 	// Solution is the run of the step's solution line, or nil.
 	Solution *Result
 	// Placed maps cards to boxes.
@@ -143,11 +146,44 @@ type Result struct {
 // Ended reports whether there was a run and it is over.
 func (r *Result) Ended() bool { return r != nil && r.Outcome != Running }
 
-// Output is a stretch of text from one stream.
-type Output struct {
-	Text    string
-	IsError bool
+// Printed returns all that the line wrote to either stream.
+func (r *Result) Printed() string {
+	var text strings.Builder
+	for _, part := range r.Output {
+		if part.Stream != Typed {
+			text.WriteString(part.Text)
+		}
+	}
+	return text.String()
 }
+
+// Gist returns the root cause in a failed line's last error: Go wraps errors from left to right.
+func (r *Result) Gist() string {
+	for _, part := range slices.Backward(r.Output) {
+		if part.Stream == Stderr {
+			line, _, _ := strings.Cut(strings.TrimSpace(part.Text), "\n")
+			causes := strings.Split(line, ": ")
+			return causes[len(causes)-1]
+		}
+	}
+	return "it printed no error"
+}
+
+// Output is a stretch of a transcript.
+type Output struct {
+	Text   string
+	Stream Stream
+}
+
+// Stream says where output came from.
+type Stream string
+
+// The streams. Typed is a statement of the line itself.
+const (
+	Typed  Stream = "typed"
+	Stdout Stream = "stdout"
+	Stderr Stream = "stderr"
+)
 
 // Beat is one part of showing a decision.
 type Beat int

@@ -13,6 +13,8 @@ type Hooks struct {
 	// Wait takes over the cluster's clock. It returns once the controllers have done all that
 	// is due, at a time no later than until. The command then looks again, and may wait again.
 	Wait func(until time.Time) error
+	// Typed is told of each top-level statement, as written, just before it runs.
+	Typed func(statement string)
 	// Offered is told of each manifest that kubectl is about to send.
 	Offered func(observe.Manifest)
 }

@@ -51,7 +51,14 @@ func (s *Shell) Run(ctx context.Context, script string, stdout, stderr io.Writer
 	if err != nil {
 		return 2, err
 	}
-	err = runner.Run(ctx, program)
+	for _, statement := range program.Stmts {
+		if hooks.Typed != nil {
+			hooks.Typed(script[statement.Pos().Offset():statement.End().Offset()])
+		}
+		if err = runner.Run(ctx, statement); runner.Exited() {
+			break
+		}
+	}
 	if hooks.Wait == nil {
 		s.cluster.Advance(0)
 	}

@@ -12,7 +12,9 @@ const reduced = matchMedia("(prefers-reduced-motion: reduce)");
 export function remember() {
   if (reduced.matches) return () => {};
   const selector = "[data-moves], [data-appears]";
-  const before = new Map(all(selector).map((element) => [element.id, { element, box: element.getBoundingClientRect() }]));
+  const before = new Map(
+    all(selector).map((element) => [element.id, { element, box: element.getBoundingClientRect() }]),
+  );
 
   return () => {
     for (const element of all(selector)) {

@@ -37,7 +37,7 @@ export function enableSorting(send) {
   document.addEventListener("keydown", (key) => {
     if (!held) return;
     const drops = all(".drop");
-    const at = drops.findIndex((drop) => drop === key.target);
+    const at = drops.indexOf(/** @type {HTMLElement} */ (key.target));
     if (key.key === "Escape") {
       byId(`card-${held}`).focus();
       hold("");

@@ -13,7 +13,7 @@ export function drawWires() {
   if (!wires) return;
   const shown = (/** @type {string} */ selector) => all(selector).filter((element) => element.offsetWidth > 0);
   wires.replaceChildren(
-    ...shown("[data-owner]").flatMap((sheet) =>
+    ...shown('[data-owner]:not([data-owner=""])').flatMap((sheet) =>
       ownership(sheet, shown(`.pod:not(.runs)[data-lane="${sheet.dataset.owner}"]`)),
     ),
     ...shown(".controller").flatMap((controller) =>
@@ -51,7 +51,9 @@ function ownership(sheet, pods) {
     path("owns in", `M${from.left} ${(from.top + from.bottom) / 2}H${trunk + 8}q-8 0-8 8V${edge}`),
     draw("text", { x: trunk + 8, y: ground - (phone.matches ? 11 : 12) }, phone.matches ? "" : "owns"),
   ];
-  for (const pod of pods.map(boxOf)) {
+  // On a phone, the second column of pods with no node has no room for a line beside it.
+  const reachable = pods.filter((pod) => !phone.matches || !pod.matches(".unplaced .pod:nth-child(even)"));
+  for (const pod of reachable.map(boxOf)) {
     const branch = phone.matches ? sideBranch(trunk, ground, pod) : topBranch(pod);
     parts.push(path("owns", `M${trunk} ${edge}${branch.route}`), path("end", `M${branch.end}h.01`));
   }
@@ -89,7 +91,8 @@ function cable(controller, pod) {
   const [from, to] = [boxOf(controller), boxOf(pod)];
   const x = to.right - 36;
   const y = (from.top + from.bottom) / 2;
-  const route = x < from.right + 20 ? `M${Math.min(x, from.right - 24)} ${y}` : `M${from.right} ${y}H${x - 16}q16 0 16 16`;
+  const route =
+    x < from.right + 20 ? `M${Math.min(x, from.right - 24)} ${y}` : `M${from.right} ${y}H${x - 16}q16 0 16 16`;
   const off = pod.matches(".running") && !controller.matches(".stopped") ? "" : " off";
   const parts = ["casing", "cable"].map((part) => path(part + off, `${route}V${to.top}`));
   const labelX = Math.min(x, x < from.right + 20 ? from.right - 24 : x) - 12;

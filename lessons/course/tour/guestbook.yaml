@@ -6,7 +6,7 @@ metadata:
 spec:
   project: default
   source:
-    repoURL: https://git.example/shop.git
+    repoURL: https://git.example/apps
     path: guestbook
   destination:
     name: in-cluster

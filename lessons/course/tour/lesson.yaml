@@ -15,7 +15,6 @@ steps:
       A colleague hands you this file for Argo CD, a deployment tool.
       Send it to the [[API server]] of a brand-new cluster.
     show: {file: guestbook.yaml, mark: ["kind:"]}
-    board: {only: [Application]}
     buttons:
       - id: application
         label: Apply the file
@@ -28,8 +27,8 @@ steps:
     phase: watch
     title: Teach the cluster a kind
     text: >-
-      A shelf can take one more tab. A [[CRD]] gives the API server the name and the fields of a new kind.
-      Apply Argo CD's, watch the shelf, then try the same file again.
+      The API server keeps a shelf of the kinds it knows. A [[CRD]] adds one, by giving its name and its fields.
+      Apply Argo CD's, watch the shelf, then try the file again.
     board: {only: [Application]}
     buttons:
       - id: crd
@@ -115,7 +114,7 @@ steps:
           Only a new pod would be given the empty worker.
     done: >-
       **That is a new pod, with a new name.** The controller compared Want with See and closed the gap.
-      For a bigger test, close ([[drain]]) a worker.
+      Next, try **Close** on a worker, which [[drains|drain]] it.
     hints:
       - The pods are the tiles on the two workers.
       - Each running pod has a bin.

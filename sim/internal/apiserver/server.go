@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -62,6 +63,7 @@ func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *h
 	}
 	program, _, _ := strings.Cut(r.UserAgent(), "/")
 	ctx = registry.WithBackend(ctx, backend, cmp.Or(r.URL.Query().Get("fieldManager"), program))
+	ctx = request.WithReceivedTimestamp(ctx, time.Now()) // Upstream's latency metrics need it.
 	var later routine.Task
 	ctx = routine.WithTask(request.WithUser(audit.WithAuditContext(ctx), who), &later)
 	chain.ServeHTTP(w, r.WithContext(ctx))

@@ -14,8 +14,10 @@ import (
 
 // How long things take on a node. Real times vary with the image; these are short and fixed.
 const (
-	pullTime   = time.Second
-	createTime = 500 * time.Millisecond
+	pullTime = time.Second
+	// The first container waits for the pod's sandbox as well.
+	sandboxTime = 750 * time.Millisecond
+	createTime  = 250 * time.Millisecond
 	// probeTime passes before a container with a readiness probe is ready.
 	probeTime = time.Second
 	// crashTime passes before a program that failed to start has exited.
@@ -51,11 +53,15 @@ func (s *podSync) advance(i int) {
 	for container.Phase == loop.Waiting || !container.Until.IsZero() && !container.Until.After(now) {
 		switch container.Phase {
 		case loop.Waiting, loop.PullBackOff:
-			enter(loop.Creating, createTime)
+			takes := createTime
+			if i == 0 {
+				takes += sandboxTime
+			}
 			if s.mustPull(spec) {
 				s.c.Event(s.pod, "Pulling", "Pulling image %q", spec.Image)
-				enter(loop.Creating, pullTime+createTime)
+				takes += pullTime
 			}
+			enter(loop.Creating, takes)
 		case loop.Creating:
 			if s.pull(spec) {
 				s.start(i)
@@ -69,7 +75,7 @@ func (s *podSync) advance(i int) {
 		case loop.Running:
 			container.Phase, container.Until, container.Current.Finished = loop.Exited, time.Time{}, now
 			if failure := container.Current.Failure; failure != "" {
-				s.c.Fault(s.pod, "crashed: "+failure)
+				s.c.Fault(s.pod, "crash", "crashed: "+failure)
 			}
 			if s.restarts(i) {
 				enter(loop.Exited, noticeTime)
@@ -109,7 +115,7 @@ func (s *podSync) mustPull(spec corev1.Container) bool {
 func (s *podSync) pull(spec corev1.Container) bool {
 	if program := s.c.ProgramFor(spec); program != nil && program.Unpullable {
 		s.c.Warn(s.pod, "Failed", "Failed to pull image %q: %s", spec.Image, pullError(spec.Image))
-		s.c.Fault(s.pod, "cannot start: its image was not found")
+		s.c.Fault(s.pod, "no image", "cannot start: its image was not found")
 		return false
 	}
 	if !s.mustPull(spec) {

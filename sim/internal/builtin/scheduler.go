@@ -145,7 +145,7 @@ func leavePending(c *loop.Context, pod *corev1.Pod, nodes int, reasons string) e
 		return nil
 	}
 	c.Warn(pod, "FailedScheduling", "%s", message)
-	c.Fault(pod, "stays Pending: no node can take it")
+	c.Fault(pod, "no node", "stays Pending: no node can take it")
 	next := pod.DeepCopy()
 	podstate.SetCondition(next, corev1.PodCondition{
 		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: message,

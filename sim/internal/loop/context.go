@@ -127,8 +127,8 @@ func (c *Context) Log(level, message string, details ...string) {
 }
 
 // Fault puts something that went wrong with an object in the journal. The text follows its name in a sentence.
-func (c *Context) Fault(about metav1.Object, text string) {
+func (c *Context) Fault(about metav1.Object, label, text string) {
 	if stored := c.loop.Get(object.TypeOf(about).Resource.GroupResource(), about.GetNamespace(), about.GetName()); stored != nil {
-		c.loop.Record(observe.Entry{Kind: observe.Fault, Actor: stored.Name, Subject: c.loop.rootOf(stored), Text: text})
+		c.loop.Record(observe.Entry{Kind: observe.Fault, Actor: stored.Name, Subject: c.loop.rootOf(stored), Label: label, Text: text})
 	}
 }

@@ -2,6 +2,7 @@
 // .templ files and run `go generate ./...`.
 package views
 
+//go:generate go tool templ fmt -log-level warn .
 //go:generate go tool templ generate -log-level warn
 
 import (

@@ -14,7 +14,7 @@ var stateLooks = map[board.State]verdict{
 }
 
 func laneClass(lane *board.Lane) string {
-	return "lane" + when(lane.Spare, " spare") + when(lane.Current, " current")
+	return "lane" + when(lane.Spare, " spare") + when(lane.Current, " current") + when(lane.Tab != board.BuiltIn, " wide")
 }
 
 func realLanes(b board.Board) []*board.Lane {

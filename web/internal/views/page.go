@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -109,6 +110,11 @@ func (p Page) nextMove() move {
 	return move{label: "Skip", icon: "skip", do: play.Continue}
 }
 
+// canBeStuck is false of a step that is only buttons to press, or nothing at all.
+func (p Page) canBeStuck() bool {
+	return p.activity() != "plain" || len(p.Goals)+len(p.Step().Hints) > 0
+}
+
 // tasksOpen is false while a prediction hides the buttons and goals that would give it away.
 func (p Page) tasksOpen() bool { return p.Step().Predict == nil || p.Prediction.Ended() }
 
@@ -123,7 +129,7 @@ func (p Page) sortTally() string {
 			right++
 		}
 	}
-	return fmt.Sprintf("%d of %d in the right box", right, len(p.Step().Sort.Cards))
+	return fmt.Sprintf("%d of %d right", right, len(p.Step().Sort.Cards))
 }
 
 // verdict is the state of a card or a button, in a word and a glyph.
@@ -145,14 +151,16 @@ func verdictOf(result *play.Result, warning string) verdict {
 
 // shownCard is the card whose output is open: the last to have run.
 func (p Page) shownCard() string {
-	shown := ""
-	for _, id := range p.Order {
-		if result := p.Results[id]; result != nil && (shown == "" || p.Results[shown].Outcome != play.Failed) {
-			shown = id
-		}
+	if p.Step().Order == nil {
+		return ""
 	}
-	return shown
+	return p.LastRun
 }
+
+// isTable reports whether output has columns, which wrapping would ruin.
+func isTable(text string) bool { return tableGap.MatchString(text) }
+
+var tableGap = regexp.MustCompile(`\A.*\S {3,}\S`)
 
 func lines(script play.Script) []string { return strings.Split(strings.TrimSpace(script.Value), "\n") }
 

@@ -4,6 +4,7 @@ package admit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -73,7 +74,8 @@ func checkNamespace(cluster object.Reader, a admission.Attributes) error {
 		return nil
 	}
 	err := admission.NewForbidden(a, fmt.Errorf("unable to create new content in namespace %s because it is being terminated", namespace.Name))
-	if status, ok := err.(*apierrors.StatusError); ok {
+	status := &apierrors.StatusError{}
+	if errors.As(err, &status) {
 		status.ErrStatus.Details.Causes = []metav1.StatusCause{{
 			Type: corev1.NamespaceTerminatingCause, Field: "metadata.namespace",
 			Message: fmt.Sprintf("namespace %s is being terminated", namespace.Name),

@@ -1,0 +1,22 @@
+version: "2"
+linters:
+  enable: [bodyclose, errorlint, misspell, nolintlint, revive, unconvert, unparam, wastedassign]
+  settings:
+    misspell:
+      ignore-rules: [cancelled, creater] # Creater is upstream's spelling.
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    paths: [static/node_modules]
+    rules:
+      # These errors are shown to learners, as whole sentences.
+      - path: ^(lessons|web)/
+        text: error-strings|ST1005
+      # Clusters still serve Endpoints, so the simulator does too.
+      - text: "SA1019: .*v1.Endpoint"
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [oplab]

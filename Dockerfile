@@ -1,0 +1,16 @@
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /out/oplab ./cmd/oplab && mkdir /out/data
+
+FROM scratch
+COPY --from=build /out/oplab /oplab
+COPY --from=build --chown=65532:65532 /out/data /data
+USER 65532:65532
+ENV XDG_DATA_HOME=/data
+VOLUME /data
+EXPOSE 8080
+ENTRYPOINT ["/oplab"]
+CMD ["serve", "--addr", ":8080"]

@@ -1,0 +1,95 @@
+//go:build unix
+
+package web
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"syscall"
+	"testing"
+	"time"
+
+	"oplab/internal/play"
+	"oplab/web/internal/live"
+)
+
+const crowd = 1000
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func liveHeap() float64 {
+	runtime.GC()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc + stats.StackInuse)
+}
+
+// BenchmarkLearnerReady opens a step for a crowd of new learners, from the request to the drawn page.
+// It then leaves them all watching, and measures what they cost while nothing happens.
+func BenchmarkLearnerReady(b *testing.B) {
+	for _, step := range []string{"unknown-kind", "self-heal", "recap"} {
+		b.Run(step, func(b *testing.B) {
+			s := newServer(b)
+			s.warming.Wait()
+			for b.Loop() {
+				s.learners = live.NewLearners(crowd)
+				heap, goroutines, cpu := liveHeap(), runtime.NumGoroutine(), cpuTime(b)
+				for i := range crowd {
+					request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/lessons/tour/"+step, nil)
+					request.RemoteAddr = fmt.Sprintf("192.0.2.%d:1", i%250)
+					response := httptest.NewRecorder()
+					if s.ServeHTTP(response, request); response.Code != http.StatusOK {
+						b.Fatal(response.Code)
+					}
+					sessions, _ := s.learners.Find(response.Result().Cookies()[0].Value)
+					_, _, err := sessions["tour"].Watch()
+					must(b, err)
+				}
+				perLearner := float64((cpuTime(b) - cpu).Microseconds()) / 1000 / crowd
+				kept := (liveHeap() - heap) / 1000 / crowd
+				b.ReportMetric(perLearner, "cpu-ms/learner")
+				b.ReportMetric(kept, "kB/learner")
+				b.ReportMetric(float64(runtime.NumGoroutine()-goroutines), "goroutines-added")
+
+				time.Sleep(time.Second) // The collector finishes returning memory.
+				cpu = cpuTime(b)
+				time.Sleep(5 * time.Second)
+				b.ReportMetric(float64((cpuTime(b)-cpu).Microseconds())/1000/5, "idle-cpu-ms/s-for-all")
+				b.ReportMetric(0, "ns/op")
+				s.learners.Close()
+			}
+		})
+	}
+}
+
+// BenchmarkStepSolved measures what a learner costs once they have played a step's solution.
+func BenchmarkStepSolved(b *testing.B) {
+	s := newServer(b)
+	s.warming.Wait()
+	lesson := s.course.Lesson("tour")
+	for _, step := range []string{"self-heal", "install-order"} {
+		b.Run(step, func(b *testing.B) {
+			var runs []play.Run
+			heap, cpu := liveHeap(), cpuTime(b)
+			for b.Loop() {
+				run, err := lesson.Begin(lesson.StepIndex(step))
+				must(b, err)
+				must(b, run.Do(play.Intent{Do: play.Solve, Step: step}))
+				for _, busy := run.Next(); busy; _, busy = run.Next() {
+					run.Tick()
+				}
+				runs = append(runs, run)
+			}
+			b.ReportMetric(float64((cpuTime(b)-cpu).Milliseconds())/float64(len(runs)), "cpu-ms/learner")
+			b.ReportMetric((liveHeap()-heap)/1000/float64(len(runs)), "kB/learner")
+			runtime.KeepAlive(runs)
+		})
+	}
+}

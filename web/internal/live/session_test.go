@@ -1,0 +1,80 @@
+package live
+
+import (
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"oplab/internal/play"
+)
+
+// metronome is a run with a tick due each second, and a natural stop at every third.
+type metronome struct {
+	play.Run
+	ticks, left int
+}
+
+func (m *metronome) Next() (time.Duration, bool) { return time.Second, m.left > 0 }
+func (m *metronome) Idle(time.Duration)          {}
+func (m *metronome) Do(play.Intent) error        { return nil }
+func (m *metronome) Tick() bool {
+	m.ticks, m.left = m.ticks+1, m.left-1
+	return m.ticks%3 == 0
+}
+
+func TestTheClockControls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		run := &metronome{left: 100}
+		s := newSession(run)
+		ticksIn := func(what string, d time.Duration, want int) {
+			t.Helper()
+			s.mu.Lock()
+			before := run.ticks
+			s.mu.Unlock()
+			time.Sleep(d)
+			synctest.Wait()
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if got := run.ticks - before; got != want {
+				t.Errorf("%s: %d ticks in %v, want %d", what, got, d, want)
+			}
+		}
+		do := func(do, item string) {
+			if err := s.Do(play.Intent{Do: do, Item: item}); err != nil {
+				t.Fatal(err)
+			}
+		}
+
+		ticksIn("with no page open", time.Minute, 0)
+		_, stop, _ := s.Watch() // It never reads, like a browser that has stalled.
+		ticksIn("at normal speed", 4*time.Second, 4)
+		do(Pause, "")
+		ticksIn("paused", time.Minute, 0)
+		do(Step, "")
+		ticksIn("one step", time.Minute, 2)
+		do(Speed, "4")
+		do(Resume, "")
+		ticksIn("at four times the speed", 2*time.Second, 8)
+		do(Speed, "0.5")
+		ticksIn("at half speed", 4*time.Second, 2)
+
+		ticksIn("before an intent", time.Second, 0)
+		do(play.Hint, "")
+		ticksIn("after it, with no delay added", time.Second, 1)
+
+		ticksIn("to the end", time.Hour, 100-17)
+		if stop(); s.timer != nil {
+			t.Error("a cluster at rest has a timer")
+		}
+	})
+}
+
+func TestTabsAreLimited(t *testing.T) {
+	s := newSession(&metronome{})
+	for i := range maxWatchers + 1 {
+		if _, _, err := s.Watch(); errors.Is(err, ErrTooManyTabs) != (i == maxWatchers) {
+			t.Errorf("tab %d: %v", i+1, err)
+		}
+	}
+}
