@@ -212,6 +212,10 @@ func TestTourByTouch(t *testing.T) {
 		"install-order-built":  "#coach, .controller, #nodes .pod",
 		"operator-gone":        ".option",
 	}
+	if !evaluate[bool](b, `new FontFace("test", "local(Inter), local('Inter Regular')").load().then(() => true, () => false)`) {
+		t.Run("fit", func(t *testing.T) { missing(t, "what fits on one screen is measured in the Inter font, which is not installed") })
+		clear(together)
+	}
 	playTheTour(b, hands{
 		press: b.tap,
 		sort: func(n int, card, box string) {

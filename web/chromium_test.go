@@ -208,28 +208,34 @@ func (b *browser) prefers(feature, value string) {
 	must(b.t, err)
 }
 
-// readAxe returns axe-core's source.
+// readAxe returns axe-core's source. Outside CI it may be missing, and that part of the audit is skipped.
 func readAxe(t *testing.T) string {
 	source, err := os.ReadFile("../static/node_modules/axe-core/axe.min.js")
 	if err != nil {
-		missing(t, "axe-core is not installed: run `npm ci` in static")
+		t.Run("axe-core", func(t *testing.T) { missing(t, "axe-core is not installed: run `npm ci` in static") })
 	}
 	return string(source)
+}
+
+func (b *browser) runAxe(axe, name string) {
+	b.t.Helper()
+	if !evaluate[bool](b, "'axe' in window") {
+		evaluate[bool](b, "%s; true", axe)
+	}
+	found := evaluate[json.RawMessage](b,
+		`axe.run({resultTypes: ["violations"]}).then(r => r.violations.map(v => [v.id, v.nodes.map(n => n.target + ": " + n.failureSummary)]))`)
+	if string(found) != "[]" {
+		b.t.Errorf("%s: axe-core reports %s", name, found)
+	}
 }
 
 // audit checks the page as it is now, in light and in dark. With SCREENSHOTS set to a folder, it also saves both.
 func (b *browser) audit(axe, name string) {
 	b.t.Helper()
-	if !evaluate[bool](b, "'axe' in window") {
-		evaluate[bool](b, "%s; true", axe)
-	}
 	for _, scheme := range []string{"dark", "light"} {
 		b.prefers("prefers-color-scheme", scheme)
-		b.still()
-		found := evaluate[json.RawMessage](b,
-			`axe.run({resultTypes: ["violations"]}).then(r => r.violations.map(v => [v.id, v.nodes.map(n => n.target + ": " + n.failureSummary)]))`)
-		if string(found) != "[]" {
-			b.t.Errorf("%s, %s: axe-core reports %s", name, scheme, found)
+		if b.still(); axe != "" {
+			b.runAxe(axe, name+", "+scheme)
 		}
 		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
 			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())

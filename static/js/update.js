@@ -29,9 +29,10 @@ export function apply(update) {
   } else {
     story.scrollTop = 0;
     byId("title").focus();
+    // After the browser's Back or Forward, the address is right already.
+    if (update.url !== location.pathname) history.pushState(null, "", update.url);
   }
 
-  if (update.url && update.url !== location.pathname) history.pushState(null, "", update.url);
   if (update.title) document.title = update.title;
   if (update.say) say(update.say);
   if (update.notice) notify(update.notice);
@@ -65,7 +66,7 @@ function reveal(changed) {
   const story = byId("story");
   const [first, last] = [changed[0], changed.at(-1)];
   if (!first || !last) return;
-  const margin = 8;
+  const margin = 4;
   const toShowEnd = last.offsetTop + last.offsetHeight + margin - story.clientHeight;
   story.scrollTop = Math.min(first.offsetTop - margin, Math.max(story.scrollTop, toShowEnd));
 }
