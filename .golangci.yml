@@ -14,7 +14,8 @@ linters:
       - path: ^(lessons|web)/
         text: error-strings|ST1005
       # Clusters still serve Endpoints, so the simulator does too.
-      - text: "SA1019: .*v1.Endpoint"
+      - linters: [staticcheck]
+        text: "SA1019: .*v1.Endpoint"
 formatters:
   enable: [gofmt, goimports]
   settings:

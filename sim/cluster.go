@@ -7,6 +7,7 @@
 package sim
 
 import (
+	"crypto/rand"
 	"fmt"
 	"sync"
 	"time"
@@ -44,7 +45,7 @@ func New(options Options) *Cluster {
 	if options.Start.IsZero() {
 		options.Start = time.Now().Truncate(time.Second)
 	}
-	backend := &registry.Backend{Store: store.New(), Chance: chance.New(options.Seed)}
+	backend := &registry.Backend{Store: store.New(), Chance: chance.New(options.Seed), TokenSecret: rand.Text()}
 	backend.SetNow(options.Start)
 	c := &Cluster{loop: loop.New(system(), backend)}
 	if err := builtin.Bootstrap(c.loop); err != nil {

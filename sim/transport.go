@@ -14,7 +14,7 @@ import (
 )
 
 // Config returns a client-go configuration for the cluster's administrator.
-// Its requests stay in memory: no port is opened.
+// Its requests stay in memory: no port is opened. Give it a BearerToken to act as a ServiceAccount.
 func (c *Cluster) Config() *rest.Config {
 	return &rest.Config{Host: "https://dev-control-plane:6443", Transport: transport{c}, QPS: -1}
 }
@@ -49,7 +49,13 @@ func (t transport) serve(w http.ResponseWriter, r *http.Request) (stream func())
 	c := t.cluster
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	stream = apiserver.Serve(c.loop.Backend, apiserver.Admin, w, r)
+	who := apiserver.Admin
+	if _, hasToken := r.Header["Authorization"]; hasToken {
+		if who = apiserver.Authenticate(c.loop.Backend, w, r); who == nil {
+			return nil
+		}
+	}
+	stream = apiserver.Serve(c.loop.Backend, who, w, r)
 	c.loop.FinishRequest()
 	return stream
 }

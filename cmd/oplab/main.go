@@ -29,7 +29,7 @@ func main() {
 
 func newCommand() *cobra.Command {
 	root := serveCommand("oplab", "Learn Kubernetes CRDs and operators on a simulated cluster")
-	root.AddCommand(serveCommand("serve", "Serve the course (the default)"))
+	root.AddCommand(serveCommand("serve", "Serve the course (the default)"), clusterCommand())
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	return root
 }

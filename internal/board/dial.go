@@ -55,13 +55,13 @@ func (l *Lane) dial(view *observe.View, playing *play.Playing) *Dial {
 // ReplicaSet controller, on the ReplicaSet that was written last.
 func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
 	subjects := []*object.Object{root}
-	if root.Kind == "Deployment" {
+	if root.Kind == "Deployment" || root.Kind == "CronJob" {
 		subjects = view.Dependents(root.UID)
 	}
 	var newest int64
 	fixed := 0
 	for _, subject := range subjects {
-		for _, name := range []string{"replicaset", "job"} {
+		for _, name := range []string{"replicaset", "statefulset", "daemonset", "job"} {
 			dial, found := view.Dials[observe.DialID{Controller: name, Object: subject.UID}]
 			fixed += dial.Fixed
 			if found && subject.Revision > newest {

@@ -56,7 +56,7 @@ type operator struct {
 }
 
 // workloads are the built-in kinds that get a lane.
-var workloads = []string{"Deployment", "ReplicaSet", "Job", "Pod"}
+var workloads = []string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Job", "Pod"}
 
 func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lane {
 	operators := installedOperators(view)

@@ -26,7 +26,9 @@ type Object struct {
 	Labels     map[string]string
 	Owners     []metav1.OwnerReference
 	Finalizers []string
-	JSON       []byte
+	// Node is where a pod has been scheduled.
+	Node string
+	JSON []byte
 
 	decoded atomic.Pointer[weak.Pointer[any]]
 	derived atomic.Pointer[any]

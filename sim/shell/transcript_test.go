@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,30 @@ func TestTranscripts(t *testing.T) {
 			}
 			if diff := cmp.Diff(string(archive.Comment), got); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
+			}
+		})
+	}
+}
+
+// Ages and column widths differ from run to run on a real cluster.
+var unstable = regexp.MustCompile(`(?m) {2,}(\d+[ms])*( {2,}|$)| {2,}`)
+
+// The transcripts in testdata/recorded hold what a real control plane printed, so -update leaves them alone.
+func TestRecordingsOfARealCluster(t *testing.T) {
+	paths, err := filepath.Glob("testdata/recorded/*.txtar")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no recordings: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			archive, err := txtar.ParseFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want, got := unstable.ReplaceAllString(string(archive.Comment), "  "), unstable.ReplaceAllString(replay(t, archive), "  ")
+			if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
+				t.Errorf("-real +ours:\n%s", diff)
 			}
 		})
 	}

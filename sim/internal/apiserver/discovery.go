@@ -1,8 +1,9 @@
 package apiserver
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/openapi"
 	"oplab/sim/internal/apiserver/registry"
 )
 
@@ -25,8 +27,15 @@ func serveDocument(cluster object.Reader, w http.ResponseWriter, r *http.Request
 	switch {
 	case path == "version":
 		document = Version()
+	case path == "healthz" || path == "livez" || path == "readyz":
+		_, _ = io.WriteString(w, "ok")
+		return
 	case strings.HasPrefix(path, "openapi/"):
-		document, err = openAPI(cluster, path)
+		var found bool
+		if found, err = openapi.Serve(cluster, Resources(cluster), w, r); found && err == nil {
+			return
+		}
+		err = cmp.Or(err, error(errNoSuchPath))
 	case (path == "api" || path == "apis") && strings.Contains(r.Header.Get("Accept"), discovery.AcceptV2):
 		contentType = discovery.AcceptV2
 		document = apidiscoveryv2.APIGroupDiscoveryList{
@@ -35,10 +44,6 @@ func serveDocument(cluster object.Reader, w http.ResponseWriter, r *http.Request
 		}
 	default:
 		document, err = listing(Resources(cluster), path)
-	}
-	if errors.Is(err, errNoOpenAPI) {
-		http.Error(w, err.Error(), http.StatusNotImplemented) // OpenAPI clients show only a plain-text error.
-		return
 	}
 	if err != nil {
 		fail(w, r, err)

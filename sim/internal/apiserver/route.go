@@ -1,7 +1,7 @@
 package apiserver
 
 import (
-	"errors"
+	"context"
 	"net/http"
 	"slices"
 
@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/warning"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/admit"
@@ -45,7 +46,7 @@ func route(w http.ResponseWriter, r *http.Request) {
 		serveDocument(backend, w, r)
 		return
 	}
-	handler, err := handlerFor(backend, info)
+	handler, err := handlerFor(r.Context(), backend, info)
 	if err != nil {
 		fail(w, r, err)
 		return
@@ -53,7 +54,7 @@ func route(w http.ResponseWriter, r *http.Request) {
 	handler.ServeHTTP(w, r)
 }
 
-func handlerFor(cluster object.Reader, info *request.RequestInfo) (http.Handler, error) {
+func handlerFor(ctx context.Context, cluster object.Reader, info *request.RequestInfo) (http.Handler, error) {
 	wanted := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
 	resources, endpoints := kinds.All().Resources, kinds.All().Endpoints[wanted]
 	var definition *custom.Definition
@@ -68,11 +69,8 @@ func handlerFor(cluster object.Reader, info *request.RequestInfo) (http.Handler,
 		return nil, errNoSuchPath
 	}
 
+	warning.AddWarning(ctx, "", resources[i].Warning)
 	if definition != nil {
-		if definition.Terminating && info.Verb == "create" {
-			return nil, apierrors.NewForbidden(wanted.GroupResource(), info.Name,
-				errors.New("create not allowed while custom resource definition is terminating"))
-		}
 		versions, err := definition.Compile()
 		if err != nil {
 			return nil, apierrors.NewInternalError(err)
@@ -88,7 +86,7 @@ func handlerFor(cluster object.Reader, info *request.RequestInfo) (http.Handler,
 	case info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb):
 		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
 	}
-	return endpoint.Handler(info.Verb, admit.Chain{})
+	return endpoint.Handler(info.Verb, admit.Chain{Terminating: definition != nil && definition.Terminating})
 }
 
 // inScope reports whether the path names a namespace exactly when it should.

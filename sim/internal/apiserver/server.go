@@ -29,6 +29,7 @@ import (
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/token"
 )
 
 // Admin is the user that a cluster's kubeconfig stands for.
@@ -68,6 +69,15 @@ func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *h
 	ctx = routine.WithTask(request.WithUser(audit.WithAuditContext(ctx), who), &later)
 	chain.ServeHTTP(w, r.WithContext(ctx))
 	return later.Func
+}
+
+// Authenticate returns the user that a bearer token stands for. For a bad one, it answers the request and returns nil.
+func Authenticate(backend *registry.Backend, w http.ResponseWriter, r *http.Request) user.Info {
+	who := token.Verify(backend, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), token.Audience)
+	if who == nil {
+		fail(w, r, apierrors.NewUnauthorized("Unauthorized"))
+	}
+	return who
 }
 
 func fail(w http.ResponseWriter, r *http.Request, err error) {

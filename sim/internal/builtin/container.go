@@ -50,6 +50,9 @@ func (s *podSync) advance(i int) {
 	}
 	enter := func(phase loop.Phase, lasts time.Duration) { container.Phase, container.Until = phase, now.Add(lasts) }
 
+	if container.Phase == loop.Misconfigured && s.environmentProblem(spec) == "" {
+		s.start(i)
+	}
 	for container.Phase == loop.Waiting || !container.Until.IsZero() && !container.Until.After(now) {
 		switch container.Phase {
 		case loop.Waiting, loop.PullBackOff:
@@ -138,6 +141,12 @@ func pullError(image string) string {
 // start begins a run. Init containers and the containers of Jobs do their work and exit; others keep running.
 func (s *podSync) start(i int) {
 	container, spec, now := &s.containers[i], s.specs[i], s.c.Now()
+	if problem := s.environmentProblem(spec); problem != "" {
+		s.c.Warn(s.pod, "Failed", "Error: %s", problem)
+		s.c.Fault(s.pod, "config", "cannot start: "+problem)
+		container.Phase, container.Until = loop.Misconfigured, time.Time{}
+		return
+	}
 	s.c.Event(s.pod, "Created", "Created container: %s", spec.Name)
 	s.c.Event(s.pod, "Started", "Started container %s", spec.Name)
 	if !container.Current.Started.IsZero() {

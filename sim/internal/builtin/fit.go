@@ -18,14 +18,10 @@ var cordonTaint = corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev
 
 // misfit returns why a node cannot take a pod, in the words and order of the scheduler's filters, or "".
 func misfit(cluster object.Reader, pod *corev1.Pod, claims []*corev1.PersistentVolumeClaim, node *corev1.Node, placed []*corev1.Pod) string {
-	repels := func(taint corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
-			!scheduling.TolerationsTolerateTaint(klog.Background(), pod.Spec.Tolerations, &taint, false)
-	}
-	if node.Spec.Unschedulable && repels(cordonTaint) {
+	if node.Spec.Unschedulable && repels(pod)(cordonTaint) {
 		return "node(s) were unschedulable"
 	}
-	if slices.ContainsFunc(node.Spec.Taints, repels) {
+	if slices.ContainsFunc(node.Spec.Taints, repels(pod)) {
 		return "node(s) had untolerated taint(s)"
 	}
 	if matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node); !matches {
@@ -53,6 +49,14 @@ func misfit(cluster object.Reader, pod *corev1.Pod, claims []*corev1.PersistentV
 		return "node(s) didn't match pod anti-affinity rules"
 	}
 	return ""
+}
+
+// repels returns a test for the taints that keep a pod off a node.
+func repels(pod *corev1.Pod) func(corev1.Taint) bool {
+	return func(taint corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
+			!scheduling.TolerationsTolerateTaint(klog.Background(), pod.Spec.Tolerations, &taint, false)
+	}
 }
 
 func hasRoom(name corev1.ResourceName, pod *corev1.Pod, node *corev1.Node, placed []*corev1.Pod) bool {

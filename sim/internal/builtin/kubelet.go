@@ -17,6 +17,7 @@ func kubeletController() *loop.Controller {
 	return &loop.Controller{
 		Name: "kubelet", Reconcile: syncPod, For: object.ResourceOf[corev1.Pod](),
 		Component: "kubelet", Agent: "kubelet", User: privileged("system:node"),
+		Watches: []loop.Watch{loop.Watching[corev1.Secret](waitingForConfig), loop.Watching[corev1.ConfigMap](waitingForConfig)},
 	}
 }
 
@@ -69,6 +70,9 @@ func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 
 // run moves each container along. An init container must succeed before the next one begins.
 func (s *podSync) run() {
+	if s.containers[0].Image == "" && !s.mountVolumes() {
+		return
+	}
 	for i := range s.containers {
 		s.advance(i)
 		if s.isInit(i) && !s.succeeded(i) {

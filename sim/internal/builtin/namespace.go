@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,23 +39,61 @@ func emptyNamespace(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if namespace == nil || namespace.DeletionTimestamp == nil || !slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
 		return done, nil
 	}
-	empty := true
+	var left []*object.Object
 	for _, resource := range apiserver.Resources(c) {
-		if !resource.Namespaced {
+		if !resource.Namespaced || slices.ContainsFunc(left, func(o *object.Object) bool { return o.Resource == resource.GroupResource() }) {
 			continue
 		}
-		gone, err := deleteAll(c, resource.GroupResource(), key.Name)
-		if err != nil {
+		if _, err := deleteAll(c, resource.GroupResource(), key.Name); err != nil {
 			return done, err
 		}
-		empty = empty && gone
+		left = append(left, c.List(resource.GroupResource(), key.Name)...)
 	}
-	if !empty {
-		return done, nil // Finalizers or grace periods hold some objects. Their going wakes us.
+	if len(left) > 0 { // Finalizers or grace periods hold these. Their going wakes us.
+		return done, c.UpdateStatus(namespace, withLeftovers(namespace, left, c.Timestamp()))
 	}
 	next := namespace.DeepCopy()
 	next.Spec.Finalizers = without(next.Spec.Finalizers, corev1.FinalizerKubernetes)
 	return done, c.Update(next, "finalize")
+}
+
+// withLeftovers returns the namespace with conditions that say what is holding it up.
+func withLeftovers(namespace *corev1.Namespace, left []*object.Object, now metav1.Time) *corev1.Namespace {
+	resources, finalizers := map[string]int{}, map[string]int{}
+	for _, o := range left {
+		resources[o.Resource.Resource+"."+o.Resource.Group+" has"]++
+		for _, finalizer := range o.Finalizers {
+			finalizers[finalizer+" in"]++
+		}
+	}
+	next := namespace.DeepCopy()
+	next.Status.Conditions = nil
+	set := func(kind corev1.NamespaceConditionType, holds bool, reason, message string) {
+		condition := corev1.NamespaceCondition{Type: kind, Status: conditionStatus(holds), Reason: reason, Message: message, LastTransitionTime: now}
+		for _, was := range namespace.Status.Conditions {
+			if was.Type == kind && was.Status == condition.Status {
+				condition.LastTransitionTime = was.LastTransitionTime
+			}
+		}
+		next.Status.Conditions = append(next.Status.Conditions, condition)
+	}
+	tally := func(counts map[string]int) string {
+		var entries []string
+		for _, name := range slices.Sorted(maps.Keys(counts)) {
+			entries = append(entries, fmt.Sprintf("%s %d resource instances", name, counts[name]))
+		}
+		return strings.Join(entries, ", ")
+	}
+	set(corev1.NamespaceDeletionDiscoveryFailure, false, "ResourcesDiscovered", "All resources successfully discovered")
+	set(corev1.NamespaceDeletionGVParsingFailure, false, "ParsedGroupVersions", "All legacy kube types successfully parsed")
+	set(corev1.NamespaceDeletionContentFailure, false, "ContentDeleted", "All content successfully deleted, may be waiting on finalization")
+	set(corev1.NamespaceContentRemaining, true, "SomeResourcesRemain", "Some resources are remaining: "+tally(resources))
+	if len(finalizers) > 0 {
+		set(corev1.NamespaceFinalizersRemaining, true, "SomeFinalizersRemain", "Some content in the namespace has finalizers remaining: "+tally(finalizers))
+	} else {
+		set(corev1.NamespaceFinalizersRemaining, false, "ContentHasNoFinalizers", "All content-preserving finalizers finished")
+	}
+	return next
 }
 
 // deleteAll reports whether all of a resource's objects in a namespace are gone now.

@@ -10,13 +10,17 @@ import (
 	"oplab/sim/internal/loop"
 )
 
+func podFrom(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
+	return &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: owner.GetNamespace(), GenerateName: owner.GetName() + "-", OwnerReferences: loop.ControlledBy(owner),
+		Labels: template.Labels, Annotations: template.Annotations, Finalizers: template.Finalizers,
+	}}
+}
+
 // createPods returns the names of the pods that it made before any error.
 func createPods(c *loop.Context, owner metav1.Object, template *corev1.PodTemplateSpec, n int) (names []string, err error) {
 	for range n {
-		pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-			Namespace: owner.GetNamespace(), GenerateName: owner.GetName() + "-", OwnerReferences: loop.ControlledBy(owner),
-			Labels: template.Labels, Annotations: template.Annotations, Finalizers: template.Finalizers,
-		}}
+		pod := podFrom(owner, template)
 		if err := c.Create(pod); err != nil {
 			c.Warn(owner, "FailedCreate", "Error creating: %v", err)
 			return names, err

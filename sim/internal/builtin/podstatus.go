@@ -23,6 +23,8 @@ func (s *podSync) report() *corev1.Pod {
 	status := &pod.Status
 	if status.StartTime == nil {
 		status.StartTime = new(s.c.Timestamp())
+	}
+	if status.PodIP == "" && s.containers[0].Image != "" { // Its sandbox is made once its volumes are mounted.
 		s.assignAddresses(status)
 	}
 	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
@@ -105,6 +107,8 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 	case loop.BackOff:
 		waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", restartDelay(container), spec.Name, s.podName()))
 		status.LastTerminationState = terminated(container.Current)
+	case loop.Misconfigured:
+		waiting("CreateContainerConfigError", s.environmentProblem(spec))
 	case loop.PullFailed:
 		waiting("ErrImagePull", pullError(spec.Image))
 	case loop.PullBackOff:
@@ -142,7 +146,7 @@ func (s *podSync) assignAddresses(status *corev1.PodStatus) {
 		return
 	}
 	taken := sets.New[string]()
-	for _, pod := range object.List[corev1.Pod](s.c, "") {
+	for _, pod := range object.Where[corev1.Pod](s.c, "", func(o *object.Object) bool { return o.Node == node.Name }) {
 		taken.Insert(pod.Status.PodIP)
 	}
 	for address := block.Addr().Next().Next(); block.Contains(address); address = address.Next() {

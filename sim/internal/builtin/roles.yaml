@@ -29,31 +29,39 @@
 - metadata: {name: "system:aggregate-to-view", labels: *to-view}
   rules:
     - apiGroups: [""]
-      resources: [configmaps, endpoints, events, namespaces, namespaces/status, persistentvolumeclaims,
+      resources: [configmaps, endpoints, events, limitranges, resourcequotas, resourcequotas/status, namespaces, namespaces/status, persistentvolumeclaims,
         persistentvolumeclaims/status, pods, pods/log, pods/status, serviceaccounts, services, services/status]
       verbs: &read [get, list, watch]
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: *read}
     - apiGroups: [apps]
-      resources: [deployments, deployments/scale, deployments/status, replicasets, replicasets/scale, replicasets/status]
+      resources: [controllerrevisions, daemonsets, daemonsets/status, deployments, deployments/scale, deployments/status,
+        replicasets, replicasets/scale, replicasets/status, statefulsets, statefulsets/scale, statefulsets/status]
       verbs: *read
-    - {apiGroups: [batch], resources: [jobs, jobs/status], verbs: *read}
+    - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers, horizontalpodautoscalers/status], verbs: *read}
+    - {apiGroups: [batch], resources: [cronjobs, cronjobs/status, jobs, jobs/status], verbs: *read}
+    - {apiGroups: [networking.k8s.io], resources: [ingresses, ingresses/status, networkpolicies], verbs: *read}
     - {apiGroups: [policy], resources: [poddisruptionbudgets, poddisruptionbudgets/status], verbs: *read}
 
 - metadata: {name: "system:aggregate-to-edit", labels: *to-edit}
   rules:
     - {apiGroups: [""], resources: [secrets], verbs: *read}
     - {apiGroups: [""], resources: [serviceaccounts], verbs: [impersonate]}
-    - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+    - {apiGroups: [""], resources: [pods/eviction, serviceaccounts/token], verbs: [create]}
     - apiGroups: [""]
       resources: [configmaps, events, persistentvolumeclaims, pods, secrets, serviceaccounts, services]
       verbs: &write [create, delete, deletecollection, patch, update]
-    - {apiGroups: [apps], resources: [deployments, deployments/scale, replicasets, replicasets/scale], verbs: *write}
-    - {apiGroups: [batch], resources: [jobs], verbs: *write}
+    - apiGroups: [apps]
+      resources: [daemonsets, deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale]
+      verbs: *write
+    - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: *write}
+    - {apiGroups: [batch], resources: [cronjobs, jobs], verbs: *write}
+    - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: *write}
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: *write}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: &all [create, delete, deletecollection, get, list, patch, update, watch]}
 
 - metadata: {name: "system:aggregate-to-admin", labels: *to-admin}
   rules:
+    - {apiGroups: [authorization.k8s.io], resources: [localsubjectaccessreviews], verbs: [create]}
     - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, roles], verbs: *all}
 
 - metadata: {name: "system:kube-scheduler"}
@@ -158,3 +166,43 @@
   rules:
     - {apiGroups: [""], resources: [nodes], verbs: [delete, get, list, patch, update, watch]}
     - *events
+
+- metadata: {name: "system:controller:statefulset-controller"}
+  rules:
+    - {apiGroups: [apps], resources: [statefulsets], verbs: *read}
+    - {apiGroups: [apps], resources: [statefulsets/finalizers, statefulsets/status], verbs: [update]}
+    - &revisions {apiGroups: [apps], resources: [controllerrevisions], verbs: [create, delete, get, list, patch, update, watch]}
+    - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [create, get, list, update, watch]}
+    - *pods
+    - *events
+
+- metadata: {name: "system:controller:daemon-set-controller"}
+  rules:
+    - {apiGroups: [apps], resources: [daemonsets], verbs: *read}
+    - {apiGroups: [apps], resources: [daemonsets/finalizers, daemonsets/status], verbs: [update]}
+    - *revisions
+    - *pods
+    - *events
+
+- metadata: {name: "system:controller:cronjob-controller"}
+  rules:
+    - {apiGroups: [batch], resources: [cronjobs], verbs: *amend}
+    - {apiGroups: [batch], resources: [cronjobs/finalizers, cronjobs/status], verbs: [update]}
+    - {apiGroups: [batch], resources: [jobs], verbs: [create, delete, get, list, patch, update, watch]}
+    - *events
+
+- metadata: {name: "system:basic-user"}
+  subjects: [{kind: Group, name: "system:authenticated"}]
+  rules:
+    - {apiGroups: [authorization.k8s.io], resources: [selfsubjectaccessreviews, selfsubjectrulesreviews], verbs: [create]}
+    - {apiGroups: [authentication.k8s.io], resources: [selfsubjectreviews], verbs: [create]}
+
+- metadata: {name: "system:public-info-viewer"}
+  subjects: [{kind: Group, name: "system:authenticated"}, {kind: Group, name: "system:unauthenticated"}]
+  rules:
+    - {nonResourceURLs: [/healthz, /livez, /readyz, /version, /version/], verbs: [get]}
+
+- metadata: {name: "system:auth-delegator"}
+  rules:
+    - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+    - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}

@@ -19,8 +19,13 @@ import (
 )
 
 func schedulerController() *loop.Controller {
-	unscheduled := func(cluster object.Reader, _ *object.Object) []loop.Key {
-		return loop.KeysOf(cluster, "", func(pod *corev1.Pod) bool { return pod.Spec.NodeName == "" })
+	unscheduled := func(cluster object.Reader, _ *object.Object) (keys []loop.Key) {
+		for _, pod := range cluster.List(object.ResourceOf[corev1.Pod](), "") {
+			if pod.Node == "" {
+				keys = append(keys, loop.KeyOf(pod))
+			}
+		}
+		return keys
 	}
 	return &loop.Controller{
 		Name: "scheduler", Reconcile: schedule, For: object.ResourceOf[corev1.Pod](),
@@ -30,7 +35,7 @@ func schedulerController() *loop.Controller {
 			loop.Watching[corev1.Node](unscheduled),
 			loop.Watching[corev1.PersistentVolumeClaim](unscheduled),
 			loop.Watching[corev1.Pod](func(cluster object.Reader, pod *object.Object) []loop.Key {
-				if cluster.Get(pod.Resource, pod.Namespace, pod.Name) != nil || object.As[corev1.Pod](pod).Spec.NodeName == "" {
+				if cluster.Get(pod.Resource, pod.Namespace, pod.Name) != nil || pod.Node == "" {
 					return nil
 				}
 				return unscheduled(cluster, pod) // It is gone, and has left room on its node.
@@ -52,8 +57,8 @@ func schedule(c *loop.Context, key loop.Key) (loop.Result, error) {
 	}
 
 	placed := map[string][]*corev1.Pod{}
-	for _, other := range object.List[corev1.Pod](c, "") {
-		if other.Spec.NodeName != "" && !podstate.Finished(other) {
+	for _, other := range object.Where[corev1.Pod](c, "", func(o *object.Object) bool { return o.Node != "" }) {
+		if !podstate.Finished(other) {
 			placed[other.Spec.NodeName] = append(placed[other.Spec.NodeName], other)
 		}
 	}

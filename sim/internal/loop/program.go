@@ -42,14 +42,15 @@ type Phase string
 
 // The phases of a container. It starts out Waiting.
 const (
-	Waiting     Phase = ""
-	Creating    Phase = "creating"
-	PullFailed  Phase = "pull failed"
-	PullBackOff Phase = "pull back-off"
-	Running     Phase = "running"
-	Stopping    Phase = "stopping"
-	Exited      Phase = "exited"
-	BackOff     Phase = "back-off"
+	Waiting       Phase = ""
+	Creating      Phase = "creating"
+	PullFailed    Phase = "pull failed"
+	PullBackOff   Phase = "pull back-off"
+	Misconfigured Phase = "misconfigured"
+	Running       Phase = "running"
+	Stopping      Phase = "stopping"
+	Exited        Phase = "exited"
+	BackOff       Phase = "back-off"
 )
 
 // Container is a node's record of one container. The kubelet moves it through its phases.

@@ -16,17 +16,24 @@ import (
 	storageutil "k8s.io/kubectl/pkg/util/storage"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )
 
 // Chain admits requests to the cluster in their context.
-type Chain struct{}
+type Chain struct {
+	// Terminating is true of a custom resource whose CRD is being deleted.
+	Terminating bool
+}
 
 // Handles implements [admission.Interface].
 func (Chain) Handles(admission.Operation) bool { return true }
 
 // Admit runs before validation, and may change the object.
-func (Chain) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+func (c Chain) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	if c.Terminating && a.GetOperation() == admission.Create {
+		return admission.NewForbidden(a, errors.New("create not allowed while custom resource definition is terminating"))
+	}
 	backend := registry.From(ctx)
 	if err := checkNamespace(backend, a); err != nil {
 		return err
@@ -49,7 +56,11 @@ func (Chain) Admit(ctx context.Context, a admission.Attributes, o admission.Obje
 
 // Validate runs last, on the object as it would be stored.
 func (Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
-	return callWebhooks(ctx, validating(registry.From(ctx)), a, o)
+	backend := registry.From(ctx)
+	if err := rbac.CheckEscalation(backend, a); err != nil {
+		return err
+	}
+	return callWebhooks(ctx, validating(backend), a, o)
 }
 
 var immortalNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}

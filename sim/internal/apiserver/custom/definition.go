@@ -5,13 +5,18 @@ package custom
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"sync"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/utils/lru"
+	"k8s.io/utils/ptr"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/registry"
@@ -65,6 +70,9 @@ func describe(crd *apiextensionsv1.CustomResourceDefinition, version apiextensio
 		Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped, Custom: true,
 		Verbs: []string{"delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"},
 	}
+	if version.Deprecated {
+		r.Warning = ptr.Deref(version.DeprecationWarning, deprecation(crd, version.Name))
+	}
 	if sub := version.Subresources; sub != nil && sub.Status != nil {
 		r.Subresources = append(r.Subresources, registry.Subresource{Name: "status", Kind: r.GroupVersionKind(), Verbs: registry.PartVerbs})
 	}
@@ -72,6 +80,36 @@ func describe(crd *apiextensionsv1.CustomResourceDefinition, version apiextensio
 		r.Subresources = append(r.Subresources, registry.Subresource{Name: "scale", Kind: scaleKind, Verbs: registry.PartVerbs})
 	}
 	return r
+}
+
+// deprecation is the default warning. It names the newest later version that is in good standing.
+func deprecation(crd *apiextensionsv1.CustomResourceDefinition, deprecated string) string {
+	group, kind, best := crd.Spec.Group, crd.Spec.Names.Kind, deprecated
+	for _, v := range crd.Spec.Versions {
+		if v.Served && !v.Deprecated && version.CompareKubeAwareVersionStrings(v.Name, best) > 0 {
+			best = v.Name
+		}
+	}
+	text := fmt.Sprintf("%s/%s %s is deprecated", group, deprecated, kind)
+	if best != deprecated {
+		text += fmt.Sprintf("; use %s/%s %s", group, best, kind)
+	}
+	return text
+}
+
+// Digest is the same for definitions that serve the same.
+func (d *Definition) Digest() string { return string(d.digest[:]) }
+
+// OpenAPIV2 returns a document for each served version.
+func (d *Definition) OpenAPIV2() (documents []*spec.Swagger, err error) {
+	for _, r := range d.Resources {
+		document, err := builder.BuildOpenAPIV2(object.As[apiextensionsv1.CustomResourceDefinition](d.stored).DeepCopy(), r.Version, builder.Options{V2: true})
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+	return documents, nil
 }
 
 var scaleKind = autoscalingv1.SchemeGroupVersion.WithKind("Scale")

@@ -10,6 +10,7 @@ import (
 var serviceAccounts = kind[corev1.ServiceAccount]{
 	shortNames: []string{"sa"}, returnsDeleted: true,
 	columns: []column[corev1.ServiceAccount]{age[corev1.ServiceAccount]()},
+	extend:  func(b *builder) { b.subresource("token", tokenRequestKind, tokenRequests{}, "create") },
 }
 
 var roles = kind[rbacv1.Role]{

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apiserver/pkg/storage"
 	"k8s.io/client-go/applyconfigurations"
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
+	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
@@ -36,16 +37,19 @@ type Set struct {
 // All builds the kinds on first use. [Scheme] is ready once it has returned.
 var All = sync.OnceValue(func() *Set {
 	must(clientscheme.AddToScheme(Scheme))
+	must(apiregistrationv1.AddToScheme(Scheme))
 	install.Install(Scheme)
 	Scheme.AddUnversionedTypes(schema.GroupVersion{Version: "v1"},
 		&metav1.Status{}, &metav1.APIVersions{}, &metav1.APIGroupList{}, &metav1.APIGroup{}, &metav1.APIResourceList{})
 
 	set := &Set{Endpoints: map[schema.GroupVersionResource]registry.Endpoints{}}
 	for _, d := range []definition{
-		configMaps, endpoints, events, namespaces, nodes, claims, volumes, pods, secrets, serviceAccounts, services,
-		deployments, replicaSets, jobs, disruptionBudgets,
+		configMaps, endpoints, events, limitRanges, namespaces, nodes, claims, volumes, pods, resourceQuotas, secrets, serviceAccounts, services,
+		apiServices, controllerRevisions, daemonSets, deployments, replicaSets, statefulSets,
+		selfReviews, tokenReviews, localAccessReviews, selfAccessReviews, rulesReviews, accessReviews,
+		autoscalers, cronJobs, jobs, ingresses, networkPolicies, disruptionBudgets,
 		clusterRoleBindings, clusterRoles, roleBindings, roles,
-		storageClasses, mutatingWebhooks, validatingWebhooks, definitions{}, leases, endpointSlices,
+		storageClasses, mutatingWebhooks, validatingWebhooks, definitions{}, priorityClasses, leases, endpointSlices,
 	} {
 		b := d.build()
 		set.Resources = append(set.Resources, b.resource)
@@ -54,7 +58,8 @@ var All = sync.OnceValue(func() *Set {
 	return set
 })
 
-var patchTypes = []string{
+// PatchTypes are the media types that a built-in kind can be patched with.
+var PatchTypes = []string{
 	string(types.JSONPatchType), string(types.MergePatchType),
 	string(types.StrategicMergePatchType), string(types.ApplyYAMLPatchType),
 }
@@ -95,15 +100,18 @@ func (b *builder) subresource(name string, kind schema.GroupVersionKind, storage
 }
 
 func (b *builder) endpoint(subresource string, kind schema.GroupVersionKind, storage any) {
-	e := &registry.Endpoint{Storage: storage, Scope: b.resource.Scope(), PatchTypes: patchTypes}
+	e := &registry.Endpoint{Storage: storage, Scope: b.resource.Scope(), PatchTypes: PatchTypes}
 	s := &e.Scope
 	s.Subresource, s.Kind, s.HubGroupVersion = subresource, kind, kind.GroupVersion()
 	s.Serializer, s.ParameterCodec, s.Authorizer = Codecs, clientscheme.ParameterCodec, rbac.Authorizer
 	s.Creater, s.Convertor, s.Defaulter, s.Typer = Scheme, Scheme, Scheme, Scheme
 	s.UnsafeConvertor = runtime.UnsafeObjectConvertor(Scheme)
 	fieldTypes := managedfields.NewDeducedTypeConverter()
-	if kind == b.resource.GroupVersionKind() {
-		s.HubGroupVersion, s.TableConvertor, fieldTypes = b.hub, b.rest, b.types
+	if kind == b.resource.GroupVersionKind() && b.rest.Store != nil {
+		s.HubGroupVersion, s.TableConvertor = b.hub, b.rest
+		if kind.Group != apiregistrationv1.GroupName { // client-go has no merge schema for APIService.
+			fieldTypes = b.types
+		}
 	}
 	must(e.TrackFields(fieldTypes, false))
 	b.endpoints[subresource] = e

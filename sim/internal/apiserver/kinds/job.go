@@ -39,11 +39,8 @@ var jobs = kind[batchv1.Job]{
 	},
 	validate: func(job *batchv1.Job) field.ErrorList {
 		errs := validation.ValidateNonnegativeField(int64(*job.Spec.Parallelism), specPath.Child("parallelism"))
-		errs = append(errs, validateTemplate(job.Spec.Selector, &job.Spec.Template)...)
-		if job.Spec.Template.Spec.RestartPolicy == corev1.RestartPolicyAlways {
-			errs = append(errs, field.Required(specPath.Child("template", "spec", "restartPolicy"), `valid values: "OnFailure", "Never"`))
-		}
-		return errs
+		errs = append(errs, validateTemplate("job", job.Spec.Selector, &job.Spec.Template)...)
+		return append(errs, validateRunsOnce(&job.Spec.Template.Spec, specPath.Child("template", "spec"))...)
 	},
 	validateUpdate: func(job, old *batchv1.Job) field.ErrorList {
 		errs := validation.ValidateImmutableField(job.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
@@ -69,6 +66,13 @@ var jobs = kind[batchv1.Job]{
 	}, templateColumns(func(job *batchv1.Job) (*corev1.PodSpec, *metav1.LabelSelector) {
 		return &job.Spec.Template.Spec, job.Spec.Selector
 	})...),
+}
+
+func validateRunsOnce(pod *corev1.PodSpec, path *field.Path) field.ErrorList {
+	if pod.RestartPolicy == corev1.RestartPolicyAlways {
+		return field.ErrorList{field.Required(path.Child("restartPolicy"), `valid values: "OnFailure", "Never"`)}
+	}
+	return nil
 }
 
 // generateSelector ties a Job's pods to its UID, so that no other Job can claim them.

@@ -135,7 +135,7 @@ func validateContainer(c *corev1.Container, volumes, taken sets.Set[string], pat
 
 // validateTemplate checks that a workload's pods would be valid, and would be its own.
 func validateTemplate(
-	selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, restartPolicies ...corev1.RestartPolicy,
+	kind string, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec, restartPolicies ...corev1.RestartPolicy,
 ) field.ErrorList {
 	path := specPath.Child("template")
 	var errs field.ErrorList
@@ -144,7 +144,7 @@ func validateTemplate(
 	} else {
 		errs = metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, specPath.Child("selector"))
 		if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
-			errs = append(errs, field.Invalid(specPath.Child("selector"), selector, "empty selector is invalid for deployment"))
+			errs = append(errs, field.Invalid(specPath.Child("selector"), selector, "empty selector is invalid for "+kind))
 		}
 	}
 	if parsed, err := metav1.LabelSelectorAsSelector(selector); err == nil && !parsed.Matches(labels.Set(template.Labels)) {

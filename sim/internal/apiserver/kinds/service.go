@@ -132,6 +132,9 @@ func validateService(service *corev1.Service) field.ErrorList {
 
 var endpoints = kind[corev1.Endpoints]{
 	shortNames: []string{"ep"}, createsOnUpdate: true,
+	extend: func(b *builder) {
+		b.resource.Warning = "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice"
+	},
 	columns: []column[corev1.Endpoints]{
 		col("Endpoints", func(e *corev1.Endpoints) any {
 			var targets []string

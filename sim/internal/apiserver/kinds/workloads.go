@@ -35,7 +35,7 @@ var deployments = kind[appsv1.Deployment]{
 		}
 	},
 	validate: func(d *appsv1.Deployment) field.ErrorList {
-		return append(validateReplicated(d.Spec.Replicas, d.Spec.Selector, &d.Spec.Template), validateStrategy(d.Spec.Strategy)...)
+		return append(validateReplicated("deployment", d.Spec.Replicas, d.Spec.Selector, &d.Spec.Template), validateStrategy(d.Spec.Strategy)...)
 	},
 	validateUpdate: func(d, old *appsv1.Deployment) field.ErrorList {
 		return validation.ValidateImmutableField(d.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
@@ -59,7 +59,7 @@ var replicaSets = kind[appsv1.ReplicaSet]{
 		defaultPodSpec(&rs.Spec.Template.Spec)
 	},
 	validate: func(rs *appsv1.ReplicaSet) field.ErrorList {
-		return validateReplicated(rs.Spec.Replicas, rs.Spec.Selector, &rs.Spec.Template)
+		return validateReplicated("deployment", rs.Spec.Replicas, rs.Spec.Selector, &rs.Spec.Template)
 	},
 	validateUpdate: func(rs, old *appsv1.ReplicaSet) field.ErrorList {
 		return validation.ValidateImmutableField(rs.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
@@ -76,9 +76,9 @@ var replicaSets = kind[appsv1.ReplicaSet]{
 	}),
 }
 
-func validateReplicated(replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) field.ErrorList {
+func validateReplicated(kind string, replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) field.ErrorList {
 	errs := validation.ValidateNonnegativeField(int64(*replicas), specPath.Child("replicas"))
-	return append(errs, validateTemplate(selector, template, corev1.RestartPolicyAlways)...)
+	return append(errs, validateTemplate(kind, selector, template, corev1.RestartPolicyAlways)...)
 }
 
 func validateStrategy(strategy appsv1.DeploymentStrategy) field.ErrorList {

@@ -3,6 +3,7 @@
 package rbac
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,39 +28,77 @@ var Authorizer = authorizer.AuthorizerFunc(func(ctx context.Context, a authorize
 	return authorizer.DecisionNoOpinion, reason, nil
 })
 
-// Allows reports whether any binding grants the request. A refusal's reason names
-// the roles that the user is bound to but that do not exist.
+// Allows reports whether any binding grants the request.
 func Allows(cluster object.Reader, a authorizer.Attributes) (allowed bool, reason string) {
 	if slices.Contains(a.GetUser().GetGroups(), user.SystemPrivilegedGroup) {
 		return true, ""
 	}
+	all, missing := grants(cluster, a.GetUser(), a.GetNamespace())
+	for _, g := range all {
+		if slices.ContainsFunc(g.rules, func(rule rbacv1.PolicyRule) bool { return covers(rule, a) }) {
+			return true, "RBAC: allowed by " + g.String()
+		}
+	}
+	if missing != nil {
+		reason = "RBAC: " + missing.Error()
+	}
+	return false, reason
+}
+
+// Rules returns all that a user is granted in a namespace, or cluster-wide if it is empty.
+// The error names the roles that the user is bound to but that do not exist.
+func Rules(cluster object.Reader, who user.Info, namespace string) (granted []rbacv1.PolicyRule, err error) {
+	all, err := grants(cluster, who, namespace)
+	for _, g := range all {
+		granted = append(granted, g.rules...)
+	}
+	return granted, err
+}
+
+// grant is what one binding gives to one of its subjects.
+type grant struct {
+	// namespace is empty for a ClusterRoleBinding.
+	binding, namespace string
+	role               rbacv1.RoleRef
+	subject            rbacv1.Subject
+	rules              []rbacv1.PolicyRule
+}
+
+func (g grant) String() string {
+	kind, binding, subject := "ClusterRoleBinding", g.binding, g.subject.Name
+	if g.namespace != "" {
+		kind, binding = "RoleBinding", binding+"/"+g.namespace
+	}
+	if g.subject.Kind == rbacv1.ServiceAccountKind {
+		subject += "/" + cmp.Or(g.subject.Namespace, g.namespace)
+	}
+	return fmt.Sprintf("%s %q of %s %q to %s %q", kind, binding, g.role.Kind, g.role.Name, g.subject.Kind, subject)
+}
+
+func grants(cluster object.Reader, who user.Info, namespace string) (all []grant, err error) {
 	var missing []error
-	grants := func(subjects []rbacv1.Subject, role rbacv1.RoleRef, namespace string) bool {
-		if !slices.ContainsFunc(subjects, func(s rbacv1.Subject) bool { return names(s, namespace, a.GetUser()) }) {
-			return false
+	gather := func(binding, namespace string, subjects []rbacv1.Subject, role rbacv1.RoleRef) {
+		i := slices.IndexFunc(subjects, func(s rbacv1.Subject) bool { return names(s, namespace, who) })
+		if i < 0 {
+			return
 		}
 		rules, found := rulesOf(cluster, role, namespace)
-		if !found {
+		if all = append(all, grant{binding, namespace, role, subjects[i], rules}); !found {
 			missing = append(missing, fmt.Errorf("%s.%s %q not found", strings.ToLower(role.Kind), rbacv1.GroupName, role.Name))
 		}
-		return slices.ContainsFunc(rules, func(rule rbacv1.PolicyRule) bool { return covers(rule, a) })
 	}
 	for _, b := range object.List[rbacv1.ClusterRoleBinding](cluster, "") {
-		if grants(b.Subjects, b.RoleRef, "") {
-			return true, ""
-		}
+		gather(b.Name, "", b.Subjects, b.RoleRef)
 	}
-	if namespace := a.GetNamespace(); namespace != "" {
+	if namespace != "" {
 		for _, b := range object.List[rbacv1.RoleBinding](cluster, namespace) {
-			if grants(b.Subjects, b.RoleRef, namespace) {
-				return true, ""
-			}
+			gather(b.Name, namespace, b.Subjects, b.RoleRef)
 		}
 	}
 	if len(missing) > 0 {
-		reason = "RBAC: " + utilerrors.NewAggregate(missing).Error()
+		err = utilerrors.NewAggregate(missing)
 	}
-	return false, reason
+	return all, err
 }
 
 func names(subject rbacv1.Subject, bindingNamespace string, who user.Info) bool {

@@ -24,6 +24,8 @@ type Backend struct {
 	*store.Store
 	Chance chance.Source
 	Pods   Pods
+	// TokenSecret signs ServiceAccount tokens. It is not drawn from the seed, which is no secret.
+	TokenSecret string
 
 	// now is atomic because watches print ages without the cluster's lock.
 	now atomic.Int64
@@ -37,7 +39,7 @@ func (b *Backend) SetNow(t time.Time) { b.now.Store(t.UnixNano()) }
 
 // Fork returns an independent copy, with no Pods yet.
 func (b *Backend) Fork() *Backend {
-	fork := &Backend{Store: b.Store.Fork(), Chance: b.Chance}
+	fork := &Backend{Store: b.Store.Fork(), Chance: b.Chance, TokenSecret: b.TokenSecret}
 	fork.SetNow(b.Now())
 	return fork
 }

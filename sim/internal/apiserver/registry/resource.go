@@ -28,6 +28,8 @@ type Resource struct {
 	Categories   []string
 	Verbs        []string
 	Subresources []Subresource
+	// Warning goes with every response, if the version is deprecated.
+	Warning string
 	// Custom is true when a CRD defines the resource.
 	Custom bool
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -122,6 +123,9 @@ func (m *memory) put(backend *Backend, old *object.Object, obj, out runtime.Obje
 		Deleting: info.GetDeletionTimestamp() != nil, Labels: maps.Clone(info.GetLabels()),
 		Owners: slices.Clone(info.GetOwnerReferences()), Finalizers: slices.Clone(info.GetFinalizers()),
 		JSON: data,
+	}
+	if pod, ok := obj.(*corev1.Pod); ok {
+		stored.Node = pod.Spec.NodeName
 	}
 	if err := m.decode(stored, out); err != nil {
 		return err

@@ -1,0 +1,172 @@
+package kinds
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/authentication/user"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"k8s.io/apiserver/pkg/registry/rest"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/rbac"
+	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/token"
+)
+
+// review is a kind that is never stored: creating one asks a question, and its status is the answer.
+type review[T any] struct {
+	namespaced bool
+	answer     func(backend *registry.Backend, asker user.Info, obj *T) error
+}
+
+func (r review[T]) build() *builder {
+	apiType := object.TypeOf(new(T))
+	b := newBuilder(&registry.Resource{
+		GroupVersionResource: apiType.Resource, Kind: apiType.Kind.Kind, Singular: strings.ToLower(apiType.Kind.Kind),
+		Namespaced: r.namespaced, Verbs: []string{"create"},
+	})
+	b.endpoint("", apiType.Kind, r)
+	return b
+}
+
+func (review[T]) New() runtime.Object { return untyped(new(T)) }
+
+func (r review[T]) Create(ctx context.Context, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions) (runtime.Object, error) {
+	asker, _ := request.UserFrom(ctx)
+	registry.Meta(obj).SetManagedFields(nil)
+	return obj, r.answer(registry.From(ctx), asker, typed[T](obj))
+}
+
+var selfAccessReviews = review[authorizationv1.SelfSubjectAccessReview]{
+	answer: func(backend *registry.Backend, asker user.Info, r *authorizationv1.SelfSubjectAccessReview) (err error) {
+		r.Status, err = decide(backend, asker, r.Spec.ResourceAttributes, r.Spec.NonResourceAttributes)
+		return err
+	},
+}
+
+var accessReviews = review[authorizationv1.SubjectAccessReview]{
+	answer: func(backend *registry.Backend, _ user.Info, r *authorizationv1.SubjectAccessReview) (err error) {
+		r.Status, err = decide(backend, &user.DefaultInfo{Name: r.Spec.User, Groups: r.Spec.Groups}, r.Spec.ResourceAttributes, r.Spec.NonResourceAttributes)
+		return err
+	},
+}
+
+var localAccessReviews = review[authorizationv1.LocalSubjectAccessReview]{
+	namespaced: true,
+	answer: func(backend *registry.Backend, _ user.Info, r *authorizationv1.LocalSubjectAccessReview) (err error) {
+		if asked := r.Spec.ResourceAttributes; asked == nil || asked.Namespace != r.Namespace {
+			return apierrors.NewBadRequest("spec.resourceAttributes.namespace must match namespace: " + r.Namespace)
+		}
+		r.Status, err = decide(backend, &user.DefaultInfo{Name: r.Spec.User, Groups: r.Spec.Groups}, r.Spec.ResourceAttributes, nil)
+		return err
+	},
+}
+
+func decide(cluster object.Reader, who user.Info, resource *authorizationv1.ResourceAttributes, url *authorizationv1.NonResourceAttributes) (status authorizationv1.SubjectAccessReviewStatus, err error) {
+	var question authorizer.AttributesRecord
+	switch {
+	case (resource == nil) == (url == nil):
+		return status, apierrors.NewBadRequest("exactly one of nonResourceAttributes or resourceAttributes must be specified")
+	case resource != nil:
+		question = authorizer.AttributesRecord{
+			ResourceRequest: true, Verb: resource.Verb, APIGroup: resource.Group, Resource: resource.Resource,
+			Subresource: resource.Subresource, Namespace: resource.Namespace, Name: resource.Name,
+		}
+	default:
+		question = authorizer.AttributesRecord{Verb: url.Verb, Path: url.Path}
+	}
+	question.User = who
+	status.Allowed, status.Reason = rbac.Allows(cluster, question)
+	return status, nil
+}
+
+var rulesReviews = review[authorizationv1.SelfSubjectRulesReview]{
+	answer: func(backend *registry.Backend, asker user.Info, r *authorizationv1.SelfSubjectRulesReview) error {
+		if r.Spec.Namespace == "" {
+			return apierrors.NewBadRequest("no namespace on request")
+		}
+		rules, missing := rbac.Rules(backend, asker, r.Spec.Namespace)
+		if r.Status = (authorizationv1.SubjectRulesReviewStatus{}); missing != nil {
+			r.Status.EvaluationError = missing.Error()
+		}
+		for _, rule := range rules {
+			if len(rule.NonResourceURLs) > 0 {
+				r.Status.NonResourceRules = append(r.Status.NonResourceRules, authorizationv1.NonResourceRule{Verbs: rule.Verbs, NonResourceURLs: rule.NonResourceURLs})
+			} else {
+				r.Status.ResourceRules = append(r.Status.ResourceRules, authorizationv1.ResourceRule{
+					Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames,
+				})
+			}
+		}
+		return nil
+	},
+}
+
+var selfReviews = review[authenticationv1.SelfSubjectReview]{
+	answer: func(_ *registry.Backend, asker user.Info, r *authenticationv1.SelfSubjectReview) error {
+		r.Status.UserInfo = userInfo(asker)
+		return nil
+	},
+}
+
+var tokenReviews = review[authenticationv1.TokenReview]{
+	answer: func(backend *registry.Backend, _ user.Info, r *authenticationv1.TokenReview) error {
+		audiences := orAPIServer(r.Spec.Audiences)
+		r.Status = authenticationv1.TokenReviewStatus{Error: "invalid bearer token"}
+		if who := token.Verify(backend, r.Spec.Token, audiences...); who != nil {
+			r.Status = authenticationv1.TokenReviewStatus{Authenticated: true, User: userInfo(who), Audiences: audiences}
+		}
+		return nil
+	},
+}
+
+func userInfo(who user.Info) authenticationv1.UserInfo {
+	return authenticationv1.UserInfo{Username: who.GetName(), UID: who.GetUID(), Groups: who.GetGroups()}
+}
+
+func orAPIServer(audiences []string) []string {
+	if len(audiences) == 0 {
+		return []string{token.Audience}
+	}
+	return audiences
+}
+
+var tokenRequestKind = authenticationv1.SchemeGroupVersion.WithKind("TokenRequest")
+
+// tokenRequests is a ServiceAccount's token subresource.
+type tokenRequests struct{}
+
+func (tokenRequests) New() runtime.Object { return &authenticationv1.TokenRequest{} }
+
+func (tokenRequests) Create(ctx context.Context, name string, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions) (runtime.Object, error) {
+	const shortest, longest = 10 * time.Minute, 1 << 32
+	backend, asked := registry.From(ctx), obj.(*authenticationv1.TokenRequest)
+	account := object.Get[corev1.ServiceAccount](backend, request.NamespaceValue(ctx), name)
+	orDefault(&asked.Spec.ExpirationSeconds, new(int64(3600)))
+	seconds := *asked.Spec.ExpirationSeconds
+	switch {
+	case account == nil:
+		return nil, apierrors.NewNotFound(corev1.Resource("serviceaccounts"), name)
+	case asked.Spec.BoundObjectRef != nil:
+		return nil, apierrors.NewBadRequest("tokens that are bound to an object are not simulated")
+	case seconds < int64(shortest.Seconds()):
+		return nil, apierrors.NewInvalid(tokenRequestKind.GroupKind(), "", field.ErrorList{
+			field.Invalid(specPath.Child("expirationSeconds"), seconds, "may not specify a duration less than 10 minutes"),
+		})
+	}
+	asked.Name, asked.ManagedFields, asked.Spec.Audiences = name, nil, orAPIServer(asked.Spec.Audiences)
+	asked.Status.ExpirationTimestamp = registry.Timestamp(backend.Now().Add(time.Duration(min(seconds, longest)) * time.Second))
+	var err error
+	asked.Status.Token, err = token.Issue(backend, account, asked.Spec.Audiences, asked.Status.ExpirationTimestamp.Time)
+	return asked, err
+}

@@ -1,0 +1,101 @@
+package rbac
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/authorization/authorizer"
+	"k8s.io/component-helpers/auth/rbac/validation"
+
+	"oplab/internal/object"
+)
+
+// CheckEscalation refuses a role or a binding that grants more than its author holds, unless
+// they may use the verb escalate or bind. It follows ConfirmNoEscalation.
+func CheckEscalation(cluster object.Reader, a admission.Attributes) error {
+	var granted []rbacv1.PolicyRule
+	var bound *rbacv1.RoleRef
+	switch obj := a.GetObject().(type) {
+	case *rbacv1.Role:
+		granted = obj.Rules
+	case *rbacv1.ClusterRole:
+		if granted = obj.Rules; obj.AggregationRule != nil { // It could gather any rule at all.
+			granted = []rbacv1.PolicyRule{{Verbs: []string{"*"}, APIGroups: []string{"*"}, Resources: []string{"*"}}}
+		}
+	case *rbacv1.RoleBinding:
+		bound = &obj.RoleRef
+	case *rbacv1.ClusterRoleBinding:
+		bound = &obj.RoleRef
+	default:
+		return nil
+	}
+
+	if old := a.GetOldObject(); old != nil && sameGrant(a.GetObject(), old) {
+		return nil // The garbage collector must be able to change any object's owners and finalizers.
+	}
+
+	who := a.GetUserInfo()
+	waiver := authorizer.AttributesRecord{
+		User: who, ResourceRequest: true, APIGroup: rbacv1.GroupName, Namespace: a.GetNamespace(),
+		Verb: "escalate", Resource: a.GetResource().Resource, Name: a.GetName(),
+	}
+	if bound != nil {
+		waiver.Verb, waiver.Resource, waiver.Name = "bind", strings.ToLower(bound.Kind)+"s", bound.Name
+	}
+	if waived, _ := Allows(cluster, waiver); waived {
+		return nil
+	}
+	if bound != nil {
+		var found bool
+		if granted, found = rulesOf(cluster, *bound, a.GetNamespace()); !found {
+			return apierrors.NewNotFound(rbacv1.Resource(strings.ToLower(bound.Kind)), bound.Name)
+		}
+	}
+	held, _ := Rules(cluster, who, a.GetNamespace())
+	covered, lacking := validation.Covers(held, granted)
+	if covered {
+		return nil
+	}
+	return apierrors.NewForbidden(a.GetResource().GroupResource(), a.GetName(), fmt.Errorf(
+		"user %q (groups=%q) is attempting to grant RBAC permissions not currently held:\n%s",
+		who.GetName(), who.GetGroups(), strings.Join(describe(lacking), "\n")))
+}
+
+func sameGrant(a, b runtime.Object) bool {
+	a, b = a.DeepCopyObject(), b.DeepCopyObject()
+	for _, obj := range []runtime.Object{a, b} {
+		info := obj.(metav1.Object)
+		info.SetOwnerReferences(nil)
+		info.SetFinalizers(nil)
+		info.SetManagedFields(nil)
+		obj.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+	}
+	return equality.Semantic.DeepEqual(a, b)
+}
+
+// describe gathers the verbs of single-verb rules by what they apply to.
+func describe(rules []rbacv1.PolicyRule) (lines []string) {
+	verbs := map[string][]string{}
+	for _, rule := range rules {
+		var target string
+		for i, values := range [][]string{rule.APIGroups, rule.Resources, rule.NonResourceURLs, rule.ResourceNames} {
+			if len(values) > 0 {
+				target += fmt.Sprintf("%s:%q, ", []string{"APIGroups", "Resources", "NonResourceURLs", "ResourceNames"}[i], values)
+			}
+		}
+		verbs[target] = append(verbs[target], rule.Verbs...)
+	}
+	for _, target := range slices.Sorted(maps.Keys(verbs)) {
+		lines = append(lines, fmt.Sprintf("{%sVerbs:%q}", target, verbs[target]))
+	}
+	return lines
+}

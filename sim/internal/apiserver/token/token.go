@@ -1,0 +1,81 @@
+// Package token makes and checks ServiceAccount tokens. They are JWTs with the usual claims,
+// signed with a secret that only their cluster has.
+package token
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"k8s.io/apiserver/pkg/authentication/user"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+// Audience is the API server's own.
+const Audience = "https://kubernetes.default.svc.cluster.local"
+
+type claims struct {
+	Audiences  []string `json:"aud"`
+	Expires    int64    `json:"exp"`
+	Issued     int64    `json:"iat"`
+	Issuer     string   `json:"iss"`
+	Subject    string   `json:"sub"`
+	Kubernetes struct {
+		Namespace string `json:"namespace"`
+		Account   struct {
+			Name string    `json:"name"`
+			UID  types.UID `json:"uid"`
+		} `json:"serviceaccount"`
+	} `json:"kubernetes.io"`
+}
+
+var (
+	encoding = base64.RawURLEncoding
+	header   = encoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`))
+)
+
+// Issue returns a token that lasts until it expires or its ServiceAccount is deleted.
+func Issue(backend *registry.Backend, account *corev1.ServiceAccount, audiences []string, expires time.Time) (string, error) {
+	c := claims{
+		Audiences: audiences, Expires: expires.Unix(), Issued: backend.Now().Unix(), Issuer: Audience,
+		Subject: serviceaccount.MakeUsername(account.Namespace, account.Name),
+	}
+	c.Kubernetes.Namespace, c.Kubernetes.Account.Name, c.Kubernetes.Account.UID = account.Namespace, account.Name, account.UID
+	payload, err := json.Marshal(c)
+	return signed(backend, encoding.EncodeToString(payload)), err
+}
+
+func signed(backend *registry.Backend, payload string) string {
+	mac := hmac.New(sha256.New, []byte(backend.TokenSecret))
+	mac.Write([]byte(header + "." + payload))
+	return header + "." + payload + "." + encoding.EncodeToString(mac.Sum(nil))
+}
+
+// Verify returns the user that a token stands for, or nil. It must be meant for one of the audiences.
+func Verify(backend *registry.Backend, token string, audiences ...string) user.Info {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 || !hmac.Equal([]byte(token), []byte(signed(backend, parts[1]))) {
+		return nil
+	}
+	var c claims
+	if payload, err := encoding.DecodeString(parts[1]); err != nil || json.Unmarshal(payload, &c) != nil {
+		return nil
+	}
+	account := object.Get[corev1.ServiceAccount](backend, c.Kubernetes.Namespace, c.Kubernetes.Account.Name)
+	intended := slices.ContainsFunc(audiences, func(a string) bool { return slices.Contains(c.Audiences, a) })
+	if account == nil || account.UID != c.Kubernetes.Account.UID || backend.Now().Unix() >= c.Expires || !intended {
+		return nil
+	}
+	return &user.DefaultInfo{
+		Name: c.Subject, UID: string(account.UID), Groups: append(serviceaccount.MakeGroupNames(account.Namespace), user.AllAuthenticated),
+	}
+}
