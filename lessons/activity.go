@@ -34,8 +34,8 @@ func (r *run) press(id string) error {
 		return noSuch("button", id)
 	case r.progress.Busy:
 		return errBusy
-	case step.Predict != nil && !r.progress.Prediction.Ended():
-		return errors.New("Make your prediction first.")
+	case r.predicting():
+		return errPredict
 	}
 	r.planButton(step.Buttons[i])
 	return nil
@@ -122,6 +122,9 @@ func (r *run) planCards() {
 		})
 	}
 }
+
+// predicting is true until a step's prediction has run. Its answer holds only of an untouched cluster.
+func (r *run) predicting() bool { return r.step().Predict != nil && !r.progress.Prediction.Ended() }
 
 func (r *run) choose(id string) error {
 	prediction := r.step().Predict

@@ -39,6 +39,9 @@ func (r *run) setNode(name string, closed bool) error {
 }
 
 func (r *run) runControl(shown, script string, args ...string) error {
+	if r.predicting() {
+		return errPredict
+	}
 	if len(r.commands) >= maxCommands {
 		return fmt.Errorf("You have %d commands running, which is the limit. Let one finish first.", maxCommands)
 	}

@@ -11,7 +11,10 @@ import (
 	"oplab/internal/play"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+}
 
 var course = sync.OnceValues(Builtin)
 

@@ -12,6 +12,7 @@ import (
 var (
 	errMovedOn = errors.New("That was for another step. The page has caught up, so try again.")
 	errBusy    = errors.New("Something is still running. Wait for it, or reset the step.")
+	errPredict = errors.New("Make your prediction first.")
 	errOurs    = errors.New("The lab could not prepare that step. The fault is ours, and it is in the server's log.")
 )
 

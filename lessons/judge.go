@@ -69,7 +69,7 @@ func (r *run) complete() bool {
 		return !slices.ContainsFunc(step.Sort.Cards, func(c play.SortCard) bool { return p.Placed[c.ID.Value] != c.Box.Value })
 	case step.Order != nil:
 		return !slices.ContainsFunc(p.Order, func(id string) bool { return !p.Results[id].Ended() || p.Results[id].Outcome == play.Failed })
-	case step.Predict != nil && !p.Prediction.Ended():
+	case r.predicting():
 		return false
 	}
 	// Goals accept any route. With none, the buttons themselves are the task.

@@ -63,7 +63,7 @@ func TestAllOrdersOfTheSetUpCards(t *testing.T) {
 		"CDBO": {"passed passed failed -", timedOut, "Two minutes passed"},
 		"CBOD": {"passed failed - -", notFound, "There is nothing to build."},
 		"CBDO": {"passed failed - -", notFound, "There is nothing to build."},
-		"OCDB": {"warned passed failed -", noWebhook, "The operator was still down."},
+		"OCDB": {"warned passed failed -", noWebhook, "The operator was still down"},
 		"OCBD": {"warned passed failed -", notFound, "There is nothing to build."},
 		"ODCB": {"warned failed - -", unknownKind, "Look at the shelf."},
 		"ODBC": {"warned failed - -", unknownKind, "Look at the shelf."},
@@ -153,6 +153,28 @@ func TestClosingAndReopeningWorkers(t *testing.T) {
 	}
 }
 
+func TestTheCoachFollowsWhatIsDoneToTheDatabase(t *testing.T) {
+	says := func(p player, want string) {
+		t.Helper()
+		if !strings.HasPrefix(p.coachSays(), want) {
+			t.Errorf("the coach says %q, want %q", p.coachSays(), want)
+		}
+	}
+	p := tour(t, "install-order")
+	p.do(play.Solve).settle()
+	p.do(play.DeletePod, "default/ledger-1").settle()
+	says(p, "That was a failover.")
+
+	p = tour(t, "operator-gone")
+	p.do(play.Choose, "unnoticed").do(play.Commit).settle()
+	says(p, "Two pods serve")
+	p.do(play.DeletePod, "default/ledger-2").settle()
+	says(p, "Nobody replaces that one either")
+	says(p.do(play.Press, "restore"), "The operator is coming back.")
+	p.settle()
+	says(p, "It caught up")
+}
+
 func TestQuickDeletionsOnlyMakeForMoreHealing(t *testing.T) {
 	for ticks := range 8 {
 		p := tour(t, "recap")
@@ -182,7 +204,7 @@ func TestBadIntentsChangeNothing(t *testing.T) {
 		"sort-kinds":    {{play.Place, "pod", "bin"}, {play.Place, "toad", "taught"}, {play.Move, "pod", "0"}, {play.RunOrder}, {play.Commit}},
 		"self-heal":     {{"explode"}, {play.Open, "nowhere"}, {play.DeletePod, "default/--all"}, {play.DeletePod, "$(kubectl delete ns argocd)"}, {play.Drain, "mars"}, {play.Press, "x"}, {play.Place, "pod"}, {play.Choose, "x"}},
 		"install-order": {{play.Move, "crd", "4"}, {play.Move, "crd", "-1"}, {play.Move, "crd", "up"}, {play.Move, "x", "0"}, {play.Drain, "dev-worker"}},
-		"operator-gone": {{play.Commit}, {play.Choose, "x"}, {play.Press, "restore"}},
+		"operator-gone": {{play.Commit}, {play.Choose, "x"}, {play.Press, "restore"}, {play.DeletePod, "default/ledger-1"}},
 		"recap":         {{play.Continue}, {play.Hint}},
 	} {
 		p := tour(t, step)

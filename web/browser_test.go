@@ -73,6 +73,7 @@ func playTheTour(b *browser, h hands) {
 	arrive("sort-kinds", "Built in, or taught?")
 	h.sort(0, "cluster", "built-in")
 	b.sees("#say", "Cluster is in Built in. It does not belong there.")
+	b.sees("#coach", "Not that box.")
 	h.look("sort-kinds-wrong")
 	h.press("#card-cluster")
 	b.counts("#cards .card", 8)
@@ -100,12 +101,12 @@ func playTheTour(b *browser, h hands) {
 
 	arrive("meet-an-operator", "Who makes these pods?")
 	h.press("#help")
-	b.sees("#hints", "Think back to guestbook.")
+	b.sees("#hints", "Hint 1. Think back to guestbook.")
 	h.choose("built-in")
 	b.counts("#next.go", 1)
 	next("Find out")
 	b.sees(".option.wrong", "Your answer")
-	result("meet-an-operator-run", "That controller watches ReplicaSets")
+	result("meet-an-operator-run", "That controller knows only ReplicaSets")
 	next("Continue")
 
 	arrive("install-order", "What has to exist")
@@ -213,7 +214,9 @@ func TestTourByTouch(t *testing.T) {
 		"operator-gone":        ".option",
 	}
 	if !evaluate[bool](b, `new FontFace("test", "local(Inter), local('Inter Regular')").load().then(() => true, () => false)`) {
-		t.Run("fit", func(t *testing.T) { missing(t, "what fits on one screen is measured in the Inter font, which is not installed") })
+		t.Run("fit", func(t *testing.T) {
+			missing(t, "what fits on one screen is measured in the Inter font, which is not installed")
+		})
 		clear(together)
 	}
 	playTheTour(b, hands{
@@ -317,4 +320,28 @@ func TestThePageReconnectsAndReloadsToTheSameCluster(t *testing.T) {
 	b.sees("#title", "Who makes these pods?")
 	evaluate[bool](b, "history.back(), true")
 	b.sees("#title", "Try to get rid of a pod")
+	b.sees("#next", "Continue")
+	b.counts("#notice:empty", 1)
+}
+
+func TestATabSaysWhenAnotherHasMovedTheLesson(t *testing.T) {
+	b := launch(t, 1440, 900, false)
+	b.do(chromedp.Navigate(listen(t, newServer(t)) + "/lessons/tour/self-heal"))
+	b.click("#pause")
+	b.sees(".live", "Paused")
+	evaluate[bool](b, "fetch('/lessons/tour/recap'), true")
+	b.sees("#title", "It was one loop")
+	b.sees("#notice", "Another tab")
+}
+
+func TestAPausedCommandSaysHowToGoOn(t *testing.T) {
+	b := launch(t, 1440, 900, false)
+	b.do(chromedp.Navigate(listen(t, newServer(t)) + "/lessons/tour/meet-an-operator"))
+	b.click("#pause")
+	b.click("#option-nobody")
+	b.counts("#next.go", 1)
+	b.click("#next")
+	b.sees("#next", "Paused")
+	b.click("#next")
+	b.sees("#coach", "A minute passed")
 }

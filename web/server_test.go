@@ -22,7 +22,10 @@ import (
 	"oplab/web/internal/live"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+}
 
 var course = sync.OnceValues(lessons.Builtin)
 

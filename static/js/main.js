@@ -6,7 +6,7 @@ import { enableOrdering } from "./order.js";
 import { connect } from "./socket.js";
 import { enableSorting } from "./sort.js";
 import { enableTerms } from "./terms.js";
-import { apply } from "./update.js";
+import { apply, expectAnotherStep } from "./update.js";
 import { drawWires } from "./wires.js";
 
 const transmit = connect({
@@ -19,6 +19,7 @@ const transmit = connect({
 
 /** @param {import("./socket.js").Intent} intent */
 function send(intent) {
+  if (intent.do === "open" || intent.do === "continue") expectAnotherStep();
   transmit({ ...intent, step: byId("story").dataset.step });
 }
 

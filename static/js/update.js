@@ -7,6 +7,13 @@ import { remember } from "./motion.js";
 import { restoreSorting } from "./sort.js";
 import { drawWires } from "./wires.js";
 
+/** Whether this tab has asked for another step. A visitor's tabs share one lesson, so any of them can move it. */
+let leaving = false;
+
+export function expectAnotherStep() {
+  leaving = true;
+}
+
 /** @param {import("./socket.js").Update} update */
 export function apply(update) {
   const story = byId("story");
@@ -27,6 +34,8 @@ export function apply(update) {
     if (document.activeElement === document.body) refocus(focused);
     reveal(all("[data-reveal]").filter(({ id, dataset }) => dataset.reveal && dataset.reveal !== revealed.get(id)));
   } else {
+    if (!leaving) notify("Another tab has moved this lesson to a different step.");
+    leaving = false;
     story.scrollTop = 0;
     byId("title").focus();
     // After the browser's Back or Forward, the address is right already.

@@ -3,7 +3,8 @@
 import { all } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const phone = matchMedia("(max-width: 719px)");
+/** The same query as board-compact.css. */
+const compact = matchMedia("(max-width: 899px), (max-width: 1199px) and (max-height: 1099px)");
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
@@ -45,16 +46,16 @@ function ownership(sheet, pods) {
   const [slab, nodes] = all("#api, #nodes");
   if (pods.length === 0 || !slab || !nodes) return [];
   const from = boxOf(sheet);
-  const trunk = from.left - (phone.matches ? 16 : 14);
+  const trunk = from.left - (compact.matches ? 16 : 14);
   const [edge, ground] = [boxOf(slab).bottom, boxOf(nodes).top];
   const parts = [
     path("owns in", `M${from.left} ${(from.top + from.bottom) / 2}H${trunk + 8}q-8 0-8 8V${edge}`),
-    draw("text", { x: trunk + 8, y: ground - (phone.matches ? 11 : 12) }, phone.matches ? "" : "owns"),
+    draw("text", { x: trunk + 8, y: ground - (compact.matches ? 11 : 12) }, compact.matches ? "" : "owns"),
   ];
-  // On a phone, the second column of pods with no node has no room for a line beside it.
-  const reachable = pods.filter((pod) => !phone.matches || !pod.matches(".unplaced .pod:nth-child(even)"));
+  // On a compact board, the second column of pods with no node has no room for a line beside it.
+  const reachable = pods.filter((pod) => !compact.matches || !pod.matches(".unplaced .pod:nth-child(even)"));
   for (const pod of reachable.map(boxOf)) {
-    const branch = phone.matches ? sideBranch(trunk, ground, pod) : topBranch(pod);
+    const branch = compact.matches ? sideBranch(trunk, ground, pod) : topBranch(pod);
     parts.push(path("owns", `M${trunk} ${edge}${branch.route}`), path("end", `M${branch.end}h.01`));
   }
   return parts;
@@ -87,7 +88,7 @@ function sideBranch(trunk, ground, pod) {
  * @returns {Element[]}
  */
 function cable(controller, pod) {
-  if (phone.matches) return [];
+  if (compact.matches) return [];
   const [from, to] = [boxOf(controller), boxOf(pod)];
   const x = to.right - 36;
   const y = (from.top + from.bottom) / 2;

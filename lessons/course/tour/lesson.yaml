@@ -27,7 +27,7 @@ steps:
     phase: watch
     title: Teach the cluster a kind
     text: >-
-      The API server keeps a shelf of the kinds it knows. A [[CRD]] adds one, by giving its name and its fields.
+      The API server keeps a shelf of the kinds it knows. A CustomResourceDefinition, or [[CRD]], adds one.
       Apply Argo CD's, watch the shelf, then try the file again.
     board: {only: [Application]}
     buttons:
@@ -87,8 +87,8 @@ steps:
     phase: try
     title: Try to get rid of a pod
     text: >-
-      `shop` asks for three pods, and a [[controller]] watches it.
-      Delete any one, and keep an eye on the dial.
+      The Deployment `shop` asks for three pods, and a [[controller]] counts them.
+      Delete one, and watch the dial.
     setup: kubectl create deployment shop --image=nginx:1.29 --replicas=3
     board: {only: [Deployment/shop], nodes: true}
     goals:
@@ -114,7 +114,7 @@ steps:
           Only a new pod would be given the empty worker.
     done: >-
       **That is a new pod, with a new name.** The controller compared Want with See and closed the gap.
-      Next, try **Close** on a worker, which [[drains|drain]] it.
+      For more, **Close** a worker, which [[drains|drain]] it.
     hints:
       - The pods are the tiles on the two workers.
       - Each running pod has a bin.
@@ -128,7 +128,7 @@ steps:
     phase: try
     title: Who makes these pods?
     text: >-
-      This asks CloudNativePG for a PostgreSQL database: three instances, 1Gi each.
+      To CloudNativePG, a Cluster is a PostgreSQL database. This one has three instances.
       You apply its CRD, then this file. Who makes the three pods?
     show: {file: ledger.yaml, mark: ["instances:", "size:"]}
     fresh: true
@@ -150,7 +150,7 @@ steps:
           say: The controller that healed `shop`
           check: objects('replicasets').exists(r, isNew(r))
           feedback: >-
-            **A minute passed, and no pod came.** That controller watches ReplicaSets and nothing else.
+            **A minute passed, and no pod came.** That controller knows only ReplicaSets and their pods.
             A new kind needs a controller of its own: an [[operator]].
         - id: nobody
           say: Nobody, until I install something more
@@ -196,14 +196,18 @@ steps:
         say: "**Look at the shelf.** The slot for Cluster is empty, so ledger could not be stored. Which step fills that slot?"
       - when: failed == 'database'
         say: >-
-          **The operator was still down.** It crashed without its CRD, and the API server asks its [[webhook]] about every Cluster.
-          Left alone it would restart and recover. What order spares it the crash?
+          **The operator was still down** when the API server asked its [[webhook]] about ledger. It had crashed without its CRD.
+          It recovers at a later restart, but ledger was already refused. What order spares it the crash?
       - when: failed == 'build' && !serves('Cluster')
         say: "**There is nothing to wait for.** The cluster does not even know the kind Cluster yet."
       - when: failed == 'build' && !found('cluster/ledger')
         say: "**There is nothing to build.** An operator acts on objects, and ledger has not been applied yet."
       - when: failed == 'build'
         say: "**Two minutes passed, and nothing happened.** ledger is stored, but no operator is running to act on it."
+      - when: done && get('cluster/ledger').status.currentPrimary != 'ledger-1'
+        say: >-
+          **That was a failover.** With the primary gone, the operator promoted a [[replica]] to take the writes.
+          No built-in controller knows how to do that.
       - when: done && order[1] == 'database'
         say: >-
           **That works too.** An operator looks at what exists, so it found ledger waiting.
@@ -229,7 +233,7 @@ steps:
       run: |
         kubectl delete pod ledger-3
         sleep 60
-        kubectl get cluster ledger
+        kubectl get cluster ledger -o custom-columns=READY:.status.readyInstances,STATUS:.status.phase
       options:
         - id: replaced
           say: Kubernetes replaces it, like a `shop` pod
@@ -266,6 +270,11 @@ steps:
       - say: ledger has three ready instances again
         check: objects('pods', 'cnpg.io/podRole=instance').filter(p, ready(p)).size() == 3 && isNew(get('pod/ledger-3'))
         sees: string(objects('pods', 'cnpg.io/podRole=instance').filter(p, ready(p)).size()) + ' of 3 are ready'
+    notes:
+      - when: "!done && found('deployment/cnpg-controller-manager', 'cnpg-system')"
+        say: "**The operator is coming back.** Nobody tells it what it missed. Watch what it sees."
+      - when: "!done && objects('pods', 'cnpg.io/podRole=instance').filter(p, ready(p)).size() < 2"
+        say: "**Nobody replaces that one either,** and ledger still says healthy. Bring the operator back."
     done: >-
       **It caught up without being told.** The operator missed the deletion, and that did not matter.
       It looked, wanted three, and saw two.
@@ -282,9 +291,9 @@ steps:
     text: |
       - A [[CRD]] adds a kind. It runs nothing.
       - A [[controller]] compares Want with See, and closes the gap.
-      - An [[operator]] is that loop for a custom kind, running as a pod.
+      - An [[operator]] is both: a CRD, and that loop for its kind, running as a pod.
 
-      Delete a pod on each side, and watch both dials do the same thing.
+      Delete a pod of `shop` and one of ledger. Their dials do the same thing.
     board: {only: [Deployment/shop, Cluster]}
     buttons:
       - id: crds
@@ -301,7 +310,7 @@ steps:
       [custom resources](https://kubernetes.io/docs/concepts/extend-kubernetes/api-extension/custom-resources/) and
       [the operator pattern](https://kubernetes.io/docs/concepts/extend-kubernetes/operator/).
 
-      To see Argo CD's kinds arrive on a real cluster, install [kind](https://kind.sigs.k8s.io/) and run:
+      To see Argo CD's kinds arrive on a real cluster, install [the tool called kind](https://kind.sigs.k8s.io/) and run:
 
       ```
       kind create cluster

@@ -89,8 +89,10 @@ func (p Page) nextMove() move {
 	switch {
 	case p.Done:
 		return move{label: "Continue", icon: "right", do: play.Continue, lit: true}
+	case p.Busy && p.Clock.Paused:
+		return move{label: "Paused. Play on", icon: "play", do: live.Resume, lit: true}
 	case step.Order != nil && p.Busy:
-		return move{label: "Stop", icon: "stop", do: play.StopOrder}
+		return move{label: "Stop and rewind", icon: "stop", do: play.StopOrder}
 	case p.Busy:
 		return move{label: "Running…", disabled: true}
 	case step.Order != nil && len(p.Results) > 0:
@@ -107,6 +109,9 @@ func (p Page) nextMove() move {
 	if next >= 0 {
 		return move{label: step.Buttons[next].Label, do: play.Press, item: step.Buttons[next].ID.Value, lit: true}
 	}
+	if p.Finished[step.ID.Value] {
+		return move{label: "Continue", icon: "right", do: play.Continue}
+	}
 	return move{label: "Skip", icon: "skip", do: play.Continue}
 }
 
@@ -120,6 +125,14 @@ func (p Page) tasksOpen() bool { return p.Step().Predict == nil || p.Prediction.
 
 func (p Page) cardsIn(box string) []play.SortCard {
 	return slices.DeleteFunc(slices.Clone(p.Step().Sort.Cards), func(c play.SortCard) bool { return p.Placed[c.ID.Value] != box })
+}
+
+// remarksOnAMistake reports whether the coach is speaking of a card that is in the wrong box.
+func (p Page) remarksOnAMistake() bool {
+	sort := p.Step().Sort
+	return sort != nil && slices.ContainsFunc(sort.Cards, func(c play.SortCard) bool {
+		return c.Why.HTML == p.Coach.HTML && p.Placed[c.ID.Value] != c.Box.Value
+	})
 }
 
 func (p Page) sortTally() string {
