@@ -62,6 +62,8 @@ func read(dir fs.FS, name string, into any) *file {
 	complaints := []string{err.Error()}
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		complaints = several.Errors
+	} else {
+		f.complainOfStrays(data)
 	}
 	for _, complaint := range complaints {
 		parts := yamlComplaint.FindStringSubmatch(complaint)
@@ -69,6 +71,24 @@ func read(dir fs.FS, name string, into any) *file {
 		f.complain(line, "%s", inPlainWords(parts[2]))
 	}
 	return f
+}
+
+// strays come with pasted text. The YAML library stumbles on them without naming them.
+var strays = []struct {
+	pattern *regexp.Regexp
+	cause   string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), "found a tab character; indent with spaces"},
+	{regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`), "found a non-breaking space; type a plain one"},
+	{regexp.MustCompile("(?m)^```"), "found a Markdown fence; remove the ``` lines"},
+}
+
+func (f *file) complainOfStrays(data []byte) {
+	for _, stray := range strays {
+		if at := stray.pattern.FindIndex(data); at != nil {
+			f.complain(1+bytes.Count(data[:at[0]], []byte("\n")), "%s", stray.cause)
+		}
+	}
 }
 
 // inPlainWords takes Go's type names out of the YAML library's messages.

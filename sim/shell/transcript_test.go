@@ -25,29 +25,18 @@ var newCluster = sim.New(sim.Options{Seed: 1, Start: time.Date(2030, 1, 1, 9, 0,
 // A transcript is a txtar archive. Its head is a description, then commands: a line that starts
 // with "$ ", what it printed on both streams, and "[N]" if it exited with N. Each has its own cluster.
 func TestTranscripts(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.txtar")
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no transcripts: %v", err)
-	}
-	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			t.Parallel()
-			archive, err := txtar.ParseFile(path)
-			if err != nil {
+	eachTranscript(t, "testdata", func(t *testing.T, path string, archive *txtar.Archive) {
+		got := replay(t, archive)
+		if *update {
+			archive.Comment = []byte(got)
+			if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
 				t.Fatal(err)
 			}
-			got := replay(t, archive)
-			if *update {
-				archive.Comment = []byte(got)
-				if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(string(archive.Comment), got); diff != "" {
-				t.Errorf("-want +got:\n%s", diff)
-			}
-		})
-	}
+		}
+		if diff := cmp.Diff(string(archive.Comment), got); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
+		}
+	})
 }
 
 // Ages and column widths differ from run to run on a real cluster.
@@ -55,9 +44,18 @@ var unstable = regexp.MustCompile(`(?m) {2,}(\d+[ms])*( {2,}|$)| {2,}`)
 
 // The transcripts in testdata/recorded hold what a real control plane printed, so -update leaves them alone.
 func TestRecordingsOfARealCluster(t *testing.T) {
-	paths, err := filepath.Glob("testdata/recorded/*.txtar")
+	eachTranscript(t, "testdata/recorded", func(t *testing.T, _ string, archive *txtar.Archive) {
+		want, got := unstable.ReplaceAllString(string(archive.Comment), "  "), unstable.ReplaceAllString(replay(t, archive), "  ")
+		if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
+			t.Errorf("-real +ours:\n%s", diff)
+		}
+	})
+}
+
+func eachTranscript(t *testing.T, dir string, check func(t *testing.T, path string, archive *txtar.Archive)) {
+	paths, err := filepath.Glob(dir + "/*.txtar")
 	if err != nil || len(paths) == 0 {
-		t.Fatalf("no recordings: %v", err)
+		t.Fatalf("no transcripts in %s: %v", dir, err)
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -66,10 +64,7 @@ func TestRecordingsOfARealCluster(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want, got := unstable.ReplaceAllString(string(archive.Comment), "  "), unstable.ReplaceAllString(replay(t, archive), "  ")
-			if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
-				t.Errorf("-real +ours:\n%s", diff)
-			}
+			check(t, path, archive)
 		})
 	}
 }
