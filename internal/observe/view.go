@@ -87,6 +87,8 @@ type Cluster interface {
 	View() View
 	// Objects is the cheap part of View: the objects and their revision.
 	Objects() (object.Reader, int64)
+	// Activity grows with each write and each reconcile. While it stands, no request has a new answer.
+	Activity() int64
 	// Record adds an entry to the journal, and LastEntry returns the newest one's Seq.
 	Record(Entry)
 	LastEntry() int

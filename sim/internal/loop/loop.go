@@ -30,6 +30,8 @@ type Loop struct {
 	workers []worker
 	// swept is when old Events were last removed.
 	swept time.Time
+	// reconciles counts the reconciles that have run.
+	reconciles int64
 }
 
 // workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
@@ -110,6 +112,9 @@ func (l *Loop) Next() (time.Time, bool) {
 	return l.queue.nextTimer()
 }
 
+// Activity implements [observe.Cluster].
+func (l *Loop) Activity() int64 { return l.Revision + l.reconciles }
+
 // MoveClock sets the time, and queues what has come due. It never goes back.
 func (l *Loop) MoveClock(to time.Time) {
 	if to.After(l.Now()) {
@@ -128,6 +133,7 @@ func (l *Loop) run(it item) {
 		l.queue.timers[it] = l.Now().Add(hotDelay)
 		return
 	}
+	l.reconciles++
 	w := l.worker(it.worker)
 	c := &Context{loop: l, user: w.User, agent: w.Agent, component: w.Component}
 	if w.id.pod != "" {

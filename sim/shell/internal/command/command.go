@@ -1,0 +1,71 @@
+// Package command is all that a command of the lab's shell can reach. None of it leads to the host.
+package command
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"oplab/internal/console"
+	"oplab/internal/memfs"
+	"oplab/internal/observe"
+)
+
+// Func runs a command and returns its exit status. It returns soon after ctx ends, and
+// stops, with no message, when a write to Stdout fails: its reader has gone.
+type Func func(ctx context.Context, c *Call) int
+
+// Call is one run of a command.
+type Call struct {
+	Name string
+	Args []string
+	// Stdin is never nil.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Columns is the terminal's width if Stdout is one, and otherwise zero.
+	Columns int
+
+	// Dir is the working folder, where the relative names of Files start.
+	Dir   string
+	Files memfs.Files
+	// Env holds the exported variables.
+	Env   map[string]string
+	Clock Clock
+
+	// Fetch returns a file of the offline web. Its error lists the addresses that exist.
+	Fetch func(url string) ([]byte, error)
+	// API reaches the learner's cluster, whatever host a request names.
+	API http.RoundTripper
+	// Edit returns when the learner has closed the editor.
+	Edit func(ctx context.Context, file console.Edit) error
+	// Offered is told of each manifest that is about to be sent. It may be nil.
+	Offered func(observe.Manifest)
+	// Shell runs shell text in a subshell, with args as $1 and on, and returns its status.
+	// To run one command, give it `"$@"`.
+	Shell func(ctx context.Context, script string, args []string, stdin io.Reader, stdout, stderr io.Writer) int
+}
+
+// Fail prints a line on Stderr and returns status.
+func (c *Call) Fail(status int, format string, args ...any) int {
+	_, _ = fmt.Fprintf(c.Stderr, format+"\n", args...)
+	return status
+}
+
+// Read returns a file, or the standard input for "-".
+func (c *Call) Read(name string) ([]byte, error) {
+	if name == "-" {
+		return io.ReadAll(c.Stdin)
+	}
+	return c.Files.ReadFile(name)
+}
+
+// Clock is the cluster's time. A command never reads or waits on the wall's.
+type Clock interface {
+	Now() time.Time
+	// Wait returns after the next thing has happened in the cluster, or at until.
+	Wait(ctx context.Context, until time.Time) error
+	// WithDeadline returns a context that ends, with the cause [ErrTimeout], when a wait under it reaches at.
+	WithDeadline(ctx context.Context, at time.Time) (context.Context, context.CancelFunc)
+}
