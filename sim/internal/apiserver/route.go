@@ -46,6 +46,10 @@ func route(w http.ResponseWriter, r *http.Request) {
 		serveDocument(backend, w, r)
 		return
 	}
+	if r.Header.Get("Upgrade") != "" {
+		fail(w, r, apierrors.NewBadRequest("exec, attach, port forwarding and watches over a WebSocket are not simulated"))
+		return
+	}
 	handler, err := handlerFor(r.Context(), backend, info)
 	if err != nil {
 		fail(w, r, err)

@@ -6,7 +6,6 @@
 package apiserver
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -29,6 +28,7 @@ import (
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/stream"
 	"oplab/sim/internal/apiserver/token"
 )
 
@@ -46,29 +46,29 @@ var chain = filters.WithRequestInfo(
 
 // Serve answers one request from an authenticated user. The caller holds the cluster's lock.
 //
-// A watch is only opened here. Serve then returns the function that streams it, which the
-// caller runs without the lock; it ends with the request's context.
-func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *http.Request) (stream func()) {
+// For a watch or a followed log it writes only the header, and returns the body.
+func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *http.Request) (body *stream.Stream) {
 	kinds.All()
-	defer func() {
-		if cause := recover(); cause != nil {
-			slog.Error("the API server failed", "method", r.Method, "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
-			fail(w, r, apierrors.NewInternalError(fmt.Errorf("the simulator failed on this request: %v", cause)))
-		}
-	}()
-
 	ctx := r.Context()
 	if r.Method != http.MethodGet {
 		// Upstream writes from a goroutine that would outlive a cancelled request, and so the lock.
 		ctx = context.WithoutCancel(ctx)
 	}
-	program, _, _ := strings.Cut(r.UserAgent(), "/")
-	ctx = registry.WithBackend(ctx, backend, cmp.Or(r.URL.Query().Get("fieldManager"), program))
+	ctx, response := stream.NewResponse(ctx, w)
+	var watchLoop routine.Task
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("the API server failed", "method", r.Method, "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+			fail(w, r, apierrors.NewInternalError(fmt.Errorf("the simulator failed on this request: %v", cause)))
+		}
+		body = response.Finish(watchLoop.Func)
+	}()
+
+	ctx = registry.WithBackend(ctx, backend, r, response)
 	ctx = request.WithReceivedTimestamp(ctx, time.Now()) // Upstream's latency metrics need it.
-	var later routine.Task
-	ctx = routine.WithTask(request.WithUser(audit.WithAuditContext(ctx), who), &later)
-	chain.ServeHTTP(w, r.WithContext(ctx))
-	return later.Func
+	ctx = routine.WithTask(request.WithUser(audit.WithAuditContext(ctx), who), &watchLoop)
+	chain.ServeHTTP(response, r.WithContext(ctx))
+	return nil
 }
 
 // Authenticate returns the user that a bearer token stands for. For a bad one, it answers the request and returns nil.

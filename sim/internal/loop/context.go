@@ -123,6 +123,7 @@ func (c *Context) Log(level, message string, details ...string) {
 	}
 	log := c.container.Current.Log
 	kept := log[max(0, len(log)+1-maxLogLines):]
+	c.container.Current.DroppedLines += len(log) - len(kept)
 	c.container.Current.Log = append(slices.Clip(kept), registry.LogLine{At: c.Now(), Text: line.String() + "}"})
 }
 

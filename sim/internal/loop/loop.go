@@ -121,6 +121,7 @@ func (l *Loop) MoveClock(to time.Time) {
 		l.SetNow(to)
 		l.queue.tick(to)
 		l.sweepEvents()
+		l.FeedStreams()
 	}
 }
 
@@ -134,6 +135,7 @@ func (l *Loop) run(it item) {
 		return
 	}
 	l.reconciles++
+	defer l.FeedStreams()
 	w := l.worker(it.worker)
 	c := &Context{loop: l, user: w.User, agent: w.Agent, component: w.Component}
 	if w.id.pod != "" {

@@ -79,6 +79,8 @@ type Run struct {
 	Failure string
 	// Log is only ever replaced, so forks can share it.
 	Log []registry.LogLine
+	// DroppedLines came before Log, and are no longer kept.
+	DroppedLines int
 }
 
 // ProgramFor returns what a container runs, or nil for an ordinary image.
@@ -196,18 +198,18 @@ func (l *Loop) CallWebhook(pod types.UID, path string, request *admissionv1.Admi
 }
 
 // Log implements [registry.Pods].
-func (l *Loop) Log(pod types.UID, name string, previous bool) ([]registry.LogLine, bool) {
-	for _, container := range l.containersOf(pod) {
-		if container.Name != name {
+func (l *Loop) Log(pod *corev1.Pod, name string, previous bool) registry.Log {
+	for _, container := range l.containers[Key{Namespace: pod.Namespace, Name: pod.Name}] {
+		if container.PodUID != pod.UID || container.Name != name {
 			continue
 		}
-		run := container.Current
+		run, running := container.Current, container.Phase == Running || container.Phase == Stopping
 		if previous && container.Phase != BackOff {
-			run = container.Previous
+			run, running = container.Previous, false
 		}
-		return run.Log, !run.Started.IsZero()
+		return registry.Log{Started: run.Started, Running: running, Lines: run.Log, Dropped: run.DroppedLines}
 	}
-	return nil, false
+	return registry.Log{}
 }
 
 func (l *Loop) containersOf(pod types.UID) []Container {

@@ -40,7 +40,7 @@ type Store struct {
 	OnChange func(Change)
 
 	history []Change
-	watches []*Watch
+	watches []func(Change) bool
 }
 
 // New returns an empty store.
@@ -68,11 +68,14 @@ func (s *Store) commit(old, next *object.Object) {
 		s.history = slices.Delete(s.history, 0, 1)
 	}
 	s.history = append(s.history, change)
-	s.watches = slices.DeleteFunc(s.watches, func(w *Watch) bool { return !w.offer(change) })
+	s.watches = slices.DeleteFunc(s.watches, func(offer func(Change) bool) bool { return !offer(change) })
 	if s.OnChange != nil {
 		s.OnChange(change)
 	}
 }
+
+// Watch offers each later write to a function, until that returns false.
+func (s *Store) Watch(offer func(Change) bool) { s.watches = append(s.watches, offer) }
 
 // Oldest returns the earliest revision that [Store.Since] and [Store.AsOf] accept.
 func (s *Store) Oldest() int64 { return s.Revision - int64(len(s.history)) }

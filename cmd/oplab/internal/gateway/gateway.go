@@ -112,16 +112,17 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *gateway) keepTime(ctx context.Context) {
+	const longestRest = time.Second // Open watches get their bookmarks as the clock moves.
 	for ctx.Err() == nil {
 		if g.cluster.Step(time.Now()) {
 			continue
 		}
-		var due <-chan time.Time
+		rest := longestRest
 		if next, busy := g.cluster.Next(); busy {
-			due = time.After(time.Until(next))
+			rest = min(rest, time.Until(next))
 		}
 		select {
-		case <-due:
+		case <-time.After(rest):
 		case <-g.requested:
 		case <-ctx.Done():
 		}

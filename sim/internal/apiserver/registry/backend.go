@@ -4,10 +4,16 @@
 package registry
 
 import (
+	"cmp"
 	"context"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"oplab/sim/internal/apiserver/stream"
 	"oplab/sim/internal/chance"
 	"oplab/sim/internal/store"
 )
@@ -29,6 +35,8 @@ type Backend struct {
 
 	// now is atomic because watches print ages without the cluster's lock.
 	now atomic.Int64
+	// followers feed the streams that depend on more than writes.
+	followers []func() bool
 }
 
 // Now returns the cluster's virtual time.
@@ -37,7 +45,19 @@ func (b *Backend) Now() time.Time { return time.Unix(0, b.now.Load()).UTC() }
 // SetNow moves the cluster's clock.
 func (b *Backend) SetNow(t time.Time) { b.now.Store(t.UnixNano()) }
 
-// Fork returns an independent copy, with no Pods yet.
+// Follow runs feed now, and again at each [Backend.FeedStreams] until it returns false.
+func (b *Backend) Follow(feed func() bool) {
+	if feed() {
+		b.followers = append(b.followers, feed)
+	}
+}
+
+// FeedStreams is called whenever the clock has moved or a container may have printed.
+func (b *Backend) FeedStreams() {
+	b.followers = slices.DeleteFunc(b.followers, func(feed func() bool) bool { return !feed() })
+}
+
+// Fork returns an independent copy, with no Pods yet and no streams.
 func (b *Backend) Fork() *Backend {
 	fork := &Backend{Store: b.Store.Fork(), Chance: b.Chance, TokenSecret: b.TokenSecret}
 	fork.SetNow(b.Now())
@@ -46,18 +66,31 @@ func (b *Backend) Fork() *Backend {
 
 // scope is what a request's context carries.
 type scope struct {
-	backend *Backend
+	backend  *Backend
+	response *stream.Response
+	// manager is who the request's writes are put down to, in managedFields.
 	manager string
+	// timeout is how long a watch was asked to last, or zero.
+	timeout time.Duration
 	// began is on the wall clock, which upstream reads when it stamps managedFields.
 	began time.Time
 }
 
 type scopeKey struct{}
 
-// WithBackend marks the start of a request that writes, if it does, as the given field manager.
-func WithBackend(ctx context.Context, backend *Backend, manager string) context.Context {
-	return context.WithValue(ctx, scopeKey{}, &scope{backend, manager, time.Now()})
+// WithBackend marks the start of a request.
+func WithBackend(ctx context.Context, backend *Backend, r *http.Request, response *stream.Response) context.Context {
+	query := r.URL.Query()
+	program, _, _ := strings.Cut(r.UserAgent(), "/")
+	timeout, _ := strconv.ParseInt(query.Get("timeoutSeconds"), 10, 32) // Upstream's handler reports a malformed one.
+	return context.WithValue(ctx, scopeKey{}, &scope{
+		backend: backend, response: response, manager: cmp.Or(query.Get("fieldManager"), program),
+		timeout: time.Duration(timeout) * time.Second, began: time.Now(),
+	})
 }
+
+// ResponseFrom returns the response to a request.
+func ResponseFrom(ctx context.Context) *stream.Response { return scopeFrom(ctx).response }
 
 // From returns the cluster that a request is for.
 func From(ctx context.Context) *Backend { return scopeFrom(ctx).backend }

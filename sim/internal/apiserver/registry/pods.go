@@ -4,6 +4,7 @@ import (
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -11,8 +12,17 @@ import (
 type Pods interface {
 	// CallWebhook fails as a connection would when the pod serves nothing at that path.
 	CallWebhook(pod types.UID, path string, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error)
-	// Log returns a container's output, and false if it has had no such run.
-	Log(pod types.UID, container string, previous bool) ([]LogLine, bool)
+	// Log returns the output of a container's latest run, or of the one before. It is zero if there was none.
+	Log(pod *corev1.Pod, container string, previous bool) Log
+}
+
+// Log is the output of one run of a container.
+type Log struct {
+	Started time.Time
+	Running bool
+	// Lines come after the Dropped ones, which the node no longer keeps.
+	Lines   []LogLine
+	Dropped int
 }
 
 // LogLine is one line of a container's output.
