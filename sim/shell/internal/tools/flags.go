@@ -22,7 +22,6 @@ func misuse(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 func (d definition) flags() (*pflag.FlagSet, action) {
 	flags := pflag.NewFlagSet(d.name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.SetInterspersed(!d.flagsFirst)
 	flags.SortFlags = false
 	act := d.define(flags)
 	flags.Bool("help", false, "print this help")
@@ -66,28 +65,29 @@ func (d definition) parse(flags *pflag.FlagSet, args []string) error {
 
 // respell writes each flag as --name=value, because pflag reads -3, -i.bak and -e=x otherwise than GNU does.
 func (d definition) respell(flags *pflag.FlagSet, args []string) (spelled []string, err error) {
+	operands := []string{"--"}
 	for len(args) > 0 {
 		arg := args[0]
 		isOperand := len(arg) < 2 || arg[0] != '-' || d.dashOperand != nil && d.dashOperand(arg)
 		switch {
 		case arg == "--":
-			return append(spelled, args...), nil
+			operands, args = append(operands, args[1:]...), nil
 		case isOperand && d.flagsFirst:
-			return append(append(spelled, "--"), args...), nil
+			operands, args = append(operands, args...), nil
 		case isOperand:
-			spelled, args = append(spelled, arg), args[1:]
+			operands, args = append(operands, arg), args[1:]
 		case d.numberFlag != "" && strings.Trim(arg[1:], digits) == "":
 			spelled, args = append(spelled, "--"+d.numberFlag+"="+arg[1:]), args[1:]
 		case arg[1] == '-' || d.oneDash:
 			spelled, args, err = respellLong(flags, spelled, arg, args[1:])
 		default:
-			spelled, args, err = respellShort(flags, spelled, arg[1:], args[1:])
+			spelled, args, err = d.respellShort(flags, spelled, arg[1:], args[1:])
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return spelled, nil
+	return append(spelled, operands...), nil
 }
 
 const digits = "0123456789"
@@ -112,7 +112,7 @@ func respellLong(flags *pflag.FlagSet, spelled []string, arg string, rest []stri
 	return append(spelled, "--"+name+"="+rest[0]), rest[1:], nil
 }
 
-func respellShort(flags *pflag.FlagSet, spelled []string, letters string, rest []string) (_, _ []string, _ error) {
+func (d definition) respellShort(flags *pflag.FlagSet, spelled []string, letters string, rest []string) (_, _ []string, _ error) {
 	for i, letter := range letters {
 		flag, attached := flags.ShorthandLookup(letters[i:i+1]), letters[i+1:]
 		switch {
@@ -121,6 +121,9 @@ func respellShort(flags *pflag.FlagSet, spelled []string, letters string, rest [
 		case strings.HasPrefix(flag.Value.Type(), "bool") || flag.NoOptDefVal != "" && attached == "":
 			spelled = append(spelled, "--"+flag.Name)
 		case attached != "":
+			if d.shortEquals {
+				attached = strings.TrimPrefix(attached, "=")
+			}
 			return append(spelled, "--"+flag.Name+"="+attached), rest, nil
 		case len(rest) == 0:
 			return nil, nil, misuse("option requires an argument -- '%c'", letter)

@@ -2,10 +2,10 @@ package tools
 
 import (
 	"bufio"
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -73,7 +73,7 @@ func grep(f *pflag.FlagSet) action {
 			r.operands = []string{""}
 		}
 		for _, name := range r.sources() {
-			s.named = *withName || !*noName && (len(r.operands) > 1 || s.recursive && r.isDir(orDot(name)))
+			s.named = *withName || !*noName && (len(r.operands) > 1 || s.recursive && r.isDir(cmp.Or(name, ".")))
 			s.visit(name)
 		}
 		if s.quiet && s.found {
@@ -97,8 +97,8 @@ func (s *search) visit(name string) {
 	if s.stopped() || s.quiet && s.found {
 		return
 	}
-	if s.recursive && s.isDir(orDot(name)) {
-		children, _ := s.Files.ReadDir(orDot(name))
+	if s.recursive && s.isDir(cmp.Or(name, ".")) {
+		children, _ := s.Files.ReadDir(cmp.Or(name, "."))
 		for _, child := range slices.DeleteFunc(children, func(e memfs.Entry) bool { return e.IsDir && matchesAny(s.excludeDirs, e.Name) }) {
 			s.visit(under(name, child.Name))
 		}
@@ -208,19 +208,4 @@ func (s *search) paint(color, text string) string {
 		return text
 	}
 	return "\x1b[" + color + "m\x1b[K" + text + "\x1b[m\x1b[K"
-}
-
-func orDot(name string) string {
-	if name == "" {
-		return "."
-	}
-	return name
-}
-
-// under names a child of dir, and keeps dir as it was typed.
-func under(dir, child string) string {
-	if dir == "" {
-		return child
-	}
-	return strings.TrimRight(dir, "/") + "/" + child
 }

@@ -87,8 +87,8 @@ func (l lab) exec(ctx context.Context, args []string) error {
 		c.Stdin = handler.Stdin
 	}
 	var env []string
-	for name, variable := range handler.Env.Each {
-		if variable.Exported {
+	for name := range handler.Env.Each {
+		if variable := handler.Env.Get(name); variable.Exported {
 			c.Env[name], env = variable.String(), append(env, name+"="+variable.String())
 		}
 	}

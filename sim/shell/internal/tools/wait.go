@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -45,5 +47,29 @@ func sleep(*pflag.FlagSet) action {
 			total = min(total+d, longestWait)
 		}
 		return r.sleep(total)
+	}
+}
+
+const timedOut = 124
+
+func timeout(*pflag.FlagSet) action {
+	return func(r *run) error {
+		if err := r.expect(2, many); err != nil {
+			return err
+		}
+		limit, err := parseInterval(r.shift())
+		if err != nil {
+			return err
+		}
+		if limit == 0 {
+			limit = longestWait
+		}
+		ctx, cancel := r.Clock.WithDeadline(r.ctx, r.Clock.Now().Add(limit))
+		defer cancel()
+		r.status = r.Shell(ctx, `"$@"`, r.operands, r.Stdin, r.Stdout, r.Stderr)
+		if errors.Is(context.Cause(ctx), command.ErrTimeout) {
+			r.status = timedOut
+		}
+		return nil
 	}
 }

@@ -1,0 +1,154 @@
+package query
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/itchyny/gojq"
+)
+
+// maxDepth is jq's limit on nesting.
+const maxDepth = 10000
+
+// JSONReader returns a function that gives each value of a stream as it arrives, and then io.EOF.
+func (o *Order) JSONReader(in io.Reader) func() (any, error) {
+	decoder := json.NewDecoder(in)
+	decoder.UseNumber()
+	return func() (any, error) { return o.decode(decoder, 0) }
+}
+
+// ParseJSON reads a text that holds one value.
+func (o *Order) ParseJSON(text string) (any, error) {
+	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
+		return nil, err
+	}
+	return o.JSONReader(strings.NewReader(text))()
+}
+
+func (o *Order) decode(decoder *json.Decoder, depth int) (any, error) {
+	token, err := decoder.Token()
+	switch _, opens := token.(json.Delim); {
+	case errors.Is(err, io.EOF) && depth > 0:
+		return nil, io.ErrUnexpectedEOF
+	case err != nil || !opens:
+		return token, err
+	case depth >= maxDepth:
+		return nil, errors.New("exceeds depth limit for parsing")
+	}
+	// An object's items are its keys and values in turn.
+	items := []any{}
+	for decoder.More() || token == json.Delim('{') && len(items)%2 == 1 {
+		item, err := o.decode(decoder, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	if _, err := decoder.Token(); errors.Is(err, io.EOF) {
+		return nil, io.ErrUnexpectedEOF
+	} else if err != nil || token == json.Delim('[') {
+		return items, err
+	}
+	return o.object(items), nil
+}
+
+// object makes an object of keys and values in turn.
+func (o *Order) object(items []any) map[string]any {
+	object, keys := make(map[string]any, len(items)/2), make([]string, 0, len(items)/2)
+	for i := 0; i < len(items); i += 2 {
+		key, _ := items[i].(string)
+		if object[key] = items[i+1]; len(object) > len(keys) {
+			keys = append(keys, key)
+		}
+	}
+	o.remember(object, keys)
+	return object
+}
+
+// Style is how to print JSON. With no Indent it takes one line.
+type Style struct {
+	Indent          string
+	SortKeys, Color bool
+}
+
+// JSON returns a value as jq prints it.
+func (o *Order) JSON(value any, style Style) string {
+	if style.SortKeys {
+		o = NewOrder()
+	}
+	e := jsonEncoder{order: o, Style: style}
+	e.value(value, 0)
+	return e.out.String()
+}
+
+type jsonEncoder struct {
+	Style
+	order *Order
+	out   strings.Builder
+}
+
+// The colours of jq.
+const (
+	nullColor    = "0;90"
+	scalarColor  = "0;39"
+	stringColor  = "0;32"
+	bracketColor = "1;39"
+	keyColor     = "1;34"
+)
+
+func (e *jsonEncoder) write(color, text string) {
+	if e.Color {
+		text = "\x1b[" + color + "m" + text + "\x1b[0m"
+	}
+	e.out.WriteString(text)
+}
+
+func (e *jsonEncoder) scalar(color string, value any) {
+	text, _ := gojq.Marshal(value)
+	e.write(color, string(text))
+}
+
+func (e *jsonEncoder) value(value any, depth int) {
+	switch value := value.(type) {
+	case []any:
+		e.container("[]", len(value), depth, func(i int) any { return value[i] })
+	case map[string]any:
+		keys := e.order.keys(value)
+		e.container("{}", len(keys), depth, func(i int) any {
+			e.scalar(keyColor, keys[i])
+			if e.write(bracketColor, ":"); e.Indent != "" {
+				e.out.WriteByte(' ')
+			}
+			return value[keys[i]]
+		})
+	case nil:
+		e.scalar(nullColor, value)
+	case string:
+		e.scalar(stringColor, value)
+	default:
+		e.scalar(scalarColor, value)
+	}
+}
+
+// container prints brackets around some items. begin prints what goes before an item, and returns it.
+func (e *jsonEncoder) container(brackets string, items, depth int, begin func(i int) any) {
+	if items == 0 {
+		e.write(bracketColor, brackets)
+		return
+	}
+	for i, before := 0, brackets[:1]; i < items; i, before = i+1, "," {
+		e.write(bracketColor, before)
+		e.newline(depth + 1)
+		e.value(begin(i), depth+1)
+	}
+	e.newline(depth)
+	e.write(bracketColor, brackets[1:])
+}
+
+func (e *jsonEncoder) newline(depth int) {
+	if e.Indent != "" {
+		e.out.WriteString("\n" + strings.Repeat(e.Indent, depth))
+	}
+}

@@ -1,0 +1,20 @@
+# These take the place of gojq's functions that sort keys, or that read the host's clock or zone.
+def now: _now;
+def localtime: gmtime;
+def strflocaltime(f): strftime(f);
+def keys_unsorted: if type == "object" then _keys else keys end;
+def _each: if type == "object" then .[_keys[]] else .[] end;
+def map(f): [_each | f];
+def recurse: recurse(_each?);
+def paths: path(recurse) | select(. != []);
+def paths(f): path(recurse | select(f)) | select(. != []);
+def to_entries: [keys_unsorted[] as $key | {$key, value: .[$key]} | _ordered(["key", "value"])];
+def _from_entries: from_entries;
+def from_entries: [.[] | .key // .name] as $keys | _from_entries | _ordered($keys);
+def with_entries(f): to_entries | map(f) | from_entries;
+def tojson: _json;
+def tostring: if type == "string" then . else _json end;
+def fromjson: _parse;
+def debug: ["DEBUG:", .] as $line | (($line | _json) + "\n" | _stderr | empty), .;
+def debug(f): (f | debug | empty), .;
+def stderr: (tostring | _stderr | empty), .;

@@ -1,0 +1,22 @@
+# Where yq's functions differ from jq's.
+def _each: if type == "object" then .[_keys[]] else .[]? end;
+def _equal($a; $b): $a == $b or _matches($a; $b);
+def _differ($a; $b): _equal($a; $b) | not;
+def keys: keys_unsorted;
+def strenv($name): env[$name] // "";
+def env($name): (env[$name] // error("value for env variable '\($name)' not provided in env()")) as $text | try ($text | fromjson) catch $text;
+def documentIndex: $documentIndex;
+def document_index: $documentIndex;
+def di: $documentIndex;
+def upcase: ascii_upcase;
+def downcase: ascii_downcase;
+def to_string: tostring;
+def to_number: tonumber;
+def from_json: fromjson;
+def any_c(f): any(f);
+def all_c(f): all(f);
+def sub(from; to): gsub(from; to);
+def sub(both): [both] as [$from, $to] | gsub($from; $to);
+def pick($keys): . as $all | [$keys[] | select(in($all)) | {key: ., value: $all[.]}] | from_entries;
+def tag: {object: "!!map", array: "!!seq", string: "!!str", boolean: "!!bool", null: "!!null"}[type] // if . == floor then "!!int" else "!!float" end;
+def type: tag;
