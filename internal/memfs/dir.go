@@ -5,6 +5,14 @@ import (
 	"path"
 )
 
+// Abs returns the clean, absolute form of a name that is given in the folder dir.
+func Abs(dir, name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join(dir, name)
+}
+
 // In returns files as they look from the working folder dir: relative names start there.
 func In(files Files, dir string) Files { return inDir{files, dir} }
 
