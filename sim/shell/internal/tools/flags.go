@@ -57,10 +57,11 @@ func (d definition) parse(flags *pflag.FlagSet, args []string) error {
 	if err != nil {
 		return err
 	}
-	if invalid := new(pflag.InvalidValueError); errors.As(flags.Parse(args), &invalid) {
+	err = flags.Parse(args)
+	if invalid := new(pflag.InvalidValueError); errors.As(err, &invalid) {
 		return misuse("invalid argument %s for '--%s'", quote(invalid.GetValue()), invalid.GetFlag().Name)
 	}
-	return nil
+	return err
 }
 
 // respell writes each flag as --name=value, because pflag reads -3, -i.bak and -e=x otherwise than GNU does.

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -55,6 +56,8 @@ func matcherFlags(f *pflag.FlagSet) func(*run) (*matcher, error) {
 	}
 }
 
+var lookAround = regexp.MustCompile(`(^|[^\\])(\(\?<?[=!]|\\K)`)
+
 func (o matcherOptions) compile() (m *matcher, err error) {
 	const (
 		nothing = `[^\x00-\x{10FFFF}]`
@@ -63,7 +66,9 @@ func (o matcherOptions) compile() (m *matcher, err error) {
 	var choices []string
 	for _, lines := range o.patterns {
 		for pattern := range strings.SplitSeq(lines, "\n") {
-			if o.fixed {
+			if o.perl && lookAround.MatchString(pattern) {
+				return nil, errors.New(`look-around and \K are not supported in this lab`)
+			} else if o.fixed {
 				pattern = regexp.QuoteMeta(pattern)
 			} else if !o.perl {
 				if pattern, err = (posix.Syntax{Extended: o.extended}).Translate(pattern); err != nil {

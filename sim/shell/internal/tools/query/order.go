@@ -47,6 +47,13 @@ func (o *Order) remember(object map[string]any, keys []string) {
 	if len(keys) < 2 {
 		return
 	}
+	// Most objects repeat a recent shape, and can share it.
+	for _, shape := range o.withKey[keys[0]] {
+		if slices.Equal(shape, keys) {
+			o.exact[identity(object)] = shape
+			return
+		}
+	}
 	o.exact[identity(object)] = keys
 	if id := signature(keys); o.shapes[id] == nil {
 		o.shapes[id] = keys

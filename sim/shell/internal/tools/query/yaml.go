@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"math/big"
@@ -12,7 +13,8 @@ import (
 
 var (
 	decimalNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-	oldBoolean    = regexp.MustCompile(`^(?i:y|yes|n|no|on|off)$`)
+	// oldBoolean matches the texts that need quotes, because Kubernetes reads YAML 1.1.
+	oldBoolean = regexp.MustCompile(`^(?i:y|yes|n|no|on|off)$`)
 )
 
 // Document is a YAML document as a filter's input. It remembers where each value came from,
@@ -160,7 +162,9 @@ func (d *Document) nodeOf(value any, like *yaml.Node) *yaml.Node {
 			node.Content = append(node.Content, d.nodeOf(item, was))
 		}
 	case string:
-		node.Tag, node.Value = "!!str", value
+		if node.Tag, node.Value = "!!str", value; oldBoolean.MatchString(value) {
+			node.Style = yaml.DoubleQuotedStyle
+		}
 	default:
 		node.Value = d.order.JSON(value, Style{})
 	}
@@ -169,12 +173,12 @@ func (d *Document) nodeOf(value any, like *yaml.Node) *yaml.Node {
 	case node.Kind == yaml.ScalarNode && scalar(like) == value:
 		return like
 	case node.Kind == yaml.ScalarNode && node.Tag == like.ShortTag(), len(like.Content) > 0:
-		node.Style = like.Style
+		node.Style = cmp.Or(like.Style, node.Style)
 	}
 	return node
 }
 
-// dropStyles keeps the quotes of a text that YAML 1.1, and so Kubernetes, would take for a boolean.
+// dropStyles leaves only the quotes that are needed.
 func dropStyles(node *yaml.Node) {
 	if !oldBoolean.MatchString(node.Value) {
 		node.Style = 0

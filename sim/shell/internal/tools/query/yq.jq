@@ -3,6 +3,8 @@ def _each: if type == "object" then .[_keys[]] else .[]? end;
 def _equal($a; $b): $a == $b or _matches($a; $b);
 def _differ($a; $b): _equal($a; $b) | not;
 def keys: keys_unsorted;
+def _has($key): has($key);
+def has($key): try _has($key) catch false;
 def strenv($name): env[$name] // "";
 def env($name): (env[$name] // error("value for env variable '\($name)' not provided in env()")) as $text | try ($text | fromjson) catch $text;
 def documentIndex: $documentIndex;

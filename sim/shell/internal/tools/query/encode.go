@@ -1,71 +1,10 @@
 package query
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
 	"strings"
 
 	"github.com/itchyny/gojq"
 )
-
-// maxDepth is jq's limit on nesting.
-const maxDepth = 10000
-
-// JSONReader returns a function that gives each value of a stream as it arrives, and then io.EOF.
-func (o *Order) JSONReader(in io.Reader) func() (any, error) {
-	decoder := json.NewDecoder(in)
-	decoder.UseNumber()
-	return func() (any, error) { return o.decode(decoder, 0) }
-}
-
-// ParseJSON reads a text that holds one value.
-func (o *Order) ParseJSON(text string) (any, error) {
-	if err := json.Unmarshal([]byte(text), new(json.RawMessage)); err != nil {
-		return nil, err
-	}
-	return o.JSONReader(strings.NewReader(text))()
-}
-
-func (o *Order) decode(decoder *json.Decoder, depth int) (any, error) {
-	token, err := decoder.Token()
-	switch _, opens := token.(json.Delim); {
-	case errors.Is(err, io.EOF) && depth > 0:
-		return nil, io.ErrUnexpectedEOF
-	case err != nil || !opens:
-		return token, err
-	case depth >= maxDepth:
-		return nil, errors.New("exceeds depth limit for parsing")
-	}
-	// An object's items are its keys and values in turn.
-	items := []any{}
-	for decoder.More() || token == json.Delim('{') && len(items)%2 == 1 {
-		item, err := o.decode(decoder, depth+1)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	if _, err := decoder.Token(); errors.Is(err, io.EOF) {
-		return nil, io.ErrUnexpectedEOF
-	} else if err != nil || token == json.Delim('[') {
-		return items, err
-	}
-	return o.object(items), nil
-}
-
-// object makes an object of keys and values in turn.
-func (o *Order) object(items []any) map[string]any {
-	object, keys := make(map[string]any, len(items)/2), make([]string, 0, len(items)/2)
-	for i := 0; i < len(items); i += 2 {
-		key, _ := items[i].(string)
-		if object[key] = items[i+1]; len(object) > len(keys) {
-			keys = append(keys, key)
-		}
-	}
-	o.remember(object, keys)
-	return object
-}
 
 // Style is how to print JSON. With no Indent it takes one line.
 type Style struct {
