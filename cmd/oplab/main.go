@@ -2,7 +2,7 @@
 package main
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -11,25 +11,44 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
 
 	"oplab/lessons"
 	"oplab/web"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := newCommand().ExecuteContext(ctx)
-	stop()
+	klog.SetLogger(logr.Discard()) // Kubernetes' libraries log learners' mistakes, of which the learners are told.
+	err := newCommand().Execute()
+	if status, exited := errors.AsType[exitStatus](err); exited {
+		os.Exit(int(status))
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "oplab:", err)
 		os.Exit(1)
 	}
 }
 
+// exitStatus ends the program with a status, and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// untilSignalled gives a command a context that ends on Ctrl-C or SIGTERM.
+func untilSignalled(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		cmd.SetContext(ctx)
+		return run(cmd, args)
+	}
+}
+
 func newCommand() *cobra.Command {
 	root := serveCommand("oplab", "Learn Kubernetes CRDs and operators on a simulated cluster")
-	root.AddCommand(serveCommand("serve", "Serve the course (the default)"), clusterCommand())
+	root.AddCommand(serveCommand("serve", "Serve the course (the default)"), shCommand(), clusterCommand())
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	return root
 }
@@ -37,7 +56,7 @@ func newCommand() *cobra.Command {
 func serveCommand(name, summary string) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: summary, Args: cobra.NoArgs}
 	addr := cmd.Flags().String("addr", "127.0.0.1:8080", "the address to listen on; port 0 picks a free one")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return serve(cmd, *addr) }
+	cmd.RunE = untilSignalled(func(cmd *cobra.Command, _ []string) error { return serve(cmd, *addr) })
 	return cmd
 }
 

@@ -39,6 +39,9 @@ type Line struct {
 	Text string
 	// Typed is true at a prompt: the text joins the history, and may be incomplete.
 	Typed bool
+	// Script gives each statement of the text the limits of a command, and Args is $1 and on.
+	Script bool
+	Args   []string
 	// Stdin is what the learner types while the line runs. Nil is an empty input.
 	// A Read that is under way when the line ends is abandoned, so give each line its own.
 	Stdin io.Reader

@@ -1,110 +1,61 @@
-// Package shell runs shell lines against a simulated cluster, with the real kubectl library.
+// Package shell runs shell lines against a simulated cluster, with the real kubectl and Helm
+// libraries, everyday text tools, and files that live in memory.
 //
-// It is for lines that you trust, such as a lesson author's. They run in this process.
-// The commands are kubectl, cat, sleep and the shell's builtins, and the files are read-only.
+// A [Shell] is for lines that you trust, such as a lesson author's, and runs them in this
+// process. [Workers] run a stranger's lines in other processes, within limits. A worker is
+// your own program, started again: importing this package is all that it takes.
 package shell
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"strings"
-	"sync/atomic"
+	"sync"
 
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/interp"
-	"mvdan.cc/sh/v3/syntax"
-
+	"oplab/internal/console"
+	"oplab/internal/memfs"
 	"oplab/internal/shellhook"
 	"oplab/sim"
+	"oplab/sim/shell/internal/host"
+	"oplab/sim/shell/internal/link"
+	"oplab/sim/shell/internal/sh"
+	"oplab/sim/shell/internal/worker"
 )
 
-// Shell runs lines on one cluster.
+func init() { worker.ServeIfWorker(sh.Run) }
+
+// Shell runs trusted lines on one cluster.
 type Shell struct {
 	cluster *sim.Cluster
-	files   files
+	files   func() (*memfs.FS, error)
 }
 
-// New returns a shell whose working folder is dir, which may be nil.
-func New(cluster *sim.Cluster, dir fs.FS) *Shell { return &Shell{cluster, files{dir}} }
+// New returns a shell whose working folder holds a copy of dir, which may be nil.
+func New(cluster *sim.Cluster, dir fs.FS) *Shell {
+	return &Shell{cluster, sync.OnceValues(func() (*memfs.FS, error) { return memfs.Copy(dir) })}
+}
 
-// Run runs a script, with args as $1 and on, and returns its exit status. An error means
-// that the script did not parse or was cancelled.
+// Run runs a script, with args as $1 and on, and returns its exit status. Its files are kept
+// for the next script, and its variables are not. An error means that the script did not
+// parse or was cancelled, or that the folder could not be copied.
 //
 // Commands take no time on the cluster's clock. One that waits, such as sleep or
 // kubectl wait, moves the clock itself and returns at once.
 func (s *Shell) Run(ctx context.Context, script string, stdout, stderr io.Writer, args ...string) (int, error) {
-	program, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil {
-		return 2, err
-	}
-	hooks := shellhook.From(ctx)
-	line := &line{Shell: s, hooks: hooks, clock: newClock(s.cluster, hooks)}
-	runner, err := interp.New(
-		interp.Env(expand.ListEnviron("HOME="+home)), interp.StdIO(nil, stdout, stderr), interp.Params(append([]string{"--"}, args...)...),
-		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return line.exec }),
-		interp.OpenHandler(s.files.open), interp.StatHandler(s.files.stat), interp.ReadDirHandler2(s.files.readDir),
-		func(r *interp.Runner) error { r.Dir = home; return nil },
-	)
-	if err != nil {
-		return 2, err
-	}
-	for _, statement := range program.Stmts {
-		if hooks.Typed != nil {
-			hooks.Typed(script[statement.Pos().Offset():statement.End().Offset()])
-		}
-		if err = runner.Run(ctx, statement); runner.Exited() {
-			break
-		}
-	}
-	if hooks.Wait == nil {
-		s.cluster.Advance(0)
-	}
-	if status, exited := errors.AsType[interp.ExitStatus](err); exited {
-		return int(status), nil
-	}
+	files, err := s.files()
 	if err != nil {
 		return 1, err
 	}
-	return 0, nil
-}
-
-// line is one call of Run.
-type line struct {
-	*Shell
-	hooks   shellhook.Hooks
-	clock   *clock
-	started atomic.Bool
-}
-
-// call is one command of a line.
-type call struct {
-	*line
-	interp.HandlerContext
-	args []string
-}
-
-var commands = map[string]func(context.Context, call) error{"kubectl": kubectl, "cat": cat, "sleep": sleep}
-
-func (l *line) exec(ctx context.Context, args []string) error {
-	c := call{l, interp.HandlerCtx(ctx), args[1:]}
-	command := commands[args[0]]
-	if command == nil {
-		return c.fail(127, "%s: command not found", args[0])
+	hooks := shellhook.From(ctx)
+	line := &host.Line{Line: console.Line{Stdout: stdout, Stderr: stderr}, World: host.NewInstant(s.cluster, hooks.Wait), Files: files, Hooks: hooks}
+	defer line.Close()
+	result := sh.Run(ctx, line.Answer, link.Job{Text: script, Args: args, Script: true})
+	if hooks.Wait == nil {
+		s.cluster.Advance(0)
 	}
-	// On a real cluster, the controllers react in the time that it takes to start the next command.
-	if l.started.Swap(true) {
-		if err := l.clock.wait(ctx, l.cluster.Now()); err != nil {
-			return err
-		}
+	if result.Malformed != "" {
+		return result.Status, errors.New(result.Malformed)
 	}
-	return command(ctx, c)
-}
-
-// fail prints a message and gives the command's exit status.
-func (c call) fail(status uint8, format string, args ...any) error {
-	_, _ = fmt.Fprintf(c.Stderr, format+"\n", args...)
-	return interp.ExitStatus(status)
+	return result.Status, ctx.Err()
 }

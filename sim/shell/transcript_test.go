@@ -2,6 +2,7 @@ package shell_test
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -11,45 +12,118 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/tools/txtar"
+	"k8s.io/klog/v2"
 
+	"oplab/internal/console"
+	"oplab/internal/memfs"
 	"oplab/sim"
 	"oplab/sim/shell"
 )
 
-var update = flag.Bool("update", false, "rewrite the transcripts in testdata with what the simulator prints")
+var update = flag.Bool("update", false, "rewrite each transcript with what the simulator prints")
 
-var newCluster = sim.New(sim.Options{Seed: 1, Start: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)}).Snapshot()
+var (
+	newCluster *sim.Snapshot
+	workers    = shell.NewWorkers(shell.WorkerOptions{})
+)
+
+func TestMain(m *testing.M) {
+	klog.SetLogger(logr.Discard())
+	newCluster = sim.New(sim.Options{Seed: 1, Start: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)}).Snapshot()
+	defer workers.Close()
+	m.Run()
+}
 
 // A transcript is a txtar archive. Its head is a description, then commands: a line that starts
 // with "$ ", what it printed on both streams, and "[N]" if it exited with N. Each has its own cluster.
+type step struct{ command, output string }
+
 func TestTranscripts(t *testing.T) {
 	eachTranscript(t, "testdata", func(t *testing.T, path string, archive *txtar.Archive) {
-		got := replay(t, archive)
+		description, want, got := replay(t, archive)
 		if *update {
-			archive.Comment = []byte(got)
+			for _, s := range got {
+				description += "$ " + s.command + "\n" + s.output
+			}
+			archive.Comment = []byte(description)
 			if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
 				t.Fatal(err)
 			}
+			return
 		}
-		if diff := cmp.Diff(string(archive.Comment), got); diff != "" {
-			t.Errorf("-want +got:\n%s", diff)
-		}
+		compare(t, want, got, func(output, _ string) string { return output })
 	})
 }
 
-// Ages and column widths differ from run to run on a real cluster.
-var unstable = regexp.MustCompile(`(?m) {2,}(\d+[ms])*( {2,}|$)| {2,}`)
-
-// The transcripts in testdata/recorded hold what a real control plane printed, so -update leaves them alone.
+// These hold what a real control plane printed, so -update leaves them alone.
 func TestRecordingsOfARealCluster(t *testing.T) {
-	eachTranscript(t, "testdata/recorded", func(t *testing.T, _ string, archive *txtar.Archive) {
-		want, got := unstable.ReplaceAllString(string(archive.Comment), "  "), unstable.ReplaceAllString(replay(t, archive), "  ")
-		if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" {
-			t.Errorf("-real +ours:\n%s", diff)
+	for _, dir := range []string{"testdata/conformance", "testdata/recorded"} {
+		eachTranscript(t, dir, func(t *testing.T, _ string, archive *txtar.Archive) {
+			_, want, got := replay(t, archive)
+			compare(t, want, got, masked)
+		})
+	}
+}
+
+func compare(t *testing.T, want, got []step, mask func(output, recorded string) string) {
+	for i, s := range want {
+		if diff := cmp.Diff(strings.Split(mask(s.output, s.output), "\n"), strings.Split(mask(got[i].output, s.output), "\n")); diff != "" {
+			t.Errorf("$ %s\n-want +got:\n%s", s.command, diff)
 		}
-	})
+	}
+}
+
+type rewrite struct {
+	pattern *regexp.Regexp
+	with    string
+}
+
+func rewrites(pairs ...string) (all []rewrite) {
+	for i := 0; i < len(pairs); i += 2 {
+		all = append(all, rewrite{regexp.MustCompile(pairs[i]), pairs[i+1]})
+	}
+	return all
+}
+
+const suffix = `[bcdfghjklmnpqrstvwxz2456789]`
+
+// unstable differs from run to run on a real cluster.
+var unstable = rewrites(
+	`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z|\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}|\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`, "<time>",
+	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`, "<uid>",
+	`(?i)(resource ?version\W+)\d+`, "$1<rv>",
+	`\d+\.\d+\.\d+\.\d+(:\d+)?`, "<ip>",
+	`-`+suffix+`{6,10}(-`+suffix+`{5})?\b|-`+suffix+`{5}\b`, "-<suffix>",
+	`(?m)(^|  )(\d+[dhms]){1,2}( |$)`, "$1<age>$3",
+	`(\S) {2,}`, "$1  ",
+	`(?m)[ \t]+$|\n+\z`, "",
+)
+
+// changedUpstream turns what the libraries print now into what the recorded release did. docs/fidelity.md has the sources.
+var changedUpstream = rewrites(
+	`NAME  SCOPE  VERSIONS  CREATED AT`, "NAME  CREATED AT",
+	`  (Namespaced|Cluster)  \S*\(storage\)\S*  <time>`, "  <time>",
+	`ownerReferences\[\d+\]\.uid: Required value`, `ownerReferences.uid: Invalid value: ""`,
+	`invalid JSON patch`, "error decoding patch: unexpected end of JSON input",
+)
+
+// The recorded release names a value's type in a CEL rule's message, and this one the value.
+var (
+	celMessage = regexp.MustCompile(`Invalid value: "(string|integer|number|boolean|object|array)": `)
+	celValue   = regexp.MustCompile(`Invalid value(: ("[^"]*"|[-\d.]+|true|false))?: `)
+)
+
+func masked(output, recorded string) string {
+	for _, r := range append(unstable[:len(unstable):len(unstable)], changedUpstream...) {
+		output = r.pattern.ReplaceAllString(output, r.with)
+	}
+	if celMessage.MatchString(recorded) && !strings.Contains(recorded, " in body ") {
+		output = celValue.ReplaceAllString(output, "Invalid value: ")
+	}
+	return output
 }
 
 func eachTranscript(t *testing.T, dir string, check func(t *testing.T, path string, archive *txtar.Archive)) {
@@ -69,32 +143,49 @@ func eachTranscript(t *testing.T, dir string, check func(t *testing.T, path stri
 	}
 }
 
-func replay(t *testing.T, archive *txtar.Archive) string {
-	files, err := txtar.FS(archive)
+// replay types each command into one terminal, whose lines run in workers.
+func replay(t *testing.T, archive *txtar.Archive) (description string, want, got []step) {
+	for line := range strings.Lines(string(archive.Comment)) {
+		if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
+			want = append(want, step{command: strings.TrimSuffix(command, "\n")})
+		} else if len(want) > 0 {
+			want[len(want)-1].output += line
+		} else {
+			description += line
+		}
+	}
+	dir, err := txtar.FS(archive)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sh := shell.New(newCluster.Fork(), files)
+	files, err := memfs.Copy(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tab := workers.Desk(shell.Instant(newCluster.Fork()), files).Open()
+	for _, s := range want {
+		got = append(got, step{s.command, run(t, tab, s.command)})
+	}
+	return description, want, got
+}
+
+// patience ends a line that a bug has left waiting.
+const patience = time.Minute
+
+// run returns what a line printed, as a transcript has it.
+func run(t testing.TB, tab console.Shell, text string) string {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
 	var out bytes.Buffer
-	inDescription := true
-	for line := range strings.Lines(string(archive.Comment)) {
-		command, isCommand := strings.CutPrefix(line, "$ ")
-		if inDescription = inDescription && !isCommand; inDescription || isCommand {
-			out.WriteString(line)
-		}
-		if !isCommand {
-			continue
-		}
-		status, err := sh.Run(t.Context(), command, &out, &out)
-		if err != nil {
-			t.Fatalf("%s: %v", command, err)
-		}
-		if !bytes.HasSuffix(out.Bytes(), []byte("\n")) {
-			out.WriteString("\n")
-		}
-		if status != 0 {
-			fmt.Fprintf(&out, "[%d]\n", status)
-		}
+	status, err := tab.Run(ctx, console.Line{Text: text, Typed: true, Stdout: &out, Stderr: &out})
+	if err != nil {
+		t.Errorf("%s: %v", text, err)
+	}
+	if out.Len() > 0 && !bytes.HasSuffix(out.Bytes(), []byte("\n")) {
+		out.WriteString("\n")
+	}
+	if status != 0 {
+		fmt.Fprintf(&out, "[%d]\n", status)
 	}
 	return out.String()
 }

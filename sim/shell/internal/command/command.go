@@ -47,6 +47,9 @@ type Call struct {
 	Shell func(ctx context.Context, script string, args []string, stdin io.Reader, stdout, stderr io.Writer) int
 }
 
+// UntilHeader, on a request to a Call's API, gives the time on the cluster's clock at which its stream ends.
+const UntilHeader = "Oplab-Until"
+
 // Fail prints a line on Stderr and returns status.
 func (c *Call) Fail(status int, format string, args ...any) int {
 	_, _ = fmt.Fprintf(c.Stderr, format+"\n", args...)

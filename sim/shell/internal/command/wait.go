@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// forever stands for no timeout. It is the week that kubectl itself uses.
-const forever = 168 * time.Hour
+// Forever stands for no timeout. It is the week that kubectl itself uses.
+const Forever = 168 * time.Hour
 
 // ErrTimeout has kubectl's words for a wait that ran out.
 var ErrTimeout = errors.New("timed out waiting for the condition")
@@ -15,7 +15,7 @@ var ErrTimeout = errors.New("timed out waiting for the condition")
 // Deadline returns when a timeout ends. Zero or less means never.
 func Deadline(clock Clock, timeout time.Duration) time.Time {
 	if timeout <= 0 {
-		timeout = forever
+		timeout = Forever
 	}
 	return clock.Now().Add(timeout)
 }

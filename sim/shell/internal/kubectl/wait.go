@@ -1,4 +1,4 @@
-package shell
+package kubectl
 
 import (
 	"context"
@@ -13,22 +13,24 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/resource"
 	"k8s.io/kubectl/pkg/cmd/wait"
+
+	"oplab/sim/shell/internal/command"
 )
 
 // waitCommand keeps upstream's conditions and words, and does the waiting on the cluster's clock.
 func waitCommand(k *client) *cobra.Command {
 	flags := wait.NewWaitFlags(k.factory, k.streams)
-	cmd := &cobra.Command{Use: "wait", Short: "Wait for a condition on one or many resources"}
+	cmd := unflagged(wait.NewCmdWait(k.factory, k.streams))
 	flags.AddFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	return instead(cmd, func(cmd *cobra.Command, args []string) error {
 		options, err := flags.ToOptions(args)
 		if err != nil {
 			return err
 		}
-		deadline := k.clock.deadline(options.Timeout)
+		deadline := command.Deadline(k.Clock, options.Timeout)
 		isCreate := func(condition string) bool { return strings.EqualFold(condition, "create") }
 		if slices.ContainsFunc(options.ForCondition, isCreate) {
-			if err := k.clock.poll(cmd.Context(), deadline, func() (bool, error) { return exists(options) }); err != nil {
+			if err := k.poll(deadline, func() (bool, error) { return exists(options) }); err != nil {
 				return err
 			}
 			options.ForCondition = slices.DeleteFunc(options.ForCondition, isCreate)
@@ -41,8 +43,7 @@ func waitCommand(k *client) *cobra.Command {
 			}
 		}
 		return options.RunWaitContext(cmd.Context())
-	}
-	return cmd
+	})
 }
 
 func exists(options *wait.WaitOptions) (found bool, err error) {
@@ -59,14 +60,14 @@ func exists(options *wait.WaitOptions) (found bool, err error) {
 // until repeats a single check up to the deadline.
 func (k *client) until(deadline time.Time, check wait.ConditionFunc) wait.ConditionFunc {
 	return func(ctx context.Context, info *resource.Info, options *wait.WaitOptions) (obj runtime.Object, met bool, err error) {
-		err = k.clock.poll(ctx, deadline, func() (bool, error) {
+		err = k.poll(deadline, func() (bool, error) {
 			var err error
 			if obj, met, err = check(ctx, info, options); err != nil && strings.HasPrefix(err.Error(), "condition not met") {
 				return false, nil
 			}
 			return met, err
 		})
-		if errors.Is(err, errTimeout) {
+		if errors.Is(err, command.ErrTimeout) {
 			err = fmt.Errorf("%w on %s/%s", err, info.Mapping.Resource.Resource, info.Name)
 		}
 		return obj, met, err

@@ -1,10 +1,11 @@
-package shell
+package kubectl
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,8 +14,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/cli-runtime/pkg/resource"
 	cmddrain "k8s.io/kubectl/pkg/cmd/drain"
+	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 	"k8s.io/kubectl/pkg/drain"
+
+	"oplab/sim/shell/internal/command"
 )
 
 // evictionRetry is how long kubectl leaves a pod that a budget protects before it asks again.
@@ -23,33 +28,50 @@ const evictionRetry = 5 * time.Second
 // drainCommand keeps upstream's cordon, choice of pods and words. It evicts them in order,
 // not all at once, and waits on the cluster's clock.
 func drainCommand(k *client) *cobra.Command {
-	helper := &drain.Helper{Out: k.streams.Out, ErrOut: k.streams.ErrOut}
-	cmd := &cobra.Command{Use: "drain NODE", Short: "Drain a node in preparation for maintenance", Args: cobra.ExactArgs(1)}
-	flags := cmd.Flags()
-	flags.BoolVar(&helper.Force, "force", false, "Also evict pods that no controller would replace")
-	flags.BoolVar(&helper.IgnoreAllDaemonSets, "ignore-daemonsets", false, "Leave the pods of DaemonSets")
-	flags.BoolVar(&helper.DeleteEmptyDirData, "delete-emptydir-data", false, "Also evict pods with emptyDir volumes")
-	flags.IntVar(&helper.GracePeriodSeconds, "grace-period", -1, "Seconds for each pod to stop; negative means its own setting")
-	flags.DurationVar(&helper.Timeout, "timeout", 0, "How long to wait; zero means no limit")
-	flags.StringVar(&helper.PodSelector, "pod-selector", "", "Evict only the pods with these labels")
-
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd := cmddrain.NewCmdDrain(k.factory, k.streams)
+	whole := cmd.Run
+	return instead(cmd, func(cmd *cobra.Command, args []string) (err error) {
+		selector := valueOf(cmd, "selector")
+		if strategy, err := cmdutil.GetDryRunStrategy(cmd); err != nil || strategy != cmdutil.DryRunNone || (len(args) == 0) == (selector == "") {
+			whole(cmd, args) // It has nothing to wait for.
+			return nil
+		}
+		if selector != "" {
+			nodes, err := k.find(&resource.FilenameOptions{}, []string{"nodes"}).LabelSelectorParam(selector).Do().Infos()
+			if err != nil || len(nodes) == 0 {
+				return err
+			}
+			for _, node := range nodes {
+				args = append(args, node.Name)
+			}
+		}
 		cordon := cmddrain.NewCmdCordon(k.factory, k.streams)
 		cordon.Run(cordon, args)
-		helper.Ctx = cmd.Context()
+		helper := &drain.Helper{
+			Ctx: k.ctx, Out: k.streams.Out, ErrOut: k.streams.ErrOut, Force: cmdutil.GetFlagBool(cmd, "force"),
+			IgnoreAllDaemonSets: cmdutil.GetFlagBool(cmd, "ignore-daemonsets"), DeleteEmptyDirData: cmdutil.GetFlagBool(cmd, "delete-emptydir-data"),
+			GracePeriodSeconds: cmdutil.GetFlagInt(cmd, "grace-period"), Timeout: cmdutil.GetFlagDuration(cmd, "timeout"),
+			PodSelector: cmdutil.GetFlagString(cmd, "pod-selector"), DisableEviction: cmdutil.GetFlagBool(cmd, "disable-eviction"),
+		}
 		if helper.Client, err = k.factory.KubernetesClientSet(); err != nil {
 			return err
 		}
-		node := args[0]
-		if err := k.drain(cmd.Context(), helper, node); err != nil {
-			k.complain("error: unable to drain node %q due to error: %s, continuing command...", node, err)
-			k.complain("There are pending nodes to be drained:\n %s", node)
-			return utilerrors.NewAggregate([]error{err})
+		var pending []string
+		var failures []error
+		for _, arg := range args {
+			node := arg[strings.LastIndex(arg, "/")+1:]
+			if err := k.drain(k.ctx, helper, node); err != nil {
+				k.complain("error: unable to drain node %q due to error: %s, continuing command...", node, err)
+				pending, failures = append(pending, node), append(failures, err)
+			} else {
+				k.say("node/%s drained", node)
+			}
 		}
-		k.say("node/%s drained", node)
-		return nil
-	}
-	return cmd
+		if len(pending) > 0 {
+			k.complain("There are pending nodes to be drained:\n %s", strings.Join(pending, "\n "))
+		}
+		return utilerrors.NewAggregate(failures)
+	})
 }
 
 // eviction is a pod on its way off a node. Until it is evicted, retry says when to ask next.
@@ -65,14 +87,14 @@ func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) e
 		return utilerrors.NewAggregate(errs)
 	}
 	if warnings := list.Warnings(); warnings != "" {
-		k.warn(warnings)
+		k.Warn(warnings)
 	}
 	var pending []*eviction
 	for _, pod := range list.Pods() {
 		pending = append(pending, &eviction{pod: pod})
 	}
 
-	deadline := k.clock.deadline(helper.Timeout)
+	deadline := command.Deadline(k.Clock, helper.Timeout)
 	for {
 		var err error
 		wake := deadline
@@ -86,12 +108,12 @@ func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) e
 		switch {
 		case err != nil || len(pending) == 0:
 			return err
-		case !k.cluster.Now().Before(deadline):
+		case !k.Clock.Now().Before(deadline):
 			pod := pending[0].pod
 			err = fmt.Errorf("error when evicting pods/%q -n %q: global timeout reached: %v", pod.Name, pod.Namespace, helper.Timeout)
 			return utilerrors.NewAggregate([]error{err})
 		}
-		if err := k.clock.wait(ctx, wake); err != nil {
+		if err := k.Clock.Wait(ctx, wake); err != nil {
 			return err
 		}
 	}
@@ -99,13 +121,18 @@ func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) e
 
 // evict takes a pod one step further, and reports whether it is gone.
 func (k *client) evict(ctx context.Context, helper *drain.Helper, e *eviction) (gone bool, err error) {
-	pod, now := e.pod, k.cluster.Now()
+	pod, now := e.pod, k.Clock.Now()
 	if !e.evicted {
 		if now.Before(e.retry) {
 			return false, nil
 		}
-		k.say("evicting pod %s/%s", pod.Namespace, pod.Name)
-		switch err := helper.EvictPod(pod, policyv1.SchemeGroupVersion); {
+		if helper.DisableEviction {
+			err = helper.DeletePod(pod)
+		} else {
+			k.say("evicting pod %s/%s", pod.Namespace, pod.Name)
+			err = helper.EvictPod(pod, policyv1.SchemeGroupVersion)
+		}
+		switch {
 		case apierrors.IsNotFound(err):
 			return true, nil
 		case apierrors.IsTooManyRequests(err):
@@ -119,16 +146,8 @@ func (k *client) evict(ctx context.Context, helper *drain.Helper, e *eviction) (
 	}
 	current, err := helper.Client.CoreV1().Pods(pod.Namespace).Get(ctx, pod.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || err == nil && current.UID != pod.UID {
-		k.say("pod/%s evicted", pod.Name)
+		k.say("pod/%s %s", pod.Name, map[bool]string{false: "evicted", true: "deleted"}[helper.DisableEviction])
 		return true, nil
 	}
 	return false, err
-}
-
-func (k *client) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(k.streams.Out, format+"\n", args...)
-}
-
-func (k *client) complain(format string, args ...any) {
-	_, _ = fmt.Fprintf(k.streams.ErrOut, format+"\n", args...)
 }

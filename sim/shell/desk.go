@@ -1,0 +1,117 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"oplab/internal/console"
+	"oplab/internal/memfs"
+	"oplab/sim/shell/internal/host"
+	"oplab/sim/shell/internal/link"
+	"oplab/sim/shell/internal/sh"
+	"oplab/sim/shell/internal/worker"
+)
+
+const (
+	// maxRunning is how many lines one learner may have running.
+	maxRunning = 8
+	// The history keeps the latest maxHistory lines, each cut to maxRemembered bytes.
+	maxHistory    = 500
+	maxRemembered = 2 << 10
+	// stoppedStatus is what a shell reports of a command that was killed.
+	stoppedStatus = 137
+)
+
+// desk implements [console.Desk].
+type desk struct {
+	pool    *worker.Pool
+	world   World
+	files   *memfs.FS
+	learner worker.Learner
+	running atomic.Int32
+}
+
+func (d *desk) Files() memfs.Files  { return d.files }
+func (d *desk) Open() console.Shell { return &tab{desk: d} }
+
+// run runs a job in a worker. An error completes "Stopped: …".
+func (d *desk) run(ctx context.Context, job link.Job, line console.Line, history []string) (link.Result, error) {
+	defer d.running.Add(-1)
+	switch {
+	case d.running.Add(1) > maxRunning:
+		return link.Result{}, fmt.Errorf("you have %d commands running, which is the limit", maxRunning)
+	case len(job.Text) > console.MaxScript:
+		return link.Result{}, fmt.Errorf("it is longer than %d MiB, which is the limit", console.MaxScript>>20)
+	}
+	reach := &host.Line{Line: line, World: d.world, Files: d.files, History: history}
+	defer reach.Close()
+	return d.pool.Run(ctx, &d.learner, job, reach.Answer)
+}
+
+// tab implements [console.Shell].
+type tab struct {
+	*desk
+	mu      sync.Mutex
+	state   link.State
+	history []string
+	exited  bool
+}
+
+func (t *tab) current() (link.State, []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.state, slices.Clip(t.history)
+}
+
+func (t *tab) Dir() string {
+	state, _ := t.current()
+	return cmp.Or(state.Dir, memfs.Home)
+}
+
+// Exited reports whether the last line asked the shell to exit.
+func (t *tab) Exited() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.exited
+}
+
+func (t *tab) Run(ctx context.Context, line console.Line) (int, error) {
+	state, history := t.current()
+	if text := strings.TrimSpace(line.Text); line.Typed && text != "" {
+		history = append(history[max(0, len(history)+1-maxHistory):], strings.Clone(text[:min(len(text), maxRemembered)]))
+	}
+	job := link.Job{Text: line.Text, Args: line.Args, State: state, Columns: line.Columns, AtPrompt: line.Typed, Script: line.Script}
+	// The controllers have had the time that it took to type the line.
+	_ = t.world.Wait(ctx, 0, t.world.Cluster().Now())
+	result, err := t.run(ctx, job, line, history)
+	switch {
+	case result.Incomplete:
+		return 0, console.ErrIncomplete
+	case err != nil && ctx.Err() != nil:
+		result.Status = sh.Interrupted
+	case err != nil:
+		result.Status = stoppedStatus
+		_, _ = fmt.Fprintf(line.Stderr, "\noplab: stopped: %v. Your files and cluster are kept.\n", err)
+	case result.Malformed != "":
+		_, _ = fmt.Fprintf(line.Stderr, "bash: syntax error at %s\n", result.Malformed)
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if result.State != nil {
+		t.state = *result.State
+	}
+	t.state.Status, t.history, t.exited = result.Status, history, result.Exited
+	return result.Status, nil
+}
+
+func (t *tab) Complete(ctx context.Context, text string) console.Completion {
+	state, _ := t.current()
+	result, _ := t.run(ctx, link.Job{Text: text, State: state, Complete: true}, console.Line{}, nil) // Tab is silent when it cannot help.
+	return console.Completion{Start: min(max(result.Start, 0), len(text)), Words: result.Words}
+}

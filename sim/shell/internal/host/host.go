@@ -1,0 +1,144 @@
+// Package host answers a running line's requests, in the process that holds the learner's cluster and files.
+// Which cluster and files those are is decided here, and never by the line.
+package host
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"oplab/internal/console"
+	"oplab/internal/memfs"
+	"oplab/internal/shellhook"
+	"oplab/sim/internal/operators"
+	"oplab/sim/shell/internal/link"
+)
+
+// Line is all that one line can reach.
+type Line struct {
+	console.Line
+	World   World
+	Files   memfs.Files
+	History []string
+	Hooks   shellhook.Hooks
+
+	mu      sync.Mutex
+	closed  bool
+	streams map[int]*stream
+	opened  int
+}
+
+var errEnded = errors.New("the command has ended")
+
+// Answer is a [link.Host].
+func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
+	if err := ctx.Err(); err != nil {
+		return link.Failed(err)
+	}
+	switch r.Op {
+	case link.Send:
+		return l.send(ctx, r)
+	case link.Next:
+		return l.next(ctx, r)
+	case link.Release:
+		l.release(r.Stream)
+	case link.Look:
+		return link.Reply{Now: l.World.Cluster().Now()}
+	case link.Wait:
+		return l.wait(ctx, r)
+	case link.Fetch:
+		return withData(operators.Fetch(r.Name))
+	case link.Print:
+		return link.Failed(l.print(r))
+	case link.Input:
+		return l.input()
+	case link.Edit:
+		if l.Edit == nil {
+			return link.Failed(errors.New("there is no editor in this terminal; write the file with cat > FILE <<EOF, or change it with sed -i"))
+		}
+		return link.Failed(l.Edit(ctx, console.Edit{Path: r.Name, Vim: r.Flag}))
+	case link.History:
+		return link.Reply{Data: []byte(strings.Join(l.History, "\x00"))}
+	case link.Typed:
+		if l.Hooks.Typed != nil {
+			l.Hooks.Typed(r.Name)
+		}
+	case link.Offered:
+		if l.Hooks.Offered != nil && r.Manifest != nil {
+			l.Hooks.Offered(*r.Manifest)
+		}
+	default:
+		return l.file(r)
+	}
+	return link.Reply{}
+}
+
+// Close ends the line's streams. Nothing is printed after it returns.
+func (l *Line) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, s := range l.streams {
+		s.close()
+	}
+	l.closed, l.streams = true, nil
+}
+
+func (l *Line) print(r link.Request) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed || l.Stdout == nil {
+		return errEnded
+	}
+	out := l.Stdout
+	if r.Flag {
+		out = l.Stderr
+	}
+	_, err := out.Write(r.Data)
+	return err
+}
+
+func (l *Line) input() link.Reply {
+	if l.Stdin == nil {
+		return link.Reply{EOF: true}
+	}
+	data := make([]byte, 32<<10)
+	n, err := io.ReadAtLeast(l.Stdin, data, 1)
+	return link.Reply{Data: data[:n], EOF: err != nil}
+}
+
+func (l *Line) file(r link.Request) link.Reply {
+	switch r.Op {
+	case link.Stat:
+		entry, err := l.Files.Stat(r.Name)
+		return withEntries([]memfs.Entry{entry}, err)
+	case link.ReadDir:
+		return withEntries(l.Files.ReadDir(r.Name))
+	case link.ReadFile:
+		return withData(l.Files.ReadFile(r.Name))
+	case link.WriteFile:
+		return link.Failed(l.Files.WriteFile(r.Name, r.Data))
+	case link.AppendFile:
+		return link.Failed(l.Files.AppendFile(r.Name, r.Data))
+	case link.Mkdir:
+		return link.Failed(l.Files.Mkdir(r.Name))
+	case link.Remove:
+		return link.Failed(l.Files.Remove(r.Name))
+	case link.Rename:
+		return link.Failed(l.Files.Rename(r.Name, r.To))
+	}
+	return link.Failed(errors.ErrUnsupported)
+}
+
+func withData(data []byte, err error) link.Reply {
+	reply := link.Failed(err)
+	reply.Data = data
+	return reply
+}
+
+func withEntries(entries []memfs.Entry, err error) link.Reply {
+	reply := link.Failed(err)
+	reply.Entries = entries
+	return reply
+}

@@ -1,0 +1,112 @@
+package host
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"oplab/internal/observe"
+	"oplab/sim"
+	"oplab/sim/shell/internal/command"
+	"oplab/sim/shell/internal/link"
+)
+
+// World is a learner's cluster and whatever moves its clock. Package shell states the contract.
+type World interface {
+	Cluster() *sim.Cluster
+	Wait(ctx context.Context, seen int64, until time.Time) error
+	Wrote()
+}
+
+// Activity returns a number that grows whenever something happens in a cluster.
+func Activity(cluster *sim.Cluster) (activity int64) {
+	cluster.Inspect(func(c observe.Cluster) { activity = c.Activity() })
+	return activity
+}
+
+func (l *Line) wait(ctx context.Context, r link.Request) link.Reply {
+	reply := link.Failed(l.World.Wait(ctx, r.Seen, r.Until))
+	cluster := l.World.Cluster()
+	reply.Activity, reply.Now = Activity(cluster), cluster.Now()
+	return reply
+}
+
+// follow is a wait on behalf of a stream, which may have no deadline.
+func (l *Line) follow(ctx context.Context, seen int64, until time.Time) error {
+	if !until.IsZero() {
+		return l.World.Wait(ctx, seen, until)
+	}
+	if instant, ok := l.World.(*Instant); ok && instant.pass == nil {
+		return instant.pace(ctx, seen)
+	}
+	return l.World.Wait(ctx, seen, l.World.Cluster().Now().Add(command.Forever))
+}
+
+// Instant is a world in which a command that waits moves the clock itself.
+type Instant struct {
+	cluster *sim.Cluster
+	pass    func(until time.Time) error
+
+	// turn lets one command wait at a time.
+	turn sync.Mutex
+	// changed is closed, and replaced, when a command may have changed the cluster.
+	mu      sync.Mutex
+	changed chan struct{}
+}
+
+// NewInstant returns a world for a cluster. If pass is not nil, it moves the clock instead.
+func NewInstant(cluster *sim.Cluster, pass func(until time.Time) error) *Instant {
+	return &Instant{cluster: cluster, pass: pass, changed: make(chan struct{})}
+}
+
+// Cluster implements [World].
+func (w *Instant) Cluster() *sim.Cluster { return w.cluster }
+
+// Wait implements [World].
+func (w *Instant) Wait(ctx context.Context, seen int64, until time.Time) error {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case seen != Activity(w.cluster) && until.After(w.cluster.Now()):
+		return nil
+	case w.pass != nil:
+		return w.pass(until)
+	}
+	w.cluster.Step(until)
+	w.cluster.Advance(0)
+	w.Wrote()
+	return nil
+}
+
+// Wrote implements [World].
+func (w *Instant) Wrote() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	close(w.changed)
+	w.changed = make(chan struct{})
+}
+
+// pace waits in real time, since a command with no deadline would otherwise run the clock for ever.
+func (w *Instant) pace(ctx context.Context, seen int64) error {
+	w.mu.Lock()
+	changed := w.changed
+	w.mu.Unlock()
+	if seen != Activity(w.cluster) {
+		return nil
+	}
+	var due <-chan time.Time
+	next, busy := w.cluster.Next()
+	if busy {
+		due = time.After(next.Sub(w.cluster.Now()))
+	}
+	select {
+	case <-due:
+		return w.Wait(ctx, seen, next)
+	case <-changed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,88 @@
+package kubectl
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/kubectl/pkg/cmd/describe"
+	"k8s.io/kubectl/pkg/cmd/events"
+)
+
+// describe and events take a time from the wall clock to print its age. So the times that they
+// print only as ages are moved, on their way in, by as much as the two clocks differ.
+
+var (
+	eventTime    = regexp.MustCompile(`"(firstTimestamp|lastTimestamp|eventTime|lastObservedTime)":"([^"]+)"`)
+	deletionTime = regexp.MustCompile(`"(deletionTimestamp)":"([^"]+)"`)
+	// ageOfDeletion matches the paths of the kinds that describe shows as "Terminating (lasts 5s)".
+	ageOfDeletion = regexp.MustCompile(`^/api/v1/.*(pods|persistentvolumes|persistentvolumeclaims)/[^/]+$`)
+)
+
+func describeCommand(k *client) *cobra.Command {
+	k.intercept(k.shiftTimes)
+	return describe.NewCmdDescribe("kubectl", k.factory, k.streams)
+}
+
+func eventsCommand(k *client) *cobra.Command {
+	cmd := events.NewCmdEvents(k.factory, k.streams)
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
+		if valueOf(cmd, "output") == "" {
+			k.intercept(k.shiftTimes)
+		}
+	}
+	return cmd
+}
+
+func (k *client) shiftTimes(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+	var times *regexp.Regexp
+	switch {
+	case strings.HasSuffix(r.URL.Path, "/events"):
+		times = eventTime
+	case ageOfDeletion.MatchString(r.URL.Path):
+		times = deletionTime
+	default:
+		return next.RoundTrip(r)
+	}
+	r.Header.Set("Accept", "application/json")
+	response, err := next.RoundTrip(r)
+	if err == nil {
+		response.Body = &shifted{ReadCloser: response.Body, lines: bufio.NewReader(response.Body), times: times, now: k.Clock.Now}
+	}
+	return response, err
+}
+
+// shifted is a response with a list, an object or a watch event on each line.
+type shifted struct {
+	io.ReadCloser
+	lines  *bufio.Reader
+	times  *regexp.Regexp
+	now    func() time.Time
+	unread bytes.Reader
+}
+
+func (s *shifted) Read(p []byte) (int, error) {
+	if s.unread.Len() == 0 {
+		line, err := s.lines.ReadBytes('\n')
+		if len(line) == 0 {
+			return 0, err
+		}
+		shift := time.Since(s.now())
+		s.unread.Reset(s.times.ReplaceAllFunc(line, func(field []byte) []byte {
+			parts := s.times.FindSubmatch(field)
+			at, err := time.Parse(time.RFC3339, string(parts[2]))
+			if err != nil {
+				return field
+			}
+			return fmt.Appendf(nil, "%q:%q", parts[1], at.Add(shift).Format(metav1.RFC3339Micro))
+		}))
+	}
+	return s.unread.Read(p)
+}

@@ -1,0 +1,101 @@
+package kubectl
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/cli-runtime/pkg/resource"
+
+	"oplab/sim/shell/internal/command"
+	"oplab/sim/shell/internal/tabs"
+)
+
+// takesKind lists the commands whose arguments are a kind and then names, and takesNames those that imply the kind.
+var (
+	takesKind  = strings.Fields("annotate autoscale delete describe edit explain expose get label patch rollout scale set taint wait")
+	takesNames = map[string]string{"logs": "pods", "cordon": "nodes", "uncordon": "nodes", "drain": "nodes"}
+)
+
+var flagValues = map[string][]string{
+	"output": {"yaml", "json", "wide", "name", "jsonpath=", "custom-columns=", "go-template="}, "dry-run": {"client", "server", "none"},
+	"cascade": {"background", "foreground", "orphan"}, "subresource": {"status", "scale"}, "validate": {"strict", "warn", "ignore"},
+	"for": {"condition=", "jsonpath=", "create", "delete"},
+}
+
+// Complete returns the candidates for the last of a call's arguments, and whether a file could stand there too.
+func Complete(ctx context.Context, c *command.Call) (words []string, orFiles bool) {
+	adaptLibrary()
+	k := newClient(ctx, c)
+	at := tabs.Locate(k.root(c.Args[:len(c.Args)-1]), c.Args)
+	switch {
+	case at.Flag != nil && at.Flag.Name == "namespace":
+		return at.Values(k.names("namespaces")), false
+	case at.Flag != nil && at.Flag.Name == "type" && at.Command.Name() == "patch":
+		return at.Values([]string{"json", "merge", "strategic"}), false
+	case at.Flag != nil:
+		return at.Values(flagValues[at.Flag.Name]), adapted[at.Flag.Name] != nil && at.Flag.Name != "output"
+	case strings.HasPrefix(at.Word, "-"):
+		return at.Flags(func(flag *pflag.Flag) bool { return isHarmless(at.Command, flag.Name) || adapted[flag.Name] != nil }), false
+	case at.Command.HasAvailableSubCommands():
+		return at.Subcommands(), false
+	}
+	return k.operands(at.Command, at.Operands, at.Word), at.Command.Name() == "kustomize"
+}
+
+func (k *client) operands(cmd *cobra.Command, given []string, word string) []string {
+	top, _, _ := strings.Cut(pathOf(cmd), " ")
+	kind, _, slashed := strings.Cut(word, "/")
+	switch {
+	case takesNames[top] == "" && !slices.Contains(takesKind, top) && cmd.Name() != "can-i":
+		return nil
+	case slashed:
+		return tabs.Prefixed(kind+"/", k.names(kind))
+	case takesNames[top] != "":
+		return k.names(takesNames[top])
+	case cmd.Name() == "can-i" && len(given) == 0:
+		return strings.Fields("get list watch create update patch delete")
+	case len(given) == 0 || cmd.Name() == "can-i" || strings.Contains(given[0], "/"):
+		earlier := word[:strings.LastIndex(word, ",")+1]
+		return tabs.Prefixed(earlier, k.kinds(word[len(earlier):]))
+	}
+	return k.names(given[0])
+}
+
+// kinds returns one name for each kind: its plural if that fits, and otherwise its short, singular or full name.
+func (k *client) kinds(typed string) []string {
+	known, err := k.ToDiscoveryClient()
+	if err != nil {
+		return nil
+	}
+	lists, _ := known.ServerPreferredResources() // What did answer is still of use.
+	var plurals, others []string
+	for _, list := range lists {
+		group, _, grouped := strings.Cut(list.GroupVersion, "/")
+		for _, r := range list.APIResources {
+			switch {
+			case !slices.Contains(r.Verbs, "list"):
+			case strings.HasPrefix(r.Name, typed):
+				plurals = append(plurals, r.Name)
+			case strings.Contains(typed, ".") && grouped:
+				others = append(others, r.Name+"."+group)
+			default:
+				others = append(append(others, r.SingularName), r.ShortNames...)
+			}
+		}
+	}
+	if typed == "" {
+		return plurals
+	}
+	return append(plurals, others...)
+}
+
+func (k *client) names(kind string) (names []string) {
+	_ = k.find(&resource.FilenameOptions{}, []string{kind}).Do().Visit(func(info *resource.Info, _ error) error {
+		names = append(names, info.Name)
+		return nil
+	}) // Tab is silent when there is nothing to offer.
+	return names
+}

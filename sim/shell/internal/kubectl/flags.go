@@ -1,0 +1,117 @@
+package kubectl
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// A command runs only if it is listed here, and only with the flags that are listed with it or that are in adapted.
+//
+//go:embed flags.txt
+var flagList string
+
+// harmless maps each command to the flags that upstream may see as they were typed.
+var harmless = sync.OnceValue(func() map[string][]string {
+	commands := map[string][]string{}
+	for line := range strings.Lines(flagList) {
+		if name, flags, found := strings.Cut(line, ":"); found && !strings.HasPrefix(line, "#") {
+			commands[name] = strings.Fields(flags)
+		}
+	}
+	return commands
+})
+
+// adapted holds the flags that can name a file. Each function reads it from the learner's
+// files, and leaves the flag with a value that names none.
+var adapted = map[string]func(*client, *cobra.Command) error{
+	"filename": (*client).adaptFilenames, "kustomize": (*client).adaptFilenames,
+	"output": (*client).adaptOutput, "template": (*client).adaptOutput,
+	"from-file": (*client).adaptFromFile, "from-env-file": (*client).adaptFromEnvFile, "patch-file": (*client).adaptPatchFile,
+}
+
+const oneCluster = "the lab has one cluster, which takes a token"
+
+// refused says why a flag is not here. One that is in no list is refused too, with no reason.
+var refused = map[string]string{
+	"attach": noContainers, "stdin": noContainers, "tty": noContainers, "rm": noContainers, "leave-stdin-open": noContainers, "detach-keys": noContainers,
+	"edit": "write the object to a file, and edit that", "record": "set the kubernetes.io/change-cause annotation instead",
+	"windows-line-endings": "the editor uses plain line ends", "prune": "preview it with apply --prune --dry-run=server", "prune-allowlist": "preview it with apply --prune --dry-run=server",
+	"server": oneCluster, "cluster": oneCluster, "certificate-authority": oneCluster, "client-certificate": oneCluster, "client-key": oneCluster,
+	"embed-certs": oneCluster, "flatten": oneCluster, "insecure-skip-tls-verify": oneCluster, "tls-server-name": oneCluster, "username": oneCluster, "password": oneCluster,
+	"save-config": "use apply", "skip-wait-for-delete-timeout": "give a --timeout",
+	"cache-dir": "nothing is cached", "kuberc": "use the shell's aliases", "profile": "the lab has no profiler", "profile-output": "the lab has no profiler",
+}
+
+// globalFlags are the harmless ones that every command takes.
+var globalFlags = []string{"as", "as-group", "as-uid", "context", "help", "kubeconfig", "namespace", "request-timeout", "token", "user", "v"}
+
+func (k *client) addGlobalFlags(flags *pflag.FlagSet) {
+	flags.StringVarP(&k.Namespace, "namespace", "n", "", "The namespace to work in")
+	flags.StringVar(&k.Context, "context", "", "The kubeconfig context to use")
+	flags.StringVar(&k.Kubeconfig, "kubeconfig", "", "The kubeconfig file to use")
+	flags.StringVar(&k.User, "user", "", "The kubeconfig user to use")
+	flags.StringVar(&k.Token, "token", "", "A bearer token to send")
+	flags.StringVar(&k.As.UserName, "as", "", "The user or service account to act as")
+	flags.StringArrayVar(&k.As.Groups, "as-group", nil, "A group to act as")
+	flags.StringVar(&k.As.UID, "as-uid", "", "The UID to act as")
+	flags.String("request-timeout", "0", "How long to follow a watch or a log; zero means no limit")
+	flags.IntVarP(&k.verbosity, "v", "v", 0, "6 shows each request, 7 its headers, and 8 the bodies")
+	flags.StringP("server", "s", "", "")
+	_ = flags.MarkHidden("server")
+	for _, name := range strings.Fields(`cluster certificate-authority client-certificate client-key tls-server-name username password
+		cache-dir kuberc profile profile-output insecure-skip-tls-verify`) {
+		flags.AddFlag(&pflag.Flag{Name: name, Hidden: true, NoOptDefVal: "given", Value: flags.Lookup("server").Value})
+	}
+}
+
+// isHarmless reports whether upstream may see a flag of a command as it was typed.
+func isHarmless(cmd *cobra.Command, flag string) bool {
+	return slices.Contains(harmless()[pathOf(cmd)], flag) || slices.Contains(globalFlags, flag)
+}
+
+func pathOf(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), "kubectl ") }
+
+// prepare runs between parsing the flags and running the command.
+func (k *client) prepare(cmd *cobra.Command, _ []string) (err error) {
+	if _, listed := harmless()[pathOf(cmd)]; !listed {
+		return fmt.Errorf("%s is not simulated", cmd.CommandPath())
+	}
+	toAdapt := map[string]bool{}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		switch {
+		case isHarmless(cmd, flag.Name):
+		case adapted[flag.Name] != nil:
+			toAdapt[flag.Name] = true
+		default:
+			err = errors.Join(err, errors.New(strings.TrimSuffix("--"+flag.Name+" is not available here: "+refused[flag.Name], ": ")))
+		}
+	})
+	if toAdapt["from-env-file"] && (toAdapt["from-file"] || cmd.Flags().Changed("from-literal")) {
+		return errors.New("from-env-file cannot be combined with from-file or from-literal")
+	}
+	// These pairs are adapted together.
+	if toAdapt["filename"] {
+		delete(toAdapt, "kustomize")
+	}
+	if toAdapt["output"] {
+		delete(toAdapt, "template")
+	}
+	for _, name := range slices.Sorted(maps.Keys(toAdapt)) {
+		if err == nil {
+			err = adapted[name](k, cmd)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	k.showRequests()
+	return k.limitStreams(cmd.Flag("request-timeout").Value.String())
+}

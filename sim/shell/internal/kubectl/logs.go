@@ -1,0 +1,100 @@
+package kubectl
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sort"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/kubectl/pkg/cmd/logs"
+	cmdutil "k8s.io/kubectl/pkg/cmd/util"
+	"k8s.io/kubectl/pkg/cmd/util/podcmd"
+	"k8s.io/kubectl/pkg/polymorphichelpers"
+	"k8s.io/kubectl/pkg/util/podutils"
+
+	"oplab/sim/shell/internal/command"
+)
+
+// logsCommand chooses the pod and the container itself, since upstream waits for them on the wall
+// clock and names its choice on the process's own standard error.
+func logsCommand(k *client) *cobra.Command {
+	o := logs.NewLogsOptions(k.streams)
+	cmd := unflagged(logs.NewCmdLogs(k.factory, k.streams))
+	o.AddFlags(cmd)
+	return instead(cmd, func(cmd *cobra.Command, args []string) error {
+		cmdutil.CheckErr(o.Complete(k.factory, cmd, args))
+		cmdutil.CheckErr(o.Validate())
+		deadline := command.Deadline(k.Clock, o.GetPodTimeout)
+		cmdutil.CheckErr(k.choosePod(o, deadline))
+		if pod, single := o.Object.(*corev1.Pod); single && o.Container == "" && !o.AllContainers {
+			container, err := podcmd.FindOrDefaultContainerByName(pod, "", false, k.streams.ErrOut)
+			cmdutil.CheckErr(err)
+			o.Options.(*corev1.PodLogOptions).Container = container.Name
+		}
+		if o.Follow && !o.IgnoreLogErrors {
+			o.ConsumeRequestFn = k.followWhenStarted(deadline)
+		}
+		return o.RunLogsContext(k.ctx)
+	})
+}
+
+// choosePod replaces a workload with the one of its pods that upstream prefers.
+func (k *client) choosePod(o *logs.LogsOptions, deadline time.Time) error {
+	namespace, selector, err := polymorphichelpers.SelectorsForObject(o.Object)
+	if err != nil {
+		return nil //nolint:nilerr // It is a pod already, or upstream has the words for what it is.
+	}
+	api, err := k.factory.KubernetesClientSet()
+	if err != nil {
+		return err
+	}
+	var pods []*corev1.Pod
+	err = k.poll(deadline, func() (bool, error) {
+		list, err := api.CoreV1().Pods(namespace).List(k.ctx, metav1.ListOptions{LabelSelector: selector.String()})
+		for i := 0; err == nil && i < len(list.Items); i++ {
+			pods = append(pods, &list.Items[i])
+		}
+		return len(pods) > 0, err
+	})
+	if err != nil || o.AllPods {
+		return err
+	}
+	sort.Sort(podutils.ByLogging(pods))
+	if o.Object = pods[0]; len(pods) > 1 {
+		k.complain("Found %d pods, using pod/%s", len(pods), pods[0].Name)
+	}
+	return nil
+}
+
+// followWhenStarted asks again each second while a container has yet to start.
+func (k *client) followWhenStarted(deadline time.Time) func(context.Context, rest.ResponseWrapper, io.Writer) error {
+	return func(ctx context.Context, request rest.ResponseWrapper, out io.Writer) error {
+		for {
+			err := logs.DefaultConsumeRequest(ctx, request, out)
+			if _, refused := errors.AsType[*apierrors.StatusError](err); !refused {
+				return k.unlessCancelled(err)
+			}
+			if !k.Clock.Now().Before(deadline) {
+				return errors.New(err.Error()) // Upstream would go on asking after a status.
+			}
+			k.complain("%v", err)
+			if command.Sleep(k.ctx, k.Clock, time.Second) != nil {
+				return nil
+			}
+		}
+	}
+}
+
+// unlessCancelled drops an error that comes of Ctrl-C or a timeout.
+func (k *client) unlessCancelled(err error) error {
+	if k.ctx.Err() != nil {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package kubectl
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/cli-runtime/pkg/resource"
+)
+
+// kubectl opens the value of -f itself: a file on the host, or a URL through net/http's default
+// transport. So each value is swapped for a URL on this host, which is answered from memory.
+const manifestHost = "manifests.oplab.invalid"
+
+// offered maps the URLs that commands are using now to their contents. Learners share a process, so none can be guessed.
+var offered sync.Map
+
+func serveManifests() {
+	http.DefaultTransport.(*http.Transport).RegisterProtocol("http", offerTransport{})
+}
+
+type offerTransport struct{}
+
+func (offerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.URL.Host != manifestHost {
+		return nil, http.ErrSkipAltProtocol
+	}
+	data, found := offered.Load(r.URL.String())
+	if !found {
+		return &http.Response{StatusCode: http.StatusNotFound, Status: "404 Not Found", Body: http.NoBody}, nil
+	}
+	// kubectl reads a file by its byte order mark, if it has one.
+	text := transform.NewReader(bytes.NewReader(data.([]byte)), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(text)}, nil
+}
+
+// manifests is what one command was given with -f.
+type manifests struct {
+	// names holds pairs: a URL, then the name that the user gave.
+	names []string
+}
+
+// offer returns the URL at which upstream can read data.
+func (m *manifests) offer(name string, data []byte) string {
+	url := "http://" + manifestHost + "/" + rand.Text() + "/"
+	offered.Store(url, data)
+	m.names = append(m.names, url, name)
+	return url
+}
+
+// adaptFilenames replaces files, folders, "-", addresses on the offline web and a kustomization with URLs.
+func (k *client) adaptFilenames(cmd *cobra.Command) error {
+	flag := cmd.Flag("filename").Value.(pflag.SliceValue)
+	given := flag.GetSlice()
+	if dir := valueOf(cmd, "kustomize"); dir != "" {
+		if len(given) > 0 {
+			return errors.New("only one of -f or -k can be specified")
+		}
+		data, err := k.kustomize(dir)
+		return errors.Join(err, cmd.Flags().Set("kustomize", ""), flag.Replace([]string{k.manifests.offer(dir, data)}))
+	}
+	if valueOf(cmd, "raw") != "" && len(given) == 1 {
+		data, err := k.load(given[0])
+		k.stdin.Reader = bytes.NewReader(data)
+		return errors.Join(err, flag.Replace([]string{"-"}))
+	}
+
+	var urls []string
+	for _, name := range given {
+		names := k.expand(name, valueOf(cmd, "recursive") == "true")
+		if len(names) == 0 {
+			return fmt.Errorf("error reading %v: recognized file extensions are %v", given, resource.FileExtensions)
+		}
+		for _, name := range names {
+			data, err := k.load(name)
+			if err != nil {
+				return err
+			}
+			if name == "-" {
+				name = "STDIN"
+			}
+			urls = append(urls, k.manifests.offer(name, data))
+		}
+	}
+	return flag.Replace(urls)
+}
+
+// valueOf returns a flag's value, or nothing if the command has no such flag.
+func valueOf(cmd *cobra.Command, name string) string {
+	if flag := cmd.Flag(name); flag != nil {
+		return flag.Value.String()
+	}
+	return ""
+}
+
+// expand returns the manifests in a folder, or else the name itself.
+func (k *client) expand(name string, recursive bool) (names []string) {
+	entries, err := k.Files.ReadDir(name)
+	if err != nil || name == "-" {
+		return []string{name}
+	}
+	for _, entry := range entries {
+		switch inside := path.Join(name, entry.Name); {
+		case entry.IsDir && recursive:
+			names = append(names, k.expand(inside, true)...)
+		case !entry.IsDir && slices.Contains(resource.FileExtensions, path.Ext(inside)):
+			names = append(names, inside)
+		}
+	}
+	return names
+}
+
+func (k *client) load(name string) ([]byte, error) {
+	if strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://") {
+		return k.Fetch(name)
+	}
+	data, err := k.Read(name)
+	if err != nil {
+		return nil, fmt.Errorf("the path %q does not exist", name)
+	}
+	return data, nil
+}
+
+func (m *manifests) close() {
+	for pair := range slices.Chunk(m.names, 2) {
+		offered.Delete(pair[0])
+	}
+}
+
+// naming returns a writer that puts the user's names back into kubectl's messages.
+func (m *manifests) naming(w io.Writer) io.Writer { return namingWriter{w, m} }
+
+type namingWriter struct {
+	w io.Writer
+	m *manifests
+}
+
+func (n namingWriter) Write(data []byte) (int, error) {
+	if !bytes.Contains(data, []byte(manifestHost)) {
+		return n.w.Write(data)
+	}
+	_, err := strings.NewReplacer(n.m.names...).WriteString(n.w, string(data))
+	return len(data), err
+}

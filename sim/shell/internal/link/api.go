@@ -1,0 +1,85 @@
+package link
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"oplab/sim/shell/internal/command"
+)
+
+// maxBody is well past what the API server takes, so that the refusal is in its words.
+const maxBody = 4 << 20
+
+// API returns a transport to the learner's cluster, for as long as ctx lasts.
+// Much of kubectl sends its requests with no context of their own.
+func (h Host) API(ctx context.Context) http.RoundTripper { return api{h, ctx} }
+
+type api struct {
+	host Host
+	ctx  context.Context
+}
+
+func (a api) RoundTrip(r *http.Request) (*http.Response, error) {
+	request := Request{Op: Send, Method: r.Method, Name: r.URL.RequestURI(), Header: r.Header}
+	if r.Body != nil {
+		defer func() { _ = r.Body.Close() }()
+		var err error
+		if request.Data, err = io.ReadAll(io.LimitReader(r.Body, maxBody)); err != nil {
+			return nil, err
+		}
+	}
+	reply := a.host(a.ctx, request)
+	if err := reply.Err(); err != nil {
+		return nil, err
+	}
+	response := &http.Response{
+		StatusCode: reply.Status, Status: fmt.Sprintf("%d %s", reply.Status, http.StatusText(reply.Status)),
+		Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Data)), Request: r,
+	}
+	if reply.Stream != 0 {
+		ctx, cancel := context.WithCancel(a.ctx)
+		stop := context.AfterFunc(r.Context(), cancel)
+		until, _ := time.Parse(time.RFC3339Nano, r.Header.Get(command.UntilHeader)) // Zero means never.
+		response.Body = &stream{host: a.host, ctx: ctx, id: reply.Stream, until: until, release: sync.OnceFunc(func() {
+			stop()
+			cancel()
+			a.host(context.WithoutCancel(ctx), Request{Op: Release, Stream: reply.Stream})
+		})}
+	}
+	return response, nil
+}
+
+// stream is a watch or a followed log. The host does the waiting, so a quiet one costs nothing here.
+type stream struct {
+	host    Host
+	ctx     context.Context
+	id      int
+	until   time.Time
+	release func()
+
+	unread []byte
+	ended  bool
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	for len(s.unread) == 0 {
+		if s.ended {
+			return 0, io.EOF
+		}
+		reply, err := s.host.await(s.ctx, Request{Op: Next, Stream: s.id, Until: s.until})
+		s.unread, s.ended = reply.Data, reply.EOF || err != nil || len(reply.Data) == 0
+	}
+	n := copy(p, s.unread)
+	s.unread = s.unread[n:]
+	return n, nil
+}
+
+func (s *stream) Close() error {
+	s.release()
+	return nil
+}

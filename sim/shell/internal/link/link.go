@@ -1,0 +1,140 @@
+// Package link is the one seam between a running line and all that it can reach.
+//
+// A line asks and its host answers. Both are plain data, so that a line runs the same way
+// in this process and in a worker.
+package link
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+
+	"oplab/internal/memfs"
+	"oplab/internal/observe"
+)
+
+// Op is what a request asks for.
+type Op uint8
+
+// The operations, and the fields that each one uses.
+const (
+	Stat       Op = iota // Name → Entries[0]
+	ReadDir              // Name → Entries
+	ReadFile             // Name → Data
+	WriteFile            // Name, Data
+	AppendFile           // Name, Data
+	Mkdir                // Name
+	Remove               // Name
+	Rename               // Name, To
+	Fetch                // Name, an address of the offline web → Data
+	Send                 // Method, Name, Header, Data → Status, Header, and Data or else Stream
+	Next                 // Stream, Until → Data, EOF, Now
+	Release              // Stream
+	Look                 // → Now
+	Wait                 // Seen, Until → Activity, Now
+	Print                // Data, Flag for the standard error
+	Input                // → Data, EOF
+	Edit                 // Name, Flag for Vim's keys
+	History              // → Data
+	Typed                // Name, a statement that is about to run
+	Offered              // Manifest
+)
+
+// Blocks reports whether the answer may have to wait for the learner or for the cluster's clock.
+func (op Op) Blocks() bool { return op == Next || op == Wait || op == Input || op == Edit }
+
+// Request is one question from a line.
+type Request struct {
+	Op               Op
+	Method, Name, To string
+	Header           http.Header
+	Data             []byte
+	Flag             bool
+	Stream           int
+	Seen             int64
+	// Until is zero for a stream that is followed for as long as it lasts.
+	Until    time.Time
+	Manifest *observe.Manifest
+}
+
+// Changes reports whether the request may change the cluster or the files.
+func (r Request) Changes() bool {
+	return r.Op >= WriteFile && r.Op <= Rename || r.Op == Send && r.Method != http.MethodGet
+}
+
+// Reply is the answer to a [Request].
+type Reply struct {
+	Data     []byte
+	EOF      bool
+	Entries  []memfs.Entry
+	Status   int
+	Header   http.Header
+	Stream   int
+	Now      time.Time
+	Activity int64
+	// Failure is the text of an error, or empty.
+	Failure string
+}
+
+// Failed returns the reply that carries err, which may be nil.
+func Failed(err error) Reply {
+	if err == nil {
+		return Reply{}
+	}
+	return Reply{Failure: err.Error()}
+}
+
+// Err returns the reply's error, or nil.
+func (r Reply) Err() error {
+	if r.Failure == "" {
+		return nil
+	}
+	return errors.New(r.Failure)
+}
+
+// Host answers one line's requests, several at a time. It fails a request whose ctx has ended.
+type Host func(ctx context.Context, request Request) Reply
+
+// Job is a line to run.
+type Job struct {
+	Text string
+	Args []string
+	// State is the shell's state before the line. The zero value is a new shell.
+	State State
+	// Columns is the terminal's width, or zero.
+	Columns int
+	// AtPrompt means that text which stops short is incomplete, and not yet a mistake.
+	AtPrompt bool
+	// Script means that each statement is a command of its own, and is announced with [Typed].
+	Script bool
+	// Complete asks for the ways to finish Text, and runs nothing.
+	Complete bool
+}
+
+// Result is how a [Job] ended.
+type Result struct {
+	Status int
+	// State is nil if the shell keeps the state that it had.
+	State *State
+	// Incomplete and Malformed mean that nothing ran. Malformed is the syntax error.
+	Incomplete bool
+	Malformed  string
+	// Exited is true if the line asked the shell to exit.
+	Exited bool
+	// Start and Words answer a Job's Complete.
+	Start int
+	Words []string
+}
+
+// State is what a shell keeps from line to line.
+type State struct {
+	Dir     string
+	Status  int
+	Vars    map[string]expand.Variable
+	Aliases map[string]string
+	// Prelude is shell text that defines the functions and sets the options again.
+	Prelude string
+}

@@ -1,0 +1,133 @@
+package sh
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+
+	"oplab/internal/console"
+	"oplab/internal/observe"
+	"oplab/sim/shell/internal/command"
+	"oplab/sim/shell/internal/link"
+)
+
+// brokenPipe is the status of a command whose reader has gone.
+const brokenPipe = 141
+
+// exec runs every command that is not a function or a harmless builtin.
+func (s *shell) exec(ctx context.Context, args []string) error {
+	hc := interp.HandlerCtx(ctx)
+	name := strings.TrimPrefix(args[0], diverted)
+	args = slices.Concat([]string{name}, args[1:])
+	if wraps := name == "builtin" || name == "command" && !slices.Contains(args[1:min(2, len(args))], "-v"); wraps && len(args) > 1 {
+		return s.exec(ctx, args[1:])
+	}
+	if guard := guards[name]; guard != nil {
+		guarded, err := guard(ctx, s, args)
+		if err != nil {
+			return exitWith(complain(hc.Stderr, 1, "%s: %v", strings.TrimPrefix(name, "oplab-"), err))
+		}
+		return hc.Builtin(ctx, guarded)
+	}
+	if slices.Contains(harmless, name) {
+		return hc.Builtin(ctx, args)
+	}
+
+	run, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	call := s.newCall(run, args)
+	call.Stdout = output{hc.Stdout, cancel}
+	status := s.dispatch(run, call)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(context.Cause(run), io.ErrClosedPipe):
+		status = brokenPipe
+	}
+	return exitWith(status)
+}
+
+func exitWith(status int) error {
+	if status == 0 {
+		return nil
+	}
+	return interp.ExitStatus(status)
+}
+
+func (s *shell) dispatch(ctx context.Context, c *command.Call) int {
+	program, found := s.programs()[strings.TrimPrefix(c.Name, binDir+"/")]
+	switch {
+	case found:
+	case strings.Contains(c.Name, "/"):
+		return s.runFile(ctx, c)
+	case absent[c.Name] != "":
+		return complain(c.Stderr, 127, "%s: not available here: %s", c.Name, absent[c.Name])
+	default:
+		return complain(c.Stderr, 127, "%s: command not found", c.Name)
+	}
+	// On a real cluster, the controllers react in the time that it takes to start the next command.
+	if program.usesCluster && s.usedCluster.Swap(true) {
+		if err := c.Clock.Wait(ctx, c.Clock.Now()); err != nil {
+			return Interrupted
+		}
+	}
+	return program.run(ctx, c)
+}
+
+func (s *shell) newCall(ctx context.Context, args []string) *command.Call {
+	hc := interp.HandlerCtx(ctx)
+	c := callOn(ctx, s.host, filepath.ToSlash(hc.Dir), hc.Env)
+	c.Name, c.Args, c.Files = args[0], args[1:], s.files(ctx)
+	c.Stdin, c.Stdout, c.Stderr, c.Columns = s.input(ctx), hc.Stdout, hc.Stderr, columnsOf(hc.Stdout)
+	c.Shell = func(ctx context.Context, script string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+		child := *c
+		child.Stdin, child.Stdout, child.Stderr = stdin, stdout, stderr
+		return s.subshell(ctx, &child, script, args)
+	}
+	return c
+}
+
+// callOn returns a call with no streams.
+func callOn(ctx context.Context, host link.Host, dir string, env expand.Environ) *command.Call {
+	c := &command.Call{
+		Dir: dir, Env: map[string]string{}, Clock: host.Clock(), API: host.API(ctx),
+		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
+		Fetch: func(url string) ([]byte, error) {
+			reply := host(ctx, link.Request{Op: link.Fetch, Name: url})
+			return reply.Data, reply.Err()
+		},
+		Edit: func(ctx context.Context, file console.Edit) error {
+			return host(ctx, link.Request{Op: link.Edit, Name: file.Path, Flag: file.Vim}).Err()
+		},
+		Offered: func(manifest observe.Manifest) { host(ctx, link.Request{Op: link.Offered, Manifest: &manifest}) },
+	}
+	for name, variable := range maps.Collect(env.Each) {
+		if variable.Exported && variable.IsSet() && variable.Kind == expand.String {
+			c.Env[name] = variable.Str
+		}
+	}
+	return c
+}
+
+// subshell runs text as a new process would: with the caller's exported variables and folder, and nothing else.
+func (l *line) subshell(ctx context.Context, c *command.Call, text string, args []string) int {
+	program, err := parse(text)
+	if err != nil {
+		return complain(c.Stderr, 2, "%v", err)
+	}
+	stdin, release, err := asPipe(c.Stdin)
+	if err != nil {
+		return complain(c.Stderr, 1, "%v", err)
+	}
+	defer release()
+	s := l.newShell(ctx, link.State{Dir: c.Dir, Vars: exported(c.Env)}, args, stdin, c.Stdout, c.Stderr)
+	defer s.exit(ctx)
+	return s.run(ctx, program, nil)
+}

@@ -1,0 +1,142 @@
+package sh
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Commands that only rewritten statements call.
+const (
+	// substitute keeps its input as a file, and prints that file's name.
+	substitute = "oplab-substitute"
+	// declare runs export, local or their like with arguments that were only known at run time.
+	declare = "oplab-declare"
+)
+
+// prepare expands a statement's aliases, and rewrites what the interpreter would take to the host.
+func (s *shell) prepare(statement *syntax.Stmt) (statements []*syntax.Stmt, err error) {
+	statements = []*syntax.Stmt{statement}
+	if s.aliases.expandIn(statement) {
+		program, err := parse(printed(statement))
+		if err != nil {
+			return nil, err
+		}
+		statements = program.Stmts
+	}
+	heredocs := map[*syntax.Word]bool{}
+	syntax.Walk(&syntax.File{Stmts: statements}, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			if clause, ok := node.Cmd.(*syntax.DeclClause); ok {
+				node.Cmd = declaration(clause)
+			}
+		case *syntax.Redirect:
+			if node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc {
+				heredocs[node.Word], heredocs[node.Hdoc] = true, true
+			}
+		case *syntax.Word:
+			if !heredocs[node] {
+				node.Parts = prepareWord(node.Parts)
+			}
+		case *syntax.ProcSubst:
+			err = errors.New(">(…) is not available here; use a pipe or a file")
+		case *syntax.UnaryTest:
+			if slices.Contains(ownerTests, node.Op.String()) {
+				err = fmt.Errorf("[[ %s ]] is not available here", node.Op)
+			}
+		case *syntax.ForClause:
+			if node.Select {
+				s.stdin.listen()
+			}
+		}
+		return true
+	})
+	return statements, err
+}
+
+// homeOfUser finds a tilde that could make the interpreter look up a user on the host.
+var homeOfUser = regexp.MustCompile(`~[^/]`)
+
+func prepareWord(parts []syntax.WordPart) (prepared []syntax.WordPart) {
+	for _, part := range parts {
+		switch original := part.(type) {
+		case *syntax.ProcSubst:
+			if original.Op == syntax.CmdIn {
+				part = asFile(original)
+			}
+		case *syntax.Lit:
+			// ~''NAME is not expanded.
+			rest := *original
+			for at := homeOfUser.FindStringIndex(rest.Value); at != nil; at = homeOfUser.FindStringIndex(rest.Value) {
+				prepared = append(prepared, &syntax.Lit{ValuePos: rest.ValuePos, Value: rest.Value[:at[0]+1]}, &syntax.SglQuoted{})
+				rest.Value = rest.Value[at[0]+1:]
+			}
+			part = &rest
+		}
+		prepared = append(prepared, part)
+	}
+	return prepared
+}
+
+func word(text string) *syntax.Word {
+	return &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: text}}}
+}
+
+// asFile turns <(LIST) into "$({ LIST; } | oplab-substitute)".
+func asFile(process *syntax.ProcSubst) syntax.WordPart {
+	call := func(name string) *syntax.Stmt {
+		return &syntax.Stmt{Cmd: &syntax.CallExpr{Args: []*syntax.Word{word(name)}}}
+	}
+	list := &syntax.Stmt{Cmd: &syntax.Block{Stmts: append(process.Stmts, call(":"))}}
+	pipe := &syntax.Stmt{Cmd: &syntax.BinaryCmd{Op: syntax.Pipe, X: list, Y: call(substitute)}}
+	return &syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.CmdSubst{Stmts: []*syntax.Stmt{pipe}}}}
+}
+
+// declaration splits the likes of export $(cat .env) from the rest of their clause,
+// since the interpreter would expand a tilde in the result.
+func declaration(clause *syntax.DeclClause) syntax.Command {
+	late := &syntax.CallExpr{Args: []*syntax.Word{word(declare), word(clause.Variant.Value)}}
+	var flags, rest []*syntax.Assign
+	for _, arg := range clause.Args {
+		switch {
+		case arg.Name != nil:
+			rest = append(rest, arg)
+			continue
+		case declareFlag.MatchString(arg.Value.Lit()):
+			flags = append(flags, arg)
+		}
+		late.Args = append(late.Args, arg.Value)
+	}
+	switch {
+	case len(flags)+len(rest) == len(clause.Args):
+		return clause
+	case len(rest) == 0:
+		return late
+	}
+	clause.Args = append(flags, rest...)
+	return &syntax.Block{Stmts: []*syntax.Stmt{{Cmd: late}, {Cmd: clause}}}
+}
+
+var declareFlag = regexp.MustCompile(`^[-+][a-zA-Z]+$`)
+
+// prepareText is prepare for text that the interpreter will parse itself.
+func (s *shell) prepareText(text string) (string, error) {
+	program, err := parse(text)
+	if err != nil {
+		return "", err
+	}
+	var prepared strings.Builder
+	for _, statement := range program.Stmts {
+		statements, err := s.prepare(statement)
+		if err != nil {
+			return "", err
+		}
+		prepared.WriteString(printed(&syntax.File{Stmts: statements}))
+	}
+	return prepared.String(), nil
+}

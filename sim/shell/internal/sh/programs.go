@@ -1,0 +1,176 @@
+package sh
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"oplab/internal/console"
+	"oplab/internal/memfs"
+	"oplab/sim/shell/internal/command"
+	"oplab/sim/shell/internal/kubectl"
+	"oplab/sim/shell/internal/link"
+	"oplab/sim/shell/internal/tools"
+)
+
+// binDir is where the programs appear to be.
+const binDir = "/usr/bin"
+
+type program struct {
+	run command.Func
+	// summary is empty for one that help leaves out.
+	summary     string
+	usesCluster bool
+	// complete returns the candidates for the last of a call's arguments.
+	complete func(ctx context.Context, c *command.Call) (words []string, orFiles bool)
+}
+
+func (s *shell) programs() map[string]program {
+	all := map[string]program{
+		"kubectl":  {run: kubectl.Run, summary: "Talk to the cluster; k is short for it", usesCluster: true, complete: kubectl.Complete},
+		"bash":     {run: s.bash, summary: "Run a script: bash FILE, bash -c TEXT or bash -s"},
+		"sh":       {run: s.bash},
+		"nano":     {run: edit, summary: "Open a file in the editor"},
+		"vim":      {run: edit, summary: "Open a file in the editor, with Vim's keys"},
+		"vi":       {run: edit},
+		"help":     {run: s.help, summary: "List the commands"},
+		"history":  {run: s.history, summary: "List the lines that you have typed"},
+		"alias":    {run: s.alias},
+		"unalias":  {run: s.unalias},
+		"type":     {run: s.describe},
+		"command":  {run: s.describe},
+		"which":    {run: s.describe},
+		"complete": {run: alreadyCompleting},
+		substitute: {run: s.substitute},
+	}
+	for name, tool := range tools.All {
+		all[name] = program{run: tool.Run, summary: tool.Summary, complete: flagsOf(tool)}
+	}
+	return all
+}
+
+// absent says why a command that people will try is not here.
+var absent = map[string]string{
+	"sudo": "nothing in the lab needs it", "docker": "no container really runs in the lab",
+	"kill": "give the command a limit, as in timeout 10 COMMAND", "jobs": "a line lasts as long as its background jobs",
+	"fg": "a line lasts as long as its background jobs", "bg": "open another tab",
+	"apt": "nothing can be installed; help lists the commands", "apt-get": "nothing can be installed; help lists the commands",
+	"kind": "the lab's cluster is running already", "minikube": "the lab's cluster is running already",
+}
+
+func edit(ctx context.Context, c *command.Call) int {
+	if len(c.Args) != 1 || strings.HasPrefix(c.Args[0], "-") {
+		return c.Fail(2, "%s: give one file and no flags, such as %[1]s crd.yaml", c.Name)
+	}
+	if entry, _ := c.Files.Stat(c.Args[0]); entry.IsDir {
+		return c.Fail(1, "%s: %s: %v", c.Name, c.Args[0], memfs.ErrIsDir)
+	}
+	if err := c.Edit(ctx, console.Edit{Path: memfs.Abs(c.Dir, c.Args[0]), Vim: !strings.HasSuffix(c.Name, "nano")}); err != nil && ctx.Err() == nil {
+		return c.Fail(1, "%s: %v", c.Name, err)
+	}
+	return 0
+}
+
+func (s *shell) substitute(_ context.Context, c *command.Call) int {
+	data, err := io.ReadAll(c.Stdin)
+	if err != nil {
+		return 1
+	}
+	_, _ = io.WriteString(c.Stdout, s.keep("/dev/fd", data))
+	return 0
+}
+
+func alreadyCompleting(_ context.Context, c *command.Call) int {
+	return c.Fail(0, "complete: Tab already completes kubectl, helm and their aliases here")
+}
+
+func (s *shell) help(ctx context.Context, c *command.Call) int {
+	programs := s.programs()
+	if len(c.Args) > 0 {
+		if programs[c.Args[0]].complete == nil {
+			return complain(c.Stderr, 1, "help: no help topics match `%s'", c.Args[0])
+		}
+		c.Name, c.Args = c.Args[0], []string{"--help"}
+		return programs[c.Name].run(ctx, c)
+	}
+	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
+	_, _ = io.WriteString(table, "This shell is like bash, on a simulated cluster, with files that are yours alone.\n\n")
+	names := slices.Sorted(maps.Keys(programs))
+	for _, forCluster := range []bool{true, false} {
+		for _, name := range names {
+			if p := programs[name]; p.summary != "" && p.usesCluster == forCluster {
+				_, _ = fmt.Fprintf(table, "  %s\t%s\n", name, p.summary)
+			}
+		}
+	}
+	_, _ = io.WriteString(table, "\nBuilt in: cd, pwd, echo, printf, test, read, export, alias, source and the like.\nFor a command's flags, run help COMMAND.\n")
+	_ = table.Flush()
+	return 0
+}
+
+func (s *shell) history(ctx context.Context, c *command.Call) int {
+	lines := strings.FieldsFunc(string(s.host(ctx, link.Request{Op: link.History}).Data), func(r rune) bool { return r == 0 })
+	count := len(lines)
+	if len(c.Args) > 0 {
+		var err error
+		if count, err = strconv.Atoi(c.Args[0]); err != nil || count < 0 || len(c.Args) > 1 {
+			return complain(c.Stderr, 2, "history: it takes only a number of lines here")
+		}
+	}
+	for i := max(0, len(lines)-count); i < len(lines); i++ {
+		_, _ = fmt.Fprintf(c.Stdout, "%5d  %s\n", i+1, lines[i])
+	}
+	return 0
+}
+
+// describe is type, command -v and which. The interpreter's own would search the host.
+func (s *shell) describe(ctx context.Context, c *command.Call) (status int) {
+	names, brief := c.Args, c.Name != "type"
+	if c.Name == "command" && len(names) > 0 {
+		names = names[1:]
+	}
+	for _, name := range names {
+		_, isProgram := s.programs()[name]
+		alias, isAlias := s.aliases.all()[name]
+		long, short := "", name
+		switch inShell := c.Name != "which"; {
+		case strings.HasPrefix(name, "-"):
+			return complain(c.Stderr, 2, "%s: %s is not available here", c.Name, name)
+		case inShell && isAlias:
+			long, short = "aliased to `"+alias+"'", "alias "+name+"='"+alias+"'"
+		case inShell && syntax.IsKeyword(name):
+			long = "a shell keyword"
+		case inShell && isFunction(ctx, name):
+			long = "a function"
+		case inShell && interp.IsBuiltin(name):
+			long = "a shell builtin"
+		case isProgram:
+			long, short = binDir+"/"+name, binDir+"/"+name
+		}
+		switch {
+		case long == "" && brief:
+			status = 1
+		case long == "":
+			status = complain(c.Stderr, 1, "type: %s: not found", name)
+		case brief:
+			_, _ = fmt.Fprintln(c.Stdout, short)
+		default:
+			_, _ = fmt.Fprintln(c.Stdout, name, "is", long)
+		}
+	}
+	return status
+}
+
+// isFunction asks the interpreter that is running the call, which may be a subshell with functions of its own.
+func isFunction(ctx context.Context, name string) bool {
+	return syntax.ValidName(strings.ReplaceAll(name, "-", "_")) &&
+		interp.HandlerCtx(ctx).Builtin(ctx, []string{"eval", "declare -f " + name + " >/dev/null 2>&1"}) == nil
+}

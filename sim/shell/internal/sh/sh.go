@@ -1,0 +1,148 @@
+// Package sh runs shell text with mvdan.cc/sh, over a [link.Host] in place of a machine.
+//
+// The interpreter was written for one trusted user, and a few of its corners go round its
+// handlers to the host. guards.go closes each of them.
+package sh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"oplab/sim/shell/internal/link"
+)
+
+// Interrupted is the status of a line that was cancelled, as by Ctrl-C.
+const Interrupted = 130
+
+// line is one job: all the shells and commands that it starts.
+type line struct {
+	host           link.Host
+	stdout, stderr io.Writer
+	stdin          *keyboard
+	// scratch holds the files behind <(…) and source, which last as long as the line.
+	scratch     sync.Map
+	lastScratch atomic.Int64
+	// usedCluster is true once a command has talked to the cluster.
+	usedCluster atomic.Bool
+}
+
+// Run runs a job until it ends or ctx does.
+func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
+	if job.Complete {
+		return complete(ctx, host, job)
+	}
+	program, err := parse(job.Text)
+	if job.AtPrompt && (syntax.IsIncomplete(err) || continued(job.Text)) {
+		return link.Result{Incomplete: true}
+	}
+	if err != nil {
+		return link.Result{Status: 2, Malformed: err.Error()}
+	}
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	screen := &screen{host: host, columns: job.Columns}
+	defer screen.flush()
+	l := &line{host: screen.ask, stdout: printer{screen, false}, stderr: printer{screen, true}}
+	if l.stdin, err = newKeyboard(ctx, l.host); err != nil {
+		return link.Result{Status: complain(l.stderr, 1, "%v", err)}
+	}
+	defer l.stdin.close()
+
+	s := l.newShell(ctx, job.State, job.Args, l.stdin.file, l.stdout, l.stderr)
+	result := link.Result{Status: s.run(ctx, program, func(statement *syntax.Stmt) {
+		if job.Script {
+			l.host(ctx, link.Request{Op: link.Typed, Name: job.Text[statement.Pos().Offset():statement.End().Offset()]})
+		}
+	})}
+	result.Exited = s.exited
+	if !job.AtPrompt {
+		s.exit(ctx)
+	}
+	if result.State, err = s.state(result.Status); err != nil {
+		complain(l.stderr, 1, "%v", err)
+	}
+	return result
+}
+
+func parse(text string) (*syntax.File, error) {
+	return syntax.NewParser().Parse(strings.NewReader(text), "")
+}
+
+// continued reports whether text ends in a backslash that asks for another line.
+func continued(text string) bool {
+	text = strings.TrimSuffix(text, "\n")
+	return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1
+}
+
+// complain prints one of the shell's own messages and returns status.
+func complain(stderr io.Writer, status int, format string, args ...any) int {
+	_, _ = fmt.Fprintf(stderr, "bash: "+format+"\n", args...)
+	return status
+}
+
+// shell is one interpreter: a terminal's own, or one that a command such as bash or xargs has started.
+type shell struct {
+	*line
+	runner  *interp.Runner
+	aliases *aliases
+	errors  io.Writer
+	// streams gives the runner its standard streams.
+	streams interp.RunnerOption
+	// exited is true if the last run ended in exit, or in a failure under set -e.
+	exited bool
+}
+
+// run runs a program a statement at a time, so that one statement's alias works in the next.
+func (s *shell) run(ctx context.Context, program *syntax.File, before func(*syntax.Stmt)) (status int) {
+	for _, statement := range program.Stmts {
+		if before != nil {
+			before(statement)
+		}
+		prepared, err := s.prepare(statement)
+		if err != nil {
+			status = complain(s.errors, 2, "%v", err)
+			break
+		}
+		for _, statement := range prepared {
+			if status = s.statusOf(ctx, s.runner.Run(ctx, statement)); s.runner.Exited() {
+				break
+			}
+		}
+		if s.exited = s.runner.Exited() && ctx.Err() == nil; s.runner.Exited() {
+			break
+		}
+	}
+	// Nothing outlives its line, so a line lasts as long as its background jobs.
+	s.quietly(context.WithoutCancel(ctx), "builtin wait")
+	if ctx.Err() != nil {
+		return Interrupted
+	}
+	return status
+}
+
+// exit runs the EXIT trap, unless the exit builtin has.
+func (s *shell) exit(ctx context.Context) {
+	if !s.exited {
+		_ = s.runner.Run(ctx, &syntax.File{}) // A trap does not change the status.
+	}
+}
+
+func (s *shell) statusOf(ctx context.Context, err error) int {
+	status, exited := errors.AsType[interp.ExitStatus](err)
+	switch {
+	case err == nil || exited:
+		return int(status)
+	case ctx.Err() != nil:
+		return Interrupted
+	}
+	return complain(s.errors, 1, "%v", err)
+}

@@ -1,0 +1,125 @@
+package sh
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+
+	"oplab/internal/memfs"
+	"oplab/sim/shell/internal/link"
+)
+
+// maxState bounds a shell's variables, functions and aliases, in bytes.
+const maxState = 1 << 20
+
+// variables is the environment that a shell starts with.
+type variables map[string]expand.Variable
+
+func exported(pairs map[string]string) variables {
+	vars := variables{}
+	for name, value := range pairs {
+		vars[name] = expand.Variable{Set: true, Exported: true, Kind: expand.String, Str: value}
+	}
+	return vars
+}
+
+func (v variables) Get(name string) expand.Variable { return v[name] }
+
+func (v variables) Each(yield func(string, expand.Variable) bool) { maps.All(v)(yield) }
+
+// fresh is the state of a new terminal.
+func fresh(status int) link.State {
+	return link.State{
+		Dir: memfs.Home, Status: status, Aliases: map[string]string{"k": "kubectl"},
+		Vars: exported(map[string]string{"HOME": memfs.Home, "USER": "lab", "SHELL": "/bin/bash", "PATH": binDir}),
+	}
+}
+
+// identity is what the interpreter would otherwise take from the host.
+var identity = map[string]string{"UID": "1000", "EUID": "1000", "GID": "1000", "HOME": memfs.Home}
+
+func (l *line) newShell(ctx context.Context, state link.State, args []string, stdin *os.File, stdout, stderr io.Writer) *shell {
+	if state.Dir == "" {
+		state = fresh(state.Status)
+	}
+	vars := variables{}
+	for name, value := range identity {
+		vars[name] = expand.Variable{Set: true, Kind: expand.String, Str: value}
+	}
+	maps.Copy(vars, state.Vars)
+
+	s := &shell{line: l, aliases: newAliases(state.Aliases), errors: stderr, streams: interp.StdIO(stdin, stdout, stderr)}
+	s.runner = s.guardedRunner(vars, state.Dir, args)
+	if state.Prelude != "" || state.Status != 0 {
+		s.quietly(ctx, fmt.Sprintf("%s\n(builtin exit %d) && :", state.Prelude, state.Status))
+	}
+	return s
+}
+
+// quietly runs our own text, and returns what it printed.
+func (s *shell) quietly(ctx context.Context, text string) string {
+	var out strings.Builder
+	_ = interp.StdIO(nil, &out, nil)(s.runner)
+	defer func() { _ = s.streams(s.runner) }()
+	if program, err := parse(text); err == nil {
+		for _, statement := range program.Stmts {
+			_ = s.runner.Run(ctx, statement)
+		}
+	}
+	return out.String()
+}
+
+// state returns what the next line starts from.
+func (s *shell) state(status int) (*link.State, error) {
+	state := &link.State{Dir: filepath.ToSlash(s.runner.Dir), Status: status, Aliases: s.aliases.all(), Vars: variables{}}
+	size := 0
+	for name, variable := range s.runner.Vars {
+		if variable.Declared() {
+			state.Vars[name] = variable
+			size += len(name) + sizeOf(variable)
+		}
+	}
+	for name, value := range state.Aliases {
+		size += len(name) + len(value)
+	}
+	var prelude strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(s.runner.Funcs)) {
+		prelude.WriteString(printed(&syntax.FuncDecl{Name: &syntax.Lit{Value: name}, Parens: true, Body: s.runner.Funcs[name]}) + "\n")
+	}
+	for option := range strings.Lines(s.quietly(context.Background(), "builtin set +o")) {
+		if strings.HasPrefix(option, "set -o") {
+			prelude.WriteString("builtin " + option)
+		}
+	}
+	if state.Prelude = prelude.String(); size+len(state.Prelude) > maxState {
+		return nil, fmt.Errorf("variables, functions and aliases are limited to %d MiB, so this line's are not kept", maxState>>20)
+	}
+	return state, nil
+}
+
+func sizeOf(v expand.Variable) int {
+	const overhead = 16
+	size := overhead + len(v.Str)
+	for _, item := range v.List {
+		size += overhead + len(item)
+	}
+	for key, item := range v.Map {
+		size += overhead + len(key) + len(item)
+	}
+	return size
+}
+
+func printed(node syntax.Node) string {
+	var text strings.Builder
+	_ = syntax.NewPrinter().Print(&text, node) // A builder takes every write.
+	return text.String()
+}

@@ -1,0 +1,19 @@
+package worker
+
+import (
+	"syscall"
+	"time"
+)
+
+// ownGroup keeps a console's Ctrl-C, which is meant for the main process, from reaching a worker.
+func ownGroup() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}
+
+func cpuTime() time.Duration {
+	var created, exited, kernel, user syscall.Filetime
+	self, _ := syscall.GetCurrentProcess()
+	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user) // It fails only on bad arguments.
+	ticks := func(t syscall.Filetime) int64 { return int64(t.HighDateTime)<<32 | int64(t.LowDateTime) }
+	return time.Duration(ticks(kernel)+ticks(user)) * 100 * time.Nanosecond
+}

@@ -1,0 +1,196 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+
+	"oplab/sim/shell/internal/link"
+)
+
+// processName is the first argument of a worker, and how it knows that it is one.
+const processName = "oplab-worker"
+
+// maxStack turns runaway recursion into a quick crash.
+const maxStack = 64 << 20
+
+// Runner runs a job to its end.
+type Runner func(context.Context, link.Host, link.Job) link.Result
+
+// ServeIfWorker returns at once unless a [Pool] started this process. Then it serves lines until the pool has gone, and exits.
+func ServeIfWorker(run Runner) {
+	if len(os.Args) != 2 || os.Args[0] != processName {
+		return
+	}
+	w := &worker{run: run, main: newSender(os.Stdout), lines: map[int64]*line{}, awake: map[int64]*line{}, stirred: make(chan struct{}, 1)}
+	if err := json.Unmarshal([]byte(os.Args[1]), &w.limits); err != nil {
+		log.Fatal(err)
+	}
+	in := os.Stdin
+	w.isolate()
+	go w.watch()
+	receive(in, w.handle)
+	os.Exit(0)
+}
+
+var errNoNetwork = errors.New("the lab has no internet")
+
+// isolate shuts the doors that a library might use without being told to. The kernel's confinement is a second lock on them.
+func (w *worker) isolate() {
+	runtime.GOMAXPROCS(2)
+	debug.SetMaxStack(maxStack)
+	debug.SetGCPercent(200)
+	debug.SetMemoryLimit(w.limits.Memory * 3 / 4)
+	time.Local = time.UTC
+	os.Args = []string{"kubectl"} // Its messages quote this.
+
+	refuse := func(context.Context, string, string) (net.Conn, error) { return nil, errNoNetwork }
+	http.DefaultTransport = &http.Transport{DialContext: refuse}
+	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: refuse}
+	klog.SetLogger(logr.Discard())
+	log.SetOutput(io.Discard)
+
+	stderr := os.Stderr
+	// A nil file fails every read and write. The runtime still reports a crash on the real one.
+	os.Stdin, os.Stdout, os.Stderr = nil, nil, nil
+	if !w.limits.Unconfined {
+		if err := confine(w.limits); err != nil {
+			_, _ = fmt.Fprintln(stderr, unconfinedPrefix+err.Error())
+		}
+	}
+	w.stderr = stderr
+}
+
+// worker is the process's own side of a pool.
+type worker struct {
+	run    Runner
+	limits Limits
+	main   *sender
+	// stderr is kept so that its descriptor stays open.
+	stderr *os.File
+	// stirred wakes the watchdog.
+	stirred chan struct{}
+
+	mu    sync.Mutex
+	lines map[int64]*line
+	// awake holds the lines that have run in the latest turn, and settled is true once that turn is over.
+	awake   map[int64]*line
+	settled bool
+	heard   int64
+	calls   int64
+}
+
+type line struct {
+	cancel  context.CancelFunc
+	dropped chan struct{}
+	pending map[int64]call
+	cpu     time.Duration
+}
+
+type call struct {
+	reply  chan link.Reply
+	blocks bool
+}
+
+func (w *worker) handle(m message) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.heard++
+	if m.Kind == start {
+		w.begin(m.Line, *m.Job)
+	}
+	l := w.lines[m.Line]
+	w.stir(m.Line, l)
+	switch {
+	case l == nil:
+	case m.Kind == answer:
+		if c, waiting := l.pending[m.Call]; waiting {
+			delete(l.pending, m.Call)
+			c.reply <- *m.Reply
+		}
+	case m.Kind == cancel:
+		l.cancel()
+	case m.Kind == drop:
+		l.cancel()
+		close(l.dropped)
+		w.forget(m.Line)
+	}
+}
+
+// stir notes that a line, which may be nil, is running again.
+func (w *worker) stir(id int64, l *line) {
+	if w.settled {
+		clear(w.awake)
+	}
+	if w.settled = false; l != nil {
+		w.awake[id] = l
+	}
+	select {
+	case w.stirred <- struct{}{}:
+	default:
+	}
+}
+
+func (w *worker) forget(id int64) {
+	delete(w.lines, id)
+	delete(w.awake, id)
+}
+
+func (w *worker) begin(id int64, job link.Job) {
+	ctx, cancel := context.WithCancel(context.Background())
+	l := &line{cancel: cancel, dropped: make(chan struct{}), pending: map[int64]call{}}
+	w.lines[id] = l
+	go func() {
+		defer cancel()
+		result := w.run(ctx, func(ctx context.Context, r link.Request) link.Reply { return w.ask(ctx, id, l, r) }, job)
+		w.main.send(message{Kind: done, Line: id, Result: &result})
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.lines[id] != nil {
+			close(l.dropped)
+		}
+		w.forget(id)
+		w.stir(id, nil)
+	}()
+}
+
+func (w *worker) ask(ctx context.Context, id int64, l *line, r link.Request) link.Reply {
+	if err := ctx.Err(); err != nil {
+		return link.Failed(err)
+	}
+	c := call{make(chan link.Reply, 1), r.Op.Blocks()}
+	w.mu.Lock()
+	w.calls++
+	number := w.calls
+	l.pending[number] = c
+	if r.Op == link.Typed {
+		l.cpu = 0
+	}
+	w.mu.Unlock()
+
+	w.main.send(message{Kind: ask, Line: id, Call: number, Request: &r})
+	abandoned := ctx.Done()
+	if !c.blocks {
+		abandoned = nil // The answer comes at once, and says whether the request took effect.
+	}
+	select {
+	case reply := <-c.reply:
+		return reply
+	case <-abandoned:
+	case <-l.dropped:
+	}
+	return link.Failed(context.Canceled)
+}
