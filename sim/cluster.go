@@ -45,13 +45,14 @@ func New(options Options) *Cluster {
 	if options.Start.IsZero() {
 		options.Start = time.Now().Truncate(time.Second)
 	}
-	backend := &registry.Backend{Store: store.New(), Chance: chance.New(options.Seed), TokenSecret: rand.Text()}
+	backend := &registry.Backend{Store: store.New(), Chance: chance.New(^options.Seed), TokenSecret: rand.Text()}
 	backend.SetNow(options.Start)
 	c := &Cluster{loop: loop.New(system(), backend)}
 	if err := builtin.Bootstrap(c.loop); err != nil {
 		panic(fmt.Sprintf("sim: the built-in objects are invalid: %v", err))
 	}
 	c.Advance(0)
+	backend.Chance = chance.New(options.Seed) // So a seed's names do not depend on how many objects a cluster starts with.
 	return c
 }
 

@@ -27,6 +27,11 @@ func Ready(pod *corev1.Pod) bool {
 // Serving reports whether the pod is both active and ready.
 func Serving(pod *corev1.Pod) bool { return Active(pod) && Ready(pod) }
 
+// IsSidecar reports whether an init container keeps running beside the others.
+func IsSidecar(c corev1.Container) bool {
+	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
+
 // Condition returns one of the pod's conditions, or nil.
 func Condition(pod *corev1.Pod, kind corev1.PodConditionType) *corev1.PodCondition {
 	i := slices.IndexFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == kind })
@@ -56,7 +61,7 @@ func Word(pod *corev1.Pod) string {
 		return "Terminating"
 	}
 	for i, status := range pod.Status.InitContainerStatuses {
-		if ended := status.State.Terminated; ended != nil && ended.ExitCode == 0 {
+		if ended := status.State.Terminated; ended != nil && ended.ExitCode == 0 || status.Ready {
 			continue
 		}
 		if reason := reasonOf(status.State); reason != "" && reason != "PodInitializing" {
@@ -68,6 +73,9 @@ func Word(pod *corev1.Pod) string {
 		if reason := reasonOf(status.State); reason != "" {
 			return reason
 		}
+	}
+	if c := Condition(pod, corev1.PodScheduled); c != nil && c.Reason == corev1.PodReasonSchedulingGated {
+		return c.Reason
 	}
 	return cmp.Or(pod.Status.Reason, string(pod.Status.Phase))
 }

@@ -46,11 +46,10 @@ func route(w http.ResponseWriter, r *http.Request) {
 		serveDocument(backend, w, r)
 		return
 	}
-	if r.Header.Get("Upgrade") != "" {
-		fail(w, r, apierrors.NewBadRequest("exec, attach, port forwarding and watches over a WebSocket are not simulated"))
-		return
-	}
 	handler, err := handlerFor(r.Context(), backend, info)
+	if err == nil && r.Header.Get("Upgrade") != "" {
+		err = apierrors.NewBadRequest("requests over a WebSocket are not simulated")
+	}
 	if err != nil {
 		fail(w, r, err)
 		return
@@ -64,7 +63,7 @@ func handlerFor(ctx context.Context, cluster object.Reader, info *request.Reques
 	var definition *custom.Definition
 	if endpoints == nil {
 		if definition = custom.Read(cluster.Get(custom.Definitions, "", wanted.GroupResource().String())); definition == nil {
-			return nil, errNoSuchPath
+			return nil, absent(wanted, "")
 		}
 		resources = definition.Resources
 	}
@@ -74,7 +73,9 @@ func handlerFor(ctx context.Context, cluster object.Reader, info *request.Reques
 	}
 
 	warning.AddWarning(ctx, "", resources[i].Warning)
+	var admission admit.Chain
 	if definition != nil {
+		admission = admit.Chain{Terminating: definition.Terminating, Versions: resources}
 		versions, err := definition.Compile()
 		if err != nil {
 			return nil, apierrors.NewInternalError(err)
@@ -86,11 +87,11 @@ func handlerFor(ctx context.Context, cluster object.Reader, info *request.Reques
 	case endpoint == nil && definition != nil:
 		return nil, apierrors.NewNotFound(wanted.GroupResource(), info.Name)
 	case endpoint == nil:
-		return nil, errNoSuchPath
+		return nil, absent(wanted, info.Subresource)
 	case info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb):
 		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
 	}
-	return endpoint.Handler(info.Verb, admit.Chain{Terminating: definition != nil && definition.Terminating})
+	return endpoint.Handler(info.Verb, admission)
 }
 
 // inScope reports whether the path names a namespace exactly when it should.

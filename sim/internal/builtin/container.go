@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -56,6 +57,12 @@ func (s *podSync) advance(i int) {
 	for container.Phase == loop.Waiting || !container.Until.IsZero() && !container.Until.After(now) {
 		switch container.Phase {
 		case loop.Waiting, loop.PullBackOff:
+			if problem := imageNameProblem(spec.Image); problem != "" {
+				s.c.Warn(s.pod, "InspectFailed", "%s", problem)
+				s.c.Fault(s.pod, "bad image", "cannot start: its image's name is not valid")
+				container.Phase, container.Until = loop.BadImageName, time.Time{}
+				return
+			}
 			takes := createTime
 			if i == 0 {
 				takes += sandboxTime
@@ -134,6 +141,13 @@ func (s *podSync) pull(spec corev1.Container) bool {
 	return true
 }
 
+func imageNameProblem(image string) string {
+	if _, err := reference.ParseNormalizedNamed(image); err != nil {
+		return fmt.Sprintf("Failed to apply default image tag %q: couldn't parse image name %q: %v", image, image, err)
+	}
+	return ""
+}
+
 func pullError(image string) string {
 	return fmt.Sprintf("failed to pull and unpack image %q: failed to resolve reference %q: %s: not found", image, image, image)
 }
@@ -154,9 +168,11 @@ func (s *podSync) start(i int) {
 		container.Previous = container.Current
 	}
 	container.Phase, container.Until, container.Current, container.Program = loop.Running, time.Time{}, loop.Run{Started: now}, ""
-	if owner := metav1.GetControllerOf(s.pod); s.isInit(i) {
+	switch owner := metav1.GetControllerOf(s.pod); {
+	case s.isSidecar(i):
+	case s.isInit(i):
 		container.Until = now.Add(initTime)
-	} else if owner != nil && owner.Kind == "Job" {
+	case owner != nil && owner.Kind == "Job":
 		container.Until = now.Add(jobTime)
 	}
 
@@ -169,6 +185,9 @@ func (s *podSync) start(i int) {
 }
 
 func (s *podSync) restarts(i int) bool {
+	if s.isSidecar(i) {
+		return true
+	}
 	failed := s.containers[i].Current.ExitCode != 0
 	switch s.pod.Spec.RestartPolicy {
 	case corev1.RestartPolicyNever:

@@ -33,7 +33,13 @@ func definitionController() *loop.Controller {
 	}
 }
 
-// reconcileDefinition does the work of the naming, establishing and finalizer controllers:
+// approvalReasons are for the CRDs in Kubernetes' own groups, which must say who approved them.
+var approvalReasons = map[apihelpers.APIApprovalState]string{
+	apihelpers.APIApproved: "ApprovedAnnotation", apihelpers.APIApprovalBypassed: "UnapprovedAnnotation",
+	apihelpers.APIApprovalMissing: "MissingAnnotation", apihelpers.APIApprovalInvalid: "InvalidAnnotation",
+}
+
+// reconcileDefinition does the work of the naming, establishing, approval and finalizer controllers:
 // a CRD is served once its names are free, and takes its objects with it when it goes.
 func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 	definition := object.Get[crd](c, "", key.Name)
@@ -68,6 +74,10 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 		if !apihelpers.IsCRDConditionTrue(next, apiextensionsv1.Established) {
 			set(apiextensionsv1.Established, false, "NotAccepted", "not all names are accepted")
 		}
+	}
+	if apihelpers.IsProtectedCommunityGroup(definition.Spec.Group) {
+		state, message := apihelpers.GetAPIApprovalState(definition.Annotations)
+		set(apiextensionsv1.KubernetesAPIApprovalPolicyConformant, state == apihelpers.APIApproved, approvalReasons[state], message)
 	}
 	return done, c.UpdateStatus(definition, next)
 }

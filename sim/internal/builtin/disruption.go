@@ -1,9 +1,18 @@
 package builtin
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"oplab/internal/object"
 	"oplab/internal/podstate"
@@ -12,38 +21,102 @@ import (
 
 func disruptionController() *loop.Controller {
 	return &loop.Controller{
-		Name: "disruption", Reconcile: reconcileBudget, For: object.ResourceOf[policyv1.PodDisruptionBudget](),
+		Name: "disruption", Component: "controllermanager", Reconcile: reconcileBudget, For: object.ResourceOf[policyv1.PodDisruptionBudget](),
 		Watches: []loop.Watch{loop.Watching[corev1.Pod](func(cluster object.Reader, pod *object.Object) []loop.Key {
 			return loop.KeysOf(cluster, pod.Namespace, func(b *policyv1.PodDisruptionBudget) bool { return object.Selects(b.Spec.Selector, pod.Labels) })
 		})},
 	}
 }
 
-// reconcileBudget counts how many of a budget's pods may be evicted now.
-// A percentage or maxUnavailable is taken of the pods that exist, not of their owner's scale.
+// reconcileBudget counts how many of a budget's pods may be evicted now. It follows trySync.
 func reconcileBudget(c *loop.Context, key loop.Key) (loop.Result, error) {
 	budget := object.Get[policyv1.PodDisruptionBudget](c, key.Namespace, key.Name)
 	if budget == nil {
 		return done, nil
 	}
 	pods := object.Where[corev1.Pod](c, key.Namespace, object.Matching(object.Selector(budget.Spec.Selector)))
-	expected, healthy, needed := len(pods), len(keep(pods, podstate.Serving)), 0
-	var err error
-	switch spec := budget.Spec; {
-	case spec.MinAvailable != nil:
-		needed, err = intstr.GetScaledValueFromIntOrPercent(spec.MinAvailable, expected, true)
-	case spec.MaxUnavailable != nil:
-		expected = len(keep(pods, podstate.Active))
-		needed, err = intstr.GetScaledValueFromIntOrPercent(spec.MaxUnavailable, expected, true)
-		needed = max(0, expected-needed)
-	}
-	if err != nil {
-		return done, err
+	if len(pods) == 0 {
+		c.Event(budget, "NoPods", "No matching pods found")
 	}
 	next := budget.DeepCopy()
-	next.Status = policyv1.PodDisruptionBudgetStatus{
-		ObservedGeneration: budget.Generation, ExpectedPods: int32(expected), CurrentHealthy: int32(healthy),
-		DesiredHealthy: int32(needed), DisruptionsAllowed: int32(max(0, healthy-needed)),
+	status := &next.Status
+	status.DisruptionsAllowed = 0
+	condition := metav1.Condition{
+		Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse, Reason: policyv1.InsufficientPodsReason, LastTransitionTime: c.Timestamp(),
 	}
+	if expected, needed, err := budgetNeeds(c, budget.Spec, pods); err != nil {
+		c.Warn(budget, "CalculateExpectedPodCountFailed", "Failed to calculate the number of expected pods: %v", err)
+		condition.Reason, condition.Message = policyv1.SyncFailedReason, err.Error()
+	} else {
+		status.ObservedGeneration, status.ExpectedPods, status.DesiredHealthy = budget.Generation, int32(expected), int32(needed)
+		if status.CurrentHealthy = int32(len(keep(pods, podstate.Serving))); expected > 0 && status.CurrentHealthy > status.DesiredHealthy {
+			status.DisruptionsAllowed = status.CurrentHealthy - status.DesiredHealthy
+			condition.Status, condition.Reason = metav1.ConditionTrue, policyv1.SufficientPodsReason
+		}
+	}
+	condition.ObservedGeneration = status.ObservedGeneration
+	meta.SetStatusCondition(&status.Conditions, condition)
 	return done, c.UpdateStatus(budget, next)
+}
+
+// budgetNeeds returns how many pods there should be, and how many of those must stay healthy.
+// A percentage or maxUnavailable is taken of what the pods' owners ask for, so a lost pod still counts.
+func budgetNeeds(cluster object.Reader, spec policyv1.PodDisruptionBudgetSpec, pods []*corev1.Pod) (expected, needed int, err error) {
+	bound := cmp.Or(spec.MinAvailable, spec.MaxUnavailable)
+	switch {
+	case bound == nil:
+		return 0, 0, nil
+	case bound == spec.MinAvailable && bound.Type == intstr.Int:
+		return len(pods), bound.IntValue(), nil
+	}
+	counted := sets.New[types.UID]()
+	for _, pod := range pods {
+		ref := metav1.GetControllerOf(pod)
+		if ref == nil {
+			continue
+		}
+		owner := workloadOf(cluster, pod.Namespace, ref)
+		if owner == nil {
+			return 0, 0, fmt.Errorf("found no controllers for pod %q", pod.Name)
+		}
+		if !counted.Has(owner.UID) {
+			replicas, scalable := scaleOf(cluster, owner)
+			if !scalable {
+				return 0, 0, fmt.Errorf("%s does not implement the scale subresource", owner.Resource)
+			}
+			expected += replicas
+			counted.Insert(owner.UID)
+		}
+	}
+	if needed, err = intstr.GetScaledValueFromIntOrPercent(bound, expected, true); bound == spec.MaxUnavailable {
+		needed = max(0, expected-needed)
+	}
+	return expected, needed, err
+}
+
+// workloadOf returns a pod's owner, or the Deployment behind that.
+func workloadOf(cluster object.Reader, namespace string, ref *metav1.OwnerReference) *object.Object {
+	owner, _ := loop.Owner(cluster, namespace, ref.APIVersion, ref.Kind, ref.Name)
+	if owner == nil || owner.UID != ref.UID {
+		return nil
+	}
+	if above := owner.Controller(); owner.Kind == "ReplicaSet" && above != nil && above.Kind == "Deployment" {
+		return workloadOf(cluster, namespace, above)
+	}
+	return owner
+}
+
+// scaleOf returns the replicas that an object's scale subresource shows, if it has one.
+func scaleOf(cluster object.Reader, o *object.Object) (replicas int, scalable bool) {
+	path := ".spec.replicas"
+	if definition := object.Get[crd](cluster, "", o.Resource.String()); definition != nil {
+		path = ""
+		for _, version := range definition.Spec.Versions {
+			if version.Subresources != nil && version.Subresources.Scale != nil {
+				path = version.Subresources.Scale.SpecReplicasPath
+			}
+		}
+	}
+	count, found, _ := unstructured.NestedInt64(o.Fields(), strings.Split(strings.TrimPrefix(path, "."), ".")...)
+	return int(count), found
 }

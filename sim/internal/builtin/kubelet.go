@@ -75,8 +75,18 @@ func (s *podSync) run() {
 	}
 	for i := range s.containers {
 		s.advance(i)
-		if s.isInit(i) && !s.succeeded(i) {
+		if s.isInit(i) && !s.initialized(i) {
 			return
+		}
+	}
+	for i := len(s.pod.Spec.InitContainers); i < len(s.containers); i++ {
+		if !s.ended(i) {
+			return
+		}
+	}
+	for i := range s.containers { // Sidecars end with the containers that they serve.
+		if sidecar := &s.containers[i]; !s.ended(i) {
+			sidecar.Phase, sidecar.Until, sidecar.Current.Finished = loop.Exited, time.Time{}, s.c.Now()
 		}
 	}
 }
@@ -123,6 +133,13 @@ func (s *podSync) nextChange() (soonest time.Duration) {
 }
 
 func (s *podSync) isInit(i int) bool { return i < len(s.pod.Spec.InitContainers) }
+
+func (s *podSync) isSidecar(i int) bool { return s.isInit(i) && podstate.IsSidecar(s.specs[i]) }
+
+// initialized reports whether an init container lets the next one begin. A sidecar only has to start.
+func (s *podSync) initialized(i int) bool {
+	return s.succeeded(i) || s.isSidecar(i) && !s.containers[i].Current.Started.IsZero()
+}
 
 // ended reports whether a container has exited and will not be restarted.
 func (s *podSync) ended(i int) bool {

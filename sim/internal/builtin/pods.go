@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -18,9 +19,16 @@ func podFrom(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod 
 }
 
 // createPods returns the names of the pods that it made before any error.
-func createPods(c *loop.Context, owner metav1.Object, template *corev1.PodTemplateSpec, n int) (names []string, err error) {
-	for range n {
-		pod := podFrom(owner, template)
+func createPods(c *loop.Context, owner metav1.Object, template *corev1.PodTemplateSpec, n int) ([]string, error) {
+	pods := make([]*corev1.Pod, n)
+	for i := range pods {
+		pods[i] = podFrom(owner, template)
+	}
+	return createEach(c, owner, pods)
+}
+
+func createEach(c *loop.Context, owner metav1.Object, pods []*corev1.Pod) (names []string, err error) {
+	for _, pod := range pods {
 		if err := c.Create(pod); err != nil {
 			c.Warn(owner, "FailedCreate", "Error creating: %v", err)
 			return names, err
@@ -49,7 +57,10 @@ func keep[E any](items []E, test func(E) bool) []E {
 	return slices.DeleteFunc(slices.Clone(items), func(item E) bool { return !test(item) })
 }
 
-func seconds[N int32 | int64](n N) time.Duration { return time.Duration(n) * time.Second }
+// seconds stops at 68 years, so that no sum of times overflows.
+func seconds[N int32 | int64](n N) time.Duration {
+	return time.Duration(min(n, math.MaxInt32)) * time.Second
+}
 
 func conditionStatus(holds bool) corev1.ConditionStatus {
 	if holds {

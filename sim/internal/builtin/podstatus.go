@@ -38,7 +38,7 @@ func (s *podSync) report() *corev1.Pod {
 		}
 		switch {
 		case container.Ready:
-		case s.isInit(i):
+		case s.isInit(i) && !s.initialized(i):
 			incomplete = append(incomplete, spec.Name)
 		default:
 			unready = append(unready, spec.Name)
@@ -67,7 +67,7 @@ func (s *podSync) report() *corev1.Pod {
 func (s *podSync) phase() corev1.PodPhase {
 	allEnded, anyFailed, allStarted := true, false, true
 	for i, container := range s.containers {
-		failed := s.ended(i) && !s.succeeded(i)
+		failed := s.ended(i) && !s.succeeded(i) && !s.isSidecar(i)
 		if failed && s.isInit(i) && s.pod.DeletionTimestamp == nil {
 			return corev1.PodFailed
 		}
@@ -91,7 +91,7 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 		Name: spec.Name, Image: spec.Image, RestartCount: container.Restarts, Started: new(!readyAt.IsZero()),
 		Ready: !readyAt.IsZero() && !readyAt.After(s.c.Now()), LastTerminationState: terminated(container.Previous),
 	}
-	if s.isInit(i) {
+	if s.isInit(i) && !s.isSidecar(i) {
 		status.Ready = s.succeeded(i)
 	}
 	waiting := func(reason, message string) {
@@ -109,6 +109,8 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 		status.LastTerminationState = terminated(container.Current)
 	case loop.Misconfigured:
 		waiting("CreateContainerConfigError", s.environmentProblem(spec))
+	case loop.BadImageName:
+		waiting("InvalidImageName", imageNameProblem(spec.Image))
 	case loop.PullFailed:
 		waiting("ErrImagePull", pullError(spec.Image))
 	case loop.PullBackOff:

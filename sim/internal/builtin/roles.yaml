@@ -101,6 +101,11 @@
     - *pods
     - *events
 
+- metadata: {name: "system:controller:ttl-after-finished-controller"}
+  rules:
+    - {apiGroups: [batch], resources: [jobs], verbs: [delete, get, list, watch]}
+    - *events
+
 - metadata: {name: "system:controller:endpoint-controller"}
   rules:
     - {apiGroups: [""], resources: [pods, services], verbs: *read}

@@ -47,7 +47,7 @@ func schedulerController() *loop.Controller {
 // schedule gives a pod its node, once. Nothing ever moves a pod afterwards. It follows scheduleOne.
 func schedule(c *loop.Context, key loop.Key) (loop.Result, error) {
 	pod := object.Get[corev1.Pod](c, key.Namespace, key.Name)
-	if pod == nil || pod.Spec.NodeName != "" || !podstate.Active(pod) || pod.Spec.SchedulerName != corev1.DefaultSchedulerName {
+	if pod == nil || pod.Spec.NodeName != "" || !podstate.Active(pod) || pod.Spec.SchedulerName != corev1.DefaultSchedulerName || len(pod.Spec.SchedulingGates) > 0 {
 		return done, nil
 	}
 	nodes := object.List[corev1.Node](c, "")

@@ -119,6 +119,9 @@ func reclaimVolume(c *loop.Context, key loop.Key) (loop.Result, error) {
 			next.Status.Phase = corev1.VolumeBound
 		}
 	}
+	if next.Status.Phase != pv.Status.Phase {
+		next.Status.LastPhaseTransitionTime = new(c.Timestamp())
+	}
 	if err := c.UpdateStatus(pv, next); err != nil {
 		return done, err
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"path"
 	"reflect"
+	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	corev1 "k8s.io/api/core/v1"
@@ -66,6 +67,11 @@ func (c *Context) Post(obj metav1.Object, subresource string, body any) error {
 	return err
 }
 
+// Ask sends a question to a subresource such as a ServiceAccount's token, and leaves the server's answer in it.
+func (c *Context) Ask(obj metav1.Object, subresource string, question metav1.Object) error {
+	return c.exchange(http.MethodPost, path.Join(urlOfObject(obj), subresource), question)
+}
+
 // Delete deletes an object, and its dependents in the background. One that is already gone is no error.
 func (c *Context) Delete(obj metav1.Object) error {
 	return c.DeleteWith(obj, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
@@ -111,9 +117,14 @@ func urlOfObject(obj metav1.Object) string {
 }
 
 func (c *Context) urlOfStored(o *object.Object) string {
-	version := "v1"
-	if served := apiserver.ResourceFor(c.loop.Tree, schema.GroupKind{Group: o.Resource.Group, Kind: o.Kind}); served != nil {
-		version = served.Version
+	// The version that it is stored in needs no conversion, but may no longer be served.
+	version, stored := "v1", object.As[metav1.TypeMeta](o).GroupVersionKind().Version
+	for _, served := range slices.Backward(apiserver.Resources(c.loop.Tree)) {
+		if served.GroupResource() == o.Resource {
+			if version = served.Version; version == stored {
+				break
+			}
+		}
 	}
 	return path.Join(urlOf(o.Resource.WithVersion(version), o.Namespace), o.Name)
 }

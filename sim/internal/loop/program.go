@@ -47,6 +47,7 @@ const (
 	PullFailed    Phase = "pull failed"
 	PullBackOff   Phase = "pull back-off"
 	Misconfigured Phase = "misconfigured"
+	BadImageName  Phase = "bad image name"
 	Running       Phase = "running"
 	Stopping      Phase = "stopping"
 	Exited        Phase = "exited"

@@ -9,11 +9,9 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/admission"
-	storageutil "k8s.io/kubectl/pkg/util/storage"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/rbac"
@@ -24,6 +22,8 @@ import (
 type Chain struct {
 	// Terminating is true of a custom resource whose CRD is being deleted.
 	Terminating bool
+	// Versions are all those that a custom resource is served in.
+	Versions []*registry.Resource
 }
 
 // Handles implements [admission.Interface].
@@ -38,29 +38,40 @@ func (c Chain) Admit(ctx context.Context, a admission.Attributes, o admission.Ob
 	if err := checkNamespace(backend, a); err != nil {
 		return err
 	}
-	if a.GetOperation() == admission.Create && a.GetSubresource() == "" {
-		switch obj := a.GetObject().(type) {
-		case *corev1.Pod:
-			if err := admitPod(backend, obj); err != nil {
-				return admission.NewForbidden(a, err)
-			}
-		case *corev1.PersistentVolumeClaim:
-			defaultStorageClass(backend, obj)
-			protect(obj, "kubernetes.io/pvc-protection")
-		case *corev1.PersistentVolume:
-			protect(obj, "kubernetes.io/pv-protection")
-		}
+	return review{a, o, backend, c.Versions}.mutate(ctx, func() error { return fillIn(backend, a) })
+}
+
+// fillIn runs the built-in plugins that add to a new object. They leave alone what they added before.
+func fillIn(backend *registry.Backend, a admission.Attributes) error {
+	if a.GetOperation() != admission.Create || a.GetSubresource() != "" {
+		return nil
 	}
-	return callWebhooks(ctx, mutating(backend), a, o)
+	switch obj := a.GetObject().(type) {
+	case *corev1.Pod:
+		if err := admitPod(backend, obj); err != nil {
+			return admission.NewForbidden(a, err)
+		}
+	case *corev1.PersistentVolumeClaim:
+		defaultStorageClass(backend, obj)
+		protect(obj, "kubernetes.io/pvc-protection")
+	case *corev1.PersistentVolume:
+		protect(obj, "kubernetes.io/pv-protection")
+	}
+	return nil
 }
 
 // Validate runs last, on the object as it would be stored.
-func (Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+func (c Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
 	backend := registry.From(ctx)
 	if err := rbac.CheckEscalation(backend, a); err != nil {
 		return err
 	}
-	return callWebhooks(ctx, validating(backend), a, o)
+	if old, updated := a.GetOldObject().(*corev1.PersistentVolumeClaim); updated && a.GetOperation() == admission.Update {
+		if err := checkResize(backend, a.GetObject().(*corev1.PersistentVolumeClaim), old); err != nil {
+			return admission.NewForbidden(a, err)
+		}
+	}
+	return review{a, o, backend, c.Versions}.validate(ctx)
 }
 
 var immortalNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}
@@ -93,19 +104,4 @@ func checkNamespace(cluster object.Reader, a admission.Attributes) error {
 		}}
 	}
 	return err
-}
-
-func defaultStorageClass(cluster object.Reader, claim *corev1.PersistentVolumeClaim) {
-	for _, class := range object.List[storagev1.StorageClass](cluster, "") {
-		if claim.Spec.StorageClassName == nil && class.Annotations[storageutil.IsDefaultStorageClassAnnotation] == "true" {
-			claim.Spec.StorageClassName = new(class.Name)
-		}
-	}
-}
-
-// protect follows the StorageObjectInUseProtection plugin.
-func protect(obj metav1.Object, finalizer string) {
-	if !slices.Contains(obj.GetFinalizers(), finalizer) {
-		obj.SetFinalizers(append(obj.GetFinalizers(), finalizer))
-	}
 }

@@ -4,15 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/registry"
 )
 
-const tokenMountPath = "/var/run/secrets/kubernetes.io/serviceaccount"
+const (
+	tokenMountPath    = "/var/run/secrets/kubernetes.io/serviceaccount"
+	tokenVolumePrefix = "kube-api-access-"
+)
 
 // admitPod follows the ServiceAccount, Priority and DefaultTolerationSeconds plugins.
 func admitPod(backend *registry.Backend, pod *corev1.Pod) error {
@@ -25,10 +30,11 @@ func admitPod(backend *registry.Backend, pod *corev1.Pod) error {
 			pod.Namespace, name, apierrors.NewNotFound(corev1.Resource("serviceaccount"), name))
 	}
 	if *cmp.Or(spec.AutomountServiceAccountToken, account.AutomountServiceAccountToken, new(true)) {
-		mountToken(spec, "kube-api-access-"+backend.Chance.Suffix(5))
+		mountToken(spec, tokenVolumePrefix+backend.Chance.Suffix(5))
 	}
-
-	spec.Priority, spec.PreemptionPolicy = new(int32(0)), new(corev1.PreemptLowerPriority)
+	if len(spec.ImagePullSecrets) == 0 {
+		spec.ImagePullSecrets = slices.Clone(account.ImagePullSecrets)
+	}
 	for _, taint := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
 		if !slices.ContainsFunc(spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == taint || t.Key == "" }) {
 			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
@@ -36,10 +42,29 @@ func admitPod(backend *registry.Backend, pod *corev1.Pod) error {
 			})
 		}
 	}
+	return setPriority(backend, spec)
+}
+
+func setPriority(cluster object.Reader, spec *corev1.PodSpec) error {
+	spec.Priority, spec.PreemptionPolicy = new(int32(0)), new(corev1.PreemptLowerPriority)
+	for _, class := range object.List[schedulingv1.PriorityClass](cluster, "") {
+		if class.Name == spec.PriorityClassName || spec.PriorityClassName == "" && class.GlobalDefault {
+			spec.PriorityClassName, spec.Priority, spec.PreemptionPolicy = class.Name, new(class.Value), new(*class.PreemptionPolicy)
+			return nil
+		}
+	}
+	if spec.PriorityClassName != "" {
+		return fmt.Errorf("no PriorityClass with name %s was found", spec.PriorityClassName)
+	}
 	return nil
 }
 
+// mountToken adds a volume of the given name, unless the pod has a token's volume already.
 func mountToken(spec *corev1.PodSpec, volume string) {
+	existing := slices.IndexFunc(spec.Volumes, func(v corev1.Volume) bool { return strings.HasPrefix(v.Name, tokenVolumePrefix) })
+	if existing >= 0 {
+		volume = spec.Volumes[existing].Name
+	}
 	mounted := false
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {
@@ -50,7 +75,7 @@ func mountToken(spec *corev1.PodSpec, volume string) {
 			}
 		}
 	}
-	if !mounted {
+	if !mounted || existing >= 0 {
 		return
 	}
 	spec.Volumes = append(spec.Volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{

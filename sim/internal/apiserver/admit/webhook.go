@@ -4,18 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/admission/plugin/cel"
 	webhookerrors "k8s.io/apiserver/pkg/admission/plugin/webhook/errors"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 	"k8s.io/apiserver/pkg/warning"
@@ -24,134 +23,151 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// webhook is a mutating or a validating webhook.
-type webhook struct {
-	registrationv1.ValidatingWebhook
-	mutates bool
+// webhook is a mutating or a validating webhook. A validating one has no reinvocation policy.
+type webhook struct{ registrationv1.MutatingWebhook }
+
+// AsMutating returns a copy of either kind of configuration's webhooks, in the type that has all the fields.
+func AsMutating(configuration runtime.Object) []registrationv1.MutatingWebhook {
+	var both registrationv1.MutatingWebhookConfiguration
+	data, _ := json.Marshal(configuration) // It was decoded from JSON.
+	_ = json.Unmarshal(data, &both)
+	return both.Webhooks
 }
 
-func mutating(cluster object.Reader) (hooks []webhook) {
-	for _, configuration := range object.List[registrationv1.MutatingWebhookConfiguration](cluster, "") {
-		for _, w := range configuration.Webhooks {
-			hooks = append(hooks, webhook{mutates: true, ValidatingWebhook: registrationv1.ValidatingWebhook{
-				Name: w.Name, ClientConfig: w.ClientConfig, Rules: w.Rules, FailurePolicy: w.FailurePolicy,
-				NamespaceSelector: w.NamespaceSelector, ObjectSelector: w.ObjectSelector, TimeoutSeconds: w.TimeoutSeconds,
-			}})
-		}
-	}
-	return hooks
-}
-
-func validating(cluster object.Reader) (hooks []webhook) {
-	for _, configuration := range object.List[registrationv1.ValidatingWebhookConfiguration](cluster, "") {
-		for _, w := range configuration.Webhooks {
-			hooks = append(hooks, webhook{ValidatingWebhook: w})
-		}
-	}
-	return hooks
-}
-
-func callWebhooks(ctx context.Context, hooks []webhook, a admission.Attributes, o admission.ObjectInterfaces) error {
-	// Webhooks never see their own configurations, so a broken one can always be removed.
+// webhooksIn returns the webhooks of the configurations of type T that may see a request.
+// Webhooks never see their own configurations, so a broken one can always be removed.
+func webhooksIn[T any](cluster object.Reader, a admission.Attributes) (hooks []webhook) {
 	if rules.IsExemptAdmissionConfigurationResource(a) {
 		return nil
 	}
-	backend := registry.From(ctx)
-	for _, hook := range hooks {
-		if !hook.matches(backend, a) {
-			continue
+	for _, stored := range cluster.List(object.ResourceOf[T](), "") {
+		for _, hook := range object.As[registrationv1.MutatingWebhookConfiguration](stored).Webhooks {
+			hooks = append(hooks, webhook{hook})
 		}
-		request, err := newRequest(backend, a, o)
-		if err != nil {
-			return apierrors.NewInternalError(err)
+	}
+	return hooks
+}
+
+// review is one request on its way through the webhooks.
+type review struct {
+	admission.Attributes
+	types   admission.ObjectInterfaces
+	backend *registry.Backend
+	// versions are those that the resource is served in, if it is a custom one.
+	versions []*registry.Resource
+}
+
+// mutate calls each mutating webhook in turn. If any changed the object, the built-in plugins run
+// again, and so does each webhook that asks to see what was changed after its turn.
+func (r review) mutate(ctx context.Context, builtIn func() error) error {
+	hooks := webhooksIn[registrationv1.MutatingWebhookConfiguration](r.backend, r)
+	changes, seen := 0, map[int]int{} // Seen has the changes that each hook knows of, once it has been called.
+	for round := 0; round < 2 && (round == 0 || changes > 0); round++ {
+		if err := builtIn(); err != nil {
+			return err
 		}
-		response, err := hook.call(backend, request)
-		if err != nil && *hook.FailurePolicy == registrationv1.Ignore {
-			continue
-		}
-		if err != nil {
-			return apierrors.NewInternalError(fmt.Errorf("failed calling webhook %q: failed to call webhook: %w", hook.Name, err))
-		}
-		for _, text := range response.Warnings {
-			warning.AddWarning(ctx, "", text)
-		}
-		if !response.Allowed {
-			return webhookerrors.ToStatusErr(hook.Name, response.Result)
-		}
-		if hook.mutates && len(response.Patch) > 0 {
-			if err := applyPatch(request.Object.Raw, response.Patch, a, o); err != nil {
+		for i, hook := range hooks {
+			if known, called := seen[i]; round > 0 && (!called || known == changes || *hook.ReinvocationPolicy != registrationv1.IfNeededReinvocationPolicy) {
+				continue
+			}
+			request, patch, err := r.ask(ctx, hook)
+			if err != nil {
+				return err
+			}
+			changed, err := r.applyPatch(request, patch)
+			if err != nil {
 				return apierrors.NewInternalError(err)
+			}
+			if changed {
+				changes++
+			}
+			if request != nil {
+				seen[i] = changes
 			}
 		}
 	}
 	return nil
 }
 
-func (w webhook) matches(cluster object.Reader, a admission.Attributes) bool {
-	ruled := slices.ContainsFunc(w.Rules, func(rule registrationv1.RuleWithOperations) bool {
-		return (&rules.Matcher{Rule: rule, Attr: a}).Matches()
-	})
-	if !ruled {
-		return false
+func (r review) validate(ctx context.Context) error {
+	for _, hook := range webhooksIn[registrationv1.ValidatingWebhookConfiguration](r.backend, r) {
+		if _, _, err := r.ask(ctx, hook); err != nil {
+			return err
+		}
 	}
-	selected := func(selector *metav1.LabelSelector) bool {
-		return slices.ContainsFunc([]runtime.Object{a.GetObject(), a.GetOldObject()}, func(obj runtime.Object) bool {
-			var labels map[string]string
-			if info, ok := obj.(metav1.Object); ok {
-				labels = info.GetLabels()
-			}
-			return obj != nil && object.Selects(selector, labels)
-		})
-	}
-	namespaces := corev1.Resource("namespaces")
-	if a.GetResource().GroupResource() == namespaces {
-		return selected(w.NamespaceSelector) && selected(w.ObjectSelector)
-	}
-	namespace := cluster.Get(namespaces, "", a.GetNamespace())
-	return (namespace == nil || object.Selects(w.NamespaceSelector, namespace.Labels)) && selected(w.ObjectSelector)
+	return nil
 }
 
-func newRequest(backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces) (*admissionv1.AdmissionRequest, error) {
-	request := &admissionv1.AdmissionRequest{
-		UID: backend.Chance.UID(), Kind: metav1.GroupVersionKind(a.GetKind()), Resource: metav1.GroupVersionResource(a.GetResource()),
-		SubResource: a.GetSubresource(), Namespace: a.GetNamespace(), Name: a.GetName(),
-		Operation: admissionv1.Operation(a.GetOperation()), DryRun: new(a.IsDryRun()),
-		UserInfo: authenticationv1.UserInfo{Username: a.GetUserInfo().GetName(), Groups: a.GetUserInfo().GetGroups()},
+// ask calls a webhook, if it matches. It returns what was sent, and the patch in the answer.
+func (r review) ask(ctx context.Context, hook webhook) (request *admissionv1.AdmissionRequest, patch []byte, err error) {
+	resource, ruled := r.ruledBy(hook)
+	if !ruled || !r.selectedBy(hook) {
+		return nil, nil, nil
 	}
-	encode := func(obj runtime.Object) ([]byte, error) {
-		if obj == nil {
-			return nil, nil
-		}
-		versioned, err := admission.ConvertToGVK(obj, a.GetKind(), o)
-		if err != nil {
-			return nil, err
-		}
-		return json.Marshal(versioned)
+	kind := r.GetKind()
+	if kind.Group == resource.Group {
+		kind.Version = resource.Version
 	}
+	versioned, err := admission.NewVersionedAttributes(r.Attributes, kind, r.types)
+	if err != nil {
+		return nil, nil, apierrors.NewInternalError(err)
+	}
+	if met, err := hook.conditionsMet(ctx, versioned); !met {
+		return nil, nil, err
+	}
+	if request, err = r.newRequest(resource, versioned); err != nil {
+		return nil, nil, apierrors.NewInternalError(err)
+	}
+
+	response, err := hook.call(r.backend, request)
+	if err != nil && *hook.FailurePolicy == registrationv1.Ignore {
+		return nil, nil, nil
+	}
+	if err != nil {
+		return nil, nil, apierrors.NewInternalError(fmt.Errorf("failed calling webhook %q: failed to call webhook: %w", hook.Name, err))
+	}
+	for _, text := range response.Warnings {
+		warning.AddWarning(ctx, "", text)
+	}
+	if !response.Allowed {
+		return nil, nil, webhookerrors.ToStatusErr(hook.Name, response.Result)
+	}
+	return request, response.Patch, nil
+}
+
+func (r review) newRequest(resource schema.GroupVersionResource, versioned *admission.VersionedAttributes) (*admissionv1.AdmissionRequest, error) {
+	request := cel.CreateAdmissionRequest(r.Attributes, metav1.GroupVersionResource(resource), metav1.GroupVersionKind(versioned.VersionedKind))
+	request.UID = r.backend.Chance.UID()
 	var err error
-	if request.Object.Raw, err = encode(a.GetObject()); err != nil {
-		return nil, err
+	if obj := versioned.VersionedObject.Object(); obj != nil {
+		request.Object.Raw, err = json.Marshal(obj)
 	}
-	request.OldObject.Raw, err = encode(a.GetOldObject())
+	if old := versioned.VersionedOldObject.Object(); old != nil && err == nil {
+		request.OldObject.Raw, err = json.Marshal(old)
+	}
 	return request, err
 }
 
-func applyPatch(original, patch []byte, a admission.Attributes, o admission.ObjectInterfaces) error {
+// applyPatch changes the request's object, from the version that the webhook saw.
+func (r review) applyPatch(request *admissionv1.AdmissionRequest, patch []byte) (changed bool, err error) {
+	if len(patch) == 0 {
+		return false, nil
+	}
 	operations, err := jsonpatch.DecodePatch(patch)
 	if err != nil {
-		return err
+		return false, err
 	}
-	patched, err := operations.Apply(original)
+	patched, err := operations.Apply(request.Object.Raw)
 	if err != nil {
-		return err
+		return false, err
 	}
-	next, err := o.GetObjectCreater().New(a.GetKind())
+	next, err := r.types.GetObjectCreater().New(schema.GroupVersionKind(request.Kind))
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := utiljson.Unmarshal(patched, next); err != nil {
-		return err
+		return false, err
 	}
-	o.GetObjectDefaulter().Default(next)
-	return o.GetObjectConvertor().Convert(next, a.GetObject(), nil)
+	r.types.GetObjectDefaulter().Default(next)
+	return !jsonpatch.Equal(patched, request.Object.Raw), r.types.GetObjectConvertor().Convert(next, r.GetObject(), nil)
 }

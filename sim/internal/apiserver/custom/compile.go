@@ -1,7 +1,6 @@
 package custom
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -48,14 +47,13 @@ type compiler struct {
 
 func compile(crd *apiextensionsv1.CustomResourceDefinition) (map[string]*Version, error) {
 	// Upstream's converter would dial the webhook's address, which this server never does.
-	if crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter {
-		return nil, errors.New("conversion webhooks are not simulated")
-	}
+	needsWebhook := crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+	crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
 	c := &compiler{
 		crd: crd, props: map[string]*apiextensions.JSONSchemaProps{}, replicaPaths: managedfields.ResourcePathMappings{},
 		shape: &shape{
 			kind:    schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Status.AcceptedNames.Kind},
-			schemas: map[string]*structural.Structural{},
+			schemas: map[string]*structural.Structural{}, needsWebhook: needsWebhook,
 		},
 	}
 	var err error

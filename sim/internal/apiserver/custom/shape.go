@@ -19,6 +19,8 @@ type shape struct {
 	kind      schema.GroupKind
 	schemas   map[string]*structural.Structural
 	converter runtime.ObjectConvertor
+	// needsWebhook is true if only a webhook knows how the versions differ.
+	needsWebhook bool
 }
 
 // schemaOf returns nil for anything but an object of this CRD, such as DeleteOptions.
@@ -66,6 +68,9 @@ func (s *shape) prune(obj runtime.Object) (unknown []error, err error) {
 
 // fit makes obj an object of the given version. Without a conversion webhook, only apiVersion differs.
 func (s *shape) fit(obj runtime.Object, version string) error {
+	if from := obj.GetObjectKind().GroupVersionKind(); s.needsWebhook && from.Version != version {
+		return fmt.Errorf("conversion webhook for %v failed: conversion webhooks are not simulated", from)
+	}
 	obj.GetObjectKind().SetGroupVersionKind(s.kind.WithVersion(version))
 	_, err := s.prune(obj)
 	return err

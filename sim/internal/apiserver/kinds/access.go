@@ -1,40 +1,60 @@
 package kinds
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var serviceAccounts = kind[corev1.ServiceAccount]{
 	shortNames: []string{"sa"}, returnsDeleted: true,
-	columns: []column[corev1.ServiceAccount]{age[corev1.ServiceAccount]()},
-	extend:  func(b *builder) { b.subresource("token", tokenRequestKind, tokenRequests{}, "create") },
+	columns: []column[corev1.ServiceAccount]{
+		col("Secrets", func(a *corev1.ServiceAccount) any { return int64(len(a.Secrets)) }),
+		age[corev1.ServiceAccount](),
+	},
+	extend: func(b *builder) { b.subresource("token", tokenRequestKind, tokenRequests{}, "create") },
 }
 
 var roles = kind[rbacv1.Role]{
-	validName: pathSegment, createsOnUpdate: true,
+	validName: pathSegment, createsOnUpdate: true, validate: validate.Role,
 	columns: []column[rbacv1.Role]{createdAt[rbacv1.Role]()},
 }
 
 var clusterRoles = kind[rbacv1.ClusterRole]{
-	clusterScoped: true, validName: pathSegment, createsOnUpdate: true,
+	clusterScoped: true, validName: pathSegment, createsOnUpdate: true, validate: validate.ClusterRole,
 	columns: []column[rbacv1.ClusterRole]{createdAt[rbacv1.ClusterRole]()},
 }
 
-var roleBindings = bindingKind(false, func(b *rbacv1.RoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) {
+var roleBindings = bindingKind(false, validate.RoleBinding, func(b *rbacv1.RoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) {
 	return &b.RoleRef, b.Subjects
 })
 
-var clusterRoleBindings = bindingKind(true, func(b *rbacv1.ClusterRoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) {
+var clusterRoleBindings = bindingKind(true, validate.ClusterRoleBinding, func(b *rbacv1.ClusterRoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) {
 	return &b.RoleRef, b.Subjects
 })
 
-func bindingKind[T any](clusterScoped bool, parts func(*T) (*rbacv1.RoleRef, []rbacv1.Subject)) kind[T] {
+func bindingKind[T any](clusterScoped bool, check func(validate.Field, *T, *T), parts func(*T) (*rbacv1.RoleRef, []rbacv1.Subject)) kind[T] {
 	role := func(b *T) rbacv1.RoleRef {
 		ref, _ := parts(b)
 		return *ref
+	}
+	subjectsOf := func(kind string) func(*T) any {
+		return func(b *T) any {
+			var names []string
+			_, subjects := parts(b)
+			for _, subject := range subjects {
+				if subject.Kind == kind && kind == rbacv1.ServiceAccountKind {
+					names = append(names, subject.Namespace+"/"+subject.Name)
+				} else if subject.Kind == kind {
+					names = append(names, subject.Name)
+				}
+			}
+			return strings.Join(names, ", ")
+		}
 	}
 	return kind[T]{
 		clusterScoped: clusterScoped, validName: pathSegment, createsOnUpdate: true,
@@ -42,18 +62,16 @@ func bindingKind[T any](clusterScoped bool, parts func(*T) (*rbacv1.RoleRef, []r
 			ref, subjects := parts(b)
 			orDefault(&ref.APIGroup, rbacv1.GroupName)
 			for i := range subjects {
-				if subjects[i].Kind != rbacv1.ServiceAccountKind {
+				if subjects[i].Kind == rbacv1.UserKind || subjects[i].Kind == rbacv1.GroupKind {
 					orDefault(&subjects[i].APIGroup, rbacv1.GroupName)
 				}
 			}
 		},
-		validateUpdate: func(b, old *T) field.ErrorList {
-			if role(b) != role(old) {
-				return field.ErrorList{field.Invalid(field.NewPath("roleRef"), role(b), "cannot change roleRef")}
-			}
-			return nil
+		validate: check,
+		columns: []column[T]{
+			col("Role", func(b *T) any { return role(b).Kind + "/" + role(b).Name }), age[T](),
+			wide("Users", subjectsOf(rbacv1.UserKind)), wide("Groups", subjectsOf(rbacv1.GroupKind)), wide("ServiceAccounts", subjectsOf(rbacv1.ServiceAccountKind)),
 		},
-		columns: []column[T]{col("Role", func(b *T) any { return role(b).Kind + "/" + role(b).Name }), age[T]()},
 	}
 }
 

@@ -3,22 +3,17 @@ package kinds
 import (
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
 
 // budgetStore lets an eviction spend a budget.
 var budgetStore registry.REST
 
 var disruptionBudgets = kind[policyv1.PodDisruptionBudget]{
-	shortNames: []string{"pdb"}, countsGenerations: true,
-	validate: func(b *policyv1.PodDisruptionBudget) field.ErrorList {
-		if b.Spec.MinAvailable != nil && b.Spec.MaxUnavailable != nil {
-			return field.ErrorList{field.Invalid(specPath, b.Spec, "minAvailable and maxUnavailable cannot be both set")}
-		}
-		return nil
-	},
+	shortNames: []string{"pdb"}, countsGenerations: true, needsVersion: true, validName: pathSegment,
+	validate: validate.Budget,
 	columns: []column[policyv1.PodDisruptionBudget]{
 		col("Min Available", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MinAvailable) }),
 		col("Max Unavailable", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MaxUnavailable) }),

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
@@ -45,7 +46,7 @@ var All = sync.OnceValue(func() *Set {
 	set := &Set{Endpoints: map[schema.GroupVersionResource]registry.Endpoints{}}
 	for _, d := range []definition{
 		configMaps, endpoints, events, limitRanges, namespaces, nodes, claims, volumes, pods, resourceQuotas, secrets, serviceAccounts, services,
-		apiServices, controllerRevisions, daemonSets, deployments, replicaSets, statefulSets,
+		apiServices, controllerRevisions, daemonSets, deployments, replicaSets, statefulSets, newEvents,
 		selfReviews, tokenReviews, localAccessReviews, selfAccessReviews, rulesReviews, accessReviews,
 		autoscalers, cronJobs, jobs, ingresses, networkPolicies, disruptionBudgets,
 		clusterRoleBindings, clusterRoles, roleBindings, roles,
@@ -69,6 +70,8 @@ type builder struct {
 	resource  *registry.Resource
 	endpoints registry.Endpoints
 	rest      registry.REST
+	// storage is nil to store the objects as they are served.
+	storage *registry.InMemory
 	// hub is the version that the strategies work in.
 	hub   schema.GroupVersion
 	types managedfields.TypeConverter
@@ -88,7 +91,7 @@ func (b *builder) serve(store *genericregistry.Store, attributes storage.AttrFun
 	json, _ := runtime.SerializerInfoForMediaType(Codecs.SupportedMediaTypes(), runtime.ContentTypeJSON)
 	codec := Codecs.CodecForVersions(json.Serializer, json.Serializer, b.resource.GroupVersion(), b.hub)
 	must(store.CompleteWithOptions(&generic.StoreOptions{
-		RESTOptions: registry.InMemory{Kind: b.resource.Kind, Codec: codec}, AttrFunc: attributes,
+		RESTOptions: *cmp.Or(b.storage, &registry.InMemory{Kind: b.resource.Kind, Codec: codec}), AttrFunc: attributes,
 	}))
 	b.rest = registry.NewREST(store)
 	b.endpoint("", b.resource.GroupVersionKind(), b.rest)

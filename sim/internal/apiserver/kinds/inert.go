@@ -14,12 +14,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 	"k8s.io/utils/ptr"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 // Install manifests carry these kinds, so they are stored. Nothing here acts on them.
 
 var networkPolicies = kind[networkingv1.NetworkPolicy]{
-	shortNames: []string{"netpol"}, countsGenerations: true,
+	shortNames: []string{"netpol"}, countsGenerations: true, validate: validate.NetworkPolicy,
 	defaults: func(p *networkingv1.NetworkPolicy) {
 		if len(p.Spec.PolicyTypes) == 0 {
 			if p.Spec.PolicyTypes = []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}; len(p.Spec.Egress) > 0 {
@@ -46,7 +48,7 @@ var networkPolicies = kind[networkingv1.NetworkPolicy]{
 }
 
 var ingresses = kind[networkingv1.Ingress]{
-	shortNames: []string{"ing"}, countsGenerations: true,
+	shortNames: []string{"ing"}, countsGenerations: true, validate: validate.Ingress,
 	columns: []column[networkingv1.Ingress]{
 		col("Class", func(i *networkingv1.Ingress) any { return ptr.Deref(i.Spec.IngressClassName, "<none>") }),
 		col("Hosts", func(i *networkingv1.Ingress) any {
@@ -71,7 +73,7 @@ var ingresses = kind[networkingv1.Ingress]{
 type autoscaler = autoscalingv2.HorizontalPodAutoscaler
 
 var autoscalers = kind[autoscaler]{
-	shortNames: []string{"hpa"}, categories: []string{"all"},
+	shortNames: []string{"hpa"}, categories: []string{"all"}, validate: validate.Autoscaler,
 	defaults: func(a *autoscaler) {
 		if orDefault(&a.Spec.MinReplicas, new(int32(1))); len(a.Spec.Metrics) == 0 {
 			a.Spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{
@@ -102,7 +104,7 @@ func metricTarget(metric autoscalingv2.MetricSpec) string {
 }
 
 var priorityClasses = kind[schedulingv1.PriorityClass]{
-	clusterScoped: true, shortNames: []string{"pc"},
+	clusterScoped: true, shortNames: []string{"pc"}, countsGenerations: true, validate: validate.PriorityClass,
 	defaults: func(p *schedulingv1.PriorityClass) { orDefault(&p.PreemptionPolicy, new(corev1.PreemptLowerPriority)) },
 	columns: []column[schedulingv1.PriorityClass]{
 		col("Value", func(p *schedulingv1.PriorityClass) any { return int64(p.Value) }),
@@ -133,6 +135,14 @@ func usage(quota *corev1.ResourceQuota, limits bool) string {
 
 var limitRanges = kind[corev1.LimitRange]{
 	shortNames: []string{"limits"}, createsOnUpdate: true,
+	defaults: func(r *corev1.LimitRange) {
+		for i := range r.Spec.Limits {
+			if item := &r.Spec.Limits[i]; item.Type == corev1.LimitTypeContainer {
+				item.Default = withDefaults(item.Default, item.Max)
+				item.DefaultRequest = withDefaults(withDefaults(item.DefaultRequest, item.Default), item.Min)
+			}
+		}
+	},
 	columns: []column[corev1.LimitRange]{createdAt[corev1.LimitRange]()},
 }
 

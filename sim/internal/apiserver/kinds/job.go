@@ -3,15 +3,17 @@ package kinds
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/utils/ptr"
 
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var jobs = kind[batchv1.Job]{
@@ -26,6 +28,9 @@ var jobs = kind[batchv1.Job]{
 		orDefault(&spec.CompletionMode, new(batchv1.NonIndexedCompletion))
 		orDefault(&spec.Suspend, new(false))
 		orDefault(&spec.ManualSelector, new(false))
+		if defaultFailurePolicy(spec.PodFailurePolicy); spec.PodFailurePolicy != nil {
+			orDefault(&spec.PodReplacementPolicy, new(batchv1.Failed))
+		}
 		orDefault(&spec.PodReplacementPolicy, new(batchv1.TerminatingOrFailed))
 		if len(job.Labels) == 0 {
 			job.Labels = spec.Template.Labels
@@ -37,22 +42,17 @@ var jobs = kind[batchv1.Job]{
 			generateSelector(job)
 		}
 	},
-	validate: func(job *batchv1.Job) field.ErrorList {
-		errs := validation.ValidateNonnegativeField(int64(*job.Spec.Parallelism), specPath.Child("parallelism"))
-		errs = append(errs, validateTemplate("job", job.Spec.Selector, &job.Spec.Template)...)
-		return append(errs, validateRunsOnce(&job.Spec.Template.Spec, specPath.Child("template", "spec"))...)
-	},
-	validateUpdate: func(job, old *batchv1.Job) field.ErrorList {
-		errs := validation.ValidateImmutableField(job.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
-		return append(errs, validation.ValidateImmutableField(job.Spec.Template, old.Spec.Template, specPath.Child("template"))...)
+	validate: validate.Job,
+	selectable: func(job *batchv1.Job) fields.Set {
+		return fields.Set{"status.successful": fmt.Sprint(job.Status.Succeeded)}
 	},
 	columns: append([]column[batchv1.Job]{
 		col("Status", jobStatus),
 		col("Completions", func(job *batchv1.Job) any {
-			if job.Spec.Completions == nil {
+			if job.Spec.Completions == nil && *job.Spec.Parallelism > 1 {
 				return fmt.Sprintf("%d/1 of %d", job.Status.Succeeded, *job.Spec.Parallelism)
 			}
-			return fmt.Sprintf("%d/%d", job.Status.Succeeded, *job.Spec.Completions)
+			return fmt.Sprintf("%d/%d", job.Status.Succeeded, ptr.Deref(job.Spec.Completions, 1))
 		}),
 		{name: "Duration", cell: func(job *batchv1.Job, end time.Time) any {
 			if job.Status.StartTime == nil {
@@ -68,11 +68,12 @@ var jobs = kind[batchv1.Job]{
 	})...),
 }
 
-func validateRunsOnce(pod *corev1.PodSpec, path *field.Path) field.ErrorList {
-	if pod.RestartPolicy == corev1.RestartPolicyAlways {
-		return field.ErrorList{field.Required(path.Child("restartPolicy"), `valid values: "OnFailure", "Never"`)}
+func defaultFailurePolicy(policy *batchv1.PodFailurePolicy) {
+	for _, rule := range ptr.Deref(policy, batchv1.PodFailurePolicy{}).Rules {
+		for i := range rule.OnPodConditions {
+			orDefault(&rule.OnPodConditions[i].Status, corev1.ConditionTrue)
+		}
 	}
-	return nil
 }
 
 // generateSelector ties a Job's pods to its UID, so that no other Job can claim them.
@@ -90,13 +91,16 @@ func generateSelector(job *batchv1.Job) {
 }
 
 func jobStatus(job *batchv1.Job) any {
-	for _, c := range job.Status.Conditions {
-		if c.Status == corev1.ConditionTrue && (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed || c.Type == batchv1.JobSuspended) {
-			return string(c.Type)
-		}
+	has := func(kind batchv1.JobConditionType) bool {
+		return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind && c.Status == corev1.ConditionTrue })
 	}
-	if job.DeletionTimestamp != nil {
+	if job.DeletionTimestamp != nil && !has(batchv1.JobComplete) && !has(batchv1.JobFailed) {
 		return "Terminating"
+	}
+	for _, kind := range []batchv1.JobConditionType{batchv1.JobComplete, batchv1.JobFailed, batchv1.JobSuspended, batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet} {
+		if has(kind) {
+			return string(kind)
+		}
 	}
 	return "Running"
 }

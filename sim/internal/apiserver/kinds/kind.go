@@ -4,6 +4,7 @@ package kinds
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,7 +18,10 @@ import (
 
 	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
+
+var specPath = field.NewPath("spec")
 
 // kind describes a built-in kind. Every field may be left out.
 type kind[T any] struct {
@@ -26,10 +30,12 @@ type kind[T any] struct {
 	categories    []string
 	// validName defaults to a DNS subdomain.
 	validName validation.ValidateNameFunc
-	// countsGenerations raises metadata.generation with each change of spec.
+	// countsGenerations raises metadata.generation with each change outside metadata and status.
 	countsGenerations bool
 	// createsOnUpdate lets a PUT create the object.
 	createsOnUpdate bool
+	// needsVersion refuses a PUT that does not say which resourceVersion it replaces.
+	needsVersion bool
 	// returnsDeleted answers a DELETE with the object instead of a Status.
 	returnsDeleted bool
 	// keepsStatus stores the status that a new object arrives with.
@@ -37,9 +43,8 @@ type kind[T any] struct {
 
 	defaults func(obj *T)
 	// prepare runs before validation. For a new object, old is nil.
-	prepare        func(ctx context.Context, obj, old *T)
-	validate       func(obj *T) field.ErrorList
-	validateUpdate func(obj, old *T) field.ErrorList
+	prepare  func(ctx context.Context, obj, old *T)
+	validate func(f validate.Field, obj, old *T)
 	// gracePeriod makes deletion graceful. It is given the period that the client asked for.
 	gracePeriod func(obj *T, asked *int64) int64
 	orphans     bool
@@ -47,6 +52,8 @@ type kind[T any] struct {
 	// selectable lists the field selectors beyond name and namespace.
 	selectable func(obj *T) fields.Set
 	columns    []column[T]
+	// storage is for a kind that is stored as another.
+	storage *registry.InMemory
 	// extend adds subresources and special verbs.
 	extend func(b *builder)
 }
@@ -60,18 +67,21 @@ func (k kind[T]) build() *builder {
 		GroupVersionResource: apiType.Resource, Kind: apiType.Kind.Kind, Singular: strings.ToLower(apiType.Kind.Kind),
 		Namespaced: !k.clusterScoped, ShortNames: k.shortNames, Categories: k.categories, Verbs: registry.AllVerbs,
 	})
+	b.storage = k.storage
 	if k.validName == nil {
 		k.validName = validation.NameIsDNSSubdomain
 	}
 	if k.defaults != nil {
 		Scheme.AddTypeDefaultingFunc(untyped(new(T)), func(obj any) { k.defaults(obj.(*T)) })
 	}
-	must(Scheme.AddFieldLabelConversionFunc(apiType.Kind, func(label, value string) (string, string, error) {
-		if k.selectable != nil && k.selectable(new(T)).Has(label) {
+	if k.selectable != nil {
+		must(Scheme.AddFieldLabelConversionFunc(apiType.Kind, func(label, value string) (string, string, error) {
+			if _, known, _ := k.attributes(untyped(new(T))); !known.Has(label) {
+				return "", "", fmt.Errorf("field label not supported: %s", label)
+			}
 			return label, value, nil
-		}
-		return runtime.DefaultMetaV1FieldSelectorConversion(label, value)
-	}))
+		}))
+	}
 
 	whole := newStrategy(k, b.resource.GroupVersion())
 	b.serve(&genericregistry.Store{

@@ -12,10 +12,12 @@ import (
 	"k8s.io/apiserver/pkg/registry/rest"
 
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var namespaces = kind[corev1.Namespace]{
 	clusterScoped: true, shortNames: []string{"ns"}, validName: validation.ValidateNamespaceName, returnsDeleted: true,
+	validate: validate.Namespace,
 	prepare: func(_ context.Context, ns, old *corev1.Namespace) {
 		metav1.SetMetaDataLabel(&ns.ObjectMeta, corev1.LabelMetadataName, ns.Name)
 		if old != nil {
@@ -47,10 +49,10 @@ var namespaces = kind[corev1.Namespace]{
 // namespaceREST keeps a deleted namespace until its controller has emptied it.
 type namespaceREST struct{ registry.REST }
 
-func (r namespaceREST) Delete(ctx context.Context, name string, validate rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
+func (r namespaceREST) Delete(ctx context.Context, name string, admit rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
 	out, err := r.Amend(ctx, name, options.DryRun, options.Preconditions, func(obj runtime.Object) error {
 		ns := obj.(*corev1.Namespace)
-		err := validate(ctx, ns)
+		err := admit(ctx, ns)
 		orDefault(&ns.DeletionTimestamp, new(now(ctx)))
 		ns.Status.Phase = corev1.NamespaceTerminating
 		return err

@@ -1,16 +1,24 @@
 package kinds
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var nodes = kind[corev1.Node]{
-	clusterScoped: true, shortNames: []string{"no"}, keepsStatus: true,
+	clusterScoped: true, shortNames: []string{"no"}, keepsStatus: true, validate: validate.Node,
+	defaults: func(n *corev1.Node) {
+		if cidr := n.Spec.PodCIDR; cidr != "" && !slices.Contains(n.Spec.PodCIDRs, cidr) {
+			n.Spec.PodCIDRs = []string{cidr}
+		}
+	},
 	selectable: func(n *corev1.Node) fields.Set {
 		return fields.Set{"spec.unschedulable": strconv.FormatBool(n.Spec.Unschedulable)}
 	},
@@ -19,7 +27,23 @@ var nodes = kind[corev1.Node]{
 		col("Roles", nodeRoles),
 		age[corev1.Node](),
 		col("Version", func(n *corev1.Node) any { return n.Status.NodeInfo.KubeletVersion }),
+		wide("Internal-IP", nodeAddress(corev1.NodeInternalIP)),
+		wide("External-IP", nodeAddress(corev1.NodeExternalIP)),
+		wide("OS-Image", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.OSImage, "<unknown>") }),
+		wide("Kernel-Version", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.KernelVersion, "<unknown>") }),
+		wide("Container-Runtime", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.ContainerRuntimeVersion, "<unknown>") }),
 	},
+}
+
+func nodeAddress(kind corev1.NodeAddressType) func(*corev1.Node) any {
+	return func(node *corev1.Node) any {
+		for _, address := range node.Status.Addresses {
+			if address.Type == kind {
+				return address.Address
+			}
+		}
+		return "<none>"
+	}
 }
 
 func nodeStatus(node *corev1.Node) any {

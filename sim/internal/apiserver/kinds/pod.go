@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubectl/pkg/util/qos"
 
 	"oplab/internal/podstate"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var pods = kind[corev1.Pod]{
@@ -22,15 +23,29 @@ var pods = kind[corev1.Pod]{
 	defaults: func(pod *corev1.Pod) {
 		defaultPodSpec(&pod.Spec)
 		orDefault(&pod.Spec.EnableServiceLinks, new(true))
-		eachContainer(&pod.Spec, requestLimits)
-	},
-	prepare: func(_ context.Context, pod, old *corev1.Pod) {
-		if old == nil {
-			pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qos.ComputePodQOS(pod)}
+		eachContainer(&pod.Spec, func(c *corev1.Container) {
+			c.Resources.Requests = withDefaults(c.Resources.Requests, c.Resources.Limits)
+			for i := 0; pod.Spec.HostNetwork && i < len(c.Ports); i++ {
+				orDefault(&c.Ports[i].HostPort, c.Ports[i].ContainerPort)
+			}
+		})
+		if *pod.Spec.TerminationGracePeriodSeconds < 0 {
+			pod.Spec.TerminationGracePeriodSeconds = new(int64(1))
 		}
 	},
-	validate:       func(pod *corev1.Pod) field.ErrorList { return validatePodSpec(&pod.Spec, specPath) },
-	validateUpdate: validatePodUpdate,
+	prepare: func(ctx context.Context, pod, old *corev1.Pod) {
+		if old != nil {
+			return
+		}
+		pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qos.ComputePodQOS(pod)}
+		if len(pod.Spec.SchedulingGates) > 0 {
+			podstate.SetCondition(pod, corev1.PodCondition{
+				Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonSchedulingGated,
+				Message: "Scheduling is blocked due to non-empty scheduling gates",
+			}, now(ctx))
+		}
+	},
+	validate: validate.Pod,
 	gracePeriod: func(pod *corev1.Pod, asked *int64) int64 {
 		if pod.Spec.NodeName == "" || podstate.Finished(pod) {
 			return 0 // No kubelet has anything to stop.
@@ -42,6 +57,7 @@ var pods = kind[corev1.Pod]{
 			"spec.nodeName": pod.Spec.NodeName, "spec.restartPolicy": string(pod.Spec.RestartPolicy),
 			"spec.schedulerName": pod.Spec.SchedulerName, "spec.serviceAccountName": pod.Spec.ServiceAccountName,
 			"status.phase": string(pod.Status.Phase), "status.podIP": pod.Status.PodIP,
+			"spec.hostNetwork": fmt.Sprint(pod.Spec.HostNetwork), "status.nominatedNodeName": pod.Status.NominatedNodeName,
 		}
 	},
 	columns: []column[corev1.Pod]{
@@ -72,48 +88,36 @@ var pods = kind[corev1.Pod]{
 	},
 }
 
-// requestLimits makes a container ask for as much as it is limited to, where it does not say.
-func requestLimits(c *corev1.Container) {
-	for name, limit := range c.Resources.Limits {
-		if _, asked := c.Resources.Requests[name]; !asked {
-			if c.Resources.Requests == nil {
-				c.Resources.Requests = corev1.ResourceList{}
-			}
-			c.Resources.Requests[name] = limit.DeepCopy()
-		}
+// withDefaults adds to a list the resources that only the defaults name.
+func withDefaults(list, defaults corev1.ResourceList) corev1.ResourceList {
+	if len(defaults) == 0 {
+		return list
 	}
+	merged := defaults.DeepCopy()
+	maps.Copy(merged, list)
+	return merged
 }
 
-func validatePodUpdate(pod, old *corev1.Pod) field.ErrorList {
-	fixedPart := func(spec *corev1.PodSpec) *corev1.PodSpec {
-		spec = spec.DeepCopy()
-		eachContainer(spec, func(c *corev1.Container) { c.Image = "" })
-		spec.ActiveDeadlineSeconds, spec.Tolerations, spec.TerminationGracePeriodSeconds = nil, nil, nil
-		return spec
-	}
-	if equality.Semantic.DeepEqual(fixedPart(&pod.Spec), fixedPart(&old.Spec)) {
-		return nil
-	}
-	return field.ErrorList{field.Forbidden(specPath, "pod updates may not change fields other than "+
-		"`spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,"+
-		"`spec.tolerations` (only additions to existing tolerations),"+
-		"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)")}
-}
-
+// readyContainers counts sidecars too: the init containers that keep running.
 func readyContainers(pod *corev1.Pod) any {
-	ready := 0
-	for _, status := range pod.Status.ContainerStatuses {
-		if status.Ready {
+	ready, total := 0, len(pod.Spec.Containers)
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if status.Ready && status.State.Running != nil {
 			ready++
 		}
 	}
-	return fmt.Sprintf("%d/%d", ready, len(pod.Spec.Containers))
+	for _, c := range pod.Spec.InitContainers {
+		if podstate.IsSidecar(c) {
+			total++
+		}
+	}
+	return fmt.Sprintf("%d/%d", ready, total)
 }
 
 func restarts(pod *corev1.Pod, now time.Time) any {
 	var count int32
 	var last time.Time
-	for _, status := range pod.Status.ContainerStatuses {
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		count += status.RestartCount
 		if ended := status.LastTerminationState.Terminated; ended != nil && ended.FinishedAt.After(last) {
 			last = ended.FinishedAt.Time

@@ -3,15 +3,12 @@ package kinds
 import (
 	"context"
 	"strings"
-	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/endpoints/request"
@@ -139,34 +136,4 @@ func orAPIServer(audiences []string) []string {
 		return []string{token.Audience}
 	}
 	return audiences
-}
-
-var tokenRequestKind = authenticationv1.SchemeGroupVersion.WithKind("TokenRequest")
-
-// tokenRequests is a ServiceAccount's token subresource.
-type tokenRequests struct{}
-
-func (tokenRequests) New() runtime.Object { return &authenticationv1.TokenRequest{} }
-
-func (tokenRequests) Create(ctx context.Context, name string, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions) (runtime.Object, error) {
-	const shortest, longest = 10 * time.Minute, 1 << 32
-	backend, asked := registry.From(ctx), obj.(*authenticationv1.TokenRequest)
-	account := object.Get[corev1.ServiceAccount](backend, request.NamespaceValue(ctx), name)
-	orDefault(&asked.Spec.ExpirationSeconds, new(int64(3600)))
-	seconds := *asked.Spec.ExpirationSeconds
-	switch {
-	case account == nil:
-		return nil, apierrors.NewNotFound(corev1.Resource("serviceaccounts"), name)
-	case asked.Spec.BoundObjectRef != nil:
-		return nil, apierrors.NewBadRequest("tokens that are bound to an object are not simulated")
-	case seconds < int64(shortest.Seconds()):
-		return nil, apierrors.NewInvalid(tokenRequestKind.GroupKind(), "", field.ErrorList{
-			field.Invalid(specPath.Child("expirationSeconds"), seconds, "may not specify a duration less than 10 minutes"),
-		})
-	}
-	asked.Name, asked.ManagedFields, asked.Spec.Audiences = name, nil, orAPIServer(asked.Spec.Audiences)
-	asked.Status.ExpirationTimestamp = registry.Timestamp(backend.Now().Add(time.Duration(min(seconds, longest)) * time.Second))
-	var err error
-	asked.Status.Token, err = token.Issue(backend, account, asked.Spec.Audiences, asked.Status.ExpirationTimestamp.Time)
-	return asked, err
 }

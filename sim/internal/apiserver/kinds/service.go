@@ -2,25 +2,23 @@ package kinds
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"oplab/internal/object"
-	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var services = kind[corev1.Service]{
-	shortNames: []string{"svc"}, categories: []string{"all"}, validName: validation.NameIsDNSLabel,
+	shortNames: []string{"svc"}, categories: []string{"all"}, validName: validation.NameIsDNS1035Label,
 	createsOnUpdate: true, returnsDeleted: true,
 	defaults: func(service *corev1.Service) {
 		spec := &service.Spec
@@ -29,30 +27,52 @@ var services = kind[corev1.Service]{
 		if spec.Type != corev1.ServiceTypeExternalName {
 			orDefault(&spec.InternalTrafficPolicy, new(corev1.ServiceInternalTrafficPolicyCluster))
 		}
-		if hasNodePorts(service) {
+		if len(spec.ClusterIPs) > 0 {
+			orDefault(&spec.ClusterIP, spec.ClusterIPs[0])
+		} else if spec.ClusterIP != "" {
+			spec.ClusterIPs = []string{spec.ClusterIP}
+		}
+		if spec.SessionAffinity != corev1.ServiceAffinityClientIP {
+			spec.SessionAffinityConfig = nil
+		} else {
+			orDefault(&spec.SessionAffinityConfig, &corev1.SessionAffinityConfig{})
+			orDefault(&spec.SessionAffinityConfig.ClientIP, &corev1.ClientIPConfig{})
+			orDefault(&spec.SessionAffinityConfig.ClientIP.TimeoutSeconds, new(corev1.DefaultClientIPServiceAffinitySeconds))
+		}
+		if spec.Type == corev1.ServiceTypeLoadBalancer {
+			orDefault(&spec.AllocateLoadBalancerNodePorts, new(true))
+		}
+		if isExternallyAccessible(spec) {
 			orDefault(&spec.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster)
 		}
 		for i := range spec.Ports {
 			orDefault(&spec.Ports[i].Protocol, corev1.ProtocolTCP)
-			orDefault(&spec.Ports[i].TargetPort, intstr.FromInt32(spec.Ports[i].Port))
+			if target := &spec.Ports[i].TargetPort; target.IntVal == 0 && target.StrVal == "" {
+				*target = intstr.FromInt32(spec.Ports[i].Port)
+			}
 		}
 	},
-	prepare:  allocateAddresses,
-	validate: validateService,
-	validateUpdate: func(service, old *corev1.Service) field.ErrorList {
-		if was, is := old.Spec.ClusterIP, service.Spec.ClusterIP; was != "" && is != "" && was != is {
-			return field.ErrorList{field.Invalid(specPath.Child("clusterIPs").Index(0), service.Spec.ClusterIPs, "may not change once set")}
-		}
-		return nil
+	validate: validate.Service, extend: allocating,
+	selectable: func(s *corev1.Service) fields.Set {
+		return fields.Set{"spec.type": string(s.Spec.Type), "spec.clusterIP": s.Spec.ClusterIP}
 	},
 	columns: []column[corev1.Service]{
 		col("Type", func(s *corev1.Service) any { return string(s.Spec.Type) }),
 		col("Cluster-IP", func(s *corev1.Service) any { return cmp.Or(s.Spec.ClusterIP, "<none>") }),
 		col("External-IP", func(s *corev1.Service) any {
-			if s.Spec.Type == corev1.ServiceTypeLoadBalancer {
-				return "<pending>"
+			var addresses []string
+			for _, ingress := range s.Status.LoadBalancer.Ingress {
+				addresses = append(addresses, cmp.Or(ingress.IP, ingress.Hostname))
 			}
-			return cmp.Or(s.Spec.ExternalName, abridged(s.Spec.ExternalIPs, "<none>"))
+			listed := strings.Join(append(addresses, s.Spec.ExternalIPs...), ",")
+			switch s.Spec.Type {
+			case corev1.ServiceTypeExternalName:
+				return s.Spec.ExternalName
+			case corev1.ServiceTypeLoadBalancer:
+				return cmp.Or(listed, "<pending>")
+			default:
+				return cmp.Or(listed, "<none>")
+			}
 		}),
 		col("Port(s)", func(s *corev1.Service) any {
 			return joined(s.Spec.Ports, "<none>", func(p corev1.ServicePort) string {
@@ -67,71 +87,23 @@ var services = kind[corev1.Service]{
 	},
 }
 
-func hasNodePorts(service *corev1.Service) bool {
-	return service.Spec.Type == corev1.ServiceTypeNodePort || service.Spec.Type == corev1.ServiceTypeLoadBalancer
+func hasNodePorts(spec *corev1.ServiceSpec) bool {
+	return spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer
 }
 
-// allocateAddresses gives a Service a free cluster IP and node ports, or the ones that it had.
-func allocateAddresses(ctx context.Context, service, old *corev1.Service) {
-	spec, backend := &service.Spec, registry.From(ctx)
-	if spec.Type == corev1.ServiceTypeExternalName {
-		return
-	}
-	addresses, nodePorts := sets.New[string](), sets.New[int32]()
-	for _, other := range object.List[corev1.Service](backend, "") {
-		addresses.Insert(other.Spec.ClusterIP)
-		for _, port := range other.Spec.Ports {
-			nodePorts.Insert(port.NodePort)
-		}
-	}
-	if old != nil {
-		orDefault(&spec.ClusterIP, old.Spec.ClusterIP)
-	}
-	for spec.ClusterIP == "" {
-		if ip := fmt.Sprintf("10.96.%d.%d", 1+backend.Chance.IntN(255), 1+backend.Chance.IntN(254)); !addresses.Has(ip) {
-			spec.ClusterIP = ip
-		}
-	}
-	spec.ClusterIPs, spec.IPFamilies = []string{spec.ClusterIP}, []corev1.IPFamily{corev1.IPv4Protocol}
-	orDefault(&spec.IPFamilyPolicy, new(corev1.IPFamilyPolicySingleStack))
-
-	if !hasNodePorts(service) {
-		return
-	}
-	const firstNodePort, nodePortCount = 30000, 2768
-	for i := range spec.Ports {
-		port := &spec.Ports[i]
-		if old != nil && i < len(old.Spec.Ports) {
-			orDefault(&port.NodePort, old.Spec.Ports[i].NodePort)
-		}
-		start := backend.Chance.IntN(nodePortCount)
-		for n := 0; port.NodePort == 0 && n < nodePortCount; n++ {
-			if candidate := int32(firstNodePort + (start+n)%nodePortCount); !nodePorts.Has(candidate) {
-				port.NodePort = candidate
-			}
-		}
-		nodePorts.Insert(port.NodePort)
-	}
-}
-
-func validateService(service *corev1.Service) field.ErrorList {
-	spec, path := service.Spec, specPath.Child("ports")
-	errs := oneOf(specPath.Child("type"), spec.Type,
-		corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
-	if len(spec.Ports) == 0 && spec.Type != corev1.ServiceTypeExternalName && spec.ClusterIP != corev1.ClusterIPNone {
-		errs = append(errs, field.Required(path, ""))
-	}
-	for i, port := range spec.Ports {
-		if port.Name == "" && len(spec.Ports) > 1 {
-			errs = append(errs, field.Required(path.Index(i).Child("name"), ""))
-		}
-		errs = append(errs, validatePort(path.Index(i).Child("port"), port.Port)...)
-	}
-	return errs
+func isExternallyAccessible(spec *corev1.ServiceSpec) bool {
+	return hasNodePorts(spec) || spec.Type == corev1.ServiceTypeClusterIP && len(spec.ExternalIPs) > 0
 }
 
 var endpoints = kind[corev1.Endpoints]{
-	shortNames: []string{"ep"}, createsOnUpdate: true,
+	shortNames: []string{"ep"}, createsOnUpdate: true, validate: validate.Endpoints,
+	defaults: func(e *corev1.Endpoints) {
+		for _, subset := range e.Subsets {
+			for i := range subset.Ports {
+				orDefault(&subset.Ports[i].Protocol, corev1.ProtocolTCP)
+			}
+		}
+	},
 	extend: func(b *builder) {
 		b.resource.Warning = "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice"
 	},
@@ -155,6 +127,13 @@ var endpoints = kind[corev1.Endpoints]{
 }
 
 var endpointSlices = kind[discoveryv1.EndpointSlice]{
+	countsGenerations: true, validate: validate.EndpointSlice,
+	defaults: func(s *discoveryv1.EndpointSlice) {
+		for i := range s.Ports {
+			orDefault(&s.Ports[i].Name, new(""))
+			orDefault(&s.Ports[i].Protocol, new(corev1.ProtocolTCP))
+		}
+	},
 	columns: []column[discoveryv1.EndpointSlice]{
 		col("AddressType", func(s *discoveryv1.EndpointSlice) any { return string(s.AddressType) }),
 		col("Ports", func(s *discoveryv1.EndpointSlice) any {

@@ -1,7 +1,9 @@
 package kinds
 
 import (
+	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -12,7 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var statefulSets = kind[appsv1.StatefulSet]{
@@ -40,23 +43,7 @@ var statefulSets = kind[appsv1.StatefulSet]{
 		}
 		defaultPodSpec(&spec.Template.Spec)
 	},
-	validate: func(s *appsv1.StatefulSet) field.ErrorList {
-		template := s.Spec.Template.DeepCopy()
-		for _, claim := range s.Spec.VolumeClaimTemplates {
-			template.Spec.Volumes = append(template.Spec.Volumes, corev1.Volume{Name: claim.Name})
-		}
-		return validateReplicated("statefulset", s.Spec.Replicas, s.Spec.Selector, template)
-	},
-	validateUpdate: func(s, old *appsv1.StatefulSet) field.ErrorList {
-		fixedPart := func(spec appsv1.StatefulSetSpec) []any {
-			return []any{spec.Selector, spec.ServiceName, spec.PodManagementPolicy, spec.VolumeClaimTemplates}
-		}
-		if equality.Semantic.DeepEqual(fixedPart(s.Spec), fixedPart(old.Spec)) {
-			return nil
-		}
-		return field.ErrorList{field.Forbidden(specPath, "updates to statefulset spec for fields other than 'replicas', 'ordinals', "+
-			"'template', 'updateStrategy', 'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")}
-	},
+	validate: validate.StatefulSet,
 	columns: append([]column[appsv1.StatefulSet]{
 		col("Ready", func(s *appsv1.StatefulSet) any { return fmt.Sprintf("%d/%d", s.Status.ReadyReplicas, *s.Spec.Replicas) }),
 	}, templateColumns(func(s *appsv1.StatefulSet) (*corev1.PodSpec, *metav1.LabelSelector) {
@@ -79,12 +66,17 @@ var daemonSets = kind[appsv1.DaemonSet]{
 		}
 		defaultPodSpec(&d.Spec.Template.Spec)
 	},
-	validate: func(d *appsv1.DaemonSet) field.ErrorList {
-		return validateTemplate("daemonset", d.Spec.Selector, &d.Spec.Template, corev1.RestartPolicyAlways)
+	prepare: func(_ context.Context, d, old *appsv1.DaemonSet) {
+		generation := 0
+		if old != nil {
+			generation, _ = strconv.Atoi(old.Annotations[appsv1.DeprecatedTemplateGeneration])
+		}
+		if old == nil || !equality.Semantic.DeepEqual(d.Spec.Template, old.Spec.Template) {
+			generation++
+		}
+		metav1.SetMetaDataAnnotation(&d.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(generation))
 	},
-	validateUpdate: func(d, old *appsv1.DaemonSet) field.ErrorList {
-		return validation.ValidateImmutableField(d.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
-	},
+	validate: validate.DaemonSet,
 	columns: append([]column[appsv1.DaemonSet]{
 		col("Desired", func(d *appsv1.DaemonSet) any { return int64(d.Status.DesiredNumberScheduled) }),
 		col("Current", func(d *appsv1.DaemonSet) any { return int64(d.Status.CurrentNumberScheduled) }),

@@ -12,9 +12,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
+	"k8s.io/apiserver/pkg/warning"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
 )
 
 // strategy tells upstream's store how to write a kind. A write to the object itself
@@ -55,25 +57,45 @@ func (s strategy[T]) PrepareForUpdate(ctx context.Context, obj, old runtime.Obje
 	if s.kind.prepare != nil {
 		s.kind.prepare(ctx, typed[T](obj), typed[T](old))
 	}
-	if s.kind.countsGenerations && !equality.Semantic.DeepEqual(part(obj, "Spec").Interface(), part(old, "Spec").Interface()) {
+	if s.kind.countsGenerations && !sameIntent(obj, old) {
 		registry.Meta(obj).SetGeneration(registry.Meta(old).GetGeneration() + 1)
 	}
 }
 
-func (s strategy[T]) Validate(_ context.Context, obj runtime.Object) field.ErrorList {
-	errs := validation.ValidateObjectMetaAccessor(registry.Meta(obj), s.NamespaceScoped(), s.kind.validName, field.NewPath("metadata"))
-	if s.kind.validate != nil {
-		errs = append(errs, s.kind.validate(typed[T](obj))...)
+// sameIntent compares all but metadata and status. For most kinds, that leaves the spec.
+func sameIntent(obj, old runtime.Object) bool {
+	for member, value := range reflect.ValueOf(obj).Elem().Fields() {
+		if !member.Anonymous && member.Name != "Status" && !equality.Semantic.DeepEqual(value.Interface(), part(old, member.Name).Interface()) {
+			return false
+		}
 	}
-	return errs
+	return true
+}
+
+func (s strategy[T]) Validate(ctx context.Context, obj runtime.Object) field.ErrorList {
+	return s.check(ctx, obj, nil)
 }
 
 func (s strategy[T]) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
-	errs := s.Validate(ctx, obj)
-	if s.kind.validateUpdate != nil {
-		errs = append(errs, s.kind.validateUpdate(typed[T](obj), typed[T](old))...)
+	return s.check(ctx, obj, typed[T](old))
+}
+
+// check also warns about what is valid but unwise, when it is first written.
+func (s strategy[T]) check(ctx context.Context, obj runtime.Object, old *T) field.ErrorList {
+	info := registry.Meta(obj)
+	report := validate.Report{Errors: validation.ValidateObjectMetaAccessor(info, s.NamespaceScoped(), s.kind.validName, field.NewPath("metadata"))}
+	if s.version.Group == "" || s.version.Group == "apps" || s.version.Group == "batch" {
+		validate.Finalizers(report.Root(), info.GetFinalizers())
 	}
-	return errs
+	if s.kind.validate != nil {
+		s.kind.validate(report.Root(), typed[T](obj), old)
+	}
+	if len(report.Errors) == 0 && len(report.Warnings) > 0 && (old == nil || !sameIntent(obj, untyped(old))) {
+		for _, text := range report.Warnings {
+			warning.AddWarning(ctx, "", text)
+		}
+	}
+	return report.Errors
 }
 
 func (s strategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {
@@ -88,7 +110,7 @@ func (s strategy[T]) resetting(name string) map[fieldpath.APIVersion]*fieldpath.
 
 func (s strategy[T]) NamespaceScoped() bool                         { return !s.kind.clusterScoped }
 func (s strategy[T]) AllowCreateOnUpdate(context.Context) bool      { return s.kind.createsOnUpdate }
-func (s strategy[T]) AllowUnconditionalUpdate(context.Context) bool { return true }
+func (s strategy[T]) AllowUnconditionalUpdate(context.Context) bool { return !s.kind.needsVersion }
 func (s strategy[T]) Canonicalize(runtime.Object)                   {}
 
 func (s strategy[T]) WarningsOnCreate(context.Context, runtime.Object) []string { return nil }

@@ -8,9 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	storageutil "k8s.io/kubectl/pkg/util/storage"
 	"k8s.io/utils/ptr"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var claims = kind[corev1.PersistentVolumeClaim]{
@@ -20,17 +21,11 @@ var claims = kind[corev1.PersistentVolumeClaim]{
 	},
 	prepare: func(_ context.Context, c, _ *corev1.PersistentVolumeClaim) {
 		orDefault(&c.Status.Phase, corev1.ClaimPending)
-	},
-	validate: func(c *corev1.PersistentVolumeClaim) field.ErrorList {
-		var errs field.ErrorList
-		if len(c.Spec.AccessModes) == 0 {
-			errs = append(errs, field.Required(specPath.Child("accessModes"), "at least 1 access mode is required"))
+		if source := c.Spec.DataSource; source != nil {
+			orDefault(&c.Spec.DataSourceRef, &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name})
 		}
-		if _, sized := c.Spec.Resources.Requests[corev1.ResourceStorage]; !sized {
-			errs = append(errs, field.Required(specPath.Child("resources").Key("storage"), ""))
-		}
-		return errs
 	},
+	validate: validate.Claim,
 	columns: []column[corev1.PersistentVolumeClaim]{
 		col("Status", func(c *corev1.PersistentVolumeClaim) any { return phase(c, c.Status.Phase) }),
 		col("Volume", func(c *corev1.PersistentVolumeClaim) any { return c.Spec.VolumeName }),
@@ -48,12 +43,16 @@ var claims = kind[corev1.PersistentVolumeClaim]{
 }
 
 var volumes = kind[corev1.PersistentVolume]{
-	clusterScoped: true, shortNames: []string{"pv"}, returnsDeleted: true,
+	clusterScoped: true, shortNames: []string{"pv"}, returnsDeleted: true, validate: validate.Volume,
 	defaults: func(v *corev1.PersistentVolume) {
 		orDefault(&v.Spec.VolumeMode, new(corev1.PersistentVolumeFilesystem))
 		orDefault(&v.Spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimRetain)
+		if v.Spec.HostPath != nil {
+			orDefault(&v.Spec.HostPath.Type, new(corev1.HostPathUnset))
+		}
 	},
-	prepare: func(_ context.Context, v, _ *corev1.PersistentVolume) {
+	prepare: func(ctx context.Context, v, _ *corev1.PersistentVolume) {
+		orDefault(&v.Status.LastPhaseTransitionTime, new(now(ctx)))
 		orDefault(&v.Status.Phase, corev1.VolumePending)
 	},
 	columns: []column[corev1.PersistentVolume]{
@@ -76,7 +75,7 @@ var volumes = kind[corev1.PersistentVolume]{
 }
 
 var storageClasses = kind[storagev1.StorageClass]{
-	clusterScoped: true, shortNames: []string{"sc"}, returnsDeleted: true,
+	clusterScoped: true, shortNames: []string{"sc"}, returnsDeleted: true, validate: validate.StorageClass,
 	defaults: func(c *storagev1.StorageClass) {
 		orDefault(&c.ReclaimPolicy, new(corev1.PersistentVolumeReclaimDelete))
 		orDefault(&c.VolumeBindingMode, new(storagev1.VolumeBindingImmediate))

@@ -7,10 +7,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var deployments = kind[appsv1.Deployment]{
@@ -34,12 +34,7 @@ var deployments = kind[appsv1.Deployment]{
 			d.Generation = old.Generation + 1
 		}
 	},
-	validate: func(d *appsv1.Deployment) field.ErrorList {
-		return append(validateReplicated("deployment", d.Spec.Replicas, d.Spec.Selector, &d.Spec.Template), validateStrategy(d.Spec.Strategy)...)
-	},
-	validateUpdate: func(d, old *appsv1.Deployment) field.ErrorList {
-		return validation.ValidateImmutableField(d.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
-	},
+	validate: validate.Deployment,
 	columns: append([]column[appsv1.Deployment]{
 		col("Ready", func(d *appsv1.Deployment) any { return fmt.Sprintf("%d/%d", d.Status.ReadyReplicas, *d.Spec.Replicas) }),
 		col("Up-to-date", func(d *appsv1.Deployment) any { return int64(d.Status.UpdatedReplicas) }),
@@ -58,12 +53,7 @@ var replicaSets = kind[appsv1.ReplicaSet]{
 		orDefault(&rs.Spec.Replicas, new(int32(1)))
 		defaultPodSpec(&rs.Spec.Template.Spec)
 	},
-	validate: func(rs *appsv1.ReplicaSet) field.ErrorList {
-		return validateReplicated("deployment", rs.Spec.Replicas, rs.Spec.Selector, &rs.Spec.Template)
-	},
-	validateUpdate: func(rs, old *appsv1.ReplicaSet) field.ErrorList {
-		return validation.ValidateImmutableField(rs.Spec.Selector, old.Spec.Selector, specPath.Child("selector"))
-	},
+	validate: validate.ReplicaSet,
 	columns: append([]column[appsv1.ReplicaSet]{
 		col("Desired", func(rs *appsv1.ReplicaSet) any { return int64(*rs.Spec.Replicas) }),
 		col("Current", func(rs *appsv1.ReplicaSet) any { return int64(rs.Status.Replicas) }),
@@ -74,19 +64,6 @@ var replicaSets = kind[appsv1.ReplicaSet]{
 	extend: scalable(func(rs *appsv1.ReplicaSet) (*int32, int32, *metav1.LabelSelector) {
 		return rs.Spec.Replicas, rs.Status.Replicas, rs.Spec.Selector
 	}),
-}
-
-func validateReplicated(kind string, replicas *int32, selector *metav1.LabelSelector, template *corev1.PodTemplateSpec) field.ErrorList {
-	errs := validation.ValidateNonnegativeField(int64(*replicas), specPath.Child("replicas"))
-	return append(errs, validateTemplate(kind, selector, template, corev1.RestartPolicyAlways)...)
-}
-
-func validateStrategy(strategy appsv1.DeploymentStrategy) field.ErrorList {
-	path := specPath.Child("strategy")
-	if strategy.Type == appsv1.RecreateDeploymentStrategyType && strategy.RollingUpdate != nil {
-		return field.ErrorList{field.Forbidden(path.Child("rollingUpdate"), "may not be specified when strategy `type` is 'Recreate'")}
-	}
-	return oneOf(path, strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType)
 }
 
 // templateColumns are the last columns of every kind that makes pods.

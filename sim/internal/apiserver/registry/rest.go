@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -26,12 +27,15 @@ import (
 // InMemory points an upstream store at the request's cluster, where it would use etcd.
 type InMemory struct {
 	Kind string
+	// Resource is set only if the objects are those of another resource.
+	Resource schema.GroupResource
 	// Codec reads and writes the stored JSON.
 	Codec runtime.Codec
 }
 
 // GetRESTOptions implements [generic.RESTOptionsGetter].
 func (o InMemory) GetRESTOptions(resource schema.GroupResource, _ runtime.Object) (generic.RESTOptions, error) {
+	resource = cmp.Or(o.Resource, resource)
 	return generic.RESTOptions{
 		StorageConfig:           &storagebackend.ConfigForResource{Config: storagebackend.Config{Codec: o.Codec}},
 		EnableGarbageCollection: true,

@@ -30,12 +30,22 @@ type claims struct {
 	Issuer     string   `json:"iss"`
 	Subject    string   `json:"sub"`
 	Kubernetes struct {
-		Namespace string `json:"namespace"`
-		Account   struct {
-			Name string    `json:"name"`
-			UID  types.UID `json:"uid"`
-		} `json:"serviceaccount"`
+		Namespace string    `json:"namespace"`
+		Account   reference `json:"serviceaccount"`
+		Pod       reference `json:"pod,omitzero"`
+		Secret    reference `json:"secret,omitzero"`
 	} `json:"kubernetes.io"`
+}
+
+// reference names an object that a token dies with.
+type reference struct {
+	Name string    `json:"name"`
+	UID  types.UID `json:"uid"`
+}
+
+func (r reference) gone(cluster object.Reader, resource, namespace string) bool {
+	o := cluster.Get(corev1.Resource(resource), namespace, r.Name)
+	return r.Name != "" && (o == nil || o.UID != r.UID)
 }
 
 var (
@@ -43,13 +53,19 @@ var (
 	header   = encoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`))
 )
 
-// Issue returns a token that lasts until it expires or its ServiceAccount is deleted.
-func Issue(backend *registry.Backend, account *corev1.ServiceAccount, audiences []string, expires time.Time) (string, error) {
+// Issue returns a token that lasts until it expires or its ServiceAccount is deleted,
+// or the pod or Secret that it is bound to, which may be nil.
+func Issue(backend *registry.Backend, account *corev1.ServiceAccount, bound *object.Object, audiences []string, expires time.Time) (string, error) {
 	c := claims{
 		Audiences: audiences, Expires: expires.Unix(), Issued: backend.Now().Unix(), Issuer: Audience,
 		Subject: serviceaccount.MakeUsername(account.Namespace, account.Name),
 	}
 	c.Kubernetes.Namespace, c.Kubernetes.Account.Name, c.Kubernetes.Account.UID = account.Namespace, account.Name, account.UID
+	if bound != nil && bound.Kind == "Pod" {
+		c.Kubernetes.Pod = reference{bound.Name, bound.UID}
+	} else if bound != nil {
+		c.Kubernetes.Secret = reference{bound.Name, bound.UID}
+	}
 	payload, err := json.Marshal(c)
 	return signed(backend, encoding.EncodeToString(payload)), err
 }
@@ -73,6 +89,9 @@ func Verify(backend *registry.Backend, token string, audiences ...string) user.I
 	account := object.Get[corev1.ServiceAccount](backend, c.Kubernetes.Namespace, c.Kubernetes.Account.Name)
 	intended := slices.ContainsFunc(audiences, func(a string) bool { return slices.Contains(c.Audiences, a) })
 	if account == nil || account.UID != c.Kubernetes.Account.UID || backend.Now().Unix() >= c.Expires || !intended {
+		return nil
+	}
+	if c.Kubernetes.Pod.gone(backend, "pods", account.Namespace) || c.Kubernetes.Secret.gone(backend, "secrets", account.Namespace) {
 		return nil
 	}
 	return &user.DefaultInfo{

@@ -1,0 +1,108 @@
+package admit
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apiserver/pkg/admission"
+	"k8s.io/apiserver/pkg/admission/plugin/cel"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
+	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
+	"k8s.io/apiserver/pkg/cel/environment"
+	"k8s.io/utils/lru"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/rbac"
+)
+
+// inVersion is a request as if it had been sent to another version.
+type inVersion struct {
+	admission.Attributes
+	resource schema.GroupVersionResource
+}
+
+func (v inVersion) GetResource() schema.GroupVersionResource { return v.resource }
+
+// ruledBy returns the version in which a webhook's rules ask to see the request. Unless its
+// match policy is Exact, a rule for any served version catches requests to all the others.
+func (r review) ruledBy(hook webhook) (schema.GroupVersionResource, bool) {
+	candidates := []schema.GroupVersionResource{r.GetResource()}
+	if *hook.MatchPolicy == registrationv1.Equivalent {
+		for _, version := range r.versions {
+			candidates = append(candidates, version.GroupVersionResource)
+		}
+	}
+	for _, resource := range candidates {
+		for _, rule := range hook.Rules {
+			if (&rules.Matcher{Rule: rule, Attr: inVersion{r.Attributes, resource}}).Matches() {
+				return resource, true
+			}
+		}
+	}
+	return schema.GroupVersionResource{}, false
+}
+
+func (r review) selectedBy(hook webhook) bool {
+	selected := func(selector *metav1.LabelSelector) bool {
+		return slices.ContainsFunc([]runtime.Object{r.GetObject(), r.GetOldObject()}, func(obj runtime.Object) bool {
+			var labels map[string]string
+			if info, ok := obj.(metav1.Object); ok {
+				labels = info.GetLabels()
+			}
+			return obj != nil && object.Selects(selector, labels)
+		})
+	}
+	namespaces := corev1.Resource("namespaces")
+	if r.GetResource().GroupResource() == namespaces {
+		return selected(hook.NamespaceSelector) && selected(hook.ObjectSelector)
+	}
+	namespace := r.backend.Get(namespaces, "", r.GetNamespace())
+	return (namespace == nil || object.Selects(hook.NamespaceSelector, namespace.Labels)) && selected(hook.ObjectSelector)
+}
+
+func (w webhook) conditionsMet(ctx context.Context, request *admission.VersionedAttributes) (bool, error) {
+	if len(w.MatchConditions) == 0 {
+		return true, nil
+	}
+	var programs []cel.CompilationResult
+	for _, condition := range w.MatchConditions {
+		programs = append(programs, compileCondition(condition.Expression))
+	}
+	result := matchconditions.NewMatcher(cel.NewCondition(programs), w.FailurePolicy, "webhook", "admit", "").Match(ctx, request, nil, rbac.Authorizer)
+	if result.Error != nil {
+		return false, apierrors.NewForbidden(request.GetResource().GroupResource(), request.GetName(), result.Error)
+	}
+	return result.Matches, nil
+}
+
+// ConditionProblems returns why a match condition does not compile, or nothing.
+func ConditionProblems(expression string) []string {
+	if err := compileCondition(expression).Error; err != nil {
+		return []string{err.Detail}
+	}
+	return nil
+}
+
+var (
+	compiler = sync.OnceValue(func() cel.Compiler {
+		return cel.NewCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
+	})
+	compiledConditions = lru.New(256)
+)
+
+func compileCondition(expression string) cel.CompilationResult {
+	if known, found := compiledConditions.Get(expression); found {
+		return known.(cel.CompilationResult)
+	}
+	program := compiler().CompileCELExpression(
+		&matchconditions.MatchCondition{Expression: expression}, cel.OptionalVariableDeclarations{HasAuthorizer: true}, environment.StoredExpressions)
+	compiledConditions.Add(expression, program)
+	return program
+}

@@ -1,0 +1,180 @@
+package kinds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	generic "k8s.io/apiserver/pkg/registry/generic/registry"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/apiserver/validate"
+	"oplab/sim/internal/chance"
+)
+
+const firstNodePort, nodePortCount = 30000, 2768
+
+var serviceRange = netip.MustParsePrefix("10.96.0.0/16")
+
+// allocating gives each Service its addresses before it is validated, as upstream does.
+func allocating(b *builder) {
+	create, update := b.rest.BeginCreate, b.rest.BeginUpdate
+	b.rest.BeginCreate = func(ctx context.Context, obj runtime.Object, options *metav1.CreateOptions) (generic.FinishFunc, error) {
+		if err := allocate(registry.From(ctx), obj.(*corev1.Service), &corev1.Service{}); err != nil {
+			return nil, err
+		}
+		return create(ctx, obj, options)
+	}
+	b.rest.BeginUpdate = func(ctx context.Context, obj, old runtime.Object, options *metav1.UpdateOptions) (generic.FinishFunc, error) {
+		carryOver(&obj.(*corev1.Service).Spec, &old.(*corev1.Service).Spec)
+		if err := allocate(registry.From(ctx), obj.(*corev1.Service), old.(*corev1.Service)); err != nil {
+			return nil, err
+		}
+		return update(ctx, obj, old, options)
+	}
+}
+
+// carryOver keeps what was allocated and an update left out, and drops what its new type has no use for.
+func carryOver(spec, old *corev1.ServiceSpec) {
+	if spec.Type != corev1.ServiceTypeExternalName {
+		orDefault(&spec.ClusterIP, old.ClusterIP)
+	} else if old.Type != spec.Type && (spec.ClusterIP == old.ClusterIP || spec.ClusterIP == "") {
+		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy, spec.InternalTrafficPolicy = "", nil, nil, nil, nil
+	}
+	byName, had := map[string]int32{}, sets.New[int32]()
+	for _, port := range old.Ports {
+		byName[port.Name] = port.NodePort
+		had.Insert(port.NodePort)
+	}
+	for i := range spec.Ports {
+		if port := &spec.Ports[i]; hasNodePorts(spec) {
+			orDefault(&port.NodePort, byName[port.Name])
+		} else if had.Has(port.NodePort) {
+			port.NodePort = 0
+		}
+	}
+	if !isExternallyAccessible(spec) && isExternallyAccessible(old) && spec.ExternalTrafficPolicy == old.ExternalTrafficPolicy {
+		spec.ExternalTrafficPolicy = ""
+	}
+	if spec.Type != corev1.ServiceTypeLoadBalancer && old.Type == corev1.ServiceTypeLoadBalancer {
+		spec.AllocateLoadBalancerNodePorts = nil
+	}
+	if spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
+		orDefault(&spec.HealthCheckNodePort, old.HealthCheckNodePort)
+	} else {
+		spec.HealthCheckNodePort = 0
+	}
+}
+
+// allocator knows what the other Services hold.
+type allocator struct {
+	chance    *chance.Source
+	addresses sets.Set[string]
+	nodePorts sets.Set[int32]
+}
+
+func allocate(backend *registry.Backend, service, old *corev1.Service) error {
+	spec := &service.Spec
+	if spec.Type == corev1.ServiceTypeExternalName {
+		return nil
+	}
+	a := allocator{&backend.Chance, sets.New[string](), sets.New[int32]()}
+	for _, other := range object.Where[corev1.Service](backend, "", func(o *object.Object) bool { return o.UID != old.UID }) {
+		a.addresses.Insert(other.Spec.ClusterIP)
+		a.nodePorts.Insert(other.Spec.HealthCheckNodePort)
+		for _, port := range other.Spec.Ports {
+			a.nodePorts.Insert(port.NodePort)
+		}
+	}
+	var report validate.Report
+	validate.ServiceAddresses(report.Root(), spec)
+	problem := func() *field.Error {
+		if old.Spec.ClusterIP == "" { // A change to one that it has is refused later.
+			if problem := a.clusterIP(spec); problem != nil {
+				return problem
+			}
+		}
+		return a.assignNodePorts(spec)
+	}
+	if len(report.Errors) == 0 {
+		if found := problem(); found != nil {
+			report.Errors = field.ErrorList{found}
+		}
+	}
+	if len(report.Errors) > 0 {
+		return apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, service.Name, report.Errors)
+	}
+
+	spec.ClusterIPs, spec.IPFamilies = []string{spec.ClusterIP}, []corev1.IPFamily{corev1.IPv4Protocol}
+	if spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0 { // Its endpoints are written by hand, in any family.
+		if orDefault(&spec.IPFamilyPolicy, new(corev1.IPFamilyPolicyRequireDualStack)); *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack {
+			spec.IPFamilies = append(spec.IPFamilies, corev1.IPv6Protocol)
+		}
+	}
+	orDefault(&spec.IPFamilyPolicy, new(corev1.IPFamilyPolicySingleStack))
+	return nil
+}
+
+func (a allocator) clusterIP(spec *corev1.ServiceSpec) *field.Error {
+	refuse := func(reason string) *field.Error {
+		return field.Invalid(specPath.Child("clusterIPs"), []string{spec.ClusterIP}, fmt.Sprintf("failed to allocate IP %s: %s", spec.ClusterIP, reason))
+	}
+	switch asked, err := netip.ParseAddr(spec.ClusterIP); {
+	case err != nil:
+	case !serviceRange.Contains(asked):
+		return refuse(fmt.Sprintf("the provided IP (%s) is not in the valid range. The range of valid IPs is %s", asked, serviceRange))
+	case a.addresses.Has(spec.ClusterIP):
+		return refuse("provided IP is already allocated")
+	}
+	for spec.ClusterIP == "" {
+		if ip := fmt.Sprintf("10.96.%d.%d", 1+a.chance.IntN(255), 1+a.chance.IntN(254)); !a.addresses.Has(ip) {
+			spec.ClusterIP = ip
+		}
+	}
+	return nil
+}
+
+func (a allocator) assignNodePorts(spec *corev1.ServiceSpec) *field.Error {
+	if !hasNodePorts(spec) {
+		return nil
+	}
+	var unassigned []*int32
+	asked := sets.New(spec.HealthCheckNodePort)
+	for i := range spec.Ports {
+		port, path := &spec.Ports[i].NodePort, specPath.Child("ports").Index(i).Child("nodePort")
+		switch asked.Insert(*port); {
+		case *port == 0 && (spec.AllocateLoadBalancerNodePorts == nil || *spec.AllocateLoadBalancerNodePorts):
+			unassigned = append(unassigned, port)
+		case *port == 0:
+		case *port < firstNodePort || *port >= firstNodePort+nodePortCount:
+			return field.Invalid(path, *port, "provided port is not in the valid range. The range of valid ports is 30000-32767")
+		case a.nodePorts.Has(*port):
+			return field.Invalid(path, *port, "provided port is already allocated")
+		}
+	}
+	if spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal && spec.HealthCheckNodePort == 0 {
+		unassigned = append(unassigned, &spec.HealthCheckNodePort)
+	}
+	for _, port := range unassigned {
+		start := a.chance.IntN(nodePortCount)
+		for n := 0; *port == 0; n++ {
+			if n == nodePortCount {
+				return field.InternalError(specPath.Child("ports"), errors.New("failed to allocate a nodePort: range is full"))
+			}
+			if candidate := int32(firstNodePort + (start+n)%nodePortCount); !a.nodePorts.Has(candidate) && !asked.Has(candidate) {
+				*port = candidate
+			}
+		}
+		asked.Insert(*port)
+	}
+	return nil
+}

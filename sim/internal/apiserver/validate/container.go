@@ -1,0 +1,96 @@
+package validate
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+)
+
+// containers checks both of a pod's lists, given the names of its valid volumes.
+func containers(f Field, spec *corev1.PodSpec, volumes sets.Set[string]) {
+	f.child("containers").need(len(spec.Containers) > 0)
+	names := sets.New[string]()
+	for list, members := range containerLists(spec) {
+		for i := range members {
+			at, c := f.child(list).index(i), &members[i]
+			container(at, c, volumes)
+			unique(at.child("name"), names, c.Name)
+			if list == "containers" || ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
+				hooks(at, c, *spec.TerminationGracePeriodSeconds)
+			} else {
+				noHooks(at, c)
+			}
+		}
+		if list == "containers" {
+			hostPorts(f.child(list), spec)
+		}
+	}
+}
+
+func container(f Field, c *corev1.Container, volumes sets.Set[string]) {
+	f.child("name").required(dnsLabel, c.Name)
+	f.child("image").need(c.Image != "")
+	oneOf(f.child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
+	containerPorts(f.child("ports"), c.Ports)
+	environment(f, c)
+	mounts(f.child("volumeMounts"), c, volumes)
+	oneOf(f.child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
+	resources(f.child("resources"), c.Resources)
+	if c.SecurityContext != nil {
+		containerSecurity(f.child("securityContext"), c.SecurityContext)
+	}
+}
+
+func containerPorts(f Field, ports []corev1.ContainerPort) {
+	names := sets.New[string]()
+	for i, port := range ports {
+		at := f.index(i)
+		if name := at.child("name"); port.Name != "" && f.passes(func() { name.is(validation.IsValidPortName, port.Name) }) {
+			unique(name, names, port.Name)
+		}
+		if at.child("containerPort").need(port.ContainerPort != 0) {
+			at.child("containerPort").port(port.ContainerPort)
+		}
+		if port.HostPort != 0 {
+			at.child("hostPort").port(port.HostPort)
+		}
+		at.child("protocol").protocol(port.Protocol)
+	}
+}
+
+func hostPorts(f Field, spec *corev1.PodSpec) {
+	taken := sets.New[string]()
+	for i, c := range spec.Containers {
+		for j, port := range c.Ports {
+			if at := f.index(i).child("ports").index(j).child("hostPort"); port.HostPort != 0 {
+				unique(at, taken, fmt.Sprintf("%s/%s/%d", port.Protocol, port.HostIP, port.HostPort))
+				at.invalidIf(spec.HostNetwork && port.HostPort != port.ContainerPort, port.HostPort, "must match `containerPort` when `hostNetwork` is true")
+			}
+		}
+	}
+}
+
+func mounts(f Field, c *corev1.Container, volumes sets.Set[string]) {
+	paths := sets.New[string]()
+	for i, mount := range c.VolumeMounts {
+		name, path := f.index(i).child("name"), f.index(i).child("mountPath")
+		if name.need(mount.Name != ""); !volumes.Has(mount.Name) {
+			f.add(field.NotFound(name.path, mount.Name))
+		}
+		path.need(mount.MountPath != "")
+		path.invalidIf(paths.Has(mount.MountPath), mount.MountPath, "must be unique")
+		paths.Insert(mount.MountPath)
+		f.child("subPath").descendingPath(mount.SubPath)
+		f.index(i).child("subPathExpr").invalidIf(mount.SubPath != "" && mount.SubPathExpr != "", mount.SubPathExpr, "subPathExpr and subPath are mutually exclusive")
+
+		propagation := f.child("mountPropagation")
+		nilOrOneOf(propagation, mount.MountPropagation, corev1.MountPropagationBidirectional, corev1.MountPropagationHostToContainer, corev1.MountPropagationNone)
+		privileged := c.SecurityContext != nil && ptr.Deref(c.SecurityContext.Privileged, false)
+		propagation.forbiddenIf(ptr.Deref(mount.MountPropagation, "") == corev1.MountPropagationBidirectional && !privileged,
+			"Bidirectional mount propagation is available only to privileged containers")
+	}
+}

@@ -1,0 +1,96 @@
+package validate
+
+import (
+	"path"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+const notNegative = "must be greater than or equal to 0"
+
+// nonNegative accepts a number that was left out.
+func nonNegative[N int32 | int64](f Field, n *N) {
+	if n != nil {
+		f.invalidIf(*n < 0, *n, notNegative)
+	}
+}
+
+func (f Field) port(number int32) { f.invalid(number, validation.IsValidPortNum(int(number))...) }
+
+func (f Field) portOrName(port intstr.IntOrString) {
+	if port.Type == intstr.Int {
+		f.port(port.IntVal)
+	} else {
+		f.is(validation.IsValidPortName, port.StrVal)
+	}
+}
+
+func (f Field) protocol(protocol corev1.Protocol) {
+	oneOf(f, protocol, corev1.ProtocolSCTP, corev1.ProtocolTCP, corev1.ProtocolUDP)
+}
+
+func (f Field) ip(address string) {
+	f.add(validation.IsValidIPForLegacyField(f.path, address, false, nil)...)
+}
+
+func (f Field) cidr(block string) {
+	f.add(validation.IsValidCIDRForLegacyField(f.path, block, false, nil)...)
+}
+
+// countOrPercent accepts a value that was left out.
+func (f Field) countOrPercent(value *intstr.IntOrString) {
+	switch {
+	case value == nil:
+	case value.Type == intstr.Int:
+		nonNegative(f, &value.IntVal)
+	default:
+		f.invalid(*value, validation.IsValidPercent(value.StrVal)...)
+	}
+}
+
+func (f Field) atMostAll(value *intstr.IntOrString) {
+	if value != nil && value.Type == intstr.String {
+		f.invalidIf(amount(value) > 100, *value, "must not be greater than 100%")
+	}
+}
+
+// amount returns the number in a count or a percentage, and zero for anything else.
+func amount(value *intstr.IntOrString) int {
+	n, _ := strconv.Atoi(strings.TrimSuffix(value.String(), "%"))
+	return n
+}
+
+func (f Field) noBacksteps(file string) {
+	f.invalidIf(slices.Contains(strings.Split(file, "/"), ".."), file, "must not contain '..'")
+}
+
+func (f Field) descendingPath(file string) {
+	f.invalidIf(path.IsAbs(file), file, "must be a relative path")
+	f.noBacksteps(file)
+}
+
+// chosen returns the JSON names of the pointers that are set in a struct that should have just one.
+func chosen(union any) (names []string) {
+	for member, value := range reflect.ValueOf(union).Fields() {
+		if value.Kind() == reflect.Pointer && !value.IsNil() {
+			name, _, _ := strings.Cut(member.Tag.Get("json"), ",")
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// onlyOne checks a union of handlers or volume sources.
+func (f Field) onlyOne(union any, what string) {
+	if names := chosen(union); f.need(len(names) > 0, "must specify a "+what) {
+		for _, extra := range names[1:] {
+			f.child(extra).forbiddenIf(true, "may not specify more than 1 "+what)
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package builtin
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
+
+	"oplab/internal/object"
+	"oplab/internal/podstate"
+	"oplab/sim/internal/loop"
+)
+
+// A Job's pod has a finalizer until its outcome is in the Job's status, so it cannot vanish uncounted.
+
+// count adds the pods that have ended since the last pass, and takes stock of the others.
+func (p *jobPass) count() error {
+	status := &p.job.Status
+	status.Active, status.Ready = int32(len(p.active)), new(int32(len(keep(p.active, podstate.Ready))))
+	status.Terminating = new(int32(len(keep(p.pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil && !podstate.Finished(pod) }))))
+	status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{}
+	for _, pod := range p.pods {
+		givenUp := pod.DeletionTimestamp != nil && (*p.job.Spec.PodReplacementPolicy != batchv1.Failed || pod.Spec.NodeName == "")
+		if !isTracked(pod) || !podstate.Finished(pod) && !givenUp {
+			continue
+		}
+		if err := untrack(p.c, pod); err != nil {
+			return err
+		}
+		switch {
+		case pod.Status.Phase != corev1.PodSucceeded:
+			p.countFailure(pod)
+		case *p.job.Spec.CompletionMode != batchv1.IndexedCompletion:
+			status.Succeeded++
+		case p.succeeded.add(indexOf(pod)):
+			status.Succeeded, status.CompletedIndexes = status.Succeeded+1, p.succeeded.String()
+		}
+	}
+	return nil
+}
+
+// countFailure obeys the first rule of the Job's failure policy that the pod matches.
+func (p *jobPass) countFailure(pod *corev1.Pod) {
+	for i, rule := range ptr.Deref(p.job.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
+		cause := failureCause(pod, rule)
+		if cause == "" {
+			continue
+		}
+		if rule.Action == batchv1.PodFailurePolicyActionIgnore {
+			return
+		}
+		if rule.Action == batchv1.PodFailurePolicyActionFailJob && !jobIs(p.job, batchv1.JobFailureTarget) {
+			p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonPodFailurePolicy, fmt.Sprintf("%s matching FailJob rule at index %d", cause, i))
+		}
+		break
+	}
+	p.job.Status.Failed++
+}
+
+// failureCause returns what about a pod matches a rule, or "".
+func failureCause(pod *corev1.Pod, rule batchv1.PodFailurePolicyRule) string {
+	for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		codes, ended := rule.OnExitCodes, container.State.Terminated
+		if codes != nil && ended != nil && ended.ExitCode != 0 && ptr.Deref(codes.ContainerName, container.Name) == container.Name &&
+			slices.Contains(codes.Values, ended.ExitCode) == (codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn) {
+			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d", container.Name, pod.Namespace, pod.Name, ended.ExitCode)
+		}
+	}
+	for _, pattern := range rule.OnPodConditions {
+		if condition := podstate.Condition(pod, pattern.Type); condition != nil && condition.Status == pattern.Status {
+			return fmt.Sprintf("Pod %s/%s has condition %s", pod.Namespace, pod.Name, pattern.Type)
+		}
+	}
+	return ""
+}
+
+// restarts of containers in place count against the back-off limit too.
+func (p *jobPass) restarts() (total int32) {
+	for _, pod := range p.active {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			total += container.RestartCount
+		}
+	}
+	return total
+}
+
+func (p *jobPass) lastFailure() (last time.Time) {
+	for _, pod := range p.pods {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if ended := container.State.Terminated; ended != nil && pod.Status.Phase == corev1.PodFailed && ended.FinishedAt.After(last) {
+				last = ended.FinishedAt.Time
+			}
+		}
+	}
+	return last
+}
+
+func isTracked(pod *corev1.Pod) bool {
+	return slices.Contains(pod.Finalizers, batchv1.JobTrackingFinalizer)
+}
+
+func untrack(c *loop.Context, pod *corev1.Pod) error {
+	next := pod.DeepCopy()
+	next.Finalizers = without(next.Finalizers, batchv1.JobTrackingFinalizer)
+	return c.Patch(pod, next)
+}
+
+// jobPodReleaser takes the finalizer off the pods that no Job will count any more.
+func jobPodReleaser() *loop.Controller {
+	tracked := func(objects ...*object.Object) (keys []loop.Key) {
+		for _, o := range objects {
+			if slices.Contains(o.Finalizers, batchv1.JobTrackingFinalizer) {
+				keys = append(keys, loop.KeyOf(o))
+			}
+		}
+		return keys
+	}
+	return &loop.Controller{
+		Name: "job-orphans",
+		Watches: []loop.Watch{
+			loop.Watching[corev1.Pod](func(_ object.Reader, pod *object.Object) []loop.Key { return tracked(pod) }),
+			loop.Watching[batchv1.Job](func(cluster object.Reader, job *object.Object) []loop.Key {
+				if isCounting(cluster.Get(job.Resource, job.Namespace, job.Name), job.UID) {
+					return nil
+				}
+				return tracked(cluster.Dependents(job.UID)...)
+			}),
+		},
+		Reconcile: func(c *loop.Context, key loop.Key) (loop.Result, error) {
+			pod := object.Get[corev1.Pod](c, key.Namespace, key.Name)
+			if pod == nil || !isTracked(pod) {
+				return done, nil
+			}
+			if owner := metav1.GetControllerOf(pod); owner != nil && isCounting(c.Get(object.ResourceOf[batchv1.Job](), pod.Namespace, owner.Name), owner.UID) {
+				return done, nil
+			}
+			return done, untrack(c, pod)
+		},
+	}
+}
+
+func isCounting(job *object.Object, uid types.UID) bool {
+	return job != nil && job.UID == uid && !job.Deleting && !jobFinished(object.As[batchv1.Job](job))
+}
