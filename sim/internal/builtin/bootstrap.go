@@ -77,21 +77,29 @@ func defaultAccess() (objects []metav1.Object, err error) {
 	}
 	for _, role := range roles {
 		meta := metav1.ObjectMeta{Name: role.Name, Labels: map[string]string{"kubernetes.io/bootstrapping": "rbac-defaults"}}
+		metav1.SetMetaDataAnnotation(&meta, rbacv1.AutoUpdateAnnotationKey, "true")
 		if account, found := strings.CutPrefix(role.Name, "system:controller:"); found {
 			role.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: metav1.NamespaceSystem, Name: account}}
 			objects = append(objects, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: account}})
 		}
 		own := role.Labels
-		role.Labels = maps.Clone(meta.Labels)
+		role.Labels, role.Annotations = maps.Clone(meta.Labels), maps.Clone(meta.Annotations)
 		maps.Copy(role.Labels, own)
 		objects = append(objects, &role.ClusterRole)
 		if len(role.Subjects) > 0 {
 			objects = append(objects, &rbacv1.ClusterRoleBinding{
-				ObjectMeta: meta, Subjects: role.Subjects, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+				ObjectMeta: *meta.DeepCopy(), Subjects: role.Subjects, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
 			})
 		}
 	}
-	return objects, nil
+	// Operators that serve metrics or an API of their own bind themselves to this Role.
+	return append(objects, &rbacv1.Role{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "extension-apiserver-authentication-reader"},
+		Rules: []rbacv1.PolicyRule{{
+			APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{"extension-apiserver-authentication"},
+			Verbs: []string{"get", "list", "watch"},
+		}},
+	}), nil
 }
 
 func newNode(c *loop.Context, name string, index int) *corev1.Node {

@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/object"
@@ -64,13 +66,22 @@ func reviewJobs(c *loop.Context, cronJob *batchv1.CronJob) (active []*batchv1.Jo
 	jobs := object.Owned[batchv1.Job](c, cronJob.UID)
 	slices.SortStableFunc(jobs, func(a, b *batchv1.Job) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
 	status := &cronJob.Status
+	started := sets.New[types.UID]()
+	for _, ref := range status.Active {
+		started.Insert(ref.UID)
+	}
 	status.Active = nil
 	room := map[bool]int32{true: *cronJob.Spec.SuccessfulJobsHistoryLimit, false: *cronJob.Spec.FailedJobsHistoryLimit}
 	for _, job := range jobs {
-		if !jobFinished(job) {
-			active = append(active, job)
-			status.Active = append(status.Active, corev1.ObjectReference{APIVersion: "batch/v1", Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID})
+		switch finished := jobFinished(job); {
+		case !finished && started.Has(job.UID):
+			active, status.Active = append(active, job), append(status.Active, jobReference(job))
 			continue
+		case !finished:
+			c.Warn(cronJob, "UnexpectedJob", "Saw a job that the controller did not create or forgot: %s", job.Name)
+			continue
+		case started.Has(job.UID):
+			c.Event(cronJob, "SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, job.Status.Conditions[len(job.Status.Conditions)-1].Type)
 		}
 		completed := job.Status.CompletionTime
 		if completed != nil && (status.LastSuccessfulTime == nil || status.LastSuccessfulTime.Before(completed)) {
@@ -81,6 +92,10 @@ func reviewJobs(c *loop.Context, cronJob *batchv1.CronJob) (active []*batchv1.Jo
 		}
 	}
 	return active, err
+}
+
+func jobReference(job *batchv1.Job) corev1.ObjectReference {
+	return corev1.ObjectReference{APIVersion: "batch/v1", Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID}
 }
 
 func deleteJob(c *loop.Context, cronJob *batchv1.CronJob, job *batchv1.Job) error {
@@ -115,6 +130,7 @@ func startJob(c *loop.Context, cronJob *batchv1.CronJob, active []*batchv1.Job, 
 			return err
 		}
 		c.Event(cronJob, "SuccessfulCreate", "Created job %s", job.Name)
+		cronJob.Status.Active = append(cronJob.Status.Active, jobReference(job))
 	}
 	cronJob.Status.LastScheduleTime = &metav1.Time{Time: due}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -69,8 +70,8 @@ func reconcileDeployment(c *loop.Context, key loop.Key) (loop.Result, error) {
 
 	switch {
 	case d.DeletionTimestamp != nil:
-	case d.Spec.Paused:
-		err = r.scalePaused()
+	case d.Spec.Paused || r.rescaled():
+		err = r.resize()
 	case d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType:
 		err = r.recreate()
 	default:
@@ -116,7 +117,7 @@ func (r *rollout) roll() error {
 	if r.current != nil {
 		size = wanted(r.current)
 	}
-	room := max(0, want+r.surge-size-total(r.old, wanted))
+	room := max(0, r.ceiling()-size-total(r.old, wanted))
 	if err := r.ensureCurrent(min(want, size+room)); err != nil || r.decision.Acted() {
 		return err
 	}
@@ -149,18 +150,6 @@ func (r *rollout) recreate() error {
 		return nil
 	}
 	return r.ensureCurrent(*r.d.Spec.Replicas)
-}
-
-// scalePaused lets a paused Deployment change size while only one ReplicaSet has pods.
-func (r *rollout) scalePaused() error {
-	active := keep(r.all(), func(rs *appsv1.ReplicaSet) bool { return wanted(rs) > 0 })
-	switch {
-	case len(active) == 1:
-		return r.scale(&active[0], *r.d.Spec.Replicas)
-	case len(active) == 0 && r.current != nil:
-		return r.scale(&r.current, *r.d.Spec.Replicas)
-	}
-	return nil
 }
 
 // ensureCurrent gives the current ReplicaSet a size and the newest revision, and makes it if need be.
@@ -203,6 +192,7 @@ func (r *rollout) newReplicaSet(size int32, revision int64) *appsv1.ReplicaSet {
 		},
 	}
 	r.annotate(rs, revision)
+	r.noteSize(rs)
 	return rs
 }
 
@@ -211,27 +201,14 @@ func (r *rollout) annotate(rs *appsv1.ReplicaSet, revision int64) {
 	if rs.Annotations == nil {
 		rs.Annotations = map[string]string{}
 	}
+	if was := revisionOf(rs); was > 0 && was < revision { // It is being rolled back to.
+		history := rs.Annotations[deploymentutil.RevisionHistoryAnnotation]
+		rs.Annotations[deploymentutil.RevisionHistoryAnnotation] = strings.TrimPrefix(fmt.Sprint(history, ",", was), ",")
+	}
 	maps.Copy(rs.Annotations, r.d.Annotations)
 	delete(rs.Annotations, corev1.LastAppliedConfigAnnotation)
 	rs.Annotations[deploymentutil.RevisionAnnotation] = strconv.FormatInt(revision, 10)
-	rs.Annotations[deploymentutil.DesiredReplicasAnnotation] = fmt.Sprint(*r.d.Spec.Replicas)
-	rs.Annotations[deploymentutil.MaxReplicasAnnotation] = fmt.Sprint(*r.d.Spec.Replicas + r.surge)
 	rs.Spec.MinReadySeconds = r.d.Spec.MinReadySeconds
-}
-
-func (r *rollout) scale(rs **appsv1.ReplicaSet, size int32) error {
-	from := wanted(*rs)
-	if from == size {
-		return nil
-	}
-	next := (*rs).DeepCopy()
-	next.Spec.Replicas = &size
-	if err := r.c.Update(next); err != nil {
-		return err
-	}
-	*rs = next
-	r.announce(next, from, "scale")
-	return nil
 }
 
 func (r *rollout) announce(rs *appsv1.ReplicaSet, from int32, verb string) {

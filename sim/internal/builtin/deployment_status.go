@@ -62,6 +62,10 @@ func (r *rollout) reportProgress(status *appsv1.DeploymentStatus) (deadline time
 	}
 	was, want := r.d.Status, *r.d.Spec.Replicas
 	last := deploymentutil.GetDeploymentCondition(*status, appsv1.DeploymentProgressing)
+	if last != nil && last.Reason == "DeploymentPaused" { // The time that it was paused does not count against its deadline.
+		set(corev1.ConditionUnknown, "DeploymentResumed", "Deployment is resumed")
+		last = deploymentutil.GetDeploymentCondition(*status, appsv1.DeploymentProgressing)
+	}
 	onlyCurrent := r.current != nil && status.Replicas == status.UpdatedReplicas
 	switch {
 	case onlyCurrent && status.Replicas == want && status.AvailableReplicas == want:
@@ -69,7 +73,7 @@ func (r *rollout) reportProgress(status *appsv1.DeploymentStatus) (deadline time
 		return 0
 	case onlyCurrent && last != nil && last.Reason == rolloutComplete:
 		return 0 // Losing a pod or scaling is not a rollout, so no deadline applies.
-	case last == nil || last.Status == corev1.ConditionUnknown || last.Reason == rolloutComplete || r.decision.Acted() ||
+	case last == nil || last.Reason == rolloutComplete || r.decision.Acted() ||
 		status.UpdatedReplicas > was.UpdatedReplicas || status.AvailableReplicas > was.AvailableReplicas || status.Replicas < was.Replicas:
 		status.Conditions = withoutCondition(status.Conditions, appsv1.DeploymentProgressing)
 		set(corev1.ConditionTrue, "ReplicaSetUpdated", subject+" is progressing.")

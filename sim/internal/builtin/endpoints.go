@@ -42,7 +42,7 @@ func endpointsController() *loop.Controller {
 // reconcileEndpointSlice lists the pods behind a Service, in one slice.
 func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) {
 	service := object.Get[corev1.Service](c, key.Namespace, key.Name)
-	if service == nil || len(service.Spec.Selector) == 0 || service.DeletionTimestamp != nil {
+	if service == nil || !hasBackends(service) || service.DeletionTimestamp != nil {
 		return done, nil
 	}
 	slice := &discoveryv1.EndpointSlice{AddressType: discoveryv1.AddressTypeIPv4, ObjectMeta: metav1.ObjectMeta{
@@ -52,7 +52,7 @@ func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) 
 	if len(existing) > 0 {
 		slice = existing[0].DeepCopy()
 	}
-	slice.Labels = labels.Merge(service.Labels, labels.Set{
+	slice.Labels = labels.Merge(inheritedLabels(service), labels.Set{
 		discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: "endpointslice-controller.k8s.io",
 	})
 	slice.Endpoints, slice.Ports = nil, nil
@@ -85,14 +85,14 @@ func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if service == nil && existing != nil {
 		return done, c.Delete(existing)
 	}
-	if service == nil || len(service.Spec.Selector) == 0 {
+	if service == nil || !hasBackends(service) {
 		return done, nil
 	}
 	endpoints := &corev1.Endpoints{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	if existing != nil {
 		endpoints = existing.DeepCopy()
 	}
-	endpoints.Labels, endpoints.Subsets = labels.Merge(service.Labels, labels.Set{endpointsManagedBy: "endpoint-controller"}), nil
+	endpoints.Labels, endpoints.Subsets = labels.Merge(inheritedLabels(service), labels.Set{endpointsManagedBy: "endpoint-controller"}), nil
 
 	pods, ports := backends(c, service)
 	subset := corev1.EndpointSubset{Ports: ports}
@@ -112,6 +112,17 @@ func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, c.Update(endpoints)
 	}
 	return done, nil
+}
+
+func hasBackends(service *corev1.Service) bool {
+	return len(service.Spec.Selector) > 0 && service.Spec.Type != corev1.ServiceTypeExternalName
+}
+
+func inheritedLabels(service *corev1.Service) labels.Set {
+	if service.Spec.ClusterIP == corev1.ClusterIPNone {
+		return labels.Merge(service.Labels, labels.Set{corev1.IsHeadlessService: ""})
+	}
+	return service.Labels
 }
 
 // backends returns the selected pods that have an address, and the ports that the first of them serves.

@@ -19,6 +19,9 @@ import (
 	"oplab/sim/internal/pki"
 )
 
+// namespaceGrace is how long upstream waits before it empties a namespace, so that every API server has seen it go.
+const namespaceGrace = 5 * time.Second
+
 var namespaces = corev1.Resource("namespaces")
 
 func namespaceController() *loop.Controller {
@@ -38,6 +41,9 @@ func emptyNamespace(c *loop.Context, key loop.Key) (loop.Result, error) {
 	namespace := object.Get[corev1.Namespace](c, "", key.Name)
 	if namespace == nil || namespace.DeletionTimestamp == nil || !slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
 		return done, nil
+	}
+	if wait := namespace.DeletionTimestamp.Add(namespaceGrace).Sub(c.Now()); wait > 0 {
+		return loop.Result{RequeueAfter: wait}, nil
 	}
 	var left []*object.Object
 	for _, resource := range apiserver.Resources(c) {

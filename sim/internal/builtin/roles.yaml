@@ -1,4 +1,4 @@
-# The default ClusterRoles, as far as they concern the kinds that are served here.
+# The default ClusterRoles. Those of the control plane cover only what its controllers do here.
 # `subjects` makes a ClusterRoleBinding of the same name. A system:controller: role is
 # bound to the ServiceAccount that it is named for.
 
@@ -29,9 +29,14 @@
 - metadata: {name: "system:aggregate-to-view", labels: *to-view}
   rules:
     - apiGroups: [""]
-      resources: [configmaps, endpoints, events, limitranges, resourcequotas, resourcequotas/status, namespaces, namespaces/status, persistentvolumeclaims,
-        persistentvolumeclaims/status, pods, pods/log, pods/status, serviceaccounts, services, services/status]
+      resources: [configmaps, endpoints, persistentvolumeclaims, persistentvolumeclaims/status, pods, replicationcontrollers,
+        replicationcontrollers/scale, serviceaccounts, services, services/status]
       verbs: &read [get, list, watch]
+    - apiGroups: [""]
+      resources: [bindings, events, limitranges, namespaces/status, pods/log, pods/status, replicationcontrollers/status,
+        resourcequotas, resourcequotas/status]
+      verbs: *read
+    - {apiGroups: [""], resources: [namespaces], verbs: *read}
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: *read}
     - apiGroups: [apps]
       resources: [controllerrevisions, daemonsets, daemonsets/status, deployments, deployments/scale, deployments/status,
@@ -39,25 +44,41 @@
       verbs: *read
     - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers, horizontalpodautoscalers/status], verbs: *read}
     - {apiGroups: [batch], resources: [cronjobs, cronjobs/status, jobs, jobs/status], verbs: *read}
-    - {apiGroups: [networking.k8s.io], resources: [ingresses, ingresses/status, networkpolicies], verbs: *read}
+    - apiGroups: [extensions]
+      resources: [daemonsets, daemonsets/status, deployments, deployments/scale, deployments/status, ingresses, ingresses/status,
+        networkpolicies, replicasets, replicasets/scale, replicasets/status, replicationcontrollers/scale]
+      verbs: *read
     - {apiGroups: [policy], resources: [poddisruptionbudgets, poddisruptionbudgets/status], verbs: *read}
+    - {apiGroups: [networking.k8s.io], resources: [ingresses, ingresses/status, networkpolicies], verbs: *read}
+    - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceclaims/status, resourceclaimtemplates], verbs: *read}
 
 - metadata: {name: "system:aggregate-to-edit", labels: *to-edit}
   rules:
-    - {apiGroups: [""], resources: [secrets], verbs: *read}
+    - {apiGroups: [""], resources: [pods/attach, pods/exec, pods/portforward, pods/proxy, secrets, services/proxy], verbs: *read}
     - {apiGroups: [""], resources: [serviceaccounts], verbs: [impersonate]}
-    - {apiGroups: [""], resources: [pods/eviction, serviceaccounts/token], verbs: [create]}
     - apiGroups: [""]
-      resources: [configmaps, events, persistentvolumeclaims, pods, secrets, serviceaccounts, services]
+      resources: [pods, pods/attach, pods/exec, pods/portforward, pods/proxy]
       verbs: &write [create, delete, deletecollection, patch, update]
+    - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+    - apiGroups: [""]
+      resources: [configmaps, events, persistentvolumeclaims, replicationcontrollers, replicationcontrollers/scale, secrets,
+        serviceaccounts, services, services/proxy]
+      verbs: *write
+    - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
     - apiGroups: [apps]
-      resources: [daemonsets, deployments, deployments/scale, replicasets, replicasets/scale, statefulsets, statefulsets/scale]
+      resources: [daemonsets, deployments, deployments/rollback, deployments/scale, replicasets, replicasets/scale, statefulsets,
+        statefulsets/scale]
       verbs: *write
     - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: *write}
     - {apiGroups: [batch], resources: [cronjobs, jobs], verbs: *write}
-    - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: *write}
+    - apiGroups: [extensions]
+      resources: [daemonsets, deployments, deployments/rollback, deployments/scale, ingresses, networkpolicies, replicasets,
+        replicasets/scale, replicationcontrollers/scale]
+      verbs: *write
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: *write}
+    - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: *write}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: &all [create, delete, deletecollection, get, list, patch, update, watch]}
+    - {apiGroups: [resource.k8s.io], resources: [resourceclaims, resourceclaimtemplates], verbs: *write}
 
 - metadata: {name: "system:aggregate-to-admin", labels: *to-admin}
   rules:
@@ -211,3 +232,9 @@
   rules:
     - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
     - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+
+- metadata: {name: "system:service-account-issuer-discovery"}
+  subjects: [{kind: Group, name: "system:serviceaccounts"}]
+  rules:
+    - nonResourceURLs: [/.well-known/openid-configuration, /.well-known/openid-configuration/, /openid/v1/jwks, /openid/v1/jwks/]
+      verbs: [get]

@@ -81,11 +81,16 @@ func provision(c *loop.Context, claim *corev1.PersistentVolumeClaim, class *stor
 
 func bind(c *loop.Context, claim *corev1.PersistentVolumeClaim, pv *corev1.PersistentVolume) error {
 	if !volume.IsVolumeBoundToClaim(pv, claim) || pv.Spec.ClaimRef.UID == "" {
-		pv = pv.DeepCopy()
+		if pv = pv.DeepCopy(); pv.Spec.ClaimRef == nil {
+			metav1.SetMetaDataAnnotation(&pv.ObjectMeta, volume.AnnBoundByController, "yes")
+		}
 		pv.Spec.ClaimRef = &corev1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
 		if err := c.Update(pv); err != nil {
 			return err
 		}
+	}
+	if claim.Spec.VolumeName == "" {
+		metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBoundByController, "yes")
 	}
 	claim.Spec.VolumeName = pv.Name
 	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volume.AnnBindCompleted, "yes")

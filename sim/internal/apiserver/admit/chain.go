@@ -66,6 +66,9 @@ func (c Chain) Validate(ctx context.Context, a admission.Attributes, o admission
 	if err := rbac.CheckEscalation(backend, a); err != nil {
 		return err
 	}
+	if err := checkPodSecurity(ctx, a); err != nil {
+		return err
+	}
 	if old, updated := a.GetOldObject().(*corev1.PersistentVolumeClaim); updated && a.GetOperation() == admission.Update {
 		if err := checkResize(backend, a.GetObject().(*corev1.PersistentVolumeClaim), old); err != nil {
 			return admission.NewForbidden(a, err)

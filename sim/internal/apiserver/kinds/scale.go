@@ -19,6 +19,12 @@ import (
 
 var scaleKind = autoscalingv1.SchemeGroupVersion.WithKind("Scale")
 
+var scaleTable = table[autoscalingv1.Scale]{
+	col("Desired", func(s *autoscalingv1.Scale) any { return int64(s.Spec.Replicas) }),
+	col("Available", func(s *autoscalingv1.Scale) any { return int64(s.Status.Replicas) }),
+	age[autoscalingv1.Scale](),
+}
+
 // scale shows an object's spec.replicas as a Scale, and writes it back.
 type scale[T any] struct {
 	parent  registry.REST
@@ -29,6 +35,7 @@ type scale[T any] struct {
 func scalable[T any](parts func(*T) (*int32, int32, *metav1.LabelSelector)) func(*builder) {
 	return func(b *builder) {
 		b.subresource("scale", scaleKind, scale[T]{b.rest, b.resource.GroupVersion(), parts}, registry.PartVerbs...)
+		b.endpoints["scale"].Scope.TableConvertor = scaleTable
 	}
 }
 

@@ -86,7 +86,7 @@ func describe(service *restful.WebService, r *registry.Resource) {
 		}
 		sample, _ := kinds.Scheme.New(kind) // Each served kind is in the scheme.
 		route := service.Method(op.method).Path(op.path).To(func(*restful.Request, *restful.Response) {}).
-			Operation(op.verb+r.Kind).Produces("application/json", "application/yaml").Returns(http.StatusOK, "OK", sample).
+			Operation(op.verb+r.Kind+"_"+r.Group).Produces("application/json", "application/yaml").Returns(http.StatusOK, "OK", sample).
 			Metadata("x-kubernetes-action", op.action).Metadata("x-kubernetes-group-version-kind", metav1.GroupVersionKind(r.GroupVersionKind()))
 		for _, name := range []string{"name", "namespace"} {
 			if strings.Contains(op.path, "{"+name+"}") {

@@ -63,6 +63,9 @@ func (m *memory) GetList(ctx context.Context, key string, opts storage.ListOptio
 	if err != nil {
 		return err
 	}
+	if err := backend.checkReached(opts.ResourceVersion); err != nil {
+		return err
+	}
 	tree := backend.Tree
 	if revision > 0 {
 		if tree, err = backend.AsOf(revision); err != nil {
@@ -101,4 +104,13 @@ func (m *memory) GetList(ctx context.Context, key string, opts storage.ListOptio
 		return err
 	}
 	return versioner.UpdateList(list, uint64(tree.Revision), token, remaining)
+}
+
+// checkReached refuses a resource version from the future, such as one from another cluster.
+func (b *Backend) checkReached(version string) error {
+	revision, err := versioner.ParseResourceVersion(version)
+	if err == nil && revision > uint64(b.Revision) {
+		return storage.NewTooLargeResourceVersionError(revision, uint64(b.Revision), 1)
+	}
+	return err
 }

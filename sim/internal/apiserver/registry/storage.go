@@ -30,6 +30,9 @@ type memory struct {
 var versioner storage.APIObjectVersioner
 
 func (m *memory) Get(ctx context.Context, key string, opts storage.GetOptions, out runtime.Object) error {
+	if err := From(ctx).checkReached(opts.ResourceVersion); err != nil {
+		return err
+	}
 	stored := From(ctx).At(key)
 	switch {
 	case stored != nil:
