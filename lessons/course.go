@@ -16,7 +16,7 @@ import (
 	"oplab/sim"
 )
 
-//go:embed course
+//go:embed course playground
 var builtin embed.FS
 
 // Course is a set of lessons that have loaded without error. It is safe for concurrent use.
@@ -66,7 +66,7 @@ func Load(dir fs.FS) (*Course, error) {
 			if slices.ContainsFunc(c.lessons, func(l *lesson) bool { return l.ID == id.Value }) {
 				index.complain(id.Line, "the lesson %q is listed twice", id.Value)
 			}
-			l, err := loadLesson(dir, id.Value, c.outline.Glossary)
+			l, err := loadLesson(dir, path.Join(id.Value, "lesson.yaml"), c.outline.Glossary)
 			l.Number, l.Chapter = fmt.Sprintf("%d.%d", i+1, j+1), chapter.Title
 			l.prepareStarts(newCluster)
 			c.lessons, chapter.Lessons, errs = append(c.lessons, l), append(chapter.Lessons, &l.Lesson), append(errs, err)
@@ -75,9 +75,12 @@ func Load(dir fs.FS) (*Course, error) {
 	if len(c.lessons) == 0 && index.err() == nil {
 		index.complain(1, "the course has no lessons")
 	}
-	if err := errors.Join(append(errs, index.err())...); err != nil {
+	playground, err := loadLesson(builtin, "playground/playground.yaml", nil)
+	if err := errors.Join(append(errs, index.err(), err)...); err != nil {
 		return nil, err
 	}
+	playground.ID, c.outline.Playground = play.PlaygroundID, &playground.Lesson
+	playground.prepareStarts(newCluster)
 	return c, nil
 }
 
@@ -89,13 +92,15 @@ type lesson struct {
 	play.Lesson
 	files  fs.FS
 	starts []func() (*sim.Snapshot, error)
+	// stock gives [play.Screen.Stock].
+	stock func() int64
 }
 
-func loadLesson(dir fs.FS, id string, glossary map[string]play.Term) (*lesson, error) {
+func loadLesson(dir fs.FS, name string, glossary map[string]play.Term) (*lesson, error) {
 	l := &lesson{}
-	f := read(dir, path.Join(id, "lesson.yaml"), &l.Lesson)
-	l.ID, l.Begin = id, l.begin
-	files, err := fs.Sub(dir, id)
+	f := read(dir, name, &l.Lesson)
+	l.ID, l.Begin = path.Dir(name), l.begin
+	files, err := fs.Sub(dir, l.ID)
 	if err = errors.Join(err, f.err()); err != nil {
 		l.Steps = nil
 		return l, err

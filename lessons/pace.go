@@ -19,7 +19,7 @@ const (
 )
 
 func (r *run) Next() (time.Duration, bool) {
-	if r.playing != nil {
+	if r.held() {
 		return beatTime, true
 	}
 	at, busy := r.due()
@@ -32,7 +32,7 @@ func (r *run) Next() (time.Duration, bool) {
 
 func (r *run) Tick() bool {
 	switch {
-	case r.playing == nil:
+	case !r.held():
 		at, busy := r.due()
 		if now := r.cluster.Now(); busy && at.After(now) {
 			at = at.Add(frameTime)
@@ -51,22 +51,34 @@ func (r *run) Tick() bool {
 
 func (r *run) Idle(d time.Duration) {
 	until := r.cluster.Now().Add(d)
-	if at, busy := r.due(); r.playing == nil && (!busy || until.Before(at)) {
+	if at, busy := r.due(); !r.held() && (!busy || until.Before(at)) {
 		r.cluster.Step(until)
 	}
 }
 
-// due returns when a controller or a command next has something to do.
+// held reports whether the cluster stands still for a decision that is being shown.
+func (r *run) held() bool { return r.playing != nil && r.playing.After == nil }
+
+// due returns when a controller, a command or the dial of a lab next has something to do.
 func (r *run) due() (time.Time, bool) {
 	at, busy := r.cluster.Next()
-	for _, c := range r.commands {
-		wake := c.until
-		if r.wantsTurn(c) {
-			wake = r.cluster.Now()
-		}
+	wakeAt := func(wake time.Time) {
 		if !busy || wake.Before(at) {
 			at, busy = wake, true
 		}
+	}
+	for _, c := range r.commands {
+		if r.wantsTurn(c) {
+			wakeAt(r.cluster.Now())
+		} else {
+			wakeAt(c.until)
+		}
+	}
+	if r.pace.Alarm.After(r.cluster.Now()) {
+		wakeAt(r.pace.Alarm)
+	}
+	if r.playing != nil && !r.held() {
+		wakeAt(r.nextBeat)
 	}
 	return at, busy
 }
@@ -80,6 +92,7 @@ func (r *run) wantsTurn(c *command) bool {
 // It reports whether something on the board has failed.
 func (r *run) work(end time.Time) (faulted bool) {
 	for {
+		r.turnDial()
 		at, busy := r.due()
 		if !busy || at.After(r.cluster.Now()) {
 			r.judgeIfChanged() // Goals see each state that the cluster rests in.
@@ -89,8 +102,10 @@ func (r *run) work(end time.Time) (faulted bool) {
 		}
 		ran, featured, failed := r.stepCluster(at)
 		if faulted = faulted || failed; featured != nil {
-			r.playing = featured
-			return false
+			if r.playing = featured; !r.flowing() {
+				return false
+			}
+			r.playAlongside()
 		}
 		if ran {
 			continue
@@ -112,7 +127,7 @@ func (r *run) stepCluster(limit time.Time) (ran bool, featured *play.Playing, fa
 	}
 	seen := lastEntry()
 	before, from := r.objects()
-	if ran = r.cluster.Step(limit); lastEntry() == seen {
+	if ran = r.cluster.Step(limit); lastEntry() == seen || r.flowing() && r.playing != nil {
 		return ran, nil, false
 	}
 	view := r.view()

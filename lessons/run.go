@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"log/slog"
+	"time"
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
@@ -31,6 +32,9 @@ type run struct {
 	lastCard *play.SortCard
 
 	playing *play.Playing
+	// nextBeat is when a decision that plays alongside the cluster moves on.
+	nextBeat time.Time
+	pace     play.Pace
 	// judged is the revision at which the goals were last checked.
 	judged int64
 }
@@ -115,7 +119,7 @@ func (r *run) Close() {
 func (r *run) Screen() play.Screen {
 	return play.Screen{
 		Lesson: &r.lesson.Lesson, Index: r.index, Finished: r.finished, Progress: r.progress,
-		Cluster: r.view(), Playing: r.playing, Said: r.said,
+		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said,
 	}
 }
 

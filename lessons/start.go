@@ -20,6 +20,10 @@ const settleTime = 2 * time.Minute
 // prepareStarts arranges for each step's known start to be built once, when it is first needed.
 // Every learner then gets a fork of it.
 func (l *lesson) prepareStarts(newCluster func() *sim.Snapshot) {
+	l.stock = sync.OnceValue(func() (revision int64) {
+		newCluster().Fork().Inspect(func(c observe.Cluster) { _, revision = c.Objects() })
+		return revision
+	})
 	for i, step := range l.Steps {
 		l.starts = append(l.starts, sync.OnceValues(func() (*sim.Snapshot, error) {
 			cluster, err := l.clusterBefore(i, newCluster)

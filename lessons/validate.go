@@ -49,6 +49,7 @@ func (f *file) validate(l *lesson) {
 		}
 		f.validateStep(l, step, steps.add(step.ID, "a step", step.Phase.Line, step.Text.Line))
 	}
+	f.packHomes(l)
 }
 
 func (f *file) validateStep(l *lesson, step *play.Step, line int) {
@@ -90,6 +91,9 @@ func (f *file) validateStep(l *lesson, step *play.Step, line int) {
 	}
 	if activities > 1 {
 		f.complain(line, "a step has only one of sort, order and predict")
+	}
+	if activities > 0 && step.Lab != nil {
+		f.complain(line, "a lab cannot have sort, order or predict")
 	}
 }
 

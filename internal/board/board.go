@@ -3,6 +3,7 @@
 package board
 
 import (
+	"cmp"
 	"slices"
 
 	"oplab/internal/observe"
@@ -21,6 +22,8 @@ type Board struct {
 	BuiltIn     []string
 	MoreBuiltIn int
 	Nodes       []Node
+	// Loose holds the objects that have no lane. Only a lab lists them.
+	Loose []Pile
 	// Latest is the entry to narrate, or nil. History ends with it.
 	Latest  *observe.Entry
 	History []observe.Entry
@@ -45,6 +48,9 @@ func Build(screen play.Screen) Board {
 		b.Latest = &b.History[n-1]
 	}
 
+	if screen.Step().Lab != nil && len(screen.Step().Board.Only) == 0 {
+		b.Loose = loose(&view, screen.Stock)
+	}
 	b.open(all, current(all, screen, b.History))
 	for _, lane := range b.Lanes {
 		lane.fill(&view, screen.Playing)
@@ -67,6 +73,11 @@ func current(all []*Lane, screen play.Screen, history []observe.Entry) *Lane {
 	tests := []func(*Lane) bool{
 		func(l *Lane) bool { return screen.Playing != nil && l.plays(screen.Playing.Entry) },
 		func(l *Lane) bool { return l.ID == screen.Lane },
+	}
+	if screen.Step().Lab != nil && len(all) > 0 {
+		// What a learner types leaves no entry on a lane, so the latest write stands in for one.
+		latest := slices.MaxFunc(all, func(a, b *Lane) int { return cmp.Compare(a.written(screen.Cluster), b.written(screen.Cluster)) })
+		tests = append(tests, func(l *Lane) bool { return l == latest })
 	}
 	for _, entry := range slices.Backward(history) {
 		tests = append(tests, func(l *Lane) bool { return l.concerns(entry) })

@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -159,6 +160,18 @@ func partOf(operators []*operator, o *object.Object) bool {
 	return slices.ContainsFunc(operators, func(op *operator) bool {
 		return slices.Contains(op.deployments, o.UID) || slices.ContainsFunc(op.pods, func(pod *corev1.Pod) bool { return pod.UID == o.UID })
 	})
+}
+
+// written returns the revision of the lane's object, or of its CRD while it has none.
+func (l *Lane) written(view observe.View) int64 {
+	subject := l.root
+	if kind, served := view.Kind(l.Kind.GroupKind().String()); subject == nil && served {
+		subject = view.Get(object.ResourceOf[apiextensionsv1.CustomResourceDefinition](), "", kind.Resource.String())
+	}
+	if subject == nil {
+		return 0
+	}
+	return subject.Revision
 }
 
 // plays reports whether an entry is a decision of this lane's own controller.

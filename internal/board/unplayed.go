@@ -9,14 +9,19 @@ import (
 )
 
 // unplayed hides the writes of a decision that is still being shown, so that the tile
-// changes after the dial has turned. Anything written since then shows at once.
+// changes after the dial has turned. Anything written since then shows at once, except that
+// in a lab an object which the decision wrote stays hidden while other controllers work on it.
 type unplayed struct {
 	now     object.Reader
 	playing *play.Playing
 }
 
 func (u unplayed) shown(o *object.Object) *object.Object {
-	if o != nil && o.Revision > u.playing.From && o.Revision <= u.playing.To {
+	written := o
+	if o != nil && u.playing.After != nil {
+		written = u.playing.After.Get(o.Resource, o.Namespace, o.Name)
+	}
+	if written != nil && written.Revision > u.playing.From && written.Revision <= u.playing.To {
 		return u.playing.Before.Get(o.Resource, o.Namespace, o.Name)
 	}
 	return o

@@ -15,7 +15,12 @@ type Course struct {
 	Chapters []*Chapter `yaml:"chapters"`
 	// Glossary is keyed by [prose.Slug].
 	Glossary map[string]Term `yaml:"-"`
+	// Playground is a lab with no tasks, in no chapter.
+	Playground *Lesson `yaml:"-"`
 }
+
+// PlaygroundID is no valid id for a lesson, so no course can take it.
+const PlaygroundID = "_playground"
 
 // Chapter groups lessons on the map.
 type Chapter struct {
@@ -69,6 +74,7 @@ type Step struct {
 	Sort    *Sort       `yaml:"sort"`
 	Order   *Order      `yaml:"order"`
 	Predict *Prediction `yaml:"predict"`
+	Lab     *Lab        `yaml:"lab"`
 	Buttons []Button    `yaml:"buttons"`
 	Goals   []Goal      `yaml:"goals"`
 
@@ -100,6 +106,19 @@ type Focus struct {
 	// Nodes gives each worker a button that drains or reopens it.
 	Nodes bool `yaml:"nodes"`
 }
+
+// Lab gives the learner a terminal and an editor.
+type Lab struct {
+	// Files are the lesson's files and folders that go into the learner's home. The files open in the editor.
+	Files []Word `yaml:"files"`
+	// Help, if false, turns off the editor's knowledge of schemas and the help beside errors.
+	Help *bool `yaml:"help"`
+	// Home holds what Files names, here and in the lesson's earlier steps, by path.
+	Home map[string][]byte `yaml:"-"`
+}
+
+// Helps reports whether the lab's help is on.
+func (l *Lab) Helps() bool { return l.Help == nil || *l.Help }
 
 // Button runs a shell line.
 type Button struct {
@@ -220,6 +239,9 @@ type Phrase struct{ Expression }
 
 // Lesson returns the lesson with an ID, or nil.
 func (c *Course) Lesson(id string) *Lesson {
+	if id == PlaygroundID {
+		return c.Playground
+	}
 	for _, chapter := range c.Chapters {
 		if i := slices.IndexFunc(chapter.Lessons, func(l *Lesson) bool { return l.ID == id }); i >= 0 {
 			return chapter.Lessons[i]
@@ -231,6 +253,11 @@ func (c *Course) Lesson(id string) *Lesson {
 // StepIndex returns -1 if the lesson has no such step.
 func (l *Lesson) StepIndex(id string) int {
 	return slices.IndexFunc(l.Steps, func(s *Step) bool { return s.ID.Value == id })
+}
+
+// HasLab reports whether any step is a lab.
+func (l *Lesson) HasLab() bool {
+	return slices.ContainsFunc(l.Steps, func(s *Step) bool { return s.Lab != nil })
 }
 
 // HasTask reports whether there is anything to finish in the step.

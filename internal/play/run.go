@@ -24,8 +24,24 @@ type Run interface {
 	// Idle lets time pass in which nothing is due.
 	Idle(time.Duration)
 
+	// Wrote takes in what the lines of a lab's terminal have done to the cluster. If they have
+	// changed it, Wrote reports true, and the journal gives line as the cause unless it is empty.
+	Wrote(line string) bool
+	// React lets the controllers do all that is due now, with no pause to show it.
+	React()
+	// SetPace holds until it is called again.
+	SetPace(Pace)
+
 	// Close ends the commands that are still running.
 	Close()
+}
+
+// Pace is what a lab asks of the clock.
+type Pace struct {
+	// Alarm is a time that a waiting line wants the clock to reach, or zero.
+	Alarm time.Time
+	// Stepping stops the cluster for each decision, as a step with no terminal always does.
+	Stepping bool
 }
 
 // Intent is something that the learner asks for.
@@ -65,6 +81,8 @@ type Screen struct {
 	Finished map[string]bool
 	*Progress
 	Cluster observe.View
+	// Stock is the last revision of a new cluster. An object with a later one is someone's doing.
+	Stock int64
 	// Playing is the decision that is being shown beat by beat, or nil.
 	Playing *Playing
 	// Said is for a screen reader.
@@ -204,4 +222,6 @@ type Playing struct {
 	// Before holds the objects as the controller found them. Its writes took the revisions after From, up to To.
 	Before   object.Reader
 	From, To int64
+	// After holds the objects as the controller left them. It is set in a lab, where the cluster goes on meanwhile.
+	After object.Reader
 }

@@ -27,13 +27,17 @@ type Text struct {
 
 // Inline returns the HTML without its paragraph, for text that is a single one.
 func (t Text) Inline() string {
-	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(t.HTML), "<p>"), "</p>")
+	inner, _ := strings.CutPrefix(strings.TrimSpace(t.HTML), "<p>")
+	if inner, rest, found := strings.Cut(inner, "</p>"); found && rest == "" && strings.HasPrefix(t.HTML, "<p>") {
+		return inner
+	}
+	return t.HTML
 }
 
 // Goldmark leaves out raw HTML and script links unless it is told otherwise.
 var markdown = goldmark.New(
 	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(termSyntax{}, 100))),
-	goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(termSyntax{}, 100))),
+	goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(termSyntax{}, 100), util.Prioritized(codeBlocks{}, 100))),
 )
 
 // Render reads Markdown in which [[term]] or [[shown words|term]] opens a glossary entry.

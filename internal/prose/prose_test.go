@@ -59,3 +59,15 @@ func TestHighlightKeepsEveryCharacter(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestOnlyAnShBlockIsACommand(t *testing.T) {
+	text, err := prose.Render("Try:\n\n```sh\necho \"<b>\" 100%\n```\n\n```\nkind create cluster\n```")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "<p>Try:</p>\n" + `<div class="command"><pre><code><span>echo</span> <span>&#34;&lt;b&gt;&#34;</span> <span>100%</span></code></pre>` +
+		`<button type="button" title="Run" aria-label="Run echo &#34;&lt;b&gt;&#34; 100%"></button></div><pre><code>kind create cluster</code></pre>`
+	if text.Inline() != want {
+		t.Errorf("got %s", text.Inline())
+	}
+}

@@ -1,0 +1,41 @@
+package prose
+
+import (
+	"fmt"
+	"html"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/util"
+)
+
+var word = regexp.MustCompile(`\S+`)
+
+// codeBlocks draws fenced code. A block marked sh is a command, with a button that only a lab shows.
+type codeBlocks struct{}
+
+func (codeBlocks) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindFencedCodeBlock, func(w util.BufWriter, source []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		code := html.EscapeString(strings.TrimRight(string(node.Lines().Value(source)), "\n"))
+		if string(node.(*ast.FencedCodeBlock).Language(source)) != "sh" {
+			_, err = fmt.Fprintf(w, `<pre><code>%s</code></pre>`, code)
+			return ast.WalkContinue, err
+		}
+		words := word.ReplaceAllStringFunc(code, keepWhole)
+		_, err = fmt.Fprintf(w, `<div class="command"><pre><code>%s</code></pre><button type="button" title="Run" aria-label="Run %s"></button></div>`, words, code)
+		return ast.WalkContinue, err
+	})
+}
+
+// keepWhole makes a word an element, so that a narrow column does not break a flag at its hyphens. An address has to break.
+func keepWhole(word string) string {
+	if strings.Contains(word, "://") {
+		return word
+	}
+	return "<span>" + word + "</span>"
+}

@@ -1,0 +1,56 @@
+package lessons
+
+import (
+	"oplab/internal/observe"
+	"oplab/internal/play"
+	"oplab/sim"
+)
+
+// A lab's terminal works on the run's cluster from outside, and must never be kept waiting for
+// the board. So the cluster does not stop for a decision. The first of a burst plays on the dial,
+// with its beats on the cluster's clock, and the others pass while it does.
+
+// Cluster returns the learner's cluster, for the terminal.
+func (r *run) Cluster() *sim.Cluster { return r.cluster }
+
+func (r *run) SetPace(pace play.Pace) { r.pace = pace }
+
+func (r *run) Wrote(line string) bool {
+	if _, revision := r.objects(); revision == r.judged {
+		return false
+	}
+	if line != "" {
+		r.record(observe.Entry{Kind: observe.Action, Text: line})
+	}
+	if !r.held() {
+		r.playing = nil // It may be hiding the object that was just written.
+	}
+	r.progress.Lane = ""
+	r.judge()
+	return true
+}
+
+func (r *run) React() {
+	if r.held() {
+		r.playing = nil
+	}
+	r.work(r.cluster.Now())
+}
+
+// flowing reports whether the cluster goes on while a decision plays.
+func (r *run) flowing() bool { return r.step().Lab != nil && !r.pace.Stepping }
+
+func (r *run) playAlongside() {
+	r.playing.After, _ = r.objects()
+	r.nextBeat = r.cluster.Now().Add(beatTime)
+}
+
+// turnDial moves a decision that plays alongside the cluster on to the beat that is due.
+func (r *run) turnDial() {
+	for r.playing != nil && !r.held() && !r.nextBeat.After(r.cluster.Now()) {
+		r.nextBeat = r.nextBeat.Add(beatTime)
+		if r.playing.Beat++; r.playing.Beat > play.BeatWrite {
+			r.playing = nil
+		}
+	}
+}
