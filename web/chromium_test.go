@@ -111,7 +111,10 @@ func (b *browser) counts(selector string, n int) {
 	b.until("document.querySelectorAll(%q).length === %d", selector, n)
 }
 
-func (b *browser) still() { b.until("document.getAnimations().length === 0") }
+// still waits for everything but a blinking cursor to stop moving.
+func (b *browser) still() {
+	b.until("document.getAnimations().every(a => a.effect.getTiming().iterations === Infinity)")
+}
 
 type point struct{ X, Y float64 }
 
@@ -180,7 +183,36 @@ func (b *browser) dragByTouch(from, to string) {
 	touch(input.DispatchTouchEventTypeTouchEnd)
 }
 
-func (b *browser) key(keys string) { b.do(chromedp.KeyEvent(keys)) }
+// key types as a keyboard does. chromedp's own action sends a character even when the page has taken its key.
+func (b *browser) key(keys string) {
+	b.t.Helper()
+	for _, r := range keys {
+		b.press(kb.Keys[r], 0)
+	}
+}
+
+func (b *browser) ctrl(key rune) {
+	b.t.Helper()
+	b.press(kb.Keys[key], controlKey)
+}
+
+// The bits of a key event's modifiers.
+const controlKey, shiftKey = 2, 8
+
+func (b *browser) press(key *kb.Key, modifiers int64) {
+	b.t.Helper()
+	event := input.DispatchKeyEventParams{Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows, Modifiers: modifiers}
+	if key.Print && modifiers == 0 {
+		event.Text = key.Text
+	}
+	if key.Shift {
+		event.Modifiers |= shiftKey
+	}
+	for _, event.Type = range []input.DispatchKeyEventType{input.DispatchKeyEventTypeKeyDown, input.DispatchKeyEventTypeKeyUp} {
+		_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, event)
+		must(b.t, err)
+	}
+}
 
 // tabTo presses Tab until the element has focus.
 func (b *browser) tabTo(selector string) {

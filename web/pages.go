@@ -64,11 +64,22 @@ func (s *Server) serveStep(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
+	if session.Desk() != nil {
+		w.Header().Set("Content-Security-Policy", labPolicy)
+	}
 	var page []byte
 	session.Show(func(screen play.Screen, clock live.Clock) {
 		page = render(r, views.Lesson(views.NewPage(screen, clock), s.course.Glossary))
 	})
 	send(w, http.StatusOK, page)
+}
+
+// servePlayground serves the playground as the one step of a lesson, which is what it is inside.
+func (s *Server) servePlayground(w http.ResponseWriter, r *http.Request) {
+	params := &chi.RouteContext(r.Context()).URLParams
+	params.Add("lesson", play.PlaygroundID)
+	params.Add("step", s.course.Playground.Steps[0].ID.Value)
+	s.serveStep(w, r)
 }
 
 func problem(w http.ResponseWriter, r *http.Request, status int, message string) {

@@ -55,6 +55,8 @@ func New(course *lessons.Course) *Server {
 	compressed.Get("/", s.serveMap)
 	compressed.Get("/lessons/{lesson}", s.resumeLesson)
 	compressed.Get("/lessons/{lesson}/{step}", s.serveStep)
+	compressed.Get("/playground", s.servePlayground)
+	compressed.Route("/desk/{lesson}", s.routeDesk)
 	compressed.Get("/static/{version}/*", views.ServeAsset)
 
 	s.warming.Go(s.warm)
@@ -87,10 +89,15 @@ func (s *Server) warm() {
 	}
 }
 
+const (
+	contentPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	// labPolicy is for pages with xterm.js and CodeMirror, which write style elements of their own.
+	labPolicy = contentPolicy + "; style-src 'self' 'unsafe-inline'"
+)
+
 func secureHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy",
-			"default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'")
+		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		next.ServeHTTP(w, r)

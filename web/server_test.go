@@ -72,7 +72,12 @@ type reply struct {
 
 func (v visitor) get(path string, header ...string) reply {
 	v.t.Helper()
-	request, err := http.NewRequestWithContext(v.t.Context(), http.MethodGet, v.site+path, nil)
+	return v.request(http.MethodGet, path, "", header...)
+}
+
+func (v visitor) request(method, path, body string, header ...string) reply {
+	v.t.Helper()
+	request, err := http.NewRequestWithContext(v.t.Context(), method, v.site+path, strings.NewReader(body))
 	must(v.t, err)
 	if len(header) == 2 {
 		request.Header.Set(header[0], header[1])
@@ -80,9 +85,9 @@ func (v visitor) get(path string, header ...string) reply {
 	response, err := v.client.Do(request)
 	must(v.t, err)
 	defer func() { must(v.t, response.Body.Close()) }()
-	body, err := io.ReadAll(response.Body)
+	answer, err := io.ReadAll(response.Body)
 	must(v.t, err)
-	return reply{response, string(body)}
+	return reply{response, string(answer)}
 }
 
 type socket struct {
@@ -91,9 +96,11 @@ type socket struct {
 	step string
 }
 
-func (v visitor) connect(step string) socket {
+func (v visitor) connect(step string) socket { return v.connectTo("tour", step) }
+
+func (v visitor) connectTo(lesson, step string) socket {
 	v.t.Helper()
-	conn, _, err := websocket.Dial(v.t.Context(), v.site+"/live/tour/"+step, &websocket.DialOptions{HTTPClient: v.client}) //nolint:bodyclose // Dial owns the body.
+	conn, _, err := websocket.Dial(v.t.Context(), v.site+"/live/"+lesson+"/"+step, &websocket.DialOptions{HTTPClient: v.client}) //nolint:bodyclose // Dial owns the body.
 	must(v.t, err)
 	conn.SetReadLimit(-1)
 	v.t.Cleanup(func() { _ = conn.CloseNow() })

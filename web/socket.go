@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"oplab/internal/play"
+	"oplab/web/internal/desk"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )
@@ -28,6 +29,8 @@ const (
 	sendTimeout = 10 * time.Second
 	// pingEvery keeps proxies from closing a quiet socket, and finds browsers that have gone.
 	pingEvery = 45 * time.Second
+	// A busy command changes the cluster and prints far more often than a page can be drawn.
+	frameGap, outputGap = 40 * time.Millisecond, 15 * time.Millisecond
 )
 
 var errUnreadable = errors.New(`The lab could not read that message. It takes JSON with the text fields "do", "step", "item" and "to".`)
@@ -41,6 +44,14 @@ type update struct {
 	// Say is for screen readers, and Notice for everyone.
 	Say    string `json:"say,omitempty"`
 	Notice string `json:"notice,omitempty"`
+	// Desk comes in an update of its own.
+	Desk *desk.Update `json:"desk,omitempty"`
+}
+
+// message is what the page sends: an intent for the lesson, or one for a lab's terminals.
+type message struct {
+	play.Intent
+	Desk *desk.Intent `json:"desk"`
 }
 
 // serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
@@ -78,6 +89,12 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		defer cancel()
 		t.push(ctx, changed)
 	}()
+	if d := session.Desk(); d != nil {
+		go func() {
+			defer cancel()
+			t.pushDesk(ctx, d.Follow())
+		}()
+	}
 	t.listen(ctx)
 }
 
@@ -94,20 +111,29 @@ type tab struct {
 func (t *tab) listen(ctx context.Context) {
 	limiter := rate.NewLimiter(intentRate, intentBurst)
 	for limiter.Wait(ctx) == nil {
-		_, message, err := t.conn.Read(ctx)
+		_, data, err := t.conn.Read(ctx)
 		if err != nil {
 			return
 		}
-		var intent play.Intent
-		decoder := json.NewDecoder(bytes.NewReader(message))
-		decoder.DisallowUnknownFields()
-		if err = errUnreadable; json.Valid(message) && decoder.Decode(&intent) == nil {
-			err = t.session.Do(intent)
-		}
-		if err != nil {
+		if err := t.carryOut(data); err != nil {
 			t.notify(ctx, err.Error())
 		}
 	}
+}
+
+func (t *tab) carryOut(data []byte) error {
+	var m message
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	switch {
+	case !json.Valid(data) || decoder.Decode(&m) != nil:
+		return errUnreadable
+	case m.Desk == nil:
+		return t.session.Do(m.Intent)
+	case t.session.Desk() == nil:
+		return desk.ErrNoLab
+	}
+	return t.session.Desk().Do(*m.Desk)
 }
 
 func (t *tab) notify(ctx context.Context, notice string) {
@@ -123,6 +149,7 @@ func (t *tab) push(ctx context.Context, changed <-chan struct{}) {
 			if next := t.draw(); len(next.Fragments) > 0 || next.Say != "" {
 				err = t.send(ctx, next)
 			}
+			time.Sleep(frameGap)
 		case <-ping.C:
 			patience, cancel := context.WithTimeout(ctx, sendTimeout)
 			err = t.conn.Ping(patience)
@@ -130,6 +157,17 @@ func (t *tab) push(ctx context.Context, changed <-chan struct{}) {
 		case <-ctx.Done():
 			return
 		}
+	}
+}
+
+// pushDesk sends the terminals' output apart from the fragments, so that it never waits for the board.
+func (t *tab) pushDesk(ctx context.Context, follower *desk.Follower) {
+	for {
+		next, err := follower.Next(ctx)
+		if err != nil || t.send(ctx, update{Desk: &next}) != nil {
+			return
+		}
+		time.Sleep(outputGap)
 	}
 }
 
@@ -153,8 +191,8 @@ func (t *tab) draw() (next update) {
 	return next
 }
 
-func (t *tab) send(ctx context.Context, message update) error {
+func (t *tab) send(ctx context.Context, next update) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	return wsjson.Write(ctx, t.conn, message)
+	return wsjson.Write(ctx, t.conn, next)
 }

@@ -21,6 +21,20 @@ export function all(selector, within = document) {
 }
 
 /**
+ * Makes an element. Strings among its children are text, never HTML.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
  * Returns the element, or its nearest ancestor, that matches.
  * @param {EventTarget | null} target
  * @param {string} selector

@@ -9,8 +9,23 @@ import { enableTerms } from "./terms.js";
 import { apply, expectAnotherStep } from "./update.js";
 import { drawWires } from "./wires.js";
 
+const story = byId("story");
+
+/** @type {(value?: unknown) => void} */
+let reachedALab;
+/** A lab's scripts are large, so they load at the first step that is one. Its updates wait until then. */
+const lab = new Promise((resolve) => {
+  reachedALab = resolve;
+}).then(async () => (await import("./lab/main.js")).start(transmit));
+lab.catch(() => pin("The terminal could not be loaded. Reload the page to try again."));
+
 const transmit = connect({
-  onUpdate: apply,
+  path: () => `/live/${story.dataset.lesson}/${story.dataset.step}`,
+  onUpdate({ desk, ...update }) {
+    if (desk) lab.then((show) => show(desk));
+    else apply(update);
+    if (story.matches(".lab")) reachedALab();
+  },
   onStatus(problem) {
     document.body.classList.toggle("offline", problem !== null);
     pin(problem ?? "");
@@ -20,7 +35,7 @@ const transmit = connect({
 /** @param {import("./socket.js").Intent} intent */
 function send(intent) {
   if (intent.do === "open" || intent.do === "continue") expectAnotherStep();
-  transmit({ ...intent, step: byId("story").dataset.step });
+  transmit({ ...intent, step: story.dataset.step });
 }
 
 document.addEventListener("click", (click) => {
@@ -33,7 +48,7 @@ document.addEventListener("click", (click) => {
 
 addEventListener("popstate", () => {
   const step = location.pathname.split("/").at(-1);
-  if (step !== byId("story").dataset.step) send({ do: "open", item: step });
+  if (step !== story.dataset.step) send({ do: "open", item: step });
 });
 
 enableSorting(send);

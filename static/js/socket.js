@@ -15,6 +15,7 @@
  * @property {string} [title]
  * @property {string} [say]
  * @property {string} [notice]
+ * @property {import("./lab/protocol.js").DeskUpdate} [desk]
  */
 
 const FIRST_RETRY_MS = 250;
@@ -24,12 +25,13 @@ const POLICY_VIOLATION = 1008;
 /**
  * Connects, and connects again whenever the connection drops.
  * @param {object} page
+ * @param {() => string} page.path
  * @param {(update: Update) => void} page.onUpdate
  * @param {(problem: string | null) => void} page.onStatus Gets null once connected.
- * @returns {(message: object) => void} Sends a message. While disconnected, it is dropped:
- *   the cluster may have moved on by the time that it could be sent.
+ * @returns {(message: object) => boolean} Sends a message. While disconnected, it is dropped, and the
+ *   result is false: the cluster may have moved on by the time that it could be sent.
  */
-export function connect({ onUpdate, onStatus }) {
+export function connect({ path, onUpdate, onStatus }) {
   /** @type {WebSocket} */
   let socket;
   let retry = FIRST_RETRY_MS;
@@ -37,7 +39,7 @@ export function connect({ onUpdate, onStatus }) {
   let early = [];
 
   function open() {
-    const url = new URL(location.pathname.replace("/lessons/", "/live/"), location.href);
+    const url = new URL(path(), location.href);
     url.protocol = url.protocol.replace("http", "ws");
     socket = new WebSocket(url);
     socket.onopen = () => {
@@ -62,5 +64,6 @@ export function connect({ onUpdate, onStatus }) {
   return (message) => {
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
     else early?.push(JSON.stringify(message));
+    return socket.readyState === WebSocket.OPEN || early !== null;
   };
 }

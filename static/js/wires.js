@@ -1,15 +1,21 @@
 // Draws the lines that depend on the layout: from an owner to its pods, and from an operator to the pod it runs as.
 
-import { all } from "./dom.js";
+import { all, byId } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-/** The same query as board-compact.css. */
-const compact = matchMedia("(max-width: 899px), (max-width: 1199px) and (max-height: 1099px)");
+const compactStyles = /** @type {HTMLLinkElement} */ (byId("compact"));
+let compact = matchMedia(compactStyles.media);
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
 /** Draws the wires afresh, if the page has a board. */
 export function drawWires() {
+  // A lab's board is a narrow column on any screen.
+  const media = byId("bench").matches(".lab") ? "all" : (compactStyles.dataset.small ?? "");
+  if (media !== compactStyles.media) {
+    compactStyles.media = media;
+    compact = matchMedia(media);
+  }
   const wires = document.getElementById("wires");
   if (!wires) return;
   const shown = (/** @type {string} */ selector) => all(selector).filter((element) => element.offsetWidth > 0);

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oplab/internal/play"
+	"oplab/sim/shell"
 )
 
 // forgetAfter is how long a learner with no page open is kept.
@@ -18,7 +19,8 @@ var ErrFull = errors.New("The lab is full at the moment. Try again in a few minu
 
 // Learners holds every visitor's sessions, by the random token in their cookie.
 type Learners struct {
-	limit int
+	limit   int
+	workers *shell.Workers
 
 	mu      sync.Mutex
 	byToken map[string]*list.Element
@@ -36,7 +38,7 @@ type learner struct {
 
 // NewLearners makes room for a newcomer past the limit by forgetting whoever has been away longest.
 func NewLearners(limit int) *Learners {
-	return &Learners{limit: limit, byToken: map[string]*list.Element{}}
+	return &Learners{limit: limit, workers: shell.NewWorkers(shell.WorkerOptions{}), byToken: map[string]*list.Element{}}
 }
 
 // Find returns a learner's sessions by lesson, and the lesson that they opened last. A stranger has none.
@@ -60,7 +62,9 @@ func (l *Learners) Session(token string, lesson *play.Lesson, step int) (session
 		if err != nil {
 			return nil, false, err
 		}
-		session = newSession(run)
+		if session = newSession(run); lesson.HasLab() {
+			session.openLab(l.workers.Desk)
+		}
 	}
 
 	l.mu.Lock()
@@ -75,7 +79,9 @@ func (l *Learners) Session(token string, lesson *play.Lesson, step int) (session
 	}
 	l.byVisit.MoveToFront(element)
 	who := element.Value.(*learner)
-	who.seen, who.lesson = time.Now(), lesson.ID
+	if who.seen = time.Now(); lesson.ID != play.PlaygroundID {
+		who.lesson = lesson.ID
+	}
 	if begun = who.sessions[lesson.ID] == nil; begun {
 		who.sessions[lesson.ID] = session
 	}
@@ -116,8 +122,9 @@ func (l *Learners) forget(element *list.Element) {
 	}
 }
 
-// Close forgets everyone.
+// Close forgets everyone, and ends the processes that ran their lines.
 func (l *Learners) Close() {
+	defer l.workers.Close()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.byVisit.Len() > 0 {

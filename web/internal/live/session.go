@@ -37,6 +37,8 @@ var (
 type Clock struct {
 	Paused bool
 	Speed  string
+	// Awaited is true while a line in a terminal waits for the cluster.
+	Awaited bool
 }
 
 // Session is one learner's run of one lesson. It has a timer only while a page is watching
@@ -52,6 +54,9 @@ type Session struct {
 	timer *time.Timer
 	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
 	due, since time.Time
+
+	// lab is nil in a lesson with no terminal.
+	lab *lab
 }
 
 func newSession(run play.Run) *Session {
@@ -71,11 +76,13 @@ func (s *Session) Watch() (changed <-chan struct{}, stop func(), err error) {
 	s.catchUp()
 	s.watchers[watcher] = true
 	s.schedule()
+	s.lab.attended(true)
 	return watcher, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.watchers, watcher)
 		s.schedule()
+		s.lab.attended(len(s.watchers) > 0)
 	}, nil
 }
 
@@ -110,6 +117,7 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		if err == nil && (intent.Do == play.Open || intent.Do == play.Continue) {
 			s.clock.Paused = false // A pause left over from another step would look like a fault.
 		}
+		s.lab.follow(err == nil && intent.Do == play.Reset)
 	}
 	return err
 }
@@ -127,6 +135,7 @@ func (s *Session) catchUp() {
 
 // schedule keeps a timer that is already due sooner, so that a stream of intents cannot hold the cluster still.
 func (s *Session) schedule() {
+	s.lab.setPace()
 	wait, busy := s.run.Next()
 	s.stepping = s.stepping && busy
 	if !busy || !s.running() {
@@ -167,6 +176,7 @@ func (s *Session) tick(due time.Time) {
 }
 
 func (s *Session) publish() {
+	s.lab.wake()
 	s.schedule()
 	for watcher := range s.watchers {
 		select {
@@ -181,6 +191,7 @@ func (s *Session) survive(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
 		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step().ID.Value}))
+		s.lab.follow(false)
 	}
 }
 
@@ -191,8 +202,12 @@ func (s *Session) watched() bool {
 }
 
 func (s *Session) close() {
+	if s.lab != nil {
+		s.lab.desk.Close() // It waits for lines that may need the lock.
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.lab.attended(true)
 	s.stopTimer()
 	clear(s.watchers)
 	s.run.Close()

@@ -20,8 +20,8 @@ import (
 // assetVersion is part of every asset's URL, so browsers can keep them for good.
 var assetVersion = sync.OnceValue(func() string {
 	digest := sha256.New()
-	for _, name := range assetNames("*/*") {
-		data, _ := static.Files.ReadFile(name) // It was just listed.
+	for _, name := range append(assetNames("*/*"), assetNames("*/*/*")...) {
+		data, _ := static.Files.ReadFile(name) // A folder adds nothing.
 		digest.Write(data)
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:6])

@@ -31,14 +31,26 @@ func NewPage(screen play.Screen, clock live.Clock) Page {
 
 // Fragments returns the parts of the page that change. Each is one element with an id.
 func (p Page) Fragments() []templ.Component {
-	return []templ.Component{top(p), story(p), actions(p), bench(p), narration(p), timebar(p)}
+	fragments := []templ.Component{top(p), story(p), actions(p), bench(p), narration(p), timebar(p)}
+	if p.Lesson.HasLab() {
+		fragments = append(fragments, goalTally(p))
+	}
+	return fragments
 }
 
 // Title is the document's title.
-func (p Page) Title() string { return p.Step().Title + " · " + p.Lesson.Title + " · Operator Lab" }
+func (p Page) Title() string {
+	if p.isPlayground() {
+		return p.Lesson.Title + " · Operator Lab"
+	}
+	return p.Step().Title + " · " + p.Lesson.Title + " · Operator Lab"
+}
 
 // StepURL returns the path that opens a step.
 func StepURL(lesson *play.Lesson, step int) string {
+	if lesson.ID == play.PlaygroundID {
+		return "/playground"
+	}
 	return "/lessons/" + lesson.ID + "/" + lesson.Steps[step].ID.Value
 }
 
@@ -55,6 +67,8 @@ func (p Page) activity() string {
 		return "order"
 	case step.Predict != nil:
 		return "predict"
+	case step.Lab != nil:
+		return "lab"
 	}
 	return "plain"
 }
@@ -87,10 +101,10 @@ type move struct {
 func (p Page) nextMove() move {
 	step := p.Step()
 	switch {
+	case p.Clock.Paused && (p.Clock.Awaited || p.Busy && !p.Done):
+		return move{label: "Paused. Play on", icon: "play", do: live.Resume, lit: true}
 	case p.Done:
 		return move{label: "Continue", icon: "right", do: play.Continue, lit: true}
-	case p.Busy && p.Clock.Paused:
-		return move{label: "Paused. Play on", icon: "play", do: live.Resume, lit: true}
 	case step.Order != nil && p.Busy:
 		return move{label: "Stop and rewind", icon: "stop", do: play.StopOrder}
 	case p.Busy:
@@ -117,7 +131,7 @@ func (p Page) nextMove() move {
 
 // canBeStuck is false of a step that is only buttons to press, or nothing at all.
 func (p Page) canBeStuck() bool {
-	return p.activity() != "plain" || len(p.Goals)+len(p.Step().Hints) > 0
+	return p.activity() != "plain" && p.activity() != "lab" || len(p.Goals)+len(p.Step().Hints) > 0
 }
 
 // tasksOpen is false while a prediction hides the buttons and goals that would give it away.

@@ -1,0 +1,30 @@
+// Turns a file into text to edit and back, so that a save changes only what the learner changed.
+
+/** @typedef {{mark: boolean, crlf: boolean}} Format Whether there is a byte order mark, and whether every line ends in CRLF. */
+
+const MARK = "\ufeff";
+
+/**
+ * Returns null if the bytes are not UTF-8 text. With mixed line endings, each CR stays in the text.
+ * @param {ArrayBuffer | Uint8Array} bytes
+ * @returns {{text: string, format: Format} | null}
+ */
+export function decode(bytes) {
+  let text;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    return null;
+  }
+  const format = { mark: text.startsWith(MARK), crlf: text.includes("\r\n") && !/(?<!\r)\n/.test(text) };
+  if (format.mark) text = text.slice(MARK.length);
+  return { text: format.crlf ? text.replaceAll("\r\n", "\n") : text, format };
+}
+
+/**
+ * @param {string} text
+ * @param {Format} format
+ */
+export function encode(text, { mark, crlf }) {
+  return new TextEncoder().encode((mark ? MARK : "") + (crlf ? text.replaceAll("\n", "\r\n") : text));
+}

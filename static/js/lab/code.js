@@ -1,0 +1,141 @@
+// CodeMirror, set up for YAML, with the keys of Vim or nano when a command asks for them.
+
+import * as cm from "../../bundles/codemirror.js";
+import { assistance } from "./assist.js";
+import { problemMarks } from "./checker.js";
+import { indentAfter } from "./outline.js";
+
+/** @typedef {"save" | "discard" | "if-saved"} Quit */
+/** @typedef {{help: boolean, keys?: "vim" | "nano"}} Mode */
+
+/**
+ * @typedef {object} Handlers
+ * @property {(update: import("@codemirror/view").ViewUpdate) => void} changed
+ * @property {() => void} save
+ * @property {() => void} apply
+ * @property {(how: Quit) => void} quit
+ */
+
+const colours = cm.HighlightStyle.define([
+  { tag: cm.tags.propertyName, class: "key" },
+  { tag: [cm.tags.comment, cm.tags.meta, cm.tags.punctuation], class: "comment" },
+]);
+
+export class Code {
+  #help = new cm.Compartment();
+  #keys = new cm.Compartment();
+  #keymaps;
+
+  /**
+   * @param {HTMLElement} parent
+   * @param {Handlers} on
+   */
+  constructor(parent, on) {
+    this.on = on;
+    this.#keymaps = { vim: vimKeys(on), nano: nanoKeys(on) };
+    this.view = new cm.EditorView({ parent, state: this.stateOf("") });
+    // Vim keeps Escape to itself, so CodeMirror would not hear that the next Tab is to leave.
+    parent.addEventListener("keydown", (key) => key.key === "Escape" && this.view.setTabFocusMode(2000), true);
+  }
+
+  /** @param {string} text */
+  stateOf(text) {
+    return cm.EditorState.create({
+      doc: text,
+      extensions: [
+        this.#keys.of([]),
+        this.#help.of([]),
+        // A CR that a file already has stays where it is. One in pasted text goes.
+        cm.EditorState.lineSeparator.of("\n"),
+        cm.EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r\n?/g, "\n")),
+        cm.EditorView.contentAttributes.of({ "aria-label": "Editor", "aria-describedby": "way-out", tabindex: "0" }),
+        cm.EditorView.updateListener.of(this.on.changed),
+        cm.EditorView.domEventHandlers({ drop: (drop) => Boolean(drop.dataTransfer?.files.length) }),
+        cm.tooltips({ position: "fixed" }),
+        [cm.lineNumbers(), cm.highlightActiveLine(), cm.highlightSpecialChars({ addSpecialChars: /[\t\u00a0]/ })],
+        [cm.history(), cm.drawSelection(), cm.yaml(), cm.syntaxHighlighting(colours), problemMarks],
+        cm.keymap.of([
+          binding("Mod-s", this.on.save),
+          binding("Mod-Enter", this.on.apply),
+          { key: "Enter", run: newLine },
+          { key: "Tab", run: (view) => cm.acceptCompletion(view) || indent(view), shift: cm.indentLess },
+          ...cm.defaultKeymap,
+          ...cm.historyKeymap,
+          ...cm.searchKeymap,
+        ]),
+      ],
+    });
+  }
+
+  /**
+   * @param {import("@codemirror/state").EditorState} state
+   * @param {Mode} mode
+   */
+  show(state, { help, keys }) {
+    if (state !== this.view.state) this.view.setState(state);
+    this.#configure(this.#help, help ? assistance : NOTHING);
+    this.#configure(this.#keys, keys ? this.#keymaps[keys] : NOTHING);
+  }
+
+  /**
+   * @param {import("@codemirror/state").Compartment} part
+   * @param {import("@codemirror/state").Extension} extension
+   */
+  #configure(part, extension) {
+    if (part.get(this.view.state) !== extension) this.view.dispatch({ effects: part.reconfigure(extension) });
+  }
+}
+
+/** @type {import("@codemirror/state").Extension} */
+const NOTHING = [];
+
+/**
+ * @param {string} key
+ * @param {() => void} action
+ */
+function binding(key, action) {
+  const run = () => {
+    action();
+    return true;
+  };
+  return { key, run };
+}
+
+/** @param {Handlers} on */
+function nanoKeys(on) {
+  const exit = binding("Ctrl-x", () => on.quit("save"));
+  const exitUnlessCutting = (/** @type {cm.EditorView} */ view) => view.state.selection.main.empty && exit.run();
+  return cm.keymap.of([binding("Ctrl-o", on.save), { ...exit, run: exitUnlessCutting }]);
+}
+
+/** @param {Handlers} on */
+function vimKeys(on) {
+  cm.Vim.defineEx("write", "w", on.save);
+  cm.Vim.defineEx("quit", "q", (_, command) => on.quit(command.argString?.trim() === "!" ? "discard" : "if-saved"));
+  cm.Vim.defineEx("wq", "wq", () => on.quit("save"));
+  cm.Vim.defineEx("xit", "x", () => on.quit("save"));
+  cm.Vim.map("ZZ", ":wq<CR>", "normal");
+  cm.Vim.map("ZQ", ":q!<CR>", "normal");
+  return cm.vim({ status: true });
+}
+
+/** @param {cm.EditorView} view */
+function newLine(view) {
+  const { from } = view.state.selection.main;
+  const line = view.state.doc.lineAt(from);
+  return type(view, `\n${" ".repeat(indentAfter(line.text.slice(0, from - line.from)))}`);
+}
+
+/** @param {cm.EditorView} view */
+function indent(view) {
+  return view.state.selection.main.empty ? type(view, "  ") : cm.indentMore(view);
+}
+
+/**
+ * @param {cm.EditorView} view
+ * @param {string} text
+ */
+function type(view, text) {
+  view.dispatch(view.state.replaceSelection(text), { scrollIntoView: true, userEvent: "input" });
+  return true;
+}

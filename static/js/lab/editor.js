@@ -1,0 +1,245 @@
+// The editor's tabs: which files are open, saving and applying them, and the commands that wait on them.
+
+import { byId } from "../dom.js";
+import { notify, say } from "../messages.js";
+import { Buffer } from "./buffer.js";
+import { Checker } from "./checker.js";
+import { Code } from "./code.js";
+import { keepDrafts, recallDrafts } from "./drafts.js";
+import { bringForward } from "./panes.js";
+import { drawTabs } from "./tabs.js";
+
+/**
+ * A command such as nano, which waits until its file is closed.
+ * @typedef {{terminal: number, number: number, path: string, vim: boolean, borrowed: boolean}} Waiter
+ */
+
+export class Editor {
+  /** @type {Map<string, Buffer>} */
+  #buffers = new Map();
+  /** @type {Buffer | undefined} */
+  #front;
+  /** @type {Waiter[]} */
+  #waiters = [];
+  /** @type {Map<number, number>} The number of each terminal's latest request for the editor. */
+  #answered = new Map();
+  /** @type {string[]} */
+  #offered = [];
+  #help = false;
+  /** Work that waits on the server is done in the order that it was asked for. */
+  #queue = Promise.resolve();
+  #terminals;
+  #code = new Code(byId("code"), {
+    changed: (state) => this.#changed(state),
+    save: () => this.#inTurn(() => this.#save()),
+    apply: () => this.#inTurn(() => this.#apply()),
+    quit: (how) => this.#inTurn(() => this.#quit(how)),
+  });
+  #checker = new Checker(this.#code.view);
+
+  /** @param {import("./terminals.js").Terminals} terminals */
+  constructor(terminals) {
+    this.#terminals = terminals;
+    const { save, apply, quit } = this.#code.on;
+    byId("save").addEventListener("click", save);
+    byId("apply").addEventListener("click", apply);
+    byId("finish-edit").addEventListener("click", () => quit("save"));
+    byId("drop-edit").addEventListener("click", () => quit("discard"));
+    addEventListener("pagehide", () => this.#keep());
+    addEventListener("beforeunload", (leaving) => {
+      if (!this.#keep() && [...this.#buffers.values()].some((buffer) => buffer.unsaved)) leaving.preventDefault();
+    });
+    this.#restore();
+  }
+
+  /**
+   * Opens a file, which need not exist, and puts the cursor in it.
+   * @param {string} path
+   */
+  open(path) {
+    this.#inTurn(() => this.#edit(path));
+  }
+
+  /**
+   * Returns the name of a file with unsaved changes that a command mentions, if there is one.
+   * @param {string} line
+   */
+  unsavedIn(line) {
+    const words = line.split(/[\s=<'"]+/).map((word) => word.replace(/^[.~]\//, ""));
+    return [...this.#buffers.values()].find((buffer) => words.includes(buffer.name) && buffer.unsaved)?.name;
+  }
+
+  /** @param {import("./protocol.js").DeskUpdate} update */
+  follow({ workspace, terminals }) {
+    if (workspace) this.#inTurn(() => this.#catchUp(workspace));
+    const waiting = this.#waiters.filter((w) =>
+      terminals.some((t) => t.id === w.terminal && t.editing?.number === w.number),
+    );
+    if (waiting.length < this.#waiters.length) {
+      this.#waiters = waiting;
+      this.#show(this.#front);
+    }
+    for (const { id, editing } of terminals) {
+      if (!editing || this.#answered.get(id) === editing.number) continue;
+      this.#answered.set(id, editing.number);
+      const waiter = { ...editing, terminal: id, borrowed: false };
+      this.#waiters.push(waiter);
+      this.#inTurn(() => {
+        waiter.borrowed = !this.#buffers.has(waiter.path);
+        return this.#edit(waiter.path).catch((error) => {
+          this.#terminals.send("close-editor", "", id);
+          throw error;
+        });
+      });
+    }
+  }
+
+  /** @param {() => Promise<unknown>} work */
+  #inTurn(work) {
+    this.#queue = this.#queue.then(work).then(
+      () => this.#draw(),
+      (error) => notify(error.message),
+    );
+  }
+
+  #restore() {
+    const { tabs, front, offered } = recallDrafts();
+    this.#offered = offered;
+    for (const { path, text, version } of tabs) {
+      this.#inTurn(async () => {
+        const buffer = await this.#load(path);
+        if (text !== undefined) Object.assign(buffer, { state: this.#code.stateOf(text), version });
+        if (!buffer.version && !buffer.unsaved) this.#buffers.delete(path);
+        else if (path === front || !this.#front) this.#show(buffer);
+      });
+    }
+  }
+
+  #keep() {
+    const tabs = [...this.#buffers.values()].map(({ path, unsaved, text, version }) =>
+      unsaved ? { path, text, version } : { path },
+    );
+    return keepDrafts({ tabs, front: this.#front?.path, offered: this.#offered });
+  }
+
+  /**
+   * Follows what commands have done to the files. A tab with unsaved changes is left alone.
+   * @param {import("./protocol.js").Workspace} workspace
+   */
+  async #catchUp({ files, open, help }) {
+    this.#help = help;
+    for (const buffer of this.#buffers.values()) {
+      const version = files.find((file) => file.path === buffer.path)?.version ?? "";
+      if (version === buffer.version || buffer.unsaved) continue;
+      const take = await buffer.fetch();
+      if (buffer.unsaved) continue;
+      const [before, text] = [buffer.text, take()];
+      if (text !== before) buffer.state = this.#code.stateOf(text);
+      if (!buffer.version) this.#close(buffer);
+    }
+    const fresh = open.filter((path) => !this.#offered.includes(path));
+    this.#offered.push(...fresh);
+    for (const path of fresh) await this.#load(path);
+    this.#show(this.#buffers.get(fresh[0] ?? "") ?? this.#front);
+  }
+
+  /** @param {string} path */
+  async #load(path) {
+    let buffer = this.#buffers.get(path);
+    if (!buffer) {
+      buffer = new Buffer(path, this.#code.stateOf(""));
+      buffer.state = this.#code.stateOf((await buffer.fetch())());
+      this.#buffers.set(path, buffer);
+    }
+    return buffer;
+  }
+
+  /** @param {string} path */
+  async #edit(path) {
+    this.#show(await this.#load(path));
+    bringForward("editor");
+    this.#code.view.focus();
+  }
+
+  #waiter() {
+    return this.#waiters.find((waiter) => waiter.path === this.#front?.path);
+  }
+
+  /** @param {Buffer | undefined} buffer */
+  #show(buffer) {
+    this.#front = buffer;
+    const waiter = this.#waiter();
+    const helped = buffer && this.#help && /\.(ya?ml|json)$/i.test(buffer.path);
+    byId("editor").classList.toggle("in-use", Boolean(buffer));
+    byId("awaited").hidden = !waiter;
+    byId("awaited-keys").textContent = waiter?.vim
+      ? "The terminal is waiting. :wq saves and closes; :q! discards."
+      : "The terminal is waiting. Ctrl-X saves and closes.";
+    if (buffer) this.#code.show(buffer.state, { help: Boolean(helped), keys: waiter && (waiter.vim ? "vim" : "nano") });
+    this.#checker.watch(helped ? buffer.path : "");
+    this.#draw();
+  }
+
+  /** @param {import("@codemirror/view").ViewUpdate} update */
+  #changed(update) {
+    if (this.#front) this.#front.state = update.state;
+    this.#checker.follow(update);
+    if (update.docChanged) this.#draw();
+  }
+
+  async #save() {
+    const buffer = this.#front;
+    if (!buffer || (buffer.version && !buffer.unsaved)) return Boolean(buffer);
+    const saved = await buffer.save();
+    if (saved) say(`Saved ${buffer.name}.`);
+    return saved;
+  }
+
+  async #apply() {
+    // To apply the file of a kubectl edit by hand would make the edit itself conflict.
+    if (this.#waiter()) return this.#quit("save");
+    const path = this.#front?.path;
+    if (path && (await this.#save()) && this.#terminals.send("apply", path)) bringForward("terminal");
+  }
+
+  /**
+   * Closes the file in front. If a command was waiting on it, the learner goes back to the terminal.
+   * @param {import("./code.js").Quit} how
+   */
+  async #quit(how) {
+    const [buffer, waiter] = [this.#front, this.#waiter()];
+    if (!buffer || (how === "save" && !(await this.#save()))) return;
+    if (how === "if-saved" && buffer.unsaved)
+      throw new Error("No write since last change. Use :wq to save, or :q! to discard.");
+    if (waiter && !this.#terminals.send("close-editor", "", waiter.terminal)) return;
+    this.#waiters = this.#waiters.filter((other) => other !== waiter);
+    if (waiter && !waiter.borrowed) {
+      if (buffer.unsaved) buffer.state = this.#code.stateOf(buffer.saved);
+      this.#show(buffer);
+    } else {
+      this.#close(buffer);
+    }
+    if (waiter || !this.#front) this.#terminals.focus();
+    else this.#code.view.focus();
+  }
+
+  /** @param {Buffer} buffer */
+  #close(buffer) {
+    this.#buffers.delete(buffer.path);
+    if (buffer === this.#front) this.#show([...this.#buffers.values()].at(-1));
+  }
+
+  #draw() {
+    const tabs = [...this.#buffers.values()].map((buffer) => {
+      const { path: key, name: label, unsaved } = buffer;
+      return { key, label, unsaved, icon: "file", front: buffer === this.#front, closable: true };
+    });
+    drawTabs(byId("file-tabs"), tabs, {
+      choose: (path) => this.open(path),
+      close: () => {
+        if (!this.#front?.unsaved || confirm(`Discard your changes to ${this.#front.name}?`))
+          this.#code.on.quit("discard");
+      },
+    });
+  }
+}

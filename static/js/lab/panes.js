@@ -1,0 +1,50 @@
+// How a lab shares the screen: the divider under the editor, and one pane at a time on a phone.
+
+import { all, byId, closest } from "../dom.js";
+import { onDrag } from "../drag.js";
+
+const KEY_STEP_PERCENT = 6;
+
+export function enablePanes() {
+  byId("panes").addEventListener("click", (click) => {
+    const pane = closest(click.target, "[data-pane]")?.dataset.pane;
+    if (pane) showPane(pane);
+  });
+  // A new step starts with its text.
+  new MutationObserver(() => showPane("tasks")).observe(byId("story"), { attributeFilter: ["data-step"] });
+
+  const [desk, divider] = [byId("desk"), byId("divider")];
+  onDrag("#divider", () => ({
+    move: (_dx, _dy, pointer) =>
+      divide((100 * (pointer.clientY - desk.getBoundingClientRect().top)) / desk.offsetHeight),
+    end() {},
+  }));
+  divider.addEventListener("keydown", (key) => {
+    const direction = { ArrowUp: -1, ArrowDown: 1 }[key.key];
+    if (!direction) return;
+    key.preventDefault();
+    divide(Number(divider.ariaValueNow) + direction * KEY_STEP_PERCENT);
+  });
+}
+
+/**
+ * Shows the editor or the terminal, where there is room for only one.
+ * @param {"editor" | "terminal"} part
+ */
+export function bringForward(part) {
+  byId("desk").dataset.front = part;
+  showPane("desk");
+}
+
+/** @param {string} pane */
+function showPane(pane) {
+  for (const button of all("#panes button")) button.ariaPressed = String(button.dataset.pane === pane);
+}
+
+/** @param {number} percent Of the height, for the editor. */
+function divide(percent) {
+  const divider = byId("divider");
+  const share = Math.round(Math.min(Math.max(percent, Number(divider.ariaValueMin)), Number(divider.ariaValueMax)));
+  divider.ariaValueNow = String(share);
+  byId("desk").style.setProperty("--editor-share", `${share}%`);
+}

@@ -1,0 +1,75 @@
+// What a lab and the server say to each other. web/internal/desk has the same types.
+
+import { byId } from "../dom.js";
+
+/**
+ * The text of "run" is a command from the lesson, and that of "apply" a path. Either goes to a free terminal.
+ * @typedef {"enter" | "end-input" | "interrupt" | "clear" | "close-editor" | "run" | "apply" | "select" | "open" | "close"} Action
+ */
+
+/**
+ * @typedef {object} DeskUpdate
+ * @property {TerminalUpdate[]} terminals
+ * @property {number} [front]
+ * @property {Workspace} [workspace]
+ */
+
+/**
+ * @typedef {object} TerminalUpdate
+ * @property {number} id
+ * @property {string} prompt Empty while a line runs.
+ * @property {string} [running]
+ * @property {string} [text]
+ * @property {boolean} [afresh]
+ * @property {string[]} [history]
+ * @property {{number: number, path: string, vim: boolean}} [editing]
+ */
+
+/** @typedef {{files: {path: string, version: string}[], open: string[], help: boolean}} Workspace */
+
+export const HOME = "/home/lab";
+export const VERSION_HEADER = "File-Version";
+export const MAX_MESSAGE_BYTES = 4 << 20;
+export const MAX_FILE_BYTES = 16 << 20;
+
+/** A refusal, in the server's words. */
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {Response} response
+   */
+  constructor(message, response) {
+    super(message);
+    this.response = response;
+  }
+}
+
+/**
+ * @param {string} what
+ * @param {Record<string, string>} query
+ */
+export function address(what, query) {
+  return `/desk/${byId("story").dataset.lesson}/${what}?${new URLSearchParams(query)}`;
+}
+
+/**
+ * Asks the server something. It rejects with a sentence for the learner.
+ * @param {string} what
+ * @param {Record<string, string>} query
+ * @param {RequestInit} [init]
+ */
+export async function ask(what, query, init) {
+  const response = await fetch(address(what, query), init).catch(() => {
+    throw new Error("The server could not be reached.");
+  });
+  if (!response.ok) throw new Refusal((await response.text()).trim(), response);
+  return response;
+}
+
+/**
+ * Returns a path as the learner would type it at home.
+ * @param {string} path
+ */
+export function shortName(path) {
+  return path.startsWith(`${HOME}/`) ? path.slice(HOME.length + 1) : path;
+}

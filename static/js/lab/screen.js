@@ -1,0 +1,144 @@
+// What a terminal has shown: drawn by xterm.js, and kept as plain text for screen readers.
+
+import { FitAddon, Terminal } from "../../bundles/xterm.js";
+import { make } from "../dom.js";
+import { darkScheme, terminalTheme } from "./theme.js";
+
+const SCROLLBACK_LINES = 5000;
+/** A screen reader's copy keeps this many pieces of output, and the end of each. */
+const [SPOKEN_PIECES, SPOKEN_CHARACTERS] = [100, 8000];
+const [RESET, HIDE_CURSOR] = ["\x1bc", "\x1b[?25l"];
+// biome-ignore lint/suspicious/noControlCharactersInRegex: These are the sequences that the server lets through.
+const SEQUENCES = /\x1b\[[0-9;:]*[A-Za-z]/g;
+
+export class Screen {
+  #xterm;
+  #log;
+  #watcher;
+  #listening = new AbortController();
+
+  /**
+   * @param {HTMLElement} parent
+   * @param {string} name
+   * @param {() => void} onMove Called whenever the cursor may be somewhere else.
+   */
+  constructor(parent, name, onMove) {
+    const frame = make("div", { className: "glass", ariaHidden: "true" });
+    this.#log = make("div", { className: "unseen spoken", role: "log", ariaLabel: `Output of ${name}` });
+    parent.append(frame, this.#log);
+
+    const { fontFamily, fontSize } = getComputedStyle(frame);
+    const xterm = new Terminal({
+      fontFamily,
+      fontSize: Number.parseFloat(fontSize),
+      lineHeight: 1.15,
+      theme: terminalTheme(frame),
+      minimumContrastRatio: 4.5,
+      drawBoldTextInBrightColors: false,
+      scrollback: SCROLLBACK_LINES,
+      convertEol: true,
+      disableStdin: true,
+    });
+    this.#xterm = xterm;
+    const fit = new FitAddon();
+    xterm.loadAddon(fit);
+    xterm.open(frame);
+    xterm.textarea?.setAttribute("tabindex", "-1");
+    xterm.textarea?.setAttribute("inputmode", "none");
+    for (const listen of [xterm.onRender, xterm.onScroll, xterm.onWriteParsed]) listen(onMove);
+
+    const refit = () => frame.offsetHeight > 0 && fit.fit();
+    refit();
+    this.#watcher = new ResizeObserver(refit);
+    this.#watcher.observe(frame);
+    const repaint = () => {
+      xterm.options.theme = terminalTheme(frame);
+    };
+    darkScheme.addEventListener("change", repaint, { signal: this.#listening.signal });
+    this.#scrollByTouch(frame);
+  }
+
+  get columns() {
+    return this.#xterm.cols;
+  }
+
+  /**
+   * @param {string} text
+   * @param {boolean} afresh
+   * @param {() => void} onShown
+   */
+  write(text, afresh, onShown) {
+    this.#xterm.write((afresh ? RESET + HIDE_CURSOR : "") + text, onShown);
+    // What a reload brings back is there to be read, but is not news.
+    this.#log.ariaLive = afresh ? "off" : "polite";
+    if (afresh) this.#log.replaceChildren();
+    const spoken = text.replace(SEQUENCES, "").slice(-SPOKEN_CHARACTERS);
+    if (spoken.trim()) this.#log.append(make("pre", {}, spoken));
+    if (this.#log.childElementCount > SPOKEN_PIECES) this.#log.firstElementChild?.remove();
+  }
+
+  /** Returns, in pixels, where the cursor is and how tall a row and the screen are. */
+  cursor() {
+    const { cols, rows, element, buffer } = this.#xterm;
+    const { cursorX, cursorY, baseY, viewportY } = buffer.active;
+    const { clientWidth = 0, clientHeight = 0 } = element?.querySelector(".xterm-screen") ?? {};
+    const rowHeight = clientHeight / rows;
+    return {
+      left: (Math.min(cursorX, cols - 8) * clientWidth) / cols,
+      top: (baseY + cursorY - viewportY) * rowHeight,
+      rowHeight,
+      height: clientHeight,
+    };
+  }
+
+  hasSelection() {
+    return this.#xterm.hasSelection();
+  }
+
+  /**
+   * Copies the selection, and drops it so that the next Ctrl-C interrupts.
+   * @param {ClipboardEvent} event
+   */
+  copy(event) {
+    if (!this.hasSelection()) return;
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", this.#xterm.getSelection());
+    this.#xterm.clearSelection();
+  }
+
+  toEnd() {
+    this.#xterm.clearSelection();
+    this.#xterm.scrollToBottom();
+  }
+
+  /** @param {number} pages */
+  scrollPages(pages) {
+    this.#xterm.scrollPages(pages);
+  }
+
+  dispose() {
+    this.#listening.abort();
+    this.#watcher.disconnect();
+    this.#xterm.dispose();
+  }
+
+  /**
+   * xterm.js scrolls only by the wheel and by its scroll bar.
+   * @param {HTMLElement} frame
+   */
+  #scrollByTouch(frame) {
+    let from = 0;
+    frame.addEventListener("pointerdown", (down) => {
+      from = down.clientY;
+      // The row under the finger is replaced as soon as it scrolls.
+      if (down.pointerType === "touch") frame.setPointerCapture(down.pointerId);
+    });
+    frame.addEventListener("pointermove", (move) => {
+      if (move.pointerType !== "touch") return;
+      const { rowHeight } = this.cursor();
+      const rows = Math.trunc((from - move.clientY) / rowHeight);
+      from -= rows * rowHeight;
+      this.#xterm.scrollLines(rows);
+    });
+  }
+}

@@ -1,0 +1,109 @@
+// The terminals' tabs. The server says which there are, and which is in front.
+
+import { byId, closest } from "../dom.js";
+import { notify } from "../messages.js";
+import { bringForward } from "./panes.js";
+import { MAX_MESSAGE_BYTES } from "./protocol.js";
+import { drawTabs } from "./tabs.js";
+import { Terminal } from "./terminal.js";
+
+export class Terminals {
+  /** @type {Map<number, Terminal>} */
+  #open = new Map();
+  /** @type {import("./protocol.js").TerminalUpdate[]} */
+  #states = [];
+  #front = 0;
+  /** Whether the next terminal to come to the front should take the focus. */
+  #focusNext = false;
+  #transmit;
+  #onLine;
+
+  /**
+   * @param {(message: object) => boolean} transmit
+   * @param {(line: string) => void} onLine Told of each line that the learner enters.
+   */
+  constructor(transmit, onLine) {
+    this.#transmit = transmit;
+    this.#onLine = onLine;
+    byId("new-terminal").addEventListener("click", () => {
+      bringForward("terminal");
+      this.#focusNext = this.send("open");
+    });
+    // A press on one of these keys must leave the focus, and so the phone's keyboard, where it is.
+    byId("touch-keys").addEventListener("mousedown", (down) => down.preventDefault());
+    byId("touch-keys").addEventListener("click", (click) => {
+      const key = closest(click.target, "[data-key]")?.dataset.key;
+      if (key) this.#open.get(this.#front)?.line.press(key);
+    });
+  }
+
+  /**
+   * Reports whether the intent was sent. If not, the learner has been told why.
+   * @param {import("./protocol.js").Action} action
+   * @param {string} [text]
+   * @param {number} [terminal]
+   */
+  send(action, text = "", terminal = this.#front) {
+    const message = { desk: { do: action, terminal, text, columns: this.#open.get(terminal)?.screen.columns } };
+    if (new Blob([JSON.stringify(message)]).size > MAX_MESSAGE_BYTES) {
+      notify(`That is more than ${MAX_MESSAGE_BYTES >> 20} MiB of text, which is the limit.`);
+      return false;
+    }
+    if (action === "enter") this.#onLine(text);
+    return this.#transmit(message);
+  }
+
+  focus() {
+    bringForward("terminal");
+    this.#open.get(this.#front)?.line.focus();
+  }
+
+  /** @param {import("./protocol.js").DeskUpdate} update */
+  show({ terminals, front }) {
+    this.#focusNext ||= Boolean(front) && byId("consoles").contains(document.activeElement);
+    this.#states = terminals;
+    this.#front = front ?? this.#front;
+    for (const [id, terminal] of this.#open) {
+      if (terminals.some((state) => state.id === id)) continue;
+      terminal.dispose();
+      this.#open.delete(id);
+    }
+    for (const state of terminals) {
+      const { id } = state;
+      const terminal = this.#open.get(id) ?? new Terminal(id, (action, text) => this.send(action, text, id));
+      this.#open.set(id, terminal);
+      terminal.show(state);
+    }
+    this.#draw();
+    if (front && this.#focusNext) {
+      this.#focusNext = false;
+      this.focus();
+    }
+  }
+
+  #draw() {
+    for (const [id, terminal] of this.#open) terminal.element.inert = id !== this.#front;
+    const tabs = this.#states.map(({ id, running }) => {
+      // A tab that is out of sight says what it is following.
+      const following = id !== this.#front && running?.split("\n")[0];
+      return {
+        key: String(id),
+        label: following || (id === 1 ? "Terminal" : `Terminal ${id}`),
+        icon: following ? "eye" : "terminal",
+        front: id === this.#front,
+        closable: this.#states.length > 1,
+      };
+    });
+    drawTabs(byId("terminal-tabs"), tabs, {
+      choose: (key) => {
+        this.#front = Number(key);
+        this.send("select");
+        this.#draw();
+        this.focus();
+      },
+      close: (key) => {
+        this.#focusNext = this.send("close", "", Number(key));
+      },
+    });
+  }
+}

@@ -1,0 +1,92 @@
+package dryrun
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// maxMessage is how many characters of an objection are shown.
+const maxMessage = 400
+
+var (
+	syntaxError = regexp.MustCompile(`yaml: (?:unmarshal errors:\s+)?line (\d+): (.*)`)
+	// fieldErrors each capture a field's path. What they match is the message.
+	fieldErrors = []*regexp.Regexp{
+		regexp.MustCompile(`(?:unknown|duplicate) field "([^"]+)"`),
+		regexp.MustCompile(`cannot unmarshal \S+(?: \S+)? into Go struct field \w*\.(\S+) of type \S+`),
+		regexp.MustCompile(`(\S+): (?:Invalid value|Required value|Unsupported value|Forbidden|Duplicate value|Not found|Too long|Too many|Too short).*`),
+	}
+	// wholeErrors are about the document as a whole, but have a line that is most to blame.
+	wholeErrors = []struct {
+		pattern *regexp.Regexp
+		path    string
+	}{
+		{regexp.MustCompile(`no matches for kind "[^"]*" in version "[^"]*"`), "kind"},
+		{regexp.MustCompile(`namespaces "[^"]*" not found`), "metadata.namespace"},
+		{regexp.MustCompile(`resource name may not be empty`), "metadata"},
+		{regexp.MustCompile(`(?:apiVersion|kind) not set(?:, kind not set)?`), ""},
+	}
+	// preamble is what kubectl says around the server's words. A failed patch is printed whole before them.
+	preamble = regexp.MustCompile(`(?s)^(?:.*\nfor: "STDIN": )?(?:error: |Error from server(?: \(\w+\))?: )?(?:error (?:when \w+|validating) "STDIN": )?`)
+	warning  = regexp.MustCompile(`(?m)^Warning: .*\n?`)
+	// dump is a whole object in the middle of a message.
+	dump = regexp.MustCompile(`(?m)^.*Invalid value: "(?:\{|map\[).*": (strict decoding error|json: |cannot unmarshal)`)
+)
+
+// problems turns what kubectl printed about the document into at least one problem.
+func (d *document) problems(stderr string) (found []Problem) {
+	add := func(line int, message string) {
+		if runes := []rune(message); len(runes) > maxMessage {
+			message = string(runes[:maxMessage]) + "…"
+		}
+		found = append(found, Problem{d.before + line, message})
+	}
+	addAt := func(path, message string) {
+		_, line := d.find(path)
+		add(line, message)
+	}
+	said := strings.TrimSpace(preamble.ReplaceAllString(warning.ReplaceAllString(stderr, ""), ""))
+	said = dump.ReplaceAllString(said, "$1")
+
+	if match := syntaxError.FindStringSubmatch(said); match != nil {
+		add(d.syntaxLine(match[1], match[2]))
+		return found
+	}
+	for _, pattern := range fieldErrors {
+		for _, match := range pattern.FindAllStringSubmatch(said, -1) {
+			addAt(asWritten(match[1]), match[0])
+		}
+	}
+	for _, whole := range wholeErrors {
+		if message := whole.pattern.FindString(said); message != "" && len(found) == 0 {
+			addAt(whole.path, message)
+		}
+	}
+	if len(found) == 0 {
+		addAt("", said)
+	}
+	return found
+}
+
+// syntaxLine corrects the YAML parser, which blames the line before a tab.
+func (d *document) syntaxLine(number, message string) (int, string) {
+	lines := strings.Split(strings.TrimRight(d.text, "\n"), "\n")
+	line, _ := strconv.Atoi(number)
+	line = min(max(line, 1), len(lines))
+	for at := line; at <= min(line+1, len(lines)); at++ {
+		if strings.HasPrefix(strings.TrimLeft(lines[at-1], " "), "\t") {
+			return at, message + " (indent with spaces, not a tab)"
+		}
+	}
+	return line, message
+}
+
+// asWritten undoes the server's habit of moving what a CRD's versions have in common up to its spec.
+func asWritten(path string) string {
+	return strings.NewReplacer(
+		"spec.validation.", "spec.versions[0].schema.",
+		"spec.additionalPrinterColumns", "spec.versions[0].additionalPrinterColumns",
+		"spec.subresources", "spec.versions[0].subresources",
+	).Replace(path)
+}

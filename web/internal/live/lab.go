@@ -1,0 +1,97 @@
+package live
+
+import (
+	"strings"
+	"time"
+
+	"oplab/internal/console"
+	"oplab/internal/memfs"
+	"oplab/internal/play"
+	"oplab/sim"
+	"oplab/sim/shell"
+	"oplab/web/internal/desk"
+)
+
+const (
+	// abandonAfter is how long a learner's lines may go on waiting once their last page has closed.
+	abandonAfter = 5 * time.Minute
+	// maxNarrated is how many characters of a typed line go into the journal.
+	maxNarrated = 120
+)
+
+// lab joins a session to its terminals. Its fields are guarded by the session's lock,
+// and its unexported methods are called with that held. They do nothing on a nil lab.
+type lab struct {
+	session *Session
+	desk    *desk.Desk
+	// step and cluster are those that the desk was last prepared for.
+	step    *play.Step
+	cluster *sim.Cluster
+	// line is the latest to have started, until it has changed the cluster.
+	line    string
+	waiters map[*waiter]bool
+	alarm   time.Time
+	abandon *time.Timer
+}
+
+func (s *Session) openLab(newDesk func(shell.World, *memfs.FS) console.Desk) {
+	l := &lab{session: s, waiters: map[*waiter]bool{}}
+	s.lab, l.desk = l, desk.New(newDesk(l, memfs.New()), l.Starting)
+	l.follow(false)
+}
+
+// Desk returns the session's terminals and files, or nil if its lesson has no lab.
+func (s *Session) Desk() *desk.Desk {
+	if s.lab == nil {
+		return nil
+	}
+	return s.lab.desk
+}
+
+// Cluster returns the cluster of a session that has a desk.
+func (s *Session) Cluster() *sim.Cluster { return s.lab.Cluster() }
+
+// follow keeps the desk in step with the run. No line outlives its cluster, or runs on in a step with no terminal.
+func (l *lab) follow(reset bool) {
+	if l == nil {
+		return
+	}
+	step := l.session.run.Screen().Step()
+	// Package play sits below the simulator, so its Run cannot name this method.
+	cluster := l.session.run.(interface{ Cluster() *sim.Cluster }).Cluster()
+	if l.cluster != nil && cluster != l.cluster {
+		l.desk.Interrupt("The cluster has started again.")
+	} else if step != l.step && step.Lab == nil {
+		l.desk.Interrupt("")
+	}
+	if step != l.step || reset {
+		l.desk.Prepare(step.Lab, reset)
+	}
+	l.step, l.cluster = step, cluster
+}
+
+// attended frees the workers from lines that nobody is coming back to.
+func (l *lab) attended(present bool) {
+	if l == nil {
+		return
+	}
+	if l.abandon != nil {
+		l.abandon.Stop()
+		l.abandon = nil
+	}
+	if !present && l.desk.Busy() {
+		l.abandon = time.AfterFunc(abandonAfter, func() { l.desk.Interrupt("") })
+	}
+}
+
+// Starting is told of each line before it runs. On a real cluster, the controllers would have reacted by now.
+func (l *lab) Starting(line string) {
+	first, _, more := strings.Cut(strings.TrimSpace(line), "\n")
+	if runes := []rune(first); more || len(runes) > maxNarrated {
+		first = string(runes[:min(len(runes), maxNarrated)]) + " …"
+	}
+	l.change(func() {
+		l.react()
+		l.line = first
+	})
+}

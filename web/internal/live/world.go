@@ -1,0 +1,102 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"oplab/internal/observe"
+	"oplab/internal/play"
+	"oplab/sim"
+)
+
+// This file makes a lab the [shell.World] that its learner's lines run in.
+
+// waiter is a line that waits for the cluster to change, or for its clock.
+type waiter struct {
+	seen  int64
+	until time.Time
+	woken chan struct{}
+}
+
+// Cluster implements [shell.World]. Ages and timestamps are read next, so the clock catches up first.
+func (l *lab) Cluster() *sim.Cluster {
+	l.session.mu.Lock()
+	defer l.session.mu.Unlock()
+	l.session.catchUp()
+	return l.cluster
+}
+
+// Wrote implements [shell.World].
+func (l *lab) Wrote() { l.change(func() {}) }
+
+// Wait implements [shell.World].
+func (l *lab) Wait(ctx context.Context, seen int64, until time.Time) error {
+	w := &waiter{seen, until, make(chan struct{})}
+	l.change(func() {
+		if l.waiters[w] = true; !until.After(l.cluster.Now()) {
+			l.react()
+		}
+	})
+	select {
+	case <-w.woken:
+	case <-ctx.Done():
+		l.change(func() { delete(l.waiters, w) })
+	}
+	return ctx.Err()
+}
+
+// change takes the session's lock, takes in what the lines have written, and publishes what do leads to.
+func (l *lab) change(do func()) {
+	s := l.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.publish()
+	defer s.survive(new(error))
+	s.catchUp()
+	if s.run.Wrote(l.line) {
+		l.line = ""
+	}
+	do()
+}
+
+// react leaves a paused cluster alone, so that a learner can type a command and then step through what follows.
+func (l *lab) react() {
+	if !l.session.clock.Paused {
+		l.session.run.React()
+	}
+}
+
+// wake releases the lines that have something new to look at.
+func (l *lab) wake() {
+	if l == nil {
+		return
+	}
+	var activity int64
+	l.cluster.Inspect(func(c observe.Cluster) { activity = c.Activity() })
+	for w := range l.waiters {
+		if w.seen != activity || !w.until.After(l.cluster.Now()) {
+			delete(l.waiters, w)
+			close(w.woken)
+		}
+	}
+	l.session.clock.Awaited = len(l.waiters) > 0
+}
+
+// setPace asks the run to stop for the first waiting line. Step ignores them: it would leap to a watch's distant timeout.
+func (l *lab) setPace() {
+	if l == nil {
+		return
+	}
+	pace := play.Pace{Stepping: l.session.stepping}
+	for w := range l.waiters {
+		if !pace.Stepping && (pace.Alarm.IsZero() || w.until.Before(pace.Alarm)) {
+			pace.Alarm = w.until
+		}
+	}
+	if !pace.Alarm.Equal(l.alarm) {
+		// A tick goes to whatever is next, so one that was set for the old alarm would come too soon.
+		l.session.stopTimer()
+	}
+	l.alarm = pace.Alarm
+	l.session.run.SetPace(pace)
+}

@@ -1,0 +1,50 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"oplab/internal/play"
+)
+
+// smallScreens are those on which the board shares the height with the story.
+const smallScreens = "(max-width: 899px), (max-width: 1199px) and (max-height: 1099px)"
+
+func (p Page) isPlayground() bool { return p.Lesson.ID == play.PlaygroundID }
+
+func (p Page) styles() []style {
+	// static/js/wires.js keeps this link's media right as the steps change.
+	compact := templ.Attributes{"id": "compact", "media": smallScreens, "data-small": smallScreens}
+	if p.Step().Lab != nil {
+		compact["media"] = "all"
+	}
+	styles := []style{{file: "css/lesson.css"}, {file: "css/cards.css"}, {file: "css/board.css"}, {"css/board-compact.css", compact}}
+	if p.Lesson.HasLab() {
+		styles = append(styles, style{file: "bundles/xterm.css"}, style{file: "css/lab.css"}, style{file: "css/desk.css"})
+	}
+	return styles
+}
+
+// scripts lists the modules that the page is about to import.
+func (p Page) scripts() []string {
+	if p.Step().Lab == nil {
+		return assetNames("js/*.js")
+	}
+	return slices.Concat(assetNames("js/*.js"), assetNames("js/lab/*.js"), assetNames("bundles/*.js"))
+}
+
+func (p Page) goalsMet() string {
+	if len(p.Goals) == 0 {
+		return ""
+	}
+	unmet := slices.DeleteFunc(slices.Clone(p.Goals), func(g play.GoalState) bool { return g.Met })
+	return fmt.Sprintf("%d of %d", len(p.Goals)-len(unmet), len(p.Goals))
+}
+
+// touchKeys are those that a phone's keyboard lacks. The names are static/js/lab/line.js's.
+var touchKeys = []struct{ name, shown, spoken string }{
+	{"Tab", "Tab", "Tab"}, {"Ctrl-c", "^C", "Control C"}, {"Ctrl-d", "^D", "Control D"}, {"Ctrl-r", "^R", "Control R"},
+	{"ArrowUp", "↑", "Up"}, {"ArrowDown", "↓", "Down"}, {"Ctrl-b", "←", "Left"}, {"Ctrl-f", "→", "Right"},
+}

@@ -1,0 +1,4 @@
+chapters:
+  - title: Field work
+    emblem: crd
+    lessons: [kite-lab]

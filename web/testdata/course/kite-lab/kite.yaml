@@ -1,0 +1,6 @@
+apiVersion: example.com/v1
+kind: Kite
+metadata:
+  name: mine
+spec:
+  colour: red
