@@ -40,7 +40,7 @@ type Call struct {
 	API http.RoundTripper
 	// Edit returns when the learner has closed the editor.
 	Edit func(ctx context.Context, file console.Edit) error
-	// Offered is told of each manifest that is about to be sent. It may be nil.
+	// Offered is told of each manifest that is about to be sent.
 	Offered func(observe.Manifest)
 	// Shell runs shell text in a subshell, with args as $1 and on, and returns its status.
 	// To run one command, give it `"$@"`.

@@ -1,23 +1,15 @@
 package kubectl
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
-	"k8s.io/kubectl/pkg/validation"
 
-	"oplab/internal/observe"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/connect"
 )
@@ -39,7 +31,7 @@ func newClient(ctx context.Context, c *command.Call) *client {
 	k := &client{Call: c, Connection: connect.New(c, "kubectl"), ctx: ctx}
 	k.stdin.Reader = c.Stdin
 	k.streams = genericiooptions.IOStreams{In: &k.stdin, Out: k.manifests.naming(c.Stdout), ErrOut: k.manifests.naming(c.Stderr)}
-	k.factory = factory{cmdutil.NewFactory(cmdutil.NewMatchVersionFlags(k)), k}
+	k.factory = k.Factory()
 	return k
 }
 
@@ -62,44 +54,4 @@ func (k *client) say(format string, args ...any) {
 
 func (k *client) complain(format string, args ...any) {
 	_, _ = fmt.Fprintf(k.streams.ErrOut, format+"\n", args...)
-}
-
-// factory leaves validation to the server, as kubectl does once OpenAPI has told it that it can.
-type factory struct {
-	cmdutil.Factory
-	k *client
-}
-
-func (f factory) Validator(directive string) (validation.Schema, error) {
-	if directive == metav1.FieldValidationIgnore {
-		return validation.NullSchema{}, nil
-	}
-	return f, nil
-}
-
-// ValidateBytes makes the one check that kubectl keeps for itself, and reports the manifest to a lesson.
-func (f factory) ValidateBytes(data []byte) error {
-	var manifest metav1.PartialObjectMetadata
-	_ = json.Unmarshal(data, &manifest) // The server has the real words for a malformed one.
-	var missing []error
-	if manifest.APIVersion == "" {
-		missing = append(missing, errors.New("apiVersion not set"))
-	}
-	if manifest.Kind == "" {
-		missing = append(missing, errors.New("kind not set"))
-	}
-	if len(missing) > 0 {
-		return utilerrors.NewAggregate(missing)
-	}
-
-	mapper, err := f.ToRESTMapper()
-	if err != nil {
-		return err
-	}
-	kind := manifest.GroupVersionKind()
-	_, err = mapper.RESTMapping(kind.GroupKind(), kind.Version)
-	f.k.Offered(observe.Manifest{
-		Kind: kind, Name: manifest.Name, Namespace: cmp.Or(manifest.Namespace, f.k.CurrentNamespace()), Unknown: meta.IsNoMatchError(err),
-	})
-	return nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"k8s.io/cli-runtime/pkg/resource"
 
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/tabs"
@@ -32,7 +31,7 @@ func Complete(ctx context.Context, c *command.Call) (words []string, orFiles boo
 	at := tabs.Locate(k.root(c.Args[:len(c.Args)-1]), c.Args)
 	switch {
 	case at.Flag != nil && at.Flag.Name == "namespace":
-		return at.Values(k.names("namespaces")), false
+		return at.Values(k.Names("namespaces")), false
 	case at.Flag != nil && at.Flag.Name == "type" && at.Command.Name() == "patch":
 		return at.Values([]string{"json", "merge", "strategic"}), false
 	case at.Flag != nil:
@@ -52,16 +51,16 @@ func (k *client) operands(cmd *cobra.Command, given []string, word string) []str
 	case takesNames[top] == "" && !slices.Contains(takesKind, top) && cmd.Name() != "can-i":
 		return nil
 	case slashed:
-		return tabs.Prefixed(kind+"/", k.names(kind))
+		return tabs.Prefixed(kind+"/", k.Names(kind))
 	case takesNames[top] != "":
-		return k.names(takesNames[top])
+		return k.Names(takesNames[top])
 	case cmd.Name() == "can-i" && len(given) == 0:
 		return strings.Fields("get list watch create update patch delete")
 	case len(given) == 0 || cmd.Name() == "can-i" || strings.Contains(given[0], "/"):
 		earlier := word[:strings.LastIndex(word, ",")+1]
 		return tabs.Prefixed(earlier, k.kinds(word[len(earlier):]))
 	}
-	return k.names(given[0])
+	return k.Names(given[0])
 }
 
 // kinds returns one name for each kind: its plural if that fits, and otherwise its short, singular or full name.
@@ -90,12 +89,4 @@ func (k *client) kinds(typed string) []string {
 		return plurals
 	}
 	return append(plurals, others...)
-}
-
-func (k *client) names(kind string) (names []string) {
-	_ = k.find(&resource.FilenameOptions{}, []string{kind}).Do().Visit(func(info *resource.Info, _ error) error {
-		names = append(names, info.Name)
-		return nil
-	}) // Tab is silent when there is nothing to offer.
-	return names
 }

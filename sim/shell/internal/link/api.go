@@ -15,8 +15,8 @@ import (
 // maxBody is well past what the API server takes, so that the refusal is in its words.
 const maxBody = 4 << 20
 
-// API returns a transport to the learner's cluster, for as long as ctx lasts.
-// Much of kubectl sends its requests with no context of their own.
+// API returns a transport to the learner's cluster. Its streams end with ctx, since much of kubectl
+// gives them no context of their own. Its requests do not, so that Helm can record a cancelled release.
 func (h Host) API(ctx context.Context) http.RoundTripper { return api{h, ctx} }
 
 type api struct {
@@ -33,7 +33,7 @@ func (a api) RoundTrip(r *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	reply := a.host(a.ctx, request)
+	reply := a.host(context.WithoutCancel(a.ctx), request)
 	if err := reply.Err(); err != nil {
 		return nil, err
 	}

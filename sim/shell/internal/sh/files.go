@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
-	"time"
 
 	"mvdan.cc/sh/v3/interp"
 
@@ -127,7 +126,7 @@ func (*redirection) Close() error { return nil }
 
 func (s *shell) stat(ctx context.Context, name string, _ bool) (fs.FileInfo, error) {
 	entry, err := s.files(ctx).Stat(filepath.ToSlash(name))
-	return fileInfo{entry}, err
+	return entry.Info(), err
 }
 
 func (s *shell) access(ctx context.Context, name string, _ interp.AccessMode) error {
@@ -141,22 +140,7 @@ func (s *shell) readDir(ctx context.Context, name string) (found []fs.DirEntry, 
 		err = syscall.ENOTDIR // A glob knows a file by this error.
 	}
 	for _, entry := range entries {
-		found = append(found, fs.FileInfoToDirEntry(fileInfo{entry}))
+		found = append(found, fs.FileInfoToDirEntry(entry.Info()))
 	}
 	return found, err
-}
-
-type fileInfo struct{ entry memfs.Entry }
-
-func (f fileInfo) Name() string       { return f.entry.Name }
-func (f fileInfo) Size() int64        { return int64(f.entry.Size) }
-func (f fileInfo) IsDir() bool        { return f.entry.IsDir }
-func (f fileInfo) ModTime() time.Time { return time.Time{} }
-func (f fileInfo) Sys() any           { return nil }
-
-func (f fileInfo) Mode() fs.FileMode {
-	if f.entry.IsDir {
-		return fs.ModeDir | 0o755
-	}
-	return 0o644
 }

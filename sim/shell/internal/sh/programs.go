@@ -16,6 +16,7 @@ import (
 	"oplab/internal/console"
 	"oplab/internal/memfs"
 	"oplab/sim/shell/internal/command"
+	"oplab/sim/shell/internal/helm"
 	"oplab/sim/shell/internal/kubectl"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/tools"
@@ -36,6 +37,7 @@ type program struct {
 func (s *shell) programs() map[string]program {
 	all := map[string]program{
 		"kubectl":  {run: kubectl.Run, summary: "Talk to the cluster; k is short for it", usesCluster: true, complete: kubectl.Complete},
+		"helm":     {run: helm.Run, summary: "Install and upgrade charts", usesCluster: true, complete: helm.Complete},
 		"bash":     {run: s.bash, summary: "Run a script: bash FILE, bash -c TEXT or bash -s"},
 		"sh":       {run: s.bash},
 		"nano":     {run: edit, summary: "Open a file in the editor"},

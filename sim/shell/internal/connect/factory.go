@@ -1,0 +1,70 @@
+package connect
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	cmdutil "k8s.io/kubectl/pkg/cmd/util"
+	"k8s.io/kubectl/pkg/validation"
+
+	"oplab/internal/observe"
+)
+
+// Factory returns what kubectl's commands, and Helm, make their clients with.
+func (c *Connection) Factory() cmdutil.Factory {
+	return factory{cmdutil.NewFactory(cmdutil.NewMatchVersionFlags(c)), c}
+}
+
+// Names returns the names of a kind's objects in the current namespace, or none if they cannot be listed.
+func (c *Connection) Names(kind string) (names []string) {
+	found, _ := c.Factory().NewBuilder().Unstructured().NamespaceParam(c.CurrentNamespace()).DefaultNamespace().
+		ResourceTypeOrNameArgs(true, kind).Flatten().Do().Infos()
+	for _, info := range found {
+		names = append(names, info.Name)
+	}
+	return names
+}
+
+// factory leaves validation to the server, as kubectl does once OpenAPI has told it that it can.
+type factory struct {
+	cmdutil.Factory
+	c *Connection
+}
+
+func (f factory) Validator(directive string) (validation.Schema, error) {
+	if directive == metav1.FieldValidationIgnore {
+		return validation.NullSchema{}, nil
+	}
+	return f, nil
+}
+
+// ValidateBytes makes the one check that kubectl keeps for itself, and reports the manifest to a lesson.
+func (f factory) ValidateBytes(data []byte) error {
+	var manifest metav1.PartialObjectMetadata
+	_ = json.Unmarshal(data, &manifest) // The server has the real words for a malformed one.
+	var missing []error
+	if manifest.APIVersion == "" {
+		missing = append(missing, errors.New("apiVersion not set"))
+	}
+	if manifest.Kind == "" {
+		missing = append(missing, errors.New("kind not set"))
+	}
+	if len(missing) > 0 {
+		return utilerrors.NewAggregate(missing)
+	}
+
+	mapper, err := f.ToRESTMapper()
+	if err != nil {
+		return err
+	}
+	kind := manifest.GroupVersionKind()
+	_, err = mapper.RESTMapping(kind.GroupKind(), kind.Version)
+	f.c.call.Offered(observe.Manifest{
+		Kind: kind, Name: manifest.Name, Namespace: cmp.Or(manifest.Namespace, f.c.CurrentNamespace()), Unknown: meta.IsNoMatchError(err),
+	})
+	return nil
+}

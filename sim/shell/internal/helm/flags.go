@@ -1,0 +1,55 @@
+package helm
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+	"helm.sh/helm/v4/pkg/action"
+	"helm.sh/helm/v4/pkg/cli/output"
+	"helm.sh/helm/v4/pkg/kube"
+
+	"oplab/internal/words"
+)
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	into    *T
+	choices map[string]T
+}
+
+func (c choice[T]) String() string { return string(*c.into) }
+func (c choice[T]) Type() string   { return "string" }
+
+func (c choice[T]) Set(word string) error {
+	value, known := c.choices[word]
+	if !known {
+		return fmt.Errorf("choose %s", words.Or(slices.Sorted(maps.Keys(c.choices))))
+	}
+	*c.into = value
+	return nil
+}
+
+func addOutputFlag(flags *pflag.FlagSet, into *output.Format) {
+	*into = output.Table
+	flags.VarP(choice[output.Format]{into, map[string]output.Format{"table": output.Table, "json": output.JSON, "yaml": output.YAML}}, "output", "o", "table, json or yaml")
+}
+
+func addDryRunFlag(flags *pflag.FlagSet, into *action.DryRunStrategy) {
+	*into = action.DryRunNone
+	flags.VarPF(choice[action.DryRunStrategy]{into, map[string]action.DryRunStrategy{
+		"none": action.DryRunNone, "client": action.DryRunClient, "server": action.DryRunServer,
+	}}, "dry-run", "", "change nothing: client does not ask the cluster, and server does").NoOptDefVal = "client"
+}
+
+// addWaitFlags adds what every command that changes a release takes.
+func addWaitFlags(flags *pflag.FlagSet, strategy *kube.WaitStrategy, timeout *time.Duration, noHooks *bool) {
+	*strategy = kube.HookOnlyStrategy
+	flags.VarPF(choice[kube.WaitStrategy]{strategy, map[string]kube.WaitStrategy{
+		"watcher": kube.StatusWatcherStrategy, "true": kube.StatusWatcherStrategy, "hookOnly": kube.HookOnlyStrategy, "false": kube.HookOnlyStrategy,
+	}}, "wait", "", "wait for the release's objects, and not only for its hooks").NoOptDefVal = "watcher"
+	flags.DurationVar(timeout, "timeout", 5*time.Minute, "how long each wait may take")
+	flags.BoolVar(noHooks, "no-hooks", false, "run no hooks")
+}

@@ -1,0 +1,172 @@
+package helm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"helm.sh/helm/v4/pkg/cli/output"
+	"helm.sh/helm/v4/pkg/cmd/require"
+	"helm.sh/helm/v4/pkg/repo/v1"
+	"sigs.k8s.io/yaml"
+
+	"oplab/internal/memfs"
+)
+
+// repositoriesFile is where Helm keeps them. No index is cached, since the offline web never changes.
+const repositoriesFile = memfs.Home + "/.config/helm/repositories.yaml"
+
+func (h *helm) repositories() (*repo.File, error) {
+	file := &repo.File{}
+	data, err := h.Files.ReadFile(repositoriesFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	}
+	if err = cmp.Or(err, yaml.Unmarshal(data, file)); err != nil {
+		return nil, fmt.Errorf("%s: %w", repositoriesFile, err)
+	}
+	file.Repositories = slices.DeleteFunc(file.Repositories, func(entry *repo.Entry) bool { return entry == nil })
+	return file, nil
+}
+
+func (h *helm) saveRepositories(file *repo.File) error {
+	data, err := yaml.Marshal(file)
+	return cmp.Or(err, memfs.MkdirAll(h.Files, path.Dir(repositoriesFile)), h.Files.WriteFile(repositoriesFile, data))
+}
+
+func (h *helm) index(url string) (*repo.IndexFile, error) {
+	index := &repo.IndexFile{}
+	data, err := h.Fetch(strings.TrimSuffix(url, "/") + "/index.yaml")
+	if err = cmp.Or(err, yaml.Unmarshal(data, index)); err != nil {
+		return nil, fmt.Errorf("looks like %q is not a valid chart repository or cannot be reached: %w", url, err)
+	}
+	return index, nil
+}
+
+// downloadNamed returns the archive of REPO/NAME.
+func (h *helm) downloadNamed(name, version string) ([]byte, error) {
+	repoName, chartName, found := strings.Cut(name, "/")
+	if !found {
+		return nil, fmt.Errorf("non-absolute URLs should be in form of repo_name/path_to_chart, got: %s", name)
+	}
+	file, err := h.repositories()
+	if err != nil {
+		return nil, err
+	}
+	if !file.Has(repoName) {
+		return nil, fmt.Errorf("repo %s not found", repoName)
+	}
+	return h.download(repoName, file.Get(repoName).URL, chartName, version)
+}
+
+func (h *helm) download(repoName, url, name, version string) ([]byte, error) {
+	index, err := h.index(url)
+	if err != nil {
+		return nil, err
+	}
+	found, err := index.Get(name, version)
+	if err != nil {
+		return nil, fmt.Errorf("chart %q matching %s not found in %s index. (try 'helm repo update'): %w", name, version, repoName, err)
+	}
+	return h.Fetch(found.URLs[0])
+}
+
+func (h *helm) repoCommand() *cobra.Command {
+	with := func(cmd *cobra.Command, run func(file *repo.File, args []string) error) *cobra.Command {
+		cmd.RunE = func(_ *cobra.Command, args []string) error {
+			file, err := h.repositories()
+			if err != nil {
+				return err
+			}
+			return run(file, args)
+		}
+		return cmd
+	}
+	add := &cobra.Command{Use: "add NAME URL", Short: "add a chart repository", Args: require.ExactArgs(2)}
+	force := add.Flags().Bool("force-update", false, "replace one of the same name")
+	list := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "list your chart repositories", Args: require.NoArgs}
+	var format output.Format
+	addOutputFlag(list.Flags(), &format)
+	return group("repo", "add, list, update and remove chart repositories",
+		with(add, func(file *repo.File, args []string) error { return h.addRepository(file, args[0], args[1], *force) }),
+		with(list, func(file *repo.File, _ []string) error { return h.listRepositories(file, format) }),
+		with(&cobra.Command{Use: "update [NAME...]", Aliases: []string{"up"}, Short: "read the repositories' indexes again"}, h.updateRepositories),
+		with(&cobra.Command{Use: "remove NAME...", Aliases: []string{"rm"}, Short: "remove chart repositories", Args: require.MinimumNArgs(1)}, h.removeRepositories),
+	)
+}
+
+func (h *helm) addRepository(file *repo.File, name, url string, force bool) error {
+	switch known := file.Get(name); {
+	case strings.Contains(name, "/"):
+		return fmt.Errorf("repository name (%s) contains '/', please specify a different name without '/'", name)
+	case known == nil || force:
+	case known.URL != url:
+		return fmt.Errorf("repository name (%s) already exists, please specify a different name", name)
+	default:
+		h.say("%q already exists with the same configuration, skipping", name)
+		return nil
+	}
+	if _, err := h.index(url); err != nil {
+		return err
+	}
+	file.Update(&repo.Entry{Name: name, URL: url})
+	if err := h.saveRepositories(file); err != nil {
+		return err
+	}
+	h.say("%q has been added to your repositories", name)
+	return nil
+}
+
+func (h *helm) listRepositories(file *repo.File, format output.Format) error {
+	if len(file.Repositories) == 0 && format == output.Table {
+		h.Fail(0, "no repositories to show")
+		return nil
+	}
+	rows := listing{headings: []string{"NAME", "URL"}}
+	for _, entry := range file.Repositories {
+		rows.add(entry.Name, entry.URL)
+	}
+	return h.printListing(format, rows)
+}
+
+func (h *helm) updateRepositories(file *repo.File, names []string) error {
+	if len(file.Repositories) == 0 {
+		return errors.New("no repositories found. You must add one before updating")
+	}
+	if i := slices.IndexFunc(names, func(name string) bool { return !file.Has(name) }); i >= 0 {
+		return fmt.Errorf("no repositories found matching '%s'.  Nothing will be updated", names[i])
+	}
+	h.say("Hang tight while we grab the latest from your chart repositories...")
+	for _, entry := range file.Repositories {
+		if len(names) > 0 && !slices.Contains(names, entry.Name) {
+			continue
+		}
+		if _, err := h.index(entry.URL); err != nil {
+			return err
+		}
+		h.say("...Successfully got an update from the %q chart repository", entry.Name)
+	}
+	h.say("Update Complete. ⎈Happy Helming!⎈")
+	return nil
+}
+
+func (h *helm) removeRepositories(file *repo.File, names []string) error {
+	if len(file.Repositories) == 0 {
+		return errors.New("no repositories configured")
+	}
+	for _, name := range names {
+		if !file.Remove(name) {
+			return fmt.Errorf("no repo named %q found", name)
+		}
+		if err := h.saveRepositories(file); err != nil {
+			return err
+		}
+		h.say("%q has been removed from your repositories", name)
+	}
+	return nil
+}

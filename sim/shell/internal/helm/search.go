@@ -1,0 +1,129 @@
+package helm
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/spf13/cobra"
+	"helm.sh/helm/v4/pkg/cli/output"
+	"helm.sh/helm/v4/pkg/cmd/search"
+
+	"oplab/sim/internal/operators/charts"
+)
+
+// query holds what both searches take.
+type query struct {
+	format   output.Format
+	maxWidth uint
+	regexp   bool
+	// version is a range, and allVersions asks for each one in it.
+	version     string
+	allVersions bool
+}
+
+func (q *query) command(use, short string) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short}
+	addOutputFlag(cmd.Flags(), &q.format)
+	cmd.Flags().UintVar(&q.maxWidth, "max-col-width", 50, "how wide a column may be")
+	return cmd
+}
+
+func (h *helm) searchCommand() *cobra.Command {
+	q := &query{}
+	inRepos := q.command("repo [KEYWORD]", "search the repositories that you have added")
+	inRepos.Flags().BoolVarP(&q.allVersions, "versions", "l", false, "list every version")
+	inRepos.Flags().BoolVarP(&q.regexp, "regexp", "r", false, "take the keyword as a regular expression")
+	inRepos.Flags().StringVar(&q.version, "version", "", "a range of versions, such as ^1.0")
+	inRepos.RunE = func(_ *cobra.Command, args []string) error { return h.searchRepositories(q, args) }
+
+	inHub := q.command("hub [KEYWORD]", "search every repository that the lab has")
+	withURL := inHub.Flags().Bool("list-repo-url", false, "also print each chart's repository")
+	inHub.RunE = func(_ *cobra.Command, args []string) error { return h.searchHub(q, args, *withURL) }
+	return group("search", "search for charts", inRepos, inHub)
+}
+
+func (h *helm) added() (added []charts.Repository, err error) {
+	file, err := h.repositories()
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range file.Repositories {
+		added = append(added, charts.Repository{Name: entry.Name, URL: entry.URL})
+	}
+	if len(added) == 0 {
+		return nil, errors.New("no repositories configured")
+	}
+	return added, nil
+}
+
+func (h *helm) searchRepositories(q *query, keywords []string) error {
+	added, err := h.added()
+	if err != nil {
+		return err
+	}
+	rows := listing{headings: []string{"NAME", "CHART VERSION", "APP VERSION", "DESCRIPTION"}, maxWidth: q.maxWidth}
+	found, err := h.find(q, added, keywords)
+	for _, r := range found {
+		rows.add(r.Name, r.Chart.Version, r.Chart.AppVersion, r.Chart.Description)
+	}
+	return h.printFound(q, rows, err)
+}
+
+func (h *helm) searchHub(q *query, keywords []string, withURL bool) error {
+	var all []charts.Repository
+	data, err := h.Fetch(charts.Hub)
+	if err = cmp.Or(err, json.Unmarshal(data, &all)); err != nil {
+		return err
+	}
+	rows := listing{headings: []string{"URL", "CHART VERSION", "APP VERSION", "DESCRIPTION", "REPO URL"}, maxWidth: q.maxWidth}
+	if !withURL {
+		rows.headings = rows.headings[:4]
+	}
+	found, err := h.find(q, all, keywords)
+	for _, r := range found {
+		from := all[slices.IndexFunc(all, func(repo charts.Repository) bool { return repo.Name == path.Dir(r.Name) })]
+		rows.add([]any{from.Page + "/" + r.Chart.Name, strings.TrimPrefix(r.Chart.Version, "v"), r.Chart.AppVersion, r.Chart.Description, from.URL}[:len(rows.headings)]...)
+	}
+	return h.printFound(q, rows, err)
+}
+
+func (h *helm) printFound(q *query, rows listing, err error) error {
+	if err != nil {
+		return err
+	}
+	if len(rows.rows) == 0 && q.format == output.Table {
+		h.say("No results found")
+		return nil
+	}
+	return h.printListing(q.format, rows)
+}
+
+// find returns the best matches first, and a chart's versions newest first.
+func (h *helm) find(q *query, repositories []charts.Repository, keywords []string) ([]*search.Result, error) {
+	const worstScore = 25
+	wanted, err := semver.NewConstraint(cmp.Or(q.version, ">0.0.0"))
+	if err != nil {
+		return nil, fmt.Errorf("an invalid version/constraint format: %w", err)
+	}
+	all := search.NewIndex()
+	for _, repository := range repositories {
+		index, err := h.index(repository.URL)
+		if err != nil {
+			return nil, err
+		}
+		all.AddRepo(repository.Name, index, true)
+	}
+	found, err := all.Search(strings.Join(keywords, " "), worstScore, q.regexp)
+	search.SortScore(found)
+	found = slices.DeleteFunc(found, func(r *search.Result) bool {
+		version, err := semver.NewVersion(r.Chart.Version)
+		return err != nil || !wanted.Check(version)
+	})
+	return slices.CompactFunc(found, func(a, b *search.Result) bool { return !q.allVersions && a.Name == b.Name }), err
+}

@@ -1,0 +1,64 @@
+package helm
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"helm.sh/helm/v4/pkg/action"
+	"helm.sh/helm/v4/pkg/cmd/require"
+)
+
+func (h *helm) templateCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "template [NAME] [CHART]", Short: "print what a chart would install", Args: require.MinimumNArgs(1)}
+	i := h.newInstallation(cmd.Flags())
+	only := cmd.Flags().StringArrayP("show-only", "s", nil, "print only what comes of this template")
+	cmd.Flags().BoolVar(&i.IncludeCRDs, "include-crds", false, "also print the chart's crds folder")
+	cmd.Flags().BoolVar(&i.IsUpgrade, "is-upgrade", false, "render as for an upgrade")
+	cmd.Flags().StringSliceVarP((*[]string)(&i.APIVersions), "api-versions", "a", nil, "more API versions for .Capabilities")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if i.ReleaseName, i.Replace = "release-name", true; i.DryRunStrategy == action.DryRunNone {
+			i.DryRunStrategy = action.DryRunClient
+		}
+		rendered, err := h.install(i, args)
+		switch {
+		case rendered == nil:
+			return err
+		case err != nil && !h.debug:
+			return fmt.Errorf("%w\n\nUse --debug flag to render out invalid YAML", err)
+		}
+		text := strings.TrimSpace(rendered.Manifest) + "\n"
+		if !i.DisableHooks {
+			text += hooksOf(rendered)
+		}
+		text, missing := onlyFrom(text, *only)
+		_, _ = fmt.Fprint(h.Stdout, text)
+		return errors.Join(err, missing)
+	}
+	return cmd
+}
+
+// onlyFrom returns the documents that came of the templates which patterns match, or all if there are none.
+func onlyFrom(text string, patterns []string) (string, error) {
+	const heading = "---\n# Source: "
+	if len(patterns) == 0 {
+		return text, nil
+	}
+	var kept strings.Builder
+	for _, pattern := range patterns {
+		before := kept.Len()
+		for _, document := range strings.Split("\n"+text, "\n"+heading)[1:] {
+			source, _, _ := strings.Cut(document, "\n")
+			_, inChart, _ := strings.Cut(source, "/")
+			if matched, _ := path.Match(pattern, inChart); matched {
+				kept.WriteString(heading + strings.TrimSpace(document) + "\n")
+			}
+		}
+		if kept.Len() == before {
+			return "", fmt.Errorf("could not find template %s in chart", pattern)
+		}
+	}
+	return kept.String(), nil
+}
