@@ -10,13 +10,17 @@ import (
 // the board. So the cluster does not stop for a decision. The first of a burst plays on the dial,
 // with its beats on the cluster's clock, and the others pass while it does.
 
+// A lab does a long burst in slices of this many reconciles, so that a line can get in between them.
+// The pause between two commands is enough for an everyday change to run its course.
+const tickTurns, reactTurns = 20, 100
+
 // Cluster returns the learner's cluster, for the terminal.
 func (r *run) Cluster() *sim.Cluster { return r.cluster }
 
 func (r *run) SetPace(pace play.Pace) { r.pace = pace }
 
 func (r *run) Wrote(line string) bool {
-	if _, revision := r.objects(); revision == r.judged {
+	if _, revision := r.objects(); revision == r.judged || revision == r.worked {
 		return false
 	}
 	if line != "" {
@@ -34,7 +38,7 @@ func (r *run) React() {
 	if r.held() {
 		r.playing = nil
 	}
-	r.work(r.cluster.Now())
+	r.work(r.cluster.Now(), reactTurns)
 }
 
 // flowing reports whether the cluster goes on while a decision plays.

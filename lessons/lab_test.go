@@ -57,7 +57,9 @@ func TestALabPlaysTheFirstDecisionOfABurstAndStepPlaysEach(t *testing.T) {
 		var played []int
 		for _, busy := p.Next(); busy; _, busy = p.Next() {
 			if p.Tick(); p.playing != nil {
-				played = append(played, p.playing.Entry.Seq)
+				if played = append(played, p.playing.Entry.Seq); p.Wrote("ls") {
+					t.Errorf("stepping %v: a controller's write was put down to the learner", stepping)
+				}
 				if n := tiles(board.Build(p.Screen())); n > 0 {
 					t.Errorf("stepping %v: %d tiles show before the dial has turned", stepping, n)
 				}
@@ -86,5 +88,16 @@ func TestALabsBoardHasEverythingThatWasMade(t *testing.T) {
 	}
 	if p.enter("kubectl label pod z seen=yes"); p.lane().Name != "z" {
 		t.Errorf("the lane in view is %s, not the one that was written last", p.lane().Name)
+	}
+}
+
+func TestALongBurstIsDoneInSlices(t *testing.T) {
+	p := openLab(t)
+	p.enter("kubectl create deployment web --image=nginx --replicas=150")
+	for name, slice := range map[string]func(){"Tick": func() { p.Tick() }, "React": p.React} {
+		slice()
+		if wait, busy := p.Next(); wait != 0 || !busy {
+			t.Errorf("%s did it all, while the terminal waited", name)
+		}
 	}
 }

@@ -37,7 +37,7 @@ func (r *run) Tick() bool {
 		if now := r.cluster.Now(); busy && at.After(now) {
 			at = at.Add(frameTime)
 		}
-		return busy && r.work(at)
+		return busy && r.work(at, tickTurns)
 	case r.playing.Beat < play.BeatWrite:
 		r.playing.Beat++
 		return false
@@ -45,7 +45,7 @@ func (r *run) Tick() bool {
 	// What follows at once from the decision, such as the new pod's node, shows with it.
 	// If that is another decision, it starts to play with no gap.
 	r.playing = nil
-	r.work(r.cluster.Now())
+	r.work(r.cluster.Now(), tickTurns)
 	return true
 }
 
@@ -89,15 +89,16 @@ func (r *run) wantsTurn(c *command) bool {
 }
 
 // work lets the cluster and the commands go on until end, or until there is a decision to play.
-// It reports whether something on the board has failed.
-func (r *run) work(end time.Time) (faulted bool) {
-	for {
+// A lab also stops after so many turns. It reports whether something on the board has failed.
+func (r *run) work(end time.Time, turns int) (faulted bool) {
+	defer func() { _, r.worked = r.objects() }()
+	for ; ; turns-- {
 		r.turnDial()
 		at, busy := r.due()
 		if !busy || at.After(r.cluster.Now()) {
 			r.judgeIfChanged() // Goals see each state that the cluster rests in.
 		}
-		if !busy || at.After(end) {
+		if !busy || at.After(end) || r.flowing() && turns == 0 {
 			return faulted
 		}
 		ran, featured, failed := r.stepCluster(at)

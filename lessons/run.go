@@ -35,8 +35,8 @@ type run struct {
 	// nextBeat is when a decision that plays alongside the cluster moves on.
 	nextBeat time.Time
 	pace     play.Pace
-	// judged is the revision at which the goals were last checked.
-	judged int64
+	// judged is the revision at which the goals were last checked, and worked the one that the controllers last left.
+	judged, worked int64
 }
 
 type ended struct {
@@ -99,7 +99,7 @@ func (r *run) restart() { r.use(r.start.Fork()) }
 func (r *run) use(cluster *sim.Cluster) {
 	r.Close()
 	r.cluster, r.playing, r.last, r.lastCard = cluster, nil, ended{}, nil
-	r.began, _ = r.objects()
+	r.began, r.worked = r.objects()
 	p := r.progress
 	p.Done, p.Stale, p.LastRun, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", nil, nil, nil, nil
 	p.Results, p.Goals = map[string]*play.Result{}, make([]play.GoalState, len(r.step().Goals))

@@ -158,6 +158,10 @@ func TestTheKeysOfTheTerminal(t *testing.T) {
 	b.ctrl('c')
 	b.prints("x echo one $((6*7))^C")
 
+	// A flood has the screen sent afresh, which must not take the history with it.
+	b.run("seq 200000")
+	b.prints("199999 200000")
+	b.atPrompt("$ ")
 	b.ctrl('r')
 	b.key("6*")
 	b.sees(".choices", "echo one")
@@ -180,6 +184,11 @@ func TestTheKeysOfTheTerminal(t *testing.T) {
 	b.counts(".choices button", 2)
 	b.click(".choices button:last-of-type")
 	b.lineIs("cat snack.yaml ")
+	b.click("#new-terminal")
+	b.counts("#terminal-tabs .desk-tab", 2)
+	b.run("exit")
+	b.counts("#terminal-tabs .desk-tab", 1)
+	b.atPrompt("$ ")
 	b.key(kb.Escape + kb.Tab)
 	b.until("document.activeElement.id === 'bench'")
 }

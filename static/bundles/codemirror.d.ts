@@ -1,10 +1,10 @@
 // What the pages use of CodeMirror. This is both the types of codemirror.js beside it and what bundle.js builds it from.
-export { acceptCompletion, autocompletion, startCompletion } from "@codemirror/autocomplete";
+export { acceptCompletion, autocompletion, completionStatus } from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 export { yaml } from "@codemirror/lang-yaml";
 export { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 export { searchKeymap } from "@codemirror/search";
-export { Compartment, EditorState, Prec, StateEffect, StateField } from "@codemirror/state";
+export { Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
 export {
   Decoration,
   drawSelection,

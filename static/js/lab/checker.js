@@ -1,6 +1,6 @@
 // Has the API server try the open file whenever typing pauses, and shows what it says on the lines to blame.
 
-import { Decoration, EditorView, StateEffect, StateField } from "../../bundles/codemirror.js";
+import { completionStatus, Decoration, EditorView, StateEffect, StateField } from "../../bundles/codemirror.js";
 import { byId } from "../dom.js";
 import { ask } from "./protocol.js";
 
@@ -82,6 +82,8 @@ export class Checker {
 
   /** @param {number} turn */
   async #check(turn) {
+    // Half a word that is being completed is no mistake yet.
+    if (completionStatus(this.#view.state)) return this.#checkIn(PAUSE_MS);
     /** @type {{skipped?: string, problems: Problem[]}} */
     const report = await ask("check", { path: this.#path }, { method: "POST", body: this.#view.state.doc.toString() })
       .then((response) => response.json())

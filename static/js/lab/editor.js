@@ -80,6 +80,7 @@ export class Editor {
       this.#show(this.#front);
     }
     for (const { id, editing } of terminals) {
+      if (!editing) this.#answered.delete(id);
       if (!editing || this.#answered.get(id) === editing.number) continue;
       this.#answered.set(id, editing.number);
       const waiter = { ...editing, terminal: id, borrowed: false };

@@ -56,8 +56,8 @@ export class Line {
   }
 
   /** @param {import("./protocol.js").TerminalUpdate} update */
-  show({ prompt, history = [], afresh }) {
-    this.#history.add(history, Boolean(afresh) && history.length > 0);
+  show({ prompt, history = [], whole }) {
+    this.#history.add(history, Boolean(whole));
     this.#prompt = prompt;
     this.#drawPrompt();
   }
@@ -240,8 +240,16 @@ export class Line {
       say(match);
     }
     this.#drawPrompt();
-    this.#field.style.height = "0";
-    this.#field.style.height = this.#field.value ? `${this.#field.scrollHeight}px` : "";
+    this.#fit();
+  }
+
+  /** Gives the field a row for each of its own. When that is more than there is room for, it scrolls. */
+  #fit() {
+    const field = this.#field;
+    const { scrollTop } = field;
+    field.style.height = "0";
+    field.style.height = field.value ? `${field.scrollHeight}px` : "";
+    field.scrollTop = field.selectionEnd === field.value.length ? field.scrollHeight : scrollTop;
   }
 
   #drawPrompt() {

@@ -1,4 +1,4 @@
-// How a lab shares the screen: the divider under the editor, and one pane at a time on a phone.
+// How a lab shares the screen: the divider under the editor, a wider terminal, and one pane at a time on a phone.
 
 import { all, byId, closest } from "../dom.js";
 import { onDrag } from "../drag.js";
@@ -12,6 +12,11 @@ export function enablePanes() {
   });
   // A new step starts with its text.
   new MutationObserver(() => showPane("tasks")).observe(byId("story"), { attributeFilter: ["data-step"] });
+
+  const widen = byId("widen");
+  widen.addEventListener("click", () => {
+    widen.ariaPressed = String(widen.ariaPressed !== "true");
+  });
 
   const [desk, divider] = [byId("desk"), byId("divider")];
   onDrag("#divider", () => ({

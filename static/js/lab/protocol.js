@@ -22,6 +22,7 @@ import { byId } from "../dom.js";
  * @property {string} [text]
  * @property {boolean} [afresh]
  * @property {string[]} [history]
+ * @property {boolean} [whole]
  * @property {{number: number, path: string, vim: boolean}} [editing]
  */
 

@@ -6,7 +6,7 @@ import { darkScheme, terminalTheme } from "./theme.js";
 
 const SCROLLBACK_LINES = 5000;
 /** A screen reader's copy keeps this many pieces of output, and the end of each. */
-const [SPOKEN_PIECES, SPOKEN_CHARACTERS] = [100, 8000];
+const [SPOKEN_PIECES, SPOKEN_CHARACTERS] = [60, 6000];
 const [RESET, HIDE_CURSOR] = ["\x1bc", "\x1b[?25l"];
 // biome-ignore lint/suspicious/noControlCharactersInRegex: These are the sequences that the server lets through.
 const SEQUENCES = /\x1b\[[0-9;:]*[A-Za-z]/g;
@@ -15,6 +15,9 @@ export class Screen {
   #xterm;
   #log;
   #watcher;
+  /** Text that has come while xterm.js was still drawing. */
+  #backlog = "";
+  #drawing = false;
   #listening = new AbortController();
 
   /**
@@ -45,7 +48,9 @@ export class Screen {
     xterm.open(frame);
     xterm.textarea?.setAttribute("tabindex", "-1");
     xterm.textarea?.setAttribute("inputmode", "none");
-    for (const listen of [xterm.onRender, xterm.onScroll, xterm.onWriteParsed]) listen(onMove);
+    // Not onScroll, which fires for every line of a flood. A scroll is always rendered.
+    xterm.onRender(onMove);
+    xterm.onWriteParsed(onMove);
 
     const refit = () => frame.offsetHeight > 0 && fit.fit();
     refit();
@@ -68,13 +73,30 @@ export class Screen {
    * @param {() => void} onShown
    */
   write(text, afresh, onShown) {
-    this.#xterm.write((afresh ? RESET + HIDE_CURSOR : "") + text, onShown);
+    this.#backlog = (afresh ? RESET + HIDE_CURSOR : this.#backlog) + text;
+    // In a flood, the start of the backlog would only scroll out of the scrollback.
+    const lines = this.#backlog.split("\n");
+    if (lines.length > 2 * SCROLLBACK_LINES)
+      this.#backlog = HIDE_CURSOR + lines.slice(-2 * SCROLLBACK_LINES).join("\n");
+    this.#draw(onShown);
     // What a reload brings back is there to be read, but is not news.
     this.#log.ariaLive = afresh ? "off" : "polite";
     if (afresh) this.#log.replaceChildren();
     const spoken = text.replace(SEQUENCES, "").slice(-SPOKEN_CHARACTERS);
     if (spoken.trim()) this.#log.append(make("pre", {}, spoken));
     if (this.#log.childElementCount > SPOKEN_PIECES) this.#log.firstElementChild?.remove();
+  }
+
+  /** @param {() => void} onShown */
+  #draw(onShown) {
+    if (this.#drawing) return;
+    const text = this.#backlog;
+    [this.#backlog, this.#drawing] = ["", true];
+    this.#xterm.write(text, () => {
+      this.#drawing = false;
+      if (this.#backlog) this.#draw(onShown);
+      onShown();
+    });
   }
 
   /** Returns, in pixels, where the cursor is and how tall a row and the screen are. */

@@ -29,6 +29,7 @@ export class Terminals {
       bringForward("terminal");
       this.#focusNext = this.send("open");
     });
+    guardAgainstCtrlW();
     // A press on one of these keys must leave the focus, and so the phone's keyboard, where it is.
     byId("touch-keys").addEventListener("mousedown", (down) => down.preventDefault());
     byId("touch-keys").addEventListener("click", (click) => {
@@ -106,4 +107,14 @@ export class Terminals {
       },
     });
   }
+}
+
+/** Ctrl-W cuts a word in a shell, but closes the tab in most browsers. A page cannot stop that, only ask first. */
+function guardAgainstCtrlW() {
+  let held = false;
+  const note = (/** @type {Event} */ event) => {
+    held = event instanceof KeyboardEvent && event.ctrlKey && !event.shiftKey;
+  };
+  for (const type of ["keydown", "keyup", "blur"]) byId("consoles").addEventListener(type, note, true);
+  addEventListener("beforeunload", (leaving) => held && leaving.preventDefault());
 }

@@ -25,6 +25,8 @@ type TerminalUpdate struct {
 	// Afresh says that Text replaces what the page has.
 	Afresh  bool     `json:"afresh,omitempty"`
 	History []string `json:"history,omitempty"`
+	// Whole says that History replaces what the page has.
+	Whole   bool     `json:"whole,omitempty"`
 	Editing *Editing `json:"editing,omitempty"`
 }
 
@@ -91,7 +93,7 @@ func (f *Follower) Next(ctx context.Context) (Update, error) {
 }
 
 func (t *terminal) since(had place) TerminalUpdate {
-	next := TerminalUpdate{ID: t.id, Prompt: t.prompt(), History: t.history.since(had.history), Editing: t.editing}
+	next := TerminalUpdate{ID: t.id, Prompt: t.prompt(), History: t.history.since(had.history), Whole: had.screen < 0, Editing: t.editing}
 	next.Text, next.Afresh = t.screen.since(had.screen)
 	title := []rune(t.line[:min(len(t.line), 4*maxTitle)])
 	next.Running = string(title[:min(len(title), maxTitle)])

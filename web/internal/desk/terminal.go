@@ -83,6 +83,8 @@ func (t *terminal) run(ctx context.Context, text string, columns int) {
 		Stdin: input{ctx, t}, Stdout: &output{terminal: t}, Stderr: stderr,
 	})
 	dir := t.shell.Dir()
+	leaver, canExit := t.shell.(interface{ Exited() bool })
+	exited := err == nil && canExit && leaver.Exited()
 
 	d := t.desk
 	d.mu.Lock()
@@ -100,6 +102,10 @@ func (t *terminal) run(ctx context.Context, text string, columns int) {
 		t.screen.finish()
 		t.history.add(text)
 		d.listFiles()
+	}
+	// A pasted script that exits leaves the tab open, since its output says why.
+	if exited && strings.HasPrefix(strings.TrimSpace(text), "exit") && d.find(t.id) != nil {
+		d.discard(t)
 	}
 	t.runTypedAhead()
 }

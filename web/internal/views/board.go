@@ -2,9 +2,11 @@ package views
 
 import (
 	"slices"
+	"strings"
 
 	"oplab/internal/board"
 	"oplab/internal/play"
+	"oplab/internal/words"
 )
 
 var stateLooks = map[board.State]verdict{
@@ -15,6 +17,37 @@ var stateLooks = map[board.State]verdict{
 
 func laneClass(lane *board.Lane) string {
 	return "lane" + when(lane.Spare, " spare") + when(lane.Current, " current") + when(lane.Tab != board.BuiltIn, " wide")
+}
+
+// maxShelved is how many lanes' tabs a lab's shelf has room for.
+const maxShelved = 7
+
+// shelf returns the lanes whose tabs are drawn. A lab has no columns to keep, so it has one tab for each learned kind.
+func (p Page) shelf() []*board.Lane {
+	if p.Step().Lab == nil {
+		return p.Board.Lanes
+	}
+	shelf := []*board.Lane{{Tab: board.BuiltIn}}
+	for _, lane := range realLanes(p.Board) {
+		shown := slices.ContainsFunc(shelf, func(other *board.Lane) bool { return other.Kind == lane.Kind })
+		if lane.Tab != board.BuiltIn && !shown && len(shelf) < maxShelved {
+			shelf = append(shelf, lane)
+		}
+	}
+	// Tabs keep their places as lanes open and fold.
+	slices.SortStableFunc(shelf, func(a, b *board.Lane) int { return strings.Compare(a.Kind.Kind, b.Kind.Kind) })
+	return shelf
+}
+
+// maxOpenPiles is how many kinds of loose objects are drawn without being asked for.
+const maxOpenPiles = 3
+
+func countPiles(piles []board.Pile) string {
+	objects := 0
+	for _, pile := range piles {
+		objects += len(pile.Names) + pile.More
+	}
+	return words.Count(objects, "object") + " of " + words.Count(len(piles), "kind")
 }
 
 func realLanes(b board.Board) []*board.Lane {
