@@ -11,14 +11,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/store"
 )
 
 const (
 	// eventLifetime is kube-apiserver's default --event-ttl.
 	eventLifetime = time.Hour
 	// maxEvents keeps Events from filling a cluster. The oldest go first.
-	maxEvents  = 1000
-	sweepEvery = 10 * time.Second
+	maxEvents = 1000
+	// maxEventsAbout is the burst that client-go allows about one object.
+	maxEventsAbout = 25
+	sweepEvery     = 10 * time.Second
 )
 
 // Event records a normal Event about an object.
@@ -44,6 +47,9 @@ func (c *Context) record(about metav1.Object, eventType, reason, message string)
 		_ = c.Patch(earlier, again)
 		return
 	}
+	if c.hasFlooded(namespace, about) {
+		return
+	}
 	apiVersion, kind := object.TypeOf(about).Kind.ToAPIVersionAndKind()
 	_ = c.Create(&corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
@@ -54,6 +60,14 @@ func (c *Context) record(about metav1.Object, eventType, reason, message string)
 		Type: eventType, Reason: reason, Message: message, Count: 1, FirstTimestamp: c.Timestamp(), LastTimestamp: c.Timestamp(),
 		Source: corev1.EventSource{Component: c.component}, ReportingController: c.component,
 	})
+}
+
+// hasFlooded reports whether a whole burst of Events has just been recorded about an object.
+func (c *Context) hasFlooded(namespace string, about metav1.Object) bool {
+	recent := slices.DeleteFunc(c.loop.Under(store.Key(object.ResourceOf[corev1.Event](), namespace, about.GetName()+".")), func(o *object.Object) bool {
+		return c.Now().Sub(o.Created) > sweepEvery
+	})
+	return len(recent) >= maxEventsAbout
 }
 
 // sweepEvents stands in for etcd's leases. It runs as the clock moves, so that an Event needs no timer.

@@ -1,7 +1,10 @@
 package loop
 
 import (
+	"fmt"
+	"log/slog"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -144,7 +147,7 @@ func (l *Loop) run(it item) {
 		c.enter(&containers[w.container])
 	}
 
-	result, err := w.Reconcile(c, it.key)
+	result, err := w.reconcile(c, it.key)
 	if c.denied != nil {
 		result, err = Result{}, c.denied
 	}
@@ -158,4 +161,15 @@ func (l *Loop) run(it item) {
 	if result.RequeueAfter > 0 {
 		l.queue.timers[it] = l.Now().Add(result.RequeueAfter)
 	}
+}
+
+// reconcile turns a panic into a failed pass, so that one odd object cannot end every cluster in the process.
+func (w worker) reconcile(c *Context, key Key) (result Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a controller failed", "controller", w.Name, "key", key, "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("the simulator failed on this object: %v", cause)
+		}
+	}()
+	return w.Reconcile(c, key)
 }

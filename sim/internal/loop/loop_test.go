@@ -72,3 +72,11 @@ func TestAControllerThatNeverSettlesIsSlowedDown(t *testing.T) {
 		t.Errorf("after %d passes, the next is in %v", passes, next.Sub(l.Now()))
 	}
 }
+
+func TestAPanicIsAFailedPass(t *testing.T) {
+	l := watching(t, func(*loop.Context, loop.Key) (loop.Result, error) { panic("on purpose") })
+	drain(l)
+	if _, retried := l.Next(); !retried {
+		t.Error("the pass is not tried again")
+	}
+}

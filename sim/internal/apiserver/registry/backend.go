@@ -20,7 +20,9 @@ import (
 
 // The limits of one cluster and one request.
 const (
-	MaxObjects   = 5000
+	MaxObjects = 5000
+	// MaxPods is three times what the nodes hold. It keeps a huge replica count from taking all the room, and minutes of work.
+	MaxPods      = 1000
 	MaxBytes     = 64 << 20
 	MaxBodyBytes = 3 << 20
 )

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -108,9 +109,11 @@ func (m *memory) GetList(ctx context.Context, key string, opts storage.ListOptio
 
 // checkReached refuses a resource version from the future, such as one from another cluster.
 func (b *Backend) checkReached(version string) error {
-	revision, err := versioner.ParseResourceVersion(version)
-	if err == nil && revision > uint64(b.Revision) {
+	switch revision, err := versioner.ParseResourceVersion(version); {
+	case err != nil:
+		return apierrors.NewBadRequest(fmt.Sprintf("invalid resource version: %v", err))
+	case revision > uint64(b.Revision):
 		return storage.NewTooLargeResourceVersionError(revision, uint64(b.Revision), 1)
 	}
-	return err
+	return nil
 }

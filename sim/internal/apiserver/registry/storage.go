@@ -144,6 +144,9 @@ func checkRoom(backend *Backend, old *object.Object, next metav1.Object, size in
 	if old == nil && objects >= MaxObjects {
 		return fmt.Errorf("exceeded quota: oplab, requested: objects=1, used: objects=%d, limited: objects=%d", objects, MaxObjects)
 	}
+	if _, isPod := next.(*corev1.Pod); isPod && old == nil && len(backend.List(corev1.Resource("pods"), "")) >= MaxPods {
+		return fmt.Errorf("exceeded quota: oplab, requested: pods=1, used: pods=%d, limited: pods=%[1]d", MaxPods)
+	}
 	if old != nil {
 		size -= len(old.JSON)
 		if !old.Deleting && next.GetDeletionTimestamp() != nil {

@@ -108,7 +108,7 @@ func (w *watcher) keepTime() {
 // backlog returns what a new watch is owed: every object, or the writes since its revision.
 func (s selection) backlog(backend *Backend) ([]store.Change, error) {
 	revision, err := versioner.ParseResourceVersion(s.opts.ResourceVersion)
-	if err := cmp.Or(err, backend.checkReached(s.opts.ResourceVersion)); err != nil {
+	if err := cmp.Or(backend.checkReached(s.opts.ResourceVersion), err); err != nil {
 		return nil, err
 	}
 	initial := revision == 0

@@ -1,0 +1,160 @@
+package sim_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/randfill"
+
+	"oplab/internal/object"
+	"oplab/sim"
+	"oplab/sim/internal/apiserver"
+	"oplab/sim/internal/apiserver/custom"
+	"oplab/sim/internal/apiserver/kinds"
+	"oplab/sim/internal/apiserver/registry"
+)
+
+func TestAMillionReplicasDoNoHarm(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it fills a cluster")
+	}
+	c := empty.Fork()
+	apply(t, c, strings.Replace(shop, "replicas: 3", "replicas: 1000000", 1))
+	c.Advance(10 * time.Second)
+	view := viewOf(c)
+	if pods := len(view.List(object.ResourceOf[corev1.Pod](), "")); pods != registry.MaxPods {
+		t.Errorf("there are %d pods", pods)
+	}
+	if d := object.Get[appsv1.Deployment](view, "default", "shop"); d.Status.ReadyReplicas != 220 || !strings.Contains(fmt.Sprint(d.Status.Conditions), "exceeded quota") {
+		t.Errorf("the Deployment should fill two nodes and name the quota: %+v", d.Status)
+	}
+	apply(t, c, "{apiVersion: v1, kind: ConfigMap, metadata: {name: there-is-still-room}}")
+	apply(t, c, shop)
+	if !c.Settle(time.Hour) || len(object.List[corev1.Pod](viewOf(c), "")) != 3 {
+		t.Error("the cluster did not recover")
+	}
+}
+
+func TestMalformedRequestsToEveryEndpointGetAStatus(t *testing.T) {
+	c := empty.Fork()
+	apply(t, c, cnpg+"crds.yaml")
+	apply(t, c, shop)
+	c.Advance(time.Minute)
+	view := viewOf(c)
+	bodies := []string{
+		"", "null", "[]", "7", `{"metadata":null,"spec":null}`, `{"metadata":[]}`, `[{"op":"move","from":"/a","path":""}]`, `[null]`,
+		`{"spec":{"$patch":"nonsense"}}`, "a: &a [*a]", "k8s\x00\xff\xff", strings.Repeat("[", 20000),
+	}
+	for _, r := range apiserver.Resources(view) {
+		collection, name := "/"+registry.Root(r.GroupVersion()), "none"
+		if r.Namespaced {
+			collection += "/namespaces/default"
+		}
+		if existing := view.List(r.GroupResource(), map[bool]string{true: "default"}[r.Namespaced]); len(existing) > 0 {
+			name = existing[0].Name
+		}
+		collection += "/" + r.Resource
+		paths := []string{collection, collection + "/" + name}
+		for _, sub := range r.Subresources {
+			paths = append(paths, collection+"/"+name+"/"+sub.Name)
+		}
+		for _, path := range paths {
+			for _, query := range []string{"limit=x", "continue=x", "resourceVersion=x", "resourceVersion=99999999", "watch=1&timeoutSeconds=x&resourceVersion=x", "tailLines=-1"} {
+				expectNoFailure(t, c, http.MethodGet, path+"?"+query, "", "")
+			}
+			for _, body := range bodies {
+				for _, method := range []string{http.MethodPost, http.MethodPut, http.MethodDelete} {
+					expectNoFailure(t, c, method, path+"?dryRun=All", "application/json", body)
+				}
+				for _, patchType := range kinds.PatchTypes {
+					expectNoFailure(t, c, http.MethodPatch, path+"?dryRun=All&fieldManager=test", patchType, body)
+				}
+			}
+		}
+	}
+}
+
+func TestRandomObjectsOfEveryKindGetAStatus(t *testing.T) {
+	c := empty.Fork()
+	filler := randfill.NewWithSeed(1).NilChance(0.4).NumElements(0, 2).MaxDepth(14).Funcs(func(*runtime.RawExtension, randfill.Continue) {})
+	for _, r := range kinds.All().Resources {
+		path := "/" + registry.Root(r.GroupVersion()) + map[bool]string{true: "/namespaces/default"}[r.Namespaced] + "/" + r.Resource
+		for range 40 {
+			obj, err := kinds.Scheme.New(r.GroupVersionKind())
+			must(t, err)
+			filler.Fill(obj)
+			obj.GetObjectKind().SetGroupVersionKind(r.GroupVersionKind())
+			reflect.ValueOf(obj).Elem().FieldByName("ObjectMeta").Set(reflect.ValueOf(metav1.ObjectMeta{GenerateName: "a"}))
+			if body, err := json.Marshal(obj); err == nil { // Random bytes are not always the JSON that a field should hold.
+				expectNoFailure(t, c, http.MethodPost, path, "application/json", string(body))
+			}
+		}
+		expectNoFailure(t, c, http.MethodGet, path, "", "")
+	}
+}
+
+// expectNoFailure accepts a success, or any Status but the one that stands for a panic.
+func expectNoFailure(t *testing.T, c *sim.Cluster, method, path, contentType, body string) {
+	t.Helper()
+	code, answer := request(t, c, method, path, contentType, body)
+	if code >= http.StatusBadRequest && (!strings.Contains(answer, `"kind":"Status"`) || strings.Contains(answer, "the simulator failed")) {
+		t.Errorf("%s %s as %s with %.60q: got %d %.300s", method, path, contentType, body, code, answer)
+	}
+}
+
+func TestAnObjectFullOfMistakesGetsABoundedAnswer(t *testing.T) {
+	body := `{"metadata":{"name":"a"},"spec":{"template":{"spec":{"containers":[` + strings.Repeat(`{},`, 20000) + `{}]}}}}`
+	code, answer := request(t, empty.Fork(), http.MethodPost, "/apis/apps/v1/namespaces/default/deployments", "application/json", body)
+	if code != http.StatusUnprocessableEntity || len(answer) > 100<<10 {
+		t.Errorf("got %d and %d bytes", code, len(answer))
+	}
+}
+
+func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
+	c := empty.Fork()
+	for path, want := range map[string]bool{
+		"/api/v1/namespaces/default/pods/a/exec":                              true,
+		"/api/v1/replicationcontrollers":                                      true,
+		"/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/a": true,
+		"/api/v1/namespaces/default/pods/a/nonsense":                          false,
+		"/apis/example.com/v1/widgets":                                        false,
+	} {
+		if code, answer := request(t, c, http.MethodGet, path, "", ""); code != http.StatusNotFound || strings.Contains(answer, "not simulated") != want {
+			t.Errorf("%s: got %d %s", path, code, answer)
+		}
+	}
+
+	apply(t, c, `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: kites.example.com}
+spec:
+  group: example.com
+  scope: Cluster
+  names: {kind: Kite, plural: kites}
+  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: a}}}}
+  versions:
+    - {name: v1, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}
+    - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
+`)
+	const kite = "/apis/example.com/%s/kites/a?fieldManager=test"
+	if code, answer := request(t, c, http.MethodPatch, fmt.Sprintf(kite, "v2"), "application/apply-patch+yaml", "{apiVersion: example.com/v2, kind: Kite, metadata: {name: a}}"); code != http.StatusCreated {
+		t.Errorf("the stored version needs no webhook: %s", answer)
+	}
+	if _, answer := request(t, c, http.MethodGet, fmt.Sprintf(kite, "v1"), "", ""); !strings.Contains(answer, "conversion webhooks are not simulated") {
+		t.Errorf("the other version gave %s", answer)
+	}
+	request(t, c, http.MethodDelete, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kites.example.com", "", "")
+	if len(viewOf(c).List(custom.Definitions, "")) > 0 {
+		t.Error("the CRD could not delete its objects")
+	}
+}
