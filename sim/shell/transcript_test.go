@@ -92,6 +92,7 @@ const suffix = `[bcdfghjklmnpqrstvwxz2456789]`
 
 // unstable differs from run to run on a real cluster.
 var unstable = rewrites(
+	`kubectl-edit-\d+`, "kubectl-edit-N",
 	`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z|\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}|\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`, "<time>",
 	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`, "<uid>",
 	`(?i)(resource ?version\W+)\d+`, "$1<rv>",
@@ -108,6 +109,9 @@ var changedUpstream = rewrites(
 	`  (Namespaced|Cluster)  \S*\(storage\)\S*  <time>`, "  <time>",
 	`ownerReferences\[\d+\]\.uid: Required value`, `ownerReferences.uid: Invalid value: ""`,
 	`invalid JSON patch`, "error decoding patch: unexpected end of JSON input",
+	`Mountable secrets:.*\nTokens:.*\n`, "",
+	`(is not valid for pod \S+) out of: .*`, "$1",
+	`Warning: .* Rolling back will not update .*\n`, "",
 )
 
 // The recorded release names a value's type in a CEL rule's message, and this one the value.

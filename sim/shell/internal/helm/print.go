@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -36,8 +37,26 @@ type listing struct {
 
 func (l *listing) add(cells ...any) { l.rows = append(l.rows, cells) }
 
+// record is one row as a JSON object, with its keys in the order of the columns.
+type record struct {
+	headings []string
+	cells    []any
+}
+
+func (r record) MarshalJSON() ([]byte, error) {
+	var fields []string
+	for i, heading := range r.headings {
+		value, err := json.Marshal(r.cells[i])
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, fmt.Sprintf("%q:%s", strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(heading, "CHART "), " ", "_")), value))
+	}
+	return []byte("{" + strings.Join(fields, ",") + "}"), nil
+}
+
 func (h *helm) printListing(format output.Format, l listing) error {
-	table, records := uitable.New(), []map[string]any{}
+	table, records := uitable.New(), []record{}
 	if table.MaxColWidth = l.maxWidth; !l.noHeadings {
 		var headings []any
 		for _, heading := range l.headings {
@@ -46,12 +65,8 @@ func (h *helm) printListing(format output.Format, l listing) error {
 		table.AddRow(headings...)
 	}
 	for _, row := range l.rows {
-		record := map[string]any{}
-		for i, heading := range l.headings {
-			record[strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(heading, "CHART "), " ", "_"))] = row[i]
-		}
 		table.AddRow(row...)
-		records = append(records, record)
+		records = append(records, record{l.headings, row})
 	}
 	return h.encode(format, records, func() error { return output.EncodeTable(h.Stdout, table) })
 }

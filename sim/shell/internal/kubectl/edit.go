@@ -66,6 +66,9 @@ func (e *editing) run() error {
 			return err
 		case e.problems.Len() > 0 && bytes.Equal(content, cmdutil.StripComments(text)):
 			return e.keepFile(errors.New("Edit cancelled, no valid changes were saved.")) //nolint:revive,staticcheck // These are kubectl's words.
+		case e.refuses(content):
+			text = cmdutil.ManualStrip(edited)
+			continue
 		case bytes.Equal(content, cmdutil.StripComments(shown)):
 			e.complain("Edit cancelled, no changes made.")
 			return e.Files.Remove(e.file)
@@ -82,6 +85,22 @@ func (e *editing) run() error {
 		}
 		text = cmdutil.ManualStrip(edited)
 	}
+}
+
+// refuses reports whether text fails kubectl's own validation, and notes why.
+func (e *editing) refuses(text []byte) bool {
+	directive, err := cmdutil.GetValidationDirective(e.cmd)
+	cmdutil.CheckErr(err)
+	schema, err := e.factory.Validator(directive)
+	cmdutil.CheckErr(err)
+	if err = schema.ValidateBytes(text); err == nil {
+		return false
+	}
+	e.problems.Reset()
+	name := fmt.Sprintf("%s %q", e.stored[0].Mapping.Resource.GroupResource(), e.stored[0].Name)
+	e.complain("error: %s is invalid", name)
+	e.explain(fmt.Sprintf("%s was not valid:\n* <nil>: Invalid value: \"The edited file failed validation\": %v", name, err))
+	return true
 }
 
 // show returns the stored objects as text, and names their file.

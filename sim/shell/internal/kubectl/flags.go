@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 )
 
 // A command runs only if it is listed here, and only with the flags that are listed with it or that are in adapted.
@@ -108,6 +109,9 @@ func (k *client) prepare(cmd *cobra.Command, _ []string) (err error) {
 		if err == nil {
 			err = adapted[name](k, cmd)
 		}
+	}
+	if pathOf(cmd) == "diff" {
+		cmdutil.CheckDiffErr(err) // Its status 1 means that there are differences.
 	}
 	if err != nil {
 		return err

@@ -116,6 +116,7 @@ func (p *Pool) place(ctx context.Context, a *attempt) error {
 		case waited > giveUpAfter:
 			return errBusy
 		default:
+			p.retireFull()
 			p.await(ctx, startAfter)
 		}
 	}
@@ -124,6 +125,15 @@ func (p *Pool) place(ctx context.Context, a *attempt) error {
 	a.process.attempts[a.id] = a
 	a.process.grant(a)
 	return nil
+}
+
+// retireFull makes room in a pool whose workers take no new lines. The lines that wait in one go on in its successor.
+func (p *Pool) retireFull() {
+	if len(p.processes) == p.size && !slices.ContainsFunc(p.processes, func(proc *process) bool { return !proc.full || proc.verdict != nil }) {
+		oldest := p.processes[0]
+		oldest.verdict = &message{Limit: "it was retired"}
+		oldest.kill()
+	}
 }
 
 // canGrow is false while a worker is still starting, since that one will soon take a share.

@@ -1,0 +1,192 @@
+package shell_test
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"oplab/internal/console"
+	"oplab/sim/shell"
+	"oplab/sim/shell/internal/worker"
+)
+
+// small limits are reached quickly.
+var small = worker.Limits{CPU: 1500 * time.Millisecond, Memory: 256 << 20, Output: 1 << 20}
+
+// background is a line that is still running.
+type background struct {
+	*bufio.Reader
+	cancel context.CancelFunc
+	status chan int
+}
+
+func start(t *testing.T, tab console.Shell, text string) *background {
+	ctx, cancel := context.WithTimeout(t.Context(), 3*patience)
+	out, printed := io.Pipe()
+	b := &background{bufio.NewReader(out), cancel, make(chan int, 1)}
+	go func() {
+		status, _ := tab.Run(ctx, console.Line{Text: text, Stdout: printed, Stderr: printed})
+		_ = printed.Close()
+		b.status <- status
+	}()
+	t.Cleanup(func() { _ = out.Close() })
+	return b
+}
+
+func (b *background) expect(t *testing.T, want string) {
+	t.Helper()
+	if got, err := b.ReadString('\n'); got != want+"\n" {
+		b.cancel()
+		rest, _ := io.ReadAll(b)
+		t.Fatalf("got %q (%v), want %q", got+string(rest), err, want)
+	}
+}
+
+func (b *background) interrupt(t *testing.T) {
+	t.Helper()
+	b.cancel()
+	if rest, _ := io.ReadAll(b); len(rest) > 0 || <-b.status != 130 {
+		t.Errorf("Ctrl-C did not end the line quietly: %q", rest)
+	}
+}
+
+// watcher is a learner who has made something, and then follows a watch.
+func watcher(t *testing.T, pool *shell.Workers) (console.Desk, *background) {
+	desk := newDesk(t, pool)
+	watch := start(t, desk.Open(), "echo once >> log; kubectl create secret generic first; kubectl get secrets -w -o name")
+	watch.expect(t, "secret/first created")
+	watch.expect(t, "secret/first")
+	return desk, watch
+}
+
+func expectUndisturbed(t *testing.T, desk console.Desk, watch *background) {
+	t.Helper()
+	if got := run(t, desk.Open(), "kubectl create secret generic second; cat log"); got != "secret/second created\nonce\n" {
+		t.Errorf("the other learner got %q", got)
+	}
+	watch.expect(t, "secret/second")
+	watch.interrupt(t)
+}
+
+func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
+	const cpu, memory = "1.5s of CPU", "256 MiB of memory"
+	template := func(text string) string {
+		return practiceChart + "echo '" + text + "' > c/templates/a.yaml; helm template c"
+	}
+	eachConfinement(t, 1, small, func(t *testing.T, pool *shell.Workers) {
+		other, watch := watcher(t, pool)
+		tab := newDesk(t, pool).Open()
+		run(t, tab, "echo kept > note; kubectl create configmap kept; A=kept")
+		for line, limits := range map[string][]string{
+			`while :; do :; done`:                     {cpu},
+			`a=x; while :; do a=$a$a; done`:           {memory},
+			`f() { f; }; f`:                           {"calls itself without end", memory, cpu},
+			`echo {1..999}{1..999}{1..999}`:           {memory, cpu, "brace expansion"},
+			`seq 99999999 | tr -d 0`:                  {"printed more than 1 MiB"},
+			`jq -n 'last(range(infinite))'`:           {cpu},
+			`while :; do sleep 1d & done`:             {"jobs running at once", memory},
+			strings.Repeat("( ", 1<<20):               {"nested too deeply", memory, cpu},
+			template(`{{ until 2000000000 }}`):        {memory},
+			template(`{{ until 20000000 | toJson }}`): {memory},
+			`kubectl get ns default -o go-template='{{range 99999999999}}{{end}}'`:                         {cpu},
+			`kubectl get ns default -o go-template='{{$a := "x"}}{{range 40}}{{$a = print $a $a}}{{end}}'`: {memory},
+		} {
+			got, named := run(t, tab, line), false
+			for _, limit := range limits {
+				named = named || strings.Contains(got, limit)
+			}
+			if !named {
+				t.Errorf("$ %.80s\nended with %q, want one of %q", line, got[max(0, len(got)-300):], limits)
+			}
+		}
+		if got := run(t, tab, "cat note; kubectl get configmap kept -o name; echo $A"); got != "kept\nconfigmap/kept\nkept\n" {
+			t.Errorf("afterwards: %q", got)
+		}
+		expectUndisturbed(t, other, watch)
+	})
+}
+
+func TestWhatWouldEndKubectlEndsOnlyTheCommand(t *testing.T) {
+	eachConfinement(t, 1, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
+		tab := newDesk(t, pool).Open()
+		run(t, tab, "kubectl create deployment stuck --image=oplab.example/missing")
+		before := pool.PIDs()[0]
+		for line, want := range map[string]string{
+			"kubectl get nodes --sort-by=.spec":                         "unsortable type",
+			"kubectl auth can-i get pods --as=nobody":                   "no\n[1]\n",
+			"kubectl get nodes -o go-template='{{index .items 9}}'":     "index out of range",
+			"kubectl get nodes -o jsonpath='{.items[9:1:0]}'":           "[1]\n",
+			"timeout 5 kubectl rollout status deployment/stuck":         "[124]\n",
+			"kubectl rollout status deployment/stuck --timeout=5s":      "timed out waiting",
+			"kubectl wait deployment/stuck --for=jsonpath='{.a[}'=true": "[1]\n",
+		} {
+			if got := run(t, tab, line); !strings.Contains(got, want) {
+				t.Errorf("$ %s\n%s\nwant %q", line, got, want)
+			}
+		}
+		if after := pool.PIDs(); len(after) != 1 || after[0] != before {
+			t.Errorf("worker %d was replaced by %v", before, after)
+		}
+	})
+}
+
+func TestAKilledWorkerDisturbsNoOne(t *testing.T) {
+	eachConfinement(t, 2, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
+		desk, watch := watcher(t, pool)
+		busy := start(t, newDesk(t, pool).Open(), "for i in 1 2 3; do kubectl create configmap n$i; done")
+		busy.expect(t, "configmap/n1 created") // It cannot print the next line until that is read.
+		for _, id := range pool.PIDs() {
+			process, _ := os.FindProcess(id)
+			if err := process.Kill(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		busy.expect(t, "configmap/n2 created")
+		busy.expect(t, "configmap/n3 created")
+		if status := <-busy.status; status != 0 {
+			t.Errorf("the loop ended with %d", status)
+		}
+		expectUndisturbed(t, desk, watch)
+	})
+}
+
+func TestWaitingLinesCannotCloseThePool(t *testing.T) {
+	pool := shell.NewWorkersWith(1, small)
+	defer pool.Close()
+	desk, watch := watcher(t, pool)
+	// Each keeps less than a waiting line may. Together they fill the worker.
+	for range 8 {
+		hoard := start(t, newDesk(t, pool).Open(), `a=x; for i in {1..23}; do a=$a$a; done; kubectl get namespace default -w -o name`)
+		hoard.expect(t, "namespace/default")
+		defer hoard.cancel()
+	}
+	expectUndisturbed(t, desk, watch)
+}
+
+func TestALearnerHasEightCommandsInOneWorker(t *testing.T) {
+	pool := shell.NewWorkersWith(1, shell.CommandLimits)
+	defer pool.Close()
+	desk := newDesk(t, pool)
+	var watches []*background
+	for range 8 {
+		watch := start(t, desk.Open(), "kubectl get namespace default -w -o name")
+		watch.expect(t, "namespace/default")
+		watches = append(watches, watch)
+	}
+	if got := run(t, desk.Open(), "true"); !strings.Contains(got, "8 commands running") {
+		t.Errorf("the ninth got %q", got)
+	}
+	if got := run(t, newDesk(t, pool).Open(), "echo mine"); got != "mine\n" {
+		t.Errorf("another learner got %q", got)
+	}
+	for _, watch := range watches {
+		watch.interrupt(t)
+	}
+	if got := run(t, desk.Open(), strings.Repeat("#", console.MaxScript+1)); !strings.Contains(got, "longer than 4 MiB") {
+		t.Errorf("a long line got %q", got)
+	}
+}
