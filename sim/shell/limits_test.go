@@ -91,7 +91,7 @@ func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
 			`while :; do sleep 1d & done`:             {"jobs running at once", memory},
 			strings.Repeat("( ", 1<<20):               {"nested too deeply", memory, cpu},
 			template(`{{ until 2000000000 }}`):        {memory},
-			template(`{{ until 20000000 | toJson }}`): {memory},
+			template(`{{ until 20000000 | toJson }}`): {memory, cpu},
 			`kubectl get ns default -o go-template='{{range 99999999999}}{{end}}'`:                         {cpu},
 			`kubectl get ns default -o go-template='{{$a := "x"}}{{range 40}}{{$a = print $a $a}}{{end}}'`: {memory},
 		} {

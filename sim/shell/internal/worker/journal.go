@@ -98,6 +98,9 @@ func (p *replay) answer(r link.Request) (func() link.Reply, error) {
 		shown := min(len(r.Data), max(0, p.printed-p.printedHeard))
 		p.printedHeard += len(r.Data)
 		p.printed, r.Data = max(p.printed, p.printedHeard), r.Data[shown:]
+		if len(r.Data) == 0 {
+			return func() link.Reply { return link.Reply{} }, nil
+		}
 		return func() link.Reply { return p.host(p.ctx, r) }, nil
 	}
 

@@ -14,6 +14,8 @@ const (
 	// busyTick is how often a worker checks itself during a turn, and idleTick while its lines all wait.
 	busyTick = time.Millisecond
 	idleTick = time.Second
+	// After stallChecks with nothing running, an answer is slow to come, as when a pager holds the output. Checking would then cost the line its CPU.
+	stallChecks = 100
 	// strayCPU is how long something may run on after every line that could have started it has ended.
 	strayCPU = time.Second
 	// A line may keep this part of its memory limit while it waits. A worker with twice as much takes no new lines.
@@ -41,12 +43,17 @@ func (w *worker) watch() {
 	g := newGauges()
 	// kept is the memory in use when the last turn ended.
 	kept, _ := g.read()
-	used, stray, calm := cpuTime(), time.Duration(0), 0
+	used, stray, calm, stalled := cpuTime(), time.Duration(0), 0, 0
 	for {
-		w.pause(calm)
+		if stirred := w.pause(calm, stalled > stallChecks); stirred {
+			stalled = 0
+		}
 		memory, busy := g.read()
 		spent := cpuTime() - used
 		used += spent
+		if stalled++; busy {
+			stalled = 0
+		}
 
 		w.mu.Lock()
 		if len(w.awake) == 0 && busy {
@@ -81,22 +88,24 @@ func (w *worker) watch() {
 }
 
 // pause waits for the next check. A worker with no lines makes none.
-func (w *worker) pause(calm int) {
+func (w *worker) pause(calm int, stalled bool) (stirred bool) {
 	w.mu.Lock()
 	settled, empty := w.settled && calm > 0, len(w.lines) == 0
 	w.mu.Unlock()
 	var tick <-chan time.Time
 	switch {
-	case !settled:
+	case !settled && !stalled:
 		time.Sleep(busyTick)
-		return
-	case !empty:
+		return false
+	case !settled || !empty:
 		tick = time.After(idleTick)
 	}
 	select {
 	case <-tick:
+		return false
 	case <-w.stirred:
 		time.Sleep(busyTick)
+		return true
 	}
 }
 
