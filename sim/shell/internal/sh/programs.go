@@ -66,6 +66,7 @@ var absent = map[string]string{
 	"fg": "a line lasts as long as its background jobs", "bg": "open another tab",
 	"apt": "nothing can be installed; help lists the commands", "apt-get": "nothing can be installed; help lists the commands",
 	"kind": "the lab's cluster is running already", "minikube": "the lab's cluster is running already",
+	"k": "it is an alias, which watch, timeout and xargs do not see; write kubectl",
 }
 
 func edit(ctx context.Context, c *command.Call) int {
@@ -113,7 +114,8 @@ func (s *shell) help(ctx context.Context, c *command.Call) int {
 			}
 		}
 	}
-	_, _ = io.WriteString(table, "\nBuilt in: cd, pwd, echo, printf, test, read, export, alias, source and the like.\nFor a command's flags, run help COMMAND.\n")
+	_, _ = io.WriteString(table, "\nBuilt in: cd, pwd, echo, printf, test, read, export, alias, source and the like.\n"+
+		"Start with kubectl or helm. For a command's flags, run help COMMAND.\n")
 	_ = table.Flush()
 	return 0
 }

@@ -40,7 +40,7 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 		return complete(ctx, host, job)
 	}
 	program, err := parse(job.Text)
-	if job.AtPrompt && (syntax.IsIncomplete(err) || continued(job.Text)) {
+	if job.AtPrompt && (stopsShort(err) || continued(job.Text)) {
 		return link.Result{Incomplete: true}
 	}
 	if err != nil {
@@ -75,6 +75,12 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 
 func parse(text string) (*syntax.File, error) {
 	return syntax.NewParser().Parse(strings.NewReader(text), "")
+}
+
+// stopsShort reports whether more lines could mend a syntax error. The parser does not say so of a heredoc with a quoted word.
+func stopsShort(err error) bool {
+	mistake, _ := errors.AsType[syntax.ParseError](err)
+	return syntax.IsIncomplete(err) || strings.HasPrefix(mistake.Text, "unclosed here-document")
 }
 
 // continued reports whether text ends in a backslash that asks for another line.
