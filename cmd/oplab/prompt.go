@@ -21,18 +21,7 @@ import (
 func prompt(ctx context.Context, tab console.Shell, cluster *sim.Cluster) error {
 	fmt.Println("A new cluster is ready. Try kubectl get nodes, or help. Ctrl-D leaves, and nothing is kept.")
 	keys := readKeys(os.Stdin)
-	atPrompt := &promptKeys{keys: keys}
-	editor := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{atPrompt, os.Stdout}, "")
-	editor.AutoCompleteCallback = func(text string, at int, key rune) (string, int, bool) {
-		if key != '\t' {
-			return "", 0, false
-		}
-		head := completed(editor, text[:at], tab.Complete(ctx, text[:at]))
-		return head + text[at:], len(head), true
-	}
+	editor := newLineEditor(keys, os.Stdout, func(text string) console.Completion { return tab.Complete(ctx, text) })
 
 	status := 0
 	for text := ""; ; {
@@ -45,11 +34,11 @@ func prompt(ctx context.Context, tab console.Shell, cluster *sim.Cluster) error 
 		switch {
 		case errors.Is(err, io.EOF):
 			return exitWith(status, nil)
-		case err != nil && !errors.Is(err, term.ErrPasteIndicator):
-			return err
-		case atPrompt.interrupted:
-			text, atPrompt.interrupted = "", false
+		case errors.Is(err, errDropped):
+			text = ""
 			continue
+		case err != nil:
+			return err
 		}
 		text += typed + "\n"
 		if status, err = runTyped(ctx, tab, text, keys); err == nil {
@@ -61,47 +50,44 @@ func prompt(ctx context.Context, tab console.Shell, cluster *sim.Cluster) error 
 	}
 }
 
-func readLine(editor *term.Terminal) (string, error) {
+func readLine(editor *lineEditor) (string, error) {
 	in := int(os.Stdin.Fd())
 	cooked, err := term.MakeRaw(in)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = term.Restore(in, cooked) }()
-	_ = editor.SetSize(columnsOf(os.Stdout), 1)
-	return editor.ReadLine()
+	return editor.next(columnsOf(os.Stdout))
 }
 
 func runTyped(ctx context.Context, tab console.Shell, text string, keys <-chan []byte) (int, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	return tab.Run(ctx, console.Line{
+	status, err := tab.Run(ctx, console.Line{
 		Text: text, Typed: true, Stdin: lineKeys{ctx, keys}, Stdout: os.Stdout, Stderr: os.Stderr, Columns: columnsOf(os.Stdout),
 	})
+	if ctx.Err() != nil {
+		fmt.Println() // The terminal has echoed ^C.
+		for range len(keys) {
+			select {
+			case <-keys: // Ctrl-C also drops what was typed ahead.
+			default:
+			}
+		}
+	}
+	return status, err
 }
 
-// completed returns text with as much as all the candidates share. If that adds nothing, it lists them.
-func completed(screen io.Writer, text string, found console.Completion) string {
-	if len(found.Words) == 0 {
-		return text
-	}
-	shared := []rune(found.Words[0])
-	for !strings.HasPrefix(found.Words[len(found.Words)-1], string(shared)) {
-		shared = shared[:len(shared)-1]
-	}
-	if longer := text[:found.Start] + string(shared); len(longer) > len(text) {
-		return longer
-	}
-	go func() { _, _ = fmt.Fprintln(screen, strings.Join(found.Words, " ")) }() // The editor is busy until this returns.
-	return text
-}
-
-// keysAtOnce fits the line editor's buffer.
-const keysAtOnce = 128
+const (
+	// keysAtOnce fits the line editor's buffer.
+	keysAtOnce = 128
+	// readsAhead takes a long paste in at once. What is left in the terminal would be echoed while a line runs.
+	readsAhead = 4096
+)
 
 // readKeys is the terminal's one reader, which the prompt and the commands share. Ctrl-D comes as no bytes.
 func readKeys(terminal io.Reader) <-chan []byte {
-	keys := make(chan []byte)
+	keys := make(chan []byte, readsAhead)
 	go func() {
 		defer close(keys)
 		for {
@@ -130,22 +116,4 @@ func (l lineKeys) Read(p []byte) (int, error) {
 	case <-l.ctx.Done():
 	}
 	return 0, io.EOF
-}
-
-// promptKeys is the line editor's input. It turns Ctrl-C, which the editor would take for the end, into a dropped line.
-type promptKeys struct {
-	keys        <-chan []byte
-	interrupted bool
-}
-
-func (k *promptKeys) Read(p []byte) (int, error) {
-	const ctrlC, clearLine = "\x03", "\x05\x15\r"
-	data := <-k.keys
-	if len(data) == 0 {
-		return 0, io.EOF
-	}
-	if string(data) == ctrlC {
-		k.interrupted, data = true, []byte(clearLine)
-	}
-	return copy(p, data), nil
 }
