@@ -37,6 +37,8 @@ var (
 	separator = regexp.MustCompile(`^---\s*(#.*)?\s*$`)
 	content   = regexp.MustCompile(`(?m)^\s*[^#\s]`)
 	typeKey   = regexp.MustCompile(`(?m)(^\s*|")(apiVersion|kind)"?\s*:`)
+	// resourceVersion is the line of that field, as kubectl prints it.
+	resourceVersion = regexp.MustCompile(`(?m)^ +"?resourceVersion"?: "\d+",?$`)
 	// notManifests have an apiVersion, but are not for the API server.
 	notManifests = []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml"}
 )
@@ -48,6 +50,10 @@ func Check(ctx context.Context, name, text string, apply Apply) (Report, error) 
 	if len(text) > MaxBytes {
 		report.Skipped = fmt.Sprintf("Not checked: over %d KiB", MaxBytes>>10)
 		return report, nil
+	}
+	// kubectl edit sends only what was changed, so a write by someone else meanwhile is no conflict.
+	if strings.HasPrefix(path.Base(name), "kubectl-edit-") {
+		text = resourceVersion.ReplaceAllString(text, "")
 	}
 	documents := split(text)
 	switch {

@@ -114,6 +114,14 @@ func TestProblemsLandOnTheirLines(t *testing.T) {
 	}
 }
 
+func TestAnEditOfAnObjectThatHasSinceChangedIsNoConflict(t *testing.T) {
+	text := strings.NewReplacer("mine", "stored\n  resourceVersion: \"1\"", "tails: 2", "tails: 0").Replace(kite)
+	report, err := Check(t.Context(), "/tmp/kubectl-edit-1.yaml", text, onACluster(t))
+	if err != nil || len(report.Problems) != 1 || report.Problems[0].Line != 8 {
+		t.Errorf("got %+v (%v), want only the problem of line 8", report, err)
+	}
+}
+
 func TestSomeFilesAreNotTried(t *testing.T) {
 	for name, text := range map[string]string{
 		"values.yaml":            "replicas: 2\n",
