@@ -87,7 +87,10 @@ func TestWriteACRDCompleteItsNameAndFollowAWatch(t *testing.T) {
 	b.sees("#finding", `Line 11: unknown field "spec.names.shortName"`)
 	b.audit(axe, "problem")
 	b.click("#finding")
-	b.key(strings.Repeat(kb.ArrowLeft, len(": [kt]")) + "s")
+	b.key(strings.Repeat(kb.ArrowLeft, len(": [kt]")))
+	b.ctrl(' ') // However fast the keys come, the list of fields is open when the key is mended.
+	b.sees(".cm-tooltip-autocomplete", "shortNames")
+	b.key("s")
 	b.sees("#finding", "would accept")
 	b.click("#apply")
 	b.prints("$ kubectl apply -f crd.yaml customresourcedefinition.apiextensions.k8s.io/kites.example.com created")
@@ -139,8 +142,10 @@ func TestALessonWithNoTerminalLoadsNeitherBundle(t *testing.T) {
 
 func TestTheKeysOfTheTerminal(t *testing.T) {
 	b := openPlayground(t)
+	b.counts(frontLine+`[placeholder^="Type a command"]`, 1)
 	b.run("echo one $((6*7))")
 	b.prints("one 42")
+	b.counts(frontLine+`[placeholder=""]`, 1)
 	b.run("for n in a b; do")
 	b.atPrompt("> ")
 	b.key("echo item-$n; done" + kb.Enter)
@@ -172,6 +177,10 @@ func TestTheKeysOfTheTerminal(t *testing.T) {
 	b.insert("cat > pasted <<EOF\nfirst $((1+1))\nEOF\ncat pasted\n")
 	b.key(kb.Enter)
 	b.prints("first 2")
+	b.run("cat <<'EOF' | tr a-z A-Z")
+	b.atPrompt("> ")
+	b.key("$quoted" + kb.Enter + "EOF" + kb.Enter)
+	b.prints("$QUOTED")
 	b.run("cat > typed")
 	b.key("by hand" + kb.Enter)
 	b.ctrl('d')
@@ -180,6 +189,10 @@ func TestTheKeysOfTheTerminal(t *testing.T) {
 	b.sees(`[role="log"]`, "BY HAND")
 
 	b.atPrompt("$ ")
+	b.key("kubectl get " + kb.Tab)
+	b.sees(".choices", "statefulsets")
+	b.until(`(list => list.scrollHeight <= list.clientHeight)(document.querySelector(".choices"))`)
+	b.ctrl('u')
 	b.key("cat sna" + kb.Tab)
 	b.counts(".choices button", 2)
 	b.click(".choices button:last-of-type")
@@ -229,9 +242,12 @@ func TestCommandsOpenTheEditor(t *testing.T) {
 	b.run("kubectl create configmap settings --from-literal=a=b && kubectl edit configmap settings")
 	b.inEditor()
 	b.sees(".cm-content", "name: settings")
+	const editorIsTaller = `document.getElementById("editor").offsetHeight > document.getElementById("terminals").offsetHeight`
+	b.until(editorIsTaller)
 	b.audit(readAxe(t), "edit")
 	b.click("#drop-edit")
 	b.prints("Edit cancelled")
+	b.until("!(%s)", editorIsTaller)
 	b.counts("#file-tabs .desk-tab", 2)
 }
 
@@ -318,8 +334,9 @@ func TestThePlaygroundOnSmallScreens(t *testing.T) {
 	b.tap(`[data-key="ArrowUp"]`)
 	b.lineIs("kubectl get deploy web -w")
 	b.audit(axe, "terminal")
-	b.tap("#file-tabs button")
+	b.tap("#file-tabs .desk-tab:last-child button")
 	b.inEditor()
+	b.until(`(row => row.scrollLeft + row.clientWidth >= row.scrollWidth - 1)(document.getElementById("file-tabs"))`)
 	b.audit(axe, "editor")
 	b.tap(`[data-pane="board"]`)
 	b.counts(".pod.running", 3)

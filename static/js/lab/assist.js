@@ -35,11 +35,12 @@ async function complete({ state, pos, explicit }) {
   if (afterColon || !/^[\w./-]*$/.test(typed) || typed === "-" || (!typed && !key && !explicit)) return null;
 
   const place = placeOf(state, pos);
-  const options = key ? await valuesOf(key, place) : await keysOf(place, column, pos < line.to);
-  // With a value that is already whole, Enter has to mean a new line.
-  if (key && options.some((option) => option.label === typed)) return null;
-  /** @type {(text: string) => boolean} */
-  const validFor = (text) => /^[\w./-]*$/.test(text) && !(key && options.some((option) => option.label === text));
+  const midLine = pos < line.to;
+  const options = key ? await valuesOf(key, place) : await keysOf(place, column, midLine);
+  // An offer that adds nothing would take Enter, and hold back the check. A key at the end of a line still lacks its colon.
+  const whole = (/** @type {string} */ text) => (key || midLine) && options.some((option) => option.label === text);
+  if (whole(typed)) return null;
+  const validFor = (/** @type {string} */ text) => /^[\w./-]*$/.test(text) && !whole(text);
   return { from: pos - typed.length, options, validFor };
 }
 

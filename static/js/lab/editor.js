@@ -6,7 +6,7 @@ import { Buffer } from "./buffer.js";
 import { Checker } from "./checker.js";
 import { Code } from "./code.js";
 import { keepDrafts, recallDrafts } from "./drafts.js";
-import { bringForward } from "./panes.js";
+import { bringForward, favourEditor } from "./panes.js";
 import { drawTabs } from "./tabs.js";
 
 /**
@@ -173,6 +173,7 @@ export class Editor {
     const helped = buffer && this.#help && /\.(ya?ml|json)$/i.test(buffer.path);
     byId("editor").classList.toggle("in-use", Boolean(buffer));
     byId("awaited").hidden = !waiter;
+    favourEditor(Boolean(waiter));
     byId("awaited-keys").textContent = waiter?.vim
       ? "The terminal is waiting. :wq saves and closes; :q! discards."
       : "The terminal is waiting. Ctrl-X saves and closes.";

@@ -59,6 +59,7 @@ export class Line {
   show({ prompt, history = [], whole }) {
     this.#history.add(history, Boolean(whole));
     this.#prompt = prompt;
+    this.#field.placeholder = prompt === "$ " && !this.#history.lastWord() ? "Type a command, or help" : "";
     this.#drawPrompt();
   }
 
@@ -186,7 +187,6 @@ export class Line {
    */
   #offer(words, choose) {
     const shown = words.slice(0, MAX_CHOICES);
-    this.#choices.style.setProperty("--widest", `${Math.max(...shown.map((word) => word.length)) + 1}ch`);
     this.#choices.replaceChildren(
       ...shown.map((word) => make("button", { type: "button", tabIndex: -1, onclick: () => choose(word) }, word)),
       words.length > shown.length ? `and ${words.length - shown.length} more` : "",

@@ -4,6 +4,10 @@ import { all, byId, closest } from "../dom.js";
 import { onDrag } from "../drag.js";
 
 const KEY_STEP_PERCENT = 6;
+const WAITING_PERCENT = 72;
+
+/** The editor's share from before a command began to wait on it, or 0. */
+let usualShare = 0;
 
 export function enablePanes() {
   byId("panes").addEventListener("click", (click) => {
@@ -39,6 +43,17 @@ export function enablePanes() {
 export function bringForward(part) {
   byId("desk").dataset.front = part;
   showPane("desk");
+}
+
+/**
+ * Lends the editor most of the terminal's height while a command waits on it.
+ * @param {boolean} waiting
+ */
+export function favourEditor(waiting) {
+  if (waiting === usualShare > 0) return;
+  const share = Number(byId("divider").ariaValueNow);
+  divide(waiting ? Math.max(share, WAITING_PERCENT) : usualShare);
+  usualShare = waiting ? share : 0;
 }
 
 /** @param {string} pane */

@@ -34,9 +34,21 @@ export function drawTabs(row, tabs, on) {
       hidden: !tab.closable || !tab.front,
       onclick: () => on.close(tab.key),
     });
-    if (arrives) row.scrollLeft = element.offsetLeft + element.offsetWidth - row.clientWidth;
+    if (arrives) revealFront(row);
   }
   for (const gone of drawn.values()) gone.remove();
+  resizes.observe(row);
+}
+
+/** A row narrows when the buttons beside it appear. */
+const resizes = new ResizeObserver((rows) => {
+  for (const { target } of rows) revealFront(target);
+});
+
+/** @param {Element} row */
+function revealFront(row) {
+  const tab = row.querySelector('[aria-pressed="true"]')?.parentElement;
+  if (tab) row.scrollLeft = tab.offsetLeft + Math.min(0, tab.offsetWidth - row.clientWidth);
 }
 
 /** @param {string} id A template with one element in it. */
