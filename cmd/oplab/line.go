@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
@@ -37,6 +38,7 @@ func (e *lineEditor) next(columns int) (string, error) {
 	e.columns, e.keys.interrupted = columns, false
 	_ = e.SetSize(columns, 1)
 	line, err := e.ReadLine()
+	e.keys.awaitPaste()
 	switch {
 	case e.keys.interrupted:
 		return "", errDropped
@@ -107,6 +109,14 @@ func (k *promptKeys) Read(p []byte) (int, error) {
 		k.interrupted, data = true, []byte(markAndEnter)
 	}
 	return copy(p, data), nil
+}
+
+// awaitPaste returns when no more of a paste is coming in.
+func (k *promptKeys) awaitPaste() {
+	const lull = 5 * time.Millisecond
+	for waiting := 0; len(k.keys) > waiting; time.Sleep(lull) {
+		waiting = len(k.keys)
+	}
 }
 
 // enteredLines is a history without blank or dropped lines.
