@@ -35,7 +35,10 @@ func newClient(ctx context.Context, c *command.Call) *client {
 	return k
 }
 
-func (k *client) close() { k.manifests.close() }
+func (k *client) close() {
+	k.manifests.close()
+	forgetFlags()
+}
 
 // intercept puts a function in front of the transport. It must come before the command makes a client.
 func (k *client) intercept(handle func(r *http.Request, next http.RoundTripper) (*http.Response, error)) {

@@ -28,6 +28,7 @@ var flagValues = map[string][]string{
 func Complete(ctx context.Context, c *command.Call) (words []string, orFiles bool) {
 	adaptLibrary()
 	k := newClient(ctx, c)
+	defer k.close()
 	at := tabs.Locate(k.root(c.Args[:len(c.Args)-1]), c.Args)
 	switch {
 	case at.Flag != nil && at.Flag.Name == "namespace":
