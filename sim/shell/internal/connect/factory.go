@@ -7,7 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 	"k8s.io/kubectl/pkg/validation"
 
@@ -44,17 +46,17 @@ func (f factory) Validator(directive string) (validation.Schema, error) {
 
 // ValidateBytes makes the one check that kubectl keeps for itself, and reports the manifest to a lesson.
 func (f factory) ValidateBytes(data []byte) error {
+	data, err := yaml.ToJSON(data)
+	if err != nil {
+		return err
+	}
+	if err := checkType(data); err != nil {
+		return err
+	}
 	var manifest metav1.PartialObjectMetadata
 	_ = json.Unmarshal(data, &manifest) // The server has the real words for a malformed one.
-	var missing []error
-	if manifest.APIVersion == "" {
-		missing = append(missing, errors.New("apiVersion not set"))
-	}
-	if manifest.Kind == "" {
-		missing = append(missing, errors.New("kind not set"))
-	}
-	if len(missing) > 0 {
-		return utilerrors.NewAggregate(missing)
+	if manifest.APIVersion == "" || manifest.Kind == "" {
+		return nil
 	}
 
 	mapper, err := f.ToRESTMapper()
@@ -67,4 +69,25 @@ func (f factory) ValidateBytes(data []byte) error {
 		Kind: kind, Name: manifest.Name, Namespace: cmp.Or(manifest.Namespace, f.c.CurrentNamespace()), Unknown: meta.IsNoMatchError(err),
 	})
 	return nil
+}
+
+// checkType follows kubectl's getObjectKind. It reads a map, since a struct would take "apiversion" for apiVersion.
+func checkType(data []byte) error {
+	var fields map[string]any
+	if json.Unmarshal(data, &fields) != nil || fields == nil {
+		return errors.New("invalid object to validate")
+	}
+	var problems []error
+	for _, name := range []string{"apiVersion", "kind"} {
+		switch value, isString := fields[name].(string); {
+		case fields[name] == nil:
+			problems = append(problems, errors.New(name+" not set"))
+		case !isString:
+			problems = append(problems, errors.New(name+" isn't string type"))
+		case name == "apiVersion":
+			_, err := schema.ParseGroupVersion(value)
+			problems = append(problems, err)
+		}
+	}
+	return utilerrors.NewAggregate(problems)
 }
