@@ -90,7 +90,8 @@ export class Line {
     else if (key === "Tab") this.#tab();
     else if (key === "Escape") this.#choices.replaceChildren();
     else if (key === "Ctrl-c") this.#handOver("interrupt");
-    else if (key === "Ctrl-d" && !this.#prompt) this.#handOver("end-input");
+    // On a slow connection, the page may not have heard yet that a command is running. At a prompt, the server ignores it.
+    else if (key === "Ctrl-d" && (!this.#prompt || !text)) this.#handOver("end-input");
     else if (key === "Ctrl-l") this.#send("clear");
     else if (key === "Ctrl-y") this.#splice(at, at, this.#cut);
     else if (key === "Alt-.") this.#splice(at, at, this.#history.lastWord());
