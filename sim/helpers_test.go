@@ -74,7 +74,7 @@ func apply(t testing.TB, c *sim.Cluster, manifests string) {
 	data := []byte(manifests)
 	if strings.HasPrefix(manifests, "https://") {
 		var err error
-		data, err = operators.Fetch(manifests)
+		data, err = operators.Fetch(manifests, nil)
 		must(t, err)
 	}
 	for decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(data), 4096); ; {

@@ -69,7 +69,7 @@ func TestASecondClusterDoesNotCompileACRDAgain(t *testing.T) {
 		must(t, err)
 		return versions["v1"]
 	}
-	manifest, err := operators.Fetch(cnpg + "crds.yaml")
+	manifest, err := operators.Fetch(cnpg+"cluster-crd.yaml", nil)
 	must(t, err)
 	first := compiled(1, string(manifest))
 	if first == nil || first != compiled(2, string(manifest)) {

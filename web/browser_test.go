@@ -116,7 +116,7 @@ func playTheTour(b *browser, h hands) {
 	b.sees("#coach", "Look at the shelf.")
 	h.look("install-order-failed")
 	h.crdFirst()
-	b.sees("#say", "Apply the Cluster CRD is now 1 of 4.")
+	b.sees("#say", "Apply the CRDs is now 1 of 4.")
 	next("Run again")
 	b.sees("#coach", "Kind, controller, object.")
 	b.counts("#nodes .pod.running", 4)

@@ -3,6 +3,7 @@
 package object
 
 import (
+	stdjson "encoding/json"
 	"sync/atomic"
 	"time"
 	"weak"
@@ -28,7 +29,7 @@ type Object struct {
 	Finalizers []string
 	// Node is where a pod has been scheduled.
 	Node string
-	JSON []byte
+	JSON stdjson.RawMessage
 
 	decoded atomic.Pointer[weak.Pointer[any]]
 	derived atomic.Pointer[any]

@@ -3,6 +3,7 @@
 package observe
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -22,9 +23,18 @@ type View struct {
 	Kinds     []Kind
 	Operators []Operator
 	Dials     map[DialID]Dial
+	Outside   Outside
 	// Journal holds the latest entries, oldest first, and Since is when it was last cleared.
 	Journal []Entry
 	Since   time.Time
+}
+
+// Outside is the small world beyond a cluster's API: an airline's bookings, etcd's keys, buckets.
+type Outside map[string]string
+
+// Keys returns, in order, the keys that start with prefix.
+func (o Outside) Keys(prefix string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool { return !strings.HasPrefix(key, prefix) })
 }
 
 // Kind is one entry of discovery.
@@ -41,6 +51,8 @@ type Operator struct {
 	Name  string
 	Kind  schema.GroupVersionKind
 	Image Image
+	// Main is true of the first controller of its program that has a dial.
+	Main bool
 	// Leader is the pod in which it is running now, if any.
 	Leader types.UID
 }

@@ -33,7 +33,7 @@ steps:
     buttons:
       - id: crd
         label: Apply the CRD
-        run: kubectl apply -f https://oplab.example/argo-cd/crds.yaml
+        run: kubectl apply -f https://oplab.example/argo-cd/application-crd.yaml
       - id: application
         label: Apply the file again
         run: |
@@ -56,7 +56,7 @@ steps:
       - Press **Apply the CRD**, then **Apply the file again**.
     mistakes:
       - kubectl apply -f guestbook.yaml
-      - kubectl apply -f https://oplab.example/argo-cd/crds.yaml
+      - kubectl apply -f https://oplab.example/argo-cd/application-crd.yaml
 
   - id: sort-kinds
     phase: watch
@@ -135,7 +135,7 @@ steps:
     board: {only: [Cluster]}
     predict:
       run: |
-        kubectl apply --server-side -f https://oplab.example/cloudnative-pg/crds.yaml
+        kubectl apply --server-side -f https://oplab.example/cloudnative-pg/cluster-crd.yaml
         kubectl apply -f ledger.yaml
         sleep 60
         kubectl get pods -l cnpg.io/cluster=ledger
@@ -174,7 +174,7 @@ steps:
       start: [operator, database, crd, build]
       cards:
         - id: crd
-          text: Apply the Cluster CRD
+          text: Apply the CRDs
           run: kubectl apply --server-side -f https://oplab.example/cloudnative-pg/crds.yaml
         - id: operator
           text: Start the operator

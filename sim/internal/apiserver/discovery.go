@@ -13,13 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/discovery"
 
-	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/openapi"
 	"oplab/sim/internal/apiserver/registry"
 )
 
 // serveDocument answers the paths that name no resource.
-func serveDocument(cluster object.Reader, w http.ResponseWriter, r *http.Request) {
+func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Request) {
 	path := strings.Trim(r.URL.Path, "/")
 	contentType := "application/json"
 	var document any
@@ -40,10 +39,10 @@ func serveDocument(cluster object.Reader, w http.ResponseWriter, r *http.Request
 		contentType = discovery.AcceptV2
 		document = apidiscoveryv2.APIGroupDiscoveryList{
 			TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"},
-			Items:    groups(Resources(cluster), path == "api"),
+			Items:    groups(discoverable(cluster), path == "api"),
 		}
 	default:
-		document, err = listing(Resources(cluster), path)
+		document, err = listing(discoverable(cluster), path)
 	}
 	if err != nil {
 		fail(w, r, err)

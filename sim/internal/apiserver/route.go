@@ -46,6 +46,10 @@ func route(w http.ResponseWriter, r *http.Request) {
 		serveDocument(backend, w, r)
 		return
 	}
+	if isExec(r, info) {
+		serveExec(w, r)
+		return
+	}
 	handler, err := handlerFor(r.Context(), backend, info)
 	if err == nil && r.Header.Get("Upgrade") != "" {
 		err = apierrors.NewBadRequest("requests over a WebSocket are not simulated")
@@ -57,12 +61,17 @@ func route(w http.ResponseWriter, r *http.Request) {
 	handler.ServeHTTP(w, r)
 }
 
-func handlerFor(ctx context.Context, cluster object.Reader, info *request.RequestInfo) (http.Handler, error) {
+func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.RequestInfo) (http.Handler, error) {
 	wanted := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
 	resources, endpoints := kinds.All().Resources, kinds.All().Endpoints[wanted]
 	var definition *custom.Definition
 	if endpoints == nil {
 		if definition = custom.Read(cluster.Get(custom.Definitions, "", wanted.GroupResource().String())); definition == nil {
+			for _, e := range extensions(cluster) {
+				if e.GroupVersionResource == wanted {
+					return e, nil
+				}
+			}
 			return nil, absent(wanted, "")
 		}
 		resources = definition.Resources

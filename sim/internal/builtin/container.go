@@ -177,8 +177,10 @@ func (s *podSync) start(i int) {
 	}
 
 	if program := s.c.ProgramFor(spec); program != nil {
-		container.Program = program.Name
-		if err := s.c.Launch(program, container); err != nil {
+		if program.Prepare != nil {
+			container.Until = time.Time{} // It ends when it chooses to.
+		}
+		if err := s.c.Launch(program, spec, container); err != nil {
 			container.Current.Failure, container.Current.ExitCode, container.Until = err.Error(), exitError, now.Add(crashTime)
 		}
 	}

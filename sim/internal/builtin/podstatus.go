@@ -57,10 +57,27 @@ func (s *podSync) report() *corev1.Pod {
 		podstate.SetCondition(pod, condition, s.c.Timestamp())
 	}
 	set(corev1.PodInitialized, incomplete, "ContainersNotInitialized", "incomplete")
-	set(corev1.PodReady, unready, "ContainersNotReady", "unready")
+	if closed := closedGates(pod); len(unready) == 0 && closed != "" {
+		podstate.SetCondition(pod, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, Reason: "ReadinessGatesNotReady", Message: closed}, s.c.Timestamp())
+	} else {
+		set(corev1.PodReady, unready, "ContainersNotReady", "unready")
+	}
 	set(corev1.ContainersReady, unready, "ContainersNotReady", "unready")
 	set(corev1.PodScheduled, nil, "", "")
 	return pod
+}
+
+// closedGates says which of a pod's readiness gates hold it back. It follows GeneratePodReadyCondition.
+func closedGates(pod *corev1.Pod) string {
+	var reasons []string
+	for _, gate := range pod.Spec.ReadinessGates {
+		if condition := podstate.Condition(pod, gate.ConditionType); condition == nil {
+			reasons = append(reasons, fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate.ConditionType))
+		} else if condition.Status != corev1.ConditionTrue {
+			reasons = append(reasons, fmt.Sprintf("the status of pod readiness gate %q is not \"True\", but %v", gate.ConditionType, condition.Status))
+		}
+	}
+	return strings.Join(reasons, ", ")
 }
 
 // phase follows getPhase.

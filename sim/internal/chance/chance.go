@@ -2,6 +2,8 @@
 package chance
 
 import (
+	"cmp"
+	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
 
@@ -13,6 +15,18 @@ type Source struct{ state rand.PCG }
 
 // New returns the source that a seed stands for.
 func New(seed uint64) Source { return Source{*rand.NewPCG(seed, 0)} }
+
+// MarshalText returns the source's state.
+func (s *Source) MarshalText() ([]byte, error) {
+	state, err := s.state.MarshalBinary()
+	return hex.AppendEncode(nil, state), err
+}
+
+// UnmarshalText takes what MarshalText returned.
+func (s *Source) UnmarshalText(text []byte) error {
+	state, err := hex.AppendDecode(nil, text)
+	return cmp.Or(err, s.state.UnmarshalBinary(state))
+}
 
 // IntN returns a number from 0 up to, but not including, n.
 func (s *Source) IntN(n int) int { return int(s.state.Uint64() % uint64(n)) }

@@ -9,6 +9,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	corev1 "k8s.io/api/core/v1"
@@ -26,12 +27,19 @@ import (
 
 // Create stores a new object, and leaves the server's answer in it.
 func (c *Context) Create(obj metav1.Object) error {
-	return c.exchange(http.MethodPost, urlOf(object.TypeOf(obj).Resource, obj.GetNamespace()), obj)
+	return c.exchange(http.MethodPost, urlOf(c.typeOf(obj).Resource, obj.GetNamespace()), obj)
 }
+
+// DryRun sends a creation through admission, and stores nothing.
+func (c *Context) DryRun(obj metav1.Object) error {
+	return c.exchange(http.MethodPost, urlOf(c.typeOf(obj).Resource, obj.GetNamespace())+dryRun, obj)
+}
+
+const dryRun = "?dryRun=All"
 
 // Update replaces an object or one of its subresources, and leaves the server's answer in it.
 func (c *Context) Update(obj metav1.Object, subresource ...string) error {
-	return c.exchange(http.MethodPut, path.Join(urlOfObject(obj), path.Join(subresource...)), obj)
+	return c.exchange(http.MethodPut, path.Join(c.urlOfObject(obj), path.Join(subresource...)), obj)
 }
 
 // UpdateStatus writes next's status, unless next is the same as current.
@@ -57,19 +65,24 @@ func (c *Context) Patch(current, next metav1.Object, subresource ...string) erro
 	if err != nil {
 		return err
 	}
-	_, err = c.send(http.MethodPatch, path.Join(urlOfObject(current), path.Join(subresource...)), json.RawMessage(patch))
+	return c.Merge(current, json.RawMessage(patch), subresource...)
+}
+
+// Merge sends a merge patch.
+func (c *Context) Merge(obj metav1.Object, patch any, subresource ...string) error {
+	_, err := c.send(http.MethodPatch, path.Join(c.urlOfObject(obj), path.Join(subresource...)), patch)
 	return err
 }
 
 // Post sends a body to a subresource such as a pod's binding.
 func (c *Context) Post(obj metav1.Object, subresource string, body any) error {
-	_, err := c.send(http.MethodPost, path.Join(urlOfObject(obj), subresource), body)
+	_, err := c.send(http.MethodPost, path.Join(c.urlOfObject(obj), subresource), body)
 	return err
 }
 
 // Ask sends a question to a subresource such as a ServiceAccount's token, and leaves the server's answer in it.
 func (c *Context) Ask(obj metav1.Object, subresource string, question metav1.Object) error {
-	return c.exchange(http.MethodPost, path.Join(urlOfObject(obj), subresource), question)
+	return c.exchange(http.MethodPost, path.Join(c.urlOfObject(obj), subresource), question)
 }
 
 // Delete deletes an object, and its dependents in the background. One that is already gone is no error.
@@ -79,7 +92,7 @@ func (c *Context) Delete(obj metav1.Object) error {
 
 // DeleteWith is Delete with the given options.
 func (c *Context) DeleteWith(obj metav1.Object, options metav1.DeleteOptions) error {
-	return c.delete(urlOfObject(obj), options)
+	return c.delete(c.urlOfObject(obj), options)
 }
 
 // DeleteStored is Delete for an object of any kind.
@@ -89,7 +102,12 @@ func (c *Context) DeleteStored(o *object.Object, policy metav1.DeletionPropagati
 
 // PatchMetadata replaces one field in the metadata of an object of any kind.
 func (c *Context) PatchMetadata(o *object.Object, field string, value any) error {
-	_, err := c.send(http.MethodPatch, c.urlOfStored(o), map[string]any{"metadata": map[string]any{field: value}})
+	return c.MergeStored(o, map[string]any{"metadata": map[string]any{field: value}})
+}
+
+// MergeStored is Merge for an object of any kind.
+func (c *Context) MergeStored(o *object.Object, patch any) error {
+	_, err := c.send(http.MethodPatch, c.urlOfStored(o), patch)
 	return err
 }
 
@@ -112,8 +130,8 @@ func urlOf(resource schema.GroupVersionResource, namespace string) string {
 	return path.Join("/", registry.Root(resource.GroupVersion()), "namespaces", namespace, resource.Resource)
 }
 
-func urlOfObject(obj metav1.Object) string {
-	return path.Join(urlOf(object.TypeOf(obj).Resource, obj.GetNamespace()), obj.GetName())
+func (c *Context) urlOfObject(obj metav1.Object) string {
+	return path.Join(urlOf(c.typeOf(obj).Resource, obj.GetNamespace()), obj.GetName())
 }
 
 func (c *Context) urlOfStored(o *object.Object) string {
@@ -130,7 +148,16 @@ func (c *Context) urlOfStored(o *object.Object) string {
 }
 
 func (c *Context) exchange(method, url string, obj metav1.Object) error {
-	answer, err := c.send(method, url, obj)
+	var body any = obj
+	if custom, ok := obj.(object.Custom); ok { // The server needs to be told its kind.
+		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+		if err != nil {
+			return err
+		}
+		fields["apiVersion"], fields["kind"] = custom.CustomKind().ToAPIVersionAndKind()
+		body = fields
+	}
+	answer, err := c.send(method, url, body)
 	if err != nil {
 		return err
 	}
@@ -154,7 +181,10 @@ func (c *Context) send(method, url string, body any) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.URL.Path = url
+	var isDry bool
+	if request.URL.Path, isDry = strings.CutSuffix(url, dryRun); isDry {
+		request.URL.RawQuery = dryRun[1:]
+	}
 	request.Header.Set("User-Agent", c.agent)
 	request.Header.Set("Content-Type", runtime.ContentTypeJSON)
 	if method == http.MethodPatch {

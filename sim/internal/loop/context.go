@@ -1,13 +1,12 @@
 package loop
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
@@ -23,9 +22,6 @@ import (
 	"oplab/sim/internal/chance"
 )
 
-// maxLogLines is how much of a container's output its node keeps.
-const maxLogLines = 200
-
 // Context is a reconciler's whole world for one pass. Reads come from the store, as they would
 // from an informer's cache; writes are requests to the API server.
 //
@@ -34,8 +30,9 @@ type Context struct {
 	loop             *Loop
 	user             user.Info
 	agent, component string
-	// container is nil for a built-in controller.
+	// container and program are nil for a built-in controller.
 	container *Container
+	program   *Program
 	denied    error
 }
 
@@ -52,13 +49,6 @@ func (l *Loop) As(who user.Info, agent string) *Context {
 	return &Context{loop: l, user: who, agent: agent}
 }
 
-func (c *Context) enter(container *Container) {
-	c.container, c.user = container, ServiceAccount(container.Pod.Namespace, container.ServiceAccount)
-}
-
-// Pod names the pod that the program runs in.
-func (c *Context) Pod() Key { return c.container.Pod }
-
 // Now returns the cluster's time.
 func (c *Context) Now() time.Time { return c.loop.Now() }
 
@@ -68,9 +58,43 @@ func (c *Context) Timestamp() metav1.Time { return registry.Timestamp(c.Now()) }
 // Chance returns the cluster's source of randomness.
 func (c *Context) Chance() *chance.Source { return &c.loop.Chance }
 
-// Serves reports whether discovery lists a kind.
-func (c *Context) Serves(kind schema.GroupKind) bool {
-	return apiserver.ResourceFor(c.loop.Tree, kind) != nil
+// Served returns discovery's entry for a kind, or nil.
+func (c *Context) Served(kind schema.GroupKind) *registry.Resource {
+	return apiserver.ResourceFor(c.loop.Tree, kind)
+}
+
+// Serves reports whether discovery lists a resource.
+func (c *Context) Serves(resource schema.GroupResource) bool {
+	return slices.ContainsFunc(apiserver.Resources(c.loop.Tree), func(r *registry.Resource) bool { return r.GroupResource() == resource })
+}
+
+// TypeName returns a resource's Go type as client-go logs it, such as *v1.Pod. One that is not served goes by its own name.
+func (c *Context) TypeName(resource schema.GroupResource) string {
+	for _, r := range apiserver.Resources(c.loop.Tree) {
+		if r.GroupResource() == resource {
+			return "*" + r.Version + "." + r.Kind
+		}
+	}
+	return resource.Resource
+}
+
+// Stored returns the object that has obj's kind, namespace and name, or nil.
+func (c *Context) Stored(obj metav1.Object) *object.Object {
+	return c.Get(c.typeOf(obj).Resource.GroupResource(), obj.GetNamespace(), obj.GetName())
+}
+
+// typeOf also knows an object that is plain fields.
+func (c *Context) typeOf(obj metav1.Object) object.Type {
+	fields, isPlain := obj.(*unstructured.Unstructured)
+	if !isPlain {
+		return object.TypeOf(obj)
+	}
+	found := object.Type{Kind: fields.GroupVersionKind()}
+	found.Resource, _ = meta.UnsafeGuessKindToResource(found.Kind)
+	if served := c.Served(found.Kind.GroupKind()); served != nil {
+		found.Resource.Resource = served.Resource
+	}
+	return found
 }
 
 // Get implements [object.Reader].
@@ -101,30 +125,19 @@ func (c *Context) may(verb string, resource schema.GroupResource, namespace, nam
 	if c.container == nil || c.denied != nil {
 		return c.denied == nil
 	}
-	read := authorizer.AttributesRecord{
-		User: c.user, Verb: verb, ResourceRequest: true, APIGroup: resource.Group, Resource: resource.Resource, Namespace: namespace, Name: name,
-	}
-	allowed, reason := rbac.Allows(c.loop.Tree, read)
-	if !allowed {
-		c.denied = responsewriters.ForbiddenStatusError(read, reason)
-	}
-	return allowed
+	c.denied = c.Can(verb, resource, namespace, name)
+	return c.denied == nil
 }
 
-// Log prints a line of JSON, as most operators do. Details are pairs of name and value.
-func (c *Context) Log(level, message string, details ...string) {
-	if c.container == nil {
-		return
+// Can returns the refusal that a request would get from RBAC, or nil. Asking does not fail the pass.
+func (c *Context) Can(verb string, resource schema.GroupResource, namespace, name string) error {
+	asked := authorizer.AttributesRecord{
+		User: c.user, Verb: verb, ResourceRequest: true, APIGroup: resource.Group, Resource: resource.Resource, Namespace: namespace, Name: name,
 	}
-	var line strings.Builder
-	fmt.Fprintf(&line, `{"level":%q,"ts":%q,"msg":%q`, level, c.Now().Format(time.RFC3339), message)
-	for pair := range slices.Chunk(details, 2) {
-		line.WriteString("," + strconv.Quote(pair[0]) + ":" + strconv.Quote(pair[1]))
+	if allowed, reason := rbac.Allows(c.loop.Tree, asked); !allowed {
+		return responsewriters.ForbiddenStatusError(asked, reason)
 	}
-	log := c.container.Current.Log
-	kept := log[max(0, len(log)+1-maxLogLines):]
-	c.container.Current.DroppedLines += len(log) - len(kept)
-	c.container.Current.Log = append(slices.Clip(kept), registry.LogLine{At: c.Now(), Text: line.String() + "}"})
+	return nil
 }
 
 // Fault puts something that went wrong with an object in the journal. The text follows its name in a sentence.

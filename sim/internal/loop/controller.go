@@ -4,6 +4,8 @@
 package loop
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -17,7 +19,7 @@ import (
 type Key struct {
 	Namespace, Name string
 	// Resource is set only by controllers that work on every kind.
-	Resource schema.GroupResource
+	Resource schema.GroupResource `json:",omitzero"`
 }
 
 // KeyOf returns an object's key.
@@ -48,13 +50,21 @@ type Controller struct {
 	Owns    []schema.GroupResource
 	Watches []Watch
 
-	// Component is the source of its Events, and Agent its name in managedFields.
-	Component, Agent string
-	// User is who a built-in controller acts as. In a pod, it acts as the pod's ServiceAccount.
-	User user.Info
+	// Operates is For's kind, if the board is to show the controller's dial beside objects of it.
+	Operates schema.GroupVersionKind
+	Retry    Retry
+
+	// Component is the source of its Events.
+	Component string
+	// A built-in controller acts as User, and Agent is its name in managedFields. In a pod, it acts as the pod's ServiceAccount.
+	User  user.Info
+	Agent string
 	// InAPIServer marks a controller that runs as part of a request, even while the clock is paused.
 	InAPIServer bool
 }
+
+// Retry bounds the delay after a failed pass. Zero means client-go's bounds.
+type Retry struct{ First, Last time.Duration }
 
 // Watch turns a change in one object into keys. It is asked about the old and the new state.
 type Watch struct {
@@ -85,9 +95,10 @@ func (c *Controller) keysFor(cluster object.Reader, changed *object.Object) []Ke
 	if changed.Resource == c.For {
 		keys = append(keys, KeyOf(changed))
 	}
-	for _, owned := range c.Owns {
-		if ref := changed.Controller(); owned == changed.Resource && ref != nil {
-			if owner := cluster.Get(c.For, changed.Namespace, ref.Name); owner != nil && owner.UID == ref.UID {
+	if slices.Contains(c.Owns, changed.Resource) {
+		for _, ref := range changed.Owners {
+			owner := cmp.Or(cluster.Get(c.For, changed.Namespace, ref.Name), cluster.Get(c.For, "", ref.Name))
+			if owner != nil && owner.UID == ref.UID {
 				keys = append(keys, KeyOf(owner))
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -24,6 +25,13 @@ const (
 	sweepEvery     = 10 * time.Second
 )
 
+// From returns a context for recording Events under another component's name.
+func (c *Context) From(component string) *Context {
+	other := *c
+	other.component = component
+	return &other
+}
+
 // Event records a normal Event about an object.
 func (c *Context) Event(about metav1.Object, reason, format string, args ...any) {
 	c.record(about, corev1.EventTypeNormal, reason, fmt.Sprintf(format, args...))
@@ -36,23 +44,19 @@ func (c *Context) Warn(about metav1.Object, reason, format string, args ...any) 
 
 // record counts a repeated Event instead of storing it again. As in client-go, a lost Event is no error.
 func (c *Context) record(about metav1.Object, eventType, reason, message string) {
-	identity := fnv.New64a()
-	_, _ = fmt.Fprint(identity, about.GetUID(), reason, message)
-	name := fmt.Sprintf("%s.%016x", about.GetName(), identity.Sum64())
-	namespace := cmp.Or(about.GetNamespace(), metav1.NamespaceDefault)
-
-	if earlier := object.Get[corev1.Event](c.loop.Tree, namespace, name); earlier != nil {
-		again := earlier.DeepCopy()
-		again.Count, again.LastTimestamp = earlier.Count+1, c.Timestamp()
-		_ = c.Patch(earlier, again)
+	earlier, recent := c.findEvent(about, reason, message)
+	if earlier != nil {
+		_ = c.Merge(earlier, map[string]any{"count": earlier.Count + 1, "lastTimestamp": c.Timestamp()})
 		return
 	}
-	if c.hasFlooded(namespace, about) {
+	if recent >= maxEventsAbout {
 		return
 	}
+	// Names sort in the order of creation, as real ones do, which is how kubectl orders the Events of one second.
+	name := fmt.Sprintf("%s.%08x%s", about.GetName(), c.loop.Revision, c.eventEnding(about, reason, message))
 	apiVersion, kind := object.TypeOf(about).Kind.ToAPIVersionAndKind()
 	_ = c.Create(&corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		ObjectMeta: metav1.ObjectMeta{Namespace: eventNamespace(about), Name: name},
 		InvolvedObject: corev1.ObjectReference{
 			APIVersion: apiVersion, Kind: kind, Namespace: about.GetNamespace(), Name: about.GetName(),
 			UID: about.GetUID(), ResourceVersion: about.GetResourceVersion(),
@@ -62,12 +66,34 @@ func (c *Context) record(about metav1.Object, eventType, reason, message string)
 	})
 }
 
-// hasFlooded reports whether a whole burst of Events has just been recorded about an object.
-func (c *Context) hasFlooded(namespace string, about metav1.Object) bool {
-	recent := slices.DeleteFunc(c.loop.Under(store.Key(object.ResourceOf[corev1.Event](), namespace, about.GetName()+".")), func(o *object.Object) bool {
-		return c.Now().Sub(o.Created) > sweepEvery
-	})
-	return len(recent) >= maxEventsAbout
+// Recorded reports whether the same Event exists already.
+func (c *Context) Recorded(about metav1.Object, reason, message string) bool {
+	earlier, _ := c.findEvent(about, reason, message)
+	return earlier != nil
+}
+
+// findEvent returns the same Event, or else how many others have just been recorded about the object.
+func (c *Context) findEvent(about metav1.Object, reason, message string) (same *corev1.Event, recent int) {
+	ending := c.eventEnding(about, reason, message)
+	for _, stored := range c.loop.Under(store.Key(object.ResourceOf[corev1.Event](), eventNamespace(about), about.GetName()+".")) {
+		if strings.HasSuffix(stored.Name, ending) {
+			return object.As[corev1.Event](stored), 0
+		}
+		if c.Now().Sub(stored.Created) <= sweepEvery {
+			recent++
+		}
+	}
+	return nil, recent
+}
+
+func (c *Context) eventEnding(about metav1.Object, reason, message string) string {
+	identity := fnv.New32a()
+	_, _ = fmt.Fprint(identity, about.GetUID(), c.component, reason, message)
+	return fmt.Sprintf("%08x", identity.Sum32())
+}
+
+func eventNamespace(about metav1.Object) string {
+	return cmp.Or(about.GetNamespace(), metav1.NamespaceDefault)
 }
 
 // sweepEvents stands in for etcd's leases. It runs as the clock moves, so that an Event needs no timer.

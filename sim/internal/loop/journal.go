@@ -103,7 +103,7 @@ func (l *Loop) Objects() (object.Reader, int64) { return l.Tree, l.Revision }
 // View returns the cluster as it is now.
 func (l *Loop) View() observe.View {
 	view := observe.View{
-		Reader: l.Tree, Revision: l.Revision, Now: l.Now(),
+		Reader: l.Tree, Revision: l.Revision, Now: l.Now(), Outside: l.outside,
 		Dials: maps.Clone(l.journal.dials), Journal: slices.Clip(l.journal.entries), Since: l.journal.since,
 	}
 	for _, r := range apiserver.Resources(l.Tree) {
@@ -112,14 +112,17 @@ func (l *Loop) View() observe.View {
 		})
 	}
 	for _, program := range l.system.Programs {
-		if program.Operates.Empty() {
-			continue
+		main := true
+		for _, controller := range program.Controllers {
+			if controller.Operates.Empty() {
+				continue
+			}
+			operator := observe.Operator{Name: controller.Name, Kind: controller.Operates, Image: program.Image, Main: main}
+			if i := slices.IndexFunc(l.workers, func(w worker) bool { return w.Controller == controller }); i >= 0 {
+				operator.Leader = l.workers[i].id.Pod
+			}
+			view.Operators, main = append(view.Operators, operator), false
 		}
-		operator := observe.Operator{Name: program.Controllers[0].Name, Kind: program.Operates, Image: program.Image}
-		if i := slices.IndexFunc(l.workers, func(w worker) bool { return w.Controller == program.Controllers[0] }); i >= 0 {
-			operator.Leader = l.workers[i].id.pod
-		}
-		view.Operators = append(view.Operators, operator)
 	}
 	return view
 }

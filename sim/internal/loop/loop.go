@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"oplab/internal/object"
+	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/store"
 )
@@ -31,6 +32,8 @@ type Loop struct {
 	containers map[Key][]Container
 	// workers are the controllers that run now. The slice is never changed in place.
 	workers []worker
+	// outside is never changed in place.
+	outside observe.Outside
 	// swept is when old Events were last removed.
 	swept time.Time
 	// reconciles counts the reconciles that have run.
@@ -39,8 +42,8 @@ type Loop struct {
 
 // workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
 type workerID struct {
-	controller string
-	pod        types.UID
+	Controller string
+	Pod        types.UID `json:",omitempty"`
 }
 
 type worker struct {
@@ -49,6 +52,8 @@ type worker struct {
 	// home and container say where a program's controller runs.
 	home      Key
 	container int
+	// scope is the one namespace that it works in, or empty.
+	scope string
 }
 
 // New returns the loop of an empty cluster.
@@ -81,7 +86,9 @@ func (l *Loop) wake(change store.Change) {
 				continue
 			}
 			for _, key := range w.keysFor(l.Tree, changed) {
-				l.queue.add(item{w.id, key})
+				if w.scope == "" || w.scope == key.Namespace {
+					l.queue.add(item{w.id, key})
+				}
 			}
 		}
 	}
@@ -99,7 +106,7 @@ func (l *Loop) Step() bool {
 // FinishRequest runs what is due for the controllers inside the API server.
 func (l *Loop) FinishRequest() {
 	for {
-		i := slices.IndexFunc(l.queue.due, func(it item) bool { return l.worker(it.worker).InAPIServer })
+		i := slices.IndexFunc(l.queue.due, func(it item) bool { return l.worker(it.Worker).InAPIServer })
 		if i < 0 {
 			return
 		}
@@ -139,22 +146,23 @@ func (l *Loop) run(it item) {
 	}
 	l.reconciles++
 	defer l.FeedStreams()
-	w := l.worker(it.worker)
-	c := &Context{loop: l, user: w.User, agent: w.Agent, component: w.Component}
-	if w.id.pod != "" {
-		containers := slices.Clone(l.containers[w.home])
-		l.containers[w.home] = containers
-		c.enter(&containers[w.container])
+	w := l.worker(it.Worker)
+	c := &Context{loop: l, user: w.User, agent: w.Agent}
+	if w.id.Pod != "" {
+		var leave func()
+		c, leave = l.enter(w.home, w.container)
+		defer leave()
 	}
+	c.component = w.Component
 
-	result, err := w.reconcile(c, it.key)
+	result, err := w.reconcile(c, it.Key)
 	if c.denied != nil {
 		result, err = Result{}, c.denied
 	}
-	l.journal.decide(l, w.Name, l.Get(w.For, it.key.Namespace, it.key.Name), result.Decision)
+	l.journal.decide(l, w.Name, l.Get(w.For, it.Key.Namespace, it.Key.Name), result.Decision)
 	if err != nil {
-		c.Log("error", "Reconciler error", "namespace", it.key.Namespace, "name", it.key.Name, "error", err.Error())
-		l.queue.retry(it, l.Now())
+		c.logFailure(it.Key, err)
+		l.queue.retry(it, l.Now(), w.Retry)
 		return
 	}
 	delete(l.queue.failures, it)

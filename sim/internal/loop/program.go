@@ -2,87 +2,51 @@ package loop
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/store"
 )
 
 // Program is what an image does when a kubelet starts it. Any other image just runs.
 type Program struct {
-	// Name is unique in the catalog.
-	Name  string
-	Image observe.Image
+	// Name is unique in the catalog, and Agent is the program's name in managedFields.
+	Name, Agent string
+	Image       observe.Image
 	// Unpullable makes the image one that no registry has.
 	Unpullable bool
+	// Logs is how it prints. Nil means JSON.
+	Logs *LogFormat
+
 	// Start runs first. An error ends the container, as a failed main function would.
 	Start func(c *Context) error
-
-	// Controllers run for as long as the container does.
+	// Elected lets only the pod that has run longest go on from there: the leader.
+	Elected bool
+	// Local, if it is true of a container, keeps it to its pod's namespace, which has a leader of its own.
+	Local func(corev1.Container) bool
+	// Prepare is tried again after each delay that it returns. An error ends the container.
+	Prepare func(c *Context) (again time.Duration, err error)
+	// Controllers run once Prepare has finished, for as long as the container does.
 	Controllers []*Controller
-	// Operates is the kind that the first controller is the operator of.
-	// Of an operator's pods, only the one that has run longest reconciles: the leader.
-	Operates schema.GroupVersionKind
+
 	// Webhooks are served by path.
 	Webhooks map[string]Webhook
+	// API is served through an APIService, from the objects that List makes up for a namespace.
+	API  *registry.Extension
+	List func(c *Context, namespace string) []unstructured.Unstructured
+	// Exec runs a command in the container. It returns [ErrNoCommand] for one that it lacks.
+	Exec func(c *Context, args []string) (output string, err error)
 }
 
 // Webhook answers an admission request.
 type Webhook func(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse
-
-// Phase is where a container is in its life.
-type Phase string
-
-// The phases of a container. It starts out Waiting.
-const (
-	Waiting       Phase = ""
-	Creating      Phase = "creating"
-	PullFailed    Phase = "pull failed"
-	PullBackOff   Phase = "pull back-off"
-	Misconfigured Phase = "misconfigured"
-	BadImageName  Phase = "bad image name"
-	Running       Phase = "running"
-	Stopping      Phase = "stopping"
-	Exited        Phase = "exited"
-	BackOff       Phase = "back-off"
-)
-
-// Container is a node's record of one container. The kubelet moves it through its phases.
-type Container struct {
-	Pod            Key
-	PodUID         types.UID
-	ServiceAccount string
-	Name           string
-	Image          string
-	Program        string
-
-	Phase Phase
-	// Until is when the phase ends by itself, or zero.
-	Until time.Time
-	// Current is the run in progress or just ended, and Previous the one before.
-	Current, Previous Run
-	Restarts          int32
-	PullFailures      int
-}
-
-// Run is one life of a container.
-type Run struct {
-	Started, Finished time.Time
-	ExitCode          int32
-	// Failure is why the program gave up while starting.
-	Failure string
-	// Log is only ever replaced, so forks can share it.
-	Log []registry.LogLine
-	// DroppedLines came before Log, and are no longer kept.
-	DroppedLines int
-}
 
 // ProgramFor returns what a container runs, or nil for an ordinary image.
 func (c *Context) ProgramFor(container corev1.Container) *Program {
@@ -96,63 +60,74 @@ func (l *Loop) program(is func(*Program) bool) *Program {
 	return nil
 }
 
-// serving returns the program that is alive in a container, or nil.
-func (l *Loop) serving(container Container) *Program {
-	if container.Phase != Running || container.Current.Failure != "" {
-		return nil
-	}
+func (l *Loop) programIn(container Container) *Program {
 	return l.program(func(p *Program) bool { return p.Name == container.Program })
 }
 
+// serving returns the program that is alive in a container, or nil.
+func (l *Loop) serving(container Container) *Program {
+	ended := !container.Until.IsZero() && !container.Until.After(l.Now())
+	if container.Phase != Running || container.Current.Failure != "" || ended {
+		return nil
+	}
+	return l.programIn(container)
+}
+
 // Launch runs a program's Start in a container, as the pod's ServiceAccount.
-func (c *Context) Launch(program *Program, container *Container) error {
+func (c *Context) Launch(program *Program, spec corev1.Container, container *Container) error {
+	container.Program, container.Scope, container.Current.Prepared = program.Name, "", program.Prepare == nil
+	if program.Local != nil && program.Local(spec) {
+		container.Scope = container.Pod.Namespace
+	}
 	if program.Start == nil {
 		return nil
 	}
-	inside := &Context{loop: c.loop, agent: program.Name}
-	if len(program.Controllers) > 0 {
-		inside.agent = program.Controllers[0].Agent
-	}
-	inside.enter(container)
+	inside := c.loop.contextIn(container)
 	err := program.Start(inside)
 	return cmp.Or(inside.denied, err)
 }
 
-// Containers returns a copy of what a node is running for a pod.
-func (c *Context) Containers(pod Key) []Container { return slices.Clone(c.loop.containers[pod]) }
-
-// SetContainers records what a node is running for a pod, and starts or stops the controllers in it.
-func (c *Context) SetContainers(pod Key, containers []Container) {
-	l := c.loop
-	hadProgram := slices.ContainsFunc(slices.Concat(l.containers[pod], containers), func(c Container) bool { return c.Program != "" })
-	if l.containers[pod] = containers; len(containers) == 0 {
-		delete(l.containers, pod)
+func (l *Loop) contextIn(container *Container) *Context {
+	c := &Context{loop: l, container: container, program: l.programIn(*container), user: ServiceAccount(container.Pod.Namespace, container.ServiceAccount)}
+	if c.program != nil {
+		c.agent = cmp.Or(c.program.Agent, c.program.Name)
 	}
-	if hadProgram {
+	return c
+}
+
+// enter returns a context in a running container. Call leave when it is done with.
+func (l *Loop) enter(pod Key, index int) (c *Context, leave func()) {
+	containers := slices.Clone(l.containers[pod])
+	l.containers[pod] = containers
+	container := &containers[index]
+	before := *container
+	return l.contextIn(container), func() {
+		if container.Current.Prepared == before.Current.Prepared && container.Until.Equal(before.Until) {
+			return
+		}
 		l.assignWorkers()
+		if stored := l.Get(object.ResourceOf[corev1.Pod](), pod.Namespace, pod.Name); stored != nil {
+			l.wake(store.Change{New: stored}) // So that its kubelet notices.
+		}
 	}
 }
 
-// assignWorkers works out which controllers run now. One that has just started has missed
-// every event, so it looks at each of its objects.
-func (l *Loop) assignWorkers() {
-	var workers []worker
-	for _, controller := range l.system.Controllers {
-		workers = append(workers, worker{Controller: controller, id: workerID{controller: controller.Name}})
+// preparing runs a program's Prepare as a controller with one key.
+var preparing = &Controller{Reconcile: func(c *Context, _ Key) (Result, error) {
+	again, err := c.program.Prepare(c)
+	switch {
+	case c.denied != nil:
+	case err != nil:
+		c.Exit(1, err.Error())
+	case again == 0:
+		c.container.Current.Prepared = true
 	}
-	led := map[*Program]bool{}
-	for _, container := range l.servingContainers() {
-		program := l.serving(container)
-		if led[program] {
-			continue
-		}
-		led[program] = !program.Operates.Empty()
-		index := slices.IndexFunc(l.containers[container.Pod], func(c Container) bool { return c.Name == container.Name })
-		for _, controller := range program.Controllers {
-			workers = append(workers, worker{controller, workerID{controller.Name, container.PodUID}, container.Pod, index})
-		}
-	}
+	return Result{RequeueAfter: again}, nil
+}}
 
+// assignWorkers starts and stops controllers. One that has just started has missed every event, so it looks at each of its objects.
+func (l *Loop) assignWorkers() {
+	workers := l.runningWorkers()
 	for _, w := range l.workers {
 		if !slices.Contains(workers, w) {
 			l.queue.forget(w.id)
@@ -160,12 +135,51 @@ func (l *Loop) assignWorkers() {
 	}
 	for _, w := range workers {
 		if !slices.Contains(l.workers, w) {
-			for _, o := range l.List(w.For, "") {
-				l.queue.add(item{w.id, KeyOf(o)})
-			}
+			l.queueAll(w)
 		}
 	}
 	l.workers = workers
+}
+
+func (l *Loop) queueAll(w worker) {
+	if w.Controller == preparing {
+		l.queue.add(item{Worker: w.id})
+		return
+	}
+	for _, o := range l.List(w.For, w.scope) {
+		l.queue.add(item{w.id, KeyOf(o)})
+	}
+}
+
+// Resync has every controller look at each of its objects again, as an informer does from time to time.
+func (l *Loop) Resync() {
+	for _, w := range l.workers {
+		l.queueAll(w)
+	}
+}
+
+func (l *Loop) runningWorkers() (workers []worker) {
+	for _, controller := range l.system.Controllers {
+		workers = append(workers, worker{Controller: controller, id: workerID{Controller: controller.Name}})
+	}
+	led := map[[2]string]bool{}
+	for _, container := range l.servingContainers() {
+		program, election := l.serving(container), [2]string{container.Program, container.Scope}
+		if led[election] {
+			continue
+		}
+		led[election] = program.Elected
+		controllers := program.Controllers
+		if !container.Current.Prepared {
+			controllers = []*Controller{preparing}
+		}
+		index := slices.IndexFunc(l.containers[container.Pod], func(c Container) bool { return c.Name == container.Name })
+		for _, controller := range controllers {
+			id := workerID{cmp.Or(controller.Name, container.Name+"/prepare"), container.PodUID}
+			workers = append(workers, worker{controller, id, container.Pod, index, container.Scope})
+		}
+	}
+	return workers
 }
 
 // servingContainers returns the containers with a live program, longest-running first.
@@ -173,7 +187,7 @@ func (l *Loop) servingContainers() []Container {
 	var found []Container
 	for _, containers := range l.containers {
 		for _, container := range containers {
-			if l.serving(container) != nil {
+			if container.Program != "" && l.serving(container) != nil {
 				found = append(found, container)
 			}
 		}
@@ -182,42 +196,4 @@ func (l *Loop) servingContainers() []Container {
 		return cmp.Or(a.Current.Started.Compare(b.Current.Started), cmp.Compare(a.PodUID, b.PodUID), cmp.Compare(a.Name, b.Name))
 	})
 	return found
-}
-
-// CallWebhook implements [registry.Pods].
-func (l *Loop) CallWebhook(pod types.UID, path string, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
-	err := errors.New("connect: connection refused")
-	for _, container := range l.containersOf(pod) {
-		if program := l.serving(container); program != nil && len(program.Webhooks) > 0 {
-			if webhook := program.Webhooks[path]; webhook != nil {
-				return webhook(request), nil
-			}
-			err = errors.New("the server could not find the requested resource")
-		}
-	}
-	return nil, err
-}
-
-// Log implements [registry.Pods].
-func (l *Loop) Log(pod *corev1.Pod, name string, previous bool) registry.Log {
-	for _, container := range l.containers[Key{Namespace: pod.Namespace, Name: pod.Name}] {
-		if container.PodUID != pod.UID || container.Name != name {
-			continue
-		}
-		run, running := container.Current, container.Phase == Running || container.Phase == Stopping
-		if previous && container.Phase != BackOff {
-			run, running = container.Previous, false
-		}
-		return registry.Log{Started: run.Started, Running: running, Lines: run.Log, Dropped: run.DroppedLines}
-	}
-	return registry.Log{}
-}
-
-func (l *Loop) containersOf(pod types.UID) []Container {
-	for _, containers := range l.containers {
-		if containers[0].PodUID == pod {
-			return containers
-		}
-	}
-	return nil
 }

@@ -19,15 +19,15 @@ const (
 
 // item is one key for one running controller.
 type item struct {
-	worker workerID
-	key    Key
+	Worker workerID
+	Key    Key
 }
 
 func (a item) compare(b item) int {
 	return cmp.Or(
-		cmp.Compare(a.worker.controller, b.worker.controller), cmp.Compare(a.worker.pod, b.worker.pod),
-		cmp.Compare(a.key.Namespace, b.key.Namespace), cmp.Compare(a.key.Name, b.key.Name),
-		cmp.Compare(a.key.Resource.String(), b.key.Resource.String()),
+		cmp.Compare(a.Worker.Controller, b.Worker.Controller), cmp.Compare(a.Worker.Pod, b.Worker.Pod),
+		cmp.Compare(a.Key.Namespace, b.Key.Namespace), cmp.Compare(a.Key.Name, b.Key.Name),
+		cmp.Compare(a.Key.Resource.String(), b.Key.Resource.String()),
 	)
 }
 
@@ -70,8 +70,8 @@ func (q *queue) take(i int) item {
 	return it
 }
 
-func (q *queue) retry(it item, now time.Time) {
-	q.timers[it] = now.Add(Backoff(firstRetry, lastRetry, q.failures[it]))
+func (q *queue) retry(it item, now time.Time, delays Retry) {
+	q.timers[it] = now.Add(Backoff(cmp.Or(delays.First, firstRetry), cmp.Or(delays.Last, lastRetry), q.failures[it]))
 	q.failures[it]++
 }
 
@@ -102,10 +102,10 @@ func (q *queue) tick(now time.Time) {
 
 // forget drops the work of a controller that has stopped.
 func (q *queue) forget(worker workerID) {
-	q.due = slices.DeleteFunc(q.due, func(it item) bool { return it.worker == worker })
-	maps.DeleteFunc(q.isDue, func(it item, _ bool) bool { return it.worker == worker })
-	maps.DeleteFunc(q.timers, func(it item, _ time.Time) bool { return it.worker == worker })
-	maps.DeleteFunc(q.failures, func(it item, _ int) bool { return it.worker == worker })
+	q.due = slices.DeleteFunc(q.due, func(it item) bool { return it.Worker == worker })
+	maps.DeleteFunc(q.isDue, func(it item, _ bool) bool { return it.Worker == worker })
+	maps.DeleteFunc(q.timers, func(it item, _ time.Time) bool { return it.Worker == worker })
+	maps.DeleteFunc(q.failures, func(it item, _ int) bool { return it.Worker == worker })
 }
 
 // Backoff returns first, doubled once for each earlier failure, up to limit.

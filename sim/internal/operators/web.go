@@ -2,46 +2,77 @@ package operators
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"oplab/sim/internal/operators/argocd"
+	"oplab/internal/observe"
+	"oplab/sim/internal/operators/certmanager"
 	"oplab/sim/internal/operators/charts"
-	"oplab/sim/internal/operators/cnpg"
+	"oplab/sim/internal/operators/flight"
 	"oplab/sim/internal/operators/hello"
+	"oplab/sim/internal/operators/kit"
+	"oplab/sim/internal/operators/sail"
 )
 
-// sites maps the start of an address to the manifests under it.
-var sites = map[string]fs.FS{
-	"https://oplab.example/argo-cd/":        argocd.Manifests,
-	"https://oplab.example/cloudnative-pg/": cnpg.Manifests,
-}
+const (
+	site = "https://oplab.example/"
+	// bookings changes with the cluster's outside world. Every other address is the same for everyone.
+	bookings = site + "flight/bookings"
+)
 
 var repositories = []charts.Repository{
-	{Name: "oplab", URL: "https://oplab.example/charts", Page: "https://oplab.example/charts", Charts: []charts.Chart{hello.Chart}},
+	{Name: "cert-manager", URL: "https://charts.jetstack.io", Page: "https://artifacthub.io/packages/helm/cert-manager", Charts: []charts.Chart{certmanager.Chart}},
+	{Name: "oplab", URL: site + "charts", Page: site + "charts", Charts: []charts.Chart{hello.Chart}},
+	{Name: "sail-operator", URL: "https://istio-ecosystem.github.io/sail-operator", Page: "https://istio-ecosystem.github.io", Charts: []charts.Chart{sail.Chart}},
 }
 
 // web maps each address to what it serves.
-var web = sync.OnceValue(func() map[string]func() ([]byte, error) {
+var web = sync.OnceValue(func() map[string]kit.File {
 	files := charts.Files(repositories)
-	for site, manifests := range sites {
-		names, _ := fs.Glob(manifests, "manifests/*") // The pattern is well formed.
-		for _, name := range names {
-			files[site+path.Base(name)] = func() ([]byte, error) { return fs.ReadFile(manifests, name) }
-		}
+	for _, p := range packages {
+		maps.Copy(files, p.Addresses)
+		files[site+p.Name+"/crds.yaml"], files[site+p.Name+"/operator.yaml"], files[site+p.Name+"/sample.yaml"] = p.CRDs, p.Operator, p.Sample
+	}
+	newest := certmanager.Chart.Archive(certmanager.Chart.Versions[0])
+	files["oci://quay.io/jetstack/charts/cert-manager"] = newest
+	for _, version := range certmanager.Chart.Versions {
+		files["oci://quay.io/jetstack/charts/cert-manager:"+version.Chart] = certmanager.Chart.Archive(version)
 	}
 	return files
 })
 
-// Fetch returns the file at an address of the offline web, which must not be changed. Its error lists the addresses that exist.
-func Fetch(url string) ([]byte, error) {
+// Addresses returns, in order, those that a person might type.
+func Addresses() []string {
+	all := slices.DeleteFunc(append(slices.Collect(maps.Keys(web())), bookings), func(address string) bool { return path.Ext(address) == ".tgz" || address == charts.Hub })
+	slices.Sort(all)
+	return all
+}
+
+// Fetch returns the file at an address of the offline web, which must not be changed. Outside may be nil.
+// Its error lists the addresses that are most like the one asked for.
+func Fetch(url string, outside observe.Outside) ([]byte, error) {
 	if file := web()[url]; file != nil {
 		return file()
 	}
-	known := slices.DeleteFunc(slices.Sorted(maps.Keys(web())), func(address string) bool { return path.Ext(address) == ".tgz" || address == charts.Hub })
-	return nil, fmt.Errorf("unable to read URL %q: the lab has no internet, only these addresses:\n  %s", url, strings.Join(known, "\n  "))
+	switch url {
+	case bookings:
+		return flight.Bookings(outside), nil
+	case site, strings.TrimSuffix(site, "/"):
+		return []byte(strings.Join(Addresses(), "\n") + "\n"), nil
+	}
+	return nil, fmt.Errorf("unable to read URL %q: the lab has no internet, only the addresses that curl %s lists%s", url, site, nearest(url))
+}
+
+// nearest lists the addresses in the deepest folder of url that has any.
+func nearest(url string) string {
+	const shortest = len("https://a.b/")
+	for end := strings.LastIndex(url, "/"); end+1 >= shortest; end = strings.LastIndex(url[:end], "/") {
+		if near := slices.DeleteFunc(Addresses(), func(address string) bool { return !strings.HasPrefix(address, url[:end+1]) }); len(near) > 0 {
+			return ". These are the nearest:\n  " + strings.Join(near, "\n  ")
+		}
+	}
+	return ""
 }

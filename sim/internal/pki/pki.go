@@ -3,12 +3,11 @@
 package pki
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
+	"crypto"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
-	"errors"
 	"math/big"
 	"time"
 
@@ -30,9 +29,7 @@ type Request struct {
 
 // Issue returns the same pair whenever it is given the same request and source.
 func Issue(random *chance.Source, request Request) (Pair, error) {
-	scalar := random.Bytes(32)
-	scalar[0] = scalar[0]&0x7f | 1 // This keeps it above zero and below the curve's order.
-	key, err := ecdsa.ParseRawPrivateKey(elliptic.P256(), scalar)
+	key, err := NewKey(random, ECDSA, 256)
 	if err != nil {
 		return Pair{}, err
 	}
@@ -44,7 +41,7 @@ func Issue(random *chance.Source, request Request) (Pair, error) {
 	parent, signer := template, key
 	if request.Issuer == nil {
 		template.IsCA, template.KeyUsage = true, x509.KeyUsageCertSign
-	} else if parent, signer, err = request.Issuer.parse(); err != nil {
+	} else if parent, signer, err = request.Issuer.Parse(); err != nil {
 		return Pair{}, err
 	}
 	// With no source of randomness, ECDSA signs deterministically (RFC 6979).
@@ -52,23 +49,28 @@ func Issue(random *chance.Source, request Request) (Pair, error) {
 	if err != nil {
 		return Pair{}, err
 	}
-	private, err := x509.MarshalECPrivateKey(key)
-	return Pair{
-		Certificate: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
-		Key:         pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: private}),
-	}, err
+	private, err := EncodeKey(key, false)
+	return Pair{Certificate: Encode("CERTIFICATE", certificate), Key: private}, err
 }
 
-func (p Pair) parse() (*x509.Certificate, *ecdsa.PrivateKey, error) {
-	certificateBlock, _ := pem.Decode(p.Certificate)
-	keyBlock, _ := pem.Decode(p.Key)
-	if certificateBlock == nil || keyBlock == nil {
-		return nil, nil, errors.New("the issuer's certificate or key is not PEM")
-	}
-	certificate, err := x509.ParseCertificate(certificateBlock.Bytes)
+// Parse decodes the first certificate, and checks that the key is its own.
+func (p Pair) Parse() (*x509.Certificate, crypto.Signer, error) {
+	pair, err := tls.X509KeyPair(p.Certificate, p.Key)
 	if err != nil {
 		return nil, nil, err
 	}
-	key, err := x509.ParseECPrivateKey(keyBlock.Bytes)
-	return certificate, key, err
+	return pair.Leaf, pair.PrivateKey.(crypto.Signer), nil
+}
+
+// Encode returns a PEM block.
+func Encode(kind string, der []byte) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})
+}
+
+// Decode returns the contents of the first PEM block, or nil.
+func Decode(text []byte) []byte {
+	if block, _ := pem.Decode(text); block != nil {
+		return block.Bytes
+	}
+	return nil
 }

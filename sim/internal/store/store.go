@@ -49,6 +49,16 @@ func New() *Store {
 	return &Store{Tree: Tree{Revision: 1, byKey: empty, byOwner: empty}}
 }
 
+// Holding returns a store at a revision, with no history.
+func Holding(objects []*object.Object, revision int64) *Store {
+	s := New()
+	for _, o := range objects {
+		s.Tree = s.replace(nil, o)
+	}
+	s.Revision = revision
+	return s
+}
+
 // Fork returns an independent store with the same objects and history, and no watches.
 func (s *Store) Fork() *Store {
 	return &Store{Tree: s.Tree, history: slices.Clone(s.history)}

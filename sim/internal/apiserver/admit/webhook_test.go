@@ -24,7 +24,7 @@ type labellers struct {
 	calls []string
 }
 
-func (l *labellers) CallWebhook(_ types.UID, path string, _ *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
+func (l *labellers) CallWebhook(_ types.UID, path string, _ []byte, _ *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
 	l.calls = append(l.calls, path[1:])
 	return &admissionv1.AdmissionResponse{Allowed: true, Patch: []byte(`[{"op":"add","path":"/metadata/labels` + path + `","value":"yes"}]`)}, nil
 }

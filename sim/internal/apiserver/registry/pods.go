@@ -5,15 +5,36 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 )
 
 // Pods is how the API server reaches running containers. It never opens a connection.
 type Pods interface {
-	// CallWebhook fails as a connection would when the pod serves nothing at that path.
-	CallWebhook(pod types.UID, path string, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error)
+	// CallWebhook fails as a connection would: with [ErrRefused], or over a certificate that trusted did not sign.
+	CallWebhook(pod types.UID, path string, trusted []byte, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error)
+	// Extension returns the API that a pod serves and a function that lists its objects, or nil.
+	Extension(pod types.UID) (*Extension, func(namespace string) ([]unstructured.Unstructured, error))
+	// Exec runs a command in a container. An error means that it could not be started.
+	Exec(pod *corev1.Pod, container string, args []string) (ExecResult, error)
 	// Log returns the output of a container's latest run, or of the one before. It is zero if there was none.
 	Log(pod *corev1.Pod, container string, previous bool) Log
+}
+
+// Extension describes a resource that a pod serves. Its table has one column between the name and the age.
+type Extension struct {
+	Resource
+	Column     string
+	ColumnPath []string
+}
+
+// ExecAtOnce is the query parameter that asks pods/exec for an [ExecResult], and no stream.
+const ExecAtOnce = "oplabAtOnce"
+
+// ExecResult is what a command printed and its exit status, or else why it did not run.
+type ExecResult struct {
+	Stdout, Stderr, Refusal string
+	Status                  int
 }
 
 // Log is the output of one run of a container.

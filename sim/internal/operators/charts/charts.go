@@ -4,13 +4,19 @@ package charts
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
+	"strings"
 	"sync"
 
+	"helm.sh/helm/v4/pkg/chart/common"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/engine"
 	"sigs.k8s.io/yaml"
 )
 
@@ -32,6 +38,8 @@ type Chart struct {
 	Versions []Version
 	// Files holds, in a folder called chart, all but Chart.yaml.
 	Files fs.FS
+	// Generated, if set, gives more files, such as CRDs, by their paths in the chart.
+	Generated func() (map[string][]byte, error)
 }
 
 // Version is a chart's version, and that of the application that it installs.
@@ -42,13 +50,13 @@ func Files(repositories []Repository) map[string]func() ([]byte, error) {
 	files := map[string]func() ([]byte, error){Hub: func() ([]byte, error) { return json.Marshal(repositories) }}
 	for _, repository := range repositories {
 		entries := map[string][]any{}
-		for _, chart := range repository.Charts {
-			for _, version := range chart.Versions {
-				url := repository.URL + "/" + chart.Name + "-" + version.Chart + ".tgz"
-				entry := chart.metadata(version)
+		for _, c := range repository.Charts {
+			for _, version := range c.Versions {
+				url := repository.URL + "/" + c.Name + "-" + version.Chart + ".tgz"
+				entry := c.metadata(version)
 				entry["urls"] = []string{url}
-				entries[chart.Name] = append(entries[chart.Name], entry)
-				files[url] = sync.OnceValues(func() ([]byte, error) { return chart.archive(version) })
+				entries[c.Name] = append(entries[c.Name], entry)
+				files[url] = c.Archive(version)
 			}
 		}
 		files[repository.URL+"/index.yaml"] = func() ([]byte, error) { return yaml.Marshal(map[string]any{"apiVersion": "v1", "entries": entries}) }
@@ -60,22 +68,63 @@ func (c Chart) metadata(v Version) map[string]any {
 	return map[string]any{"apiVersion": "v2", "name": c.Name, "description": c.Description, "version": v.Chart, "appVersion": v.App}
 }
 
-func (c Chart) archive(v Version) ([]byte, error) {
+// contents returns every file of a version, by its path in the chart.
+func (c Chart) contents(v Version) (files map[string][]byte, err error) {
+	if files = map[string][]byte{}; c.Generated != nil {
+		if files, err = c.Generated(); err != nil {
+			return nil, err
+		}
+	}
+	files["Chart.yaml"], err = yaml.Marshal(c.metadata(v))
+	return files, cmp.Or(err, fs.WalkDir(c.Files, "chart", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[strings.TrimPrefix(name, "chart/")], err = fs.ReadFile(c.Files, name)
+		}
+		return err
+	}))
+}
+
+// Archive returns a version as a .tgz file.
+func (c Chart) Archive(v Version) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) { return c.pack(v) })
+}
+
+func (c Chart) pack(v Version) ([]byte, error) {
+	files, err := c.contents(v)
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
-	add := func(name string, data []byte, err error) error {
-		err = errors.Join(err, archive.WriteHeader(&tar.Header{Name: path.Join(c.Name, name), Mode: 0o644, Size: int64(len(data))}))
-		_, writeErr := archive.Write(data)
-		return errors.Join(err, writeErr)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		err = cmp.Or(err, archive.WriteHeader(&tar.Header{Name: path.Join(c.Name, name), Mode: 0o644, Size: int64(len(files[name]))}))
+		_, writeErr := archive.Write(files[name])
+		err = cmp.Or(err, writeErr)
 	}
-	metadata, err := yaml.Marshal(c.metadata(v))
-	err = errors.Join(add("Chart.yaml", metadata, err), fs.WalkDir(c.Files, "chart", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(c.Files, name)
-		return add(name[len("chart/"):], data, err)
-	}), archive.Close(), zipped.Close())
+	err = cmp.Or(err, archive.Close(), zipped.Close())
 	return packed.Bytes(), err
+}
+
+// Rendered returns what the newest version installs, with some values changed, as a project's plain manifest has it.
+func (c Chart) Rendered(release, namespace string, changed map[string]any) func() ([]byte, error) {
+	return sync.OnceValues(func() ([]byte, error) {
+		files, err := c.contents(c.Versions[0])
+		values := map[string]any{}
+		if err = cmp.Or(err, yaml.Unmarshal(files["values.yaml"], &values)); err != nil {
+			return nil, err
+		}
+		maps.Copy(values, changed)
+		loaded := &chart.Chart{Metadata: &chart.Metadata{Name: c.Name, Version: c.Versions[0].Chart, AppVersion: c.Versions[0].App}}
+		for name, data := range files {
+			if strings.HasPrefix(name, "templates/") && path.Ext(name) != ".txt" {
+				loaded.Templates = append(loaded.Templates, &common.File{Name: name, Data: data})
+			}
+		}
+		rendered, err := engine.Render(loaded, common.Values{"Values": values, "Release": map[string]any{"Name": release, "Namespace": namespace}})
+		var documents []string
+		for _, name := range slices.Sorted(maps.Keys(rendered)) {
+			if text := strings.Trim(rendered[name], "-\n "); text != "" {
+				documents = append(documents, text+"\n")
+			}
+		}
+		return []byte(strings.Join(documents, "---\n")), err
+	})
 }

@@ -3,6 +3,9 @@ package cnpg
 import (
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+
+	"oplab/internal/object"
 	"oplab/internal/podstate"
 )
 
@@ -10,8 +13,8 @@ import (
 // to the old primary, choose the new one when the old has stopped, and wait for its promotion.
 func (p *pass) failOver() (bool, error) {
 	status := &p.db.Status
-	if status.CurrentPrimary == "" {
-		return false, nil // There has never been a primary.
+	if status.CurrentPrimary == "" || p.restartingPrimary() {
+		return false, nil // There has never been a primary, or it is down on purpose.
 	}
 	if target := p.named(status.TargetPrimary); target.ready() {
 		if target.name != status.CurrentPrimary {
@@ -46,9 +49,30 @@ func (p *pass) failOver() (bool, error) {
 	return p.act(nil, "promote", "patch status", "chose "+chosen+" to take over")
 }
 
+// leaveCordonedNode moves the primary's role away from a node that is about to be drained. Its budget would hold the drain up.
+func (p *pass) leaveCordonedNode() (bool, error) {
+	cordoned := func(i *instance) bool {
+		node := object.Get[corev1.Node](p.c, "", i.pod.Spec.NodeName)
+		return node != nil && node.Spec.Unschedulable
+	}
+	primary, others := p.named(p.db.Status.CurrentPrimary), p.where(func(i *instance) bool { return i.ready() && !cordoned(i) })
+	if !primary.ready() || !cordoned(primary) || len(others) == 0 {
+		return false, nil
+	}
+	p.c.Event(p.db, "SwitchingOver", "Current primary is running on unschedulable node %s, switching over from %s to %s", primary.pod.Spec.NodeName, primary.name, others[0].name)
+	p.decision.Want, p.decision.See = "an open node", "a cordon"
+	return p.switchOver(others[0], phaseSwitchover, "Switching over to "+others[0].name)
+}
+
+// switchOver is a failover with a healthy primary, which hands over without losing a write.
+func (p *pass) switchOver(to *instance, phase, reason string) (bool, error) {
+	p.db.Status.TargetPrimary, p.db.Status.Phase, p.db.Status.PhaseReason = to.name, phase, reason
+	return p.act(nil, "switch over", "patch status", "asked "+to.name+" to take over")
+}
+
 func (p *pass) awaitPrimary() (bool, error) {
 	p.seeNoPrimary()
-	return p.wait(phaseFailover, p.db.Status.PhaseReason)
+	return p.wait(p.db.Status.Phase, p.db.Status.PhaseReason)
 }
 
 func (p *pass) seeNoPrimary() { p.decision.Want, p.decision.See = "a primary", "none" }

@@ -1,29 +1,32 @@
 package cnpg
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
 )
 
 // promotionTime passes between taking the Lease from another primary and accepting writes.
 const promotionTime = time.Second
 
-// InstanceManager is what runs in each database pod, beside PostgreSQL.
-func InstanceManager() *loop.Program {
+// instanceManager is what runs in each database pod, beside PostgreSQL.
+func instanceManager() *loop.Program {
 	return &loop.Program{
-		Name: "cnpg-instance", Image: observe.Image{Repository: postgresRepository, Subcommand: "run"},
+		Name: "cnpg-instance", Agent: "manager", Local: kit.Always, Image: observe.Image{Repository: postgresRepository, Subcommand: "run"},
 		Start: func(c *loop.Context) error {
 			c.Log("info", "Starting CloudNativePG Instance Manager", "logging_pod", c.Pod().Name, "version", operatorVersion)
 			return nil
 		},
 		Controllers: []*loop.Controller{{
-			Name: "cnpg-instance", Agent: "manager", Reconcile: promoteIfChosen, For: object.ResourceOf[cluster](),
+			Name: "cnpg-instance", Reconcile: promoteIfChosen, For: object.ResourceOf[cluster](),
 		}},
 	}
 }
@@ -31,7 +34,7 @@ func InstanceManager() *loop.Program {
 // promoteIfChosen makes this instance the primary when the operator has picked it.
 func promoteIfChosen(c *loop.Context, key loop.Key) (loop.Result, error) {
 	me := c.Pod()
-	if key.Namespace != me.Namespace || key.Name != me.Name[:max(0, strings.LastIndex(me.Name, "-"))] {
+	if key.Name != me.Name[:max(0, strings.LastIndex(me.Name, "-"))] {
 		return loop.Result{}, nil // Its Role lets it see only its own Cluster.
 	}
 	db := object.Get[cluster](c, key.Namespace, key.Name)
@@ -55,4 +58,15 @@ func promoteIfChosen(c *loop.Context, key loop.Key) (loop.Result, error) {
 	next.Status.CurrentPrimary = me.Name
 	next.Status.TimelineID++
 	return loop.Result{}, c.Patch(db, next, "status")
+}
+
+// takeLease writes this pod's name into a Lease of its namespace.
+func takeLease(c *loop.Context, name string) error {
+	lease := object.Get[coordinationv1.Lease](c, c.Pod().Namespace, name)
+	if lease == nil {
+		return fmt.Errorf("lease %s does not exist", name)
+	}
+	lease = lease.DeepCopy()
+	lease.Spec.HolderIdentity, lease.Spec.AcquireTime = new(c.Pod().Name), new(metav1.NewMicroTime(c.Now()))
+	return c.Update(lease)
 }

@@ -1,6 +1,7 @@
 package cnpg
 
 import (
+	"slices"
 	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -41,14 +42,18 @@ func claimFor(db *cluster, i *instance) *corev1.PersistentVolumeClaim {
 	return claim
 }
 
-func jobFor(db *cluster, i *instance, role string) *batchv1.Job {
+func jobFor(db *cluster, i *instance, role string, args ...string) *batchv1.Job {
 	meta := ownedBy(db, i.name+"-"+role, labels.Set{labelInstance: i.name, labelJobRole: role})
-	spec := podSpec(db, i, corev1.Container{Name: role, Command: []string{"/controller/manager", "instance", role}})
+	spec := podSpec(db, i, corev1.Container{Name: role, Command: []string{"/controller/manager", "instance", role}, Args: args})
 	spec.RestartPolicy = corev1.RestartPolicyNever
 	return &batchv1.Job{
 		ObjectMeta: meta,
 		Spec:       batchv1.JobSpec{Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: meta.Labels}, Spec: spec}},
 	}
+}
+
+func hasFailed(job *batchv1.Job) bool {
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobFailed })
 }
 
 func podFor(db *cluster, i *instance) *corev1.Pod {

@@ -6,27 +6,36 @@
 package cnpg
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	batchv1 "k8s.io/api/batch/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
 )
 
-// Manifests holds the CRD, the operator and a sample.
-//
 //go:embed manifests
-var Manifests embed.FS
+var files embed.FS
+
+// Package is the catalog's entry.
+var Package = func() kit.Package {
+	crds, install := kit.CRDs(files), kit.Manifest(files, "operator.yaml", nil)
+	return kit.Package{
+		Name: "cloudnative-pg", CRDs: crds, Operator: kit.Join(kit.Namespace("cnpg-system"), install), Sample: kit.Manifest(files, "sample.yaml", nil),
+		Addresses: map[string]kit.File{
+			"https://raw.githubusercontent.com/cloudnative-pg/cloudnative-pg/release-1.30/releases/cnpg-1.30.0.yaml": kit.Join(kit.Namespace("cnpg-system"), crds, install),
+			"https://oplab.example/cloudnative-pg/cluster-crd.yaml":                                                  kit.CRDs(files, "clusters"),
+		},
+		Programs: []*loop.Program{operator(), instanceManager(), restorer()},
+	}
+}()
 
 const (
 	operatorRepository = "ghcr.io/cloudnative-pg/cloudnative-pg"
@@ -36,24 +45,27 @@ const (
 	leaderLease        = "db9c8771.cnpg.io"
 )
 
-// Operator is what runs in the cnpg-controller-manager pod.
-func Operator() *loop.Program {
-	return &loop.Program{
-		Name: "cnpg-operator", Image: observe.Image{Repository: operatorRepository, Subcommand: "controller"},
-		Start: start, Operates: clusterKind,
-		Controllers: []*loop.Controller{{
-			Name: "cnpg-operator", Component: "cloudnative-pg", Agent: "manager", Reconcile: reconcile,
-			For: object.ResourceOf[cluster](),
-			Owns: []schema.GroupResource{
-				object.ResourceOf[corev1.Pod](), object.ResourceOf[batchv1.Job](), object.ResourceOf[corev1.PersistentVolumeClaim](),
-				object.ResourceOf[corev1.Service](), object.ResourceOf[corev1.Secret](), object.ResourceOf[policyv1.PodDisruptionBudget](),
-			},
-		}},
+// operator is what runs in the cnpg-controller-manager pod.
+func operator() *loop.Program {
+	clusters := kit.Operating("cnpg-operator", reconcile,
+		&corev1.Pod{}, &batchv1.Job{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{})
+	clusters.Component, clusters.Watches = "cloudnative-pg", []loop.Watch{kit.WakeAll[corev1.Node, cluster](), kit.WakeNeighbours[backup, cluster]()}
+	backups := kit.Operating("cnpg-backup", reconcileBackup)
+	backups.Component, backups.Watches = "cloudnative-pg-backup", []loop.Watch{kit.WakeNeighbours[cluster, backup]()}
+	schedules := kit.Operating("cnpg-schedule", reconcileSchedule)
+	schedules.Component = "cloudnative-pg-scheduledbackup"
+
+	const path = "-postgresql-cnpg-io-v1-"
+	return kit.Managed(leaderLease, &loop.Program{
+		Name: "cnpg-operator", Agent: "manager", Image: observe.Image{Repository: operatorRepository, Subcommand: "controller"},
+		Start: start, Controllers: []*loop.Controller{clusters, backups, schedules},
 		Webhooks: map[string]loop.Webhook{
-			"/mutate-postgresql-cnpg-io-v1-cluster":   mutate,
-			"/validate-postgresql-cnpg-io-v1-cluster": validate,
+			"/mutate" + path + "cluster": kit.Mutating(fillIn), "/validate" + path + "cluster": kit.Validating(validate),
+			"/mutate" + path + "scheduledbackup": kit.Allow, "/validate" + path + "scheduledbackup": kit.Validating(validateSchedule),
+			"/mutate" + path + "backup": kit.Allow, "/validate" + path + "backup": kit.Allow,
+			"/mutate" + path + "database": kit.Allow, "/validate" + path + "database": kit.Allow, "/validate" + path + "pooler": kit.Allow,
 		},
-	}
+	})
 }
 
 // start is the operator's main function, up to the point where its controller runs.
@@ -64,20 +76,21 @@ func start(c *loop.Context) error {
 		return err
 	}
 	// A controller cannot watch a kind that the API server has never heard of.
-	if !c.Serves(clusterKind.GroupKind()) {
-		err := fmt.Errorf("no matches for kind %q in version %q", clusterKind.Kind, clusterKind.GroupVersion())
-		c.Log("error", "unable to create controller", "controller", clusterKind.Kind, "error", err.Error())
-		return err
+	for _, kind := range []string{"Cluster", "Backup", "ScheduledBackup"} {
+		if c.Served(group.WithKind(kind).GroupKind()) == nil {
+			err := fmt.Errorf("no matches for kind %q in version %q", kind, group)
+			c.Log("error", "unable to create controller", "controller", kind, "error", err.Error())
+			return err
+		}
 	}
-	c.Log("info", "Starting Controller", "controller", "cluster")
-	if _, err := ensure(c, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: c.Pod().Namespace, Name: leaderLease}}); err != nil {
-		return err
-	}
-	return takeLease(c, leaderLease)
+	return nil
 }
 
 // secureWebhooks makes the webhooks' certificate, and tells the API server to trust it.
 func secureWebhooks(c *loop.Context) error {
+	if kit.ServeOLMCertificate(c) {
+		return nil
+	}
 	named := func(name string) metav1.ObjectMeta {
 		return metav1.ObjectMeta{Namespace: c.Pod().Namespace, Name: name}
 	}
@@ -88,31 +101,14 @@ func secureWebhooks(c *loop.Context) error {
 	if _, err := ensureCertificate(c, named("cnpg-webhook-cert"), authority, "cnpg-webhook-service."+c.Pod().Namespace+".svc"); err != nil {
 		return err
 	}
-	var mutating, validating error
-	if current := object.Get[registrationv1.MutatingWebhookConfiguration](c, "", "cnpg-mutating-webhook-configuration"); current != nil {
-		next := current.DeepCopy()
-		for i := range next.Webhooks {
-			next.Webhooks[i].ClientConfig.CABundle = authority.Certificate
+	c.ServeTLS(authority.Certificate)
+	for _, stored := range []*object.Object{
+		c.Get(object.ResourceOf[registrationv1.MutatingWebhookConfiguration](), "", "cnpg-mutating-webhook-configuration"),
+		c.Get(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration](), "", "cnpg-validating-webhook-configuration"),
+	} {
+		if stored != nil && err == nil {
+			_, err = kit.Trust(c, stored, authority.Certificate, "")
 		}
-		mutating = c.Patch(current, next)
 	}
-	if current := object.Get[registrationv1.ValidatingWebhookConfiguration](c, "", "cnpg-validating-webhook-configuration"); current != nil {
-		next := current.DeepCopy()
-		for i := range next.Webhooks {
-			next.Webhooks[i].ClientConfig.CABundle = authority.Certificate
-		}
-		validating = c.Patch(current, next)
-	}
-	return cmp.Or(mutating, validating)
-}
-
-// takeLease writes this pod's name into a Lease of its namespace.
-func takeLease(c *loop.Context, name string) error {
-	lease := object.Get[coordinationv1.Lease](c, c.Pod().Namespace, name)
-	if lease == nil {
-		return fmt.Errorf("lease %s does not exist", name)
-	}
-	lease = lease.DeepCopy()
-	lease.Spec.HolderIdentity, lease.Spec.AcquireTime = new(c.Pod().Name), new(metav1.NewMicroTime(c.Now()))
-	return c.Update(lease)
+	return err
 }

@@ -3,11 +3,11 @@ package cnpg
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/words"
 	"oplab/sim/internal/loop"
@@ -25,16 +25,15 @@ type pass struct {
 // Whatever it did or waits for will wake the operator again.
 type step func() (stop bool, err error)
 
-// reconcile is told only a name. It works out what to do from what it finds.
-func reconcile(c *loop.Context, key loop.Key) (loop.Result, error) {
-	db := object.Get[cluster](c, key.Namespace, key.Name)
-	if db == nil || db.DeletionTimestamp != nil {
+// reconcile is not told what changed. It works out what to do from what it finds.
+func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
+	if db.DeletionTimestamp != nil {
 		return loop.Result{}, nil // It owns all that it made, so the garbage collector clears up.
 	}
 	if db.Annotations[annotationPause] == "disabled" {
 		return loop.Result{}, nil
 	}
-	if defaulted := withDefaults(db); defaulted.Spec != db.Spec {
+	if defaulted := withDefaults(db); !reflect.DeepEqual(defaulted.Spec, db.Spec) {
 		return loop.Result{}, c.Patch(db, defaulted) // It was stored before the webhook existed.
 	}
 
@@ -46,12 +45,15 @@ func reconcile(c *loop.Context, key loop.Key) (loop.Result, error) {
 	for _, next := range []step{
 		p.ensureSurroundings,
 		p.labelRoles,
+		p.upgradeMajor,
 		p.failOver,
+		p.leaveCordonedNode,
 		p.createFirstPrimary,
 		p.finishJobs,
 		p.scaleDown,
 		p.attachPods,
 		p.scaleUp,
+		p.upgrade,
 		p.settle,
 	} {
 		var stop bool
@@ -63,13 +65,17 @@ func reconcile(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return loop.Result{Decision: p.decision}, errors.Join(err, c.Patch(db, p.db, "status"))
 }
 
-// createFirstPrimary starts a new database: a claim, and a Job that runs initdb on it.
+// createFirstPrimary starts a new database: a claim, and a Job that fills it.
 func (p *pass) createFirstPrimary() (bool, error) {
 	if slices.ContainsFunc(p.instances, (*instance).exists) {
 		return false, nil
 	}
 	if meta.IsStatusConditionTrue(p.db.Status.Conditions, "Initialized") {
 		return p.wait(phaseUnrecoverable, "Every volume is gone, and the data with it") // Starting afresh would hide the loss.
+	}
+	if _, err := p.recoveryFolder(); err != nil {
+		p.c.Warn(p.db, "ErrorNoBackup", "%v", err)
+		return p.wait(p.db.Status.Phase, p.db.Status.PhaseReason)
 	}
 	first := newInstance(p.db, 1)
 	if err := p.c.Create(claimFor(p.db, first)); err != nil {
@@ -88,6 +94,8 @@ func (p *pass) finishJobs() (bool, error) {
 		case !i.exists() || i.filled():
 		case i.job == nil:
 			return p.startJob(i)
+		case hasFailed(i.job):
+			return p.wait(phaseUnrecoverable, "The Job "+i.job.Name+" has failed for good. Its pods' logs say why")
 		case i.job.Status.Succeeded == 0:
 			return p.wait(p.db.Status.Phase, p.db.Status.PhaseReason)
 		default:
@@ -172,16 +180,16 @@ func (p *pass) settle() (bool, error) {
 
 func (p *pass) startJob(i *instance) (bool, error) {
 	status := &p.db.Status
-	role, purpose := "join", "copy the primary's data"
+	job, purpose, event := jobFor(p.db, i, "join"), "copy the primary's data", "Creating instance "+i.name
+	status.Phase, status.PhaseReason = phaseNewReplica, "Creating replica "+job.Name
 	if i.name == status.TargetPrimary {
-		role, purpose = "initdb", "make an empty database"
+		job, purpose, event = jobFor(p.db, i, "initdb"), "make an empty database", "Primary instance (initdb)"
+		if folder, _ := p.recoveryFolder(); folder != "" {
+			job, purpose, event = jobFor(p.db, i, "full-recovery", "--from="+folder), "restore a backup", "Primary instance (from backup)"
+		}
 		status.Phase, status.PhaseReason = phaseFirstPrimary, "Creating primary instance "+i.name
-		p.c.Event(p.db, "CreatingInstance", "Primary instance (initdb)")
-	} else {
-		status.Phase, status.PhaseReason = phaseNewReplica, "Creating replica "+i.name+"-join"
-		p.c.Event(p.db, "CreatingInstance", "Creating instance %s", i.name)
 	}
-	job := jobFor(p.db, i, role)
+	p.c.Event(p.db, "CreatingInstance", "%s", event)
 	name := job.Name
 	return p.act(p.c.Create(job), "run a Job", "create "+name, "started a Job to "+purpose)
 }
@@ -196,7 +204,9 @@ func (p *pass) act(err error, do, write, did string) (bool, error) {
 }
 
 func (p *pass) wait(phase, reason string) (bool, error) {
-	p.db.Status.Phase, p.db.Status.PhaseReason, p.decision.Do = phase, reason, "wait"
+	if p.decision.Do = "wait"; !p.restartingPrimary() {
+		p.db.Status.Phase, p.db.Status.PhaseReason = phase, reason
+	}
 	return true, nil
 }
 

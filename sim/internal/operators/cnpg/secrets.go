@@ -1,6 +1,7 @@
 package cnpg
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -33,9 +34,15 @@ func ensureSecrets(c *loop.Context, db *cluster) (made []string, err error) {
 		}
 		note(certificate[0], created)
 	}
-	if object.Get[corev1.Secret](c, db.Namespace, db.Name+"-app") == nil {
-		note("-app", true)
-		return made, c.Create(credentials(db, c.Chance().Suffix(64)))
+	initdb := db.Spec.Bootstrap.InitDB
+	for _, account := range [][3]string{{"-app", cmp.Or(initdb.Owner, "app"), cmp.Or(initdb.Database, "app")}, {"-superuser", "postgres", "*"}} {
+		wanted := account[0] == "-app" || db.Spec.EnableSuperuserAccess
+		if wanted && object.Get[corev1.Secret](c, db.Namespace, db.Name+account[0]) == nil {
+			if err := c.Create(credentials(db, account[0], account[1], account[2], c.Chance().Suffix(64))); err != nil {
+				return nil, err
+			}
+			note(account[0], true)
+		}
 	}
 	return made, nil
 }
@@ -68,8 +75,8 @@ func ensureCertificate(c *loop.Context, meta metav1.ObjectMeta, authority pki.Pa
 }
 
 // credentials says how to reach the database, in each form that a client may want.
-func credentials(db *cluster, password string) *corev1.Secret {
-	user, database, host := db.Spec.Bootstrap.InitDB.Owner, db.Spec.Bootstrap.InitDB.Database, db.Name+"-rw"
+func credentials(db *cluster, suffix, user, database, password string) *corev1.Secret {
+	host := db.Name + "-rw"
 	data := map[string]string{
 		"username": user, "user": user, "password": password, "dbname": database, "host": host, "port": strconv.Itoa(postgresPort),
 		"pgpass": fmt.Sprintf("%s:%d:%s:%s:%s\n", host, postgresPort, database, user, password),
@@ -79,5 +86,5 @@ func credentials(db *cluster, password string) *corev1.Secret {
 		data[prefix+"uri"] = fmt.Sprintf("postgresql://%s:%s@%s", user, password, location)
 		data[prefix+"jdbc-uri"] = fmt.Sprintf("jdbc:postgresql://%s?password=%s&user=%s", location, password, user)
 	}
-	return &corev1.Secret{ObjectMeta: ownedBy(db, db.Name+"-app", nil), Type: corev1.SecretTypeBasicAuth, StringData: data}
+	return &corev1.Secret{ObjectMeta: ownedBy(db, db.Name+suffix, nil), Type: corev1.SecretTypeBasicAuth, StringData: data}
 }

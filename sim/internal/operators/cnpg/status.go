@@ -32,6 +32,9 @@ func (p *pass) describe() {
 	if status.Instances > 0 {
 		set("Initialized", metav1.ConditionTrue, "BootstrapCompleted", "Cluster has been bootstrapped")
 	}
+	if status.Data.MajorVersion == 0 || status.Data.MajorVersion == majorOf(status.Image) {
+		status.Data.Image, status.Data.MajorVersion = status.Image, majorOf(status.Image)
+	}
 	if status.Phase == phaseHealthy && status.ReadyInstances < status.Instances {
 		status.Phase, status.PhaseReason = phaseWaiting, waitingReason
 	}

@@ -33,6 +33,9 @@ func (p *pass) ensureSurroundings() (bool, error) {
 		return true, err
 	}
 	wanted = append(append(wanted, budgets...), accessFor(db)...)
+	if queries := object.Get[corev1.ConfigMap](p.c, p.c.Pod().Namespace, "cnpg-default-monitoring"); queries != nil {
+		wanted = append(wanted, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: queries.Name}, Data: queries.Data})
+	}
 	for _, obj := range append(wanted, &coordinationv1.Lease{ObjectMeta: ownedBy(db, db.Name, nil)}) {
 		created, err := ensure(p.c, obj)
 		if err != nil {
@@ -67,7 +70,7 @@ func (p *pass) announce(obj metav1.Object) {
 
 // ensure creates an object unless one of its kind and name exists.
 func ensure(c *loop.Context, obj metav1.Object) (created bool, err error) {
-	if c.Get(object.TypeOf(obj).Resource.GroupResource(), obj.GetNamespace(), obj.GetName()) != nil {
+	if c.Stored(obj) != nil {
 		return false, nil
 	}
 	err = c.Create(obj)

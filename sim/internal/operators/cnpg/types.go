@@ -7,7 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-var clusterKind = schema.GroupVersionKind{Group: "postgresql.cnpg.io", Version: "v1", Kind: "Cluster"}
+var (
+	group       = schema.GroupVersion{Group: "postgresql.cnpg.io", Version: "v1"}
+	clusterKind = group.WithKind("Cluster")
+)
 
 // cluster has the fields of a Cluster that this operator reads or writes.
 type cluster struct {
@@ -24,20 +27,55 @@ type clusterSpec struct {
 		StorageClass *string `json:"storageClass,omitempty"`
 	} `json:"storage,omitzero"`
 	Bootstrap struct {
-		InitDB struct {
-			Database      string `json:"database,omitempty"`
-			Owner         string `json:"owner,omitempty"`
-			Encoding      string `json:"encoding,omitempty"`
-			LocaleCollate string `json:"localeCollate,omitempty"`
-			LocaleCType   string `json:"localeCType,omitempty"`
-		} `json:"initdb,omitzero"`
+		InitDB   initDB `json:"initdb,omitzero"`
+		Recovery *struct {
+			Backup reference `json:"backup,omitzero"`
+			Source string    `json:"source,omitempty"`
+		} `json:"recovery,omitempty"`
+		BaseBackup any `json:"pg_basebackup,omitempty"`
 	} `json:"bootstrap,omitzero"`
+	Backup *struct {
+		Store *objectStore `json:"barmanObjectStore,omitempty"`
+	} `json:"backup,omitempty"`
+	ExternalClusters []struct {
+		Name  string       `json:"name"`
+		Store *objectStore `json:"barmanObjectStore,omitempty"`
+	} `json:"externalClusters,omitempty"`
+	PostgreSQL struct {
+		Parameters map[string]string `json:"parameters,omitempty"`
+	} `json:"postgresql,omitzero"`
 	Affinity struct {
 		PodAntiAffinityType string `json:"podAntiAffinityType,omitempty"`
 	} `json:"affinity,omitzero"`
 	EnablePDB             bool   `json:"enablePDB"`
 	PrimaryUpdateStrategy string `json:"primaryUpdateStrategy,omitempty"`
+	PrimaryUpdateMethod   string `json:"primaryUpdateMethod,omitempty"`
 	StopDelay             int64  `json:"stopDelay,omitempty"`
+	MaxSyncReplicas       int    `json:"maxSyncReplicas,omitempty"`
+	EnableSuperuserAccess bool   `json:"enableSuperuserAccess,omitempty"`
+}
+
+type initDB struct {
+	Database      string `json:"database,omitempty"`
+	Owner         string `json:"owner,omitempty"`
+	Encoding      string `json:"encoding,omitempty"`
+	LocaleCollate string `json:"localeCollate,omitempty"`
+	LocaleCType   string `json:"localeCType,omitempty"`
+}
+
+type reference struct {
+	Name string `json:"name"`
+	Key  string `json:"key,omitempty"`
+}
+
+// objectStore is a folder in a bucket, and the keys to it.
+type objectStore struct {
+	DestinationPath string `json:"destinationPath"`
+	ServerName      string `json:"serverName,omitempty"`
+	S3Credentials   struct {
+		AccessKeyID     reference `json:"accessKeyId,omitzero"`
+		SecretAccessKey reference `json:"secretAccessKey,omitzero"`
+	} `json:"s3Credentials,omitzero"`
 }
 
 type clusterStatus struct {
@@ -59,6 +97,11 @@ type clusterStatus struct {
 	DanglingPVC     []string           `json:"danglingPVC,omitempty"`
 	InitializingPVC []string           `json:"initializingPVC,omitempty"`
 	Conditions      []metav1.Condition `json:"conditions,omitempty"`
+	// Data says which version of PostgreSQL wrote the volumes.
+	Data struct {
+		Image        string `json:"image"`
+		MajorVersion int    `json:"majorVersion"`
+	} `json:"pgDataImageInfo,omitzero"`
 }
 
 func (*cluster) CustomKind() schema.GroupVersionKind { return clusterKind }
@@ -76,6 +119,11 @@ const (
 	phaseNewReplica    = "Creating a new replica"
 	phaseWaiting       = "Waiting for the instances to become active"
 	phaseFailover      = "Failing over"
+	phaseSwitchover    = "Switchover in progress"
+	phaseUpgrade       = "Upgrading cluster"
+	phaseMajorUpgrade  = "Upgrading Postgres major version"
+	phaseSupervised    = "Waiting for user action"
+	phaseRestart       = "Primary instance is being restarted without a switchover"
 	phaseHealthy       = "Cluster in healthy state"
 	phaseUnrecoverable = "Cluster is unrecoverable and needs manual intervention"
 )

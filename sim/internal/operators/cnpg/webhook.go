@@ -2,16 +2,15 @@ package cnpg
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -24,56 +23,26 @@ func withDefaults(db *cluster) *cluster {
 	spec, initdb := &next.Spec, &next.Spec.Bootstrap.InitDB
 	spec.ImageName = cmp.Or(spec.ImageName, defaultImage)
 	spec.Affinity.PodAntiAffinityType = cmp.Or(spec.Affinity.PodAntiAffinityType, "preferred")
-	initdb.Database = cmp.Or(initdb.Database, "app")
-	initdb.Owner = cmp.Or(initdb.Owner, initdb.Database)
-	initdb.Encoding = cmp.Or(initdb.Encoding, "UTF8")
-	initdb.LocaleCollate, initdb.LocaleCType = cmp.Or(initdb.LocaleCollate, "C"), cmp.Or(initdb.LocaleCType, "C")
+	if spec.Bootstrap.Recovery == nil && spec.Bootstrap.BaseBackup == nil {
+		initdb.Database = cmp.Or(initdb.Database, "app")
+		initdb.Owner = cmp.Or(initdb.Owner, initdb.Database)
+		initdb.Encoding = cmp.Or(initdb.Encoding, "UTF8")
+		initdb.LocaleCollate, initdb.LocaleCType = cmp.Or(initdb.LocaleCollate, "C"), cmp.Or(initdb.LocaleCType, "C")
+	}
+	spec.PostgreSQL.Parameters = labels.Merge(defaultParameters, spec.PostgreSQL.Parameters)
 	return next
 }
 
-// mutate answers with a JSON patch that adds the defaults.
-func mutate(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
-	patch, err := defaultsPatch(request.Object.Raw)
-	if err != nil {
-		return deny(apierrors.NewBadRequest(err.Error()))
-	}
-	return &admissionv1.AdmissionResponse{Allowed: true, Patch: patch, PatchType: new(admissionv1.PatchTypeJSONPatch)}
-}
+var defaultParameters = map[string]string{"wal_level": "logical", "wal_keep_size": "512MB", "archive_timeout": "5min"}
 
-func defaultsPatch(sent []byte) ([]byte, error) {
-	var db cluster
-	if err := json.Unmarshal(sent, &db); err != nil {
-		return nil, err
-	}
-	defaulted, err := json.Marshal(withDefaults(&db))
-	if err != nil {
-		return nil, err
-	}
-	// Merging keeps the fields that our Go type does not have.
-	merged, err := jsonpatch.MergePatch(sent, defaulted)
-	if err != nil {
-		return nil, err
-	}
-	var whole struct {
-		Spec json.RawMessage `json:"spec"`
-	}
-	if err := json.Unmarshal(merged, &whole); err != nil {
-		return nil, err
-	}
-	return json.Marshal([]map[string]any{{"op": "add", "path": "/spec", "value": whole.Spec}})
-}
+// fixedParameters are some of those that the operator must be left to set.
+var fixedParameters = strings.Fields(`archive_command config_file data_directory hba_file hot_standby listen_addresses
+	port primary_conninfo restore_command ssl ssl_cert_file ssl_key_file synchronous_standby_names unix_socket_directories`)
+
+func fillIn(db *cluster, _ *admissionv1.AdmissionRequest) { *db = *withDefaults(db) }
 
 // validate refuses what a schema cannot: it can parse values, and compare them with the old ones.
-func validate(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
-	var db, old cluster
-	err := json.Unmarshal(request.Object.Raw, &db)
-	if err == nil && request.Operation == admissionv1.Update {
-		err = json.Unmarshal(request.OldObject.Raw, &old)
-	}
-	if err != nil {
-		return deny(apierrors.NewBadRequest(err.Error()))
-	}
-
+func validate(db, old *cluster) (warnings []string, err error) {
 	var errs field.ErrorList
 	check := func(path *field.Path, value any, problem string) {
 		if problem != "" {
@@ -88,14 +57,29 @@ func validate(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionRespo
 	if strategy := db.Spec.PrimaryUpdateStrategy; strategy == "supervised" && db.Spec.Instances == 1 {
 		check(spec.Child("primaryUpdateStrategy"), strategy, "supervised update strategy is not allowed for clusters with a single instance")
 	}
-	if len(errs) > 0 {
-		return deny(apierrors.NewInvalid(clusterKind.GroupKind(), db.Name, errs))
+	if db.Spec.MaxSyncReplicas >= db.Spec.Instances {
+		check(spec.Child("maxSyncReplicas"), db.Spec.MaxSyncReplicas, "maxSyncReplicas must be lower than the number of instances")
 	}
-	return &admissionv1.AdmissionResponse{Allowed: true}
-}
-
-func deny(err *apierrors.StatusError) *admissionv1.AdmissionResponse {
-	return &admissionv1.AdmissionResponse{Result: &err.ErrStatus}
+	for _, name := range fixedParameters {
+		if value, set := db.Spec.PostgreSQL.Parameters[name]; set {
+			check(spec.Child("postgresql", "parameters", name), value, "Can't set fixed configuration parameter")
+		}
+	}
+	switch from := db.Spec.Bootstrap; {
+	case from.Recovery != nil && from.BaseBackup != nil, from.InitDB != initDB{} && (from.Recovery != nil || from.BaseBackup != nil):
+		errs = append(errs, field.Forbidden(spec.Child("bootstrap"), "Only one bootstrap method can be specified at a time"))
+	case from.BaseBackup != nil:
+		errs = append(errs, field.Forbidden(spec.Child("bootstrap", "pg_basebackup"), "cloning a running server is not simulated"))
+	case from.Recovery != nil && from.Recovery.Source != "" && db.externalFolder() == "":
+		check(spec.Child("bootstrap", "recovery", "source"), from.Recovery.Source, "External cluster "+from.Recovery.Source+" not found")
+	}
+	if db.Spec.Backup != nil && db.Spec.Backup.Store != nil {
+		warnings = []string{"Native support for Barman Cloud backups and recovery is deprecated and will be completely removed in CloudNativePG 1.31.0."}
+	}
+	if len(errs) > 0 {
+		err = apierrors.NewInvalid(clusterKind.GroupKind(), db.Name, errs)
+	}
+	return warnings, err
 }
 
 func nameProblem(name string) string {
@@ -129,22 +113,24 @@ func shrinkProblem(size, oldSize string) string {
 
 var majorVersion = regexp.MustCompile(`^[^@]*:(\d+)[^/]*$`)
 
-func imageProblem(image, oldImage string) string {
-	major := func(image string) (n int) {
-		if match := majorVersion.FindStringSubmatch(image); match != nil {
-			n, _ = strconv.Atoi(match[1])
-		}
-		return n
+// majorOf returns zero for an image whose tag does not start with a number.
+func majorOf(image string) (n int) {
+	if match := majorVersion.FindStringSubmatch(image); match != nil {
+		n, _ = strconv.Atoi(match[1])
 	}
+	return n
+}
+
+func imageProblem(image, oldImage string) string {
 	switch {
 	case image == "":
 		return ""
 	case strings.HasSuffix(image, ":latest") || !strings.Contains(image, ":"):
 		return "Can't use 'latest' as image tag as we can't detect upgrades"
-	case major(image) == 0:
+	case majorOf(image) == 0:
 		return "invalid version tag"
-	case major(image) < major(oldImage):
-		return fmt.Sprintf("can't downgrade from major %d to %d", major(oldImage), major(image))
+	case majorOf(image) < majorOf(oldImage):
+		return fmt.Sprintf("can't downgrade from major %d to %d", majorOf(oldImage), majorOf(image))
 	}
 	return ""
 }

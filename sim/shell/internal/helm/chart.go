@@ -42,6 +42,8 @@ func (h *helm) load(name string, from source) (*chart.Chart, error) {
 		data, err = h.Files.ReadFile(name)
 	case path.IsAbs(name) || strings.HasPrefix(name, "."):
 		return nil, fmt.Errorf("path %q not found", name)
+	case strings.HasPrefix(name, "oci://") && from.version != "":
+		data, err = h.Fetch(name + ":" + from.version)
 	case strings.Contains(name, "://"):
 		data, err = h.Fetch(name)
 	default:

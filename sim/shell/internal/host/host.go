@@ -11,6 +11,7 @@ import (
 
 	"oplab/internal/console"
 	"oplab/internal/memfs"
+	"oplab/internal/observe"
 	"oplab/internal/shellhook"
 	"oplab/sim/internal/operators"
 	"oplab/sim/shell/internal/link"
@@ -49,7 +50,7 @@ func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
 	case link.Wait:
 		return l.wait(ctx, r)
 	case link.Fetch:
-		return withData(operators.Fetch(r.Name))
+		return withData(operators.Fetch(r.Name, l.outside()))
 	case link.Print:
 		return link.Failed(l.print(r))
 	case link.Input:
@@ -83,6 +84,11 @@ func (l *Line) Close() {
 		s.close()
 	}
 	l.closed, l.streams = true, nil
+}
+
+func (l *Line) outside() (outside observe.Outside) {
+	l.World.Cluster().Inspect(func(c observe.Cluster) { outside = c.View().Outside })
+	return outside
 }
 
 func (l *Line) print(r link.Request) error {

@@ -62,6 +62,7 @@ var subcommands = []subcommand{
 	{"taint", management, upstream(taint.NewCmdTaint)},
 	{"describe", debugging, describeCommand},
 	{"logs", debugging, logsCommand},
+	{"exec", debugging, execCommand},
 	{"auth", debugging, authCommand},
 	{"events", debugging, eventsCommand},
 	{"diff", advanced, diffCommand},
@@ -84,7 +85,7 @@ const noContainers = "no container really runs in the lab"
 
 // absent says why one of kubectl's commands is not here.
 var absent = map[string]string{
-	"attach": noContainers, "cp": noContainers, "debug": noContainers, "exec": noContainers, "port-forward": noContainers,
+	"attach": noContainers, "cp": noContainers, "debug": noContainers, "port-forward": noContainers,
 	"proxy": "try kubectl get --raw PATH", "top": "the lab has no metrics", "certificate": "signing requests are not simulated",
 	"plugin": "the lab has no plugins", "kuberc": "use the shell's aliases", "alpha": "the lab has no alpha commands",
 }

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/kubectl/pkg/cmd/logs"
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
@@ -46,15 +47,29 @@ func logsCommand(k *client) *cobra.Command {
 
 // choosePod replaces a workload with the one of its pods that upstream prefers.
 func (k *client) choosePod(o *logs.LogsOptions, deadline time.Time) error {
-	namespace, selector, err := polymorphichelpers.SelectorsForObject(o.Object)
-	if err != nil {
+	if _, _, err := polymorphichelpers.SelectorsForObject(o.Object); err != nil {
 		return nil //nolint:nilerr // It is a pod already, or upstream has the words for what it is.
+	}
+	pods, err := k.podsOf(o.Object, deadline)
+	if err != nil || o.AllPods {
+		return err
+	}
+	if o.Object = pods[0]; len(pods) > 1 {
+		k.complain("Found %d pods, using pod/%s", len(pods), pods[0].Name)
+	}
+	return nil
+}
+
+// podsOf waits until a workload has pods, and returns them with the healthiest first.
+func (k *client) podsOf(workload runtime.Object, deadline time.Time) (pods []*corev1.Pod, err error) {
+	namespace, selector, err := polymorphichelpers.SelectorsForObject(workload)
+	if err != nil {
+		return nil, err
 	}
 	api, err := k.factory.KubernetesClientSet()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var pods []*corev1.Pod
 	err = k.poll(deadline, func() (bool, error) {
 		list, err := api.CoreV1().Pods(namespace).List(k.ctx, metav1.ListOptions{LabelSelector: selector.String()})
 		for i := 0; err == nil && i < len(list.Items); i++ {
@@ -62,14 +77,8 @@ func (k *client) choosePod(o *logs.LogsOptions, deadline time.Time) error {
 		}
 		return len(pods) > 0, err
 	})
-	if err != nil || o.AllPods {
-		return err
-	}
 	sort.Sort(podutils.ByLogging(pods))
-	if o.Object = pods[0]; len(pods) > 1 {
-		k.complain("Found %d pods, using pod/%s", len(pods), pods[0].Name)
-	}
-	return nil
+	return pods, err
 }
 
 // followWhenStarted asks again each second while a container has yet to start.

@@ -40,6 +40,7 @@ var All = build([]definition{
 	{name: "env", usage: "[NAME=VALUE]... [COMMAND [ARG]...]", summary: "Print the exported variables, or run a command with others", define: env, failure: 125, flagsFirst: true},
 	{name: "envsubst", usage: "['$NAME...']", summary: "Fill in exported variables in text", define: envsubst},
 	{name: "grep", usage: "PATTERN [FILE]...", summary: "Print the lines that match a pattern", define: grep, failure: 2, numberFlag: "context"},
+	{name: "gunzip", summary: "Unpack gzipped input", define: gunzip},
 	{name: "head", usage: "[FILE]...", summary: "Print the first lines", define: head, numberFlag: "lines"},
 	{name: "jq", usage: "FILTER [FILE]...", summary: "Query and reshape JSON", define: jq, failure: 2},
 	{name: "less", usage: "[FILE]...", summary: "Print files; the terminal scrolls", define: less},
@@ -66,6 +67,7 @@ var All = build([]definition{
 	{name: "wget", usage: "URL...", summary: "Save a file of the offline web", define: wget, failure: 2},
 	{name: "xargs", usage: "[COMMAND [ARG]...]", summary: "Run a command with arguments from the input", define: xargs, flagsFirst: true},
 	{name: "yq", usage: "[eval] [EXPRESSION] [FILE]...", summary: "Query YAML", define: yq, shortEquals: true},
+	{name: "zcat", usage: "[FILE]...", summary: "Print gzipped files", define: zcat},
 })
 
 // An action does a tool's work, once its flags are parsed. Its error is printed after the tool's name.

@@ -1,66 +1,36 @@
-# The CloudNativePG operator without its CRDs: who it is, what it may do, its pod and its webhooks.
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: cnpg-system
+{{- $rbac := "rbac.authorization.k8s.io/v1" -}}
+{{object "v1" "ServiceAccount" "cnpg-system" "cnpg-manager"}}
 ---
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: cnpg-manager
-  namespace: cnpg-system
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: cnpg-manager
+{{object $rbac "ClusterRole" "" "cnpg-manager"}}
 rules:
-  - apiGroups: [postgresql.cnpg.io]
-    resources: [clusters]
-    verbs: [create, delete, get, list, patch, update, watch]
-  - apiGroups: [postgresql.cnpg.io]
-    resources: [clusters/status]
-    verbs: [get, patch, update, watch]
-  - apiGroups: [""]
-    resources: [configmaps, persistentvolumeclaims, pods, secrets, serviceaccounts, services]
-    verbs: [create, delete, get, list, patch, update, watch]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create, patch]
-  - apiGroups: [batch]
-    resources: [jobs]
-    verbs: [create, delete, get, list, patch, watch]
-  - apiGroups: [policy]
-    resources: [poddisruptionbudgets]
-    verbs: [create, delete, get, list, patch, update, watch]
-  - apiGroups: [rbac.authorization.k8s.io]
-    resources: [rolebindings, roles]
-    verbs: [create, get, list, patch, update, watch]
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [create, get, list, update, watch]
-  - apiGroups: [admissionregistration.k8s.io]
-    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-    verbs: [get, patch]
+  {{rule "postgresql.cnpg.io" "backups clusters scheduledbackups" "write"}}
+  {{rule "postgresql.cnpg.io" "backups/status clusters/status scheduledbackups/status" "get patch update watch"}}
+  {{rule "" "configmaps persistentvolumeclaims pods secrets serviceaccounts services" "write"}}
+  {{rule "" "nodes" "read"}}
+  {{rule "" "events" "create patch"}}
+  {{rule "batch" "jobs" "write"}}
+  {{rule "policy" "poddisruptionbudgets" "write"}}
+  {{rule "rbac.authorization.k8s.io" "rolebindings roles" "read create patch update"}}
+  {{rule "coordination.k8s.io" "leases" "read create patch update"}}
+  {{rule "admissionregistration.k8s.io" "mutatingwebhookconfigurations validatingwebhookconfigurations" "get patch"}}
+{{- range $kind := list "database publication subscription"}}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: cnpg-manager-rolebinding
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: cnpg-manager
-subjects:
-  - kind: ServiceAccount
-    name: cnpg-manager
-    namespace: cnpg-system
+{{object $rbac "ClusterRole" "" (print "cnpg-" $kind "-editor-role")}}
+rules:
+  {{rule "postgresql.cnpg.io" (print $kind "s") "write"}}
 ---
-apiVersion: v1
-kind: Service
-metadata:
-  name: cnpg-webhook-service
-  namespace: cnpg-system
+{{object $rbac "ClusterRole" "" (print "cnpg-" $kind "-viewer-role")}}
+rules:
+  {{rule "postgresql.cnpg.io" (print $kind "s") "read"}}
+{{- end}}
+---
+{{bind "ClusterRole" "" "cnpg-manager-rolebinding" "cnpg-manager" "cnpg-system/cnpg-manager"}}
+---
+{{object "v1" "ConfigMap" "cnpg-system" "cnpg-default-monitoring"}}
+data:
+  queries: "# The real ConfigMap holds the SQL behind each metric. Metrics are not simulated."
+---
+{{object "v1" "Service" "cnpg-system" "cnpg-webhook-service"}}
 spec:
   selector:
     app.kubernetes.io/name: cloudnative-pg
@@ -68,23 +38,12 @@ spec:
     - port: 443
       targetPort: 9443
 ---
-apiVersion: apps/v1
-kind: Deployment
-metadata:
-  name: cnpg-controller-manager
-  namespace: cnpg-system
+{{object "apps/v1" "Deployment" "cnpg-system" "cnpg-controller-manager"}}
   labels:
     app.kubernetes.io/name: cloudnative-pg
 spec:
   replicas: 1
-  selector:
-    matchLabels:
-      app.kubernetes.io/name: cloudnative-pg
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/name: cloudnative-pg
-    spec:
+  {{pods "app.kubernetes.io/name: cloudnative-pg"}}
       serviceAccountName: cnpg-manager
       terminationGracePeriodSeconds: 10
       containers:
@@ -98,30 +57,21 @@ spec:
           readinessProbe:
             httpGet: {path: /readyz, port: 9443, scheme: HTTPS}
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: MutatingWebhookConfiguration
-metadata:
-  name: cnpg-mutating-webhook-configuration
+{{object "admissionregistration.k8s.io/v1" "MutatingWebhookConfiguration" "" "cnpg-mutating-webhook-configuration"}}
 webhooks:
-  - name: mcluster.cnpg.io
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    failurePolicy: Fail
-    clientConfig:
-      service: {name: cnpg-webhook-service, namespace: cnpg-system, path: /mutate-postgresql-cnpg-io-v1-cluster}
-    rules:
-      - {apiGroups: [postgresql.cnpg.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [clusters]}
+{{- range list "backup cluster database scheduledbackup"}}{{template "webhook" list (print "m mutate " .)}}{{end}}
 ---
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingWebhookConfiguration
-metadata:
-  name: cnpg-validating-webhook-configuration
+{{object "admissionregistration.k8s.io/v1" "ValidatingWebhookConfiguration" "" "cnpg-validating-webhook-configuration"}}
 webhooks:
-  - name: vcluster.cnpg.io
+{{- range list "backup cluster database pooler scheduledbackup"}}{{template "webhook" list (print "v validate " .)}}{{end}}
+
+{{- define "webhook"}}{{$kind := index . 2}}
+  - name: {{index . 0}}{{$kind}}.cnpg.io
     admissionReviewVersions: [v1]
     sideEffects: None
     failurePolicy: Fail
     clientConfig:
-      service: {name: cnpg-webhook-service, namespace: cnpg-system, path: /validate-postgresql-cnpg-io-v1-cluster}
+      service: {name: cnpg-webhook-service, namespace: cnpg-system, path: /{{index . 1}}-postgresql-cnpg-io-v1-{{$kind}}}
     rules:
-      - {apiGroups: [postgresql.cnpg.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [clusters]}
+      - {apiGroups: [postgresql.cnpg.io], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [{{$kind}}s]}
+{{- end}}

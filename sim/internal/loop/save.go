@@ -1,0 +1,105 @@
+package loop
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/chance"
+	"oplab/sim/internal/store"
+)
+
+// saveVersion numbers the format of [saved].
+const saveVersion = 1
+
+// saved is a whole cluster as JSON, less the history that lets a watch start in the past.
+type saved struct {
+	Version     int
+	Now, Swept  time.Time
+	Chance      *chance.Source
+	TokenSecret string
+	Revision    int64
+	Objects     []*object.Object
+	Outside     observe.Outside
+	Containers  [][]Container
+
+	Due      []item
+	Timers   []entry[item, time.Time]
+	Failures []entry[item, int]
+	Runs     []entry[item, int]
+
+	Journal      []observe.Entry
+	LastEntry    int
+	JournalSince time.Time
+	Dials        []entry[observe.DialID, observe.Dial]
+}
+
+// entry is one of a map whose keys JSON cannot take.
+type entry[K comparable, V any] struct {
+	Key   K
+	Value V
+}
+
+func entriesOf[K comparable, V any](m map[K]V, compare func(a, b K) int) (entries []entry[K, V]) {
+	for _, key := range slices.SortedFunc(maps.Keys(m), compare) {
+		entries = append(entries, entry[K, V]{key, m[key]})
+	}
+	return entries
+}
+
+func mapOf[K comparable, V any](entries []entry[K, V]) map[K]V {
+	m := map[K]V{}
+	for _, e := range entries {
+		m[e.Key] = e.Value
+	}
+	return m
+}
+
+// Save returns all that the cluster needs to go on as it would have.
+func (l *Loop) Save() ([]byte, error) {
+	s := saved{
+		Version: saveVersion, Now: l.Now(), Swept: l.swept, Chance: &l.Chance, TokenSecret: l.TokenSecret,
+		Revision: l.Revision, Objects: l.Under(""), Outside: l.outside,
+		Due: l.queue.due, Timers: entriesOf(l.queue.timers, item.compare),
+		Failures: entriesOf(l.queue.failures, item.compare), Runs: entriesOf(l.queue.runs, item.compare),
+		Journal: l.journal.entries, LastEntry: l.journal.lastSeq, JournalSince: l.journal.since,
+		Dials: entriesOf(l.journal.dials, func(a, b observe.DialID) int {
+			return cmp.Or(cmp.Compare(a.Controller, b.Controller), cmp.Compare(a.Object, b.Object))
+		}),
+	}
+	s.Containers = slices.SortedFunc(maps.Values(l.containers), func(a, b []Container) int { return cmp.Compare(a[0].PodUID, b[0].PodUID) })
+	return json.Marshal(s)
+}
+
+// Load returns the cluster that [Loop.Save] wrote.
+func Load(system *System, data []byte) (*Loop, error) {
+	s := saved{Chance: &chance.Source{}}
+	if err := json.Unmarshal(data, &s); err != nil {
+		return nil, fmt.Errorf("the saved cluster is damaged: %w", err)
+	}
+	if s.Version != saveVersion {
+		return nil, fmt.Errorf("the cluster was saved in format %d, and this program reads format %d", s.Version, saveVersion)
+	}
+	l := &Loop{
+		Backend: &registry.Backend{Store: store.Holding(s.Objects, s.Revision), Chance: *s.Chance, TokenSecret: s.TokenSecret},
+		system:  system, swept: s.Swept, outside: s.Outside, containers: map[Key][]Container{},
+		queue:   queue{isDue: map[item]bool{}, timers: mapOf(s.Timers), failures: mapOf(s.Failures), runs: mapOf(s.Runs)},
+		journal: journal{s.Journal, s.LastEntry, s.JournalSince, mapOf(s.Dials)},
+	}
+	l.SetNow(s.Now)
+	l.attach()
+	for _, containers := range s.Containers {
+		l.containers[containers[0].Pod] = containers
+	}
+	for _, it := range s.Due {
+		l.queue.add(it)
+	}
+	l.workers = l.runningWorkers()
+	return l, nil
+}

@@ -1,0 +1,132 @@
+package argocd
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/internal/object"
+)
+
+const annotationTracking = "argocd.argoproj.io/tracking-id"
+
+type application struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Project     string      `json:"project"`
+		Source      source      `json:"source"`
+		Destination destination `json:"destination"`
+		SyncPolicy  struct {
+			Automated *struct {
+				Enabled    *bool `json:"enabled"`
+				Prune      bool  `json:"prune"`
+				SelfHeal   bool  `json:"selfHeal"`
+				AllowEmpty bool  `json:"allowEmpty"`
+			} `json:"automated"`
+			SyncOptions []string `json:"syncOptions"`
+		} `json:"syncPolicy"`
+	} `json:"spec"`
+	// Operation is a sync that someone has asked for. The controller takes it off when it has ended.
+	Operation *operation `json:"operation,omitempty"`
+	Status    struct {
+		Sync struct {
+			Status   string `json:"status"`
+			Revision string `json:"revision,omitempty"`
+		} `json:"sync,omitzero"`
+		Health         health         `json:"health,omitzero"`
+		Resources      []resource     `json:"resources,omitempty"`
+		Conditions     []condition    `json:"conditions,omitempty"`
+		OperationState operationState `json:"operationState,omitzero"`
+		History        []deployment   `json:"history,omitempty"`
+	} `json:"status,omitzero"`
+}
+
+type source struct {
+	RepoURL        string `json:"repoURL"`
+	Path           string `json:"path,omitempty"`
+	TargetRevision string `json:"targetRevision,omitempty"`
+}
+
+type destination struct {
+	Server    string `json:"server,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+}
+
+type health struct {
+	Status string `json:"status"`
+}
+
+type condition struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
+
+type resource struct {
+	Group           string `json:"group,omitempty"`
+	Version         string `json:"version"`
+	Kind            string `json:"kind"`
+	Namespace       string `json:"namespace,omitempty"`
+	Name            string `json:"name"`
+	Status          string `json:"status"`
+	RequiresPruning bool   `json:"requiresPruning,omitempty"`
+}
+
+type operation struct {
+	InitiatedBy struct {
+		Automated bool `json:"automated,omitempty"`
+	} `json:"initiatedBy,omitzero"`
+	Sync struct {
+		Revision string `json:"revision,omitempty"`
+		Prune    bool   `json:"prune,omitempty"`
+		Heals    int    `json:"autoHealAttemptsCount,omitempty"`
+	} `json:"sync"`
+}
+
+type operationState struct {
+	Operation  operation   `json:"operation"`
+	Phase      string      `json:"phase"`
+	Message    string      `json:"message,omitempty"`
+	StartedAt  metav1.Time `json:"startedAt"`
+	FinishedAt metav1.Time `json:"finishedAt,omitzero"`
+	RetryCount int         `json:"retryCount,omitempty"`
+	Result     struct {
+		Revision string `json:"revision"`
+		Source   source `json:"source"`
+	} `json:"syncResult,omitzero"`
+}
+
+type deployment struct {
+	ID         int         `json:"id"`
+	Revision   string      `json:"revision"`
+	Source     source      `json:"source"`
+	DeployedAt metav1.Time `json:"deployedAt"`
+}
+
+// project is an AppProject: where its Applications may read from and deploy to.
+type project struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		SourceRepos  []string      `json:"sourceRepos"`
+		Destinations []destination `json:"destinations"`
+	} `json:"spec"`
+}
+
+func kind(version, name string) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: "argoproj.io", Version: version, Kind: name}
+}
+
+func (*application) CustomKind() schema.GroupVersionKind { return kind("v1alpha1", "Application") }
+func (*project) CustomKind() schema.GroupVersionKind     { return kind("v1alpha1", "AppProject") }
+
+func (app *application) trackingID(group, kind, namespace, name string) string {
+	return fmt.Sprintf("%s:%s/%s:%s/%s", app.Name, group, kind, namespace, name)
+}
+
+// tracks reports whether the Application deployed an object. The annotation names its own object, so a copy of it does not count.
+func (app *application) tracks(o *object.Object) bool {
+	id := app.trackingID(o.Resource.Group, o.Kind, o.Namespace, o.Name)
+	return strings.Contains(string(o.JSON), id) && object.As[metav1.PartialObjectMetadata](o).Annotations[annotationTracking] == id
+}

@@ -1,0 +1,140 @@
+// Package calico simulates the Tigera operator, which installs Calico. It shows that a cluster's
+// own network can be an operator's work. The pods that it makes here route nothing.
+package calico
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
+)
+
+//go:embed manifests
+var files embed.FS
+
+const home = "calico-system"
+
+// Package is the catalog's entry.
+var Package = func() kit.Package {
+	p := kit.NewPackage("calico", files, kit.Managed("operator-lock", &loop.Program{
+		Name: "tigera-operator", Agent: "operator", Image: observe.Image{Repository: "quay.io/tigera/operator"},
+		Controllers: []*loop.Controller{
+			kit.Operating("tigera-operator", reconcile, &appsv1.Deployment{}, &appsv1.DaemonSet{}, &corev1.Namespace{}, &ipPool{}, &tigeraStatus{}),
+			addOn[apiServer]("apiserver", "calico-apiserver"), addOn[goldmane]("goldmane", "goldmane"), addOn[whisker]("whisker", "whisker"),
+		},
+	}))
+	const folder = "https://raw.githubusercontent.com/projectcalico/calico/v3.32.1/manifests/"
+	p.Addresses[folder+"v1_crd_projectcalico_org.yaml"], p.Addresses[folder+"tigera-operator.yaml"], p.Addresses[folder+"custom-resources.yaml"] = p.CRDs, p.Operator, p.Sample
+	return p
+}()
+
+type installation struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		ControlPlaneReplicas int32 `json:"controlPlaneReplicas"`
+		Network              struct {
+			Pools []struct {
+				Name          string `json:"name"`
+				CIDR          string `json:"cidr"`
+				BlockSize     int    `json:"blockSize"`
+				Encapsulation string `json:"encapsulation"`
+				NATOutgoing   string `json:"natOutgoing"`
+				NodeSelector  string `json:"nodeSelector"`
+			} `json:"ipPools"`
+		} `json:"calicoNetwork"`
+	} `json:"spec"`
+}
+
+type ipPool struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              map[string]any `json:"spec"`
+}
+
+func kind(name string) schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: "operator.tigera.io", Version: "v1", Kind: name}
+}
+
+func (*installation) CustomKind() schema.GroupVersionKind { return kind("Installation") }
+func (*ipPool) CustomKind() schema.GroupVersionKind {
+	return schema.GroupVersionKind{Group: "crd.projectcalico.org", Version: "v1", Kind: "IPPool"}
+}
+
+func reconcile(c *loop.Context, in *installation) (loop.Result, error) {
+	if in.Name != "default" || in.DeletionTimestamp != nil {
+		return loop.Result{}, nil
+	}
+	wanted := []metav1.Object{
+		&corev1.Namespace{ObjectMeta: kit.Child(in, home, nil)},
+		daemonSet(in, "calico-node", "node"), daemonSet(in, "csi-node-driver", "csi"),
+		deployment(in, "calico-typha", cmp.Or(in.Spec.ControlPlaneReplicas, 2)), deployment(in, "calico-kube-controllers", 1),
+	}
+	for i, pool := range in.Spec.Network.Pools {
+		mode := func(tunnel string) string {
+			rest, uses := strings.CutPrefix(cmp.Or(pool.Encapsulation, "IPIP"), tunnel)
+			return map[bool]string{true: cmp.Or(rest, "Always"), false: "Never"}[uses]
+		}
+		wanted = append(wanted, &ipPool{kit.Child(in, cmp.Or(pool.Name, strings.TrimSuffix(fmt.Sprint("default-ipv4-ippool-", i), "-0")), nil), map[string]any{
+			"cidr": pool.CIDR, "blockSize": cmp.Or(pool.BlockSize, 26), "vxlanMode": mode("VXLAN"), "ipipMode": mode("IPIP"),
+			"natOutgoing": pool.NATOutgoing != "Disabled", "nodeSelector": cmp.Or(pool.NodeSelector, "all()"),
+		}})
+	}
+	return keepAndReport(c, in, "calico", wanted...)
+}
+
+func part(owner metav1.Object, name string) metav1.ObjectMeta {
+	meta := kit.Child(owner, name, labels.Set{"k8s-app": name})
+	meta.Namespace = home
+	return meta
+}
+
+func imageOf(name string) string {
+	return "quay.io/calico/" + strings.TrimPrefix(name, "calico-") + ":v3.32.1"
+}
+
+func deployment(owner metav1.Object, name string, replicas int32) *appsv1.Deployment {
+	return kit.Deployment(part(owner, name), replicas, kit.Running("", name, imageOf(name)))
+}
+
+// daemonSet runs on every node, whatever its taints.
+func daemonSet(owner metav1.Object, name, image string) *appsv1.DaemonSet {
+	set, pod := &appsv1.DaemonSet{ObjectMeta: part(owner, name)}, kit.Running("", name, imageOf(image))
+	pod.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+	set.Spec.Selector, set.Spec.Template = kit.Template(set.ObjectMeta, pod)
+	return set
+}
+
+// These ask for one more Deployment each, and have no settings here.
+type (
+	apiServer struct {
+		metav1.ObjectMeta `json:"metadata"`
+	}
+	goldmane apiServer
+	whisker  apiServer
+)
+
+func (*apiServer) CustomKind() schema.GroupVersionKind { return kind("APIServer") }
+func (*goldmane) CustomKind() schema.GroupVersionKind  { return kind("Goldmane") }
+func (*whisker) CustomKind() schema.GroupVersionKind   { return kind("Whisker") }
+
+func addOn[T any](component, name string) *loop.Controller {
+	controller := kit.Operating("tigera-"+component, func(c *loop.Context, wish *T) (loop.Result, error) {
+		owner := any(wish).(metav1.Object)
+		if namespace := c.Get(object.ResourceOf[corev1.Namespace](), "", home); namespace == nil || namespace.Deleting || owner.GetName() != "default" {
+			return kit.Wait("an Installation", "none"), nil
+		}
+		return keepAndReport(c, owner, component, deployment(owner, name, 1))
+	}, &appsv1.Deployment{}, &tigeraStatus{})
+	controller.Watches = []loop.Watch{kit.WakeAll[corev1.Namespace, T]()}
+	return controller
+}

@@ -1,0 +1,171 @@
+package certmanager
+
+import (
+	"crypto/x509"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
+	"oplab/sim/internal/pki"
+)
+
+// After a failed issuance, the delay before the next doubles between these bounds.
+const (
+	firstRetry = time.Hour
+	lastRetry  = 32 * time.Hour
+)
+
+// pass is one look at one Certificate. Its steps change next.Status, and save writes that.
+type pass struct {
+	c          *loop.Context
+	cert, next *certificate
+	secret     *corev1.Secret
+	// issued is the certificate that is in the Secret now, if there is one.
+	issued   *x509.Certificate
+	requests []*request
+}
+
+// reconcileCertificate compares the Secret with the spec. If it falls short, the Issuing
+// condition goes on, and later passes work through an issuance until they can take it off.
+func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, error) {
+	if cert.DeletionTimestamp != nil {
+		return loop.Result{}, nil
+	}
+	p := &pass{c: c, cert: cert, next: new(*cert), secret: object.Get[corev1.Secret](c, cert.Namespace, cert.Spec.SecretName), requests: object.Owned[request](c, cert.UID)}
+	if p.secret != nil {
+		p.issued, _ = x509.ParseCertificate(pki.Decode(p.secret.Data[corev1.TLSCertKey])) // The trigger reports one that is broken.
+	}
+	gap := p.findGap()
+	p.reportReadiness(gap)
+	if cert.Status.Conditions.Is(issuing) {
+		return p.issue()
+	}
+
+	renewal := p.next.Status.RenewalTime.Time
+	if gap == nil && !renewal.IsZero() && !renewal.After(c.Now()) {
+		gap = &finding{"Renewing", fmt.Sprintf("Renewing certificate as renewal was scheduled at %s", renewal.UTC()), "renewal due"}
+	}
+	switch wait := p.backOff(); {
+	case gap == nil:
+		return p.rest()
+	case !p.ownsSecret():
+		return kit.Wait("its Secret", "another's"), p.save()
+	case wait > 0:
+		result := kit.Wait("a certificate", "a failure")
+		result.RequeueAfter = wait
+		return result, p.save()
+	}
+
+	c.Log("info", "Certificate must be re-issued", "key", cert.Namespace+"/"+cert.Name, "reason", gap.reason, "message", gap.message)
+	p.set(kit.When(issuing, true, gap.reason, gap.message))
+	err := p.save()
+	if err == nil {
+		c.From("cert-manager-certificates-trigger").Event(cert, issuing, "%s", gap.message)
+		p.warnOfWhatIsNotSimulated()
+	}
+	return kit.Act("a certificate", gap.brief, "issue", "patch status", "began to issue one", err)
+}
+
+func (p *pass) reportReadiness(gap *finding) {
+	status := &p.next.Status
+	status.NotBefore, status.NotAfter, status.RenewalTime = metav1.Time{}, metav1.Time{}, metav1.Time{}
+	if p.issued != nil {
+		status.NotBefore.Time, status.NotAfter.Time, status.RenewalTime.Time = p.issued.NotBefore, p.issued.NotAfter, p.cert.Spec.renewalTime(p.issued)
+	}
+	if gap != nil {
+		p.set(kit.When(ready, false, gap.reason, gap.message))
+	} else {
+		p.set(kit.When(ready, true, ready, "Certificate is up to date and has not expired"))
+	}
+}
+
+// rest tidies up, and sets a timer for the next renewal.
+func (p *pass) rest() (loop.Result, error) {
+	p.next.Status.NextPrivateKeySecretName = ""
+	if err := p.save(); err != nil {
+		return loop.Result{}, err
+	}
+	for _, key := range p.keySecrets() {
+		if err := p.c.Delete(key); err != nil {
+			return loop.Result{}, err
+		}
+	}
+	slices.SortFunc(p.requests, func(a, b *request) int { return revisionOf(a) - revisionOf(b) })
+	for _, old := range p.requests[:max(0, len(p.requests)-max(1, ptr.Deref(p.cert.Spec.RevisionHistoryLimit, 1)))] {
+		p.c.Log("info", "garbage collecting old certificate request revision", "key", p.cert.Namespace+"/"+p.cert.Name, "related_resource_name", old.Name)
+		if err := p.c.Delete(old); err != nil {
+			return loop.Result{}, err
+		}
+	}
+	result := kit.Rest("a certificate", "a valid one")
+	if result.RequeueAfter = p.next.Status.RenewalTime.Sub(p.c.Now()); p.next.Status.RenewalTime.IsZero() {
+		result.RequeueAfter = p.issued.NotAfter.Sub(p.c.Now())
+	}
+	data := p.secret.Data
+	return result, p.store(data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey], data[caKey])
+}
+
+// backOff returns how long to hold off after a failure. A change of spec ends the wait.
+func (p *pass) backOff() time.Duration {
+	status := p.cert.Status
+	if failed := p.request(status.Revision + 1); status.LastFailureTime.IsZero() || failed != nil && len(p.cert.Spec.differences(failed)) > 0 {
+		return 0
+	}
+	return status.LastFailureTime.Add(loop.Backoff(firstRetry, lastRetry, status.FailedIssuanceAttempts-1)).Sub(p.c.Now())
+}
+
+// ownsSecret settles which of several Certificates may write one Secret: the one that last did, or else the oldest.
+func (p *pass) ownsSecret() bool {
+	rivals := slices.DeleteFunc(object.List[certificate](p.c, p.cert.Namespace), func(other *certificate) bool { return other.Spec.SecretName != p.cert.Spec.SecretName })
+	slices.SortStableFunc(rivals, func(a, b *certificate) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	last := slices.IndexFunc(rivals, func(other *certificate) bool {
+		return p.secret != nil && other.Name == p.secret.Annotations[annotationCertificate]
+	})
+	return len(rivals) == 0 || rivals[max(0, last)].UID == p.cert.UID
+}
+
+func (p *pass) warnOfWhatIsNotSimulated() {
+	spec := p.cert.Spec
+	for i, used := range []bool{spec.Keystores != nil, spec.NameConstraints != nil, spec.OtherNames != nil, spec.Renewal.Windows != nil} {
+		if used {
+			field := []string{"keystores", "nameConstraints", "otherNames", "renewal.windows"}[i]
+			p.c.From("oplab").Warn(p.cert, "NotSimulated", "spec.%s is not simulated, so the certificate is issued without it", field)
+		}
+	}
+}
+
+func (p *pass) set(condition kit.Condition) {
+	name := p.cert.Namespace + "/" + p.cert.Name
+	switch old := p.next.Status.Conditions.Get(condition.Type).Status; old {
+	case condition.Status:
+	case "":
+		p.c.Log("info", "Setting lastTransitionTime for Certificate condition", "logger", "cert-manager", "certificate", name, "condition", condition.Type)
+	default:
+		p.c.Log("info", "Found status change for Certificate condition; setting lastTransitionTime",
+			"logger", "cert-manager", "certificate", name, "condition", condition.Type, "oldStatus", string(old), "status", string(condition.Status))
+	}
+	p.next.Status.Conditions.Set(p.c, condition.Of(p.cert))
+}
+
+func (p *pass) save() error { return p.c.Patch(p.cert, p.next, "status") }
+
+// request returns the Certificate's request for a revision, or nil.
+func (p *pass) request(revision int) *request {
+	if i := slices.IndexFunc(p.requests, func(r *request) bool { return revisionOf(r) == revision }); i >= 0 {
+		return p.requests[i]
+	}
+	return nil
+}
+
+func revisionOf(r *request) int {
+	revision, _ := strconv.Atoi(r.Annotations[annotationRevision])
+	return revision
+}

@@ -1,0 +1,153 @@
+package cnpg
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
+)
+
+const backupTime = 3 * time.Second
+
+// backup is one copy of a Cluster's data, taken once.
+type backup struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              backupSpec `json:"spec"`
+	Status            struct {
+		Phase           string      `json:"phase,omitempty"`
+		Error           string      `json:"error,omitempty"`
+		Method          string      `json:"method,omitempty"`
+		BackupID        string      `json:"backupId,omitempty"`
+		DestinationPath string      `json:"destinationPath,omitempty"`
+		ServerName      string      `json:"serverName,omitempty"`
+		StartedAt       metav1.Time `json:"startedAt,omitzero"`
+		StoppedAt       metav1.Time `json:"stoppedAt,omitzero"`
+		Instance        struct {
+			PodName string `json:"podName"`
+		} `json:"instanceID,omitzero"`
+	} `json:"status,omitzero"`
+}
+
+type backupSpec struct {
+	Cluster reference `json:"cluster"`
+	Method  string    `json:"method,omitempty"`
+	Target  string    `json:"target,omitempty"`
+}
+
+func (*backup) CustomKind() schema.GroupVersionKind { return group.WithKind("Backup") }
+
+// folder is where a server's backups are in the outside world.
+func folder(destination, server string) string {
+	return strings.TrimSuffix(destination, "/") + "/" + server + "/base/"
+}
+
+// reconcileBackup copies a Cluster's data to its bucket. A Backup that has ended is never tried again.
+func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
+	next := new(*b)
+	status := &next.Status
+	if status.Phase == "completed" || status.Phase == "failed" {
+		return kit.Rest("a backup", status.Phase), nil
+	}
+	db := object.Get[cluster](c, b.Namespace, b.Spec.Cluster.Name)
+	if db == nil {
+		if status.Phase = "pending"; b.Status.Phase != "pending" {
+			c.Warn(b, "FindingCluster", "Unknown cluster %s, will retry in 30 seconds", b.Spec.Cluster.Name)
+		}
+		return kit.Wait("a backup", "no Cluster"), c.Patch(b, next, "status")
+	}
+	store, err := storeFor(db, b.Spec.Method)
+	if err != nil {
+		return endBackup(c, b, next, db, err)
+	}
+
+	if status.StartedAt.IsZero() {
+		if status.Instance.PodName = chooseInstance(c, db, b.Spec.Target); status.Instance.PodName == "" {
+			status.Phase = "pending"
+			return kit.Wait("a backup", "no instance"), c.Patch(b, next, "status")
+		}
+		status.Phase, status.Method, status.StartedAt = "started", b.Spec.Method, c.Timestamp()
+		c.Event(b, "Starting", "Starting backup for cluster %s", db.Name)
+		return kit.Act("a backup", "none", "start", "patch status", "began a backup on "+status.Instance.PodName, c.Patch(b, next, "status"))
+	}
+	if err := checkKeys(c, db.Namespace, store); err != nil {
+		return endBackup(c, b, next, db, err)
+	}
+	status.Phase, status.DestinationPath, status.ServerName = "running", store.DestinationPath, cmp.Or(store.ServerName, db.Name)
+	if wait := status.StartedAt.Add(backupTime).Sub(c.Now()); wait > 0 {
+		return loop.Result{RequeueAfter: wait, Decision: kit.Wait("a backup", "running").Decision}, c.Patch(b, next, "status")
+	}
+	status.BackupID = status.StartedAt.UTC().Format("20060102T150405")
+	return endBackup(c, b, next, db, c.SetOutside(folder(status.DestinationPath, status.ServerName)+status.BackupID, db.Status.Data.Image))
+}
+
+func storeFor(db *cluster, method string) (*objectStore, error) {
+	lacks := func(what string) error { return errors.New("cannot proceed with the backup as the " + what) }
+	switch {
+	case method == "plugin":
+		return nil, lacks("cluster has no plugin configured")
+	case method == "volumeSnapshot":
+		return nil, lacks("Kubernetes cluster has no VolumeSnapshot support")
+	case db.Spec.Backup == nil:
+		return nil, lacks("cluster has no backup section")
+	case db.Spec.Backup.Store == nil:
+		return nil, errors.New("no barmanObjectStore section defined on the target cluster")
+	}
+	return db.Spec.Backup.Store, nil
+}
+
+// chooseInstance spares the primary, unless it is asked for or alone.
+func chooseInstance(c *loop.Context, db *cluster, target string) (name string) {
+	for _, i := range survey(c, db) {
+		switch isPrimary := i.name == db.Status.CurrentPrimary; {
+		case i.ready() && isPrimary:
+			name = i.name
+		case i.ready() && target != "primary":
+			return i.name
+		}
+	}
+	return name
+}
+
+// checkKeys needs the Secrets and their entries. The lab's buckets accept whatever is in them.
+func checkKeys(c *loop.Context, namespace string, store *objectStore) error {
+	for _, ref := range []reference{store.S3Credentials.AccessKeyID, store.S3Credentials.SecretAccessKey} {
+		if ref.Name == "" {
+			continue
+		}
+		if secret := object.Get[corev1.Secret](c, namespace, ref.Name); secret == nil {
+			return fmt.Errorf("cannot recover backup credentials: while getting secret %s: secrets %[1]q not found", ref.Name)
+		} else if secret.Data[ref.Key] == nil {
+			return fmt.Errorf("cannot recover backup credentials: missing key %s, inside secret %s", ref.Key, ref.Name)
+		}
+	}
+	return nil
+}
+
+// endBackup reports the outcome on the Backup and on its Cluster.
+func endBackup(c *loop.Context, b, next *backup, db *cluster, failure error) (loop.Result, error) {
+	outcome := metav1.Condition{Type: "LastBackupSucceeded", Status: metav1.ConditionTrue, Reason: "LastBackupSucceeded", Message: "Backup was successful", LastTransitionTime: c.Timestamp()}
+	decision := observe.Decision{Want: "a backup", See: "all copied", Do: "finish", Write: "patch status", Did: "marked it completed"}
+	next.Status.Phase, next.Status.StoppedAt = "completed", c.Timestamp()
+	if failure != nil {
+		outcome.Status, outcome.Reason, outcome.Message = metav1.ConditionFalse, "LastBackupFailed", failure.Error()
+		decision.See, decision.Do, decision.Did = "no bucket", "give up", "marked it failed"
+		next.Status.Phase, next.Status.Error, next.Status.BackupID = "failed", failure.Error(), ""
+		c.Warn(b, "Failed", "%v", failure)
+	} else {
+		c.Event(b, "Completed", "Backup completed")
+	}
+	noted := db.draft()
+	meta.SetStatusCondition(&noted.Status.Conditions, outcome)
+	return loop.Result{Decision: decision}, cmp.Or(c.Patch(b, next, "status"), c.Patch(db, noted, "status"))
+}

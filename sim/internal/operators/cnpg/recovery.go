@@ -1,0 +1,54 @@
+package cnpg
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/sim/internal/loop"
+)
+
+// recoveryFolder returns where a new Cluster's data comes from, or nothing if it starts empty.
+// There is no kind for a restore: a recovery is always a new Cluster.
+func (p *pass) recoveryFolder() (string, error) {
+	recovery := p.db.Spec.Bootstrap.Recovery
+	if recovery == nil {
+		return "", nil
+	}
+	if external := p.db.externalFolder(); external != "" {
+		return external, nil
+	}
+	b := object.Get[backup](p.c, p.db.Namespace, recovery.Backup.Name)
+	if b == nil || b.Status.Phase != "completed" {
+		return "", fmt.Errorf(`Backup object "%s/%s" is missing or not completed`, p.db.Namespace, recovery.Backup.Name) //nolint:staticcheck // It is an Event's text.
+	}
+	return folder(b.Status.DestinationPath, b.Status.ServerName) + b.Status.BackupID, nil
+}
+
+// externalFolder returns the folder of the external cluster that the recovery names, if there is one.
+func (db *cluster) externalFolder() string {
+	for _, external := range db.Spec.ExternalClusters {
+		if external.Name == db.Spec.Bootstrap.Recovery.Source && external.Store != nil {
+			return folder(external.Store.DestinationPath, cmp.Or(external.Store.ServerName, external.Name))
+		}
+	}
+	return ""
+}
+
+// restorer is what runs in a recovery's Job. It takes the latest backup in a folder.
+func restorer() *loop.Program {
+	return &loop.Program{
+		Name: "cnpg-restore", Image: observe.Image{Repository: postgresRepository, Subcommand: "full-recovery"},
+		Start: func(c *loop.Context) error {
+			found := c.Outside().Keys(c.Flag("from"))
+			if len(found) == 0 {
+				c.Log("error", "Error while restoring a backup", "error", "no target backup found")
+				return errors.New("it found no backup in the bucket")
+			}
+			c.Log("info", "Restore completed", "backup", found[len(found)-1])
+			return nil
+		},
+	}
+}

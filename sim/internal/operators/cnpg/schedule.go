@@ -1,0 +1,96 @@
+package cnpg
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/robfig/cron/v3"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
+)
+
+// scheduledBackup is to a Backup as a CronJob is to a Job.
+type scheduledBackup struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		backupSpec
+		Schedule  string `json:"schedule"`
+		Immediate bool   `json:"immediate"`
+		Suspend   bool   `json:"suspend"`
+		Owner     string `json:"backupOwnerReference"`
+	} `json:"spec"`
+	Status struct {
+		LastCheckTime    metav1.Time `json:"lastCheckTime,omitzero"`
+		LastScheduleTime metav1.Time `json:"lastScheduleTime,omitzero"`
+		NextScheduleTime metav1.Time `json:"nextScheduleTime,omitzero"`
+	} `json:"status,omitzero"`
+}
+
+func (*scheduledBackup) CustomKind() schema.GroupVersionKind {
+	return group.WithKind("ScheduledBackup")
+}
+
+// Seconds come first. A CronJob's five fields parse too, and mean something much more frequent.
+var schedules = cron.NewParser(cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.DowOptional | cron.Descriptor)
+
+func parseSchedule(text string) (cron.Schedule, error) { return schedules.Parse("TZ=UTC " + text) }
+
+func reconcileSchedule(c *loop.Context, s *scheduledBackup) (loop.Result, error) {
+	schedule, err := parseSchedule(s.Spec.Schedule)
+	if err != nil || s.Spec.Suspend {
+		return kit.Rest("nothing", "no schedule"), nil //nolint:nilerr // Only a change of spec can help.
+	}
+	next, result := new(*s), kit.Wait("the next backup", "not due")
+	status := &next.Status
+	first := status.LastCheckTime.IsZero()
+	if first {
+		status.LastCheckTime = c.Timestamp()
+	}
+	due, immediate := schedule.Next(status.LastCheckTime.Time), first && s.Spec.Immediate
+	if immediate {
+		due = status.LastCheckTime.Time
+	}
+	if !due.IsZero() && !due.After(c.Now()) {
+		name := s.Name + "-" + due.UTC().Format("20060102150405")
+		if _, err := kit.Keep(c, kit.Once{Object: s.backup(c, name, immediate)}); err != nil {
+			return loop.Result{}, err
+		}
+		result, _ = kit.Act("a backup", "one is due", "add 1", "create "+name, "created "+name, nil)
+		status.LastCheckTime, status.LastScheduleTime = c.Timestamp(), metav1.NewTime(due)
+	}
+	status.NextScheduleTime.Time = schedule.Next(status.LastCheckTime.Time)
+	if !status.NextScheduleTime.Equal(&s.Status.NextScheduleTime) {
+		c.Event(s, "BackupSchedule", "Next backup scheduled by %v", status.NextScheduleTime.UTC())
+	}
+	result.RequeueAfter = status.NextScheduleTime.Sub(c.Now())
+	return result, c.Patch(s, next, "status")
+}
+
+func (s *scheduledBackup) backup(c *loop.Context, name string, immediate bool) *backup {
+	b := &backup{Spec: s.Spec.backupSpec, ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: name, Labels: map[string]string{
+		"cnpg.io/scheduled-backup": s.Name, "cnpg.io/immediateBackup": strconv.FormatBool(immediate), labelCluster: s.Spec.Cluster.Name,
+	}}}
+	if db := object.Get[cluster](c, s.Namespace, s.Spec.Cluster.Name); db != nil && s.Spec.Owner == "cluster" {
+		b.OwnerReferences = loop.ControlledBy(db)
+	} else if s.Spec.Owner == "self" {
+		b.OwnerReferences = loop.ControlledBy(s)
+	}
+	return b
+}
+
+func validateSchedule(s, _ *scheduledBackup) (warnings []string, err error) {
+	text := s.Spec.Schedule
+	if _, err := parseSchedule(text); err != nil {
+		return nil, apierrors.NewInvalid(s.CustomKind().GroupKind(), s.Name, field.ErrorList{field.Invalid(field.NewPath("spec", "schedule"), text, err.Error())})
+	}
+	if len(strings.Fields(text)) != 6 {
+		warnings = []string{"Schedule parameter may not have the right number of arguments (usually six arguments are needed)"}
+	}
+	return warnings, nil
+}

@@ -1,0 +1,73 @@
+package cnpg
+
+import (
+	"fmt"
+	"slices"
+)
+
+// upgrade gives the pods a new image, one at a time and the primary last. It is reached only when all are ready.
+// A pod is simply deleted: attachPods brings it back, on its volume, from the present spec.
+func (p *pass) upgrade() (bool, error) {
+	status, spec := &p.db.Status, p.db.Spec
+	outdated := p.where(func(i *instance) bool { return i.pod.Spec.Containers[0].Image != spec.ImageName })
+	if len(outdated) == 0 {
+		return false, nil
+	}
+	p.decision.Want, p.decision.See = "a new image", fmt.Sprint(len(outdated), " old")
+	isPrimary := func(i *instance) bool { return i.name == status.CurrentPrimary }
+	replicas, next := slices.DeleteFunc(slices.Clone(outdated), isPrimary), outdated[0]
+	why := fmt.Sprintf("the instance is using a different image: %s -> %s", next.pod.Spec.Containers[0].Image, spec.ImageName)
+	switch {
+	case len(replicas) > 0:
+		next = replicas[len(replicas)-1]
+		status.Phase, status.PhaseReason = phaseUpgrade, fmt.Sprintf("Restarting instance %s, because: %s", next.name, why)
+	case spec.PrimaryUpdateStrategy == "supervised":
+		return p.wait(phaseSupervised, "User must issue a supervised switchover")
+	case spec.PrimaryUpdateMethod == "switchover" && len(p.instances) > 1:
+		heir := p.where(func(i *instance) bool { return !isPrimary(i) })[0]
+		p.c.Event(p.db, "Switchover", "Initiating switchover to %s to upgrade %s", heir.name, next.name)
+		return p.switchOver(heir, phaseUpgrade, why)
+	default:
+		status.Phase, status.PhaseReason = phaseRestart, why
+	}
+	p.c.Event(p.db, "UpgradingInstance", "Upgrading instance %s", next.name)
+	return p.act(p.c.Delete(next.pod), "restart 1", "delete "+next.name, "restarted "+next.name+" with the new image")
+}
+
+// restartingPrimary reports whether the primary is down because upgrade took it down.
+func (p *pass) restartingPrimary() bool {
+	return p.db.Status.Phase == phaseRestart && !p.named(p.db.Status.CurrentPrimary).ready()
+}
+
+// upgradeMajor converts the data, which a new major version cannot read. All instances stop,
+// a Job converts the primary's volume, and the replicas are thrown away to be cloned again.
+func (p *pass) upgradeMajor() (bool, error) {
+	status, wanted := &p.db.Status, majorOf(p.db.Spec.ImageName)
+	primary := p.named(status.CurrentPrimary)
+	if wanted <= status.Data.MajorVersion || !primary.exists() {
+		return false, nil
+	}
+	reason := fmt.Sprintf("Upgrading cluster to major version %d", wanted)
+	status.Phase, status.PhaseReason, status.TargetPrimary = phaseMajorUpgrade, reason, primary.name
+	p.decision.Want, p.decision.See = fmt.Sprint("version ", wanted), fmt.Sprint("version ", status.Data.MajorVersion)
+	if running := p.where((*instance).active); len(running) > 0 {
+		return p.act(p.c.Delete(running[0].pod), "stop 1", "delete "+running[0].name, "stopped "+running[0].name)
+	}
+	switch job := jobFor(p.db, primary, "major-upgrade"); {
+	case slices.ContainsFunc(p.instances, func(i *instance) bool { return i.pod != nil }):
+		return p.wait(phaseMajorUpgrade, reason)
+	case primary.job == nil:
+		return p.act(p.c.Create(job), "run a Job", "create "+primary.name+"-major-upgrade", "started a Job to convert the data")
+	case primary.job.Name != job.Name:
+		return true, p.c.Delete(primary.job)
+	case primary.job.Status.Succeeded == 0:
+		return p.wait(phaseMajorUpgrade, reason)
+	}
+	for _, replica := range p.where(func(i *instance) bool { return i != primary && i.exists() }) {
+		if err := p.c.Delete(replica.claim); err != nil {
+			return true, err
+		}
+	}
+	status.Data.MajorVersion = wanted
+	return true, p.c.Delete(primary.job)
+}

@@ -1,0 +1,68 @@
+package etcd
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"oplab/internal/object"
+	"oplab/internal/podstate"
+	"oplab/sim/internal/loop"
+)
+
+// data is what the members of one etcd hold between them. It is in the outside world, since Kubernetes knows nothing of it.
+type data struct {
+	// Cluster is the EtcdCluster that it was started for.
+	Cluster types.UID
+	Members []string
+	// Changed is when the members last changed.
+	Changed time.Time
+	snapshot
+}
+
+// snapshot is what a backup keeps.
+type snapshot struct {
+	Revision int64
+	Keys     map[string]string
+}
+
+func dataKey(namespace, name string) string { return "etcd/" + namespace + "/" + name }
+
+// load returns the zero value if there is none.
+func load[T any](c *loop.Context, key string) (value T) {
+	_ = json.Unmarshal([]byte(c.Outside()[key]), &value)
+	return value
+}
+
+func save(c *loop.Context, key string, value any) error {
+	text, _ := json.Marshal(value) // It holds only plain values.
+	return c.SetOutside(key, string(text))
+}
+
+// living returns the members whose pods run.
+func (d data) living(cluster object.Reader, namespace string) []string {
+	return slices.DeleteFunc(slices.Clone(d.Members), func(name string) bool {
+		pod := object.Get[corev1.Pod](cluster, namespace, name)
+		return pod == nil || !podstate.Active(pod) || pod.Status.Phase != corev1.PodRunning
+	})
+}
+
+// hasQuorum reports whether most members run. Without that, etcd accepts nothing, not even a change of members.
+func (d data) hasQuorum(cluster object.Reader, namespace string) bool {
+	return len(d.living(cluster, namespace)) > len(d.Members)/2
+}
+
+// forgetting drops an etcd's data once its EtcdCluster, and so its pods, have gone.
+func forgetting(controller *loop.Controller) *loop.Controller {
+	reconcile := controller.Reconcile
+	controller.Reconcile = func(c *loop.Context, key loop.Key) (loop.Result, error) {
+		if c.Get(controller.For, key.Namespace, key.Name) == nil {
+			return loop.Result{}, c.SetOutside(dataKey(key.Namespace, key.Name), "")
+		}
+		return reconcile(c, key)
+	}
+	return controller
+}

@@ -1,0 +1,89 @@
+package grafana
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/internal/object"
+	"oplab/internal/words"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
+)
+
+const (
+	finalizer    = "operator.grafana.com/finalizer"
+	synchronized = "DashboardSynchronized"
+	unmatched    = "NoMatchingInstance"
+)
+
+type dashboard struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Selector       *metav1.LabelSelector `json:"instanceSelector"`
+		CrossNamespace bool                  `json:"allowCrossNamespaceImport"`
+		JSON           string                `json:"json"`
+	} `json:"spec"`
+	Status struct {
+		Unmatched  bool           `json:"NoMatchingInstances,omitempty"`
+		UID        string         `json:"uid,omitempty"`
+		LastResync metav1.Time    `json:"lastResync,omitzero"`
+		Conditions kit.Conditions `json:"conditions,omitempty"`
+	} `json:"status,omitzero"`
+}
+
+func (*dashboard) CustomKind() schema.GroupVersionKind { return group.WithKind("GrafanaDashboard") }
+
+// reconcileDashboard pushes a dashboard to each ready Grafana that it selects. Each lists in its status what it has been given.
+func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
+	var model struct{ UID string }
+	broken := json.Unmarshal([]byte(d.Spec.JSON), &model)
+	next, leaving := new(*d), d.DeletionTimestamp != nil
+	next.Status.UID = cmp.Or(model.UID, string(d.UID))
+
+	matches, pushed, prefix := 0, []string(nil), d.Namespace+"/"+d.Name+"/"
+	for _, g := range object.List[grafana](c, "") {
+		selected := (g.Namespace == d.Namespace || d.Spec.CrossNamespace) && object.Selects(d.Spec.Selector, g.Labels)
+		if selected && g.Status.StageStatus != "success" && !leaving {
+			continue
+		}
+		given := new(*g)
+		given.Status.Dashboards = slices.DeleteFunc(slices.Clone(g.Status.Dashboards), func(entry string) bool { return strings.HasPrefix(entry, prefix) })
+		if selected && !leaving {
+			if matches++; broken == nil {
+				given.Status.Dashboards = slices.Sorted(slices.Values(append(given.Status.Dashboards, prefix+next.Status.UID)))
+			}
+		}
+		if len(given.Status.Dashboards) > len(g.Status.Dashboards) {
+			pushed = append(pushed, g.Name)
+		}
+		if err := c.Patch(g, given, "status"); err != nil {
+			return loop.Result{}, err
+		}
+	}
+	if changed, err := kit.SetFinalizer(c, d, finalizer, !leaving); leaving || changed && err != nil {
+		return loop.Result{}, err
+	}
+
+	status, result := &next.Status, kit.Rest("a Grafana", words.Count(matches, "Grafana"))
+	if status.Unmatched = matches == 0; status.Unmatched {
+		status.Conditions.Remove(synchronized)
+		status.Conditions.Set(c, kit.When(unmatched, true, "EmptyAPIReply", "None of the available Grafana instances matched the selector, skipping reconciliation").Of(d))
+		return kit.Wait("a Grafana", "none"), c.Patch(d, next, "status")
+	}
+	outcome := kit.When(synchronized, true, "ApplySuccessful", fmt.Sprintf("Dashboard was successfully applied to %d instances", matches))
+	if broken != nil {
+		outcome = kit.When(synchronized, false, "InvalidModelResolution", "spec.json is not a dashboard, and other sources are not simulated: "+broken.Error())
+	} else if len(pushed) > 0 || status.Conditions.Get(synchronized).ObservedGeneration != d.Generation {
+		status.LastResync = c.Timestamp()
+		result, _ = kit.Act("it in Grafana", "not there", "push", "call Grafana", "pushed it to "+words.Count(matches, "Grafana"), nil)
+	}
+	status.Conditions.Remove(unmatched)
+	status.Conditions.Set(c, outcome.Of(d))
+	return result, c.Patch(d, next, "status")
+}

@@ -1,0 +1,147 @@
+package kit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/loop"
+)
+
+// cacheSyncTimeout is how long controller-runtime waits for its first lists.
+const cacheSyncTimeout = 2 * time.Minute
+
+// Managed starts a program as controller-runtime's manager would. It takes a Lease, if one is
+// named, and then lists each kind that it watches. If it cannot list them for two minutes, it exits.
+func Managed(lease string, program *loop.Program) *loop.Program {
+	program.Elected = true
+	if program.Start == nil {
+		program.Start = func(c *loop.Context) error {
+			c.Log("info", "starting manager", "version", c.Version())
+			return nil
+		}
+	}
+	program.Prepare = func(c *loop.Context) (time.Duration, error) {
+		waited := c.Uptime()
+		if lease != "" {
+			since, leads := Lead(c, c.Pod().Namespace, lease)
+			if waited = c.Now().Sub(since); !leads {
+				return Patience(c), nil
+			}
+		}
+		if unlisted := Unlisted(c, program.Controllers); len(unlisted) > 0 {
+			for _, err := range unlisted {
+				c.Log("error", "Failed to watch", "error", err.Error())
+			}
+			if waited < cacheSyncTimeout {
+				return min(10*time.Second, Patience(c)), nil
+			}
+			c.Log("error", "problem running manager", "error", "timed out waiting for cache to be synced")
+			return 0, fmt.Errorf("it could not watch its kinds: %w", unlisted[0])
+		}
+		for _, controller := range program.Controllers {
+			c.Log("info", "Starting Controller", "controller", controller.For.Resource)
+		}
+		return 0, nil
+	}
+	return program
+}
+
+// Always is for a program that is [loop.Program.Local] however it is started.
+func Always(corev1.Container) bool { return true }
+
+// Patience returns how long to wait before trying to start again. It grows as client-go's back-off does.
+func Patience(c *loop.Context) time.Duration {
+	return min(max(c.Uptime(), time.Second), 30*time.Second)
+}
+
+// Lead writes the pod's name into a Lease, and returns since when it has been there. It logs why it cannot.
+func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool) {
+	lock := namespace + "/" + name
+	if err := c.Can("get", object.ResourceOf[coordinationv1.Lease](), namespace, name); err != nil {
+		c.Log("error", "Error retrieving lease lock", "err", err.Error(), "lock", lock)
+		return since, false
+	}
+	// A restarted process is a new candidate.
+	identity := fmt.Sprintf("%s_%x", c.Pod().Name, c.Now().Add(-c.Uptime()).Unix())
+	if held := object.Get[coordinationv1.Lease](c, namespace, name); held != nil && ptr.Deref(held.Spec.HolderIdentity, "") == identity {
+		return cmp.Or(held.Spec.AcquireTime, &metav1.MicroTime{}).Time, true
+	}
+	_, err := Keep(c, &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: &identity, AcquireTime: new(metav1.NewMicroTime(c.Now()))},
+	})
+	if err != nil {
+		c.Log("error", "Failed to update lease", "err", err.Error(), "lock", lock)
+		return since, false
+	}
+	c.Log("info", "Successfully acquired lease", "lock", lock)
+	return c.Now(), true
+}
+
+// Unlisted returns an error for each kind that the controllers watch and cannot list. Until there are none, they cannot start.
+func Unlisted(c *loop.Context, controllers []*loop.Controller) (problems []error) {
+	var watched []schema.GroupResource
+	for _, controller := range controllers {
+		watched = append(append(watched, controller.For), controller.Owns...)
+		for _, watch := range controller.Watches {
+			watched = append(watched, watch.Resource)
+		}
+	}
+	for i, resource := range watched {
+		if resource.Empty() || slices.Index(watched, resource) < i {
+			continue
+		}
+		if err := c.Can("list", resource, c.Scope(), ""); err != nil {
+			problems = append(problems, fmt.Errorf("failed to list %s: %w", c.TypeName(resource), err))
+		} else if !c.Serves(resource) {
+			problems = append(problems, fmt.Errorf("failed to list %s: the server could not find the requested resource (get %s)", c.TypeName(resource), resource))
+		}
+	}
+	return problems
+}
+
+// Operating returns a controller, with a dial on the board, for the objects of type T.
+// Reconcile is not called for one that is gone: the garbage collector removes what it owned.
+func Operating[T any](name string, reconcile func(*loop.Context, *T) (loop.Result, error), owns ...metav1.Object) *loop.Controller {
+	controller := &loop.Controller{
+		Name: name, Component: name, For: object.ResourceOf[T](), Operates: object.TypeOf(new(T)).Kind,
+		Reconcile: func(c *loop.Context, key loop.Key) (loop.Result, error) {
+			if obj := object.Get[T](c, key.Namespace, key.Name); obj != nil {
+				return reconcile(c, obj)
+			}
+			return loop.Result{}, nil
+		},
+	}
+	for _, child := range owns {
+		controller.Owns = append(controller.Owns, object.TypeOf(child).Resource.GroupResource())
+	}
+	return controller
+}
+
+// Background is [Operating] for a controller with no dial.
+func Background[T any](name string, reconcile func(*loop.Context, *T) (loop.Result, error), owns ...metav1.Object) *loop.Controller {
+	controller := Operating(name, reconcile, owns...)
+	controller.Operates = schema.GroupVersionKind{}
+	return controller
+}
+
+// WakeAll returns a watch on type W that wakes every T in the cluster.
+func WakeAll[W, T any]() loop.Watch {
+	return loop.Watching[W](func(cluster object.Reader, _ *object.Object) []loop.Key { return loop.KeysOf[T](cluster, "", nil) })
+}
+
+// WakeNeighbours returns a watch on type W that wakes every T in the same namespace.
+func WakeNeighbours[W, T any]() loop.Watch {
+	return loop.Watching[W](func(cluster object.Reader, changed *object.Object) []loop.Key {
+		return loop.KeysOf[T](cluster, changed.Namespace, nil)
+	})
+}

@@ -1,0 +1,106 @@
+package outline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+)
+
+// commonShapes are those that any file may use.
+var commonShapes = map[string]string{
+	"condition": `type*: Which fact this is, such as Ready.
+status* (True|False|Unknown): Whether it holds.
+reason: Why, in one word for programs.
+message: Why, for people.
+lastTransitionTime time: When the status last changed.
+observedGeneration int: The metadata.generation that it was worked out for. A lower one means that it is out of date.`,
+	"selector": `matchLabels map: Labels that must all be there, with these values.
+matchExpressions []: Further tests, which must all pass.
+  key*: The label to test.
+  operator*: In, NotIn, Exists or DoesNotExist.
+  values []: The values for In and NotIn.`,
+	"secretKey": `name*: A Secret in the same namespace.
+key: The entry in it.`,
+	"named": `name*: Its name.`,
+}
+
+var types = map[string]fields{
+	"int": {"type": "integer"}, "int32": {"type": "integer", "format": "int32"}, "bool": {"type": "boolean"},
+	"time": {"type": "string", "format": "date-time"}, "bytes": {"type": "string", "format": "byte"},
+	"intstr": {"x-kubernetes-int-or-string": true},
+	"map":    {"type": "object", "additionalProperties": fields{"type": "string"}},
+	"open":   {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+}
+
+var (
+	fieldLine = regexp.MustCompile(`^([\w-]+)(\*?)(.*?): (.+)$`)
+	modifier  = regexp.MustCompile(`\[\]|\(.*?\)|!".*?"|\S+`)
+)
+
+// addFields gives an object the fields of an outline.
+func (f File) addFields(object fields, outline []string) error {
+	if object["type"] = "object"; object["properties"] == nil {
+		object["properties"] = fields{}
+	}
+	properties := object["properties"].(fields)
+	for len(outline) > 0 {
+		line, nested := outline[0], []string(nil)
+		for outline = outline[1:]; len(outline) > 0 && strings.HasPrefix(outline[0], "  "); outline = outline[1:] {
+			nested = append(nested, outline[0][2:])
+		}
+		if names, advanced := strings.CutPrefix(line, "~ "); advanced {
+			for name := range strings.FieldsSeq(names) {
+				properties[name] = fields{"description": "An advanced field. The lab stores it unchecked, and does not simulate it.", "x-kubernetes-preserve-unknown-fields": true}
+			}
+			continue
+		}
+		match := fieldLine.FindStringSubmatch(line)
+		if match == nil {
+			return fmt.Errorf("%q is not a field", line)
+		}
+		field, err := f.readField(modifier.FindAllString(match[3], -1), nested)
+		if err != nil {
+			return fmt.Errorf("%s: %w", match[1], err)
+		}
+		field["description"], properties[match[1]] = match[4], field
+		if match[2] != "" {
+			required, _ := object["required"].([]string)
+			object["required"] = append(required, match[1])
+		}
+	}
+	return nil
+}
+
+func (f File) readField(modifiers, nested []string) (field fields, err error) {
+	if len(modifiers) > 0 && modifiers[0] == "[]" {
+		items, err := f.readField(modifiers[1:], nested)
+		return fields{"type": "array", "items": items}, err
+	}
+	field = fields{"type": "string"}
+	for _, m := range modifiers {
+		var value any
+		switch shape := cmp.Or(f.Shapes[m[1:]], commonShapes[m[1:]]); {
+		case types[m] != nil:
+			delete(field, "type")
+			maps.Copy(field, types[m])
+		case m[0] == '@' && shape != "":
+			nested = append(lines(shape), nested...)
+		case m[0] == '(':
+			field["enum"] = strings.Split(m[1:len(m)-1], "|")
+		case m[0] == '!':
+			field["x-kubernetes-validations"] = []fields{{"rule": "self == oldSelf", "message": m[2 : len(m)-1]}}
+		case strings.ContainsAny(m[:1], "=<>") && yaml.Unmarshal([]byte(strings.TrimLeft(m, "=<>")), &value) == nil:
+			field[map[byte]string{'=': "default", '>': "minimum", '<': "maximum"}[m[0]]] = value
+		default:
+			return nil, fmt.Errorf("%q is no type, shape or rule", m)
+		}
+	}
+	if nested != nil {
+		err = f.addFields(field, nested)
+	}
+	return field, err
+}

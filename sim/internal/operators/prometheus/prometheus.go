@@ -1,0 +1,143 @@
+// Package prometheus simulates the Prometheus Operator. A Prometheus becomes a StatefulSet.
+// A ServiceMonitor becomes no object at all, only some lines of that Prometheus's configuration.
+package prometheus
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/words"
+	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
+)
+
+//go:embed manifests
+var files embed.FS
+
+const (
+	serverImage = "quay.io/prometheus/prometheus"
+	service     = "prometheus-operated"
+)
+
+// Package is the catalog's entry.
+var Package = func() kit.Package {
+	servers := kit.Operating("prometheus-operator", reconcile, &appsv1.StatefulSet{}, &corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{})
+	servers.Component, servers.Watches = "prometheus-controller", []loop.Watch{kit.WakeAll[monitor, prometheus](), kit.WakeAll[corev1.Namespace, prometheus]()}
+	p := kit.NewPackage("prometheus", files,
+		kit.Managed("", &loop.Program{
+			Name: "prometheus-operator", Agent: "PrometheusOperator", Image: observe.Image{Repository: "quay.io/prometheus-operator/prometheus-operator"},
+			Logs: loop.Logfmt, Controllers: []*loop.Controller{servers},
+		}),
+		&loop.Program{Name: "prometheus", Image: observe.Image{Repository: serverImage}, Logs: loop.Logfmt, Exec: wget},
+	)
+	bundle := kit.Join(p.CRDs, p.Operator)
+	for _, release := range []string{"download/v0.93.0", "latest/download"} {
+		p.Addresses["https://github.com/prometheus-operator/prometheus-operator/releases/"+release+"/bundle.yaml"] = bundle
+	}
+	return p
+}()
+
+var group = schema.GroupVersion{Group: "monitoring.coreos.com", Version: "v1"}
+
+type prometheus struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Version           string                      `json:"version"`
+		Replicas          *int32                      `json:"replicas"`
+		Paused            bool                        `json:"paused"`
+		Account           string                      `json:"serviceAccountName"`
+		ScrapeInterval    string                      `json:"scrapeInterval"`
+		Resources         corev1.ResourceRequirements `json:"resources"`
+		Monitors          *metav1.LabelSelector       `json:"serviceMonitorSelector"`
+		MonitorNamespaces *metav1.LabelSelector       `json:"serviceMonitorNamespaceSelector"`
+	} `json:"spec"`
+	Status *status `json:"status"`
+}
+
+type status struct {
+	Paused      bool           `json:"paused"`
+	Replicas    int32          `json:"replicas"`
+	Available   int32          `json:"availableReplicas"`
+	Unavailable int32          `json:"unavailableReplicas"`
+	Updated     int32          `json:"updatedReplicas"`
+	Conditions  kit.Conditions `json:"conditions"`
+}
+
+func (*prometheus) CustomKind() schema.GroupVersionKind { return group.WithKind("Prometheus") }
+
+func reconcile(c *loop.Context, p *prometheus) (loop.Result, error) {
+	if p.DeletionTimestamp != nil {
+		return loop.Result{}, nil
+	}
+	if p.Spec.Paused {
+		return kit.Rest("nothing", "paused"), report(c, p, nil)
+	}
+	monitors := selectMonitors(c, p)
+	decision, err := kit.Keep(c, children(c, p, monitors)...)
+	if err == nil && !decision.Acted() {
+		decision.Want, decision.See = "a Prometheus", words.Count(len(monitors), "monitor")
+	}
+	return loop.Result{Decision: decision}, cmp.Or(report(c, p, err), err)
+}
+
+func children(c *loop.Context, p *prometheus, monitors []*monitor) []metav1.Object {
+	name := "prometheus-" + p.Name
+	ours := labels.Set{
+		"prometheus": p.Name, "operator.prometheus.io/name": p.Name, "app.kubernetes.io/instance": p.Name,
+		"app.kubernetes.io/name": "prometheus", "app.kubernetes.io/managed-by": "prometheus-operator",
+	}
+	const reloader = "quay.io/prometheus-operator/prometheus-config-reloader:v0.93.0"
+	pod := kit.Running(p.Spec.Account, "prometheus", serverImage+":"+cmp.Or(p.Spec.Version, "v3.13.1"))
+	pod.Containers[0].Resources, pod.Containers[0].Ports = p.Spec.Resources, []corev1.ContainerPort{{Name: "web", ContainerPort: 9090}}
+	pod.InitContainers, pod.Containers = kit.Containers(reloader, "init-config-reloader"), append(pod.Containers, kit.Containers(reloader, "config-reloader")...)
+	pod.Volumes = []corev1.Volume{kit.SecretVolume(configVolume, name)}
+	set := kit.StatefulSet(kit.Child(p, name, ours), service, ptr.Deref(p.Spec.Replicas, 1), pod)
+	set.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/default-container": "prometheus"}
+
+	// A namespace has one Service for all its Prometheuses, so each is an owner and none the controller.
+	shared := kit.Headless(metav1.ObjectMeta{Namespace: p.Namespace, Name: service}, labels.Set{"app.kubernetes.io/name": "prometheus"}, kit.Port("web", 9090))
+	for _, owner := range object.List[prometheus](c, p.Namespace) {
+		shared.OwnerReferences = append(shared.OwnerReferences, kit.SharedBy(owner))
+	}
+	return []metav1.Object{
+		&corev1.Secret{ObjectMeta: kit.Child(p, name, ours), Data: map[string][]byte{configFile: configure(p, monitors)}},
+		kit.Secret(kit.Child(p, name+"-web-config", ours), map[string]string{"web-config.yaml": ""}),
+		kit.Secret(kit.Child(p, name+"-tls-assets-0", ours), nil),
+		kit.Secret(kit.Child(p, name+"-thanos-prometheus-http-client-file", ours), map[string]string{"prometheus.http-client-file.yaml": ""}),
+		&corev1.ConfigMap{ObjectMeta: kit.Child(p, name+"-rulefiles-0", ours)}, shared, set,
+	}
+}
+
+func report(c *loop.Context, p *prometheus, problem error) error {
+	next := new(*p)
+	next.Status = &status{Paused: p.Spec.Paused, Conditions: cmp.Or(p.Status, &status{}).Conditions}
+	available := kit.When("Available", false, "StatefulSetNotFound", "")
+	if set := object.Get[appsv1.StatefulSet](c, p.Namespace, "prometheus-"+p.Name); set != nil {
+		have := set.Status
+		next.Status.Replicas, next.Status.Available, next.Status.Updated, next.Status.Unavailable = have.Replicas, have.ReadyReplicas, have.UpdatedReplicas, have.Replicas-have.ReadyReplicas
+		switch available = kit.When("Available", true, "", ""); {
+		case have.ReadyReplicas >= *set.Spec.Replicas:
+		case have.ReadyReplicas == 0:
+			available = kit.When("Available", false, "NoPodReady", "")
+		default:
+			available.Status, available.Reason = "Degraded", "SomePodsNotReady"
+		}
+	}
+	reconciled := kit.When("Reconciled", true, "", "")
+	if problem != nil {
+		reconciled = kit.When("Reconciled", false, "ReconciliationFailed", fmt.Sprint(problem))
+	}
+	next.Status.Conditions.Set(c, available.Of(p))
+	next.Status.Conditions.Set(c, reconciled.Of(p))
+	return c.Patch(p, next, "status")
+}

@@ -1,0 +1,89 @@
+package prometheus
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"oplab/internal/object"
+	"oplab/sim/internal/loop"
+)
+
+type target struct {
+	Pool   string            `json:"scrapePool"`
+	URL    string            `json:"scrapeUrl"`
+	Labels map[string]string `json:"labels"`
+}
+
+// wget asks the server in its own pod what it would scrape. Only there does a wrong Service label or port name show.
+func wget(c *loop.Context, args []string) (string, error) {
+	if len(args) == 0 || args[0] != "wget" {
+		return "", loop.ErrNoCommand
+	}
+	if !strings.HasSuffix(args[len(args)-1], "localhost:9090/api/v1/targets") {
+		return "", errors.New("that is not simulated: the lab's Prometheus answers only wget -qO- localhost:9090/api/v1/targets")
+	}
+	var file config
+	unzipped, err := gzip.NewReader(bytes.NewReader(c.Mounted(configVolume)[configFile]))
+	if err == nil {
+		text, _ := io.ReadAll(io.LimitReader(unzipped, 1<<20)) // What is cut short does not parse.
+		err = yaml.Unmarshal(text, &file)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the configuration cannot be read: %w", err)
+	}
+	targets := []target{}
+	for _, j := range file.Jobs {
+		namespaces := j.Discovery[0].Namespaces.Names
+		if namespaces == nil {
+			namespaces = []string{""}
+		}
+		for _, namespace := range namespaces {
+			targets = append(targets, discover(c, j, namespace)...)
+		}
+	}
+	answer, err := json.Marshal(map[string]any{"status": "success", "data": map[string]any{"activeTargets": targets}})
+	return string(answer) + "\n", err
+}
+
+// discover reads the API as the server's own ServiceAccount, which you must have given the right to.
+func discover(c *loop.Context, j job, namespace string) (targets []target) {
+	if err := cmp.Or(c.Can("list", object.ResourceOf[corev1.Endpoints](), namespace, ""), c.Can("list", object.ResourceOf[corev1.Service](), namespace, "")); err != nil {
+		c.Log("error", "Failed to watch", "err", err.Error())
+		return nil
+	}
+	for _, service := range object.List[corev1.Service](c, namespace) {
+		found := map[string]string{}
+		for name, value := range service.Labels {
+			found[serviceLabel(name)] = value
+		}
+		for _, subset := range cmp.Or(object.Get[corev1.Endpoints](c.Network(), service.Namespace, service.Name), &corev1.Endpoints{}).Subsets {
+			for _, port := range subset.Ports {
+				if found[portLabel] = port.Name; slices.ContainsFunc(j.Filters, func(f filter) bool { return f.rejects(found) }) {
+					continue
+				}
+				for _, address := range subset.Addresses {
+					targets = append(targets, target{j.Name, fmt.Sprintf("http://%s:%d%s", address.IP, port.Port, cmp.Or(j.Path, "/metrics")), map[string]string{
+						"job": service.Name, "namespace": service.Namespace, "pod": cmp.Or(address.TargetRef, &corev1.ObjectReference{}).Name,
+					}})
+				}
+			}
+		}
+	}
+	return targets
+}
+
+func (f filter) rejects(labels map[string]string) bool {
+	matches, _ := regexp.MatchString("^(?:"+f.Regex+")$", labels[f.Label[0]])
+	return matches != (f.Action == "keep")
+}

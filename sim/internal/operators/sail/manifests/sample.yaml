@@ -1,0 +1,3 @@
+{{namespace "istio-system"}}
+---
+{{object "sailoperator.io/v1" "Istio" "" "default"}}
