@@ -76,7 +76,8 @@ func Load(dir fs.FS) (*Course, error) {
 		index.complain(1, "the course has no lessons")
 	}
 	playground, err := loadLesson(builtin, "playground/playground.yaml", nil)
-	if err := errors.Join(append(errs, index.err(), err)...); err != nil {
+	catalog := read(builtin, "playground/catalog.yaml", &playground.Catalog)
+	if err := errors.Join(append(errs, index.err(), catalog.err(), err)...); err != nil {
 		return nil, err
 	}
 	playground.ID, c.outline.Playground = play.PlaygroundID, &playground.Lesson

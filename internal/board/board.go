@@ -92,15 +92,13 @@ func current(all []*Lane, screen play.Screen, history []observe.Entry) *Lane {
 
 // open keeps the lanes' order. With no lane of a built-in kind, an empty one holds their tabs.
 func (b *Board) open(all []*Lane, current *Lane) {
-	room := maxOpenLanes - 1
+	// Lanes with an object come before those without, and a minor one opens only when it is chosen.
+	others := slices.DeleteFunc(slices.Clone(all), func(l *Lane) bool { return l == current || l.Minor })
+	slices.SortStableFunc(others, func(a, b *Lane) int { return cmp.Compare(min(len(b.Name), 1), min(len(a.Name), 1)) })
 	for _, lane := range all {
-		switch lane.Current = lane == current; {
-		case lane.Current:
+		if lane.Current = lane == current; lane.Current || slices.Contains(others[:min(len(others), maxOpenLanes-1)], lane) {
 			b.Lanes = append(b.Lanes, lane)
-		case room > 0:
-			b.Lanes = append(b.Lanes, lane)
-			room--
-		default:
+		} else {
 			b.Folded = append(b.Folded, lane)
 		}
 	}

@@ -4,11 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
@@ -35,6 +32,12 @@ type Lane struct {
 	Spare, Current bool
 	// Repeat is true when an earlier lane has the same kind, and so its tab and its operator's pod.
 	Repeat bool
+	// Minor marks a lane that starts folded away: part of an operator's own installation, or an operator's kind with no object.
+	Minor bool
+	// Siblings counts the other kinds of its API group, if that is large enough to fold into one tab.
+	Siblings int
+	// Watched is true if a controller reacts to the kind, even one that has no dial.
+	Watched bool
 
 	Sheet *Sheet
 	// Owned are drawn, and Tucked only counted: "3 Services".
@@ -47,13 +50,6 @@ type Lane struct {
 
 	root     *object.Object
 	operator *operator
-}
-
-// operator is a catalog operator, as far as it is installed.
-type operator struct {
-	observe.Operator
-	pods        []*corev1.Pod
-	deployments []types.UID
 }
 
 // workloads are the built-in kinds that get a lane.
@@ -88,25 +84,37 @@ func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lan
 		kind, _ := view.Kind(name)
 		for _, root := range view.List(kind.Resource, "") {
 			if root.Controller() == nil && !strings.HasPrefix(root.Namespace, "kube-") && !partOf(operators, root) {
-				add(Lane{Kind: kind.GroupVersionKind, Tab: BuiltIn, Name: root.Name, root: root})
+				add(Lane{Kind: kind.GroupVersionKind, Tab: BuiltIn, Name: root.Name, root: root, Minor: atHome(operators, root)})
 			}
 		}
 	}
-	seen := map[schema.GroupResource]bool{}
-	for _, kind := range view.Kinds {
-		if !kind.Learned || seen[kind.Resource] {
-			continue
-		}
-		seen[kind.Resource] = true
-		for _, root := range view.List(kind.Resource, "") {
-			if root.Controller() == nil {
-				add(Lane{Kind: kind.GroupVersionKind, Tab: Learned, Name: root.Name, root: root})
+	for _, group := range learnedGroups(view) {
+		folds, before := len(only) == 0 && len(group) > maxUnfoldedKinds, len(found)
+		for _, kind := range group {
+			for _, root := range view.List(kind.Resource, "") {
+				// OLM's copies stand for an object that has a lane already.
+				if len(root.Owners) == 0 && root.Labels["olm.copiedFrom"] == "" {
+					add(Lane{Kind: kind.GroupVersionKind, Tab: Learned, Name: root.Name, root: root, Watched: view.Watched[kind.Resource]})
+				}
+			}
+			if !folds {
+				ofKind(kind.GroupVersionKind, Learned)
 			}
 		}
-		ofKind(kind.GroupVersionKind, Learned)
+		if folds && len(found) == before {
+			main := slices.IndexFunc(group, func(k observe.Kind) bool {
+				return slices.ContainsFunc(operators, func(o *operator) bool { return o.Main && o.Kind.GroupKind() == k.GroupKind() })
+			})
+			ofKind(group[max(0, main)].GroupVersionKind, Learned).Minor = main < 0
+		}
+		for _, lane := range found[before:] {
+			if folds {
+				lane.Siblings = len(group) - 1
+			}
+		}
 	}
 	for _, o := range operators {
-		if len(o.pods)+len(o.deployments) > 0 {
+		if _, served := view.Kind(o.Kind.GroupKind().String()); o.Main && !served && len(o.pods)+len(o.deployments) > 0 {
 			ofKind(o.Kind, Missing)
 		}
 	}
@@ -129,36 +137,28 @@ func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lan
 	return found
 }
 
+// maxUnfoldedKinds is how many kinds an API group may have and still get a tab for each.
+const maxUnfoldedKinds = 3
+
+// learnedGroups returns one version of each learned kind, by API group.
+func learnedGroups(view *observe.View) (groups [][]observe.Kind) {
+	for _, kind := range view.Kinds {
+		i := slices.IndexFunc(groups, func(group []observe.Kind) bool { return group[0].Group == kind.Group })
+		switch {
+		case !kind.Learned:
+		case i < 0:
+			groups = append(groups, []observe.Kind{kind})
+		case !slices.ContainsFunc(groups[i], func(k observe.Kind) bool { return k.Resource == kind.Resource }):
+			groups[i] = append(groups[i], kind)
+		}
+	}
+	return groups
+}
+
 func inFocus(only []string, kind, name string) bool {
 	return len(only) == 0 || slices.ContainsFunc(only, func(entry string) bool {
 		wantedKind, wantedName, named := strings.Cut(entry, "/")
 		return strings.EqualFold(wantedKind, kind) && (!named || wantedName == name)
-	})
-}
-
-func installedOperators(view *observe.View) []*operator {
-	var operators []*operator
-	for _, known := range view.Operators {
-		o := &operator{Operator: known}
-		for _, pod := range object.List[corev1.Pod](view, "") {
-			if slices.ContainsFunc(pod.Spec.Containers, o.Image.RunsIn) {
-				o.pods = append(o.pods, pod)
-			}
-		}
-		for _, d := range object.List[appsv1.Deployment](view, "") {
-			if slices.ContainsFunc(d.Spec.Template.Spec.Containers, o.Image.RunsIn) {
-				o.deployments = append(o.deployments, d.UID)
-			}
-		}
-		operators = append(operators, o)
-	}
-	return operators
-}
-
-// partOf reports whether an object is an operator's own, and so drawn in the lane of the kind that it operates.
-func partOf(operators []*operator, o *object.Object) bool {
-	return slices.ContainsFunc(operators, func(op *operator) bool {
-		return slices.Contains(op.deployments, o.UID) || slices.ContainsFunc(op.pods, func(pod *corev1.Pod) bool { return pod.UID == o.UID })
 	})
 }
 
@@ -168,7 +168,7 @@ func (l *Lane) written(view observe.View) int64 {
 	if kind, served := view.Kind(l.Kind.GroupKind().String()); subject == nil && served {
 		subject = view.Get(object.ResourceOf[apiextensionsv1.CustomResourceDefinition](), "", kind.Resource.String())
 	}
-	if subject == nil {
+	if subject == nil || l.Minor {
 		return 0
 	}
 	return subject.Revision

@@ -76,8 +76,9 @@ func nodes(view *observe.View, lanes []*Lane) []Node {
 		rows = append(rows, Node{Name: node.Name, ControlPlane: controlPlane, Closed: node.Spec.Unschedulable})
 	}
 	rows = append(rows, Node{})
+	drawn := map[types.UID]bool{}
 	for _, lane := range lanes {
-		tiles := lane.tilesByNode(view)
+		tiles := lane.tilesByNode(view, drawn)
 		for i := range rows {
 			rows[i].Cells = append(rows[i].Cells, fold(tiles[rows[i].Name]))
 		}
@@ -85,7 +86,8 @@ func nodes(view *observe.View, lanes []*Lane) []Node {
 	return slices.DeleteFunc(rows, func(n Node) bool { return (n.ControlPlane || n.Name == "") && n.Empty() })
 }
 
-func (l *Lane) tilesByNode(view *observe.View) map[string][]Tile {
+// tilesByNode draws an operator's pods in the first lane that it works for. Drawn holds the first pod of each that has been.
+func (l *Lane) tilesByNode(view *observe.View, drawn map[types.UID]bool) map[string][]Tile {
 	var pods []*corev1.Pod
 	if l.root != nil {
 		pods = podsUnder(view, l.root, maxOwnerDepth)
@@ -93,8 +95,8 @@ func (l *Lane) tilesByNode(view *observe.View) map[string][]Tile {
 	// A new pod goes last, so that the others keep their places.
 	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	var operatorPods []*corev1.Pod
-	if l.operator != nil && !l.Repeat {
-		operatorPods = l.operator.pods
+	if l.operator != nil && len(l.operator.pods) > 0 && !drawn[l.operator.pods[0].UID] {
+		operatorPods, drawn[l.operator.pods[0].UID] = l.operator.pods, true
 	}
 	tiles := map[string][]Tile{}
 	for _, pod := range slices.Concat(pods, operatorPods) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -66,6 +67,9 @@ func sheetOf(view *observe.View, o *object.Object) Sheet {
 
 // factOf prefers the field that scales the object, and otherwise takes the spec's first plain value.
 func factOf(view *observe.View, o *object.Object) string {
+	if o.Resource == object.ResourceOf[corev1.Pod]() {
+		return "image: " + object.As[corev1.Pod](o).Spec.Containers[0].Image
+	}
 	spec, _ := o.Fields()["spec"].(map[string]any)
 	preferred := []string{"replicas", "completions"}
 	if crd := object.Get[apiextensionsv1.CustomResourceDefinition](view, "", o.Resource.String()); crd != nil {
@@ -82,15 +86,22 @@ func factOf(view *observe.View, o *object.Object) string {
 	return ""
 }
 
+// verdicts are the places where operators put one word for how an object is doing.
+var verdicts = [][]string{{"phase"}, {"state"}, {"sync", "status"}, {"cluster", "status"}}
+
 func statusOf(o *object.Object) string {
-	if phase, found, _ := unstructured.NestedString(o.Fields(), "status", "phase"); found {
-		return phase
+	status, reported := o.Fields()["status"].(map[string]any)
+	for _, path := range verdicts {
+		if word, found, _ := unstructured.NestedString(status, path...); found {
+			return word
+		}
 	}
-	if o.Fields()["status"] == nil {
-		return "No status"
+	conditions, _ := status["conditions"].([]any)
+	for _, entry := range conditions {
+		condition, _ := entry.(map[string]any)
+		if kind, _ := condition["type"].(string); strings.HasSuffix(kind, "Ready") || kind == "Available" {
+			return map[bool]string{true: "Ready", false: "Not ready"}[condition["status"] == "True"]
+		}
 	}
-	if o.Condition("Ready") {
-		return "Ready"
-	}
-	return "Not ready"
+	return map[bool]string{true: "Has a status", false: "No status"}[reported]
 }

@@ -24,6 +24,8 @@ type View struct {
 	Operators []Operator
 	Dials     map[DialID]Dial
 	Outside   Outside
+	// Watched holds what the controllers that run now react to.
+	Watched map[schema.GroupResource]bool
 	// Journal holds the latest entries, oldest first, and Since is when it was last cleared.
 	Journal []Entry
 	Since   time.Time

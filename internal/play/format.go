@@ -19,6 +19,15 @@ type Course struct {
 	Playground *Lesson `yaml:"-"`
 }
 
+// Offer is an operator in the playground's catalog: the kinds that it adds, and commands to install and try it.
+type Offer struct {
+	Name    string   `yaml:"name"`
+	About   string   `yaml:"about"`
+	Adds    []string `yaml:"adds"`
+	Install []string `yaml:"install"`
+	Try     []string `yaml:"try"`
+}
+
 // PlaygroundID is no valid id for a lesson, so no course can take it.
 const PlaygroundID = "_playground"
 
@@ -39,6 +48,9 @@ type Term struct {
 
 // Lesson is one lesson.yaml. Its ID is its folder's name.
 type Lesson struct {
+	// Catalog is the playground's alone.
+	Catalog []Offer `yaml:"-"`
+
 	Title   string  `yaml:"title"`
 	Summary string  `yaml:"summary"`
 	Minutes int     `yaml:"minutes"`

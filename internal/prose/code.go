@@ -21,15 +21,20 @@ func (codeBlocks) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
-		code := html.EscapeString(strings.TrimRight(string(node.Lines().Value(source)), "\n"))
-		if string(node.(*ast.FencedCodeBlock).Language(source)) != "sh" {
-			_, err = fmt.Fprintf(w, `<pre><code>%s</code></pre>`, code)
-			return ast.WalkContinue, err
+		code := strings.TrimRight(string(node.Lines().Value(source)), "\n")
+		if string(node.(*ast.FencedCodeBlock).Language(source)) == "sh" {
+			_, err = w.WriteString(Command(code))
+		} else {
+			_, err = fmt.Fprintf(w, `<pre><code>%s</code></pre>`, html.EscapeString(code))
 		}
-		words := word.ReplaceAllStringFunc(code, keepWhole)
-		_, err = fmt.Fprintf(w, `<div class="command"><pre><code>%s</code></pre><button type="button" title="Run" aria-label="Run %s"></button></div>`, words, code)
 		return ast.WalkContinue, err
 	})
+}
+
+// Command returns the HTML of a shell line that a click runs.
+func Command(line string) string {
+	code := html.EscapeString(line)
+	return fmt.Sprintf(`<div class="command"><pre><code>%s</code></pre><button type="button" title="Run" aria-label="Run %s"></button></div>`, word.ReplaceAllStringFunc(code, keepWhole), code)
 }
 
 // keepWhole makes a word an element, so that a narrow column does not break a flag at its hyphens. An address has to break.

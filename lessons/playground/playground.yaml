@@ -24,16 +24,6 @@ steps:
       kubectl apply -f snack.yaml
       ```
 
-      **Install an operator, and give it work**
-
-      ```sh
-      kubectl apply -f https://oplab.example/cloudnative-pg/crds.yaml -f https://oplab.example/cloudnative-pg/operator.yaml && kubectl rollout status deploy -n cnpg-system
-      ```
-
-      ```sh
-      kubectl apply -f https://oplab.example/cloudnative-pg/sample.yaml
-      ```
-
       **See what else there is**
 
       ```sh

@@ -1,11 +1,15 @@
 package shell_test
 
 import (
+	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"runtime/metrics"
 	"strings"
 	"testing"
 
+	"oplab/sim"
 	"oplab/sim/shell"
 )
 
@@ -43,4 +47,32 @@ func BenchmarkKubectl(b *testing.B) {
 		}
 		kubectl("delete configmap oplab-bench", "")
 	}
+}
+
+// BenchmarkHelmInstall runs cert-manager's install in this process, so that all its CPU is counted, until the hook has passed.
+func BenchmarkHelmInstall(b *testing.B) {
+	install := func() *sim.Cluster {
+		cluster := newCluster.Fork()
+		const line = "helm install cert-manager cert-manager --repo https://charts.jetstack.io -n cert-manager --create-namespace --set crds.enabled=true"
+		if status, err := shell.New(cluster, nil).Run(b.Context(), line, io.Discard, os.Stderr); status != 0 {
+			b.Fatal(status, err)
+		}
+		return cluster
+	}
+	read := func() (cpu float64, heap uint64) {
+		runtime.GC()
+		runtime.GC()
+		samples := []metrics.Sample{{Name: "/cpu/classes/total:cpu-seconds"}, {Name: "/cpu/classes/idle:cpu-seconds"}, {Name: "/gc/heap/live:bytes"}}
+		metrics.Read(samples)
+		return samples[0].Value.Float64() - samples[1].Value.Float64(), samples[2].Value.Uint64()
+	}
+	clusters := []*sim.Cluster{install()}
+	cpuBefore, heapBefore := read()
+	for b.Loop() {
+		clusters = append(clusters, install())
+	}
+	cpu, heap := read()
+	b.ReportMetric((cpu-cpuBefore)*1000/float64(b.N), "cpu-ms/op")
+	b.ReportMetric(float64(heap-heapBefore)/1e6/float64(b.N), "MB/cluster")
+	runtime.KeepAlive(clusters)
 }

@@ -41,21 +41,28 @@ func TestMain(m *testing.M) {
 // with "$ ", what it printed on both streams, and "[N]" if it exited with N. Each has its own cluster.
 type step struct{ command, output string }
 
-func TestTranscripts(t *testing.T) {
-	eachTranscript(t, "testdata", func(t *testing.T, path string, archive *txtar.Archive) {
-		description, want, got := replay(t, archive)
-		if *update {
-			for _, s := range got {
-				description += "$ " + s.command + "\n" + s.output
-			}
-			archive.Comment = []byte(description)
-			if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
-				t.Fatal(err)
-			}
-			return
-		}
+func TestTranscripts(t *testing.T) { eachTranscript(t, "testdata", checkOrUpdate) }
+
+func TestOperators(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a while")
+	}
+	eachTranscript(t, "testdata/operators", checkOrUpdate)
+}
+
+func checkOrUpdate(t *testing.T, path string, archive *txtar.Archive) {
+	description, want, got := replay(t, archive)
+	if !*update {
 		compare(t, want, got, func(output, _ string) string { return output })
-	})
+		return
+	}
+	for _, s := range got {
+		description += "$ " + s.command + "\n" + s.output
+	}
+	archive.Comment = []byte(description)
+	if err := os.WriteFile(path, txtar.Format(archive), 0o644); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // These hold what a real control plane printed, so -update leaves them alone.

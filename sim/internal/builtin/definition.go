@@ -23,7 +23,7 @@ func definitionController() *loop.Controller {
 		Agent: "kube-apiserver", User: privileged(user.APIServerUser),
 		Watches: []loop.Watch{{Keys: func(cluster object.Reader, changed *object.Object) []loop.Key {
 			if changed.Resource == custom.Definitions { // It may have freed a name that another wants.
-				return loop.KeysOf(cluster, "", func(d *crd) bool { return !apihelpers.IsCRDConditionTrue(d, apiextensionsv1.NamesAccepted) })
+				return unservedBeside(cluster, changed)
 			}
 			if definition := cluster.Get(custom.Definitions, "", changed.Resource.String()); definition != nil && definition.Deleting {
 				return []loop.Key{loop.KeyOf(definition)}
@@ -31,6 +31,31 @@ func definitionController() *loop.Controller {
 			return nil
 		}}},
 	}
+}
+
+// unservedBeside returns the other CRDs of a group whose names have not been accepted.
+func unservedBeside(cluster object.Reader, changed *object.Object) (keys []loop.Key) {
+	for _, o := range cluster.List(custom.Definitions, "") {
+		if inSameGroup(o, changed.Name) && !namingOf(o).accepted() {
+			keys = append(keys, loop.KeyOf(o))
+		}
+	}
+	return keys
+}
+
+func inSameGroup(other *object.Object, name string) bool {
+	return other.Name != name && schema.ParseGroupResource(other.Name).Group == schema.ParseGroupResource(name).Group
+}
+
+// naming is a CRD without its schemas, which are most of it and slow to decode.
+type naming struct {
+	Status apiextensionsv1.CustomResourceDefinitionStatus `json:"status"`
+}
+
+func namingOf(o *object.Object) *naming { return object.As[naming](o) }
+
+func (n *naming) accepted() bool {
+	return apihelpers.IsCRDConditionTrue(&crd{Status: n.Status}, apiextensionsv1.NamesAccepted)
 }
 
 // approvalReasons are for the CRDs in Kubernetes' own groups, which must say who approved them.
@@ -86,11 +111,11 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 // It returns the last conflict, if there is one.
 func acceptNames(cluster object.Reader, definition *crd) (reason, name string) {
 	resources, kinds := sets.New[string](), sets.New[string]()
-	sameGroup := func(o *object.Object) bool {
-		return o.Name != definition.Name && schema.ParseGroupResource(o.Name).Group == definition.Spec.Group
-	}
-	for _, other := range object.Where[crd](cluster, "", sameGroup) {
-		taken := other.Status.AcceptedNames
+	for _, other := range cluster.List(custom.Definitions, "") {
+		if !inSameGroup(other, definition.Name) {
+			continue
+		}
+		taken := namingOf(other).Status.AcceptedNames
 		resources.Insert(taken.Plural, taken.Singular).Insert(taken.ShortNames...)
 		kinds.Insert(taken.Kind, taken.ListKind)
 	}

@@ -124,5 +124,12 @@ func (l *Loop) View() observe.View {
 			view.Operators, main = append(view.Operators, operator), false
 		}
 	}
+	view.Watched = map[schema.GroupResource]bool{}
+	for _, w := range l.workers {
+		view.Watched[w.For] = true
+		for _, watch := range w.Watches {
+			view.Watched[watch.Resource] = true
+		}
+	}
 	return view
 }

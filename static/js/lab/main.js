@@ -1,6 +1,6 @@
 // A lab: terminals and an editor, on a desk that the server keeps.
 
-import { byId, closest } from "../dom.js";
+import { closest } from "../dom.js";
 import { notify } from "../messages.js";
 import { Editor } from "./editor.js";
 import { enableFiles, listFiles } from "./files.js";
@@ -20,11 +20,12 @@ export function start(transmit) {
   enableFiles(editor);
   enablePanes();
 
-  byId("story").addEventListener("click", (click) => {
+  document.addEventListener("click", (click) => {
     const command = closest(click.target, ".lab .command")?.querySelector("code");
     // Someone who has selected part of a command wants to copy it.
     const selecting = getSelection()?.toString() && !closest(click.target, "button");
     if (!command || selecting || click.detail > 1) return;
+    document.getElementById("catalog")?.hidePopover();
     bringForward("terminal");
     terminals.send("run", command.textContent ?? "");
     if (click.detail === 1 && matchMedia("(pointer: fine)").matches) terminals.focus();

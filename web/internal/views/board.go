@@ -29,14 +29,22 @@ func (p Page) shelf() []*board.Lane {
 	}
 	shelf := []*board.Lane{{Tab: board.BuiltIn}}
 	for _, lane := range realLanes(p.Board) {
-		shown := slices.ContainsFunc(shelf, func(other *board.Lane) bool { return other.Kind == lane.Kind })
-		if lane.Tab != board.BuiltIn && !shown && len(shelf) < maxShelved {
+		shown := slices.ContainsFunc(shelf, func(other *board.Lane) bool {
+			return other.Kind == lane.Kind || lane.Siblings > 0 && other.Kind.Group == lane.Kind.Group
+		})
+		if lane.Tab != board.BuiltIn && !lane.Minor && !shown && len(shelf) < maxShelved {
 			shelf = append(shelf, lane)
 		}
 	}
 	// Tabs keep their places as lanes open and fold.
 	slices.SortStableFunc(shelf, func(a, b *board.Lane) int { return strings.Compare(a.Kind.Kind, b.Kind.Kind) })
 	return shelf
+}
+
+func isTucked(lane *board.Lane) bool { return lane.Minor && !lane.Current }
+
+func countTucked(lanes []*board.Lane) int {
+	return len(slices.DeleteFunc(slices.Clone(lanes), func(lane *board.Lane) bool { return !isTucked(lane) }))
 }
 
 // maxOpenPiles is how many kinds of loose objects are drawn without being asked for.

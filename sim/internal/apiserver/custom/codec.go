@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/crdserverscheme"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -26,6 +27,15 @@ func (typer) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, e
 }
 
 func (typer) Recognizes(schema.GroupVersionKind) bool { return true }
+
+// envelopeTyper keeps a watch event away from the CRD's converter, which knows only the object inside.
+type envelopeTyper struct{ runtime.ObjectTyper }
+
+func (t envelopeTyper) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, error) {
+	found, unversioned, err := t.ObjectTyper.ObjectKinds(obj)
+	_, isEvent := obj.(*metav1.WatchEvent)
+	return found, unversioned || isEvent, err
+}
 
 type creater struct{}
 
@@ -67,7 +77,7 @@ func (s *shape) SupportedMediaTypes() []runtime.SerializerInfo { return allForma
 
 // EncoderForVersion implements [runtime.NegotiatedSerializer].
 func (s *shape) EncoderForVersion(encoder runtime.Encoder, version runtime.GroupVersioner) runtime.Encoder {
-	return versioning.NewCodec(encoder, nil, s.converter, kinds.Scheme, kinds.Scheme, nil, version, nil, "custom resources")
+	return versioning.NewCodec(encoder, nil, s.converter, kinds.Scheme, envelopeTyper{kinds.Scheme}, nil, version, nil, "custom resources")
 }
 
 // DecoderToVersion implements [runtime.NegotiatedSerializer]: a request's body is pruned, then defaulted.

@@ -155,7 +155,7 @@ func (p *pass) set(condition kit.Condition) {
 	p.next.Status.Conditions.Set(p.c, condition.Of(p.cert))
 }
 
-func (p *pass) save() error { return p.c.Patch(p.cert, p.next, "status") }
+func (p *pass) save() error { return p.c.UpdateStatus(p.cert, p.next) }
 
 // request returns the Certificate's request for a revision, or nil.
 func (p *pass) request(revision int) *request {

@@ -29,8 +29,13 @@ func (d stampingDriver) Create(key string, r release.Releaser) error {
 	return d.Driver.Create(key, d.h.stamped(r))
 }
 
+// Update skips the notes that Helm makes before each hook of a pending release. Each compresses the whole chart, and the outcome overwrites them all.
 func (d stampingDriver) Update(key string, r release.Releaser) error {
-	return d.Driver.Update(key, d.h.stamped(r))
+	stamped := d.h.stamped(r)
+	if stamped.Info.Status.IsPending() {
+		return nil
+	}
+	return d.Driver.Update(key, stamped)
 }
 
 // stamped changes a release in place. Only a time that has just come from the wall clock has a monotonic reading.

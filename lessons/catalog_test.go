@@ -1,0 +1,38 @@
+package lessons
+
+import (
+	"strings"
+	"testing"
+
+	"oplab/internal/observe"
+	"oplab/sim"
+	"oplab/sim/shell"
+)
+
+func TestTheWholeCatalogInstallsSideBySide(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes a while")
+	}
+	course, err := Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cluster := sim.New(sim.Options{})
+	terminal := shell.New(cluster, nil)
+	for _, offer := range course.outline.Playground.Catalog {
+		for _, line := range append(offer.Install, offer.Try...) {
+			var out strings.Builder
+			if status, err := terminal.Run(t.Context(), line, &out, &out); status != 0 {
+				t.Errorf("%s: %d, %v\n%s", line, status, err, &out)
+			}
+		}
+		cluster.Inspect(func(c observe.Cluster) {
+			view := c.View()
+			for _, name := range offer.Adds {
+				if kind, _ := view.Kind(name); !kind.Learned {
+					t.Errorf("%s does not add %s", offer.Name, name)
+				}
+			}
+		})
+	}
+}

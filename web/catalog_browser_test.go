@@ -1,0 +1,45 @@
+package web
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+func TestThreeOperatorsFromTheCatalogLeaveTheBoardReadable(t *testing.T) {
+	b, axe := openPlayground(t), readAxe(t)
+	choose := func(offer, command int, prints string) {
+		entry := fmt.Sprintf("#catalog details:nth-child(%d)", offer)
+		b.atPrompt("$ ")
+		b.click("#show-catalog")
+		if !evaluate[bool](b, "document.querySelector(%q).open", entry) {
+			b.click(entry + " summary")
+		}
+		if offer == 3 && command == 1 {
+			b.audit(axe, "catalog")
+		}
+		b.click(fmt.Sprintf("%s .command:nth-of-type(%d) button", entry, command))
+		b.prints(prints)
+	}
+	choose(3, 1, "has been added")
+	choose(3, 2, "Gateway API")
+	choose(3, 3, "certificate.cert-manager.io/web created")
+	choose(4, 1, "cnpg-validating-webhook-configuration serverside-applied")
+	choose(4, 2, "successfully rolled out")
+	choose(4, 3, "cluster-example created")
+	choose(7, 1, "namespace/argocd created")
+	choose(7, 2, "argocd-server-network-policy serverside-applied")
+	choose(7, 3, "guestbook created")
+	b.sees("#strips", "guestbook")
+	b.until(`document.querySelectorAll("#strips .strip").length <= 7 && document.querySelectorAll(".shelf .learned").length <= 5`)
+	b.until(`(ids => new Set(ids).size === ids.length)([...document.querySelectorAll("[id]")].map(e => e.id))`)
+	b.audit(axe, "board")
+
+	b.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile))
+	b.click(`[data-pane="board"]`)
+	b.audit(axe, "phone-board")
+	b.click(`[data-pane="tasks"]`)
+	b.click("#show-catalog")
+	b.audit(axe, "phone-catalog")
+}
