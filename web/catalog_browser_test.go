@@ -11,6 +11,7 @@ func TestThreeOperatorsFromTheCatalogLeaveTheBoardReadable(t *testing.T) {
 	b, axe := openPlayground(t), readAxe(t)
 	choose := func(offer, command int, prints string) {
 		entry := fmt.Sprintf("#catalog details:nth-child(%d)", offer)
+		b.click(frontConsole)
 		b.atPrompt("$ ")
 		b.click("#show-catalog")
 		if !evaluate[bool](b, "document.querySelector(%q).open", entry) {

@@ -97,8 +97,11 @@ func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lan
 					add(Lane{Kind: kind.GroupVersionKind, Tab: Learned, Name: root.Name, root: root, Watched: view.Watched[kind.Resource]})
 				}
 			}
-			if !folds {
-				ofKind(kind.GroupVersionKind, Learned)
+			if folds {
+				continue
+			}
+			if lane := ofKind(kind.GroupVersionKind, Learned); lane != nil && lane.root == nil && len(only) == 0 {
+				lane.Minor = cameWith(view, operators, kind)
 			}
 		}
 		if folds && len(found) == before {

@@ -76,9 +76,8 @@ func nodes(view *observe.View, lanes []*Lane) []Node {
 		rows = append(rows, Node{Name: node.Name, ControlPlane: controlPlane, Closed: node.Spec.Unschedulable})
 	}
 	rows = append(rows, Node{})
-	drawn := map[types.UID]bool{}
 	for _, lane := range lanes {
-		tiles := lane.tilesByNode(view, drawn)
+		tiles := lane.tilesByNode(view, lane.drawsOperator(lanes))
 		for i := range rows {
 			rows[i].Cells = append(rows[i].Cells, fold(tiles[rows[i].Name]))
 		}
@@ -86,8 +85,16 @@ func nodes(view *observe.View, lanes []*Lane) []Node {
 	return slices.DeleteFunc(rows, func(n Node) bool { return (n.ControlPlane || n.Name == "") && n.Empty() })
 }
 
-// tilesByNode draws an operator's pods in the first lane that it works for. Drawn holds the first pod of each that has been.
-func (l *Lane) tilesByNode(view *observe.View, drawn map[types.UID]bool) map[string][]Tile {
+// drawsOperator picks one of the lanes that share an operator's pods to show them: the current one, or else the first.
+func (l *Lane) drawsOperator(lanes []*Lane) bool {
+	if l.operator == nil {
+		return false
+	}
+	sharing := slices.DeleteFunc(slices.Clone(lanes), func(other *Lane) bool { return other.operator == nil || !slices.Equal(other.operator.pods, l.operator.pods) })
+	return l == sharing[max(0, slices.IndexFunc(sharing, func(other *Lane) bool { return other.Current }))]
+}
+
+func (l *Lane) tilesByNode(view *observe.View, withOperator bool) map[string][]Tile {
 	var pods []*corev1.Pod
 	if l.root != nil {
 		pods = podsUnder(view, l.root, maxOwnerDepth)
@@ -95,8 +102,8 @@ func (l *Lane) tilesByNode(view *observe.View, drawn map[types.UID]bool) map[str
 	// A new pod goes last, so that the others keep their places.
 	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	var operatorPods []*corev1.Pod
-	if l.operator != nil && len(l.operator.pods) > 0 && !drawn[l.operator.pods[0].UID] {
-		operatorPods, drawn[l.operator.pods[0].UID] = l.operator.pods, true
+	if withOperator {
+		operatorPods = l.operator.pods
 	}
 	tiles := map[string][]Tile{}
 	for _, pod := range slices.Concat(pods, operatorPods) {

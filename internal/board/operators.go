@@ -2,9 +2,13 @@ package board
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"oplab/internal/object"
@@ -18,6 +22,12 @@ type operator struct {
 	// deployments are the Deployments and StatefulSets that run it, and homes their namespaces.
 	deployments []types.UID
 	homes       []string
+	installed   time.Time
+}
+
+func (o *operator) runsAs(workload metav1.Object) {
+	o.deployments, o.homes = append(o.deployments, workload.GetUID()), append(o.homes, workload.GetNamespace())
+	o.installed = workload.GetCreationTimestamp().Time
 }
 
 func installedOperators(view *observe.View) (operators []*operator) {
@@ -32,12 +42,12 @@ func installedOperators(view *observe.View) (operators []*operator) {
 		}
 		for _, d := range deployments {
 			if runs(d.Spec.Template.Spec) {
-				o.deployments, o.homes = append(o.deployments, d.UID), append(o.homes, d.Namespace)
+				o.runsAs(d)
 			}
 		}
 		for _, set := range sets {
 			if runs(set.Spec.Template.Spec) {
-				o.deployments, o.homes = append(o.deployments, set.UID), append(o.homes, set.Namespace)
+				o.runsAs(set)
 			}
 		}
 		operators = append(operators, o)
@@ -56,3 +66,14 @@ func partOf(operators []*operator, o *object.Object) bool {
 func atHome(operators []*operator, o *object.Object) bool {
 	return o.Namespace != corev1.NamespaceDefault && slices.ContainsFunc(operators, func(op *operator) bool { return slices.Contains(op.homes, o.Namespace) })
 }
+
+// cameWith reports whether a kind is one of an operator's lesser ones: in its domain, installed with it, and not its main kind.
+func cameWith(view *observe.View, operators []*operator, kind observe.Kind) bool {
+	crd := view.Get(object.ResourceOf[apiextensionsv1.CustomResourceDefinition](), "", kind.Resource.String())
+	return crd != nil && slices.ContainsFunc(operators, func(op *operator) bool {
+		return op.Main && op.Kind.GroupKind() != kind.GroupKind() && strings.HasSuffix(kind.Group, op.Kind.Group) && op.installed.Sub(crd.Created).Abs() < sameInstall
+	})
+}
+
+// sameInstall is how far apart two objects of one install may have been created.
+const sameInstall = 5 * time.Second

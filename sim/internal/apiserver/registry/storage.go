@@ -164,7 +164,7 @@ func (m *memory) encode(obj runtime.Object, revision int64) ([]byte, error) {
 		return nil, err
 	}
 	data, err := runtime.Encode(m.codec, obj)
-	return bytes.Clone(data), err // The clone drops the encoder's spare capacity.
+	return bytes.Clone(bytes.TrimSpace(data)), err // The clone drops the encoder's spare capacity.
 }
 
 func (m *memory) decode(stored *object.Object, out runtime.Object) error {
