@@ -30,7 +30,7 @@ type Lane struct {
 	Name string
 	// Spare marks the empty lane that holds the built-in tabs, and Current the one for a small screen.
 	Spare, Current bool
-	// Repeat is true when an earlier lane has the same kind, and so its tab and its operator's pod.
+	// Repeat is true when an earlier lane has the same kind.
 	Repeat bool
 	// Minor marks a lane that starts folded away: part of an operator's own installation, or an operator's kind with no object.
 	Minor bool

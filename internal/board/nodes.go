@@ -90,7 +90,9 @@ func (l *Lane) drawsOperator(lanes []*Lane) bool {
 	if l.operator == nil {
 		return false
 	}
-	sharing := slices.DeleteFunc(slices.Clone(lanes), func(other *Lane) bool { return other.operator == nil || !slices.Equal(other.operator.pods, l.operator.pods) })
+	sharing := slices.DeleteFunc(slices.Clone(lanes), func(other *Lane) bool {
+		return other.operator == nil || !slices.Equal(other.operator.pods, l.operator.pods)
+	})
 	return l == sharing[max(0, slices.IndexFunc(sharing, func(other *Lane) bool { return other.Current }))]
 }
 

@@ -47,7 +47,7 @@ type Call struct {
 	Shell func(ctx context.Context, script string, args []string, stdin io.Reader, stdout, stderr io.Writer) int
 }
 
-// UntilHeader, on a request to a Call's API, gives the time on the cluster's clock at which its stream ends.
+// UntilHeader gives the time on the cluster's clock at which the stream of a request to a Call's API ends.
 const UntilHeader = "Oplab-Until"
 
 // Fail prints a line on Stderr and returns status.
