@@ -2,21 +2,15 @@ package loop
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"net/http"
-	"net/http/httptest"
 	"path"
-	"reflect"
 	"slices"
-	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -27,19 +21,17 @@ import (
 
 // Create stores a new object, and leaves the server's answer in it.
 func (c *Context) Create(obj metav1.Object) error {
-	return c.exchange(http.MethodPost, urlOf(c.typeOf(obj).Resource, obj.GetNamespace()), obj)
+	return c.exchange(request{method: http.MethodPost, path: urlOf(c.typeOf(obj).Resource, obj.GetNamespace())}, obj)
 }
 
 // DryRun sends a creation through admission, and stores nothing.
 func (c *Context) DryRun(obj metav1.Object) error {
-	return c.exchange(http.MethodPost, urlOf(c.typeOf(obj).Resource, obj.GetNamespace())+dryRun, obj)
+	return c.exchange(request{method: http.MethodPost, path: urlOf(c.typeOf(obj).Resource, obj.GetNamespace()), query: "dryRun=All"}, obj)
 }
-
-const dryRun = "?dryRun=All"
 
 // Update replaces an object or one of its subresources, and leaves the server's answer in it.
 func (c *Context) Update(obj metav1.Object, subresource ...string) error {
-	return c.exchange(http.MethodPut, path.Join(c.urlOfObject(obj), path.Join(subresource...)), obj)
+	return c.exchange(request{method: http.MethodPut, path: c.urlOfObject(obj, subresource...)}, obj)
 }
 
 // UpdateStatus writes next's status, unless next is the same as current.
@@ -70,19 +62,28 @@ func (c *Context) Patch(current, next metav1.Object, subresource ...string) erro
 
 // Merge sends a merge patch.
 func (c *Context) Merge(obj metav1.Object, patch any, subresource ...string) error {
-	_, err := c.send(http.MethodPatch, path.Join(c.urlOfObject(obj), path.Join(subresource...)), patch)
-	return err
+	return c.tell(request{method: http.MethodPatch, path: c.urlOfObject(obj, subresource...), format: string(types.MergePatchType)}, patch)
+}
+
+// Apply is a forced server-side apply. What the manager applied before, and obj now leaves out, is removed.
+func (c *Context) Apply(obj metav1.Object, manager string) error {
+	fields, err := withKind(obj, c.typeOf(obj).Kind)
+	if err != nil {
+		return err
+	}
+	return c.tell(request{
+		method: http.MethodPatch, path: c.urlOfObject(obj), query: "force=true&fieldManager=" + manager, format: string(types.ApplyYAMLPatchType),
+	}, fields)
 }
 
 // Post sends a body to a subresource such as a pod's binding.
 func (c *Context) Post(obj metav1.Object, subresource string, body any) error {
-	_, err := c.send(http.MethodPost, path.Join(c.urlOfObject(obj), subresource), body)
-	return err
+	return c.tell(request{method: http.MethodPost, path: c.urlOfObject(obj, subresource)}, body)
 }
 
 // Ask sends a question to a subresource such as a ServiceAccount's token, and leaves the server's answer in it.
 func (c *Context) Ask(obj metav1.Object, subresource string, question metav1.Object) error {
-	return c.exchange(http.MethodPost, path.Join(c.urlOfObject(obj), subresource), question)
+	return c.exchange(request{method: http.MethodPost, path: c.urlOfObject(obj, subresource)}, question)
 }
 
 // Delete deletes an object, and its dependents in the background. One that is already gone is no error.
@@ -107,12 +108,11 @@ func (c *Context) PatchMetadata(o *object.Object, field string, value any) error
 
 // MergeStored is Merge for an object of any kind.
 func (c *Context) MergeStored(o *object.Object, patch any) error {
-	_, err := c.send(http.MethodPatch, c.urlOfStored(o), patch)
-	return err
+	return c.tell(request{method: http.MethodPatch, path: c.urlOfStored(o), format: string(types.MergePatchType)}, patch)
 }
 
 func (c *Context) delete(url string, options metav1.DeleteOptions) error {
-	if _, err := c.send(http.MethodDelete, url, options); !apierrors.IsNotFound(err) {
+	if err := c.tell(request{method: http.MethodDelete, path: url}, options); !apierrors.IsNotFound(err) {
 		return err
 	}
 	return nil
@@ -130,8 +130,8 @@ func urlOf(resource schema.GroupVersionResource, namespace string) string {
 	return path.Join("/", registry.Root(resource.GroupVersion()), "namespaces", namespace, resource.Resource)
 }
 
-func (c *Context) urlOfObject(obj metav1.Object) string {
-	return path.Join(urlOf(c.typeOf(obj).Resource, obj.GetNamespace()), obj.GetName())
+func (c *Context) urlOfObject(obj metav1.Object, subresource ...string) string {
+	return path.Join(urlOf(c.typeOf(obj).Resource, obj.GetNamespace()), obj.GetName(), path.Join(subresource...))
 }
 
 func (c *Context) urlOfStored(o *object.Object) string {
@@ -145,60 +145,4 @@ func (c *Context) urlOfStored(o *object.Object) string {
 		}
 	}
 	return path.Join(urlOf(o.Resource.WithVersion(version), o.Namespace), o.Name)
-}
-
-func (c *Context) exchange(method, url string, obj metav1.Object) error {
-	var body any = obj
-	if custom, ok := obj.(object.Custom); ok { // The server needs to be told its kind.
-		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
-		if err != nil {
-			return err
-		}
-		fields["apiVersion"], fields["kind"] = custom.CustomKind().ToAPIVersionAndKind()
-		body = fields
-	}
-	answer, err := c.send(method, url, body)
-	if err != nil {
-		return err
-	}
-	reflect.ValueOf(obj).Elem().SetZero() // Its maps may be shared with the cache.
-	return json.Unmarshal(answer, obj)
-}
-
-// send makes an HTTP request in memory.
-func (c *Context) send(method, url string, body any) ([]byte, error) {
-	if c.denied != nil {
-		return nil, c.denied
-	}
-	if pod := c.container; pod != nil && object.Get[corev1.ServiceAccount](c.loop.Tree, pod.Pod.Namespace, pod.ServiceAccount) == nil {
-		return nil, apierrors.NewUnauthorized("Unauthorized") // A token dies with its ServiceAccount.
-	}
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(context.Background(), method, "/", bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	var isDry bool
-	if request.URL.Path, isDry = strings.CutSuffix(url, dryRun); isDry {
-		request.URL.RawQuery = dryRun[1:]
-	}
-	request.Header.Set("User-Agent", c.agent)
-	request.Header.Set("Content-Type", runtime.ContentTypeJSON)
-	if method == http.MethodPatch {
-		request.Header.Set("Content-Type", string(types.MergePatchType))
-	}
-
-	response := httptest.NewRecorder()
-	apiserver.Serve(c.loop.Backend, c.user, response, request)
-	if response.Code < http.StatusBadRequest {
-		return response.Body.Bytes(), nil
-	}
-	refusal := &apierrors.StatusError{}
-	if err := json.Unmarshal(response.Body.Bytes(), &refusal.ErrStatus); err != nil {
-		return nil, err
-	}
-	return nil, refusal
 }

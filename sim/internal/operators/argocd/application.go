@@ -92,7 +92,7 @@ func (p *pass) load() *condition {
 	}
 	for _, obj := range p.target {
 		obj.SetNamespace(cmp.Or(spec.Destination.Namespace, p.app.Namespace))
-		obj.SetAnnotations(map[string]string{annotationTracking: p.app.trackingID(obj.GroupVersionKind().Group, obj.GetKind(), obj.GetNamespace(), obj.GetName())})
+		obj.SetAnnotations(map[string]string{annotationTracking: trackingID(p.app.Name, obj.GroupVersionKind().Group, obj.GetKind(), obj.GetNamespace(), obj.GetName())})
 	}
 	return nil
 }
@@ -117,6 +117,7 @@ func (p *pass) compare() {
 		if stored != nil {
 			worst, present = max(worst, slices.Index(healthOrder, healthOf(stored))), present+1
 			live = slices.DeleteFunc(live, func(o *object.Object) bool { return o == stored })
+			p.warnIfShared(stored)
 		}
 	}
 	for _, o := range live {
@@ -127,11 +128,22 @@ func (p *pass) compare() {
 	}
 }
 
+// warnIfShared only warns. A sync still takes the object over, and then the other Application has the warning.
+func (p *pass) warnIfShared(o *object.Object) {
+	if other := trackerOf(o); other != "" && other != p.app.Name {
+		p.note("SharedResourceWarning", "%s/%s is part of applications %s/%s and %s", o.Kind, o.Name, p.app.Namespace, p.app.Name, other)
+	}
+}
+
+func (p *pass) note(kind, format string, args ...any) {
+	p.app.Status.Conditions = append(p.app.Status.Conditions, condition{kind, fmt.Sprintf(format, args...)})
+}
+
 // deployed returns the objects in the status that still exist and are the Application's.
 func (p *pass) deployed() (found []*object.Object) {
 	for _, r := range p.app.Status.Resources {
 		if served := p.c.Served(schema.GroupKind{Group: r.Group, Kind: r.Kind}); served != nil {
-			if o := p.c.Get(served.GroupResource(), r.Namespace, r.Name); o != nil && p.app.tracks(o) {
+			if o := p.c.Get(served.GroupResource(), r.Namespace, r.Name); o != nil && trackerOf(o) == p.app.Name {
 				found = append(found, o)
 			}
 		}

@@ -50,7 +50,7 @@ func controller() *loop.Program {
 			if !bytes.Contains(changed.JSON, []byte(annotationTracking)) {
 				return nil
 			}
-			return loop.KeysOf(cluster, "", func(app *application) bool { return app.tracks(changed) })
+			return loop.KeysOf(cluster, "", func(app *application) bool { return trackerOf(changed) == app.Name || app.lists(changed) })
 		}},
 	}
 	return kit.Managed("", &loop.Program{

@@ -41,12 +41,12 @@ func (p *pass) decide() loop.Result {
 	case policy == nil || !ptr.Deref(policy.Enabled, true) || onlyExtra && !policy.Prune:
 		return idle
 	case tried && last.Phase != "Succeeded":
-		status.Conditions = []condition{{"SyncError", fmt.Sprintf("Failed last sync attempt to [%s]: %s", p.revision, last.Message)}}
+		p.note("SyncError", "Failed last sync attempt to [%s]: %s", p.revision, last.Message)
 		return idle
 	case tried && !policy.SelfHeal:
 		return idle
 	case len(p.target) == 0 && !policy.AllowEmpty:
-		status.Conditions = []condition{{"SyncError", fmt.Sprintf("Skipping sync attempt to [%s]: auto-sync will wipe out all resources", p.revision)}}
+		p.note("SyncError", "Skipping sync attempt to [%s]: auto-sync will wipe out all resources", p.revision)
 		return idle
 	}
 
@@ -77,7 +77,7 @@ func (p *pass) sync() loop.Result {
 	} else if wait := state.FinishedAt.Add(loop.Backoff(firstRetry, lastRetry, state.RetryCount-1)).Sub(p.c.Now()); wait > 0 {
 		return loop.Result{RequeueAfter: wait, Decision: kit.Wait("what Git has", "a failure").Decision}
 	}
-	decision, err := p.apply(asked.Sync.Prune)
+	decision, err := p.apply(asked)
 	state.FinishedAt, state.Result.Revision, state.Result.Source = p.c.Timestamp(), p.revision, p.app.Spec.Source
 	switch {
 	case err == nil:
@@ -86,7 +86,7 @@ func (p *pass) sync() loop.Result {
 		if len(history) > 0 {
 			entry.ID = history[len(history)-1].ID + 1
 		}
-		if asked.Sync.Heals == 0 {
+		if asked.Sync.Heals == 0 && !asked.Sync.DryRun {
 			p.app.Status.History = append(slices.Clone(history[max(0, len(history)+1-keptHistory):]), entry)
 		}
 		p.c.Event(p.app, "OperationCompleted", "Sync operation to %s succeeded", p.revision)
@@ -101,7 +101,10 @@ func (p *pass) sync() loop.Result {
 	return loop.Result{Decision: decision}
 }
 
-func (p *pass) apply(prune bool) (observe.Decision, error) {
+func (p *pass) apply(asked operation) (observe.Decision, error) {
+	if asked.Sync.DryRun {
+		return kit.Rest("a dry run", "valid objects").Decision, nil // It checks only the manifests, and those in the lab's Git are sound.
+	}
 	var wanted []metav1.Object
 	if slices.Contains(p.app.Spec.SyncPolicy.SyncOptions, "CreateNamespace=true") {
 		wanted = append(wanted, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.app.Spec.Destination.Namespace}})
@@ -111,7 +114,7 @@ func (p *pass) apply(prune bool) (observe.Decision, error) {
 	}
 	decision, err := kit.Keep(p.c, wanted...)
 	for _, o := range p.extra {
-		if prune && err == nil {
+		if asked.Sync.Prune && err == nil {
 			err = p.c.DeleteStored(o, metav1.DeletePropagationBackground)
 			decision.Do, decision.Write, decision.Did = "sync", cmp.Or(decision.Write, "delete "+o.Name), cmp.Or(decision.Did, "pruned "+o.Kind+" "+o.Name)
 		}

@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -81,6 +82,7 @@ type operation struct {
 	Sync struct {
 		Revision string `json:"revision,omitempty"`
 		Prune    bool   `json:"prune,omitempty"`
+		DryRun   bool   `json:"dryRun,omitempty"`
 		Heals    int    `json:"autoHealAttemptsCount,omitempty"`
 	} `json:"sync"`
 }
@@ -121,12 +123,22 @@ func kind(version, name string) schema.GroupVersionKind {
 func (*application) CustomKind() schema.GroupVersionKind { return kind("v1alpha1", "Application") }
 func (*project) CustomKind() schema.GroupVersionKind     { return kind("v1alpha1", "AppProject") }
 
-func (app *application) trackingID(group, kind, namespace, name string) string {
-	return fmt.Sprintf("%s:%s/%s:%s/%s", app.Name, group, kind, namespace, name)
+func trackingID(app, group, kind, namespace, name string) string {
+	return fmt.Sprintf("%s:%s/%s:%s/%s", app, group, kind, namespace, name)
 }
 
-// tracks reports whether the Application deployed an object. The annotation names its own object, so a copy of it does not count.
-func (app *application) tracks(o *object.Object) bool {
-	id := app.trackingID(o.Resource.Group, o.Kind, o.Namespace, o.Name)
-	return strings.Contains(string(o.JSON), id) && object.As[metav1.PartialObjectMetadata](o).Annotations[annotationTracking] == id
+// trackerOf names the Application that last deployed an object, if any. The annotation names its own object, so a copy of it does not count.
+func trackerOf(o *object.Object) string {
+	id := object.As[metav1.PartialObjectMetadata](o).Annotations[annotationTracking]
+	if name, _, _ := strings.Cut(id, ":"); id == trackingID(name, o.Resource.Group, o.Kind, o.Namespace, o.Name) {
+		return name
+	}
+	return ""
+}
+
+// lists reports whether an object is among those in the Application's status, whoever deployed it.
+func (app *application) lists(o *object.Object) bool {
+	return slices.ContainsFunc(app.Status.Resources, func(r resource) bool {
+		return r.Group == o.Resource.Group && r.Kind == o.Kind && r.Namespace == o.Namespace && r.Name == o.Name
+	})
 }

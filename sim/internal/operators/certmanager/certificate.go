@@ -49,6 +49,9 @@ func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, erro
 		return p.issue()
 	}
 
+	if gap != nil && gap.reason == expired {
+		gap = nil // Expiry makes it unready, but only the renewal time starts an issuance.
+	}
 	renewal := p.next.Status.RenewalTime.Time
 	if gap == nil && !renewal.IsZero() && !renewal.After(c.Now()) {
 		gap = &finding{"Renewing", fmt.Sprintf("Renewing certificate as renewal was scheduled at %s", renewal.UTC()), "renewal due"}
@@ -106,6 +109,9 @@ func (p *pass) rest() (loop.Result, error) {
 		}
 	}
 	result := kit.Rest("a certificate", "a valid one")
+	if !p.next.Status.Conditions.Is(ready) {
+		result = kit.Rest("no renewal", "an expired one")
+	}
 	if result.RequeueAfter = p.next.Status.RenewalTime.Sub(p.c.Now()); p.next.Status.RenewalTime.IsZero() {
 		result.RequeueAfter = p.issued.NotAfter.Sub(p.c.Now())
 	}

@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"crypto"
 	"crypto/x509"
-	"fmt"
-	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,8 +17,6 @@ import (
 	"oplab/sim/internal/operators/kit"
 	"oplab/sim/internal/pki"
 )
-
-const caKey = "ca.crt"
 
 // issue takes the next step of an issuance: a key, a request, and then the Secret.
 // Each is stored before the next begins, so a restarted controller goes on from there.
@@ -137,34 +132,4 @@ func (p *pass) fail(reason, message string) (loop.Result, error) {
 	p.next.Status.FailedIssuanceAttempts++
 	p.c.From("cert-manager-certificates-issuing").Warn(p.cert, reason, "%s", message)
 	return loop.Result{RequeueAfter: time.Second}, p.save()
-}
-
-// store writes the Secret. Unless a flag asks, it has no owner, so it outlives the Certificate.
-func (p *pass) store(certificate, key, authority []byte) error {
-	spec := p.cert.Spec
-	secret := &corev1.Secret{Data: map[string][]byte{corev1.TLSCertKey: certificate, corev1.TLSPrivateKeyKey: key, caKey: authority}}
-	secret.Namespace, secret.Name, secret.Labels = p.cert.Namespace, spec.SecretName, labels.Merge(spec.SecretTemplate.Labels, labels.Set{labelManaged: "true"})
-	if p.secret == nil {
-		secret.Type = corev1.SecretTypeTLS
-	}
-	if p.c.Flag("enable-certificate-owner-ref") == "true" {
-		secret.OwnerReferences = loop.ControlledBy(p.cert)
-	}
-	issued, err := x509.ParseCertificate(pki.Decode(certificate))
-	if err != nil {
-		return fmt.Errorf("the issuer returned no certificate: %w", err)
-	}
-	secret.Annotations = labels.Merge(spec.SecretTemplate.Annotations, labels.Set{
-		annotationCertificate: p.cert.Name, "cert-manager.io/common-name": issued.Subject.CommonName,
-		"cert-manager.io/alt-names": strings.Join(issued.DNSNames, ","),
-		"cert-manager.io/ip-sans":   strings.Join(texts(issued.IPAddresses), ","), "cert-manager.io/uri-sans": strings.Join(texts(issued.URIs), ","),
-		"cert-manager.io/issuer-name": spec.IssuerRef.Name, "cert-manager.io/issuer-kind": spec.IssuerRef.Kind, "cert-manager.io/issuer-group": spec.IssuerRef.Group,
-	})
-	for _, format := range spec.AdditionalOutputFormats {
-		maps.Copy(secret.Data, map[string]map[string][]byte{
-			"DER": {"key.der": pki.Decode(key)}, "CombinedPEM": {"tls-combined.pem": slices.Concat(key, []byte("\n"), certificate)},
-		}[format.Type])
-	}
-	_, err = kit.Keep(p.c, secret)
-	return err
 }

@@ -13,6 +13,8 @@ import (
 // finding is why a Secret will not do. Brief says it in a few words, for the dial.
 type finding struct{ reason, message, brief string }
 
+const expired = "Expired"
+
 func lacking(reason, brief, format string, args ...any) *finding {
 	return &finding{reason, "Issuing certificate as " + fmt.Sprintf(format, args...), brief}
 }
@@ -56,7 +58,7 @@ func (p *pass) findGap() *finding {
 		return lacking("SecretMismatch", "an old one", "Existing issued Secret is not up to date for spec: %v", changed)
 	}
 	if !p.issued.NotAfter.After(p.c.Now()) {
-		return &finding{"Expired", "Certificate expired on " + p.issued.NotAfter.Format(time.RFC1123), "an expired one"}
+		return &finding{expired, "Certificate expired on " + p.issued.NotAfter.Format(time.RFC1123), "an expired one"}
 	}
 	return nil
 }

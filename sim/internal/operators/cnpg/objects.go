@@ -1,6 +1,7 @@
 package cnpg
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -30,9 +31,11 @@ func ownedBy(db *cluster, name string, extra labels.Set) metav1.ObjectMeta {
 func claimFor(db *cluster, i *instance) *corev1.PersistentVolumeClaim {
 	claim := &corev1.PersistentVolumeClaim{
 		ObjectMeta: ownedBy(db, i.name, labels.Set{labelInstance: i.name, "cnpg.io/pvcRole": "PG_DATA"}),
-		Spec: corev1.PersistentVolumeClaimSpec{
-			AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}, StorageClassName: db.Spec.Storage.StorageClass,
-		},
+		Spec:       *db.Spec.Storage.Template.DeepCopy(),
+	}
+	claim.Spec.StorageClassName = cmp.Or(db.Spec.Storage.StorageClass, claim.Spec.StorageClassName)
+	if len(claim.Spec.AccessModes) == 0 {
+		claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
 	}
 	claim.Annotations = map[string]string{annotationSerial: strconv.Itoa(i.serial), annotationPVC: "initializing"}
 	// With no usable size, the API server refuses the claim and says why.
@@ -76,6 +79,9 @@ func podFor(db *cluster, i *instance) *corev1.Pod {
 		}),
 	}
 	pod.Annotations = map[string]string{annotationSerial: strconv.Itoa(i.serial)}
+	if at, asked := db.Annotations[annotationRestart]; asked {
+		pod.Annotations[annotationRestart] = at
+	}
 	pod.Spec.TerminationGracePeriodSeconds = &db.Spec.StopDelay
 	return pod
 }

@@ -45,6 +45,7 @@ func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
 	for _, next := range []step{
 		p.ensureSurroundings,
 		p.labelRoles,
+		p.hibernate,
 		p.upgradeMajor,
 		p.failOver,
 		p.leaveCordonedNode,

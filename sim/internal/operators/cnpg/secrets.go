@@ -44,6 +44,9 @@ func ensureSecrets(c *loop.Context, db *cluster) (made []string, err error) {
 			note(account[0], true)
 		}
 	}
+	if unwanted := object.Get[corev1.Secret](c, db.Namespace, db.Name+"-superuser"); !db.Spec.EnableSuperuserAccess && unwanted != nil && metav1.IsControlledBy(unwanted, db) {
+		return made, c.Delete(unwanted)
+	}
 	return made, nil
 }
 

@@ -24,23 +24,24 @@ func (p *pass) describe() {
 	status.Image, status.WriteService, status.ReadService = p.db.Spec.ImageName, p.db.Name+"-rw", p.db.Name+"-r"
 	status.Selector = labelCluster + "=" + p.db.Name + "," + labelPodRole + "=instance"
 
-	set := func(kind string, value metav1.ConditionStatus, reason, message string) {
-		meta.SetStatusCondition(&status.Conditions, metav1.Condition{
-			Type: kind, Status: value, Reason: reason, Message: message, LastTransitionTime: p.c.Timestamp(),
-		})
-	}
 	if status.Instances > 0 {
-		set("Initialized", metav1.ConditionTrue, "BootstrapCompleted", "Cluster has been bootstrapped")
+		p.set("Initialized", metav1.ConditionTrue, "BootstrapCompleted", "Cluster has been bootstrapped")
 	}
 	if status.Data.MajorVersion == 0 || status.Data.MajorVersion == majorOf(status.Image) {
 		status.Data.Image, status.Data.MajorVersion = status.Image, majorOf(status.Image)
 	}
-	if status.Phase == phaseHealthy && status.ReadyInstances < status.Instances {
+	if status.Phase == phaseHealthy && status.ReadyInstances < status.Instances && !p.hibernating() {
 		status.Phase, status.PhaseReason = phaseWaiting, waitingReason
 	}
 	if status.Phase == phaseHealthy {
-		set("Ready", metav1.ConditionTrue, "ClusterIsReady", "Cluster is Ready")
+		p.set("Ready", metav1.ConditionTrue, "ClusterIsReady", "Cluster is Ready")
 	} else {
-		set("Ready", metav1.ConditionFalse, "ClusterIsNotReady", "Cluster Is Not Ready")
+		p.set("Ready", metav1.ConditionFalse, "ClusterIsNotReady", "Cluster Is Not Ready")
 	}
+}
+
+func (p *pass) set(kind string, value metav1.ConditionStatus, reason, message string) {
+	meta.SetStatusCondition(&p.db.Status.Conditions, metav1.Condition{
+		Type: kind, Status: value, Reason: reason, Message: message, LastTransitionTime: p.c.Timestamp(),
+	})
 }

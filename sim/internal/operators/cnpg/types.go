@@ -3,6 +3,7 @@ package cnpg
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -20,12 +21,9 @@ type cluster struct {
 }
 
 type clusterSpec struct {
-	Instances int    `json:"instances"`
-	ImageName string `json:"imageName,omitempty"`
-	Storage   struct {
-		Size         string  `json:"size,omitempty"`
-		StorageClass *string `json:"storageClass,omitempty"`
-	} `json:"storage,omitzero"`
+	Instances int     `json:"instances"`
+	ImageName string  `json:"imageName,omitempty"`
+	Storage   storage `json:"storage,omitzero"`
 	Bootstrap struct {
 		InitDB   initDB `json:"initdb,omitzero"`
 		Recovery *struct {
@@ -53,6 +51,20 @@ type clusterSpec struct {
 	StopDelay             int64  `json:"stopDelay,omitempty"`
 	MaxSyncReplicas       int    `json:"maxSyncReplicas,omitempty"`
 	EnableSuperuserAccess bool   `json:"enableSuperuserAccess,omitempty"`
+}
+
+type storage struct {
+	Size         string                           `json:"size,omitempty"`
+	StorageClass *string                          `json:"storageClass,omitempty"`
+	Template     corev1.PersistentVolumeClaimSpec `json:"pvcTemplate,omitzero"`
+}
+
+// size is the template's request where no size is given, or empty if there is neither.
+func (s storage) size() string {
+	if request := s.Template.Resources.Requests.Storage(); s.Size == "" && !request.IsZero() {
+		return request.String()
+	}
+	return s.Size
 }
 
 type initDB struct {
@@ -143,4 +155,5 @@ const (
 	annotationSerial  = "cnpg.io/nodeSerial"
 	annotationPVC     = "cnpg.io/pvcStatus"
 	annotationPause   = "cnpg.io/reconciliationLoop"
+	annotationRestart = "kubectl.kubernetes.io/restartedAt"
 )

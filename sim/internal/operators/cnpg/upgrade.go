@@ -5,33 +5,47 @@ import (
 	"slices"
 )
 
-// upgrade gives the pods a new image, one at a time and the primary last. It is reached only when all are ready.
+// upgrade replaces the pods that are out of date, one at a time and the primary last. It is reached only when all are ready.
 // A pod is simply deleted: attachPods brings it back, on its volume, from the present spec.
 func (p *pass) upgrade() (bool, error) {
 	status, spec := &p.db.Status, p.db.Spec
-	outdated := p.where(func(i *instance) bool { return i.pod.Spec.Containers[0].Image != spec.ImageName })
+	outdated := p.where(func(i *instance) bool { return p.whyOutdated(i) != "" })
 	if len(outdated) == 0 {
 		return false, nil
 	}
-	p.decision.Want, p.decision.See = "a new image", fmt.Sprint(len(outdated), " old")
+	want, how := "a restart", ""
+	if outdated[0].pod.Spec.Containers[0].Image != spec.ImageName {
+		want, how = "a new image", " with the new image"
+	}
+	p.decision.Want, p.decision.See = want, fmt.Sprint(len(outdated), " old")
 	isPrimary := func(i *instance) bool { return i.name == status.CurrentPrimary }
 	replicas, next := slices.DeleteFunc(slices.Clone(outdated), isPrimary), outdated[0]
-	why := fmt.Sprintf("the instance is using a different image: %s -> %s", next.pod.Spec.Containers[0].Image, spec.ImageName)
 	switch {
 	case len(replicas) > 0:
 		next = replicas[len(replicas)-1]
-		status.Phase, status.PhaseReason = phaseUpgrade, fmt.Sprintf("Restarting instance %s, because: %s", next.name, why)
+		status.Phase, status.PhaseReason = phaseUpgrade, fmt.Sprintf("Restarting instance %s, because: %s", next.name, p.whyOutdated(next))
 	case spec.PrimaryUpdateStrategy == "supervised":
 		return p.wait(phaseSupervised, "User must issue a supervised switchover")
 	case spec.PrimaryUpdateMethod == "switchover" && len(p.instances) > 1:
 		heir := p.where(func(i *instance) bool { return !isPrimary(i) })[0]
 		p.c.Event(p.db, "Switchover", "Initiating switchover to %s to upgrade %s", heir.name, next.name)
-		return p.switchOver(heir, phaseUpgrade, why)
+		return p.switchOver(heir, phaseUpgrade, p.whyOutdated(next))
 	default:
-		status.Phase, status.PhaseReason = phaseRestart, why
+		status.Phase, status.PhaseReason = phaseRestart, p.whyOutdated(next)
 	}
 	p.c.Event(p.db, "UpgradingInstance", "Upgrading instance %s", next.name)
-	return p.act(p.c.Delete(next.pod), "restart 1", "delete "+next.name, "restarted "+next.name+" with the new image")
+	return p.act(p.c.Delete(next.pod), "restart 1", "delete "+next.name, "restarted "+next.name+how)
+}
+
+// whyOutdated returns the reason to replace an instance's pod, or nothing.
+func (p *pass) whyOutdated(i *instance) string {
+	if image := i.pod.Spec.Containers[0].Image; image != p.db.Spec.ImageName {
+		return fmt.Sprintf("the instance is using a different image: %s -> %s", image, p.db.Spec.ImageName)
+	}
+	if at, asked := p.db.Annotations[annotationRestart]; asked && at != i.pod.Annotations[annotationRestart] {
+		return "cluster has been explicitly restarted via annotation"
+	}
+	return ""
 }
 
 // restartingPrimary reports whether the primary is down because upgrade took it down.

@@ -3,6 +3,7 @@ package cnpg
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"strconv"
 	"strings"
@@ -49,10 +50,10 @@ func validate(db, old *cluster) (warnings []string, err error) {
 			errs = append(errs, field.Invalid(path, value, problem))
 		}
 	}
-	spec, size := field.NewPath("spec"), db.Spec.Storage.Size
+	spec, size := field.NewPath("spec"), db.Spec.Storage.size()
 	check(field.NewPath("metadata", "name"), db.Name, nameProblem(db.Name))
 	check(spec.Child("storage", "size"), size, sizeProblem(size))
-	check(spec.Child("storage"), size, shrinkProblem(size, old.Spec.Storage.Size))
+	check(spec.Child("storage"), size, shrinkProblem(size, old.Spec.Storage.size()))
 	check(spec.Child("imageName"), db.Spec.ImageName, imageProblem(db.Spec.ImageName, old.Spec.ImageName))
 	if strategy := db.Spec.PrimaryUpdateStrategy; strategy == "supervised" && db.Spec.Instances == 1 {
 		check(spec.Child("primaryUpdateStrategy"), strategy, "supervised update strategy is not allowed for clusters with a single instance")
@@ -75,6 +76,9 @@ func validate(db, old *cluster) (warnings []string, err error) {
 	}
 	if db.Spec.Backup != nil && db.Spec.Backup.Store != nil {
 		warnings = []string{"Native support for Barman Cloud backups and recovery is deprecated and will be completely removed in CloudNativePG 1.31.0."}
+	}
+	if len(errs) == 0 && old.Name != "" && !maps.Equal(db.Spec.PostgreSQL.Parameters, old.Spec.PostgreSQL.Parameters) {
+		warnings = append(warnings, "applying spec.postgresql.parameters is not simulated: the real operator reloads PostgreSQL, and restarts it if a parameter needs that")
 	}
 	if len(errs) > 0 {
 		err = apierrors.NewInvalid(clusterKind.GroupKind(), db.Name, errs)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -105,7 +106,9 @@ func (p *pass) nextChange(living []string) func(want, see string) (loop.Result, 
 	return nil
 }
 
-func (p *pass) version() string { return cmp.Or(p.etcd.Spec.Version, defaultVersion) }
+func (p *pass) version() string {
+	return strings.TrimLeft(cmp.Or(p.etcd.Spec.Version, defaultVersion), "v")
+}
 
 func (p *pass) image() string {
 	return cmp.Or(p.etcd.Spec.Repository, defaultRepository) + ":v" + p.version()

@@ -56,7 +56,8 @@
         prune bool: Whether to delete what Git no longer has.
         revision: The commit. The lab syncs to the spec's targetRevision.
         autoHealAttemptsCount int: How many self-heals there have been in a row.
-        ~ dryRun resources syncOptions syncStrategy
+        dryRun bool: Whether to check the manifests and change nothing.
+        ~ resources syncOptions syncStrategy
       ~ info retry
     template: |
       metadata* open: The metadata of each Application.

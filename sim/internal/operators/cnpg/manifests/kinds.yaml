@@ -56,7 +56,7 @@
             size: How large it is, such as 1Gi. It can never shrink.
             storageClass: The StorageClass to use in place of the default one.
             resizeInUseVolumes bool =true: Whether a new size applies to existing volumes. The lab does not resize them.
-            ~ pvcTemplate
+            pvcTemplate open: The spec of each volume claim. size and storageClass override it.
           bootstrap: How the first instance gets its data. Choose one.
             initdb: Start from an empty database.
               database: The application's database.
@@ -78,7 +78,7 @@
             barmanObjectStore @store: The bucket with its backups.
             ~ connectionParameters password plugin
           postgresql: PostgreSQL's own settings.
-            parameters map: Lines of postgresql.conf. The operator keeps some for itself.
+            parameters map: Lines of postgresql.conf. The operator keeps some for itself. The lab checks and stores them, and restarts nothing.
             ~ extensions pg_hba pg_ident shared_preload_libraries synchronous
           affinity: Where the instances may run.
             podAntiAffinityType: Whether separate nodes are preferred or required.
