@@ -110,7 +110,7 @@ func (h *helm) useNamespace(namespace string) error {
 	if err != nil {
 		return fmt.Errorf("kubernetes cluster unreachable: %w", err)
 	}
-	h.config.RESTClientGetter, h.config.KubeClient = h, waitingClient{client, h}
+	h.config.RESTClientGetter, h.config.KubeClient = h, waitingClient{orderlyClient{client}, h}
 	h.config.Releases = storage.Init(stampingDriver{driver.NewSecrets(api.CoreV1().Secrets(namespace)), h})
 	h.config.SetHookOutputFunc(func(_, _, _ string) io.Writer { return h.Stderr })
 	return nil
