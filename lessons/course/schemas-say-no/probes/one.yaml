@@ -1,0 +1,8 @@
+apiVersion: example.com/v1
+kind: Snapshot
+metadata:
+  name: probe-one
+spec:
+  claim: data
+  schedule: "0 2 * * *"
+  keep: 1
