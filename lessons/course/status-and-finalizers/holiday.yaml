@@ -1,0 +1,8 @@
+apiVersion: flights.com/v1
+kind: FlightTicket
+metadata:
+  name: holiday
+spec:
+  from: Lisbon
+  to: Oslo
+  number: 2
