@@ -80,8 +80,8 @@ steps:
     phase: try
     title: A busier day
     text: >-
-      In a real cluster, the news is not so tidy. It can come late, or twice, or with a part missing.
-      Keep `shop` at its wish for four more rounds.
+      In a real cluster, the news is not so tidy. It can come late, or twice, or not at all.
+      Keep `shop` at the number that it asks for, through four more rounds.
     paused: [replicaset]
     fresh: true
     board: {only: [ReplicaSet/shop]}
@@ -104,7 +104,7 @@ steps:
       rounds:
         - say: A pod was deleted.
           run: kubectl delete $(kubectl get pods -o name | head -1)
-        - say: The next message reads, "A pod was deleted."
+        - say: More news. A pod was deleted.
         - say: The wish went down by one.
           run: |
             kubectl scale replicaset shop --replicas=3
@@ -169,7 +169,7 @@ steps:
 
   - id: crashing-pod
     phase: predict
-    title: Break a pod, but leave it there
+    title: Break a pod
     text: >-
       The controller is running again, and `shop` has its four pods.
       We give one of them an image that crashes at every start. What does the controller do?
@@ -177,8 +177,7 @@ steps:
     board: {only: [ReplicaSet/shop]}
     predict:
       run: |
-        pod=$(kubectl get pods -o name | head -1)
-        kubectl set image $pod web=oplab.example/crash
+        kubectl set image $(kubectl get pods -o name | head -1) web=oplab.example/crash
         sleep 30
         kubectl get replicaset shop
       options:
