@@ -51,9 +51,9 @@ steps:
       The note is always on the child. An owner keeps no list.
 
   - id: cut-the-middle
-    phase: try
+    phase: watch
     title: Cut the chain in the middle
-    text: Delete the ReplicaSet. Watch the Deployment above it, and the names of the pods below it.
+    text: Delete the ReplicaSet. Watch what becomes of its owner, the Deployment, and note the names of its pods.
     board: {only: [Deployment, ReplicaSet, Pod]}
     buttons:
       - id: delete
@@ -66,7 +66,7 @@ steps:
         then: true
         check: objects('pods', 'app=shop').size() == 3 && objects('pods', 'app=shop').all(p, isNew(p) && ready(p))
     done: >-
-      **Deletion runs down the chain, never up.** The pods went with their ReplicaSet.
+      **Deletion runs from owner to child, never back.** The pods went with their ReplicaSet.
       The Deployment stayed, so its controller saw a gap and made another, with the same name.
     hints:
       - The ReplicaSet is the middle link, between the Deployment and the pods.
@@ -180,8 +180,7 @@ steps:
     board: {only: [Deployment, ReplicaSet, Pod]}
     predict:
       run: |
-        pod=$(kubectl get pods -o name | head -1)
-        kubectl label $pod app=debug --overwrite
+        kubectl label $(kubectl get pods -o name | head -1) app=debug --overwrite
         sleep 5
         kubectl get pods -o custom-columns=APP:.metadata.labels.app,OWNER:.metadata.ownerReferences[0].kind
       options:
@@ -253,7 +252,7 @@ steps:
     title: Labels find, owners delete
     text: |
       - A [[selector]] decides what a ReplicaSet adopts and releases.
-      - An [[owner reference]] decides what a deletion takes. It runs down the chain, unless you orphan.
+      - An [[owner reference]] decides what a deletion takes. It runs from owner to child, unless you orphan.
 
       Operators use the same chain. In "The tour", the pods belonged to ledger, not to the operator. That is why they outlived it.
     board: {only: [Deployment, ReplicaSet, Pod]}
