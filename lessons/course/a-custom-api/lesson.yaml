@@ -176,7 +176,7 @@ steps:
     buttons:
       - id: list
         label: Ask for all Databases
-        run: kubectl get --raw /apis/example.com/v1/databases > list.json && jq -r '.items[].metadata.name' list.json
+        run: kubectl get --raw /apis/example.com/v1/databases | jq -r '.items[].metadata.name'
         optional: true
     goals:
       - say: v1 is switched off
@@ -187,7 +187,7 @@ steps:
         check: get('customresourcedefinition/databases.example.com').spec.versions[0].served && !isNew(get('database/orders'))
     notes:
       - when: "!get('customresourcedefinition/databases.example.com').spec.versions[0].served"
-        say: "**The address is a 404 again,** for kubectl and the dashboard alike. Ask, and then switch it back on."
+        say: "**The address is a 404 again,** so the board has lost sight of them too. Are they gone? Ask, and then switch it back on."
     done: >-
       **Both Databases are still there.** The address is only a door, and they were in [[etcd]] all along.
       Deleting the CRD is different: that deletes its objects too.
