@@ -31,7 +31,7 @@ steps:
     phase: try
     title: Say what a ticket holds
     text: |
-      Add this to `crd.yaml`, with `schema` directly under `storage`. Finish it with `to` (a string) and `number` (an integer). Apply it, then `holiday.yaml`.
+      Add this at the end of `crd.yaml`, indented so that `schema` lines up with `storage`. Add the fields `to` (a string) and `number` (an integer). Apply it, then `holiday.yaml`.
 
       ```yaml
       schema:
@@ -43,7 +43,7 @@ steps:
               properties:
                 from: {type: string}
       ```
-    lab: {files: [holiday.yaml, crd.yaml]}
+    lab: {files: [crd.yaml, holiday.yaml]}
     board: {only: [FlightTicket], fields: [spec.to, spec.number]}
     goals:
       - say: A ticket can have `from`, `to` and `number`
@@ -59,7 +59,7 @@ steps:
       **That is a complete CRD.** The schema mirrors the ticket: an object with a `spec`, which is an object with three fields.
       `apiVersion`, `kind` and `metadata` come free.
     hints:
-      - The schema belongs to the version, so `schema` starts in the same column as `served` and `storage`, six spaces in.
+      - The schema belongs to the version, so `schema` starts in the same column as `served` and `storage`, six spaces in. Tab indents the lines that you have selected.
       - "`to` and `number` go under `from`, in the same column. Their types are `string` and `integer`."
       - "End with `to: {type: string}` and `number: {type: integer}`. Then apply each file: Ctrl-Enter saves and applies the one in view."
     solution: |
@@ -127,8 +127,8 @@ steps:
     phase: try
     title: A list worth reading
     text: |
-      `kubectl get ft` shows only a name and an age. Add this to the version, in line with `schema`.
-      Give it a second column, `To`, for the destination. Apply it, and list again.
+      `kubectl get ft` shows only a name and an age. Add this to `crd.yaml`, lined up with `schema`.
+      Add a second column, `To`, for the destination. Apply it, and list again.
 
       ```yaml
       additionalPrinterColumns:
@@ -200,7 +200,7 @@ steps:
       Each version has its own schema and columns, which is why you copied them.
     hints:
       - Copy from the line with the version's name to the end of the file, and paste it below.
-      - If the error is long, read how its first part ends. Only one version may be marked for storage.
+      - Exactly one version may be marked for storage. With two, you get a very long error.
       - "In the copy, set `name: v1beta1` and `storage: false`. Then run `kubectl apply -f crd.yaml`."
     solution: |
       sed -n '/name: v1$/,$p' crd.yaml > /tmp/copy
