@@ -33,7 +33,7 @@ steps:
     phase: try
     title: Refuse it at the door
     text: |
-      Add two rules to `crd.yaml`, and apply it. A Snapshot must have a `claim`, and must `keep` at least 1.
+      Add two rules near the end of `crd.yaml`, and apply it. A Snapshot must have a `claim`, and must `keep` at least 1.
 
       - `required: [claim]` goes on the object that holds the field, beside its `properties`.
       - `minimum` goes on the field, beside its `type`.
@@ -114,13 +114,15 @@ steps:
     phase: try
     title: A rule about two fields
     text: |
-      With no `schedule`, only one copy is ever taken, so `keep` must be 1. That takes a [[CEL]] rule,
-      which must be true of every good Snapshot. Add this beside `required: [claim]`, replace the dots, and apply.
+      With no `schedule`, only one copy is ever taken, so `keep` must be 1. A [[CEL]] rule can say that.
+
+      Add this one, lined up with `required: [claim]`. It demands a schedule every time,
+      so extend it with `||` ("or") and a test of `self.keep`. Then apply.
 
       ```yaml
       x-kubernetes-validations:
-        - rule: has(self.schedule) || ...
-          message: keep needs a schedule
+        - rule: has(self.schedule)
+          message: needs a schedule
       ```
     lab: {files: [crd.yaml]}
     board: {only: [Snapshot]}
@@ -139,14 +141,14 @@ steps:
       **The rule sits on `spec`, so it can see both fields.** The API server runs it on each write,
       and whoever breaks it gets your message.
     hints:
-      - "`self` is the `spec`, and `||` means \"or\". A good Snapshot has a schedule, or what?"
-      - The number of copies is `self.keep`, and `==` compares.
+      - A rule must be true of every good Snapshot. A good one has a schedule, or what?
+      - "`self` is the `spec`, so `self.keep` is the number of copies. `==` compares."
       - "The rule is `has(self.schedule) || self.keep == 1`. Then run `kubectl apply -f crd.yaml`."
     solution: |
       cat >> crd.yaml <<EOF
                     x-kubernetes-validations:
                       - rule: has(self.schedule) || self.keep == 1
-                        message: keep needs a schedule
+                        message: needs a schedule
       EOF
       kubectl apply -f crd.yaml
     alternatives:
@@ -205,7 +207,7 @@ steps:
       This file says `keeps`, not `keep`, and the apply fails with "unknown field".
       In a hurry, its author adds `--validate=warn` and tries again. What is stored?
     show: {file: nightly.yaml, mark: ["keeps:"]}
-    board: {only: [Snapshot]}
+    board: {only: [Snapshot], fields: [spec.keep]}
     predict:
       run: |
         kubectl apply -f nightly.yaml --validate=warn
@@ -252,9 +254,9 @@ steps:
       kubectl apply -f frequent.yaml
       ```
     lab: {files: [frequent.yaml]}
-    board: {only: [Snapshot/frequent], fields: [spec.schedule, spec.keep]}
+    board: {only: [Snapshot], fields: [spec.keep]}
     goals:
-      - say: frequent has the schedule `*/5 * * * *`
+      - say: frequent is stored, with its five-minute schedule
         check: get('snapshot/frequent').spec.schedule == '*/5 * * * *'
         sees: "found('snapshot/frequent') ? 'Its schedule is ' + get('snapshot/frequent').spec.?schedule.orValue('missing') : 'It is not stored yet'"
       - say: It keeps 12 copies
