@@ -66,7 +66,7 @@ steps:
     title: Write the status yourself
     text: >-
       Your release is stuck until orders reports Ready. There is still no operator, and no pod.
-      As the cluster's administrator, you write this [[condition]] into its status by hand. What happens?
+      As the cluster's administrator, you write this [[condition]] into its status, by the same route that a controller uses. What happens?
     show: {file: ready.yaml}
     fresh: true
     board: {only: [Database]}
@@ -105,7 +105,7 @@ steps:
     hints:
       - What does the API server check before it stores something?
       - Who here knows what a Database is meant to do?
-      - A status is only a field, and nobody else is writing this one.
+      - A status is stored like any other data, and nobody else is writing this one.
 
   - id: missing-half
     phase: try
