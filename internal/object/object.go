@@ -31,7 +31,7 @@ type Object struct {
 	Node string
 	JSON stdjson.RawMessage
 
-	decoded atomic.Pointer[weak.Pointer[any]]
+	decoded atomic.Pointer[weak.Pointer[decoding]]
 	derived atomic.Pointer[any]
 }
 
@@ -53,17 +53,32 @@ func As[T any](o *Object) *T {
 	if o == nil {
 		return nil
 	}
+	typed, _ := Decode[T](o)
+	return typed
+}
+
+// decoding is an object in one Go type, and a link to those in other types.
+type decoding struct {
+	value any
+	err   error
+	next  *decoding
+}
+
+// Decode is [As] for a caller that must know if a field did not fit.
+func Decode[T any](o *Object) (*T, error) {
+	var known *decoding
 	if held := o.decoded.Load(); held != nil {
-		if box := held.Value(); box != nil {
-			if typed, ok := (*box).(*T); ok {
-				return typed
-			}
+		known = held.Value()
+	}
+	for d := known; d != nil; d = d.next {
+		if typed, ok := d.value.(*T); ok {
+			return typed, d.err
 		}
 	}
 	typed := new(T)
-	_ = json.Unmarshal(o.JSON, typed)
-	o.decoded.Store(new(weak.Make(new(any(typed)))))
-	return typed
+	err := json.Unmarshal(o.JSON, typed)
+	o.decoded.Store(new(weak.Make(&decoding{typed, err, known})))
+	return typed, err
 }
 
 // Fields decodes the object into plain maps and lists. The result is shared.

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -79,7 +80,8 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, removeFinalizer(c, definition.DeepCopy(), apiextensionsv1.CustomResourceCleanupFinalizer)
 	}
 
-	next := definition.DeepCopy()
+	next := new(*definition) // The schemas stay shared.
+	next.Status = *definition.Status.DeepCopy()
 	set := func(kind apiextensionsv1.CustomResourceDefinitionConditionType, holds bool, reason, message string) {
 		condition := apiextensionsv1.CustomResourceDefinitionCondition{
 			Type: kind, Status: apiextensionsv1.ConditionStatus(conditionStatus(holds)), Reason: reason, Message: message, LastTransitionTime: c.Timestamp(),
@@ -104,7 +106,10 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 		state, message := apihelpers.GetAPIApprovalState(definition.Annotations)
 		set(apiextensionsv1.KubernetesAPIApprovalPolicyConformant, state == apihelpers.APIApproved, approvalReasons[state], message)
 	}
-	return done, c.UpdateStatus(definition, next)
+	if equality.Semantic.DeepEqual(definition.Status, next.Status) {
+		return done, nil
+	}
+	return done, c.Update(next, "status")
 }
 
 // acceptNames copies each name that no other CRD of the group has into the status.

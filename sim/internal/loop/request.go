@@ -14,36 +14,61 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/apiserver"
+	"oplab/sim/internal/apiserver/kinds"
 )
 
 // request is an HTTP request that a controller makes in memory.
 type request struct {
 	method, path, query string
-	// format is the body's media type. The default is JSON.
-	format string
+	// format is the body's media type, and accept the answer's. The default for each is JSON.
+	format, accept string
 }
+
+// onlyMetadata asks for the cheapest answer that every kind can give.
+const onlyMetadata = runtime.ContentTypeProtobuf + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+
+var binary = protobuf.NewSerializer(kinds.Scheme, kinds.Scheme)
 
 // tell sends a body, and reports only whether the server took it.
 func (c *Context) tell(r request, body any) error {
 	data, err := json.Marshal(body)
 	if err == nil {
+		r.accept = onlyMetadata
 		_, err = c.send(r, data)
 	}
 	return err
 }
 
 // exchange sends an object, and leaves the server's answer in it.
-func (c *Context) exchange(r request, obj metav1.Object) (err error) {
-	var body any = obj
-	if custom, ok := obj.(object.Custom); ok { // The server needs to be told its kind.
-		if body, err = withKind(obj, custom.CustomKind()); err != nil {
-			return err
-		}
+// As in kube-controller-manager, a built-in kind travels as protobuf, which is far cheaper to read than JSON.
+func (c *Context) exchange(r request, obj metav1.Object) error {
+	builtIn, isBuiltIn := obj.(runtime.Object)
+	if _, isPlain := obj.(runtime.Unstructured); isPlain || !isBuiltIn {
+		return c.exchangeJSON(r, obj)
 	}
-	data, err := json.Marshal(body)
+	data, err := runtime.Encode(binary, builtIn)
+	if err != nil {
+		return err
+	}
+	r.format, r.accept = runtime.ContentTypeProtobuf, runtime.ContentTypeProtobuf
+	answer, err := c.send(r, data)
+	if err != nil {
+		return err
+	}
+	forget(obj)
+	return runtime.DecodeInto(binary, answer, builtIn)
+}
+
+func (c *Context) exchangeJSON(r request, obj metav1.Object) error {
+	fields, err := withKind(obj, c.typeOf(obj).Kind)
+	if err != nil {
+		return err
+	}
+	data, err := json.Marshal(fields)
 	if err != nil {
 		return err
 	}
@@ -51,9 +76,12 @@ func (c *Context) exchange(r request, obj metav1.Object) (err error) {
 	if err != nil {
 		return err
 	}
-	reflect.ValueOf(obj).Elem().SetZero() // Its maps may be shared with the cache.
+	forget(obj)
 	return json.Unmarshal(answer, obj)
 }
+
+// forget empties an object before an answer is read into it, since its maps may be shared with the cache.
+func forget(obj metav1.Object) { reflect.ValueOf(obj).Elem().SetZero() }
 
 func withKind(obj metav1.Object, kind schema.GroupVersionKind) (map[string]any, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
@@ -77,6 +105,7 @@ func (c *Context) send(r request, body []byte) ([]byte, error) {
 	sent.URL.Path, sent.URL.RawQuery = r.path, r.query
 	sent.Header.Set("User-Agent", c.agent)
 	sent.Header.Set("Content-Type", cmp.Or(r.format, runtime.ContentTypeJSON))
+	sent.Header.Set("Accept", cmp.Or(r.accept, runtime.ContentTypeJSON))
 
 	response := httptest.NewRecorder()
 	apiserver.Serve(c.loop.Backend, c.user, response, sent)
@@ -84,7 +113,7 @@ func (c *Context) send(r request, body []byte) ([]byte, error) {
 		return response.Body.Bytes(), nil
 	}
 	refusal := &apierrors.StatusError{}
-	if err := json.Unmarshal(response.Body.Bytes(), &refusal.ErrStatus); err != nil {
+	if _, _, err := kinds.Codecs.UniversalDeserializer().Decode(response.Body.Bytes(), nil, &refusal.ErrStatus); err != nil {
 		return nil, err
 	}
 	return nil, refusal

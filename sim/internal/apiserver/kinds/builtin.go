@@ -18,6 +18,7 @@ import (
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
+	"oplab/internal/object"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )
@@ -84,14 +85,29 @@ func newBuilder(resource *registry.Resource) *builder {
 	}
 }
 
+// read copies the decoded object that the controllers share, so each revision's JSON is parsed once.
+func read[T any](stored *object.Object, out runtime.Object) error {
+	shared, err := object.Decode[T](stored)
+	if err != nil {
+		return err
+	}
+	obj := untyped(shared).DeepCopyObject()
+	Scheme.Default(obj)
+	if same, ok := any(out).(*T); ok {
+		*same = *typed[T](obj)
+		return nil
+	}
+	return Scheme.Convert(obj, out, nil)
+}
+
 // serve completes the store and makes it the resource's main endpoint.
-func (b *builder) serve(store *genericregistry.Store, attributes storage.AttrFunc) {
+func (b *builder) serve(store *genericregistry.Store, attributes storage.AttrFunc, read func(*object.Object, runtime.Object) error) {
 	store.DefaultQualifiedResource = b.resource.GroupResource()
 	store.SingularQualifiedResource = schema.GroupResource{Group: b.resource.Group, Resource: b.resource.Singular}
 	json, _ := runtime.SerializerInfoForMediaType(Codecs.SupportedMediaTypes(), runtime.ContentTypeJSON)
 	codec := Codecs.CodecForVersions(json.Serializer, json.Serializer, b.resource.GroupVersion(), b.hub)
 	must(store.CompleteWithOptions(&generic.StoreOptions{
-		RESTOptions: *cmp.Or(b.storage, &registry.InMemory{Kind: b.resource.Kind, Codec: codec}), AttrFunc: attributes,
+		RESTOptions: *cmp.Or(b.storage, &registry.InMemory{Kind: b.resource.Kind, Codec: codec, Read: read}), AttrFunc: attributes,
 	}))
 	b.rest = registry.NewREST(store)
 	b.endpoint("", b.resource.GroupVersionKind(), b.rest)

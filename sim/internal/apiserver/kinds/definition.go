@@ -48,7 +48,7 @@ func (definitions) build() *builder {
 		NewListFunc:    func() runtime.Object { return &apiextensions.CustomResourceDefinitionList{} },
 		CreateStrategy: whole, UpdateStrategy: whole, DeleteStrategy: whole, ResetFieldsStrategy: whole,
 		TableConvertor: tableconvertor.New(),
-	}, customresourcedefinition.GetAttrs)
+	}, customresourcedefinition.GetAttrs, read[apiextensionsv1.CustomResourceDefinition])
 	b.endpoint("", b.resource.GroupVersionKind(), definitionREST{b.rest})
 	b.subresource("status", b.resource.GroupVersionKind(), b.rest.Part(customresourcedefinition.NewStatusStrategy(Scheme)), registry.PartVerbs...)
 	return b

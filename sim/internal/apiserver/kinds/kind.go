@@ -94,7 +94,7 @@ func (k kind[T]) build() *builder {
 		CreateStrategy: whole, UpdateStrategy: whole, DeleteStrategy: whole.forDeletion(), ResetFieldsStrategy: whole,
 		ReturnDeletedObject: k.returnsDeleted,
 		TableConvertor:      table[T](k.columns),
-	}, k.attributes)
+	}, k.attributes, read[T])
 	if k.extend != nil {
 		k.extend(b)
 	}

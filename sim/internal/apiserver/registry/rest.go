@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"oplab/internal/object"
 	"oplab/sim/internal/store"
 )
 
@@ -31,6 +32,8 @@ type InMemory struct {
 	Resource schema.GroupResource
 	// Codec reads and writes the stored JSON.
 	Codec runtime.Codec
+	// Read, if set, does the Codec's reading more cheaply. It must share nothing with out.
+	Read func(stored *object.Object, out runtime.Object) error
 }
 
 // GetRESTOptions implements [generic.RESTOptionsGetter].
@@ -45,7 +48,7 @@ func (o InMemory) GetRESTOptions(resource schema.GroupResource, _ runtime.Object
 			_ *storagebackend.ConfigForResource, _ string, _ func(runtime.Object) (string, error),
 			newItem, _ func() runtime.Object, _ storage.AttrFunc, _ storage.IndexerFuncs, _ *cache.Indexers,
 		) (storage.Interface, factory.DestroyFunc, error) {
-			return &memory{resource, o.Kind, o.Codec, newItem}, func() {}, nil
+			return &memory{resource, o.Kind, o.Codec, o.Read, newItem}, func() {}, nil
 		},
 	}, nil
 }

@@ -24,6 +24,7 @@ type memory struct {
 	resource schema.GroupResource
 	kind     string
 	codec    runtime.Codec
+	read     func(*object.Object, runtime.Object) error
 	newItem  func() runtime.Object
 }
 
@@ -170,6 +171,9 @@ func (m *memory) encode(obj runtime.Object, revision int64) ([]byte, error) {
 func (m *memory) decode(stored *object.Object, out runtime.Object) error {
 	if err := runtime.SetZeroValue(out); err != nil {
 		return err
+	}
+	if m.read != nil {
+		return m.read(stored, out)
 	}
 	return runtime.DecodeInto(m.codec, stored.JSON, out)
 }
