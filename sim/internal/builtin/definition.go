@@ -6,7 +6,6 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -106,10 +105,7 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 		state, message := apihelpers.GetAPIApprovalState(definition.Annotations)
 		set(apiextensionsv1.KubernetesAPIApprovalPolicyConformant, state == apihelpers.APIApproved, approvalReasons[state], message)
 	}
-	if equality.Semantic.DeepEqual(definition.Status, next.Status) {
-		return done, nil
-	}
-	return done, c.Update(next, "status")
+	return done, c.UpdateStatus(definition, next)
 }
 
 // acceptNames copies each name that no other CRD of the group has into the status.

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/loop"
@@ -30,11 +29,16 @@ func aggregateRole(c *loop.Context, key loop.Key) (loop.Result, error) {
 	for _, selector := range role.AggregationRule.ClusterRoleSelectors {
 		for _, part := range object.Where[rbacv1.ClusterRole](c, "", object.Matching(object.Selector(&selector))) {
 			for _, rule := range part.Rules {
-				if part.Name != role.Name && !slices.ContainsFunc(next.Rules, func(r rbacv1.PolicyRule) bool { return equality.Semantic.DeepEqual(r, rule) }) {
+				if part.Name != role.Name && !slices.ContainsFunc(next.Rules, func(r rbacv1.PolicyRule) bool { return sameRule(r, rule) }) {
 					next.Rules = append(next.Rules, rule)
 				}
 			}
 		}
 	}
 	return done, c.Patch(role, next)
+}
+
+func sameRule(a, b rbacv1.PolicyRule) bool {
+	return slices.Equal(a.Verbs, b.Verbs) && slices.Equal(a.APIGroups, b.APIGroups) && slices.Equal(a.Resources, b.Resources) &&
+		slices.Equal(a.ResourceNames, b.ResourceNames) && slices.Equal(a.NonResourceURLs, b.NonResourceURLs)
 }

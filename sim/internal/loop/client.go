@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path"
+	"reflect"
 	"slices"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -34,9 +35,11 @@ func (c *Context) Update(obj metav1.Object, subresource ...string) error {
 	return c.exchange(request{method: http.MethodPut, path: c.urlOfObject(obj, subresource...)}, obj)
 }
 
-// UpdateStatus writes next's status, unless next is the same as current.
+// UpdateStatus writes next's status, unless it is the same as current's. Both must have a field named Status.
 func (c *Context) UpdateStatus(current, next metav1.Object) error {
-	if equality.Semantic.DeepEqual(current, next) {
+	status := func(obj metav1.Object) any { return reflect.ValueOf(obj).Elem().FieldByName("Status").Interface() }
+	// Once next has been written, current no longer says what is stored.
+	if current.GetResourceVersion() == next.GetResourceVersion() && equality.Semantic.DeepEqual(status(current), status(next)) {
 		return nil
 	}
 	return c.Update(next, "status")
