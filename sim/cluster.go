@@ -36,6 +36,7 @@ type Cluster struct {
 }
 
 var system = sync.OnceValue(func() *loop.System {
+	heapFloor = make([]byte, heapFloorBytes)
 	return &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
 })
 
