@@ -50,7 +50,7 @@ func (c *Context) exchange(r request, obj metav1.Object) error {
 	if _, isPlain := obj.(runtime.Unstructured); isPlain || !isBuiltIn {
 		return c.exchangeJSON(r, obj)
 	}
-	data, err := runtime.Encode(binary, builtIn)
+	data, err := runtime.Encode(binary, builtIn.DeepCopyObject()) // Encoding writes to a Quantity, which may be shared.
 	if err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (e *Endpoint) TrackFields(types managedfields.TypeConverter, custom bool) (
 	}
 	s := &e.Scope
 	s.FieldManager, err = newManager(
-		types, s.Convertor, s.Defaulter, s.Creater, s.Kind, s.HubGroupVersion, s.Subresource, fieldpath.NewExcludeFilterSetMap(reset))
+		withoutManagers{types}, s.Convertor, s.Defaulter, s.Creater, s.Kind, s.HubGroupVersion, s.Subresource, fieldpath.NewExcludeFilterSetMap(reset))
 	return err
 }
 
