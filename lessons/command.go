@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"oplab/internal/memfs"
 	"oplab/internal/observe"
 	"oplab/internal/play"
 	"oplab/internal/shellhook"
@@ -29,6 +30,10 @@ type command struct {
 	result *play.Result
 	// ofStep is false for the board's buttons, which hold nothing up.
 	ofStep bool
+	// quiet keeps the line out of the journal.
+	quiet bool
+	// files are the lesson's own, unless they are set before the line starts.
+	files  *memfs.FS
 	finish func(succeeded bool)
 
 	// until is when the parked line wants to look again at the latest, and seen the revision that it last saw.
@@ -51,14 +56,17 @@ func (r *run) execute(c *command, script string, args ...string) {
 	c.parked, c.resumed, c.exited = make(chan struct{}), make(chan struct{}), make(chan struct{})
 	ctx, cancel := context.WithCancel(context.Background())
 	c.cancel, c.result.Outcome = cancel, play.Running
-	hooks := shellhook.Hooks{Wait: func(until time.Time) error { return c.park(ctx, until) }, Offered: c.offer}
+	if c.files == nil {
+		c.files = memfs.Holding(r.lesson.files, r.made)
+	}
+	hooks := shellhook.Hooks{Files: c.files, Wait: func(until time.Time) error { return c.park(ctx, until) }, Offered: c.offer}
 	hooks.Typed = func(statement string) {
-		if statement != stopOnError && c.ofStep {
+		if statement != stopOnError && c.ofStep && !c.quiet {
 			c.print(play.Output{Text: statement, Stream: play.Typed})
 			r.record(observe.Entry{Kind: observe.Action, Text: statement})
 		}
 	}
-	sh := shell.New(r.cluster, r.lesson.files)
+	sh := shell.New(r.cluster, nil)
 	go func() {
 		defer close(c.exited)
 		status, err := sh.Run(shellhook.With(ctx, hooks), stopOnError+"\n"+script, stream{c, play.Stdout}, stream{c, play.Stderr}, args...)
@@ -115,6 +123,32 @@ func (r *run) await(c *command) {
 	if c.finish != nil {
 		c.finish(c.succeeded)
 	}
+}
+
+// runLine runs one of the step's own lines. If it fails, failed decides what becomes of the plan.
+func (r *run) runLine(id, title string, script play.Script, failed func(*play.Result)) *play.Result {
+	c := &command{result: &play.Result{}, ofStep: true}
+	c.finish = func(succeeded bool) {
+		r.last = ended{id, c.result}
+		r.keep(c.files)
+		if succeeded {
+			r.say(title + ": ran.")
+			return
+		}
+		r.say(title + ": failed with " + c.result.Gist() + ".")
+		if failed != nil {
+			failed(c.result)
+		}
+	}
+	r.execute(c, script.Value)
+	return c.result
+}
+
+// runUnseen runs a line that the learner is not shown.
+func (r *run) runUnseen(script string) *play.Result {
+	c := &command{result: &play.Result{}, ofStep: true, quiet: true}
+	r.execute(c, script)
+	return c.result
 }
 
 func (c *command) stop() {

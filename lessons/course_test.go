@@ -1,6 +1,8 @@
 package lessons
 
 import (
+	"flag"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -23,7 +25,7 @@ func builtinLessons(t *testing.T) []*lesson {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c.lessons
+	return c.own
 }
 
 // player drives a run as a page would, with no pauses.
@@ -62,101 +64,66 @@ func (p player) coachSays() string {
 	return p.progress.Coach.Plain
 }
 
-func eachStep(t *testing.T, test func(t *testing.T, p player, step *play.Step)) {
+var seeds = flag.Uint64("seeds", 2, "how many seeds to check the course on")
+
+func TestTheCoursePassesItsCheck(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it plays every lesson")
+	}
 	for _, l := range builtinLessons(t) {
-		for _, step := range l.Steps {
-			t.Run(l.ID+"/"+step.ID.Value, func(t *testing.T) {
-				t.Parallel()
-				test(t, open(t, l, step.ID.Value), step)
-			})
-		}
+		t.Run(l.ID, func(t *testing.T) {
+			t.Parallel()
+			for seed := range *seeds {
+				if err := l.check(CheckOptions{Seed: seed}); err != nil {
+					t.Fatalf("seed %d:\n%v", seed, err)
+				}
+			}
+		})
 	}
 }
 
-func TestEveryStepOpensColdAndIsSolved(t *testing.T) {
-	eachStep(t, func(t *testing.T, p player, step *play.Step) {
-		if p.settle(); p.progress.Done == step.HasTask() {
-			t.Errorf("after doing nothing, done is %v", p.progress.Done)
-		}
-		if p.do(play.Solve).settle(); !p.progress.Done {
-			t.Errorf("the solution does not finish it: %+v", p.progress)
-		}
-		if step.HasTask() && p.coachSays() == "" {
-			t.Error("it ends with no word on what happened")
-		}
-		for _, button := range step.Buttons {
-			if p.do(play.Press, button.ID.Value).settle(); button.Optional && p.progress.Results[button.ID.Value].Outcome != play.Passed {
-				t.Errorf("%s: %s", button.Label, p.progress.Results[button.ID.Value].Printed())
-			}
-		}
-	})
-}
-
-func TestNoListedMistakeFinishesAStep(t *testing.T) {
-	eachStep(t, func(t *testing.T, p player, step *play.Step) {
-		for _, mistake := range step.Mistakes {
-			if p.do(play.Reset); step.Predict != nil {
-				p.do(play.Choose, step.Predict.Options[0].ID.Value).do(play.Commit).settle()
-			}
-			p.runLine("", "The mistake", mistake, nil)
-			if p.settle(); p.progress.Done {
-				t.Errorf("%q finishes the step", mistake.Value)
-			}
-		}
-	})
-}
-
-func TestAnswersAreWhatTheClusterDoes(t *testing.T) {
-	eachStep(t, func(t *testing.T, p player, step *play.Step) {
-		check := func(e play.Condition, variables map[string]any, want bool, what string) {
-			if got, err := e.Eval(variables); got != want {
-				t.Errorf("line %d, %s: got %v (%v), want %v", e.Line, what, got, err, want)
-			}
-		}
-		if step.Predict != nil {
-			for _, option := range step.Predict.Options {
-				p.do(play.Reset).do(play.Choose, option.ID.Value).do(play.Commit).settle()
-				check(option.Check, p.variables(), option.Right, option.ID.Value)
-				if p.progress.Prediction.Outcome != play.Passed || p.coachSays() != option.Feedback.Plain {
-					t.Errorf("%s: the run printed %q and the coach says %q", option.ID.Value, p.progress.Prediction.Printed(), p.coachSays())
-				}
-			}
-		}
-		if step.Sort != nil {
-			variables := p.variables()
-			for _, card := range step.Sort.Cards {
-				variables["card"] = card.Text
-				for _, box := range step.Sort.Boxes {
-					if !box.Holds.Empty() {
-						check(box.Holds, variables, box.ID.Value == card.Box.Value, card.Text+" in "+box.Title)
-					}
-				}
-			}
-		}
-	})
-}
-
-func TestEveryLessonPlaysThrough(t *testing.T) {
-	for _, l := range builtinLessons(t) {
-		p := open(t, l, l.Steps[0].ID.Value)
-		for p.do(play.Solve).settle(); p.index < len(l.Steps)-1; p.do(play.Solve).settle() {
-			own, next := p.cluster, l.Steps[p.index+1]
-			p.do(play.Continue)
-			if kept, want := p.cluster == own, !next.Fresh && next.From.Empty(); kept != want {
-				t.Errorf("%s: keeping the learner's cluster is %v, want %v", next.ID.Value, kept, want)
-			}
-		}
-		if len(p.finished) != len(l.Steps) {
-			t.Errorf("%s: finished only %v", l.ID, p.finished)
-		}
-	}
-}
-
-func TestStepsAreShort(t *testing.T) {
+// The rules that our own lessons keep, beyond what any lesson must.
+func TestTheCourseKeepsItsRules(t *testing.T) {
 	const maxWords = 60
 	for _, l := range builtinLessons(t) {
-		if i := slices.IndexFunc(l.Steps, func(s *play.Step) bool { return len(strings.Fields(s.Text.Plain)) > maxWords }); i >= 0 {
-			t.Errorf("%s/%s has more than %d words", l.ID, l.Steps[i].ID.Value, maxWords)
+		rule := func(kept bool, line int, format string, args ...any) {
+			if !kept {
+				t.Errorf("%s:%d: %s", l.path, line, fmt.Sprintf(format, args...))
+			}
 		}
+		exam := l.ID == play.ExamID
+		for _, f := range slices.Concat(l.forms...) {
+			words := len(strings.Fields(f.Text.Plain))
+			rule(exam || words <= maxWords, f.ID.Line, "the text has %d words", words)
+			if f.Order == nil && f.Control == nil && slices.ContainsFunc(f.Goals, func(g play.Goal) bool { return !g.Asks() }) {
+				rule(len(f.Alternatives) > 0 && len(f.Mistakes) > 0, f.ID.Line, "a hands-on task needs a second route and a half-fix")
+			}
+			rule(exam || len(f.Goals) == 0 || len(f.Hints) == maxHints, f.ID.Line, "a task needs three hints")
+			rule(exam || !f.HasTask() || f.Predict != nil || !f.Done.Empty(), f.ID.Line, "it ends with no word on what happened")
+		}
+		if exam {
+			rule(len(l.Steps) >= 2*play.ExamTasks, 1, "it has only %d tasks", len(l.Steps))
+			continue
+		}
+		last := l.Steps[len(l.Steps)-1]
+		rule(l.Steps[0].Phase.Value == "problem" && last.Phase.Value == "recap" && !last.Deeper.Empty(), 1, "it goes from a problem to a recap with Go deeper")
+		rule(slices.ContainsFunc(l.Steps, func(s *play.Step) bool { return s.Predict != nil }), 1, "it has no prediction")
+		rule(l.Summary != "" && len(l.Learn) > 0 && len(l.Review) > 1, 1, "it needs a summary, what you will learn, and questions for the review")
+		rule(l.Minutes >= 4 && l.Minutes <= 10, 1, "it takes %d minutes", l.Minutes)
+	}
+}
+
+func TestContinueKeepsTheLearnersClusterUnlessTheStepAsksOtherwise(t *testing.T) {
+	l := builtinLessons(t)[0]
+	p := open(t, l, l.Steps[0].ID.Value)
+	for p.do(play.Solve).settle(); p.index < len(l.Steps)-1; p.do(play.Solve).settle() {
+		own, next := p.cluster, l.Steps[p.index+1]
+		p.do(play.Continue)
+		if kept, want := p.cluster == own, !next.Fresh && next.From.Empty(); kept != want {
+			t.Errorf("%s: keeping the learner's cluster is %v, want %v", next.ID.Value, kept, want)
+		}
+	}
+	if len(p.finished) != len(l.Steps) {
+		t.Errorf("finished only %v", p.finished)
 	}
 }

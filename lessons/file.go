@@ -6,29 +6,33 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"reflect"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/google/cel-go/cel"
 	"gopkg.in/yaml.v3"
-	"mvdan.cc/sh/v3/syntax"
 
 	"oplab/internal/play"
-	"oplab/internal/prose"
 	"oplab/internal/words"
 )
 
 // file collects the mistakes found in one YAML file.
 type file struct {
+	// name is its path as an author would type it.
 	name     string
+	data     []byte
 	mistakes []error
 }
 
 func (f *file) complain(line int, format string, args ...any) {
-	f.mistakes = append(f.mistakes, fmt.Errorf("%s:%d: %s", f.name, max(line, 1), fmt.Sprintf(format, args...)))
+	mistake := fmt.Errorf("%s:%d: %s", f.name, max(line, 1), fmt.Sprintf(format, args...))
+	// Each case of a step would report the step's own mistakes again.
+	if !slices.ContainsFunc(f.mistakes, func(other error) bool { return other.Error() == mistake.Error() }) {
+		f.mistakes = append(f.mistakes, mistake)
+	}
 }
 
 func (f *file) err() error { return errors.Join(f.mistakes...) }
@@ -39,14 +43,40 @@ var (
 	wrongShape    = regexp.MustCompile("^cannot unmarshal !!(\\w+)( `.*`)? into (.*)")
 )
 
-// read decodes a file strictly: an unknown key is a mistake, and so is a second document.
-func read(dir fs.FS, name string, into any) *file {
-	f := &file{name: name}
-	data, err := fs.ReadFile(dir, name)
+// folder is where lessons are read from.
+type folder struct {
+	fs.FS
+	// shown starts each path in a message.
+	shown string
+}
+
+func (d folder) sub(name string) folder {
+	inner, _ := fs.Sub(d.FS, name) // The name is an id or an entry of d, and so a valid path.
+	return folder{inner, filepath.Join(d.shown, name)}
+}
+
+// find returns the files that have a stem and either of YAML's endings.
+func (d folder) find(stem string) []string {
+	names, _ := fs.Glob(d, stem+".y*ml") // The stem is a constant.
+	return slices.DeleteFunc(names, func(name string) bool { return name != stem+".yaml" && name != stem+".yml" })
+}
+
+func (d folder) has(stem string) bool { return len(d.find(stem)) > 0 }
+
+// read decodes STEM.yaml or STEM.yml strictly: an unknown key is a mistake, and so is a second document.
+func (d folder) read(stem string, into any) *file {
+	names := d.find(stem)
+	name := append(names, stem+".yaml")[0]
+	f := &file{name: filepath.Join(d.shown, name)}
+	if len(names) > 1 {
+		f.complain(1, "there is also a %s; keep one of them", names[1])
+	}
+	data, err := fs.ReadFile(d, name)
 	if err != nil {
-		f.mistakes = append(f.mistakes, err)
+		f.complain(1, "%v", errors.Unwrap(err))
 		return f
 	}
+	f.data = data
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	err = decoder.Decode(into)
@@ -84,6 +114,12 @@ var strays = []struct {
 }
 
 func (f *file) complainOfStrays(data []byte) {
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) {
+			f.complain(i+1, "this line is not UTF-8; save the file in that encoding")
+			break
+		}
+	}
 	for _, stray := range strays {
 		if at := stray.pattern.FindIndex(data); at != nil {
 			f.complain(1+bytes.Count(data[:at[0]], []byte("\n")), "%s", stray.cause)
@@ -107,57 +143,6 @@ func inPlainWords(message string) string {
 		wanted += ` (put quotes round text that has ": " in it)`
 	}
 	return "expected " + wanted
-}
-
-// compile renders each Prose under value, parses each Script and compiles each expression.
-// It returns the glossary terms that were used.
-func (f *file) compile(value any, glossary map[string]play.Term) (terms []string) {
-	walk(reflect.ValueOf(value), func(field any) {
-		var word play.Word
-		var err error
-		switch field := field.(type) {
-		case *play.Prose:
-			word = field.Word
-			field.Text, err = prose.Render(field.Value)
-			for _, term := range field.Terms {
-				if _, known := glossary[term]; !known {
-					f.complain(word.Line, "the glossary has no entry for %q", term)
-				}
-			}
-			terms = append(terms, field.Terms...)
-		case *play.Script:
-			word = field.Word
-			_, err = syntax.NewParser().Parse(strings.NewReader(field.Value), "shell")
-		case *play.Condition:
-			word = field.Word
-			field.Eval, err = compileExpression(field.Value, cel.BoolType)
-		case *play.Phrase:
-			word = field.Word
-			field.Eval, err = compileExpression(field.Value, cel.StringType)
-		}
-		if err != nil {
-			f.complain(word.Line, "%v", err)
-		}
-	})
-	slices.Sort(terms)
-	return slices.Compact(terms)
-}
-
-// walk visits a pointer to each struct under value.
-func walk(value reflect.Value, visit func(any)) {
-	switch value.Kind() {
-	case reflect.Pointer:
-		walk(value.Elem(), visit)
-	case reflect.Slice:
-		for i := range value.Len() {
-			walk(value.Index(i), visit)
-		}
-	case reflect.Struct:
-		visit(value.Addr().Interface())
-		for _, field := range value.Fields() {
-			walk(field, visit)
-		}
-	}
 }
 
 // require takes pairs of a key and its value, and complains of each that is empty.

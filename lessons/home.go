@@ -1,39 +1,117 @@
 package lessons
 
 import (
-	"io/fs"
+	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
 
 	"oplab/internal/memfs"
 )
 
-// packHomes reads the files that each lab gives the learner. A step that is opened by a link has those of the steps before it too.
-func (f *file) packHomes(l *lesson) {
-	home, size := map[string][]byte{}, 0
-	for _, step := range l.Steps {
-		if step.Lab == nil {
-			continue
-		}
-		for _, listed := range step.Lab.Files {
-			err := fs.WalkDir(l.files, listed.Value, func(name string, entry fs.DirEntry, err error) error {
-				if _, packed := home[name]; err == nil && !entry.IsDir() && !packed {
-					home[name], err = fs.ReadFile(l.files, name)
-					size += len(home[name])
-				}
-				return err
-			})
-			_, givesAnswers := home["lesson.yaml"]
-			switch {
-			case err != nil:
-				f.complain(listed.Line, "the lesson's folder has no file %q", listed.Value)
-			case givesAnswers:
-				f.complain(listed.Line, "%q would give the learner lesson.yaml, which has the answers", listed.Value)
-				return
-			case len(home) > memfs.MaxFiles || size > memfs.MaxBytes:
-				f.complain(listed.Line, "%q does not fit in a learner's home: %v", listed.Value, memfs.ErrFull)
-				return
-			}
-		}
-		step.Lab.Home = maps.Clone(home)
+// home is a learner's files, and what the lesson has put among them.
+type home struct {
+	*memfs.FS
+	// given holds the digest of each file as the lesson last gave it, which tells whether the learner has changed it.
+	given     map[string]string
+	remarks   []string
+	furnished bool
+}
+
+func newHome(files memfs.Contents, given map[string]string) *home {
+	h := &home{FS: memfs.Holding(files), given: map[string]string{}}
+	maps.Copy(h.given, given)
+	return h
+}
+
+func (h *home) Home() *memfs.FS { return h.FS }
+
+func (h *home) Furnished() (remarks []string, changed bool) {
+	remarks, changed = h.remarks, h.furnished
+	h.remarks, h.furnished = nil, false
+	return remarks, changed
+}
+
+// furnishStep gives the learner a lab's files as they are at its known start.
+func (r *run) furnishStep(replace bool) {
+	if lab := r.step().Lab; lab != nil {
+		r.furnish(overlay(lab.Home, r.start.made), replace)
 	}
 }
+
+// keep takes in what one of the lesson's own lines has written. In a lab, the learner gets it too.
+func (r *run) keep(after *memfs.FS) {
+	written := writtenTo(after, overlay(r.lesson.files, r.made))
+	if r.made = overlay(r.made, written); r.step().Lab != nil {
+		r.furnish(written, true)
+	}
+}
+
+// writtenTo returns what is new or changed in a home. The rest of the tree is for scratch.
+func writtenTo(after *memfs.FS, before memfs.Contents) memfs.Contents {
+	written := after.Contents()
+	maps.DeleteFunc(written, func(name string, data []byte) bool {
+		old, existed := before[name]
+		return !strings.HasPrefix(name, memfs.Home+"/") || existed && bytes.Equal(old, data)
+	})
+	return written
+}
+
+func overlay(under, over memfs.Contents) memfs.Contents {
+	all := memfs.Contents{}
+	maps.Copy(all, under)
+	maps.Copy(all, over)
+	return all
+}
+
+// furnish puts files in the home. One that the learner has changed stays, or with replace, is kept beside the lesson's.
+func (h *home) furnish(files memfs.Contents, replace bool) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if strings.HasSuffix(name, "/") {
+			continue
+		}
+		h.furnished = true
+		if err := h.provide(name, files[name], replace); err != nil {
+			h.remarks = append(h.remarks, fmt.Sprintf("%s could not be put in your home: %v.", shortName(name), err))
+		}
+	}
+}
+
+func (h *home) provide(name string, data []byte, replace bool) error {
+	theirs, err := h.ReadFile(name)
+	switch {
+	case err != nil:
+		err = memfs.MkdirAll(h.FS, path.Dir(name))
+	case bytes.Equal(theirs, data), digest(theirs) == h.given[name]:
+	case !replace:
+		return nil
+	default:
+		backup := h.unusedName(name + ".bak")
+		if err = h.Rename(name, backup); err == nil {
+			h.remarks = append(h.remarks, fmt.Sprintf("%s is now the lesson's version. Yours is in %s.", shortName(name), shortName(backup)))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	h.given[name] = digest(data)
+	return h.WriteFile(name, data)
+}
+
+func (h *home) unusedName(wanted string) string {
+	name := wanted
+	for n := 2; ; n++ {
+		if _, err := h.Stat(name); err != nil {
+			return name
+		}
+		name = wanted + strconv.Itoa(n)
+	}
+}
+
+func shortName(name string) string { return strings.TrimPrefix(name, memfs.Home+"/") }
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }

@@ -43,14 +43,26 @@ func (r *run) dispatch(intent play.Intent) error {
 		return ours(r.goOn())
 	case play.Reset:
 		r.say("The step is back at its start.")
-		return ours(r.open(r.index))
+		return ours(r.openForm(r.index, r.form))
+	case play.Redraw:
+		forms := r.lesson.forms[r.index]
+		r.say("The step has started again, with another case.")
+		return ours(r.openForm(r.index, forms[(slices.Index(forms, r.form)+1)%len(forms)]))
 	case play.Hint:
 		return r.hint()
 	case play.Solve:
-		r.solve()
+		r.solve(r.step().Solution)
 		return nil
 	case play.Press:
 		return r.press(intent.Item)
+	case play.Flip:
+		return r.flip(intent.Item)
+	case play.Reply:
+		return r.reply(intent.Item, intent.To)
+	case play.Act:
+		return r.act(intent.Item)
+	case play.LeaveOut:
+		return r.leaveOut(intent.Item)
 	case play.Place:
 		return r.place(intent.Item, intent.To)
 	case play.Move:
@@ -95,47 +107,16 @@ func (r *run) hint() error {
 	return nil
 }
 
-// solve plays the step's solution from its known start.
-func (r *run) solve() {
-	step, p := r.step(), r.progress
-	r.restart()
-	switch {
-	case step.Sort != nil:
-		for _, card := range step.Sort.Cards {
-			p.Placed[card.ID.Value] = card.Box.Value
-		}
-	case step.Order != nil:
-		p.Order = nil
-		for _, card := range step.Order.Cards {
-			p.Order = append(p.Order, card.ID.Value)
-		}
-		r.planCards()
-	case step.Predict != nil:
-		p.Choice = step.Predict.Options[slices.IndexFunc(step.Predict.Options, func(o play.Option) bool { return o.Right })].ID.Value
-		r.planPrediction()
-	}
-	if !step.Solution.Empty() {
-		r.plan = append(r.plan, func() { p.Solution = r.runLine("", "The solution", step.Solution, nil) })
-	} else {
-		for _, button := range step.Buttons {
-			if !button.Optional {
-				r.planButton(button)
-			}
-		}
-	}
-	r.carryOn()
-}
-
 // carryOn starts the next thing in the plan, for as long as each ends at once.
 func (r *run) carryOn() {
 	running := func() bool { return slices.ContainsFunc(r.commands, func(c *command) bool { return c.ofStep }) }
-	wasBusy := r.progress.Busy
+	wasBusy, planned := r.progress.Busy, len(r.plan) > 0 && !running()
 	for len(r.plan) > 0 && !running() {
 		next := r.plan[0]
 		r.plan = r.plan[1:]
 		next()
 	}
-	if r.progress.Busy = running(); wasBusy != r.progress.Busy {
+	if r.progress.Busy = running(); planned || wasBusy != r.progress.Busy {
 		r.judge()
 	}
 }

@@ -11,8 +11,8 @@ import (
 // variables returns what an expression can refer to now.
 func (r *run) variables() map[string]any {
 	variables := map[string]any{
-		clusterVariable: scene{Val: types.NullValue, now: new(r.view()), began: r.began},
-		"done":          r.progress.Done, "failed": "", "output": "", "order": r.progress.Order, "card": "",
+		clusterVariable: scene{types.NullValue, r, new(r.view())},
+		"done":          r.progress.Done, "failed": "", "output": "", "order": r.progress.Order, "card": "", "reply": r.lastReply,
 	}
 	if last := r.last.result; last != nil {
 		if variables["output"] = last.Printed(); last.Outcome == play.Failed {
@@ -39,13 +39,20 @@ func (r *run) judge() {
 	step, p := r.step(), r.progress
 	_, r.judged = r.objects()
 	variables := r.variables()
+	r.judgedFiles = r.home.Changes()
 	for i, goal := range step.Goals {
-		was := p.Goals[i].Met
-		p.Goals[i] = play.GoalState{Met: goal.Once && was || holds(goal.Check, variables)}
-		if !p.Goals[i].Met && goal.Sees.Eval != nil {
-			sees, _ := goal.Sees.Eval(variables)
-			p.Goals[i].Sees, _ = sees.(string)
+		state := &p.Goals[i]
+		state.Waiting = goal.Then && !allMet(p.Goals[:i])
+		if !goal.Asks() {
+			state.Met = goal.Once && state.Met || !state.Waiting && holds(goal.Check, variables)
 		}
+		if state.Sees = ""; !state.Met && !state.Waiting && goal.Sees.Eval != nil {
+			sees, _ := goal.Sees.Eval(variables)
+			state.Sees, _ = sees.(string)
+		}
+	}
+	for _, s := range step.Switches {
+		p.On[s.ID.Value] = holds(s.IsOn, variables)
 	}
 	if !p.Done && r.complete() {
 		p.Done, r.finished[step.ID.Value], variables["done"] = true, true, true
@@ -54,22 +61,26 @@ func (r *run) judge() {
 		}
 	}
 	if coach := r.coach(variables); coach != p.Coach {
-		if p.Coach = coach; coach != nil && coach != r.cardRemark() {
+		if p.Coach = coach; coach != nil && coach != r.remark {
 			r.say(coach.Plain)
 		}
 	}
 }
 
+func allMet(goals []play.GoalState) bool {
+	return !slices.ContainsFunc(goals, func(g play.GoalState) bool { return !g.Met })
+}
+
 func (r *run) complete() bool {
 	step, p := r.step(), r.progress
 	switch {
-	case p.Busy, slices.ContainsFunc(p.Goals, func(g play.GoalState) bool { return !g.Met }):
+	case p.Busy, len(r.plan) > 0, !allMet(p.Goals):
 		return false
 	case step.Sort != nil:
 		return !slices.ContainsFunc(step.Sort.Cards, func(c play.SortCard) bool { return p.Placed[c.ID.Value] != c.Box.Value })
 	case step.Order != nil:
-		return !slices.ContainsFunc(p.Order, func(id string) bool { return !p.Results[id].Ended() || p.Results[id].Outcome == play.Failed })
-	case r.predicting():
+		return !p.Stale && len(p.Results) > 0 && !slices.ContainsFunc(r.cardsInPlay(), func(id string) bool { return !p.Results[id].Ended() || p.Results[id].Outcome == play.Failed })
+	case r.predicting(), step.Control != nil && p.Round < len(step.Control.Rounds):
 		return false
 	}
 	// Goals accept any route. With none, the buttons themselves are the task.
@@ -92,12 +103,5 @@ func (r *run) coach(variables map[string]any) *play.Prose {
 	if p.Prediction.Ended() {
 		return &step.Predict.Option(p.Choice).Feedback
 	}
-	return r.cardRemark()
-}
-
-func (r *run) cardRemark() *play.Prose {
-	if r.lastCard == nil {
-		return nil
-	}
-	return &r.lastCard.Why
+	return r.remark
 }

@@ -21,6 +21,9 @@ func (r *run) SetPace(pace play.Pace) { r.pace = pace }
 
 func (r *run) Wrote(line string) bool {
 	if _, revision := r.objects(); revision == r.judged || revision == r.worked {
+		if r.judgedFiles != r.home.Changes() {
+			r.judge()
+		}
 		return false
 	}
 	if line != "" {

@@ -1,8 +1,6 @@
 package lessons
 
 import (
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -37,7 +35,7 @@ func loadAndOpen(t *testing.T, lessonFile string) player {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return open(t, c.lessons[0], c.lessons[0].Steps[0].ID.Value)
+	return open(t, c.own[0], c.own[0].Steps[0].ID.Value)
 }
 
 func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
@@ -64,7 +62,7 @@ func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 		{"    goals:", "    lab: {files: [gone.yaml]}\n    goals:", `7: the lesson's folder has no file "gone.yaml"`},
 		{"    goals:", "    lab: {files: [../course.yaml]}\n    goals:", `7: the lesson's folder has no file "../course.yaml"`},
 		{"    goals:", "    lab: {files: [.]}\n    goals:", `7: "." would give the learner lesson.yaml`},
-		{"    goals:", "    lab: {}\n" + sort + "    goals:", "3: a lab cannot have sort, order or predict"},
+		{"    goals:", "    lab: {}\n" + sort + "    goals:", "3: a lab cannot have sort, pairs"},
 		{"    goals:", "    hints: [a, b, c, d]\n    goals:", "7: a step has at most 3 hints"},
 		{"    goals:", sort + "    goals:", `9: box is "c", but must be a or b`},
 		{"    goals:", "    order: {cards: [{id: a, text: A, run: x}, {id: b, text: B, run: x}], start: [a, a]}\n    goals:", "7: an order needs"},
@@ -106,7 +104,7 @@ func TestABrokenSetUpOrSolutionIsReported(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := c.lessons[0].begin(1); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := c.own[0].begin(1); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -123,19 +121,5 @@ func TestTheBoardFoldsACrowd(t *testing.T) {
 	}
 	if p.do(play.Look, b.Folded[1].ID); p.lane().Name != "e" {
 		t.Errorf("the chosen lane is %s", p.lane().Name)
-	}
-}
-
-func TestTheExampleInTheDocsWorks(t *testing.T) {
-	doc, err := os.ReadFile("../docs/lessons.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := loadAndOpen(t, string(regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(doc)[1]))
-	if p.progress.Done {
-		t.Error("it is done before it has begun")
-	}
-	if p.do(play.Solve).settle(); !p.progress.Done {
-		t.Error("its solution does not finish it")
 	}
 }

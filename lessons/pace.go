@@ -140,15 +140,24 @@ func (r *run) stepCluster(limit time.Time) (ran bool, featured *play.Playing, fa
 	return true, featured, mentioned && entry.Kind == observe.Fault
 }
 
+// What settle allows a line that keeps waiting, on the cluster's clock and in steps.
+const longestLine, maxTicks = 400 * 24 * time.Hour, 100_000
+
 // settle runs with no pauses until the commands have ended and the cluster is at rest, or has had its time.
-func (r *run) settle() {
-	for deadline := r.cluster.Now().Add(settleTime); ; r.Tick() {
+func (r *run) settle() { r.settleWithin(longestLine) }
+
+func (r *run) settleWithin(limit time.Duration) {
+	giveUp, deadline := r.cluster.Now().Add(limit), r.cluster.Now().Add(settleTime)
+	for range maxTicks {
 		if len(r.commands) > 0 {
-			deadline = r.cluster.Now().Add(settleTime)
+			deadline = giveUp
+		} else if soon := r.cluster.Now().Add(settleTime); soon.Before(deadline) {
+			deadline = soon
 		}
-		if _, busy := r.Next(); !busy || r.cluster.Now().After(deadline) {
+		if at, busy := r.due(); !r.held() && (!busy || at.After(deadline)) {
 			break
 		}
+		r.Tick()
 	}
 	r.playing = nil
 	r.judge()

@@ -2,8 +2,11 @@ package lessons
 
 import (
 	"log/slog"
+	"maps"
+	"math/rand/v2"
 	"time"
 
+	"oplab/internal/memfs"
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/play"
@@ -12,24 +15,31 @@ import (
 
 // run implements [play.Run].
 type run struct {
-	lesson   *lesson
-	index    int
-	finished map[string]bool
-	said     play.Announcement
-	progress *play.Progress
+	lesson *lesson
+	index  int
+	form   *form
+	// finished and missed hold the ids of steps.
+	finished, missed map[string]bool
+	said             play.Announcement
+	progress         *play.Progress
 
 	cluster *sim.Cluster
-	// start is the step's known start, and began the objects that this learner began it with.
-	start *sim.Snapshot
-	began object.Reader
+	start   *start
+	began   beginning
+	// pristine is the cluster's activity while it is just the known start, or else -1.
+	pristine int64
+	*home
+	// made is what the lesson's own lines have written, on top of its folder.
+	made memfs.Contents
 
 	commands []*command
 	// plan is what to do next, in order, whenever no command of the step is running.
 	plan []func()
 	// last is the latest button, card or prediction to have ended.
-	last ended
-	// lastCard is the latest card to have been put in a box.
-	lastCard *play.SortCard
+	last      ended
+	lastReply string
+	// remark speaks of the latest card to have been placed, or of a controller's wrong move.
+	remark *play.Prose
 
 	playing *play.Playing
 	// nextBeat is when a decision that plays alongside the cluster moves on.
@@ -37,6 +47,7 @@ type run struct {
 	pace     play.Pace
 	// judged is the revision at which the goals were last checked, and worked the one that the controllers last left.
 	judged, worked int64
+	judgedFiles    int
 }
 
 type ended struct {
@@ -44,7 +55,9 @@ type ended struct {
 	result *play.Result
 }
 
-func newRun(l *lesson) *run { return &run{lesson: l, finished: map[string]bool{}} }
+func newRun(l *lesson) *run {
+	return &run{lesson: l, finished: map[string]bool{}, missed: map[string]bool{}, home: newHome(nil, nil)}
+}
 
 func (l *lesson) begin(step int) (play.Run, error) {
 	r := newRun(l)
@@ -54,55 +67,82 @@ func (l *lesson) begin(step int) (play.Run, error) {
 	return r, nil
 }
 
-func (r *run) step() *play.Step { return r.lesson.Steps[r.index] }
+func (r *run) step() *play.Step { return r.form.Step }
 
-// open goes to a step's known start.
+func (r *run) Recall(finished, missed map[string]bool) {
+	maps.Copy(r.finished, finished)
+	maps.Copy(r.missed, missed)
+}
+
+// open goes to a step's known start. If the step has several cases, it draws one.
 func (r *run) open(index int) error {
-	start, err := r.lesson.starts[index]()
-	if err == nil {
-		r.enter(index, start, start.Fork())
+	forms := r.lesson.forms[index]
+	return r.openForm(index, forms[rand.IntN(len(forms))])
+}
+
+func (r *run) openForm(index int, f *form) error {
+	start, err := f.start()
+	if err != nil {
+		return err
 	}
-	return err
+	r.enter(index, f, start)
+	r.furnishStep(true)
+	r.restart()
+	r.carryOn()
+	return nil
 }
 
 // goOn takes the learner's own cluster into the next step, if they have finished this one and that one allows it.
 func (r *run) goOn() error {
 	index := r.index + 1
-	next := r.lesson.Steps[index]
-	start, err := r.lesson.starts[index]()
-	if err != nil || !r.progress.Done || next.Fresh || !next.From.Empty() {
+	if !r.progress.Done {
 		return r.open(index)
 	}
-	r.Close()
-	if err := r.lesson.setUp(r.cluster, next.Setup); err != nil {
-		slog.Info("a set-up failed on a learner's cluster, so the step starts afresh", "error", err)
-		return r.open(index)
+	forms := r.lesson.forms[index]
+	next := forms[rand.IntN(len(forms))]
+	start, err := next.start()
+	if err != nil {
+		return err
 	}
-	r.cluster.Inspect(observe.Cluster.ClearJournal)
-	r.enter(index, start, r.cluster)
+	own := !next.Fresh && next.From.Empty() && next.Case == nil
+	if r.Close(); own {
+		if _, err := r.lesson.setUpStep(r.cluster, start.made, next.Step); err != nil {
+			slog.Debug("a set-up failed on a learner's cluster, so the step starts afresh", "error", err)
+			own = false
+		}
+	}
+	r.enter(index, next, start)
+	if r.furnishStep(false); own {
+		r.use(r.cluster)
+	} else {
+		r.restart()
+	}
 	return nil
 }
 
-func (r *run) enter(index int, start *sim.Snapshot, cluster *sim.Cluster) {
-	r.index, r.start, r.progress = index, start, &play.Progress{Placed: map[string]string{}}
-	if order := r.step().Order; order != nil {
-		for _, id := range order.Start {
-			r.progress.Order = append(r.progress.Order, id.Value)
-		}
+func (r *run) enter(index int, f *form, start *start) {
+	r.index, r.form, r.start, r.progress = index, f, start, &play.Progress{Placed: map[string]string{}, On: map[string]bool{}}
+	if order := f.Order; order != nil {
+		r.arrange(order.Start)
 	}
-	r.use(cluster)
 }
 
 // restart returns the cluster to the known start. Hints, cards and choices stay as they are.
-func (r *run) restart() { r.use(r.start.Fork()) }
+func (r *run) restart() {
+	r.use(r.start.cluster.Fork())
+	r.pristine = r.activity()
+}
 
 func (r *run) use(cluster *sim.Cluster) {
 	r.Close()
-	r.cluster, r.playing, r.last, r.lastCard = cluster, nil, ended{}, nil
-	r.began, r.worked = r.objects()
+	r.cluster, r.made, r.pristine = cluster, r.start.made, -1
+	r.playing, r.last, r.lastReply, r.remark = nil, ended{}, "", nil
+	r.began = beginning{}
+	r.began.Reader, r.worked = r.objects()
 	p := r.progress
-	p.Done, p.Stale, p.LastRun, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", nil, nil, nil, nil
+	p.Done, p.Stale, p.LastRun, p.Round, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", 0, nil, nil, nil, nil
 	p.Results, p.Goals = map[string]*play.Result{}, make([]play.GoalState, len(r.step().Goals))
+	r.planRound()
 	r.judge()
 }
 
@@ -118,7 +158,7 @@ func (r *run) Close() {
 
 func (r *run) Screen() play.Screen {
 	return play.Screen{
-		Lesson: &r.lesson.Lesson, Index: r.index, Finished: r.finished, Progress: r.progress,
+		Lesson: &r.lesson.Lesson, Step: r.step(), Index: r.index, Finished: r.finished, Missed: r.missed, Progress: r.progress,
 		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said,
 	}
 }
@@ -133,12 +173,14 @@ func (r *run) objects() (objects object.Reader, revision int64) {
 	return objects, revision
 }
 
+func (r *run) activity() (activity int64) {
+	r.cluster.Inspect(func(c observe.Cluster) { activity = c.Activity() })
+	return activity
+}
+
 func (r *run) record(entry observe.Entry) {
 	r.cluster.Inspect(func(c observe.Cluster) { c.Record(entry) })
 }
 
 // say announces a result to a screen reader.
-func (r *run) say(text string) {
-	r.said.Seq++
-	r.said.Lines = append(r.said.Lines[max(0, len(r.said.Lines)+1-play.AnnouncementLines):], text)
-}
+func (r *run) say(text string) { r.said = r.said.With(text) }

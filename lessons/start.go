@@ -7,8 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"oplab/internal/memfs"
 	"oplab/internal/observe"
 	"oplab/internal/play"
+	"oplab/internal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell"
 )
@@ -17,66 +19,109 @@ import (
 // One that never does, such as one with a crashing pod, is taken as it is then.
 const settleTime = 2 * time.Minute
 
-// prepareStarts arranges for each step's known start to be built once, when it is first needed.
-// Every learner then gets a fork of it.
-func (l *lesson) prepareStarts(newCluster func() *sim.Snapshot) {
-	l.stock = sync.OnceValue(func() (revision int64) {
+// start is a known start: a cluster, and the files that the lesson's lines have written on the way to it.
+type start struct {
+	cluster *sim.Snapshot
+	made    memfs.Contents
+}
+
+// form is a step as it is played. A step has one for each case that it can draw.
+type form struct {
+	*play.Step
+	// start builds the known start once, when it is first needed. Every learner then gets a fork of it.
+	start func() (*start, error)
+}
+
+func (f *form) caseID() string {
+	if f.Case == nil {
+		return ""
+	}
+	return f.Case.ID.Value
+}
+
+// newClusters returns a function that gives the same new cluster each time.
+func newClusters(seed uint64) func() *sim.Snapshot {
+	return sync.OnceValue(func() *sim.Snapshot { return sim.New(sim.Options{Seed: seed}).Snapshot() })
+}
+
+// startingFrom returns a copy of the lesson whose known starts are built on a new cluster.
+func (l *lesson) startingFrom(newCluster func() *sim.Snapshot) *lesson {
+	next := *l
+	next.Begin, next.Resume, next.forms = next.begin, next.resume, make([][]*form, len(l.forms))
+	next.stock = sync.OnceValue(func() (revision int64) {
 		newCluster().Fork().Inspect(func(c observe.Cluster) { _, revision = c.Objects() })
 		return revision
 	})
-	for i, step := range l.Steps {
-		l.starts = append(l.starts, sync.OnceValues(func() (*sim.Snapshot, error) {
-			cluster, err := l.clusterBefore(i, newCluster)
-			if err == nil {
-				err = l.setUp(cluster, step.Setup)
-			}
-			if err != nil {
-				return nil, err
-			}
-			cluster.Inspect(observe.Cluster.ClearJournal)
-			return cluster.Snapshot(), nil
-		}))
+	first := sync.OnceValues(func() (*start, error) {
+		cluster := newCluster().Fork()
+		made, err := l.setUp(cluster, nil, l.Setup)
+		return &start{cluster.Snapshot(), made}, err
+	})
+	for i, forms := range l.forms {
+		before := sync.OnceValues(func() (*start, error) { return next.before(i, first) })
+		for _, f := range forms {
+			next.forms[i] = append(next.forms[i], &form{f.Step, sync.OnceValues(func() (*start, error) {
+				base, err := before()
+				if err != nil {
+					return nil, err
+				}
+				cluster := base.cluster.Fork()
+				made, err := l.setUpStep(cluster, base.made, f.Step)
+				return &start{cluster.Snapshot(), made}, err
+			})})
+		}
 	}
+	return &next
 }
 
-// clusterBefore returns what a step's own set-up starts from.
-func (l *lesson) clusterBefore(index int, newCluster func() *sim.Snapshot) (*sim.Cluster, error) {
-	if index == 0 {
-		cluster := newCluster().Fork()
-		return cluster, l.setUp(cluster, l.Setup)
-	}
+// before returns what a step's own set-up starts from. Of an earlier step with several cases, the first counts.
+func (l *lesson) before(index int, first func() (*start, error)) (*start, error) {
 	if from := l.Steps[index].From; !from.Empty() {
-		start, err := l.starts[l.StepIndex(from.Value)]()
-		if err != nil {
-			return nil, err
-		}
-		return start.Fork(), nil
+		return l.forms[l.StepIndex(from.Value)][0].start()
+	}
+	if index == 0 || l.ID == play.ExamID {
+		return first()
 	}
 	r := newRun(l)
 	defer r.Close()
-	if err := r.open(index - 1); err != nil {
+	if err := r.openForm(index-1, l.forms[index-1][0]); err != nil {
 		return nil, err
 	}
-	r.solve()
+	r.solve(r.step().Solution)
 	if r.settle(); !r.progress.Done {
-		previous := l.Steps[index-1].ID
-		return nil, fmt.Errorf("%s/lesson.yaml:%d: the solution of %s does not finish it", l.ID, previous.Line, previous.Value)
+		return nil, fmt.Errorf("%s:%d: the solution of %s does not finish it", l.path, r.step().ID.Line, r.step().ID.Value)
 	}
-	return r.cluster, nil
+	return &start{r.cluster.Snapshot(), r.made}, nil
 }
 
-func (l *lesson) setUp(cluster *sim.Cluster, script play.Script) error {
+func (l *lesson) setUpStep(cluster *sim.Cluster, made memfs.Contents, step *play.Step) (_ memfs.Contents, err error) {
+	cluster.Inspect(func(c observe.Cluster) { c.Pause(values(step.Paused)) })
+	cluster.Advance(0)
+	if made, err = l.setUp(cluster, made, step.Setup); err == nil && step.Case != nil {
+		made, err = l.setUp(cluster, made, step.Case.Setup)
+	}
+	cluster.Inspect(observe.Cluster.ClearJournal)
+	return made, err
+}
+
+func (l *lesson) setUp(cluster *sim.Cluster, made memfs.Contents, script play.Script) (memfs.Contents, error) {
 	if script.Empty() {
-		return nil
+		return made, nil
 	}
 	var output bytes.Buffer
-	status, err := shell.New(cluster, l.files).Run(context.Background(), stopOnError+"\n"+script.Value, &output, &output)
-	if err != nil {
-		return err
-	}
-	if status != 0 {
-		return fmt.Errorf("%s/lesson.yaml:%d: the set-up exited with status %d:\n%s", l.ID, script.Line, status, output.String())
+	files := memfs.Holding(l.files, made)
+	ctx := shellhook.With(context.Background(), shellhook.Hooks{Files: files})
+	status, err := shell.New(cluster, nil).Run(ctx, stopOnError+"\n"+script.Value, &output, &output)
+	if err != nil || status != 0 {
+		return nil, fmt.Errorf("%s:%d: the set-up exited with status %d:\n%s", l.path, script.Line, status, tail(output.String()))
 	}
 	cluster.Settle(settleTime)
-	return nil
+	return overlay(made, writtenTo(files, overlay(l.files, made))), nil
+}
+
+func values(words []play.Word) (all []string) {
+	for _, word := range words {
+		all = append(all, word.Value)
+	}
+	return all
 }

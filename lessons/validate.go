@@ -2,11 +2,11 @@ package lessons
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
 
+	"oplab/internal/memfs"
 	"oplab/internal/play"
 	"oplab/internal/prose"
 )
@@ -35,21 +35,43 @@ func (s *ids) add(id play.Word, what string, near ...int) int {
 	return line
 }
 
+// pausable are the built-in controllers that a step may switch off.
+var pausable = []string{"cronjob", "daemonset", "deployment", "garbage-collector", "job", "replicaset", "scheduler", "statefulset"}
+
 // validate finds the mistakes that a file of the right shape can still have.
-func (f *file) validate(l *lesson) {
-	f.require(1, "a lesson", "title", l.Title)
-	if len(l.Steps) == 0 || slices.Contains(l.Steps, nil) {
-		f.complain(1, "a lesson needs steps, and none may be empty")
-		l.Steps = nil
-	}
+func (f *file) validate(l *lesson, course *play.Course) {
 	steps := &ids{file: f}
-	for _, step := range l.Steps {
+	for i, step := range l.Steps {
 		if !step.From.Empty() && !slices.Contains(steps.seen, step.From.Value) {
 			f.complain(step.From.Line, "from is %q, which is not an earlier step", step.From.Value)
 		}
-		f.validateStep(l, step, steps.add(step.ID, "a step", step.Phase.Line, step.Text.Line))
+		line := steps.add(step.ID, "a step", step.Phase.Line, step.Text.Line)
+		for _, form := range l.forms[i] {
+			if l.ID == play.ExamID {
+				f.validateTask(form.Step, course, line)
+			} else if !form.Lesson.Empty() {
+				f.complain(form.Lesson.Line, `only an exam's task has "lesson"`)
+			}
+			f.validateStep(l, form.Step, line)
+		}
+	}
+	questions := &ids{file: f}
+	for _, q := range l.Review {
+		f.require(questions.add(q.ID, "a question", q.Ask.Line), "a question", "ask", q.Ask.Value, "right", q.Right.Value)
+		f.oneOf(q.Step, "step", steps.seen)
 	}
 	f.packHomes(l)
+}
+
+// validateTask also gives a task what all of them have: a phase, and a terminal.
+func (f *file) validateTask(step *play.Step, course *play.Course, line int) {
+	step.Phase.Value, step.Lab = "try", cmp.Or(step.Lab, &play.Lab{})
+	if f.require(line, "a task", "lesson", step.Lesson.Value); !step.Lesson.Empty() && course.Lesson(step.Lesson.Value) == nil {
+		f.complain(step.Lesson.Line, "the course has no lesson called %q", step.Lesson.Value)
+	}
+	if len(step.Goals) == 0 || len(step.Buttons)+len(step.Switches)+len(step.Hints)+len(step.Notes) > 0 || len(step.Text.Terms) > 0 {
+		f.complain(line, "a task has goals, and no buttons, switches, hints, notes or terms")
+	}
 }
 
 func (f *file) validateStep(l *lesson, step *play.Step, line int) {
@@ -57,6 +79,9 @@ func (f *file) validateStep(l *lesson, step *play.Step, line int) {
 	f.oneOf(step.Phase, "phase", slices.Sorted(maps.Keys(play.Phases)))
 	if len(step.Hints) > maxHints {
 		f.complain(step.Hints[maxHints].Line, "a step has at most %d hints", maxHints)
+	}
+	for _, controller := range step.Paused {
+		f.oneOf(controller, "paused", pausable)
 	}
 	if step.Show != nil {
 		f.highlight(l.files, step.Show, line)
@@ -66,41 +91,46 @@ func (f *file) validateStep(l *lesson, step *play.Step, line int) {
 	for _, button := range step.Buttons {
 		f.require(runnable.add(button.ID, "a button", button.Run.Line), "a button", "label", button.Label, "run", button.Run.Value)
 	}
-	for _, goal := range step.Goals {
-		f.require(cmp.Or(goal.Say.Line, goal.Check.Line, line), "a goal", "say", goal.Say.Value, "check", goal.Check.Value)
+	for _, s := range step.Switches {
+		f.require(runnable.add(s.ID, "a switch", s.IsOn.Line), "a switch", "label", s.Label, "isOn", s.IsOn.Value, "turnOn", s.TurnOn.Value, "turnOff", s.TurnOff.Value)
 	}
 	for _, note := range step.Notes {
 		f.require(cmp.Or(note.When.Line, note.Say.Line, line), "a note", "when", note.When.Value, "say", note.Say.Value)
 	}
-	if len(step.Goals) > 0 && step.Solution.Empty() && step.Order == nil && step.Predict == nil && len(step.Buttons) == 0 {
-		f.require(line, "a step with goals", "solution", "")
+	for _, reminder := range step.Remember {
+		f.require(cmp.Or(reminder.Run.Line, line), "a reminder", "run", reminder.Run.Value, "does", reminder.Does)
 	}
+	for _, script := range slices.Concat(step.Alternatives, step.Mistakes) {
+		if script.Empty() {
+			f.complain(cmp.Or(script.Line, line), "an alternative or a mistake cannot be empty")
+		}
+	}
+	f.validateGoals(step, runnable)
+	f.validateActivity(step, runnable)
+}
 
-	activities := 0
-	if step.Sort != nil {
-		activities++
-		f.validateSort(step.Sort, line)
+func (f *file) validateGoals(step *play.Step, runnable *ids) {
+	checks := 0
+	for _, goal := range step.Goals {
+		line := cmp.Or(goal.Say.Line, goal.Check.Line, runnable.near)
+		if !goal.Asks() {
+			checks++
+			f.require(line, "a goal", "say", goal.Say.Value, "check", goal.Check.Value)
+			continue
+		}
+		if f.require(runnable.add(goal.ID, "a question", line), "a question", "say", goal.Say.Value, "lookup", goal.Lookup.Value); !goal.Check.Empty() {
+			f.complain(line, `a goal has "check" or "answer", not both`)
+		}
 	}
-	if step.Order != nil {
-		activities++
-		f.validateOrder(step.Order, runnable)
-	}
-	if step.Predict != nil {
-		activities++
-		f.validatePrediction(step.Predict, line)
-	}
-	if activities > 1 {
-		f.complain(line, "a step has only one of sort, order and predict")
-	}
-	if activities > 0 && step.Lab != nil {
-		f.complain(line, "a lab cannot have sort, order or predict")
+	if checks > 0 && step.Order == nil && step.Predict == nil && step.Control == nil && len(step.Buttons) == 0 {
+		f.require(runnable.near, "a step with goals", "solution", step.Solution.Value)
 	}
 }
 
-func (f *file) highlight(files fs.FS, show *play.Show, line int) {
+func (f *file) highlight(files memfs.Contents, show *play.Show, line int) {
 	line = cmp.Or(show.File.Line, line)
-	data, err := fs.ReadFile(files, show.File.Value)
-	if err != nil {
+	data, found := files[inHome(show.File.Value)]
+	if !found {
 		f.complain(line, "the lesson's folder has no file %q", show.File.Value)
 		return
 	}
@@ -109,52 +139,8 @@ func (f *file) highlight(files fs.FS, show *play.Show, line int) {
 			f.complain(line, "%s has no line with %q to mark", show.File.Value, mark)
 		}
 	}
+	var err error
 	if show.Lines, err = prose.Highlight(string(data), show.Mark); err != nil {
 		f.complain(line, "%v", err)
-	}
-}
-
-func (f *file) validateSort(sort *play.Sort, line int) {
-	if len(sort.Boxes) < 2 || len(sort.Cards) == 0 {
-		f.complain(line, "a sort needs cards, and at least two boxes")
-	}
-	boxes, cards := &ids{file: f, near: line}, &ids{file: f, near: line}
-	for _, box := range sort.Boxes {
-		f.require(boxes.add(box.ID, "a box"), "a box", "title", box.Title)
-		f.oneOf(box.Emblem, "emblem", play.Emblems)
-	}
-	for _, card := range sort.Cards {
-		f.require(cards.add(card.ID, "a card", card.Box.Line), "a card", "text", card.Text, "box", card.Box.Value, "why", card.Why.Value)
-		f.oneOf(card.Box, "box", boxes.seen)
-	}
-}
-
-func (f *file) validateOrder(order *play.Order, runnable *ids) {
-	var cards, start []string
-	for _, card := range order.Cards {
-		f.require(runnable.add(card.ID, "a card", card.Run.Line), "a card", "text", card.Text, "run", card.Run.Value)
-		cards = append(cards, card.ID.Value)
-	}
-	line := runnable.near
-	for _, id := range order.Start {
-		start, line = append(start, id.Value), id.Line
-	}
-	if slices.Sort(cards); len(cards) < 2 || !slices.Equal(cards, slices.Sorted(slices.Values(start))) {
-		f.complain(line, "an order needs at least two cards, and a start that lists each of them once")
-	}
-}
-
-func (f *file) validatePrediction(prediction *play.Prediction, line int) {
-	f.require(line, "a prediction", "run", prediction.Run.Value)
-	options, right := &ids{file: f, near: line}, 0
-	for _, option := range prediction.Options {
-		f.require(options.add(option.ID, "an option", option.Say.Line), "an option",
-			"say", option.Say.Value, "check", option.Check.Value, "feedback", option.Feedback.Value)
-		if option.Right {
-			right++
-		}
-	}
-	if len(prediction.Options) < 2 || right != 1 {
-		f.complain(line, "a prediction needs at least two options, exactly one of them right")
 	}
 }

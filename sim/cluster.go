@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"oplab/internal/observe"
+	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/builtin"
 	"oplab/sim/internal/chance"
@@ -56,6 +57,9 @@ func New(options Options) *Cluster {
 	backend.Chance = chance.New(options.Seed) // So a seed's names do not depend on how many objects a cluster starts with.
 	return c
 }
+
+// Version returns the release of Kubernetes whose libraries answer, such as "v1.37.2".
+func Version() string { return apiserver.Version().GitVersion }
 
 // Now returns the time on the cluster's clock.
 func (c *Cluster) Now() time.Time { return c.loop.Now() }
@@ -108,16 +112,3 @@ func (c *Cluster) Inspect(look func(observe.Cluster)) {
 	defer c.mu.Unlock()
 	look(c.loop)
 }
-
-// Snapshot is a cluster at one moment: its objects, clock, random state, queues, timers and containers.
-type Snapshot struct{ loop *loop.Loop }
-
-// Snapshot copies little: it shares every object with the cluster.
-func (c *Cluster) Snapshot() *Snapshot {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return &Snapshot{c.loop.Fork()}
-}
-
-// Fork returns a cluster that goes on from the snapshot. It is safe for concurrent use.
-func (s *Snapshot) Fork() *Cluster { return &Cluster{loop: s.loop.Fork()} }

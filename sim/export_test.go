@@ -1,15 +1,18 @@
 package sim
 
-import "oplab/sim/internal/loop"
+import "encoding/json"
 
 // Reloaded returns the cluster after a trip through its saved form.
 func (c *Cluster) Reloaded() (*Cluster, error) {
-	data, err := c.loop.Save()
+	var loaded Snapshot
+	data, err := json.Marshal(c.Snapshot())
+	if err == nil {
+		err = json.Unmarshal(data, &loaded)
+	}
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := loop.Load(system(), data)
-	return &Cluster{loop: loaded}, err
+	return loaded.Fork(), nil
 }
 
 func (c *Cluster) Resync() { c.loop.Resync() }

@@ -57,7 +57,7 @@ func (s *Server) serveStep(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var current string
-	session.Show(func(screen play.Screen, _ live.Clock) { current = screen.Step().ID.Value })
+	session.Show(func(screen play.Screen, _ live.Clock) { current = screen.Step.ID.Value })
 	if wanted := chi.URLParam(r, "step"); wanted != current {
 		if err := session.Do(play.Intent{Do: play.Open, Item: wanted}); err != nil {
 			problem(w, r, http.StatusInternalServerError, err.Error())

@@ -48,7 +48,7 @@ func untilSignalled(run func(cmd *cobra.Command, args []string) error) func(*cob
 
 func newCommand() *cobra.Command {
 	root := serveCommand("oplab", "Learn Kubernetes CRDs and operators on a simulated cluster")
-	root.AddCommand(serveCommand("serve", "Serve the course (the default)"), shCommand(), clusterCommand())
+	root.AddCommand(serveCommand("serve", "Serve the course (the default)"), shCommand(), clusterCommand(), checkCommand())
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	return root
 }

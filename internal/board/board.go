@@ -35,7 +35,7 @@ func Build(screen play.Screen) Board {
 	if screen.Playing != nil {
 		view.Reader = unplayed{view.Reader, screen.Playing}
 	}
-	all := lanes(&view, screen.Step().Board.Only, screen.Refused)
+	all := lanes(&view, screen.Step.Board.Only, screen.Refused)
 
 	var b Board
 	for _, entry := range view.Journal {
@@ -48,7 +48,7 @@ func Build(screen play.Screen) Board {
 		b.Latest = &b.History[n-1]
 	}
 
-	if screen.Step().Lab != nil && len(screen.Step().Board.Only) == 0 {
+	if screen.Step.Lab != nil && len(screen.Step.Board.Only) == 0 {
 		b.Loose = loose(&view, screen.Stock)
 	}
 	b.open(all, current(all, screen, b.History))
@@ -74,7 +74,7 @@ func current(all []*Lane, screen play.Screen, history []observe.Entry) *Lane {
 		func(l *Lane) bool { return screen.Playing != nil && l.plays(screen.Playing.Entry) },
 		func(l *Lane) bool { return l.ID == screen.Lane },
 	}
-	if screen.Step().Lab != nil && len(all) > 0 {
+	if screen.Step.Lab != nil && len(all) > 0 {
 		// What a learner types leaves no entry on a lane, so the latest write stands in for one.
 		latest := slices.MaxFunc(all, func(a, b *Lane) int { return cmp.Compare(a.written(screen.Cluster), b.written(screen.Cluster)) })
 		tests = append(tests, func(l *Lane) bool { return l == latest })

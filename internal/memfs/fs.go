@@ -11,9 +11,10 @@ import (
 
 // FS implements [Files], and is safe for concurrent use. A relative name starts at [Home].
 type FS struct {
-	mu    sync.Mutex
-	nodes map[string]node
-	bytes int
+	mu      sync.Mutex
+	nodes   map[string]node
+	bytes   int
+	changes int
 }
 
 type node struct {
@@ -138,6 +139,7 @@ func (f *FS) write(name string, data []byte, keep bool) error {
 		return ErrFull
 	}
 	f.nodes[at], f.bytes = node{data: append(kept, data...)}, total
+	f.changes++
 	return nil
 }
 
@@ -155,6 +157,7 @@ func (f *FS) Mkdir(name string) error {
 		return ErrFull
 	}
 	f.nodes[at] = node{isDir: true}
+	f.changes++
 	return nil
 }
 
@@ -178,6 +181,7 @@ func (f *FS) remove(at string) error {
 	}
 	f.bytes -= len(f.nodes[at].data)
 	delete(f.nodes, at)
+	f.changes++
 	return nil
 }
 

@@ -24,6 +24,8 @@ type View struct {
 	Operators []Operator
 	Dials     map[DialID]Dial
 	Outside   Outside
+	// Paused names the built-in controllers that are switched off.
+	Paused []string
 	// Watched holds what the controllers that run now react to.
 	Watched map[schema.GroupResource]bool
 	// Journal holds the latest entries, oldest first, and Since is when it was last cleared.
@@ -108,4 +110,7 @@ type Cluster interface {
 	LastEntry() int
 	// ClearJournal starts a new journal, and counts gaps from zero.
 	ClearJournal()
+	// Pause switches off just the named built-in controllers, as the controller manager's --controllers flag
+	// does. One that comes back on starts by looking at all its objects.
+	Pause(controllers []string)
 }

@@ -1,13 +1,14 @@
 package play
 
 import (
-	"slices"
-	"strings"
+	"errors"
 	"time"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/memfs"
 )
+
+// ErrUnreadable means that a saved run is damaged, or was written by a later release.
+var ErrUnreadable = errors.New("the saved lesson cannot be read")
 
 // Run is one learner in one lesson, with a cluster of their own. It is not safe for concurrent use.
 type Run interface {
@@ -24,13 +25,22 @@ type Run interface {
 	// Idle lets time pass in which nothing is due.
 	Idle(time.Duration)
 
-	// Wrote takes in what the lines of a lab's terminal have done to the cluster. If they have
-	// changed it, Wrote reports true, and the journal gives line as the cause unless it is empty.
+	// Wrote takes in what a lab's terminal and editor have done to the cluster and the files. If the cluster
+	// has changed, Wrote reports true, and the journal gives line as the cause unless it is empty.
 	Wrote(line string) bool
 	// React lets the controllers do all that is due now, with no pause to show it.
 	React()
 	// SetPace holds until it is called again.
 	SetPace(Pace)
+
+	// Home returns the learner's files, which last for the whole lesson.
+	Home() *memfs.FS
+	// Furnished reports whether the lesson has put files there since the last call, and what to tell the learner.
+	Furnished() (remarks []string, changed bool)
+	// Recall takes in the steps that were finished or missed on earlier visits.
+	Recall(finished, missed map[string]bool)
+	// Save captures the run cheaply. The result may be turned into JSON later, on any goroutine.
+	Save() any
 
 	// Close ends the commands that are still running.
 	Close()
@@ -58,11 +68,16 @@ const (
 	Open      = "open"       // Item is a step.
 	Continue  = "continue"   // Goes on to the next step, or skips to it.
 	Reset     = "reset"      // Returns to the step's known start.
+	Redraw    = "redraw"     // Starts the step again, with another of its cases.
 	Hint      = "hint"       // Shows one more hint.
 	Solve     = "solve"      // Plays the solution.
 	Press     = "press"      // Item is a button.
+	Flip      = "flip"       // Item is a switch.
+	Reply     = "reply"      // Item is a goal, and To the learner's answer.
+	Act       = "act"        // Item is a controller's move.
 	Place     = "place"      // Item is a card and To a box, or empty to take it back.
 	Move      = "move"       // Item is a card and To its new position, from 0.
+	LeaveOut  = "leave-out"  // Item is a card to leave out of the order, or to put back.
 	RunOrder  = "run"        // Runs the cards from the known start.
 	StopOrder = "stop"       // Stops the cards, and keeps their order.
 	Choose    = "choose"     // Item is an option.
@@ -71,157 +86,5 @@ const (
 	Drain     = "drain"      // Item is a node.
 	Uncordon  = "uncordon"   // Item is a node.
 	Look      = "look"       // Item is a lane of the board.
+	HandIn    = "hand-in"    // Ends an exam.
 )
-
-// Screen is all that a page shows.
-type Screen struct {
-	Lesson *Lesson
-	Index  int
-	// Finished holds the IDs of the steps that have been done.
-	Finished map[string]bool
-	*Progress
-	Cluster observe.View
-	// Stock is the last revision of a new cluster. An object with a later one is someone's doing.
-	Stock int64
-	// Playing is the decision that is being shown beat by beat, or nil.
-	Playing *Playing
-	// Said is for a screen reader.
-	Said Announcement
-}
-
-// Step returns the step on the screen.
-func (s Screen) Step() *Step { return s.Lesson.Steps[s.Index] }
-
-// AnnouncementLines is how many lines an Announcement keeps.
-const AnnouncementLines = 4
-
-// Announcement holds the latest results in words. Seq counts all that there have been.
-type Announcement struct {
-	Seq   int
-	Lines []string
-}
-
-// Since returns what a listener who has heard seq lines has yet to hear.
-func (a Announcement) Since(seq int) string {
-	return strings.Join(a.Lines[max(0, len(a.Lines)-(a.Seq-seq)):], " ")
-}
-
-// Progress is how far the learner is in the current step.
-type Progress struct {
-	Done bool
-	// Busy is true while a button, the cards, a prediction or the solution is running.
-	Busy  bool
-	Hints int
-	// Coach is the note, feedback or closing words that apply now, or nil.
-	Coach *Prose
-	Goals []GoalState
-
-	// Results holds the buttons' and cards' latest runs, by ID.
-	Results map[string]*Result
-	// LastRun is the ID of the latest card to have started.
-	LastRun string
-	// Solution is the run of the step's solution line, or nil.
-	Solution *Result
-	// Placed maps cards to boxes.
-	Placed map[string]string
-	// Order holds the cards' IDs as arranged. Stale is true if they have moved since they ran.
-	Order []string
-	Stale bool
-	// Choice is an option's ID. Prediction is nil until the learner commits to it.
-	Choice     string
-	Prediction *Result
-
-	// Refused holds what failed commands tried to store.
-	Refused []observe.Manifest
-	// Lane is the lane that the learner chose to look at.
-	Lane string
-}
-
-// GoalState says whether a goal is met, and if not, what its check sees.
-type GoalState struct {
-	Met  bool
-	Sees string
-}
-
-// Outcome is how a shell line has gone.
-type Outcome string
-
-// The outcomes.
-const (
-	Running Outcome = "running"
-	Passed  Outcome = "passed"
-	// Warned is a failure that does not stop the cards after it.
-	Warned Outcome = "warned"
-	Failed Outcome = "failed"
-)
-
-// Result is one run of a shell line.
-type Result struct {
-	Outcome Outcome
-	Output  []Output
-}
-
-// Ended reports whether there was a run and it is over.
-func (r *Result) Ended() bool { return r != nil && r.Outcome != Running }
-
-// Printed returns all that the line wrote to either stream.
-func (r *Result) Printed() string {
-	var text strings.Builder
-	for _, part := range r.Output {
-		if part.Stream != Typed {
-			text.WriteString(part.Text)
-		}
-	}
-	return text.String()
-}
-
-// Gist returns the root cause in a failed line's last error: Go wraps errors from left to right.
-func (r *Result) Gist() string {
-	for _, part := range slices.Backward(r.Output) {
-		if part.Stream == Stderr {
-			line, _, _ := strings.Cut(strings.TrimSpace(part.Text), "\n")
-			causes := strings.Split(line, ": ")
-			return causes[len(causes)-1]
-		}
-	}
-	return "it printed no error"
-}
-
-// Output is a stretch of a transcript.
-type Output struct {
-	Text   string
-	Stream Stream
-}
-
-// Stream says where output came from.
-type Stream string
-
-// The streams. Typed is a statement of the line itself.
-const (
-	Typed  Stream = "typed"
-	Stdout Stream = "stdout"
-	Stderr Stream = "stderr"
-)
-
-// Beat is one part of showing a decision.
-type Beat int
-
-// The beats, in order.
-const (
-	BeatEvent Beat = iota
-	BeatWant
-	BeatSee
-	BeatDo
-	BeatWrite
-)
-
-// Playing is a decision that has been made and is still being shown.
-type Playing struct {
-	Entry observe.Entry
-	Beat  Beat
-	// Before holds the objects as the controller found them. Its writes took the revisions after From, up to To.
-	Before   object.Reader
-	From, To int64
-	// After holds the objects as the controller left them. It is set in a lab, where the cluster goes on meanwhile.
-	After object.Reader
-}

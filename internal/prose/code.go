@@ -21,7 +21,7 @@ func (codeBlocks) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
-		code := strings.TrimRight(string(node.Lines().Value(source)), "\n")
+		code := blockText(node, source)
 		if string(node.(*ast.FencedCodeBlock).Language(source)) == "sh" {
 			_, err = w.WriteString(Command(code))
 		} else {
@@ -29,6 +29,18 @@ func (codeBlocks) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 		}
 		return ast.WalkContinue, err
 	})
+}
+
+func blockText(block ast.Node, source []byte) string {
+	return strings.TrimRight(string(block.Lines().Value(source)), "\n")
+}
+
+func spanText(span *ast.CodeSpan, source []byte) string {
+	var text []byte
+	for part := span.FirstChild(); part != nil; part = part.NextSibling() {
+		text = append(text, part.(*ast.Text).Value(source)...)
+	}
+	return strings.ReplaceAll(string(text), "\n", " ")
 }
 
 // Command returns the HTML of a shell line that a click runs.

@@ -23,6 +23,15 @@ type Text struct {
 	Plain string
 	// Terms are the glossary entries that it refers to, by [Slug].
 	Terms []string
+	// Code is what it shows of shell lines: each block marked sh, and each span.
+	Code []Code
+}
+
+// Code is a block or a span of code.
+type Code struct {
+	Text string
+	// Fails is true of a block marked "sh fails".
+	Inline, Fails bool
 }
 
 // Inline returns the HTML without its paragraph, for text that is a single one.
@@ -57,6 +66,12 @@ func Render(source string) (Text, error) {
 		case *ast.Text:
 			if plain.Write(node.Value(data)); node.SoftLineBreak() {
 				plain.WriteByte(' ')
+			}
+		case *ast.CodeSpan:
+			rendered.Code = append(rendered.Code, Code{Text: spanText(node, data), Inline: true})
+		case *ast.FencedCodeBlock:
+			if string(node.Language(data)) == "sh" {
+				rendered.Code = append(rendered.Code, Code{Text: blockText(node, data), Fails: bytes.HasSuffix(node.Info.Value(data), []byte(" fails"))})
 			}
 		case *ast.Paragraph, *ast.ListItem:
 			plain.WriteByte(' ')

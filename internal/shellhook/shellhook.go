@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"oplab/internal/memfs"
 	"oplab/internal/observe"
 )
 
@@ -17,6 +18,8 @@ type Hooks struct {
 	Typed func(statement string)
 	// Offered is told of each manifest that kubectl is about to send.
 	Offered func(observe.Manifest)
+	// Files, if set, takes the place of the shell's own.
+	Files *memfs.FS
 }
 
 type key struct{}

@@ -7,6 +7,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -48,7 +49,7 @@ func (s *Shell) Run(ctx context.Context, script string, stdout, stderr io.Writer
 		return 1, err
 	}
 	hooks := shellhook.From(ctx)
-	line := &host.Line{Line: console.Line{Stdout: stdout, Stderr: stderr}, World: host.NewInstant(s.cluster, hooks.Wait), Files: files, Hooks: hooks}
+	line := &host.Line{Line: console.Line{Stdout: stdout, Stderr: stderr}, World: host.NewInstant(s.cluster, hooks.Wait), Files: cmp.Or(hooks.Files, files), Hooks: hooks}
 	defer line.Close()
 	result := sh.Run(ctx, line.Answer, link.Job{Text: script, Args: args, Script: true})
 	if hooks.Wait == nil {

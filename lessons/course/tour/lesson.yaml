@@ -19,6 +19,7 @@ steps:
       - id: application
         label: Apply the file
         run: kubectl apply -f guestbook.yaml
+        fails: true
     done: >-
       **The file is fine.** This cluster has never heard of the [[kind]] Application,
       so it has nowhere to keep one.
@@ -54,6 +55,8 @@ steps:
       - An object can be stored only under a tab that is on the shelf.
       - The CRD is what adds the tab.
       - Press **Apply the CRD**, then **Apply the file again**.
+    alternatives:
+      - kubectl apply --server-side -f https://oplab.example/argo-cd/crds.yaml && kubectl create -f guestbook.yaml
     mistakes:
       - kubectl apply -f guestbook.yaml
       - kubectl apply -f https://oplab.example/argo-cd/application-crd.yaml
@@ -120,6 +123,8 @@ steps:
       - Each running pod has a bin.
       - Press one bin, and wait until three pods are running again.
     solution: kubectl delete pod $(kubectl get pods -l app=shop -o jsonpath='{.items[0].metadata.name}')
+    alternatives:
+      - kubectl delete pods -l app=shop
     mistakes:
       - kubectl scale deployment shop --replicas=2
       - kubectl cordon dev-worker
@@ -282,6 +287,8 @@ steps:
       - Follow the line from the pods up to their owner.
       - Who would make a new pod? Who would update the status?
       - Both jobs are the operator's.
+    alternatives:
+      - kubectl apply --server-side -f https://oplab.example/cloudnative-pg/operator.yaml && kubectl wait --for=create pod/ledger-3 --timeout=1m
     mistakes:
       - kubectl scale cluster ledger --replicas=4
 
@@ -304,6 +311,8 @@ steps:
         label: Ask what a field means
         run: kubectl explain cluster.spec.instances
         optional: true
+    remember:
+      - {run: kubectl get crds, does: List the kinds that the cluster has been taught}
     deeper: |
       Operators that you are likely to meet: cert-manager, Argo CD, CloudNativePG and the Prometheus Operator.
       Kubernetes' own pages cover
@@ -319,3 +328,21 @@ steps:
       kubectl get crds
       kubectl explain application.spec
       ```
+
+review:
+  - id: crd-alone
+    step: meet-an-operator
+    ask: You apply a database's CRD, and then an object of that kind. Nothing else is installed. What happens?
+    right: The object is stored, and nothing starts
+    wrong: [The API server starts the pods, The object is refused until an operator runs]
+    why: A CRD lets the API server store a kind. Acting on it takes a controller.
+  - id: operator-gone
+    step: operator-gone
+    ask: A database's operator is deleted. What becomes of the database?
+    right: It keeps serving, but nothing repairs it or updates its status
+    wrong: [Its pods are deleted with the operator, Kubernetes takes over and replaces lost pods]
+    why: No query passes through the operator. It only makes changes, so without it nothing changes.
+  - id: two-halves
+    step: recap
+    ask: What are the two halves of an operator?
+    right: A CRD, which adds a kind, and a controller for that kind, which runs as a pod.

@@ -103,7 +103,7 @@ func (l *Loop) Objects() (object.Reader, int64) { return l.Tree, l.Revision }
 // View returns the cluster as it is now.
 func (l *Loop) View() observe.View {
 	view := observe.View{
-		Reader: l.Tree, Revision: l.Revision, Now: l.Now(), Outside: l.outside,
+		Reader: l.Tree, Revision: l.Revision, Now: l.Now(), Outside: l.outside, Paused: l.paused,
 		Dials: maps.Clone(l.journal.dials), Journal: slices.Clip(l.journal.entries), Since: l.journal.since,
 	}
 	for _, r := range apiserver.Resources(l.Tree) {

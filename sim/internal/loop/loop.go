@@ -32,6 +32,8 @@ type Loop struct {
 	containers map[Key][]Container
 	// workers are the controllers that run now. The slice is never changed in place.
 	workers []worker
+	// paused names the built-in controllers that are switched off. It is never changed in place.
+	paused []string
 	// outside is never changed in place.
 	outside observe.Outside
 	// swept is when old Events were last removed.

@@ -151,6 +151,14 @@ func (l *Loop) queueAll(w worker) {
 	}
 }
 
+// Pause implements [observe.Cluster].
+func (l *Loop) Pause(controllers []string) {
+	if !slices.Equal(l.paused, controllers) {
+		l.paused = slices.Clone(controllers)
+		l.assignWorkers()
+	}
+}
+
 // Resync has every controller look at each of its objects again, as an informer does from time to time.
 func (l *Loop) Resync() {
 	for _, w := range l.workers {
@@ -160,7 +168,9 @@ func (l *Loop) Resync() {
 
 func (l *Loop) runningWorkers() (workers []worker) {
 	for _, controller := range l.system.Controllers {
-		workers = append(workers, worker{Controller: controller, id: workerID{Controller: controller.Name}})
+		if !slices.Contains(l.paused, controller.Name) {
+			workers = append(workers, worker{Controller: controller, id: workerID{Controller: controller.Name}})
+		}
 	}
 	led := map[[2]string]bool{}
 	for _, container := range l.servingContainers() {

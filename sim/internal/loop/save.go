@@ -28,6 +28,7 @@ type saved struct {
 	Objects     []*object.Object
 	Outside     observe.Outside
 	Containers  [][]Container
+	Paused      []string
 
 	Due      []item
 	Timers   []entry[item, time.Time]
@@ -65,7 +66,7 @@ func mapOf[K comparable, V any](entries []entry[K, V]) map[K]V {
 func (l *Loop) Save() ([]byte, error) {
 	s := saved{
 		Version: saveVersion, Now: l.Now(), Swept: l.swept, Chance: &l.Chance, TokenSecret: l.TokenSecret,
-		Revision: l.Revision, Objects: l.Under(""), Outside: l.outside,
+		Revision: l.Revision, Objects: l.Under(""), Outside: l.outside, Paused: l.paused,
 		Due: l.queue.due, Timers: entriesOf(l.queue.timers, item.compare),
 		Failures: entriesOf(l.queue.failures, item.compare), Runs: entriesOf(l.queue.runs, item.compare),
 		Journal: l.journal.entries, LastEntry: l.journal.lastSeq, JournalSince: l.journal.since,
@@ -88,7 +89,7 @@ func Load(system *System, data []byte) (*Loop, error) {
 	}
 	l := &Loop{
 		Backend: &registry.Backend{Store: store.Holding(s.Objects, s.Revision), Chance: *s.Chance, TokenSecret: s.TokenSecret},
-		system:  system, swept: s.Swept, outside: s.Outside, containers: map[Key][]Container{},
+		system:  system, swept: s.Swept, outside: s.Outside, paused: s.Paused, containers: map[Key][]Container{},
 		queue:   queue{isDue: map[item]bool{}, timers: mapOf(s.Timers), failures: mapOf(s.Failures), runs: mapOf(s.Runs)},
 		journal: journal{s.Journal, s.LastEntry, s.JournalSince, mapOf(s.Dials)},
 	}

@@ -56,7 +56,7 @@ func (l *lab) follow(reset bool) {
 	if l == nil {
 		return
 	}
-	step := l.session.run.Screen().Step()
+	step := l.session.run.Screen().Step
 	// Package play sits below the simulator, so its Run cannot name this method.
 	cluster := l.session.run.(interface{ Cluster() *sim.Cluster }).Cluster()
 	if l.cluster != nil && cluster != l.cluster {

@@ -190,7 +190,7 @@ func (s *Session) publish() {
 func (s *Session) survive(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
-		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step().ID.Value}))
+		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step.ID.Value}))
 		s.lab.follow(false)
 	}
 }

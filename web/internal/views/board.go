@@ -24,7 +24,7 @@ const maxShelved = 7
 
 // shelf returns the lanes whose tabs are drawn. A lab has no columns to keep, so it has one tab for each learned kind.
 func (p Page) shelf() []*board.Lane {
-	if p.Step().Lab == nil {
+	if p.Step.Lab == nil {
 		return p.Board.Lanes
 	}
 	shelf := []*board.Lane{{Tab: board.BuiltIn}}

@@ -34,7 +34,7 @@ func bench(p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if p.Step().Sort != nil {
+		if p.Step.Sort != nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<section id=\"bench\" class=\"bench boxes\" aria-label=\"Boxes\" tabindex=\"-1\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -96,7 +96,7 @@ func bench(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var4 = []any{"board", "lanes-" + strconv.Itoa(len(p.Board.Lanes)), when(hasOperatorLane(p.Board) && p.Step().Lab == nil, "dense")}
+				var templ_7745c5c3_Var4 = []any{"board", "lanes-" + strconv.Itoa(len(p.Board.Lanes)), when(hasOperatorLane(p.Board) && p.Step.Lab == nil, "dense")}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var4...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -140,7 +140,7 @@ func bench(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = nodes(p.Board, p.Step().Board.Nodes).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = nodes(p.Board, p.Step.Board.Nodes).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -107,7 +107,7 @@ func sortBoxes(p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		for _, box := range p.Step().Sort.Boxes {
+		for _, box := range p.Step.Sort.Boxes {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<section id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -376,7 +376,7 @@ func orderCards(p Page) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for i, id := range p.Order {
-			card, result := p.Step().Order.Card(id), p.Results[id]
+			card, result := p.Step.Order.Card(id), p.Results[id]
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -739,7 +739,7 @@ func prediction(p Page) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, option := range p.Step().Predict.Options {
+		for _, option := range p.Step.Predict.Options {
 			chosen := option.ID.Value == p.Choice
 			if p.Prediction == nil || chosen || over && option.Right {
 				{
@@ -873,7 +873,7 @@ func prediction(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = transcript(p.Step().Predict.Run, p.Prediction).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = transcript(p.Step.Predict.Run, p.Prediction).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -17,7 +17,7 @@ func (p Page) isPlayground() bool { return p.Lesson.ID == play.PlaygroundID }
 func (p Page) styles() []style {
 	// static/js/wires.js keeps this link's media right as the steps change.
 	compact := templ.Attributes{"id": "compact", "media": smallScreens, "data-small": smallScreens}
-	if p.Step().Lab != nil {
+	if p.Step.Lab != nil {
 		compact["media"] = "all"
 	}
 	styles := []style{{file: "css/lesson.css"}, {file: "css/cards.css"}, {file: "css/board.css"}, {"css/board-compact.css", compact}}
@@ -29,7 +29,7 @@ func (p Page) styles() []style {
 
 // scripts lists the modules that the page is about to import.
 func (p Page) scripts() []string {
-	if p.Step().Lab == nil {
+	if p.Step.Lab == nil {
 		return assetNames("js/*.js")
 	}
 	return slices.Concat(assetNames("js/*.js"), assetNames("js/lab/*.js"), assetNames("bundles/*.js"))

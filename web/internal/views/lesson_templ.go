@@ -557,7 +557,7 @@ func story(p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		step := p.Step()
+		step := p.Step
 		{
 			templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 			templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -1023,7 +1023,7 @@ func buttons(p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		for _, button := range p.Step().Buttons {
+		for _, button := range p.Step.Buttons {
 			result := p.Results[button.ID.Value]
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
@@ -1377,7 +1377,7 @@ func goals(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for i, goal := range p.Step().Goals {
+			for i, goal := range p.Step.Goals {
 				{
 					templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 					templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -1582,7 +1582,7 @@ func hints(p Page) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for i, hint := range p.Step().Hints[:p.Hints] {
+			for i, hint := range p.Step.Hints[:p.Hints] {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 122, "<li><b>Hint ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -1805,7 +1805,7 @@ func actions(p Page) templ.Component {
 		}
 		switch {
 		case p.Done || !p.canBeStuck():
-		case p.Hints < len(p.Step().Hints):
+		case p.Hints < len(p.Step.Hints):
 			templ_7745c5c3_Err = tool("help", "hint", "Hint", play.Hint).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

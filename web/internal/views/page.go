@@ -23,7 +23,7 @@ type Page struct {
 // NewPage lays out a screen.
 func NewPage(screen play.Screen, clock live.Clock) Page {
 	p := Page{Screen: screen, Clock: clock}
-	if p.Step().Sort == nil {
+	if p.Step.Sort == nil {
 		p.Board = board.Build(screen)
 	}
 	return p
@@ -43,7 +43,7 @@ func (p Page) Title() string {
 	if p.isPlayground() {
 		return p.Lesson.Title + " · Operator Lab"
 	}
-	return p.Step().Title + " · " + p.Lesson.Title + " · Operator Lab"
+	return p.Step.Title + " · " + p.Lesson.Title + " · Operator Lab"
 }
 
 // StepURL returns the path that opens a step.
@@ -60,7 +60,7 @@ func (p Page) isLast() bool { return p.Index == len(p.Lesson.Steps)-1 }
 
 // activity names the step's type, for the styles.
 func (p Page) activity() string {
-	switch step := p.Step(); {
+	switch step := p.Step; {
 	case step.Sort != nil:
 		return "sort"
 	case step.Order != nil:
@@ -99,7 +99,7 @@ type move struct {
 }
 
 func (p Page) nextMove() move {
-	step := p.Step()
+	step := p.Step
 	switch {
 	case p.Clock.Paused && (p.Clock.Awaited || p.Busy && !p.Done):
 		return move{label: "Paused. Play on", icon: "play", do: live.Resume, lit: true}
@@ -131,19 +131,19 @@ func (p Page) nextMove() move {
 
 // canBeStuck is false of a step that is only buttons to press, or nothing at all.
 func (p Page) canBeStuck() bool {
-	return p.activity() != "plain" && p.activity() != "lab" || len(p.Goals)+len(p.Step().Hints) > 0
+	return p.activity() != "plain" && p.activity() != "lab" || len(p.Goals)+len(p.Step.Hints) > 0
 }
 
 // tasksOpen is false while a prediction hides the buttons and goals that would give it away.
-func (p Page) tasksOpen() bool { return p.Step().Predict == nil || p.Prediction.Ended() }
+func (p Page) tasksOpen() bool { return p.Step.Predict == nil || p.Prediction.Ended() }
 
 func (p Page) cardsIn(box string) []play.SortCard {
-	return slices.DeleteFunc(slices.Clone(p.Step().Sort.Cards), func(c play.SortCard) bool { return p.Placed[c.ID.Value] != box })
+	return slices.DeleteFunc(slices.Clone(p.Step.Sort.Cards), func(c play.SortCard) bool { return p.Placed[c.ID.Value] != box })
 }
 
 // remarksOnAMistake reports whether the coach is speaking of a card that is in the wrong box.
 func (p Page) remarksOnAMistake() bool {
-	sort := p.Step().Sort
+	sort := p.Step.Sort
 	return sort != nil && slices.ContainsFunc(sort.Cards, func(c play.SortCard) bool {
 		return c.Why.HTML == p.Coach.HTML && p.Placed[c.ID.Value] != c.Box.Value
 	})
@@ -151,12 +151,12 @@ func (p Page) remarksOnAMistake() bool {
 
 func (p Page) sortTally() string {
 	right := 0
-	for _, card := range p.Step().Sort.Cards {
+	for _, card := range p.Step.Sort.Cards {
 		if p.Placed[card.ID.Value] == card.Box.Value {
 			right++
 		}
 	}
-	return fmt.Sprintf("%d of %d right", right, len(p.Step().Sort.Cards))
+	return fmt.Sprintf("%d of %d right", right, len(p.Step.Sort.Cards))
 }
 
 // verdict is the state of a card or a button, in a word and a glyph.
@@ -178,7 +178,7 @@ func verdictOf(result *play.Result, warning string) verdict {
 
 // shownCard is the card whose output is open: the last to have run.
 func (p Page) shownCard() string {
-	if p.Step().Order == nil {
+	if p.Step.Order == nil {
 		return ""
 	}
 	return p.LastRun

@@ -1,0 +1,48 @@
+package memfs
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Contents is a whole tree at one moment, by absolute path. A folder's path ends in a slash.
+// The bytes are shared, and must not be changed.
+type Contents map[string][]byte
+
+// Contents is cheap: it copies no file.
+func (f *FS) Contents() Contents {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	all := Contents{}
+	for at, n := range f.nodes {
+		switch {
+		case !n.isDir:
+			all[at] = slices.Clip(n.data)
+		case !slices.Contains(fixed, at):
+			all[at+"/"] = nil
+		}
+	}
+	return all
+}
+
+// Holding returns a tree with all of some contents, each laid over the one before.
+func Holding(layers ...Contents) *FS {
+	f, all := New(), Contents{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	for name, data := range all {
+		at, isDir := strings.CutSuffix(name, "/")
+		f.nodes[at] = node{data: slices.Clip(data), isDir: isDir}
+		f.bytes += len(data)
+	}
+	return f
+}
+
+// Changes grows whenever the tree may have changed.
+func (f *FS) Changes() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.changes
+}

@@ -1,0 +1,55 @@
+package play
+
+import "time"
+
+// SlowTask is the time after which the report marks a task as slow.
+const SlowTask = 7 * time.Minute
+
+// Sitting is the state of an exam. Its clock is the wall's, and runs whether or not a page is open.
+type Sitting struct {
+	Started time.Time
+	// Limit is zero if the clock is off.
+	Limit time.Duration
+	// Ended is zero, and Results empty, until the exam is handed in or its time is up.
+	Ended   time.Time
+	Results []TaskResult
+}
+
+// Over reports whether the sitting has been marked.
+func (s *Sitting) Over() bool { return !s.Ended.IsZero() }
+
+// Deadline means something only if there is a limit.
+func (s *Sitting) Deadline() time.Time { return s.Started.Add(s.Limit) }
+
+// Score is from 0 to 100. Each task counts the same.
+func (s *Sitting) Score() int {
+	var total float64
+	for _, task := range s.Results {
+		total += float64(task.Earned()) / float64(max(1, len(task.Marks)))
+	}
+	return int(100*total/float64(max(1, len(s.Results))) + 0.5)
+}
+
+// TaskResult is a line of the report. It holds its own words, so that it outlasts changes to the exam.
+type TaskResult struct {
+	Title  string        `json:"title"`
+	Lesson string        `json:"lesson"`
+	Spent  time.Duration `json:"spent"`
+	Marks  []Mark        `json:"marks"`
+}
+
+// Mark is one goal of a task.
+type Mark struct {
+	Say    string `json:"say"`
+	Earned bool   `json:"earned"`
+}
+
+// Earned counts the marks that were.
+func (t TaskResult) Earned() (n int) {
+	for _, mark := range t.Marks {
+		if mark.Earned {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,186 @@
+package lessons
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"oplab/internal/play"
+)
+
+var errExamOver = errors.New("The exam is over.")
+
+// sitting implements [play.Run] for an exam. Each task has a run of its own, and they share one home.
+// Its screen says nothing of how a task is going, so no page can.
+type sitting struct {
+	// run is the present task's.
+	*run
+	state play.Sitting
+	tasks []*task
+	// paper is the tasks as the learner sees them.
+	paper play.Lesson
+	// at is the present task, and since is when the learner turned to it.
+	at    int
+	since time.Time
+	heard play.Announcement
+}
+
+type task struct {
+	index int
+	form  *form
+	// run is nil until the task is first opened.
+	run   *run
+	spent time.Duration
+}
+
+// sit draws the tasks, from as many different lessons as it can, and sets them in the exam's order.
+func (l *lesson) sit(seed uint64, limit time.Duration) (play.Run, error) {
+	chance := rand.New(rand.NewPCG(seed, 0))
+	var first, repeats []int
+	for _, i := range chance.Perm(len(l.Steps)) {
+		if slices.ContainsFunc(first, func(j int) bool { return l.Steps[j].Lesson.Value == l.Steps[i].Lesson.Value }) {
+			repeats = append(repeats, i)
+		} else {
+			first = append(first, i)
+		}
+	}
+	s := &sitting{run: newRun(l)}
+	for _, i := range slices.Sorted(slices.Values(append(first, repeats...)[:min(play.ExamTasks, len(l.Steps))])) {
+		s.tasks = append(s.tasks, &task{index: i, form: l.forms[i][chance.IntN(len(l.forms[i]))]})
+	}
+	s.setPaper()
+	if err := s.turnTo(0); err != nil {
+		return nil, err
+	}
+	s.state = play.Sitting{Started: s.since, Limit: limit}
+	return s, nil
+}
+
+func (s *sitting) setPaper() {
+	s.paper = play.Lesson{ID: play.ExamID, Title: s.lesson.Title}
+	for i, t := range s.tasks {
+		shown := &play.Step{
+			ID: play.Word{Value: strconv.Itoa(i + 1)}, Phase: t.form.Phase, Title: t.form.Title, Text: t.form.Text,
+			Lab: &play.Lab{Files: t.form.Lab.Files, Help: new(false)},
+		}
+		for _, goal := range t.form.Goals {
+			if goal.Asks() {
+				shown.Goals = append(shown.Goals, play.Goal{ID: goal.ID, Say: goal.Say, Answer: play.Answer{Expression: play.Expression{Word: goal.ID}}})
+			}
+		}
+		s.paper.Steps = append(s.paper.Steps, shown)
+	}
+}
+
+func (s *sitting) turnTo(at int) error {
+	t := s.tasks[at]
+	s.clockOut(time.Now())
+	if t.run == nil {
+		r := s.newRun()
+		if err := r.openForm(t.index, t.form); err != nil {
+			return err
+		}
+		t.run = r
+	}
+	s.run, s.at, s.since = t.run, at, time.Now()
+	return nil
+}
+
+func (s *sitting) newRun() *run {
+	r := newRun(s.lesson)
+	r.home = s.home
+	return r
+}
+
+func (s *sitting) clockOut(now time.Time) {
+	if !s.since.IsZero() {
+		s.tasks[s.at].spent += now.Sub(s.since)
+		s.since = now
+	}
+}
+
+// over also ends a sitting whose time has run out, however long ago.
+func (s *sitting) over() bool {
+	if !s.state.Over() && s.state.Limit > 0 && !time.Now().Before(s.state.Deadline()) {
+		s.mark(s.state.Deadline())
+	}
+	return s.state.Over()
+}
+
+// mark lets each cluster finish what the learner set going, and gives a mark for each goal that then holds.
+func (s *sitting) mark(end time.Time) {
+	s.clockOut(end)
+	s.state.Ended = end
+	for _, t := range s.tasks {
+		if t.run != nil {
+			t.run.settle()
+		}
+		result := play.TaskResult{Title: t.form.Title, Lesson: t.form.Lesson.Value, Spent: t.spent}
+		for i, goal := range t.form.Goals {
+			result.Marks = append(result.Marks, play.Mark{Say: goal.Say.Plain, Earned: t.run != nil && t.run.progress.Goals[i].Met})
+		}
+		s.state.Results = append(s.state.Results, result)
+	}
+}
+
+func (s *sitting) Do(intent play.Intent) error {
+	switch {
+	case s.over():
+		return errExamOver
+	case intent.Do == play.Open && s.paper.StepIndex(intent.Item) >= 0:
+		return ours(s.turnTo(s.paper.StepIndex(intent.Item)))
+	case intent.Do == play.HandIn:
+		s.mark(time.Now())
+		return nil
+	case intent.Step != s.paper.Steps[s.at].ID.Value:
+		return errMovedOn
+	case intent.Do == play.Continue && s.at+1 < len(s.tasks):
+		return ours(s.turnTo(s.at + 1))
+	case intent.Do != play.Reply && intent.Do != play.Reset:
+		return noSuch("action", intent.Do)
+	}
+	intent.Step = s.step().ID.Value
+	err := s.run.Do(intent)
+	if err == nil {
+		s.heard = s.heard.With(map[string]string{play.Reply: "Your answer is noted.", play.Reset: "The task is back at its start."}[intent.Do])
+	}
+	return err
+}
+
+func (s *sitting) Screen() play.Screen {
+	screen := play.Screen{Lesson: &s.paper, Index: s.at, Progress: &play.Progress{}, Said: s.heard, Sitting: &s.state}
+	if s.over() {
+		screen.Index, screen.Step = 0, s.lastPage()
+		return screen
+	}
+	screen.Step = s.paper.Steps[s.at]
+	for i, goal := range s.step().Goals {
+		if goal.Asks() {
+			screen.Goals = append(screen.Goals, play.GoalState{Reply: s.progress.Goals[i].Reply})
+		}
+	}
+	return screen
+}
+
+// lastPage has no terminal, so no line runs on after the end.
+func (s *sitting) lastPage() *play.Step {
+	if len(s.paper.Steps) != 1 || s.paper.Steps[0].Lab != nil {
+		s.paper.Steps = []*play.Step{{ID: play.Word{Value: "1"}, Title: "Handed in"}}
+	}
+	return s.paper.Steps[0]
+}
+
+func (s *sitting) Next() (time.Duration, bool) {
+	if s.over() {
+		return 0, false
+	}
+	wait, busy := s.run.Next()
+	if left := time.Until(s.state.Deadline()); s.state.Limit > 0 && (!busy || left < wait) {
+		return left, true
+	}
+	return wait, busy
+}
+
+func (s *sitting) Tick() bool { return !s.over() && s.run.Tick() }

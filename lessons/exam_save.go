@@ -1,0 +1,83 @@
+package lessons
+
+import (
+	"fmt"
+	"time"
+
+	"oplab/internal/play"
+)
+
+type savedSitting struct {
+	Started time.Time         `json:"started"`
+	Limit   time.Duration     `json:"limit"`
+	Ended   time.Time         `json:"ended,omitzero"`
+	Results []play.TaskResult `json:"results,omitempty"`
+	At      int               `json:"at"`
+	Since   time.Time         `json:"since"`
+	// Tasks is empty once they have been marked.
+	Tasks []savedTask `json:"tasks,omitempty"`
+}
+
+type savedTask struct {
+	savedStep
+	Opened bool          `json:"opened,omitempty"`
+	Spent  time.Duration `json:"spent,omitempty"`
+}
+
+func (s *sitting) Save() any {
+	all := s.save()
+	all.Sitting = &savedSitting{Started: s.state.Started, Limit: s.state.Limit, Ended: s.state.Ended, Results: s.state.Results, At: s.at, Since: s.since}
+	if s.state.Over() {
+		return all
+	}
+	for _, t := range s.tasks {
+		kept := savedTask{savedStep{ID: t.form.ID.Value, Case: t.form.caseID(), Index: t.index}, t.run != nil, t.spent}
+		if t.run != nil {
+			kept.savedStep = t.run.saveStep()
+		}
+		all.Sitting.Tasks = append(all.Sitting.Tasks, kept)
+	}
+	return all
+}
+
+// resumeSitting puts another task in the place of one that has left the exam.
+func (l *lesson) resumeSitting(data []byte) (play.Run, error) {
+	all, err := readSaved(data)
+	if err != nil {
+		return nil, err
+	}
+	kept := all.Sitting
+	if kept == nil || kept.Ended.IsZero() && (kept.At < 0 || kept.At >= len(kept.Tasks)) {
+		return nil, fmt.Errorf("%w: it holds no sitting", play.ErrUnreadable)
+	}
+	s := &sitting{run: newRun(l), state: play.Sitting{Started: kept.Started, Limit: kept.Limit, Ended: kept.Ended, Results: kept.Results}}
+	s.home = newHome(all.Files, all.Given)
+	for _, was := range kept.Tasks {
+		t := &task{spent: was.Spent}
+		if t.index, t.form = l.findForm(was.savedStep); t.form == nil {
+			t.form = l.forms[t.index][0]
+		} else if was.Opened {
+			t.run = s.newRun()
+			if err := t.run.restore(was.savedStep); err != nil {
+				return nil, err
+			}
+		}
+		s.tasks = append(s.tasks, t)
+	}
+	if s.setPaper(); s.state.Over() {
+		s.cluster = defaultCluster().Fork()
+		return &marked{s}, nil
+	}
+	if err := s.turnTo(kept.At); err != nil {
+		return nil, err
+	}
+	s.since = kept.Since
+	return s, nil
+}
+
+// marked is a sitting that was over when it was saved. It has no task, so there is nothing to run.
+type marked struct{ *sitting }
+
+func (marked) Idle(time.Duration) {}
+func (marked) Wrote(string) bool  { return false }
+func (marked) React()             {}

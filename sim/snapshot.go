@@ -1,0 +1,25 @@
+package sim
+
+import "oplab/sim/internal/loop"
+
+// Snapshot is a cluster at one moment: its objects, clock, random state, queues, timers and containers.
+type Snapshot struct{ loop *loop.Loop }
+
+// Snapshot copies little: it shares every object with the cluster.
+func (c *Cluster) Snapshot() *Snapshot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &Snapshot{c.loop.Fork()}
+}
+
+// Fork returns a cluster that goes on from the snapshot. It is safe for concurrent use.
+func (s *Snapshot) Fork() *Cluster { return &Cluster{loop: s.loop.Fork()} }
+
+// MarshalJSON writes the snapshot in a versioned form that every later release reads.
+func (s *Snapshot) MarshalJSON() ([]byte, error) { return s.loop.Save() }
+
+// UnmarshalJSON reads what [Snapshot.MarshalJSON] wrote.
+func (s *Snapshot) UnmarshalJSON(data []byte) (err error) {
+	s.loop, err = loop.Load(system(), data)
+	return err
+}
