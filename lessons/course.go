@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"oplab/internal/play"
-	"oplab/sim"
 )
 
 //go:embed course playground
@@ -45,7 +44,4 @@ func (c *Course) With(path string) (*Course, error) {
 }
 
 // Describe is for this module's own packages: its argument's type is internal.
-func (c *Course) Describe(into *play.Course) {
-	*into = c.outline
-	into.Kubernetes = sim.Version()
-}
+func (c *Course) Describe(into *play.Course) { *into = c.outline }

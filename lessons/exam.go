@@ -153,6 +153,7 @@ func (s *sitting) Screen() play.Screen {
 	screen := play.Screen{Lesson: &s.paper, Index: s.at, Progress: &play.Progress{}, Said: s.heard, Sitting: &s.state}
 	if s.over() {
 		screen.Index, screen.Step = 0, s.lastPage()
+		screen.Finished = map[string]bool{screen.Step.ID.Value: true}
 		return screen
 	}
 	screen.Step = s.paper.Steps[s.at]

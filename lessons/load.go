@@ -194,7 +194,7 @@ func (ld *loader) readExam(dir folder) {
 		dir = dir.sub("exam")
 	}
 	l := ld.readLesson(dir, "exam", play.ExamID)
-	l.Resume = l.resumeSitting
+	l.Begin, l.Resume = nil, l.resumeSitting // Its steps would show their goals.
 	ld.own, ld.outline.Exam = append(ld.own, l), &play.Exam{Lesson: &l.Lesson, Sit: l.sit}
 }
 

@@ -37,9 +37,10 @@ func BenchmarkLearnerReady(b *testing.B) {
 	for _, step := range []string{"unknown-kind", "self-heal", "recap"} {
 		b.Run(step, func(b *testing.B) {
 			s := newServer(b)
-			s.warming.Wait()
+			_, err := s.course.Load().Lesson("tour").Begin(s.course.Load().Lesson("tour").StepIndex(step))
+			must(b, err)
 			for b.Loop() {
-				s.learners = live.NewLearners(crowd)
+				s.learners = live.NewLearners(crowd, s.store)
 				heap, goroutines, cpu := liveHeap(), runtime.NumGoroutine(), cpuTime(b)
 				for i := range crowd {
 					request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/lessons/tour/"+step, nil)
@@ -48,10 +49,12 @@ func BenchmarkLearnerReady(b *testing.B) {
 					if s.ServeHTTP(response, request); response.Code != http.StatusOK {
 						b.Fatal(response.Code)
 					}
-					sessions, _ := s.learners.Find(response.Result().Cookies()[0].Value)
-					_, _, err := sessions["tour"].Watch()
+					learner, err := s.store.Learner(response.Result().Cookies()[0].Value)
+					must(b, err)
+					_, _, err = s.learners.Find(learner)["tour"].Watch()
 					must(b, err)
 				}
+				time.Sleep(time.Second) // The last saves end.
 				perLearner := float64((cpuTime(b) - cpu).Microseconds()) / 1000 / crowd
 				kept := (liveHeap() - heap) / 1000 / crowd
 				b.ReportMetric(perLearner, "cpu-ms/learner")
@@ -72,8 +75,9 @@ func BenchmarkLearnerReady(b *testing.B) {
 // BenchmarkStepSolved measures what a learner costs once they have played a step's solution.
 func BenchmarkStepSolved(b *testing.B) {
 	s := newServer(b)
-	s.warming.Wait()
-	lesson := s.course.Lesson("tour")
+	lesson := s.course.Load().Lesson("tour")
+	_, err := lesson.Begin(len(lesson.Steps) - 1)
+	must(b, err)
 	for _, step := range []string{"self-heal", "install-order"} {
 		b.Run(step, func(b *testing.B) {
 			var runs []play.Run

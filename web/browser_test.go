@@ -141,7 +141,7 @@ func playTheTour(b *browser, h hands) {
 	h.press("#deeper summary")
 	h.look("recap-deeper")
 	h.press("#finish")
-	b.sees(".tally", "8 of 8 steps done")
+	b.sees("h1", "The tour: done")
 	h.look("map-done")
 }
 

@@ -7,13 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -269,12 +269,29 @@ func (b *browser) audit(axe, name string) {
 		if b.still(); axe != "" {
 			b.runAxe(axe, name+", "+scheme)
 		}
-		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-			must(b.t, err)
-			must(b.t, os.WriteFile(filepath.Join(dir, strings.Join([]string{b.t.Name(), name, scheme}, "-")+".png"), picture, 0o644))
-		}
+		b.photograph(name + "-" + scheme)
 	}
+	b.fits(name)
+}
+
+func (b *browser) photograph(name string) {
+	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
+		b.still()
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		must(b.t, err)
+		must(b.t, os.WriteFile(filepath.Join(dir, filepath.Base(b.t.Name())+"-"+name+".png"), picture, 0o644))
+	}
+}
+
+func (b *browser) cookie() string {
+	found, err := chromedp.Call(b.ctx, network.GetCookies, network.GetCookiesParams{})
+	must(b.t, err)
+	return found.Cookies[0].Value
+}
+
+func (b *browser) fits(name string) {
+	b.t.Helper()
+	evaluate[bool](b, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
 	if evaluate[bool](b, `[document.documentElement, ...document.querySelectorAll("#story, #bench")].some(e => e.scrollWidth > e.clientWidth)`) {
 		b.t.Errorf("%s: the page scrolls sideways", name)
 	}

@@ -24,7 +24,6 @@ const versionHeader = "File-Version"
 
 // routeDesk has the requests of a lab that need an answer. Like the socket, they are for our own pages alone.
 func (s *Server) routeDesk(r chi.Router) {
-	r.Use(http.NewCrossOriginProtection().Handler)
 	r.Get("/file", s.atDesk(readFile))
 	r.Put("/file", s.atDesk(saveFile))
 	r.Post("/complete", s.atDesk(complete))
@@ -37,15 +36,15 @@ type deskHandler func(http.ResponseWriter, *http.Request, *live.Session)
 
 // atDesk finds the visitor's session. It never begins one.
 func (s *Server) atDesk(handle deskHandler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		sessions, _ := s.learners.Find(token(r))
-		if session := sessions[chi.URLParam(r, "lesson")]; session != nil && session.Desk() != nil {
-			handle(w, r, session)
+	return s.visit(func(v *visit) error {
+		v.w.Header().Set("Cache-Control", "no-store")
+		if session := s.learners.Find(v.learner)[v.param("lesson")]; session != nil && session.Desk() != nil {
+			handle(v.w, v.r, session)
 		} else {
-			http.Error(w, "The server does not have this lab open. Reload the page.", http.StatusGone)
+			http.Error(v.w, "The server does not have this lab open. Reload the page.", http.StatusGone)
 		}
-	}
+		return nil
+	})
 }
 
 // readFile sends a download, so that no browser takes a learner's file for a page.

@@ -280,7 +280,7 @@ func TestTheEditorKnowsLearnedKindsAndKeepsDrafts(t *testing.T) {
 	b.sees(".cm-content", "flavour: sweet")
 
 	b.click("#reset")
-	b.prints("Your version is in snack.yaml.bak")
+	b.prints("Yours is in snack.yaml.bak")
 	b.sees(".cm-content", "flavour: salty")
 	b.counts(".kind.learned", 0)
 }

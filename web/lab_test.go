@@ -24,9 +24,7 @@ var labCourse = sync.OnceValues(func() (*lessons.Course, error) { return lessons
 func newLabServer(t *testing.T) *Server {
 	c, err := labCourse()
 	must(t, err)
-	s := New(c)
-	t.Cleanup(s.Close)
-	return s
+	return serverOf(t, c, "")
 }
 
 func (v visitor) inPlayground() socket {
@@ -63,7 +61,7 @@ func (s socket) enter(line string) string {
 }
 
 func TestCommonErrorsGetOneLineOfHelp(t *testing.T) {
-	s := visit(t, listen(t, newServer(t))).inPlayground()
+	s := newVisitor(t, listen(t, newServer(t))).inPlayground()
 	const cnpg = "https://oplab.example/cloudnative-pg/"
 	for _, c := range []struct{ line, want string }{
 		{"kubectl apply -f snack.yaml", "This cluster has no kind Snack in example.com/v1."},
@@ -84,7 +82,7 @@ func TestCommonErrorsGetOneLineOfHelp(t *testing.T) {
 }
 
 func TestThePlaygroundsCommandsWork(t *testing.T) {
-	v := visit(t, listen(t, newServer(t)))
+	v := newVisitor(t, listen(t, newServer(t)))
 	s := v.inPlayground()
 	s.send("speed", "4")
 	commands := regexp.MustCompile(`aria-label="Run ([^"]*)"`).FindAllStringSubmatch(v.get("/playground").body, -1)
@@ -102,7 +100,7 @@ func TestThePlaygroundsCommandsWork(t *testing.T) {
 
 func TestADeskIsItsLearnersAlone(t *testing.T) {
 	site := listen(t, newServer(t))
-	ada, ben := visit(t, site), visit(t, site)
+	ada, ben := newVisitor(t, site), newVisitor(t, site)
 	const file = "/desk/" + play.PlaygroundID + "/file?path="
 	if got := ada.get(file + "snack.yaml"); got.StatusCode != http.StatusGone {
 		t.Errorf("a stranger got %s", got.Status)
@@ -142,7 +140,7 @@ func TestADeskIsItsLearnersAlone(t *testing.T) {
 }
 
 func TestAStepDecidesWhatTheDeskOffers(t *testing.T) {
-	v := visit(t, listen(t, newLabServer(t)))
+	v := newVisitor(t, listen(t, newLabServer(t)))
 	v.get("/lessons/kite-lab/no-terminal-yet")
 	s := v.connectTo("kite-lab", "no-terminal-yet")
 	s.tell("enter", "ls")
@@ -165,7 +163,7 @@ func TestAStepDecidesWhatTheDeskOffers(t *testing.T) {
 }
 
 func TestALabsFilesAreSentCompressed(t *testing.T) {
-	v := visit(t, listen(t, newServer(t)))
+	v := newVisitor(t, listen(t, newServer(t)))
 	bundles := regexp.MustCompile(`"(/static/[^"]+/bundles/[^"]+\.js)"`).FindAllStringSubmatch(v.get("/playground").body, -1)
 	for _, bundle := range bundles {
 		if got := v.get(bundle[1], "Accept-Encoding", "gzip"); got.Header.Get("Content-Encoding") != "gzip" || len(got.body) > 200_000 {

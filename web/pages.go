@@ -1,102 +1,115 @@
 package web
 
 import (
-	"bytes"
-	"log/slog"
-	"maps"
 	"net/http"
 	"strings"
-
-	"github.com/a-h/templ"
-	"github.com/go-chi/chi/v5"
 
 	"oplab/internal/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )
 
-func (s *Server) serveMap(w http.ResponseWriter, r *http.Request) {
-	sessions, last := s.learners.Find(token(r))
-	places := map[string]views.Place{}
-	for lesson, session := range sessions {
-		places[lesson] = placeIn(session)
-	}
-	send(w, http.StatusOK, render(r, views.Map(views.NewJourney(&s.course, places, last))))
+func (s *Server) journey(v *visit) (views.Journey, error) {
+	places, err := s.learners.Places(v.learner)
+	return views.NewJourney(v.course, places), err
 }
 
-func placeIn(session *live.Session) (place views.Place) {
-	session.Show(func(screen play.Screen, _ live.Clock) {
-		place = views.Place{Begun: true, Step: screen.Index, Finished: maps.Clone(screen.Finished)}
+func (s *Server) serveMap(v *visit) error {
+	journey, err := s.journey(v)
+	if err != nil {
+		return err
+	}
+	return v.show(views.Map(journey))
+}
+
+func (v *visit) lesson(id string) (*play.Lesson, error) {
+	if lesson := v.course.Lesson(id); lesson != nil {
+		return lesson, nil
+	}
+	return nil, notFound("There is no lesson called %.60q.", id)
+}
+
+// ofLesson shows a page about the lesson in the URL, and how far the visitor is in it.
+func (s *Server) ofLesson(show func(*visit, views.Journey, *play.Lesson) error) http.HandlerFunc {
+	return s.visit(func(v *visit) error {
+		lesson, err := v.lesson(v.param("lesson"))
+		if err != nil {
+			return err
+		}
+		journey, err := s.journey(v)
+		if err != nil {
+			return err
+		}
+		return show(v, journey, lesson)
 	})
-	return place
 }
 
-// resumeLesson sends a visitor to the step that they were on, or to the first.
-func (s *Server) resumeLesson(w http.ResponseWriter, r *http.Request) {
-	lesson := s.findLesson(w, r)
-	if lesson == nil {
-		return
-	}
-	step := 0
-	if sessions, _ := s.learners.Find(token(r)); sessions[lesson.ID] != nil {
-		step = placeIn(sessions[lesson.ID]).Step
-	}
-	w.Header().Set("Cache-Control", "no-store")
-	http.Redirect(w, r, views.StepURL(lesson, step), http.StatusFound)
+func resumeLesson(v *visit, journey views.Journey, lesson *play.Lesson) error {
+	return v.goTo(views.StepURL(lesson, journey.StepIn(lesson)))
 }
 
-// serveStep shows the visitor's own cluster if they are on this step already, and otherwise its known start.
-func (s *Server) serveStep(w http.ResponseWriter, r *http.Request) {
-	if strings.Contains(r.Header.Get("Sec-Purpose"), "prefetch") {
+func serveEnding(v *visit, journey views.Journey, lesson *play.Lesson) error {
+	return v.show(views.Ending(journey, lesson))
+}
+
+func serveGlossary(v *visit) error   { return v.show(views.Glossary(v.course)) }
+func serveCheatSheet(v *visit) error { return v.show(views.CheatSheet(v.course)) }
+
+// join returns the visitor's session of a lesson. If there is none, in memory or saved, it begins one at a step.
+func (s *Server) join(v *visit, lessonID, stepID string) (session *live.Session, begun bool, err error) {
+	if lessonID == play.ExamID {
+		session, err = s.sitting(v)
+		return session, false, err
+	}
+	lesson, err := v.lesson(lessonID)
+	if err != nil {
+		return nil, false, err
+	}
+	if err := s.enrol(v); err != nil {
+		return nil, false, err
+	}
+	session, err = s.learners.Session(v.learner, lesson, func() (play.Run, error) {
+		begun = true
+		return lesson.Begin(max(0, lesson.StepIndex(stepID))) // A page may outlive its step.
+	})
+	return session, begun, err
+}
+
+func (s *Server) serveStep(v *visit) error { return s.showStep(v, v.param("lesson"), v.param("step")) }
+
+// servePlayground serves the playground as the one step of a lesson, which is what it is inside.
+func (s *Server) servePlayground(v *visit) error {
+	return s.showStep(v, play.PlaygroundID, v.course.Playground.Steps[0].ID.Value)
+}
+
+// showStep shows the visitor's own cluster if they are on this step already, and otherwise its known start.
+func (s *Server) showStep(v *visit, lessonID, stepID string) error {
+	if strings.Contains(v.r.Header.Get("Sec-Purpose"), "prefetch") {
 		// A browser that is only guessing must not move the learner. It will ask again.
-		w.WriteHeader(http.StatusServiceUnavailable)
-		return
+		v.w.WriteHeader(http.StatusServiceUnavailable)
+		return nil
 	}
-	session, _ := s.join(w, r)
-	if session == nil {
-		return
+	if lesson := v.course.Lesson(lessonID); lesson != nil && lessonID != play.ExamID && lesson.StepIndex(stepID) < 0 {
+		return notFound("%s has no step called %.60q.", lesson.Title, stepID)
+	}
+	session, _, err := s.join(v, lessonID, stepID)
+	if err != nil {
+		return err
 	}
 	var current string
 	session.Show(func(screen play.Screen, _ live.Clock) { current = screen.Step.ID.Value })
-	if wanted := chi.URLParam(r, "step"); wanted != current {
-		if err := session.Do(play.Intent{Do: play.Open, Item: wanted}); err != nil {
-			problem(w, r, http.StatusInternalServerError, err.Error())
-			return
+	if stepID != current {
+		if err := session.Do(play.Intent{Do: play.Open, Item: stepID}); err != nil {
+			return refusal{http.StatusInternalServerError, err.Error()}
 		}
 	}
 	if session.Desk() != nil {
-		w.Header().Set("Content-Security-Policy", labPolicy)
+		v.w.Header().Set("Content-Security-Policy", labPolicy)
 	}
 	var page []byte
 	session.Show(func(screen play.Screen, clock live.Clock) {
-		page = render(r, views.Lesson(views.NewPage(screen, clock), s.course.Glossary))
+		page = render(v.r, views.Lesson(views.NewPage(screen, clock), v.course))
 	})
-	send(w, http.StatusOK, page)
-}
-
-// servePlayground serves the playground as the one step of a lesson, which is what it is inside.
-func (s *Server) servePlayground(w http.ResponseWriter, r *http.Request) {
-	params := &chi.RouteContext(r.Context()).URLParams
-	params.Add("lesson", play.PlaygroundID)
-	params.Add("step", s.course.Playground.Steps[0].ID.Value)
-	s.serveStep(w, r)
-}
-
-func problem(w http.ResponseWriter, r *http.Request, status int, message string) {
-	send(w, status, render(r, views.Problem(status, message)))
-}
-
-func render(r *http.Request, component templ.Component) []byte {
-	var html bytes.Buffer
-	if err := component.Render(r.Context(), &html); err != nil && r.Context().Err() == nil {
-		slog.Error("a page could not be drawn", "path", r.URL.Path, "error", err)
-	}
-	return html.Bytes()
-}
-
-func send(w http.ResponseWriter, status int, html []byte) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(status)
-	_, _ = w.Write(html) // A visitor who has left needs no answer.
+	send(v.w, http.StatusOK, page)
+	return nil
 }

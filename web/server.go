@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -16,6 +17,7 @@ import (
 	"oplab/internal/play"
 	"oplab/lessons"
 	"oplab/web/internal/live"
+	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )
 
@@ -26,9 +28,16 @@ const (
 	maxNewcomers = 600
 )
 
+// Options say where a server keeps things.
+type Options struct {
+	// Data is the folder for learners' progress. If it is empty, that lasts only as long as the server.
+	Data string
+}
+
 // Server is an [http.Handler] for the root of a site.
 type Server struct {
-	course    play.Course
+	course    atomic.Pointer[play.Course]
+	store     *store.Store
 	learners  *live.Learners
 	newcomers *httprate.RateLimiter
 	router    chi.Router
@@ -39,52 +48,89 @@ type Server struct {
 	warming sync.WaitGroup
 }
 
-// New returns a server that gives each visitor a cluster of their own.
-func New(course *lessons.Course) *Server {
-	s := &Server{learners: live.NewLearners(maxLearners), newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), router: chi.NewRouter()}
-	course.Describe(&s.course)
-	s.closing, s.close = context.WithCancel(context.Background())
+// New returns a server that gives each visitor a cluster of their own. It must be closed.
+func New(course *lessons.Course, options Options) (*Server, error) {
+	s, err := open(options)
+	if err == nil {
+		s.SetCourse(course)
+	}
+	return s, err
+}
 
-	s.router.Use(middleware.Recoverer, middleware.StripSlashes, middleware.GetHead, secureHeaders)
+func open(options Options) (*Server, error) {
+	saved, err := store.Open(options.Data)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		store: saved, learners: live.NewLearners(maxLearners, saved),
+		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), router: chi.NewRouter(),
+	}
+	s.closing, s.close = context.WithCancel(context.Background())
+	s.route()
+	return s, nil
+}
+
+func (s *Server) route() {
+	s.router.Use(middleware.Recoverer, middleware.StripSlashes, middleware.GetHead, secureHeaders, http.NewCrossOriginProtection().Handler)
 	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		problem(w, r, http.StatusNotFound, "There is no page at this address.")
 	})
 	s.router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	s.router.Get("/live/{lesson}/{step}", s.serveSocket)
-	compressed := s.router.With(middleware.Compress(6))
-	compressed.Get("/", s.serveMap)
-	compressed.Get("/lessons/{lesson}", s.resumeLesson)
-	compressed.Get("/lessons/{lesson}/{step}", s.serveStep)
-	compressed.Get("/playground", s.servePlayground)
-	compressed.Route("/desk/{lesson}", s.routeDesk)
-	compressed.Get("/static/{version}/*", views.ServeAsset)
+	s.router.Get("/live/{lesson}/{step}", s.visit(s.serveSocket))
 
-	s.warming.Go(s.warm)
-	return s
+	r := s.router.With(middleware.Compress(6))
+	r.Get("/static/{version}/*", views.ServeAsset)
+	r.Get("/", s.visit(s.serveMap))
+	r.Get("/lessons/{lesson:[^_].*}", s.ofLesson(resumeLesson))
+	r.Get("/lessons/{lesson:[^_].*}/{step}", s.visit(s.serveStep))
+	r.Get("/finished/{lesson:[^_].*}", s.ofLesson(serveEnding))
+	r.Get("/playground", s.visit(s.servePlayground))
+	r.Get("/glossary", s.visit(serveGlossary))
+	r.Get("/cheat-sheet", s.visit(serveCheatSheet))
+	r.Route("/desk/{lesson}", s.routeDesk)
+	r.Route("/exam", s.routeExam)
+	r.Route("/review", s.routeReview)
+	r.Route("/progress", s.routeProgress)
+}
+
+// SetCourse serves another course from now on. Learners keep their places, files and clusters in the lessons that it changes.
+func (s *Server) SetCourse(course *lessons.Course) {
+	outline := s.use(course)
+	s.warming.Go(func() { s.warm(outline) })
+}
+
+func (s *Server) use(course *lessons.Course) *play.Course {
+	outline := &play.Course{}
+	course.Describe(outline)
+	s.course.Store(outline)
+	s.learners.Follow(outline)
+	return outline
 }
 
 // ServeHTTP implements [http.Handler].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
-// Close ends every socket and drops every cluster.
+// Close ends every socket, and saves every cluster.
 func (s *Server) Close() {
 	s.close()
-	s.warming.Wait()
 	s.learners.Close()
+	if err := s.store.Close(); err != nil {
+		slog.Error("the database could not be closed", "error", err)
+	}
+	s.warming.Wait()
 }
 
 // warm builds each step's starting cluster before a visitor has to wait for it.
-func (s *Server) warm() {
-	for _, chapter := range s.course.Chapters {
-		for _, lesson := range chapter.Lessons {
-			for step := 0; step < len(lesson.Steps) && s.closing.Err() == nil; step++ {
-				run, err := lesson.Begin(step)
-				if err != nil {
-					slog.Error("a step could not be prepared", "error", err)
-					break
-				}
-				run.Close()
+func (s *Server) warm(course *play.Course) {
+	for _, lesson := range course.Lessons() {
+		for step := 0; step < len(lesson.Steps) && s.closing.Err() == nil && s.course.Load() == course; step++ {
+			run, err := lesson.Begin(step)
+			if err != nil {
+				slog.Error("a step could not be prepared", "error", err)
+				break
 			}
+			run.Close()
 		}
 	}
 }

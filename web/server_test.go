@@ -22,7 +22,11 @@ import (
 	"oplab/web/internal/live"
 )
 
+// flatOut is a speed that no page offers.
+const flatOut = "200"
+
 func TestMain(m *testing.M) {
+	live.Speeds[flatOut] = 200
 	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 }
@@ -39,7 +43,14 @@ func must(t testing.TB, err error) {
 func newServer(t testing.TB) *Server {
 	c, err := course()
 	must(t, err)
-	s := New(c)
+	return serverOf(t, c, "")
+}
+
+// serverOf builds no start before it is needed.
+func serverOf(t testing.TB, c *lessons.Course, data string) *Server {
+	s, err := open(Options{Data: data})
+	must(t, err)
+	s.use(c)
 	t.Cleanup(s.Close)
 	return s
 }
@@ -57,7 +68,7 @@ type visitor struct {
 	client *http.Client
 }
 
-func visit(t *testing.T, site string) visitor {
+func newVisitor(t *testing.T, site string) visitor {
 	jar, err := cookiejar.New(nil)
 	must(t, err)
 	transport := &http.Transport{}
@@ -138,13 +149,13 @@ func podsIn(html string) string {
 }
 
 func TestURLs(t *testing.T) {
-	v := visit(t, listen(t, newServer(t)))
+	v := newVisitor(t, listen(t, newServer(t)))
 	for _, c := range []struct {
 		path string
 		code int
 		want string
 	}{
-		{"/", 200, "0 of 8 steps done"},
+		{"/", 200, ">0 of "},
 		{"/healthz", 200, "ok"},
 		{"/lessons/tour", 200, "Ask for something new"},
 		{"/lessons/tour/operator-gone/", 200, "Now take the operator away"},
@@ -167,7 +178,7 @@ func TestURLs(t *testing.T) {
 }
 
 func TestAPredictionsAnswerIsNotInThePage(t *testing.T) {
-	page := visit(t, listen(t, newServer(t))).get("/lessons/tour/operator-gone").body
+	page := newVisitor(t, listen(t, newServer(t))).get("/lessons/tour/operator-gone").body
 	for _, secret := range []string{"option right", "It stayed gone", "Bring the operator back"} {
 		if strings.Contains(page, secret) {
 			t.Errorf("the page has %q", secret)
@@ -177,7 +188,7 @@ func TestAPredictionsAnswerIsNotInThePage(t *testing.T) {
 
 func TestEachVisitorKeepsAClusterOfTheirOwn(t *testing.T) {
 	site := listen(t, newServer(t))
-	ada, ben := visit(t, site), visit(t, site)
+	ada, ben := newVisitor(t, site), newVisitor(t, site)
 	const step = "/lessons/tour/self-heal"
 	before := podsIn(ada.get(step).body)
 	ben.get(step)
@@ -199,13 +210,13 @@ func TestEachVisitorKeepsAClusterOfTheirOwn(t *testing.T) {
 	if again := ada.connect("recap").await(step); podsIn(again) != healed {
 		t.Errorf("after a dropped connection and a prefetch, the pods are %s", podsIn(again))
 	}
-	if !strings.Contains(ada.get("/").body, "1 of 8 steps done") {
+	if !strings.Contains(ada.get("/").body, `class="done" href="/lessons/tour/self-heal"`) {
 		t.Error("the map does not show the finished step")
 	}
 }
 
 func TestBadMessagesGetAnErrorAndChangeNothing(t *testing.T) {
-	v := visit(t, listen(t, newServer(t)))
+	v := newVisitor(t, listen(t, newServer(t)))
 	before := v.get("/lessons/tour/self-heal").body
 	s := v.connect("self-heal")
 	for message, want := range map[string]string{
@@ -246,34 +257,35 @@ func TestTheSocketRefusesOtherSites(t *testing.T) {
 }
 
 func TestAVisitorWhoOutlivesTheServerIsTold(t *testing.T) {
-	v := visit(t, listen(t, newServer(t)))
+	v := newVisitor(t, listen(t, newServer(t)))
 	v.get("/lessons/tour/self-heal")
 	v.site = listen(t, newServer(t)) // Cookies ignore the port.
 	v.connect("self-heal").await("no longer had your cluster")
 }
 
-func TestAFullLabForgetsOnlyThoseWhoHaveLeft(t *testing.T) {
+func TestAFullLabSavesAndDropsThoseWhoHaveLeft(t *testing.T) {
 	s := newServer(t)
-	s.learners = live.NewLearners(2)
+	s.learners = live.NewLearners(2, s.store)
 	site := listen(t, s)
 	const step = "/lessons/tour/unknown-kind"
-	stays, leaves, comes, late := visit(t, site), visit(t, site), visit(t, site), visit(t, site)
+	stays, leaves, comes, late := newVisitor(t, site), newVisitor(t, site), newVisitor(t, site), newVisitor(t, site)
 	stays.get(step)
 	stays.connect("unknown-kind").await(step)
 	leaves.get(step)
+	leaves.get("/lessons/tour/recap")
 	comes.get(step)
 	comes.connect("unknown-kind").await(step)
 
 	if got := late.get(step); got.StatusCode != http.StatusServiceUnavailable || !strings.Contains(got.body, "full") {
 		t.Errorf("a newcomer to a full lab got %d", got.StatusCode)
 	}
-	if !strings.Contains(stays.get("/").body, "Continue") || strings.Contains(leaves.get("/").body, "Continue") {
-		t.Error("the wrong visitor was forgotten")
+	if !strings.Contains(leaves.get("/").body, `class="done" href="/lessons/tour/recap"`) {
+		t.Error("the visitor who left has lost their progress")
 	}
 }
 
 func TestAStepTransfersAtMost100kB(t *testing.T) {
-	v := visit(t, listen(t, newServer(t)))
+	v := newVisitor(t, listen(t, newServer(t)))
 	total, seen := 0, map[string]bool{}
 	fetch := func(path string) string {
 		got := v.get(path, "Accept-Encoding", "gzip")

@@ -8,6 +8,7 @@ import (
 	"hash/maphash"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,6 +45,8 @@ type update struct {
 	// Say is for screen readers, and Notice for everyone.
 	Say    string `json:"say,omitempty"`
 	Notice string `json:"notice,omitempty"`
+	// Load is a page to go to, in place of this one.
+	Load string `json:"load,omitempty"`
 	// Desk comes in an update of its own.
 	Desk *desk.Update `json:"desk,omitempty"`
 }
@@ -55,20 +58,28 @@ type message struct {
 }
 
 // serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+func (s *Server) serveSocket(v *visit) error {
 	// Accept checks this too, but by then another site's page would have started a cluster.
-	if origin, err := url.Parse(r.Header.Get("Origin")); err != nil || origin.String() != "" && !strings.EqualFold(origin.Host, r.Host) {
-		http.Error(w, "This socket is only for Operator Lab's own pages.", http.StatusForbidden)
-		return
+	if origin, err := url.Parse(v.r.Header.Get("Origin")); err != nil || origin.String() != "" && !strings.EqualFold(origin.Host, v.r.Host) {
+		return refusal{http.StatusForbidden, "This socket is only for Operator Lab's own pages."}
 	}
-	session, begun := s.join(w, r)
-	if session == nil {
-		return
-	}
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionNoContextTakeover})
+	returning := v.learner != ""
+	session, begun, err := s.join(v, v.param("lesson"), v.param("step"))
 	if err != nil {
-		return // Accept has answered.
+		return err
 	}
+	if conn, err := websocket.Accept(v.w, v.r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionNoContextTakeover}); err == nil {
+		notice := session.Notice()
+		if notice == "" && begun && returning {
+			notice = "The server no longer had your cluster, so this step has started again."
+		}
+		(&tab{conn: conn, session: session, request: v.r, sent: map[int]uint64{}, heard: -1}).serve(s.closing, notice)
+	}
+	return nil // Accept has answered.
+}
+
+func (t *tab) serve(ctx context.Context, notice string) {
+	conn, session := t.conn, t.session
 	defer func() { _ = conn.CloseNow() }()
 	conn.SetReadLimit(maxMessageBytes)
 
@@ -79,11 +90,10 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	defer stop()
 
-	ctx, cancel := context.WithCancel(s.closing)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	t := &tab{conn: conn, session: session, request: r, sent: map[int]uint64{}, heard: -1}
-	if begun && token(r) != "" {
-		t.notify(ctx, "The server no longer had your cluster, so this step has started again.")
+	if notice != "" {
+		t.notify(ctx, notice)
 	}
 	go func() {
 		defer cancel()
@@ -106,6 +116,8 @@ type tab struct {
 	// sent holds a hash of each fragment that the page has, and heard counts its announcements.
 	sent  map[int]uint64
 	heard int
+	// address leads back to wherever the learner is in the lesson.
+	address string
 }
 
 func (t *tab) listen(ctx context.Context) {
@@ -128,6 +140,8 @@ func (t *tab) carryOut(data []byte) error {
 	switch {
 	case !json.Valid(data) || decoder.Decode(&m) != nil:
 		return errUnreadable
+	case t.session.InExam() && slices.Contains([]string{live.Pause, live.Step, live.Speed}, m.Do):
+		return errors.New("In the exam, the cluster keeps real time.")
 	case m.Desk == nil:
 		return t.session.Do(m.Intent)
 	case t.session.Desk() == nil:
@@ -146,10 +160,15 @@ func (t *tab) push(ctx context.Context, changed <-chan struct{}) {
 	for err := error(nil); err == nil; {
 		select {
 		case <-changed:
-			if next := t.draw(); len(next.Fragments) > 0 || next.Say != "" {
+			if next := t.draw(); len(next.Fragments) > 0 || next.Say != "" || next.Load != "" {
 				err = t.send(ctx, next)
 			}
 			time.Sleep(frameGap)
+		case <-t.session.Closed():
+			if ctx.Err() == nil {
+				_ = t.send(ctx, update{Load: t.address}) // The page is left either way.
+			}
+			return
 		case <-ping.C:
 			patience, cancel := context.WithTimeout(ctx, sendTimeout)
 			err = t.conn.Ping(patience)
@@ -175,6 +194,10 @@ var fragmentSeed = maphash.MakeSeed()
 
 func (t *tab) draw() (next update) {
 	t.session.Show(func(screen play.Screen, clock live.Clock) {
+		if t.address = views.LessonURL(screen.Lesson); screen.Sitting != nil && screen.Sitting.Over() {
+			next.Load = views.ReportURL
+			return
+		}
 		page := views.NewPage(screen, clock)
 		next.URL, next.Title = views.StepURL(screen.Lesson, screen.Index), page.Title()
 		for i, fragment := range page.Fragments() {

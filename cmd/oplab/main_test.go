@@ -15,7 +15,7 @@ func TestThePrintedURLServesTheMap(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		output, printed := io.Pipe()
 		cmd := newCommand()
-		cmd.SetArgs(args)
+		cmd.SetArgs(append(args, "--data", t.TempDir()))
 		cmd.SetOut(printed)
 		ended := make(chan error)
 		go func() { ended <- cmd.ExecuteContext(ctx) }()

@@ -24,6 +24,8 @@ type Board struct {
 	Nodes       []Node
 	// Loose holds the objects that have no lane. Only a lab lists them.
 	Loose []Pile
+	// Details holds what the step asks to see of the open lanes' objects.
+	Details []Detail
 	// Latest is the entry to narrate, or nil. History ends with it.
 	Latest  *observe.Entry
 	History []observe.Entry
@@ -55,6 +57,7 @@ func Build(screen play.Screen) Board {
 	for _, lane := range b.Lanes {
 		lane.fill(&view, screen.Playing)
 	}
+	b.Details = details(&view, b.Lanes, screen.Step.Board)
 	b.shelve(&view)
 	b.Nodes = nodes(&view, b.Lanes)
 	return b

@@ -1,6 +1,9 @@
 package board
 
 import (
+	"slices"
+	"strings"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"oplab/internal/object"
@@ -37,6 +40,9 @@ func (l *Lane) dial(view *observe.View, playing *play.Playing) *Dial {
 		if !d.readBuiltIn(view, l.root) {
 			return nil
 		}
+		if slices.Contains(view.Paused, d.Name) {
+			d.stop()
+		}
 	} else if l.operator == nil || !d.readOperator(view, l) {
 		return nil
 	}
@@ -49,6 +55,10 @@ func (l *Lane) dial(view *observe.View, playing *play.Playing) *Dial {
 	// The count rises when the decision has played.
 	d.State, d.Beat, d.Decision, d.Fixed = Acting, playing.Beat, playing.Entry.Decision, d.Fixed-1
 	return d
+}
+
+func (d *Dial) stop() {
+	d.State, d.Decision = Stopped, observe.Decision{Want: "unknown", See: "unknown", Do: "nothing"}
 }
 
 // readBuiltIn shows the controller that makes the pods. For a Deployment, that is the
@@ -73,6 +83,9 @@ func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
 	if d.Name == "" && root.Kind == "Deployment" {
 		d.Name, d.Dial = "deployment", view.Dials[observe.DialID{Controller: "deployment", Object: root.UID}]
 	}
+	if kind := strings.ToLower(root.Kind); d.Name == "" && slices.Contains(view.Paused, kind) {
+		d.Name = kind // It has been off since before the object was made.
+	}
 	return d.Name != ""
 }
 
@@ -86,7 +99,7 @@ func (d *Dial) readOperator(view *observe.View, l *Lane) bool {
 	d.Name, d.InPod, d.Pods, d.Dial = l.operator.Name, true, len(l.operator.pods), last
 	switch {
 	case l.operator.Leader == "":
-		d.State, d.Decision = Stopped, observe.Decision{Want: "unknown", See: "unknown", Do: "nothing"}
+		d.stop()
 	case !worked:
 		d.Decision = observe.Decision{Want: "nothing yet", See: "no " + l.Kind.Kind, Do: "nothing"}
 	}

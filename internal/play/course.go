@@ -22,8 +22,6 @@ type Course struct {
 	Playground *Lesson `yaml:"-"`
 	// Exam is nil in a course that has none.
 	Exam *Exam `yaml:"-"`
-	// Kubernetes is the version that the lessons are checked against.
-	Kubernetes string `yaml:"-"`
 }
 
 // Chapter groups lessons on the map.
@@ -63,7 +61,7 @@ type Lesson struct {
 	Terms []string `yaml:"-"`
 	// Catalog is the playground's alone.
 	Catalog []Offer `yaml:"-"`
-	// Begin starts a run at a step's known start.
+	// Begin starts a run at a step's known start. The exam has none.
 	Begin func(step int) (Run, error) `yaml:"-"`
 	// Resume goes on from what [Run.Save] gave, even if the lesson has been edited since.
 	Resume func(saved []byte) (Run, error) `yaml:"-"`
@@ -96,8 +94,11 @@ type Exam struct {
 	Sit func(seed uint64, limit time.Duration) (Run, error)
 }
 
-// ExamTasks is how many tasks a sitting has.
-const ExamTasks = 6
+// A sitting has so many tasks, and this long for them unless its clock is off.
+const (
+	ExamTasks = 6
+	ExamTime  = 30 * time.Minute
+)
 
 // Lessons returns those of all the chapters, in order.
 func (c *Course) Lessons() (all []*Lesson) {

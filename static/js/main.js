@@ -1,5 +1,6 @@
 // A lesson's page. The server draws everything; this sends up what the learner does.
 
+import { startClock } from "./clock.js";
 import { byId, closest } from "./dom.js";
 import { pin } from "./messages.js";
 import { enableOrdering } from "./order.js";
@@ -21,7 +22,8 @@ lab.catch(() => pin("The terminal could not be loaded. Reload the page to try ag
 
 const transmit = connect({
   path: () => `/live/${story.dataset.lesson}/${story.dataset.step}`,
-  onUpdate({ desk, ...update }) {
+  onUpdate({ desk, load, ...update }) {
+    if (load) return location.replace(load);
     if (desk) lab.then((show) => show(desk));
     else apply(update);
     if (story.matches(".lab")) reachedALab();
@@ -46,6 +48,19 @@ document.addEventListener("click", (click) => {
   send({ do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to });
 });
 
+document.addEventListener("submit", (submit) => {
+  const form = closest(submit.target, "[data-goal]");
+  if (!form) return;
+  submit.preventDefault();
+  send({ do: "reply", item: form.dataset.goal, to: form.querySelector("input")?.value });
+});
+
+// The exam gives no verdict, so it is easy to type an answer there and move on without saving it.
+document.addEventListener("change", (change) => {
+  const form = closest(change.target, ".exam [data-goal]");
+  if (form instanceof HTMLFormElement && form.querySelector("input")?.value.trim()) form.requestSubmit();
+});
+
 addEventListener("popstate", () => {
   const step = location.pathname.split("/").at(-1);
   if (step !== story.dataset.step) send({ do: "open", item: step });
@@ -54,5 +69,6 @@ addEventListener("popstate", () => {
 enableSorting(send);
 enableOrdering(send);
 enableTerms();
+startClock();
 new ResizeObserver(drawWires).observe(byId("bench"));
 document.fonts.ready.then(drawWires);

@@ -15,6 +15,7 @@
  * @property {string} [title]
  * @property {string} [say]
  * @property {string} [notice]
+ * @property {string} [load]
  * @property {import("./lab/protocol.js").DeskUpdate} [desk]
  */
 

@@ -23,10 +23,11 @@ var (
 	errTooLong          = fmt.Errorf("That is more than %d MiB of text, which is the limit.", console.MaxScript>>20)
 )
 
-// Desk is safe for concurrent use. It never calls a shell, or starting, with its lock held.
+// Desk is safe for concurrent use. It never calls a shell, starting or wrote with its lock held.
 type Desk struct {
 	shells   console.Desk
 	starting func(line string)
+	wrote    func()
 	lines    sync.WaitGroup
 	// checker is the editor's shell. Whoever has taken it from the channel may use it.
 	checker chan console.Shell
@@ -45,9 +46,10 @@ type Desk struct {
 	settled int
 }
 
-// New returns a desk with one terminal. It calls starting just before each line runs.
-func New(shells console.Desk, starting func(line string)) *Desk {
-	d := &Desk{shells: shells, starting: starting, changed: make(chan struct{}), checker: make(chan console.Shell, 1)}
+// New returns a desk with one terminal. It calls starting just before each line runs,
+// and wrote after each line or save, which may have changed the files.
+func New(shells console.Desk, starting func(line string), wrote func()) *Desk {
+	d := &Desk{shells: shells, starting: starting, wrote: wrote, changed: make(chan struct{}), checker: make(chan console.Shell, 1)}
 	d.checker <- shells.Open()
 	d.open()
 	return d

@@ -58,9 +58,9 @@ type page struct {
 
 func atDesk(t *testing.T, test func(*page)) {
 	synctest.Test(t, func(t *testing.T) {
-		d := New(toyShells{memfs.New()}, func(string) {})
+		d := New(toyShells{memfs.New()}, func(string) {}, func() {})
 		defer d.Close()
-		d.Prepare(&play.Lab{}, false)
+		d.Prepare(&play.Lab{}, nil)
 		test(openPage(t, d))
 	})
 }
@@ -181,7 +181,7 @@ func TestBadIntentsChangeNothing(t *testing.T) {
 				t.Errorf("got %v, want %q", err, want)
 			}
 		}
-		p.desk.Prepare(nil, false)
+		p.desk.Prepare(nil, nil)
 		if err := p.desk.Do(Intent{Do: "enter", Terminal: 1, Text: "say"}); !errors.Is(err, ErrNoLab) {
 			t.Errorf("in a step with no lab: %v", err)
 		}
@@ -199,7 +199,7 @@ func TestHelpFollowsTheUntouchedErrorUnlessItIsOff(t *testing.T) {
 		}
 		p.do("clear", "")
 		p.do("enter", "say "+complaint)
-		p.desk.Prepare(&play.Lab{Help: new(false)}, false)
+		p.desk.Prepare(&play.Lab{Help: new(false)}, nil)
 		p.do("enter", "complain "+complaint)
 		if strings.Contains(p.screens[1], "Help") {
 			t.Errorf("got %q", p.screens[1])
@@ -207,32 +207,15 @@ func TestHelpFollowsTheUntouchedErrorUnlessItIsOff(t *testing.T) {
 	})
 }
 
-func TestFilesAreNeverLost(t *testing.T) {
+func TestASaveDoesNotOverwriteWhatItHasNotSeen(t *testing.T) {
 	atDesk(t, func(p *page) {
-		d, lab := p.desk, &play.Lab{Home: map[string][]byte{"chart/a.yaml": []byte("given")}}
-		holds := func(name, want string) (version string) {
-			t.Helper()
-			data, version, err := d.Read(name)
-			if string(data) != want {
-				t.Errorf("%s holds %q (%v), want %q", name, data, err, want)
-			}
-			return version
-		}
-		d.Prepare(lab, false)
-		opened := holds("chart/a.yaml", "given")
-		if _, err := d.Save("chart/a.yaml", []byte("mine"), opened); err != nil {
+		opened, _ := p.desk.Save("chart/a.yaml", []byte("given"), "")
+		if _, err := p.desk.Save("chart/a.yaml", []byte("mine"), opened); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := d.Save("chart/a.yaml", []byte("stale"), opened); !errors.Is(err, ErrChanged) {
-			t.Errorf("a stale save: %v", err)
+		_, err := p.desk.Save("chart/a.yaml", []byte("stale"), opened)
+		if data, _, _ := p.desk.Read("chart/a.yaml"); !errors.Is(err, ErrChanged) || string(data) != "mine" {
+			t.Errorf("a stale save gave %v, and left %q", err, data)
 		}
-		d.Prepare(lab, false)
-		holds("chart/a.yaml", "mine")
-
-		d.Prepare(lab, true)
-		_, _ = d.Save("chart/a.yaml", []byte("mine again"), holds("chart/a.yaml", "given"))
-		d.Prepare(lab, true)
-		holds("chart/a.yaml.bak", "mine")
-		holds("chart/a.yaml.bak2", "mine again")
 	})
 }

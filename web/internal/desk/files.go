@@ -3,11 +3,8 @@ package desk
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"hash/maphash"
-	"maps"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -33,9 +30,8 @@ func versionOf(data []byte) string { return strconv.FormatUint(maphash.Bytes(ver
 
 func inHome(name string) string { return memfs.Abs(memfs.Home, name) }
 
-// Prepare readies the desk for a step, whose lab may be nil. The learner gets any of its files that
-// they lack. With reset, one that they have changed is put back too, and their copy kept beside it.
-func (d *Desk) Prepare(lab *play.Lab, reset bool) {
+// Prepare readies the desk for a step, whose lab may be nil, and shows what the lesson has to say of the learner's files.
+func (d *Desk) Prepare(lab *play.Lab, remarks []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer d.publish()
@@ -43,48 +39,11 @@ func (d *Desk) Prepare(lab *play.Lab, reset bool) {
 	if d.closed {
 		return
 	}
-	if d.lab = lab; lab == nil {
-		return
-	}
-	for _, name := range slices.Sorted(maps.Keys(lab.Home)) {
-		if remark := d.provide(name, lab.Home[name], reset); remark != "" {
-			t := d.find(d.front)
-			t.screen.remark(remark, t.columns)
-			t.screen.finish()
-		}
-	}
-}
-
-// provide returns what the learner should be told, if anything.
-func (d *Desk) provide(name string, original []byte, reset bool) (remark string) {
-	files := d.shells.Files()
-	theirs, err := files.ReadFile(inHome(name))
-	switch {
-	case err != nil:
-		err = memfs.MkdirAll(files, path.Dir(inHome(name)))
-	case !reset || bytes.Equal(theirs, original):
-		return ""
-	default:
-		backup := unusedName(files, name+".bak")
-		err = files.Rename(inHome(name), inHome(backup))
-		remark = fmt.Sprintf("%s is as it was at the start. Your version is in %s.", name, backup)
-	}
-	if err == nil {
-		err = files.WriteFile(inHome(name), original)
-	}
-	if err != nil {
-		return fmt.Sprintf("%s could not be put in your home: %v.", name, err)
-	}
-	return remark
-}
-
-func unusedName(files memfs.Files, wanted string) string {
-	name := wanted
-	for n := 2; ; n++ {
-		if _, err := files.Stat(inHome(name)); err != nil {
-			return name
-		}
-		name = wanted + strconv.Itoa(n)
+	d.lab = lab
+	for _, remark := range remarks {
+		t := d.find(d.front)
+		t.screen.remark(remark, t.columns)
+		t.screen.finish()
 	}
 }
 
@@ -110,6 +69,7 @@ func (d *Desk) Read(name string) (data []byte, version string, err error) {
 // Save writes a file, and returns its new version. If the file exists and is not
 // the version replaces, nothing is written, and the error is [ErrChanged].
 func (d *Desk) Save(name string, data []byte, replaces string) (version string, err error) {
+	defer d.wrote()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer d.publish()

@@ -82,6 +82,7 @@ func (t *terminal) run(ctx context.Context, text string, columns int) {
 		Text: text, Typed: true, Columns: columns, Edit: t.edit,
 		Stdin: input{ctx, t}, Stdout: &output{terminal: t}, Stderr: stderr,
 	})
+	t.desk.wrote()
 	dir := t.shell.Dir()
 	leaver, canExit := t.shell.(interface{ Exited() bool })
 	exited := err == nil && canExit && leaver.Exited()

@@ -28,7 +28,9 @@ type lab struct {
 	step    *play.Step
 	cluster *sim.Cluster
 	// line is the latest to have started, until it has changed the cluster.
-	line    string
+	line string
+	// files is the home's count of changes, as last seen.
+	files   int
 	waiters map[*waiter]bool
 	alarm   time.Time
 	abandon *time.Timer
@@ -36,8 +38,8 @@ type lab struct {
 
 func (s *Session) openLab(newDesk func(shell.World, *memfs.FS) console.Desk) {
 	l := &lab{session: s, waiters: map[*waiter]bool{}}
-	s.lab, l.desk = l, desk.New(newDesk(l, memfs.New()), l.Starting)
-	l.follow(false)
+	s.lab, l.desk = l, desk.New(newDesk(l, s.run.Home()), l.Starting, l.Wrote)
+	l.follow()
 }
 
 // Desk returns the session's terminals and files, or nil if its lesson has no lab.
@@ -52,20 +54,24 @@ func (s *Session) Desk() *desk.Desk {
 func (s *Session) Cluster() *sim.Cluster { return s.lab.Cluster() }
 
 // follow keeps the desk in step with the run. No line outlives its cluster, or runs on in a step with no terminal.
-func (l *lab) follow(reset bool) {
+func (l *lab) follow() {
 	if l == nil {
 		return
 	}
-	step := l.session.run.Screen().Step
+	screen := l.session.run.Screen()
+	step := screen.Step
 	// Package play sits below the simulator, so its Run cannot name this method.
 	cluster := l.session.run.(interface{ Cluster() *sim.Cluster }).Cluster()
-	if l.cluster != nil && cluster != l.cluster {
+	switch moved := l.cluster != nil && cluster != l.cluster; {
+	case moved && screen.Sitting != nil && step != l.step:
+		l.desk.Interrupt("Now on the cluster of task " + step.ID.Value + ".")
+	case moved:
 		l.desk.Interrupt("The cluster has started again.")
-	} else if step != l.step && step.Lab == nil {
+	case step != l.step && step.Lab == nil:
 		l.desk.Interrupt("")
 	}
-	if step != l.step || reset {
-		l.desk.Prepare(step.Lab, reset)
+	if remarks, furnished := l.session.run.Furnished(); furnished || step != l.step {
+		l.desk.Prepare(step.Lab, remarks)
 	}
 	l.step, l.cluster = step, cluster
 }

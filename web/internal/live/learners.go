@@ -9,83 +9,114 @@ import (
 
 	"oplab/internal/play"
 	"oplab/sim/shell"
+	"oplab/web/internal/store"
 )
 
-// forgetAfter is how long a learner with no page open is kept.
-const forgetAfter = 24 * time.Hour
+// forgetAfter is how long a learner with no page open stays in memory.
+const forgetAfter = time.Hour
 
 // ErrFull means that every learner in memory has a page open.
 var ErrFull = errors.New("The lab is full at the moment. Try again in a few minutes.")
 
-// Learners holds every visitor's sessions, by the random token in their cookie.
+// Learners holds the sessions that are in memory, and opens the others from the store.
 type Learners struct {
 	limit   int
+	store   *store.Store
 	workers *shell.Workers
 
-	mu      sync.Mutex
-	byToken map[string]*list.Element
+	mu   sync.Mutex
+	byID map[string]*list.Element
 	// byVisit holds *learner, the most recently seen first.
 	byVisit list.List
 }
 
 type learner struct {
-	token    string
+	id       string
 	seen     time.Time
 	sessions map[string]*Session
-	// lesson is the one that they opened last.
-	lesson string
 }
 
-// NewLearners makes room for a newcomer past the limit by forgetting whoever has been away longest.
-func NewLearners(limit int) *Learners {
-	return &Learners{limit: limit, workers: shell.NewWorkers(shell.WorkerOptions{}), byToken: map[string]*list.Element{}}
+// NewLearners makes room for a newcomer past the limit by saving and dropping whoever has been away longest.
+func NewLearners(limit int, saved *store.Store) *Learners {
+	return &Learners{limit: limit, store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{}}
 }
 
-// Find returns a learner's sessions by lesson, and the lesson that they opened last. A stranger has none.
-func (l *Learners) Find(token string) (sessions map[string]*Session, last string) {
+// Find returns a learner's sessions that are in memory, by lesson. It is nil if the learner is not.
+func (l *Learners) Find(id string) map[string]*Session {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	element := l.byToken[token]
-	if element == nil {
-		return nil, ""
+	if element := l.byID[id]; element != nil {
+		return maps.Clone(element.Value.(*learner).sessions)
 	}
-	who := element.Value.(*learner)
-	return maps.Clone(who.sessions), who.lesson
+	return nil
 }
 
-// Session returns a learner's session of a lesson. If there is none, it begins one at the given step.
-func (l *Learners) Session(token string, lesson *play.Lesson, step int) (session *Session, begun bool, err error) {
-	sessions, _ := l.Find(token)
-	if session = sessions[lesson.ID]; session == nil {
+// Places returns how far a learner is in each lesson that they have begun, whether or not that has been saved yet.
+func (l *Learners) Places(id string) (map[string]store.Place, error) {
+	sessions := l.Find(id)
+	places, err := l.store.Places(id)
+	if err != nil {
+		return nil, StorageError{err}
+	}
+	for lesson, session := range sessions {
+		session.mu.Lock()
+		places[lesson] = session.place()
+		session.mu.Unlock()
+	}
+	return places, nil
+}
+
+// Session returns a learner's session of a lesson: the one in memory, the one that was saved, or else one of a run from begin.
+func (l *Learners) Session(id string, lesson *play.Lesson, begin func() (play.Run, error)) (session *Session, err error) {
+	if session = l.Find(id)[lesson.ID]; session == nil {
 		// The first run of a step builds its start, which must not hold up other learners.
-		run, err := lesson.Begin(step)
-		if err != nil {
-			return nil, false, err
-		}
-		if session = newSession(run); lesson.HasLab() {
-			session.openLab(l.workers.Desk)
+		if session, err = l.open(id, lesson, begin); err != nil {
+			return nil, err
 		}
 	}
+	return l.admit(id, session, nil)
+}
 
+// Replace puts a new run in the place of a session, unless another tab has done so already.
+func (l *Learners) Replace(id string, old *Session, run play.Run) error {
+	session, err := l.sessionOf(id, old.lesson, run)
+	if err == nil {
+		_, err = l.admit(id, session, old)
+	}
+	return err
+}
+
+// admit returns the session that is in place afterwards.
+func (l *Learners) admit(id string, session, replaces *Session) (*Session, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	element := l.byToken[token]
+	element := l.byID[id]
+	select {
+	case <-session.closed:
+		return session, nil // It was dropped a moment ago, so its page will load again.
+	default:
+	}
 	if element == nil {
 		if !l.makeRoom() {
-			return nil, false, ErrFull
+			session.close()
+			return nil, ErrFull
 		}
-		element = l.byVisit.PushFront(&learner{token: token, sessions: map[string]*Session{}})
-		l.byToken[token] = element
+		element = l.byVisit.PushFront(&learner{id: id, sessions: map[string]*Session{}})
+		l.byID[id] = element
 	}
 	l.byVisit.MoveToFront(element)
-	who := element.Value.(*learner)
-	if who.seen = time.Now(); lesson.ID != play.PlaygroundID {
-		who.lesson = lesson.ID
+	who, lesson := element.Value.(*learner), session.lesson.ID
+	who.seen = time.Now()
+	switch current := who.sessions[lesson]; current {
+	case nil, session:
+	case replaces:
+		current.close()
+	default:
+		session.close()
+		return current, nil
 	}
-	if begun = who.sessions[lesson.ID] == nil; begun {
-		who.sessions[lesson.ID] = session
-	}
-	return who.sessions[lesson.ID], begun, nil
+	who.sessions[lesson] = session
+	return session, nil
 }
 
 func (l *Learners) makeRoom() bool {
@@ -95,7 +126,7 @@ func (l *Learners) makeRoom() bool {
 		switch {
 		case l.byVisit.Len() < l.limit && time.Since(who.seen) < forgetAfter:
 			return true
-		case who.present():
+		case who.needed():
 			who.seen = time.Now()
 			l.byVisit.MoveToFront(oldest)
 		default:
@@ -105,9 +136,9 @@ func (l *Learners) makeRoom() bool {
 	return l.byVisit.Len() < l.limit
 }
 
-func (who *learner) present() bool {
+func (who *learner) needed() bool {
 	for _, session := range who.sessions {
-		if session.watched() {
+		if session.needed() {
 			return true
 		}
 	}
@@ -116,13 +147,43 @@ func (who *learner) present() bool {
 
 func (l *Learners) forget(element *list.Element) {
 	who := l.byVisit.Remove(element).(*learner)
-	delete(l.byToken, who.token)
+	delete(l.byID, who.id)
 	for _, session := range who.sessions {
 		session.close()
 	}
 }
 
-// Close forgets everyone, and ends the processes that ran their lines.
+// Away saves and drops some learners' sessions, and opens none until change has returned. Their open pages load again.
+func (l *Learners) Away(change func() error, ids ...string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, id := range ids {
+		if element := l.byID[id]; element != nil {
+			l.forget(element)
+		}
+	}
+	if err := change(); err != nil {
+		return StorageError{err}
+	}
+	return nil
+}
+
+// Follow saves and drops the sessions of lessons that are not the course's any more. Their open pages load again.
+func (l *Learners) Follow(course *play.Course) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, element := range l.byID {
+		maps.DeleteFunc(element.Value.(*learner).sessions, func(id string, session *Session) bool {
+			outdated := session.lesson != course.Lesson(id)
+			if outdated {
+				session.close()
+			}
+			return outdated
+		})
+	}
+}
+
+// Close saves and drops everyone, and ends the processes that ran their lines.
 func (l *Learners) Close() {
 	defer l.workers.Close()
 	l.mu.Lock()

@@ -1,5 +1,4 @@
-// Package live keeps each visitor's lessons in memory, and runs their clusters at a pace
-// that a person can follow.
+// Package live runs each visitor's clusters at a pace that a person can follow, and saves them as they change.
 package live
 
 import (
@@ -39,11 +38,18 @@ type Clock struct {
 	Speed  string
 	// Awaited is true while a line in a terminal waits for the cluster.
 	Awaited bool
+	// Unsaved is why the last save failed, or empty.
+	Unsaved string
 }
 
 // Session is one learner's run of one lesson. It has a timer only while a page is watching
 // and something is ahead, so an idle one costs no CPU.
 type Session struct {
+	lesson *play.Lesson
+	keeper *keeper
+	// closed tells the pages that this session is over.
+	closed chan struct{}
+
 	mu    sync.Mutex
 	run   play.Run
 	clock Clock
@@ -55,12 +61,14 @@ type Session struct {
 	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
 	due, since time.Time
 
+	// notice is for the first page to connect.
+	notice string
 	// lab is nil in a lesson with no terminal.
 	lab *lab
 }
 
 func newSession(run play.Run) *Session {
-	return &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[chan struct{}]bool{}}
+	return &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[chan struct{}]bool{}, closed: make(chan struct{})}
 }
 
 // Watch returns a channel that has a value whenever there is something new to show.
@@ -77,6 +85,7 @@ func (s *Session) Watch() (changed <-chan struct{}, stop func(), err error) {
 	s.watchers[watcher] = true
 	s.schedule()
 	s.lab.attended(true)
+	s.keep(true)
 	return watcher, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -84,6 +93,20 @@ func (s *Session) Watch() (changed <-chan struct{}, stop func(), err error) {
 		s.schedule()
 		s.lab.attended(len(s.watchers) > 0)
 	}, nil
+}
+
+// InExam reports whether the session is a sitting of the exam.
+func (s *Session) InExam() bool { return s.lesson.ID == play.ExamID }
+
+// Closed is closed when the session has left memory. A page that loads again gets its successor.
+func (s *Session) Closed() <-chan struct{} { return s.closed }
+
+// Notice returns, once, anything that the learner should know of how the session was opened.
+func (s *Session) Notice() (notice string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	notice, s.notice = s.notice, ""
+	return notice
 }
 
 // Show calls draw with the current screen, which it must not keep.
@@ -97,7 +120,7 @@ func (s *Session) Show(draw func(play.Screen, Clock)) {
 func (s *Session) Do(intent play.Intent) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer s.publish()
+	defer s.publish(true)
 	defer s.survive(&err)
 	s.catchUp()
 
@@ -117,7 +140,6 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		if err == nil && (intent.Do == play.Open || intent.Do == play.Continue) {
 			s.clock.Paused = false // A pause left over from another step would look like a fault.
 		}
-		s.lab.follow(err == nil && intent.Do == play.Reset)
 	}
 	return err
 }
@@ -168,16 +190,22 @@ func (s *Session) tick(due time.Time) {
 		return // It fired while it was being stopped.
 	}
 	s.timer, s.since = nil, time.Now()
-	defer s.publish()
+	defer s.publish(false)
 	defer s.survive(new(error))
 	if s.run.Tick() {
 		s.stepping = false
 	}
 }
 
-func (s *Session) publish() {
+func (s *Session) publish(byLearner bool) {
+	s.lab.follow()
 	s.lab.wake()
 	s.schedule()
+	s.keep(byLearner)
+	s.notify()
+}
+
+func (s *Session) notify() {
 	for watcher := range s.watchers {
 		select {
 		case watcher <- struct{}{}:
@@ -191,14 +219,14 @@ func (s *Session) survive(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
 		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step.ID.Value}))
-		s.lab.follow(false)
 	}
 }
 
-func (s *Session) watched() bool {
+// needed is true while a page is open, or there is work that only memory holds.
+func (s *Session) needed() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.watchers) > 0
+	return len(s.watchers) > 0 || s.clock.Unsaved != ""
 }
 
 func (s *Session) close() {
@@ -206,9 +234,16 @@ func (s *Session) close() {
 		s.lab.desk.Close() // It waits for lines that may need the lock.
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.lab.attended(true)
 	s.stopTimer()
 	clear(s.watchers)
+	if s.keeper != nil {
+		s.keeper.stopped = true
+	}
+	s.mu.Unlock()
+	s.save()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.run.Close()
+	close(s.closed)
 }

@@ -50,11 +50,13 @@ func (l *lab) change(do func()) {
 	s := l.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer s.publish()
+	files := s.run.Home().Changes()
+	wrote := files != l.files
+	defer func() { s.publish(wrote) }()
 	defer s.survive(new(error))
 	s.catchUp()
-	if s.run.Wrote(l.line) {
-		l.line = ""
+	if l.files = files; s.run.Wrote(l.line) {
+		l.line, wrote = "", true
 	}
 	do()
 }

@@ -96,6 +96,8 @@ func litPart(d *board.Dial) play.Beat {
 
 func caption(lane *board.Lane) string {
 	switch {
+	case !lane.Dial.InPod && lane.Dial.State == board.Stopped:
+		return "built in, and switched off"
 	case !lane.Dial.InPod:
 		return "built in, on the control plane"
 	case lane.Dial.Pods == 0:

@@ -27,7 +27,7 @@ func sprite() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<svg class=\"sprite\" aria-hidden=\"true\"><symbol id=\"i-ask\" viewBox=\"0 0 24 24\"><path d=\"M8 8.5a4 4 0 1 1 6 3.5c-1.3.8-2 1.5-2 3M12 19.5v.01\"></path></symbol> <symbol id=\"i-bolt\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M13.5 3L6 13.5h5L10.5 21 18 10.5h-5z\"></path></symbol> <symbol id=\"i-check\" viewBox=\"0 0 24 24\"><path d=\"M5 12.5l4.5 4.5L19 7\"></path></symbol> <symbol id=\"i-crashed\" viewBox=\"0 0 24 24\"><path d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path d=\"M9 9l6 6M15 9l-6 6\"></path></symbol> <symbol id=\"i-creating\" viewBox=\"0 0 24 24\"><path d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path fill=\"currentColor\" d=\"M3.8 13h16.4v3.75L12 21.5l-8.2-4.75z\"></path></symbol> <symbol id=\"i-dot\" viewBox=\"0 0 24 24\"><circle cx=\"12\" cy=\"12\" r=\"8\"></circle></symbol> <symbol id=\"i-down\" viewBox=\"0 0 24 24\"><path d=\"M6 9l6 6 6-6\"></path></symbol> <symbol id=\"i-eye\" viewBox=\"0 0 24 24\"><path d=\"M2.5 12S6 5.5 12 5.5s9.5 6.5 9.5 6.5-3.5 6.5-9.5 6.5S2.5 12 2.5 12z\"></path><circle cx=\"12\" cy=\"12\" r=\"2.5\"></circle></symbol> <symbol id=\"i-file\" viewBox=\"0 0 24 24\"><path d=\"M6 3.5h8l5 5v12H6zM14 3.5v5h5\"></path></symbol> <symbol id=\"i-folder\" viewBox=\"0 0 24 24\"><path d=\"M3.5 5.5h6l2 2.5h9v11h-17z\"></path></symbol> <symbol id=\"i-grip\" viewBox=\"0 0 24 24\"><path stroke-width=\"3.2\" d=\"M9 6h.01M15 6h.01M9 12h.01M15 12h.01M9 18h.01M15 18h.01\"></path></symbol> <symbol id=\"i-hint\" viewBox=\"0 0 24 24\"><path d=\"M9.5 20.5h5M9 17v-1.5c-1.8-1.2-3-3-3-5.5a6 6 0 0 1 12 0c0 2.5-1.2 4.3-3 5.5V17z\"></path></symbol> <symbol id=\"i-into\" viewBox=\"0 0 24 24\"><path d=\"M12 4v11M7 10l5 5 5-5M5 20h14\"></path></symbol> <symbol id=\"i-map\" viewBox=\"0 0 24 24\"><path d=\"M5 5h10.5a3.5 3.5 0 0 1 0 7h-7a3.5 3.5 0 0 0 0 7H19\"></path></symbol> <symbol id=\"i-pause\" viewBox=\"0 0 24 24\"><path stroke-width=\"3.6\" d=\"M8.5 6v12M15.5 6v12\"></path></symbol> <symbol id=\"i-play\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M8.5 5.5l11 6.5-11 6.5z\"></path></symbol> <symbol id=\"i-plus\" viewBox=\"0 0 24 24\"><path d=\"M12 5v14M5 12h14\"></path></symbol> <symbol id=\"i-rewind\" viewBox=\"0 0 24 24\"><path d=\"M4.5 5v5h5M4.8 10a7.6 7.6 0 1 1 .4 5.5\"></path></symbol> <symbol id=\"i-right\" viewBox=\"0 0 24 24\"><path d=\"M4 12h15M13 6l6 6-6 6\"></path></symbol> <symbol id=\"i-running\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path class=\"knock\" stroke-width=\"2.6\" d=\"M8 12.3l2.8 2.7L16 9.5\"></path></symbol> <symbol id=\"i-skip\" viewBox=\"0 0 24 24\"><path d=\"M6 6l6 6-6 6M13 6l6 6-6 6\"></path></symbol> <symbol id=\"i-star\" viewBox=\"0 0 24 24\"><path d=\"M12 3l2.7 6 6.3.6-4.8 4.3 1.5 6.4-5.7-3.4-5.7 3.4 1.5-6.4L3 9.6 9.3 9z\"></path></symbol> <symbol id=\"i-step\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M6 6.5l8.5 5.5L6 17.5z\"></path><path stroke-width=\"2.4\" d=\"M18.5 6v12\"></path></symbol> <symbol id=\"i-stop\" viewBox=\"0 0 24 24\"><rect x=\"5\" y=\"5\" width=\"14\" height=\"14\" rx=\"2\" fill=\"currentColor\"></rect></symbol> <symbol id=\"i-terminal\" viewBox=\"0 0 24 24\"><path d=\"M4 6l6 6-6 6M13 18h7\"></path></symbol> <symbol id=\"i-terminating\" viewBox=\"0 0 24 24\"><path d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path d=\"M8 12h8\"></path></symbol> <symbol id=\"i-trash\" viewBox=\"0 0 24 24\"><path d=\"M4.5 7h15M9.5 7V4.5h5V7M6.5 7l.8 12.5h9.4L17.5 7M10.3 11v5M13.7 11v5\"></path></symbol> <symbol id=\"i-up\" viewBox=\"0 0 24 24\"><path d=\"M6 15l6-6 6 6\"></path></symbol> <symbol id=\"i-warn\" viewBox=\"0 0 24 24\"><path d=\"M12 3.5l9.5 16.5h-19zM12 10v4.5M12 17.3v.01\"></path></symbol> <symbol id=\"i-wide\" viewBox=\"0 0 24 24\"><path d=\"M3 12h18M7 8l-4 4 4 4M17 8l4 4-4 4\"></path></symbol> <symbol id=\"i-x\" viewBox=\"0 0 24 24\"><path d=\"M6 6l12 12M18 6L6 18\"></path></symbol> <path id=\"want-arc\" fill=\"none\" d=\"M-39.4 -22.7A45.5 45.5 0 0 1 39.4 -22.7\"></path></svg>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<svg class=\"sprite\" aria-hidden=\"true\"><symbol id=\"i-ask\" viewBox=\"0 0 24 24\"><path d=\"M8 8.5a4 4 0 1 1 6 3.5c-1.3.8-2 1.5-2 3M12 19.5v.01\"></path></symbol> <symbol id=\"i-bolt\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M13.5 3L6 13.5h5L10.5 21 18 10.5h-5z\"></path></symbol> <symbol id=\"i-check\" viewBox=\"0 0 24 24\"><path d=\"M5 12.5l4.5 4.5L19 7\"></path></symbol> <symbol id=\"i-crashed\" viewBox=\"0 0 24 24\"><path d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path d=\"M9 9l6 6M15 9l-6 6\"></path></symbol> <symbol id=\"i-creating\" viewBox=\"0 0 24 24\"><path d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path fill=\"currentColor\" d=\"M3.8 13h16.4v3.75L12 21.5l-8.2-4.75z\"></path></symbol> <symbol id=\"i-dot\" viewBox=\"0 0 24 24\"><circle cx=\"12\" cy=\"12\" r=\"8\"></circle></symbol> <symbol id=\"i-down\" viewBox=\"0 0 24 24\"><path d=\"M6 9l6 6 6-6\"></path></symbol> <symbol id=\"i-eye\" viewBox=\"0 0 24 24\"><path d=\"M2.5 12S6 5.5 12 5.5s9.5 6.5 9.5 6.5-3.5 6.5-9.5 6.5S2.5 12 2.5 12z\"></path><circle cx=\"12\" cy=\"12\" r=\"2.5\"></circle></symbol> <symbol id=\"i-file\" viewBox=\"0 0 24 24\"><path d=\"M6 3.5h8l5 5v12H6zM14 3.5v5h5\"></path></symbol> <symbol id=\"i-flag\" viewBox=\"0 0 24 24\"><path d=\"M6 21V4h13l-3 4.5 3 4.5H6\"></path></symbol> <symbol id=\"i-folder\" viewBox=\"0 0 24 24\"><path d=\"M3.5 5.5h6l2 2.5h9v11h-17z\"></path></symbol> <symbol id=\"i-grip\" viewBox=\"0 0 24 24\"><path stroke-width=\"3.2\" d=\"M9 6h.01M15 6h.01M9 12h.01M15 12h.01M9 18h.01M15 18h.01\"></path></symbol> <symbol id=\"i-hint\" viewBox=\"0 0 24 24\"><path d=\"M9.5 20.5h5M9 17v-1.5c-1.8-1.2-3-3-3-5.5a6 6 0 0 1 12 0c0 2.5-1.2 4.3-3 5.5V17z\"></path></symbol> <symbol id=\"i-into\" viewBox=\"0 0 24 24\"><path d=\"M12 4v11M7 10l5 5 5-5M5 20h14\"></path></symbol> <symbol id=\"i-map\" viewBox=\"0 0 24 24\"><path d=\"M5 5h10.5a3.5 3.5 0 0 1 0 7h-7a3.5 3.5 0 0 0 0 7H19\"></path></symbol> <symbol id=\"i-pause\" viewBox=\"0 0 24 24\"><path stroke-width=\"3.6\" d=\"M8.5 6v12M15.5 6v12\"></path></symbol> <symbol id=\"i-play\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M8.5 5.5l11 6.5-11 6.5z\"></path></symbol> <symbol id=\"i-plus\" viewBox=\"0 0 24 24\"><path d=\"M12 5v14M5 12h14\"></path></symbol> <symbol id=\"i-rewind\" viewBox=\"0 0 24 24\"><path d=\"M4.5 5v5h5M4.8 10a7.6 7.6 0 1 1 .4 5.5\"></path></symbol> <symbol id=\"i-right\" viewBox=\"0 0 24 24\"><path d=\"M4 12h15M13 6l6 6-6 6\"></path></symbol> <symbol id=\"i-running\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path class=\"knock\" stroke-width=\"2.6\" d=\"M8 12.3l2.8 2.7L16 9.5\"></path></symbol> <symbol id=\"i-skip\" viewBox=\"0 0 24 24\"><path d=\"M6 6l6 6-6 6M13 6l6 6-6 6\"></path></symbol> <symbol id=\"i-star\" viewBox=\"0 0 24 24\"><path d=\"M12 3l2.7 6 6.3.6-4.8 4.3 1.5 6.4-5.7-3.4-5.7 3.4 1.5-6.4L3 9.6 9.3 9z\"></path></symbol> <symbol id=\"i-step\" viewBox=\"0 0 24 24\"><path fill=\"currentColor\" d=\"M6 6.5l8.5 5.5L6 17.5z\"></path><path stroke-width=\"2.4\" d=\"M18.5 6v12\"></path></symbol> <symbol id=\"i-stop\" viewBox=\"0 0 24 24\"><rect x=\"5\" y=\"5\" width=\"14\" height=\"14\" rx=\"2\" fill=\"currentColor\"></rect></symbol> <symbol id=\"i-terminal\" viewBox=\"0 0 24 24\"><path d=\"M4 6l6 6-6 6M13 18h7\"></path></symbol> <symbol id=\"i-terminating\" viewBox=\"0 0 24 24\"><path d=\"M12 2.5l8.2 4.75v9.5L12 21.5l-8.2-4.75v-9.5z\"></path><path d=\"M8 12h8\"></path></symbol> <symbol id=\"i-trash\" viewBox=\"0 0 24 24\"><path d=\"M4.5 7h15M9.5 7V4.5h5V7M6.5 7l.8 12.5h9.4L17.5 7M10.3 11v5M13.7 11v5\"></path></symbol> <symbol id=\"i-up\" viewBox=\"0 0 24 24\"><path d=\"M6 15l6-6 6 6\"></path></symbol> <symbol id=\"i-warn\" viewBox=\"0 0 24 24\"><path d=\"M12 3.5l9.5 16.5h-19zM12 10v4.5M12 17.3v.01\"></path></symbol> <symbol id=\"i-wide\" viewBox=\"0 0 24 24\"><path d=\"M3 12h18M7 8l-4 4 4 4M17 8l4 4-4 4\"></path></symbol> <symbol id=\"i-x\" viewBox=\"0 0 24 24\"><path d=\"M6 6l12 12M18 6L6 18\"></path></symbol> <path id=\"want-arc\" fill=\"none\" d=\"M-39.4 -22.7A45.5 45.5 0 0 1 39.4 -22.7\"></path></svg>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -59,7 +59,7 @@ func icon(name string) templ.Component {
 		var templ_7745c5c3_Var3 string
 		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#i-" + name).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 42, Col: 59}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `icons.templ`, Line: 43, Col: 59}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -165,8 +165,13 @@ func emblem(name string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+		case "terminal":
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<rect class=\"p\" x=\"1\" y=\"9\" width=\"58\" height=\"42\" rx=\"7\"></rect> <path class=\"s\" d=\"M14 21l11 9-11 9M31 40h15\"></path>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		case "operator":
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<path class=\"p\" d=\"M2 3h24l10 10v33H2z\"></path> <path class=\"s\" d=\"M9 15h11M9 23h12\"></path> <g transform=\"translate(41 40) scale(1.2) translate(-16 -16)\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<path class=\"p\" d=\"M2 3h24l10 10v33H2z\"></path> <path class=\"s\" d=\"M9 15h11M9 23h12\"></path> <g transform=\"translate(41 40) scale(1.2) translate(-16 -16)\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -174,12 +179,12 @@ func emblem(name string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "</g>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</g>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<g transform=\"translate(30 30) scale(1.75) translate(-16 -16)\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<g transform=\"translate(30 30) scale(1.75) translate(-16 -16)\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -187,12 +192,12 @@ func emblem(name string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</g>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</g>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</svg>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</svg>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -4,61 +4,81 @@ import (
 	"slices"
 
 	"oplab/internal/play"
+	"oplab/web/internal/store"
 )
-
-// Place is how far a learner is in one lesson.
-type Place struct {
-	Begun    bool
-	Step     int
-	Finished map[string]bool
-}
 
 // Journey is a learner's way through the course.
 type Journey struct {
 	course *play.Course
-	places map[string]Place
+	places map[string]store.Place
 	all    []*play.Lesson
-	// here is the lesson to go on with.
+	// here is the lesson to go on with, or nil if all are done.
 	here *play.Lesson
 }
 
-// NewJourney goes on with the lesson that was opened last, or if that is done, the first that is not.
-func NewJourney(course *play.Course, places map[string]Place, last string) Journey {
-	j := Journey{course: course, places: places, here: course.Lesson(last)}
-	for _, chapter := range course.Chapters {
-		j.all = append(j.all, chapter.Lessons...)
-	}
-	if j.here == nil || j.done(j.here) {
-		if open := slices.IndexFunc(j.all, func(l *play.Lesson) bool { return !j.done(l) }); open >= 0 {
-			j.here = j.all[open]
-		}
+// NewJourney goes on with the lesson that was visited last, or if that is done, the next that is not.
+func NewJourney(course *play.Course, places map[string]store.Place) Journey {
+	j := Journey{course: course, places: places, all: course.Lessons()}
+	if len(j.all) > 0 {
+		j.here = j.openFrom(slices.MaxFunc(j.all, func(a, b *play.Lesson) int { return places[a.ID].Visited.Compare(places[b.ID].Visited) }))
 	}
 	return j
 }
 
-func (j Journey) done(lesson *play.Lesson) bool { return j.stepsDone(lesson) == len(lesson.Steps) }
-
-func (j Journey) stepsDone(lesson *play.Lesson) int { return len(j.places[lesson.ID].Finished) }
-
-func (j Journey) lessonsDone(lessons []*play.Lesson) int {
-	return len(slices.DeleteFunc(slices.Clone(lessons), func(l *play.Lesson) bool { return !j.done(l) }))
-}
-
-// nextStep is where Continue leads: the current step, or from the end, the first that was skipped.
-func (j Journey) nextStep() int {
-	place := j.places[j.here.ID]
-	if place.Step < len(j.here.Steps)-1 {
-		return place.Step
+// openFrom returns the first lesson that is not done, starting at one and going round.
+func (j Journey) openFrom(lesson *play.Lesson) *play.Lesson {
+	at := slices.Index(j.all, lesson)
+	for _, next := range slices.Concat(j.all[at:], j.all[:at]) {
+		if !j.done(next) {
+			return next
+		}
 	}
-	return max(0, slices.IndexFunc(j.here.Steps, func(s *play.Step) bool { return !place.Finished[s.ID.Value] }))
+	return nil
 }
 
-func (j Journey) invitation() string {
-	switch {
-	case j.done(j.here):
-		return "Play it again"
-	case j.places[j.here.ID].Begun:
-		return "Continue"
+// after returns the lesson to offer at the end of one, or nil if no other is left.
+func (j Journey) after(lesson *play.Lesson) *play.Lesson {
+	if next := j.openFrom(j.all[(slices.Index(j.all, lesson)+1)%len(j.all)]); next != lesson {
+		return next
 	}
-	return "Start"
+	return nil
 }
+
+// Done returns the lessons that have no step left.
+func (j Journey) Done() []*play.Lesson { return j.doneOf(j.all) }
+
+func (j Journey) doneOf(lessons []*play.Lesson) []*play.Lesson {
+	return slices.DeleteFunc(slices.Clone(lessons), func(l *play.Lesson) bool { return !j.done(l) })
+}
+
+func (j Journey) done(lesson *play.Lesson) bool { return len(j.stepsLeft(lesson)) == 0 }
+
+func (j Journey) begun(lesson *play.Lesson) bool { return j.places[lesson.ID].Step != "" }
+
+// stepsLeft returns the indexes of the steps that have not been finished.
+func (j Journey) stepsLeft(lesson *play.Lesson) (left []int) {
+	for i, step := range lesson.Steps {
+		if !j.places[lesson.ID].Finished[step.ID.Value] {
+			left = append(left, i)
+		}
+	}
+	return left
+}
+
+// StepIn is where a lesson's link leads: the learner's step, or from the end, the first that is left, or else the first of all.
+func (j Journey) StepIn(lesson *play.Lesson) int {
+	at, left := lesson.StepIndex(j.places[lesson.ID].Step), j.stepsLeft(lesson)
+	if at >= 0 && (at < len(lesson.Steps)-1 || slices.Contains(left, at) || at == 0) {
+		return at
+	}
+	return append(left, 0)[0]
+}
+
+func (j Journey) examTaken() bool { return len(j.places[play.ExamID].Finished) > 0 }
+
+func (j Journey) examRunning() bool {
+	return j.course.Exam != nil && j.begun(j.course.Exam.Lesson) && !j.examTaken()
+}
+
+// passed reports whether the route is drawn solid up to a lesson.
+func (j Journey) passed(lesson *play.Lesson) bool { return j.done(lesson) || lesson == j.here }

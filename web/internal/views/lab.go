@@ -20,9 +20,12 @@ func (p Page) styles() []style {
 	if p.Step.Lab != nil {
 		compact["media"] = "all"
 	}
-	styles := []style{{file: "css/lesson.css"}, {file: "css/cards.css"}, {file: "css/board.css"}, {"css/board-compact.css", compact}}
+	styles := []style{{file: "css/lesson.css"}, {file: "css/cards.css"}, {file: "css/tasks.css"}, {file: "css/board.css"}, {"css/board-compact.css", compact}}
 	if p.Lesson.HasLab() {
 		styles = append(styles, style{file: "bundles/xterm.css"}, style{file: "css/lab.css"}, style{file: "css/desk.css"})
+	}
+	if p.Sitting != nil {
+		styles = append(styles, style{file: "css/exam.css"})
 	}
 	return styles
 }
@@ -36,7 +39,7 @@ func (p Page) scripts() []string {
 }
 
 func (p Page) goalsMet() string {
-	if len(p.Goals) == 0 {
+	if len(p.Goals) == 0 || p.Sitting != nil {
 		return ""
 	}
 	unmet := slices.DeleteFunc(slices.Clone(p.Goals), func(g play.GoalState) bool { return g.Met })

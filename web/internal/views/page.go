@@ -23,7 +23,7 @@ type Page struct {
 // NewPage lays out a screen.
 func NewPage(screen play.Screen, clock live.Clock) Page {
 	p := Page{Screen: screen, Clock: clock}
-	if p.Step.Sort == nil {
+	if p.Step.Sort == nil && p.Sitting == nil {
 		p.Board = board.Build(screen)
 	}
 	return p
@@ -46,14 +46,6 @@ func (p Page) Title() string {
 	return p.Step.Title + " · " + p.Lesson.Title + " · Operator Lab"
 }
 
-// StepURL returns the path that opens a step.
-func StepURL(lesson *play.Lesson, step int) string {
-	if lesson.ID == play.PlaygroundID {
-		return "/playground"
-	}
-	return "/lessons/" + lesson.ID + "/" + lesson.Steps[step].ID.Value
-}
-
 func (p Page) position() string { return fmt.Sprintf("%d of %d", p.Index+1, len(p.Lesson.Steps)) }
 
 func (p Page) isLast() bool { return p.Index == len(p.Lesson.Steps)-1 }
@@ -67,6 +59,8 @@ func (p Page) activity() string {
 		return "order"
 	case step.Predict != nil:
 		return "predict"
+	case step.Control != nil:
+		return "control"
 	case step.Lab != nil:
 		return "lab"
 	}
@@ -118,9 +112,9 @@ func (p Page) nextMove() move {
 	}
 	next := slices.IndexFunc(step.Buttons, func(b play.Button) bool {
 		result := p.Results[b.ID.Value]
-		return !b.Optional && (result == nil || result.Outcome == play.Failed)
+		return !b.Optional && (result == nil || result.Outcome == play.Failed && !b.Fails)
 	})
-	if next >= 0 {
+	if next >= 0 && (step.Control == nil || p.Round == len(step.Control.Rounds)) {
 		return move{label: step.Buttons[next].Label, do: play.Press, item: step.Buttons[next].ID.Value, lit: true}
 	}
 	if p.Finished[step.ID.Value] {
@@ -159,6 +153,21 @@ func (p Page) sortTally() string {
 	return fmt.Sprintf("%d of %d right", right, len(p.Step.Sort.Cards))
 }
 
+// hasLongCards reports whether two cards would not fit side by side.
+func hasLongCards(sort *play.Sort) bool {
+	return slices.ContainsFunc(sort.Cards, func(c play.SortCard) bool {
+		return len(c.Text) > 40 || slices.ContainsFunc(strings.Fields(c.Text), func(word string) bool { return len(word) > 15 })
+	})
+}
+
+// cardNumber counts only the cards that will run.
+func (p Page) cardNumber(at int) string {
+	if p.LeftOut[p.Order[at]] {
+		return ""
+	}
+	return fmt.Sprint(len(slices.DeleteFunc(slices.Clone(p.Order[:at+1]), func(id string) bool { return p.LeftOut[id] })), ". ")
+}
+
 // verdict is the state of a card or a button, in a word and a glyph.
 type verdict struct{ class, icon, text string }
 
@@ -178,7 +187,7 @@ func verdictOf(result *play.Result, warning string) verdict {
 
 // shownCard is the card whose output is open: the last to have run.
 func (p Page) shownCard() string {
-	if p.Step.Order == nil {
+	if p.Step.Order == nil || p.Results[p.LastRun] == nil {
 		return ""
 	}
 	return p.LastRun

@@ -49,7 +49,7 @@ func (h *helm) stamped(releaser release.Releaser) *releasev1.Release {
 		times = append(times, &hook.LastRun.StartedAt, &hook.LastRun.CompletedAt)
 	}
 	for _, t := range times {
-		if *t != t.Round(0) { //nolint:revive // Equal would ignore the reading.
+		if t.String() != t.Round(0).String() { // Equal would ignore the reading.
 			*t = h.Clock.Now().Round(0).UTC()
 		}
 	}

@@ -1,0 +1,92 @@
+// Package review chooses the questions that a learner is asked again.
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"oplab/internal/play"
+	"oplab/web/internal/store"
+)
+
+// roundLength is how many questions a round has at most.
+const roundLength = 10
+
+// Card is a question, and how the learner has done at it.
+type Card struct {
+	*play.Question
+	Lesson *play.Lesson
+	store.Attempt
+	// Missed is true if their last answer was wrong, or with none yet, their prediction in the lesson.
+	Missed bool
+}
+
+// Key names the card in the store.
+func (c Card) Key() store.QuestionID {
+	return store.QuestionID{Lesson: c.Lesson.ID, Question: c.ID.Value}
+}
+
+// Choice is one answer to pick. Its key does not say whether it is right.
+type Choice struct {
+	Key   string
+	Text  *play.Prose
+	Right bool
+}
+
+// Choices returns none for a question that is answered from memory.
+func (c Card) Choices() (choices []Choice) {
+	if len(c.Wrong) == 0 {
+		return nil
+	}
+	for i, text := range append([]play.Prose{c.Right}, c.Wrong...) {
+		choices = append(choices, Choice{fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text.Value))), &text, i == 0})
+	}
+	slices.SortFunc(choices, func(a, b Choice) int { return cmp.Compare(a.Key, b.Key) })
+	return choices
+}
+
+// Round is one sitting of the review.
+type Round struct {
+	Course *play.Course
+	Began  time.Time
+	// Asked have been answered since it began. Ahead are the missed ones, then new ones, then those longest unseen.
+	Asked, Ahead []Card
+}
+
+// NewRound draws on the given lessons.
+func NewRound(course *play.Course, began time.Time, lessons []*play.Lesson, places map[string]store.Place, attempts map[store.QuestionID]store.Attempt) Round {
+	round := Round{Course: course, Began: began}
+	for _, lesson := range lessons {
+		for i := range lesson.Review {
+			card := Card{Question: &lesson.Review[i], Lesson: lesson}
+			var tried bool
+			card.Attempt, tried = attempts[card.Key()]
+			if card.Missed = tried && !card.Knew || !tried && places[lesson.ID].Missed[card.Step.Value]; card.At.Before(began) {
+				round.Ahead = append(round.Ahead, card)
+			} else {
+				round.Asked = append(round.Asked, card)
+			}
+		}
+	}
+	rank := map[bool]int{true: 0, false: 1}
+	slices.SortStableFunc(round.Ahead, func(a, b Card) int { return cmp.Or(rank[a.Missed]-rank[b.Missed], a.At.Compare(b.At)) })
+	round.Ahead = round.Ahead[:min(len(round.Ahead), max(0, roundLength-len(round.Asked)))]
+	return round
+}
+
+// Find returns a card of the round, or nil.
+func (r Round) Find(id store.QuestionID) *Card {
+	all := slices.Concat(r.Asked, r.Ahead)
+	if i := slices.IndexFunc(all, func(c Card) bool { return c.Key() == id }); i >= 0 {
+		return &all[i]
+	}
+	return nil
+}
+
+// Missed returns the cards that were answered wrongly in this round.
+func (r Round) Missed() []Card {
+	return slices.DeleteFunc(slices.Clone(r.Asked), func(c Card) bool { return c.Knew })
+}
