@@ -289,10 +289,14 @@ func (b *browser) cookie() string {
 	return found.Cookies[0].Value
 }
 
+// fits gives the wires a moment to be drawn again, in case the window has just changed.
 func (b *browser) fits(name string) {
 	b.t.Helper()
-	evaluate[bool](b, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
-	if evaluate[bool](b, `[document.documentElement, ...document.querySelectorAll("#story, #bench")].some(e => e.scrollWidth > e.clientWidth)`) {
-		b.t.Errorf("%s: the page scrolls sideways", name)
+	const overflowing = `[document.documentElement, ...document.querySelectorAll("#story, #bench")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.id || e.tagName).join()`
+	for deadline := time.Now().Add(3 * time.Second); evaluate[string](b, overflowing) != ""; time.Sleep(25 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.t.Errorf("%s: %s scrolls sideways", name, evaluate[string](b, overflowing))
+			return
+		}
 	}
 }

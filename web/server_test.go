@@ -132,7 +132,7 @@ func (s socket) await(text string) string {
 		if err := wsjson.Read(ctx, s.Conn, &next); err != nil {
 			s.t.Fatalf("waiting for %q: %v", text, err)
 		}
-		if whole := strings.Join(append(next.Fragments, next.URL, next.Say, next.Notice), "\n"); strings.Contains(whole, text) {
+		if whole := strings.Join(append(next.Fragments, next.URL, next.Say, next.Notice, "load "+next.Load), "\n"); strings.Contains(whole, text) {
 			return whole
 		}
 	}

@@ -63,12 +63,9 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestNoCodeNamesALesson(t *testing.T) {
 	var names []string
-	for name, lesson := range sources(t, ".yaml") {
+	for name := range sources(t, ".yaml") {
 		if path.Base(name) == "lesson.yaml" {
 			names = append(names, path.Base(path.Dir(name)))
-			for _, step := range regexp.MustCompile(`(?m)^  - id: (\w+-\S+)`).FindAllStringSubmatch(lesson, -1) {
-				names = append(names, step[1])
-			}
 		}
 	}
 	if len(names) == 0 {

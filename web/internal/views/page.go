@@ -48,6 +48,11 @@ func (p Page) Title() string {
 
 func (p Page) position() string { return fmt.Sprintf("%d of %d", p.Index+1, len(p.Lesson.Steps)) }
 
+// opensLesson is true of a lesson's first step, until the room is needed for what the learner has done.
+func (p Page) opensLesson() bool {
+	return p.Index == 0 && p.Lesson.Number != "" && len(p.Results) == 0 && p.Prediction == nil && (!p.Done || !p.Step.HasTask())
+}
+
 func (p Page) isLast() bool { return p.Index == len(p.Lesson.Steps)-1 }
 
 // activity names the step's type, for the styles.

@@ -1,4 +1,4 @@
 chapters:
   - title: Field work
     emblem: crd
-    lessons: [kite-lab]
+    lessons: [kite-lab, sampler]

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"bytes"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func opened(t *testing.T, dir string) *Store {
+	s, err := Open(dir)
+	must(t, err)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func at(step string, visited int64) Place {
+	return Place{Step: step, Finished: map[string]bool{step: true}, Visited: time.UnixMilli(visited)}
+}
+
+func TestAFileThatCannotBeUsedIsLeftAlone(t *testing.T) {
+	damaged, later := t.TempDir(), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(damaged, FileName), bytes.Repeat([]byte("notes "), 999), 0o600))
+	s := opened(t, later)
+	must(t, s.write(do(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, true)`)))
+	must(t, s.Close())
+	for dir, want := range map[string]string{damaged: "the database is damaged", later: "a later release wrote it"} {
+		before, _ := os.ReadFile(filepath.Join(dir, FileName))
+		_, err := Open(dir)
+		if after, _ := os.ReadFile(filepath.Join(dir, FileName)); err == nil || !strings.Contains(err.Error(), want) || !bytes.Equal(before, after) {
+			t.Errorf("got %v, want %s and no change", err, want)
+		}
+	}
+}
+
+func TestAnyFolderNameWillDo(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "cafés #1?mode=ro %41")
+	must(t, opened(t, dir).Save("ada", "l", at("a", 1), nil))
+	_, err := os.Stat(filepath.Join(dir, FileName))
+	must(t, err)
+}
+
+func TestAFullDiskKeepsTheLastSave(t *testing.T) {
+	s := opened(t, t.TempDir())
+	must(t, s.Save("ada", "l", at("a", 1), []byte("old")))
+	must(t, s.read(do(`PRAGMA max_page_count = 1`), nil, new(int)))
+	big := make([]byte, 1<<20)
+	_, _ = rand.Read(big)
+	if err := s.Save("ada", "l", at("b", 2), big); err == nil || Cause(err) != "the disk is full" {
+		t.Errorf("got %v", err)
+	}
+	places, _ := s.Places("ada")
+	if state, err := s.State("ada", "l"); string(state) != "old" || places["l"].Step != "a" {
+		t.Errorf("got %.20q, %v and %v", state, err, places)
+	}
+}
+
+func TestJoiningMergesAndErasingLeavesNoTrace(t *testing.T) {
+	dir := t.TempDir()
+	s := opened(t, dir)
+	ada, _ := s.Learner("first")
+	guest, _ := s.Learner("second")
+	must(t, s.Save(ada, "both", at("tell-tale", 2), []byte("later")))
+	must(t, s.Save(guest, "both", at("b", 1), []byte("earlier")))
+	must(t, s.Save(guest, "theirs", at("c", 1), []byte("only")))
+	old, _ := s.NewLink(ada)
+	code, _ := s.NewLink(ada)
+	if stale, _ := s.Linked(old); stale != "" {
+		t.Error("a replaced link works")
+	}
+	linked, _ := s.Linked(code)
+	token, err := s.Join(linked, guest)
+	must(t, err)
+
+	who, _ := s.Learner(token)
+	places, _ := s.Places(who)
+	if state, _ := s.State(who, "both"); who != ada || string(state) != "later" || len(places["both"].Finished) != 2 || places["theirs"].Step != "c" {
+		t.Errorf("got %q and %v", state, places)
+	}
+	must(t, s.Erase(who))
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
+	for _, name := range files {
+		if data, _ := os.ReadFile(name); bytes.Contains(data, []byte("tell-tale")) || bytes.Contains(data, []byte(ada)) || bytes.Contains(data, []byte(guest)) {
+			t.Errorf("%s still has some of it", name)
+		}
+	}
+}
