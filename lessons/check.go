@@ -118,13 +118,14 @@ func (t *trial) run() {
 // passed is what the learner would be told: at once in a lesson, and at the end in an exam.
 func (r *run) passed() bool {
 	if r.lesson.ID == play.ExamID {
+		r.mark()
 		return allMet(r.progress.Goals)
 	}
 	return r.progress.Done
 }
 
 func (t *trial) checkUntouched(r *run) {
-	if r.progress.Done {
+	if r.passed() {
 		t.fail(t.ID.Line, "the step is finished before the learner does anything")
 	}
 	for i, goal := range t.Goals {
@@ -136,7 +137,7 @@ func (t *trial) checkUntouched(r *run) {
 
 func (t *trial) checkSolved(r *run) {
 	p := r.progress
-	if !p.Done || !allMet(p.Goals) && t.lesson.ID == play.ExamID || p.Solution != nil && p.Solution.Outcome != play.Passed {
+	if !r.passed() || p.Solution != nil && p.Solution.Outcome != play.Passed {
 		t.fail(max(t.ID.Line, t.Solution.Line), "the solution does not finish the step\n%s", tail(account(r)))
 		return
 	}

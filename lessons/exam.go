@@ -115,7 +115,7 @@ func (s *sitting) mark(end time.Time) {
 	s.state.Ended = end
 	for _, t := range s.tasks {
 		if t.run != nil {
-			t.run.settle()
+			t.run.mark()
 		}
 		result := play.TaskResult{Title: t.form.Title, Lesson: t.form.Lesson.Value, Spent: t.spent}
 		for i, goal := range t.form.Goals {
@@ -123,6 +123,14 @@ func (s *sitting) mark(end time.Time) {
 		}
 		s.state.Results = append(s.state.Results, result)
 	}
+}
+
+// markingTime outlasts a controller's longest wait to try again, so that a repair made at the last moment counts.
+const markingTime = 20 * time.Minute
+
+func (r *run) mark() {
+	r.cluster.Settle(markingTime)
+	r.judge()
 }
 
 func (s *sitting) Do(intent play.Intent) error {

@@ -210,8 +210,8 @@ func TestEachVisitorKeepsAClusterOfTheirOwn(t *testing.T) {
 	if again := ada.connect("recap").await(step); podsIn(again) != healed {
 		t.Errorf("after a dropped connection and a prefetch, the pods are %s", podsIn(again))
 	}
-	if !strings.Contains(ada.get("/").body, `class="done" href="/lessons/tour/self-heal"`) {
-		t.Error("the map does not show the finished step")
+	if !strings.Contains(ada.get("/finished/tour").body, "7 steps left") {
+		t.Error("the finished step is not counted")
 	}
 }
 
@@ -279,7 +279,7 @@ func TestAFullLabSavesAndDropsThoseWhoHaveLeft(t *testing.T) {
 	if got := late.get(step); got.StatusCode != http.StatusServiceUnavailable || !strings.Contains(got.body, "full") {
 		t.Errorf("a newcomer to a full lab got %d", got.StatusCode)
 	}
-	if !strings.Contains(leaves.get("/").body, `class="done" href="/lessons/tour/recap"`) {
+	if !strings.Contains(leaves.get("/finished/tour").body, "7 steps left") {
 		t.Error("the visitor who left has lost their progress")
 	}
 }

@@ -117,7 +117,7 @@ func TestALabSurvivesKill9(t *testing.T) {
 
 	server = start(t, jar, "--data", data, "--lessons", dir)
 	server.shows("lessons/mine", "The second")
-	server.shows("", `class="done" href="/lessons/mine/one"`)
+	server.shows("finished/mine", "1 step left")
 	server.enter(`kubectl rollout status deployment/web && echo "$(cat notes.txt)-$(kubectl get pods -o name | wc -l)"`, "kept-2")
 }
 
