@@ -129,7 +129,7 @@ steps:
         kubectl scale deployment orders --replicas=3
 
   - id: no-pod
-    phase: predict
+    phase: try
     title: Switch off its pod
     text: >-
       We scale the controller's Deployment to zero. Then we delete two things: one of the database's three pods, and its Service.
@@ -190,15 +190,13 @@ steps:
     phase: try
     title: What is it allowed to do?
     text: |
-      The pod calls the API server as you do, but with its own badge: a [[ServiceAccount]].
-      A *role* lists the doors, and a *binding* lets that badge open them. That is [[RBAC]].
+      The controller calls the API server as you do, but shows its own badge: a [[ServiceAccount]].
+      A *role* lists what may be done, and a *binding* gives that role to the badge. That is [[RBAC]].
 
-      Ask in its name. Then ask about `pods`.
+      This asks whether it may create Services. Run it, then ask the same about `pods`.
 
       ```sh
-      SA=database-system:database-operator
-      kubectl auth can-i create services \
-        --as=system:serviceaccount:$SA
+      kubectl auth can-i create services --as=system:serviceaccount:database-system:database-operator
       ```
     lab: {}
     board: {only: [Database], children: true}
@@ -234,7 +232,6 @@ steps:
         kubectl delete service orders
         sleep 20
         kubectl get database orders
-        kubectl get pods -n database-system -o custom-columns=POD:.metadata.name,PHASE:.status.phase
         kubectl logs deployment/database-operator -n database-system --tail=1 | jq -r .error
       options:
         - id: status
@@ -371,7 +368,7 @@ steps:
         turnOff: kubectl delete crd databases.example.com
     buttons:
       - {id: service, label: Delete the Service, run: kubectl delete service orders, optional: true}
-      - {id: orders, label: Apply the Database, run: kubectl apply -f https://oplab.example/database/sample.yaml, optional: true}
+      - {id: orders, label: Apply the Database, run: kubectl apply -f orders.yaml, optional: true}
     deeper: |
       Kubernetes' own pages cover [controllers](https://kubernetes.io/docs/concepts/architecture/controller/),
       [service accounts](https://kubernetes.io/docs/concepts/security/service-accounts/) and
