@@ -11,7 +11,7 @@ steps:
     phase: problem
     title: Six files, no instructions
     text: |
-      In the tour, “start the operator” was one card. Here is what such a card holds, as a folder named `install`:
+      In the tour, the operator was one card. In fact it is several objects. This folder, `install`, has them all, with the CRD and a Database:
 
       ```
       account.yaml     namespace.yaml
@@ -31,12 +31,11 @@ steps:
       Three files needed something that was not there yet.
 
   - id: no-account
-    phase: predict
+    phase: watch
     title: A part that comes late
     text: >-
-      Start again, with just the CRD and the namespace. This Deployment names a [[ServiceAccount]] that does not exist yet.
-      You apply it anyway. What happens?
-    show: {file: install/deployment.yaml, mark: ["serviceAccountName:"]}
+      Start again, with just the CRD and the namespace. The operator's Deployment names a [[ServiceAccount]] that does not exist yet.
+      You apply the Deployment anyway. What happens?
     from: apply-the-folder
     setup: kubectl apply -f install/crd.yaml -f install/namespace.yaml
     board: {only: [Database]}
@@ -111,13 +110,13 @@ steps:
           text: Create the operator's namespace
           run: kubectl apply -f install/namespace.yaml
         - id: account
-          text: Add its ServiceAccount, role and binding
+          text: Add the ServiceAccount, role and binding
           run: kubectl apply -f install/account.yaml -f install/role.yaml
         - id: deployment
-          text: Apply its Deployment
+          text: Apply the operator's Deployment
           run: kubectl apply -f install/deployment.yaml
         - id: verify
-          text: Wait for its pod
+          text: Wait for the operator's pod
           run: kubectl rollout status deployment/database-operator -n database-system --timeout=30s
         - id: orders
           text: Apply the Database orders
@@ -197,11 +196,92 @@ steps:
       - The operator makes the database's Deployment, and it brings its own role.
       - CRD, namespace, ServiceAccount, Deployment, wait, orders, log.
 
+  - id: check-an-install
+    phase: try
+    title: Check someone else's install
+    text: |
+      A colleague installed the operator in the namespace `platform`, with no errors. Yet `orders` is not built. Check the kind, the pod and the log.
+
+      ```sh
+      kubectl get crd databases.example.com
+      ```
+
+      ```sh
+      kubectl get pods -n platform
+      ```
+
+      ```sh
+      kubectl logs -n platform --tail=1 deployment/database-operator
+      ```
+    from: apply-the-folder
+    setup: |
+      kubectl create namespace platform
+      kubectl apply -f install/crd.yaml -f operator.yaml
+      kubectl apply -f install/orders.yaml
+    lab: {}
+    board: {only: [Database]}
+    goals:
+      - id: user
+        say: Which user is being refused?
+        answer: "['system:serviceaccount:platform:database-operator', 'platform:database-operator']"
+        lookup: kubectl logs -n platform --tail=1 deployment/database-operator
+    notes:
+      - when: "!done && reply == 'database-operator'"
+        say: "**That is the end of its name.** Give all of it, as the log does. The part before matters."
+    done: >-
+      **Two checks passed, and the third found it.** A Running pod proves only that the program started.
+      This one is refused at its first request. Note the namespace inside that user's name.
+    hints:
+      - Click each command in turn. One of them shows an error.
+      - A `forbidden` error names who asked, after the word `User`.
+      - Copy the name that starts with `system:serviceaccount:`, without the backslashes.
+
+  - id: repair-it
+    phase: try
+    title: Finish the move
+    text: >-
+      `operator.yaml` is what your colleague applied. It was written for `database-system`, and they changed it by hand to `platform`.
+      Find what they missed, and get `orders` built. The operator should have its own ClusterRole, `database-operator`, and nothing more.
+    lab: {files: [operator.yaml]}
+    board: {only: [Database], children: true}
+    goals:
+      - say: The role is bound to the account that the pod uses
+        check: >-
+          objects('clusterrolebindings').exists(b, b.roleRef.name == 'database-operator' &&
+          b.?subjects.orValue([]).exists(s, s.name == 'system:serviceaccount:platform:database-operator' ||
+          s.kind == 'ServiceAccount' && s.name == 'database-operator' && s.?namespace.orValue('') == 'platform'))
+        sees: >-
+          objects('rolebindings', '', '').exists(b, b.roleRef.name == 'database-operator') ?
+          'A RoleBinding covers one namespace, and this operator watches them all' : ''
+      - say: orders is Ready
+        check: ready(get('database/orders'))
+      - say: The operator is not a cluster admin
+        check: >-
+          !objects('clusterrolebindings').exists(b, b.roleRef.name == 'cluster-admin' &&
+          b.?subjects.orValue([]).exists(s, s.name.endsWith('database-operator')))
+    done: >-
+      **A binding names an account by namespace and name,** and nothing checks that the account exists.
+      That is why the install showed no error. The proof of an install is one object that gets built.
+    hints:
+      - Search the file for `database-system`.
+      - The ClusterRoleBinding lives in no namespace, but the account under `subjects` does.
+      - "Under `subjects`, set `namespace: platform`. Save, run `kubectl apply -f operator.yaml`, and allow half a minute."
+    solution: |
+      sed -i 's/namespace: database-system/namespace: platform/' operator.yaml
+      kubectl apply -f operator.yaml
+      kubectl wait --for=condition=Ready database/orders --timeout=2m
+    alternatives:
+      - kubectl create clusterrolebinding database-operator-platform --clusterrole=database-operator --serviceaccount=platform:database-operator
+    mistakes:
+      - kubectl create clusterrolebinding operator-admin --clusterrole=cluster-admin --serviceaccount=platform:database-operator
+      - kubectl create rolebinding database-operator -n platform --clusterrole=database-operator --serviceaccount=platform:database-operator
+      - kubectl rollout restart deployment/database-operator -n platform
+
   - id: one-file
     phase: predict
     title: Why not one file?
     text: >-
-      To save steps, you join the parts into one file, in the order that worked: the CRD at the top, `orders` at the bottom.
+      To save steps, you join the six parts into one file, in the order that worked: the CRD at the top, `orders` at the bottom.
       You apply it once, to a new cluster. What happens?
     from: apply-the-folder
     setup: |
@@ -251,87 +331,6 @@ steps:
     remember:
       - {run: kubectl wait --for=condition=Established crd/databases.example.com, does: Wait until a new kind can be used}
 
-  - id: check-an-install
-    phase: try
-    title: Check someone else's install
-    text: |
-      A colleague installed the operator in the namespace `platform`, with no errors. Yet `orders` is not built. Check the kind, the pod and the log.
-
-      ```sh
-      kubectl get crd databases.example.com
-      ```
-
-      ```sh
-      kubectl get pods -n platform
-      ```
-
-      ```sh
-      kubectl logs -n platform --tail=1 \
-        deployment/database-operator
-      ```
-    from: apply-the-folder
-    setup: |
-      kubectl create namespace platform
-      kubectl apply -f install/crd.yaml -f operator.yaml
-      kubectl apply -f install/orders.yaml
-    lab: {}
-    board: {only: [Database]}
-    goals:
-      - id: user
-        say: Which user is being refused?
-        answer: "['system:serviceaccount:platform:database-operator', 'platform:database-operator']"
-        lookup: kubectl logs -n platform --tail=1 deployment/database-operator
-    notes:
-      - when: "!done && reply == 'database-operator'"
-        say: "**That is the end of its name.** Give all of it, as the log does. The part before matters."
-    done: >-
-      **Two checks passed, and the third found it.** A Running pod proves only that the program started.
-      This one may not even read its own Lease, the object that it takes before it starts work. Note the namespace inside its name.
-    hints:
-      - Click each command in turn. One of them shows an error.
-      - A `forbidden` error names who asked, after the word `User`.
-      - Copy the name that starts with `system:serviceaccount:`, without the backslashes.
-
-  - id: repair-it
-    phase: try
-    title: Finish the move
-    text: >-
-      `operator.yaml` is what your colleague applied. It was written for `database-system`, and they changed it by hand to `platform`.
-      Find what they missed, and get `orders` built. Give the operator its own ClusterRole, `database-operator`, and nothing more.
-    lab: {files: [operator.yaml]}
-    board: {only: [Database], children: true}
-    goals:
-      - say: The role is bound to the account that the pod uses
-        check: >-
-          objects('clusterrolebindings').exists(b, b.roleRef.name == 'database-operator' &&
-          b.?subjects.orValue([]).exists(s, s.name == 'system:serviceaccount:platform:database-operator' ||
-          s.kind == 'ServiceAccount' && s.name == 'database-operator' && s.?namespace.orValue('') == 'platform'))
-        sees: >-
-          cel.bind(s, get('clusterrolebinding/database-operator').subjects[0], 'The binding names ' + s.namespace + ':' + s.name)
-      - say: orders is Ready
-        check: ready(get('database/orders'))
-      - say: The operator is not a cluster admin
-        check: >-
-          !objects('clusterrolebindings').exists(b, b.roleRef.name == 'cluster-admin' &&
-          b.?subjects.orValue([]).exists(s, s.name.endsWith('database-operator')))
-    done: >-
-      **A binding names an account by namespace and name,** and nothing checks that the account exists.
-      That is why the install showed no error. The proof of an install is one object that gets built.
-    hints:
-      - Search the file for `database-system`.
-      - The ClusterRoleBinding lives in no namespace, but the account under `subjects` does.
-      - "Under `subjects`, set `namespace: platform`. Save, run `kubectl apply -f operator.yaml`, and allow half a minute."
-    solution: |
-      sed -i 's/namespace: database-system/namespace: platform/' operator.yaml
-      kubectl apply -f operator.yaml
-      kubectl wait --for=condition=Ready database/orders --timeout=2m
-    alternatives:
-      - kubectl create clusterrolebinding database-operator-platform --clusterrole=database-operator --serviceaccount=platform:database-operator
-    mistakes:
-      - kubectl create clusterrolebinding operator-admin --clusterrole=cluster-admin --serviceaccount=platform:database-operator
-      - kubectl create rolebinding database-operator -n platform --clusterrole=database-operator --serviceaccount=platform:database-operator
-      - kubectl rollout restart deployment/database-operator -n platform
-
   - id: recap
     phase: recap
     title: Five steps for any operator
@@ -347,7 +346,7 @@ steps:
     buttons:
       - id: log
         label: Read a healthy log
-        run: kubectl logs deployment/database-operator -n platform --tail=3 | jq -r .msg
+        run: kubectl logs deployment/database-operator -n database-system --tail=4 | jq -r .msg
         optional: true
     deeper: |
       Kubernetes' own pages cover
