@@ -29,7 +29,7 @@ steps:
       kubectl describe service ledger-rw | grep Selector
       ```
     lab: {}
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     goals:
       - id: label
         say: Which value must the label `cnpg.io/instanceRole` have?
@@ -44,12 +44,12 @@ steps:
       - Type the word after `cnpg.io/instanceRole=`.
 
   - id: delete-the-primary
-    phase: predict
+    phase: watch
     title: Delete the primary
     text: >-
       `ledger-1` is the primary. We delete its pod, and leave its disk alone. Which pod takes the writes a minute later?
     fresh: true
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     predict:
       run: |
         kubectl delete pod ledger-1
@@ -100,7 +100,7 @@ steps:
       ```
     lab: {}
     from: delete-the-primary
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     buttons:
       - id: delete
         label: Delete the primary's pod
@@ -137,7 +137,7 @@ steps:
       kubectl get pods
       ```
     lab: {files: [ledger.yaml]}
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     goals:
       - say: ledger has four ready instances
         check: get('cluster/ledger').spec.instances == 4 && get('cluster/ledger').status.readyInstances == 4
@@ -167,10 +167,10 @@ steps:
       Every pod has to restart. Watch the order, or read it afterwards:
 
       ```sh
-      kubectl events --for cluster/ledger | grep -o 'Upgrading inst.*'
+      kubectl events --for cluster/ledger | grep Upgrading
       ```
     lab: {files: [ledger.yaml]}
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     goals:
       - say: Every instance runs 17.6
         check: >-
@@ -211,7 +211,7 @@ steps:
       Two healthy replicas remain. Where does `ledger-rw` send writes a minute later?
     from: not-alike
     setup: kubectl scale deployment cnpg-controller-manager -n cnpg-system --replicas=0
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     predict:
       run: |
         kubectl delete pod ledger-1
@@ -265,7 +265,7 @@ steps:
       - kubectl label pod ledger-2 cnpg.io/instanceRole=primary --overwrite
 
   - id: who-knows-how
-    phase: try
+    phase: recap
     title: Which jobs need an operator?
     text: Some of these jobs are the same for any program. The others take knowledge of PostgreSQL.
     sort:
@@ -299,7 +299,7 @@ steps:
       - **Upgrade:** replicas first, the primary last.
 
       You state the result in the [[spec]]. The operator supplies the steps, but only while it runs.
-    board: {only: [Cluster], fields: [status.currentPrimary]}
+    board: {only: [Cluster]}
     deeper: |
       CloudNativePG's [documentation](https://cloudnative-pg.io/docs/) has pages on automated failover and rolling updates.
       With `primaryUpdateMethod: switchover`, an upgrade promotes an upgraded replica, and does not wait for the primary to restart.
