@@ -24,35 +24,23 @@ steps:
       Your shop keeps its settings in its own [[etcd]], a key-value store. An operator runs it as three pods, called members.
 
       The operator can rebuild anything in the [[spec]]. Now store something that no spec holds: the key `price`, with the value `10`.
-
-      ```sh
-      kubectl exec -q svc/settings-client -- \
-        etcdctl put price 10
-      ```
-    lab: {}
     board: {only: [EtcdCluster]}
-    goals:
-      - say: "`price` is 10"
-        check: outside('etcd/default/settings').exists(d, d.contains('"price":"10"'))
+    buttons:
+      - id: put
+        label: Write the key, and read it back
+        run: |
+          kubectl exec -q svc/settings-client -- etcdctl put price 10
+          kubectl exec -q svc/settings-client -- etcdctl get price
     done: >-
-      **That key exists only inside three pods.** Kubernetes knows nothing of it, and applying the YAML again would not bring it back.
-      It needs a copy somewhere else.
-    hints:
-      - "`etcdctl` is etcd's own client. `kubectl exec` runs it in one of the members."
-      - "`put` takes a key and a value."
-      - Click the command in the text.
-    solution: kubectl exec -q svc/settings-client -- etcdctl put price 10
-    alternatives:
-      - kubectl exec $(kubectl get pods -l etcd_cluster=settings -o name | tail -1) -c etcd -- etcdctl put price 10
-    mistakes:
-      - kubectl annotate etcdcluster settings price=10
+      **That key exists only inside three pods.** You wrote it with `etcdctl`, etcd's own client, and Kubernetes knows nothing of it.
+      No YAML could bring it back. It needs a copy somewhere else.
 
   - id: three-kinds
     phase: watch
     title: One operator, three kinds
     text: >-
       This operator came with three CRDs. Its one pod runs three containers, and each is the [[controller]] for one kind.
-      Match each kind to what its controller does.
+      Match each kind, and one built-in one, to what its controller does.
     show: {file: containers.yaml}
     pairs:
       - id: cluster
@@ -93,7 +81,7 @@ steps:
       Get a backup that succeeds. Your storage keys are in the Secret `bucket-keys`.
     lab: {files: [backup.yaml]}
     fresh: true
-    board: {only: [EtcdCluster, EtcdBackup], fields: [status.succeeded]}
+    board: {only: [EtcdBackup], fields: [status.succeeded]}
     goals:
       - say: An EtcdBackup has saved `price` to `backups/monday`
         check: outside('s3://backups/monday').exists(d, d.contains('"price"'))
@@ -141,7 +129,7 @@ steps:
       The backup holds a price of 10. Now we set `price` to 12, apply the same `backup.yaml` again, and wait a minute.
       Which price is in `backups/monday`?
     fresh: true
-    board: {only: [EtcdCluster, EtcdBackup], fields: [status.succeeded, status.lastSuccessDate]}
+    board: {only: [EtcdBackup], fields: [status.lastSuccessDate]}
     predict:
       run: |
         sleep 60
@@ -231,11 +219,10 @@ steps:
       When the members are back, read the key.
 
       ```sh
-      kubectl exec -q svc/settings-client -- \
-        etcdctl get price
+      kubectl exec -q svc/settings-client -- etcdctl get price
       ```
     lab: {files: [restore.yaml]}
-    board: {only: [EtcdCluster, EtcdRestore], fields: [status.succeeded]}
+    board: {only: [EtcdCluster, EtcdRestore]}
     goals:
       - say: An EtcdRestore has succeeded
         check: objects('etcdrestores').exists(r, r.?status.?succeeded.orValue(false))
@@ -286,7 +273,7 @@ steps:
       - Some objects ask for a state to be **kept**, as an EtcdCluster does.
       - Others ask for a task to be **done once**. Read the [[status]] for the result, and create a new object to repeat it.
       - An operator rebuilds pods. Only a backup brings back lost data.
-    board: {only: [EtcdCluster, EtcdBackup, EtcdRestore]}
+    board: {only: [EtcdCluster, EtcdBackup]}
     buttons:
       - id: kinds
         label: List this operator's kinds
