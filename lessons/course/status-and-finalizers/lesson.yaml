@@ -38,7 +38,7 @@ steps:
     text: |
       The API server numbers each version of a spec: its [[generation]]. The controller notes the last one that it saw, as `observedGeneration`.
 
-      Ready is a [[condition]]: a yes or no, with a reason. Like a receipt, it describes one order. Read this one.
+      Ready is a [[condition]]: a yes or no, with a reason. Like a receipt, it does not change when you change your mind. Read this one.
 
       ```sh
       kubectl get database orders -o yaml | yq .status
@@ -62,7 +62,7 @@ steps:
       - {run: "kubectl get db orders -o yaml | grep -i generation", does: See whether a status is about the current spec}
 
   - id: edit-the-status
-    phase: predict
+    phase: watch
     title: Correct it by hand?
     text: >-
       The controller is still off. With an ordinary `kubectl patch`, and an admin's permissions, we set `status.observedGeneration` to 2. What happens?
@@ -171,7 +171,7 @@ steps:
       - kubectl apply -f holiday.yaml
 
   - id: force-it
-    phase: predict
+    phase: try
     title: Delete it with no operator
     text: >-
       `holiday` is booked again. A colleague, tidying up, has deleted the flight operator's Deployment.
