@@ -201,7 +201,7 @@ steps:
       - kubectl set image pods -l cnpg.io/cluster=ledger postgres=ghcr.io/cloudnative-pg/postgresql:17.6
       - sed -i 's/17.5/latest/' ledger.yaml && kubectl apply -f ledger.yaml
     remember:
-      - {run: kubectl events --for cluster/ledger, does: See what an operator did to one object}
+      - {run: kubectl get pods -L cnpg.io/instanceRole, does: Show a label as a column}
 
   - id: nobody-on-call
     phase: predict
