@@ -145,6 +145,12 @@ steps:
           feedback: >-
             **It was refused, by cert-manager's [[webhook]].** A certificate must be for some name, and no default could guess it.
             Any one of six fields will do, so none of them is marked `-required-`.
+        - id: stored
+          say: It is stored, and its status says what is missing
+          check: found('certificate/web') && !ready(get('certificate/web'))
+          feedback: >-
+            **It never reached the controller.** That is how an operator with no [[webhook]] would tell you. cert-manager has one,
+            and it refused a certificate that is for no name. `-required-` is only the least that you need.
         - id: refused
           say: It is refused, and nothing is stored
           right: true
@@ -152,12 +158,6 @@ steps:
           feedback: >-
             **It passed the schema, and cert-manager's [[webhook]] refused it.** `-required-` is only the least that you need.
             Errors like this one tell you the rest: here, a name such as `dnsNames`.
-        - id: stored
-          say: It is stored, and its status says what is missing
-          check: found('certificate/web') && !ready(get('certificate/web'))
-          feedback: >-
-            **It never reached the controller.** That is how an operator with no [[webhook]] would tell you. cert-manager has one,
-            and it refused a certificate that is for no name. `-required-` is only the least that you need.
 
   - id: certificate
     phase: try
@@ -169,7 +169,7 @@ steps:
       kubectl logs -n cert-manager deployment/cert-manager -f --tail=0
       ```
 
-      In a second terminal, write and apply a Certificate named `web`. It is for the DNS name `web.example.com`,
+      Open a second terminal with **+**. There, write and apply a Certificate named `web`. It is for the DNS name `web.example.com`,
       is signed by `self`, and goes in the [[Secret]] `web-tls`.
     lab: {help: false}
     board: {only: [Certificate], children: true}
@@ -226,10 +226,7 @@ steps:
       This reads the names in the certificate itself. The Secret's key is `tls.crt`, and the backslash stops its dot from meaning "go inside".
 
       ```sh
-      kubectl get secret web-tls \
-        -o jsonpath='{.data.tls\.crt}' |
-        base64 -d |
-        openssl x509 -noout -ext subjectAltName
+      kubectl get secret web-tls -o jsonpath='{.data.tls\.crt}' | base64 -d | openssl x509 -noout -ext subjectAltName
       ```
 
       Add `www.example.com` to web's names. Then save that command's new output in `proof.txt`.

@@ -61,7 +61,7 @@ steps:
       [[Helm]] installs a package of manifests, called a [[chart]]. Charts live in repositories, and [[Artifact Hub]] knows which.
 
       ```sh
-      helm search hub cert-manager -o yaml
+      helm search hub cert-manager --list-repo-url -o yaml
       ```
 
       Give that repository's address to `helm repo add NAME URL`. Name it `jetstack`, after the company that first wrote cert-manager.
@@ -78,10 +78,10 @@ steps:
       The real hub lists many look-alikes, so check the address against the project's own site.
     hints:
       - The search prints two addresses. One is a web page about the chart.
-      - Helm wants the other one, `repo_url`.
+      - Helm wants the other one, which is the repository's.
       - Run `helm repo add jetstack https://charts.jetstack.io`.
     solution: |
-      helm search hub cert-manager -o yaml
+      helm search hub cert-manager --list-repo-url -o yaml
       helm repo add jetstack https://charts.jetstack.io
     alternatives:
       - helm repo add jetstack https://charts.jetstack.io --force-update && helm repo update
@@ -100,7 +100,7 @@ steps:
         jetstack/cert-manager \
         -n cert-manager --create-namespace
       ```
-    board: {only: [Deployment/cert-manager, Certificate]}
+    board: {only: [Certificate]}
     predict:
       run: |
         helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 1m || true
@@ -148,7 +148,7 @@ steps:
       A nested value is set like this: `--set outer.inner=true`.
     from: defaults
     lab: {}
-    board: {only: [Deployment/cert-manager, Certificate]}
+    board: {only: [Certificate]}
     goals:
       - say: The release cert-manager is deployed
         check: objects('secrets', 'owner=helm,name=cert-manager,status=deployed', 'cert-manager').size() > 0
@@ -165,7 +165,7 @@ steps:
           **That install has no CRDs, so it will wait five minutes and fail.** Press Ctrl-C, remove it with
           `helm uninstall NAME -n NAMESPACE`, and install again with the value set.
     done: >-
-      **One operator, three Deployments.** `cert-manager` is the controller. `cert-manager-webhook` checks each write.
+      **One operator, three Deployments,** as `kubectl get deployments -n cert-manager` shows. `cert-manager` is the controller. `cert-manager-webhook` checks each write.
       `cert-manager-cainjector` tells the API server how to trust that [[webhook]].
       Older guides say `installCRDs=true`, which still works.
     hints:
@@ -245,17 +245,17 @@ steps:
       - id: plural
         say: Which plural does the short name `cr` stand for?
         answer: "[get('customresourcedefinition/certificaterequests.cert-manager.io').spec.names.plural, 'certificaterequests.cert-manager.io']"
-        lookup: kubectl api-resources --api-group=cert-manager.io | awk '{print $1, $2}' | column -t
+        lookup: kubectl api-resources --api-group=cert-manager.io | awk '{print $1, $2}'
       - id: version
         say: What goes after `apiVersion:` in a Certificate's file?
         answer: cel.bind(s, get('customresourcedefinition/certificates.cert-manager.io').spec, s.group + '/' + s.versions[0].name)
-        lookup: kubectl api-resources --api-group=cert-manager.io | awk '{print $5, $3}' | column -t
+        lookup: kubectl api-resources --api-group=cert-manager.io | awk '{print $3}' | uniq
       - id: scope
         say: Which kind lives in no namespace?
         answer: >-
           cel.bind(n, objects('customresourcedefinitions').filter(c, c.spec.group == 'cert-manager.io' && c.spec.scope == 'Cluster')[0].spec.names,
           [n.kind, n.plural])
-        lookup: kubectl api-resources --api-group=cert-manager.io | awk '{print $5, $4}' | column -t
+        lookup: kubectl api-resources --api-group=cert-manager.io | awk '{print $4, $5}'
     notes:
       - when: "!done && reply == 'v1'"
         say: "**That is half of it.** Only the oldest built-in kinds, such as Pod, go without a group."
@@ -327,7 +327,7 @@ steps:
       - `kubectl api-resources` gives each kind's plural, short name, version and [[scope]].
       - Helm applies manifests and leaves. Nothing repairs the operator's own Deployments until you run it again.
     lab: {}
-    board: {only: [Deployment/cert-manager, Issuer, Certificate]}
+    board: {only: [Issuer, Certificate]}
     deeper: |
       cert-manager documents [its chart](https://cert-manager.io/docs/installation/helm/), which is also published at an `oci://` address
       that needs no `helm repo add`. Some charts keep their CRDs in a `crds/` folder, which Helm installs once and never upgrades:

@@ -40,7 +40,7 @@ steps:
       - say: OLM is running, in the namespace olm
         check: get('clusterserviceversion/packageserver', 'olm').status.phase == 'Succeeded'
     done: >-
-      **The usual order: CRDs, then controllers.** The script also made one object, a CatalogSource.
+      **The usual order: CRDs, then controllers.** The script also made a CatalogSource.
       It points OLM at [[OperatorHub]], a public catalogue of operators.
     hints:
       - The whole install is the one line in the text.
@@ -103,7 +103,7 @@ steps:
 
       To let the plan run, set its `spec.approved` to `true`.
     lab: {files: [etcd.yaml]}
-    board: {only: [Subscription, InstallPlan, ClusterServiceVersion/etcdoperator.v0.9.2], fields: [spec.approved]}
+    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.2], children: true}
     goals:
       - say: OLM has made an InstallPlan in my-etcd
         check: objects('installplans', '', 'my-etcd').size() > 0
@@ -113,7 +113,7 @@ steps:
         sees: "objects('installplans', '', 'my-etcd').exists(p, p.spec.approved) ? 'It is being installed' : 'The plan is waiting for approval'"
     done: >-
       **Subscription, plan, operator.** The plan made the CRDs, the permissions and a ClusterServiceVersion, or [[CSV]]. From the CSV, OLM made the Deployment.
-      Without `Manual`, every plan is approved for you.
+      A second plan has already appeared, and we will come to it.
     hints:
       - The plan appears a few seconds after the Subscription. Its name ends in random letters.
       - Change it with `kubectl edit`, or with `kubectl patch` and `--type=merge`.
@@ -184,7 +184,7 @@ steps:
       ```
     fresh: true
     lab: {}
-    board: {only: [InstallPlan, ClusterServiceVersion/etcdoperator.v0.9.2, ClusterServiceVersion/etcdoperator.v0.9.4], fields: [spec.approved]}
+    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.2, ClusterServiceVersion/etcdoperator.v0.9.4]}
     goals:
       - say: The CSV etcdoperator.v0.9.4 has succeeded
         check: get('clusterserviceversion/etcdoperator.v0.9.4', 'my-etcd').status.phase == 'Succeeded'
@@ -192,7 +192,7 @@ steps:
           objects('clusterserviceversions', '', 'my-etcd').map(c, string(c.metadata.name + ' is ' + c.status.phase)).join(', ')
     done: >-
       **The new CSV replaced the old one,** which was deleted only once the new one was running.
-      An upgrade can change CRDs and permissions, which is why teams approve them by hand in production.
+      An upgrade can change CRDs and permissions, so many teams approve them by hand. Without `Manual`, OLM approves every plan itself.
     hints:
       - There are two plans now. Look at the APPROVED column.
       - Each upgrade has its own plan, and needs its own approval.
@@ -258,7 +258,7 @@ steps:
       You no longer want the etcd operator. You delete its Subscription, and to be sure, its Deployment as well.
       What is in `my-etcd` a minute later?
     fresh: true
-    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.4], children: true}
+    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.4]}
     predict:
       run: |
         kubectl delete subscription etcd -n my-etcd

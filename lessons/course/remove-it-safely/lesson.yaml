@@ -22,7 +22,7 @@ steps:
 
       But an operator serves the whole cluster. Before you remove anything, save every Certificate, Issuer and ClusterIssuer, from every [[namespace]], as YAML in `backup.yaml`.
     lab: {}
-    board: {only: [Deployment/cert-manager]}
+    board: {only: [ClusterIssuer]}
     goals:
       - say: backup.yaml has every Certificate, as YAML
         check: >-

@@ -59,9 +59,13 @@ steps:
   - id: server-side
     phase: try
     title: Apply it without the copy
-    text: >-
+    text: |
       The kind ApplicationSet is still missing. With `--server-side`, the API server does the comparing, so no copy is needed.
-      That is [[server-side apply]]. Apply the same address again in that way, and add `--force-conflicts` to take over from the first attempt.
+      That is [[server-side apply]].
+
+      Apply this address to `argocd` again in that way. Add `--force-conflicts`, to take over from the first attempt.
+
+      `https://raw.githubusercontent.com/argoproj/argo-cd/stable/manifests/install.yaml`
     fresh: true
     lab: {}
     board: {only: [Application, AppProject, ApplicationSet]}
@@ -69,7 +73,7 @@ steps:
       - say: The cluster knows the kind ApplicationSet
         check: serves('ApplicationSet')
     done: >-
-      **All three kinds are on the shelf.** Other operators have CRDs that are too large as well.
+      **All three kinds are on the shelf,** though the lab does not simulate ApplicationSet's controller. Other operators have CRDs that are too large as well.
       That is why so many install guides say `--server-side` or `kubectl create`.
     hints:
       - The up arrow brings back your last command.
@@ -140,6 +144,12 @@ steps:
           feedback: >-
             **Still three, and OutOfSync.** Argo CD saw the gap and only reported it. `automated` acts when Git changes.
             Undoing changes in the cluster is a separate setting, off by default, since yours might be an emergency fix.
+        - id: unnoticed
+          say: Three replicas, and Synced until the next commit
+          check: get('deployment/guestbook-ui').spec.replicas == 3 && get('application/guestbook', 'argocd').status.sync.status == 'Synced'
+          feedback: >-
+            **Three replicas, but OutOfSync.** A pipeline would not notice until the next commit. A controller watches the cluster as well.
+            It only reported the gap, because undoing such changes is a separate setting.
         - id: reported
           say: Three replicas, and OutOfSync
           right: true
@@ -147,12 +157,6 @@ steps:
           feedback: >-
             **It saw the gap, and only reported it.** `automated` acts when Git changes.
             Undoing changes in the cluster is a separate setting, off by default, since yours might be an emergency fix.
-        - id: unnoticed
-          say: Three replicas, and Synced until the next commit
-          check: get('deployment/guestbook-ui').spec.replicas == 3 && get('application/guestbook', 'argocd').status.sync.status == 'Synced'
-          feedback: >-
-            **Three replicas, but OutOfSync.** A pipeline would not notice until the next commit. A controller watches the cluster as well.
-            It only reported the gap, because undoing such changes is a separate setting.
 
   - id: heal
     phase: try
@@ -200,7 +204,7 @@ steps:
     phase: try
     title: Pick a stranger
     text: |
-      This is a new cluster. Install one operator that you have not used.
+      Now for an operator that no lesson has covered. Install any one of these.
 
       **Prometheus** collects metrics.
 
@@ -226,7 +230,6 @@ steps:
       ```sh
       helm install sail-operator sail-operator --repo https://istio-ecosystem.github.io/sail-operator -n sail-operator --create-namespace
       ```
-    from: too-large
     lab: {}
     board: {only: [Prometheus, Grafana, InnoDBCluster, Istio]}
     goals:

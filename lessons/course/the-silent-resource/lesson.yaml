@@ -72,7 +72,7 @@ steps:
         answer: objects('certificaterequests').filter(r, r.metadata.name.startsWith('web-')).map(r, string(r.metadata.name))
         lookup: kubectl events --for certificate/web | grep -o 'Created new.*'
     done: >-
-      **It found web waiting, and left four events:** Issuing, Generated, Requested, and issued.
+      **It found web waiting, and left four events.** It began, made a key, made a request, and finished.
       Part of the work went to a child object. When something is stuck, see where this trail stops.
     hints:
       - It is the command that stopped it, with another number.
@@ -199,18 +199,18 @@ steps:
           feedback: >-
             **The Secret stayed gone, and web still says Ready.** The controller writes through the API server as you do,
             so its writes need the webhook too. Unlike a stopped controller, this fault is loud: our own write was refused.
-        - id: stale
-          say: The Secret is gone, and web still says Ready
-          right: true
-          check: "!found('secret/web-tls') && ready(get('certificate/web')) && output.contains('failed calling webhook')"
-          feedback: >-
-            **Every write to a Certificate needs the webhook, even the controller's.** So it could neither reissue nor report.
-            Unlike a stopped controller, this fault is loud: our own write was refused.
         - id: reported
           say: The Secret is gone, and web says that it is not ready
           check: "!found('secret/web-tls') && !ready(get('certificate/web'))"
           feedback: >-
             **The Secret stayed gone, but web still says Ready.** The controller noticed, but writing a status is a write, and that needs the webhook.
+            Unlike a stopped controller, this fault is loud: our own write was refused.
+        - id: stale
+          say: The Secret is gone, and web still says Ready
+          right: true
+          check: "!found('secret/web-tls') && ready(get('certificate/web')) && output.contains('failed calling webhook')"
+          feedback: >-
+            **Every update to a Certificate needs the webhook, even the controller's.** So it could neither reissue nor report.
             Unlike a stopped controller, this fault is loud: our own write was refused.
         - id: protected
           say: The deletion is refused, because the webhook cannot check it
@@ -224,7 +224,7 @@ steps:
     title: Find the fault
     text: |
       In the namespace `shop`, the Certificate `shop` should be signed by a self-signing Issuer, `signer`. It is not ready.
-      One thing is wrong, drawn at random. Find it and repair it.
+      One thing is wrong, drawn at random. Repair it, with no help from the board.
 
       Look in this order:
 
