@@ -121,6 +121,8 @@ steps:
     mistakes:
       - kubectl delete certificaterequest docs-1
       - kubectl rollout restart deployment cert-manager -n cert-manager
+    remember:
+      - {run: kubectl describe certificaterequest docs-1, does: Ask the child when its owner gives no reason}
 
   - id: log
     phase: try
@@ -172,7 +174,7 @@ steps:
       - kubectl rollout restart deployment cert-manager -n cert-manager
       - kubectl create clusterrolebinding everything --clusterrole=cluster-admin --serviceaccount=cert-manager:cert-manager
     remember:
-      - {run: kubectl logs -n cert-manager deployment/cert-manager --tail=20, does: Read what an operator last tried}
+      - {run: kubectl logs -n cert-manager deployment/cert-manager | grep forbidden, does: Find the permission that an operator lacks}
 
   - id: webhook
     phase: predict
@@ -397,8 +399,6 @@ steps:
         mistakes:
           - kubectl delete pod -n cert-manager -l app=cert-manager
           - *upgrade
-    remember:
-      - {run: kubectl events --for certificate/shop -n shop, does: See where an object's trail stops}
 
   - id: recap
     phase: recap
