@@ -26,10 +26,11 @@ func (r *run) planSolution(line play.Script) {
 	if !line.Empty() {
 		r.plan = append(r.plan, func() { p.Solution = r.runLine("", "The solution", line, nil) })
 	} else {
-		for _, button := range step.Buttons {
-			if !button.Optional {
-				r.planButton(button)
+		for i, button := range slices.DeleteFunc(slices.Clone(step.Buttons), func(b play.Button) bool { return b.Optional }) {
+			if i > 0 {
+				r.plan = append(r.plan, r.pause)
 			}
+			r.planButton(button)
 		}
 	}
 	r.planAnswers(firstCheck, len(step.Goals))

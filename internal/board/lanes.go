@@ -36,6 +36,8 @@ type Lane struct {
 	Minor bool
 	// Siblings counts the other kinds of its API group, if that is large enough to fold into one tab.
 	Siblings int
+	// Unserved is true of a missing kind that has a CRD, with every version switched off.
+	Unserved bool
 	// Watched is true if a controller reacts to the kind, even one that has no dial.
 	Watched bool
 

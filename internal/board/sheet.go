@@ -33,6 +33,10 @@ func (l *Lane) fill(view *observe.View, playing *play.Playing) {
 		return
 	}
 	l.Dial = l.dial(view, playing)
+	l.Unserved = l.Tab == Missing && slices.ContainsFunc(object.List[apiextensionsv1.CustomResourceDefinition](view, ""),
+		func(crd *apiextensionsv1.CustomResourceDefinition) bool {
+			return crd.Spec.Names.Kind == l.Kind.Kind && !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served })
+		})
 	if l.root == nil {
 		return
 	}

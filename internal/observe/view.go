@@ -45,6 +45,7 @@ func (o Outside) Keys(prefix string) []string {
 type Kind struct {
 	schema.GroupVersionKind
 	Resource   schema.GroupResource
+	ShortNames []string
 	Namespaced bool
 	// Learned is true when a CRD defines the kind.
 	Learned bool
@@ -81,9 +82,12 @@ func (k Kind) Named(name string) bool {
 	return (!qualified || group == k.Group) && (strings.EqualFold(name, k.Kind) || strings.EqualFold(name, k.Resource.Resource))
 }
 
-// Kind finds a served kind by any name that [Kind.Named] accepts.
+// Kind finds a served kind by any name that [Kind.Named] accepts, or else by a short name.
 func (v *View) Kind(name string) (Kind, bool) {
 	i := slices.IndexFunc(v.Kinds, func(k Kind) bool { return k.Named(name) })
+	if i < 0 {
+		i = slices.IndexFunc(v.Kinds, func(k Kind) bool { return slices.Contains(k.ShortNames, name) })
+	}
 	if i < 0 {
 		return Kind{}, false
 	}

@@ -108,7 +108,7 @@ func (l *Loop) View() observe.View {
 	}
 	for _, r := range apiserver.Resources(l.Tree) {
 		view.Kinds = append(view.Kinds, observe.Kind{
-			GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), Namespaced: r.Namespaced, Learned: r.Custom,
+			GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), ShortNames: r.ShortNames, Namespaced: r.Namespaced, Learned: r.Custom,
 		})
 	}
 	for _, program := range l.system.Programs {

@@ -4,18 +4,21 @@ import { all, byId, closest } from "../dom.js";
 import { onDrag } from "../drag.js";
 
 const KEY_STEP_PERCENT = 6;
+const USUAL_PERCENT = 42;
+const EDITING_PERCENT = 64;
 const WAITING_PERCENT = 72;
 
 /** The editor's share from before a command began to wait on it, or 0. */
 let usualShare = 0;
+let wasEditing = false;
 
 export function enablePanes() {
   byId("panes").addEventListener("click", (click) => {
     const pane = closest(click.target, "[data-pane]")?.dataset.pane;
     if (pane) showPane(pane);
   });
-  // A new step starts with its text.
-  new MutationObserver(() => showPane("tasks")).observe(byId("story"), { attributeFilter: ["data-step"] });
+  new MutationObserver(startStep).observe(byId("story"), { attributeFilter: ["data-step"] });
+  startStep();
 
   const widen = byId("widen");
   widen.addEventListener("click", () => {
@@ -54,6 +57,16 @@ export function favourEditor(waiting) {
   const share = Number(byId("divider").ariaValueNow);
   divide(waiting ? Math.max(share, WAITING_PERCENT) : usualShare);
   usualShare = waiting ? share : 0;
+}
+
+/** A step starts with its text, and gives the room to the editor if its work is there. */
+function startStep() {
+  showPane("tasks");
+  const editing = byId("story").matches(".editing");
+  if (editing === wasEditing) return;
+  wasEditing = editing;
+  divide(editing ? EDITING_PERCENT : USUAL_PERCENT);
+  byId("desk").dataset.front = editing ? "editor" : "terminal";
 }
 
 /** @param {string} pane */

@@ -7,12 +7,18 @@ import (
 	"github.com/a-h/templ"
 
 	"oplab/internal/play"
+	"oplab/internal/prose"
 )
 
 // smallScreens are those on which the board shares the height with the story.
 const smallScreens = "(max-width: 899px), (max-width: 1199px) and (max-height: 1099px)"
 
 func (p Page) isPlayground() bool { return p.Lesson.ID == play.PlaygroundID }
+
+// isEditing is true of a lab that hands over a file and shows no command, so that its work is in the editor.
+func (p Page) isEditing() bool {
+	return p.Step.Lab != nil && len(p.Step.Lab.Files) > 0 && !slices.ContainsFunc(p.Step.Text.Code, func(c prose.Code) bool { return !c.Inline })
+}
 
 func (p Page) styles() []style {
 	// static/js/wires.js keeps this link's media right as the steps change.

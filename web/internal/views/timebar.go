@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,8 +26,13 @@ func elapsed(p Page, entry observe.Entry) string {
 	return fmt.Sprintf("%02d:%02d", seconds/60, seconds%60)
 }
 
+var verb = regexp.MustCompile(`\bkubectl ([a-z][a-z-]*)`)
+
 // verbOf returns "delete" for "kubectl delete pod x".
 func verbOf(command string) string {
-	verb, _, _ := strings.Cut(strings.TrimPrefix(command, "kubectl "), " ")
-	return verb
+	if found := verb.FindStringSubmatch(command); found != nil {
+		return found[1]
+	}
+	first, _, _ := strings.Cut(command, " ")
+	return first
 }
