@@ -1,10 +1,12 @@
 package lessons
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/google/cel-go/common/types"
 
+	"oplab/internal/observe"
 	"oplab/internal/play"
 )
 
@@ -12,7 +14,7 @@ import (
 func (r *run) variables() map[string]any {
 	variables := map[string]any{
 		clusterVariable: scene{types.NullValue, r, new(r.view())},
-		"done":          r.progress.Done, "failed": "", "output": "", "order": r.progress.Order, "card": "", "reply": r.lastReply,
+		"done":          r.progress.Done, "failed": "", "output": "", "order": r.cardsInPlay(), "card": "", "reply": r.lastReply,
 	}
 	if last := r.last.result; last != nil {
 		if variables["output"] = last.Printed(); last.Outcome == play.Failed {
@@ -29,9 +31,16 @@ func holds(e play.Condition, variables map[string]any) bool {
 }
 
 func (r *run) judgeIfChanged() {
-	if _, revision := r.objects(); revision != r.judged {
+	if _, revision := r.objects(); revision != r.judged || r.outsideChanged() {
 		r.judge()
 	}
+}
+
+func (r *run) outsideChanged() bool { return !maps.Equal(r.outside(), r.judgedOutside) }
+
+func (r *run) outside() (world observe.Outside) {
+	r.cluster.Inspect(func(c observe.Cluster) { world = c.Beyond() })
+	return world
 }
 
 // judge checks the goals against the cluster, sees whether the step is done, and picks what the coach says.
@@ -39,10 +48,10 @@ func (r *run) judge() {
 	step, p := r.step(), r.progress
 	_, r.judged = r.objects()
 	variables := r.variables()
-	r.judgedFiles = r.home.Changes()
+	r.judgedFiles, r.judgedOutside = r.home.Changes(), r.outside()
 	for i, goal := range step.Goals {
 		state := &p.Goals[i]
-		state.Waiting = goal.Then && !allMet(p.Goals[:i])
+		state.Waiting = r.predicting() || goal.Then && !allMet(p.Goals[:i])
 		if !goal.Asks() {
 			state.Met = goal.Once && state.Met || !state.Waiting && holds(goal.Check, variables)
 		}

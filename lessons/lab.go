@@ -20,7 +20,7 @@ func (r *run) Cluster() *sim.Cluster { return r.cluster }
 func (r *run) SetPace(pace play.Pace) { r.pace = pace }
 
 func (r *run) Wrote(line string) bool {
-	if _, revision := r.objects(); revision == r.judged || revision == r.worked {
+	if _, revision := r.objects(); (revision == r.judged || revision == r.worked) && !r.outsideChanged() {
 		if r.judgedFiles != r.home.Changes() {
 			r.judge()
 		}

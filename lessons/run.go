@@ -47,7 +47,9 @@ type run struct {
 	pace     play.Pace
 	// judged is the revision at which the goals were last checked, and worked the one that the controllers last left.
 	judged, worked int64
-	judgedFiles    int
+	// judgedFiles and judgedOutside are the home's changes and the outside world at that check.
+	judgedFiles   int
+	judgedOutside observe.Outside
 }
 
 type ended struct {

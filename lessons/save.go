@@ -15,7 +15,7 @@ import (
 	"oplab/sim"
 )
 
-// saveVersion numbers the format of [saved]. Every later release must read each version: see testdata in package web.
+// saveVersion numbers the format of [saved]. Every later release must read each version: see docs/progress.md.
 const saveVersion = 1
 
 // saved is a run or a sitting as JSON. It names things by id, so that it outlasts edits to the lesson.

@@ -24,8 +24,6 @@ type Board struct {
 	Nodes       []Node
 	// Loose holds the objects that have no lane. Only a lab lists them.
 	Loose []Pile
-	// Details holds what the step asks to see of the open lanes' objects.
-	Details []Detail
 	// Latest is the entry to narrate, or nil. History ends with it.
 	Latest  *observe.Entry
 	History []observe.Entry
@@ -56,8 +54,8 @@ func Build(screen play.Screen) Board {
 	b.open(all, current(all, screen, b.History))
 	for _, lane := range b.Lanes {
 		lane.fill(&view, screen.Playing)
+		lane.detail(&view, screen.Step.Board)
 	}
-	b.Details = details(&view, b.Lanes, screen.Step.Board)
 	b.shelve(&view)
 	b.Nodes = nodes(&view, b.Lanes)
 	return b
@@ -65,6 +63,9 @@ func Build(screen play.Screen) Board {
 
 // Features reports whether the board shows an entry on a dial, and whether it mentions it at all.
 func Features(view *observe.View, focus play.Focus, entry observe.Entry) (onDial, mentioned bool) {
+	if focus.Hidden {
+		return false, false
+	}
 	for _, lane := range lanes(view, focus.Only, nil) {
 		onDial, mentioned = onDial || lane.plays(entry), mentioned || lane.concerns(entry)
 	}

@@ -13,37 +13,29 @@ import (
 // The most that is shown of one field's value, and of one owner's children.
 const maxValue, maxChildren = 120, 8
 
-// Detail is a closer look at a lane's object.
-type Detail struct {
-	UID, Name string
-	Fields    []Field
-	Children  []Sheet
-}
-
 // Field is a dotted path, and its value.
 type Field struct{ Path, Value string }
 
-func details(view *observe.View, lanes []*Lane, focus play.Focus) (all []Detail) {
-	for _, lane := range lanes {
-		if lane.root == nil {
-			continue
-		}
-		detail := Detail{UID: string(lane.root.UID), Name: lane.Name}
-		for _, path := range focus.Fields {
-			if value, found, _ := unstructured.NestedFieldNoCopy(lane.root.Fields(), strings.Split(path, ".")...); found {
-				detail.Fields = append(detail.Fields, Field{path, brief(value)})
-			}
-		}
-		for _, child := range view.Dependents(lane.root.UID) {
-			if focus.Children && child.Kind != "Pod" && len(detail.Children) < maxChildren {
-				detail.Children = append(detail.Children, sheetOf(view, child))
-			}
-		}
-		if len(detail.Fields)+len(detail.Children) > 0 {
-			all = append(all, detail)
+// HasDetails reports whether there is any of what the step asks to see.
+func (l *Lane) HasDetails() bool { return len(l.Fields)+len(l.Children) > 0 }
+
+func (l *Lane) detail(view *observe.View, focus play.Focus) {
+	if l.root == nil {
+		return
+	}
+	for _, path := range focus.Fields {
+		if value, found, _ := unstructured.NestedFieldNoCopy(l.root.Fields(), strings.Split(path, ".")...); found {
+			l.Fields = append(l.Fields, Field{path, brief(value)})
 		}
 	}
-	return all
+	if !focus.Children {
+		return
+	}
+	for _, child := range view.Dependents(l.root.UID) {
+		if child.Kind != "Pod" && len(l.Children) < maxChildren {
+			l.Children = append(l.Children, sheetOf(view, child))
+		}
+	}
 }
 
 func brief(value any) string {

@@ -47,6 +47,9 @@ type Lane struct {
 	Tucked      []string
 	TuckedCount int
 	Refused     *observe.Manifest
+	// Fields and Children are the closer look that a step may ask for.
+	Fields   []Field
+	Children []Sheet
 	// Dial is nil when nothing watches the kind.
 	Dial *Dial
 
@@ -95,7 +98,7 @@ func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lan
 		for _, kind := range group {
 			for _, root := range view.List(kind.Resource, "") {
 				// OLM's copies stand for an object that has a lane already.
-				if len(root.Owners) == 0 && root.Labels["olm.copiedFrom"] == "" {
+				if (len(root.Owners) == 0 || len(only) > 0) && root.Labels["olm.copiedFrom"] == "" {
 					add(Lane{Kind: kind.GroupVersionKind, Tab: Learned, Name: root.Name, root: root, Watched: view.Watched[kind.Resource]})
 				}
 			}

@@ -107,6 +107,8 @@ type Cluster interface {
 	View() View
 	// Objects is the cheap part of View: the objects and their revision.
 	Objects() (object.Reader, int64)
+	// Beyond is the other cheap part: the outside world.
+	Beyond() Outside
 	// Activity grows with each write and each reconcile. While it stands, no request has a new answer.
 	Activity() int64
 	// Record adds an entry to the journal, and LastEntry returns the newest one's Seq.

@@ -87,6 +87,8 @@ type Focus struct {
 	Fields []string `yaml:"fields"`
 	// Children names each object that an owner has, where the board would count them.
 	Children bool `yaml:"children"`
+	// Hidden turns the board off.
+	Hidden bool `yaml:"hidden"`
 	// Nodes gives each worker a button that drains or reopens it.
 	Nodes bool `yaml:"nodes"`
 }

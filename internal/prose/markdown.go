@@ -62,7 +62,7 @@ func Render(source string) (Text, error) {
 		switch node := node.(type) {
 		case *term:
 			rendered.Terms = append(rendered.Terms, node.slug)
-			plain.WriteString(node.shown)
+			plain.WriteString(node.shown + node.after)
 		case *ast.Text:
 			if plain.Write(node.Value(data)); node.SoftLineBreak() {
 				plain.WriteByte(' ')
@@ -93,11 +93,13 @@ func Slug(name string) string { return strings.Join(strings.Fields(strings.ToLow
 type term struct {
 	ast.BaseInline
 	shown, slug string
+	// after is the punctuation that follows, which a browser would otherwise let fall to the next line.
+	after string
 }
 
 var (
 	termKind    = ast.NewNodeKind("Term")
-	termPattern = regexp.MustCompile(`^\[\[([^\]|]+)(?:\|([^\]]+))?\]\]`)
+	termPattern = regexp.MustCompile(`^\[\[([^\]|]+)(?:\|([^\]]+))?\]\]([.,:;?)]*)`)
 )
 
 func (*term) Kind() ast.NodeKind               { return termKind }
@@ -118,14 +120,14 @@ func (termSyntax) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.No
 	if name == nil {
 		name = match[1]
 	}
-	return &term{shown: string(match[1]), slug: Slug(string(name))}
+	return &term{shown: string(match[1]), slug: Slug(string(name)), after: string(match[3])}
 }
 
 func (termSyntax) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(termKind, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 		if t := node.(*term); entering {
-			_, err = fmt.Fprintf(w, `<button type="button" class="term" popovertarget="term-%s">%s</button>`,
-				html.EscapeString(t.slug), html.EscapeString(t.shown))
+			_, err = fmt.Fprintf(w, `<span class="whole"><button type="button" class="term" popovertarget="term-%s">%s</button>%s</span>`,
+				html.EscapeString(t.slug), html.EscapeString(t.shown), t.after)
 		}
 		return ast.WalkContinue, err
 	})

@@ -61,7 +61,7 @@ steps:
       [[Helm]] installs a package of manifests, called a [[chart]]. Charts live in repositories, and [[Artifact Hub]] knows which.
 
       ```sh
-      helm search hub cert-manager --list-repo-url -o yaml
+      helm search hub cert-manager -o yaml
       ```
 
       Give that repository's address to `helm repo add NAME URL`. Name it `jetstack`, after the company that first wrote cert-manager.
@@ -81,7 +81,7 @@ steps:
       - Helm wants the other one, which is the repository's.
       - Run `helm repo add jetstack https://charts.jetstack.io`.
     solution: |
-      helm search hub cert-manager --list-repo-url -o yaml
+      helm search hub cert-manager -o yaml
       helm repo add jetstack https://charts.jetstack.io
     alternatives:
       - helm repo add jetstack https://charts.jetstack.io --force-update && helm repo update

@@ -240,7 +240,7 @@ steps:
       kubectl delete issuer self
       kubectl create namespace shop
     lab: {}
-    board: {only: [Secret/shop-tls]}
+    board: {hidden: true}
     goals:
       - say: shop is ready, signed by signer
         check: >-

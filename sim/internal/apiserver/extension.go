@@ -17,6 +17,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/registry"
 )
 
@@ -45,6 +46,8 @@ func extensions(backend *registry.Backend) (found []extension) {
 // discoverable returns the resources that discovery lists.
 func discoverable(backend *registry.Backend) []*registry.Resource {
 	resources := Resources(backend)
+	// All CRDs' groups have the same priority, so their names decide which one an ambiguous kind belongs to.
+	slices.SortStableFunc(resources[len(kinds.All().Resources):], func(a, b *registry.Resource) int { return strings.Compare(a.Group, b.Group) })
 	for _, e := range extensions(backend) {
 		resources = append(resources, &e.Resource)
 	}

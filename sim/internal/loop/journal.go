@@ -100,6 +100,9 @@ func Owner(cluster object.Reader, namespace, apiVersion, kind, name string) (*ob
 // Objects returns the objects as they are now, and their revision.
 func (l *Loop) Objects() (object.Reader, int64) { return l.Tree, l.Revision }
 
+// Beyond returns the outside world as it is now.
+func (l *Loop) Beyond() observe.Outside { return l.outside }
+
 // View returns the cluster as it is now.
 func (l *Loop) View() observe.View {
 	view := observe.View{

@@ -167,14 +167,15 @@ func (d *Desk) Busy() bool {
 	return slices.ContainsFunc(d.terminals, func(t *terminal) bool { return t.cancel != nil })
 }
 
-// Interrupt stops every line, without waiting for it. A terminal that has been used shows the reason, if there is one.
+// Interrupt stops every line, without waiting for it. A terminal that has been used since the last time shows the reason, if there is one.
 func (d *Desk) Interrupt(reason string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer d.publish()
 	d.settled++
 	for _, t := range d.terminals {
-		if t.stop(); reason != "" && t.history.count > 0 {
+		if t.stop(); reason != "" && t.history.count > t.told {
+			t.told = t.history.count
 			t.screen.remark(reason, t.columns)
 			t.screen.finish()
 		}

@@ -22,6 +22,8 @@ type terminal struct {
 	columns int
 	screen  screen
 	history history
+	// told is the history's count when the terminal last showed why it was interrupted.
+	told int
 
 	// begun is the start of a command that goes on in the next line.
 	begun string

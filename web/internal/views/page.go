@@ -23,7 +23,7 @@ type Page struct {
 // NewPage lays out a screen.
 func NewPage(screen play.Screen, clock live.Clock) Page {
 	p := Page{Screen: screen, Clock: clock}
-	if p.Step.Sort == nil && p.Sitting == nil {
+	if p.Step.Sort == nil && p.Sitting == nil && !p.Step.Board.Hidden {
 		p.Board = board.Build(screen)
 	}
 	return p
@@ -72,7 +72,7 @@ func (p Page) activity() string {
 	return "plain"
 }
 
-// stage is a run of steps in the same phase.
+// stage is all the steps of one phase.
 type stage struct {
 	name          string
 	first         int
@@ -81,10 +81,12 @@ type stage struct {
 
 func (p Page) stages() (stages []stage) {
 	for i, step := range p.Lesson.Steps {
-		if name := play.Phases[step.Phase.Value]; i == 0 || name != stages[len(stages)-1].name {
-			stages = append(stages, stage{name: name, first: i, done: true})
+		name := play.Phases[step.Phase.Value]
+		at := slices.IndexFunc(stages, func(s stage) bool { return s.name == name })
+		if at < 0 {
+			at, stages = len(stages), append(stages, stage{name: name, first: i, done: true})
 		}
-		s := &stages[len(stages)-1]
+		s := &stages[at]
 		s.done, s.current = s.done && p.Finished[step.ID.Value], s.current || i == p.Index
 	}
 	return stages

@@ -42,6 +42,9 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 	targets, move := membership(c, v)
 	var err error
 	if move == (transition{}) {
+		if noted, err := noteGroup(c, v, targets); noted {
+			return loop.Result{}, err
+		}
 		if move, err = advance(c, v); err != nil {
 			return loop.Result{}, err
 		}

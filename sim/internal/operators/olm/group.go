@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/loop"
@@ -59,6 +60,18 @@ func membership(c *loop.Context, v *csv) ([]string, transition) {
 		return nil, transition{failed, "UnsupportedOperatorGroup", mode + " InstallModeType not supported, cannot configure to watch " + what}
 	}
 	return targets, transition{}
+}
+
+// noteGroup writes on a ClusterServiceVersion which group it is a member of, and reports whether that took a write.
+func noteGroup(c *loop.Context, v *csv, targets []string) (bool, error) {
+	notes := map[string]string{
+		"olm.operatorGroup": object.List[operatorGroup](c, v.Namespace)[0].Name, "olm.operatorNamespace": v.Namespace,
+		"olm.targetNamespaces": strings.Join(targets, ","),
+	}
+	if maps.Equal(v.Annotations, labels.Merge(v.Annotations, notes)) {
+		return false, nil
+	}
+	return true, c.Merge(v, map[string]any{"metadata": map[string]any{"annotations": notes}})
 }
 
 // copyInto keeps a copy of a ClusterServiceVersion in each namespace that it watches, so that people there can see it.

@@ -82,13 +82,19 @@ func (h *helm) searchHub(q *query, keywords []string, withURL bool) error {
 		return err
 	}
 	rows := listing{headings: []string{"URL", "CHART VERSION", "APP VERSION", "DESCRIPTION", "REPO URL"}, maxWidth: q.maxWidth}
-	if !withURL {
+	if q.format != output.Table {
+		rows.headings[1], rows.headings[4] = "VERSION", "REPOSITORY"
+	} else if !withURL {
 		rows.headings = rows.headings[:4]
 	}
 	found, err := h.find(q, all, keywords)
 	for _, r := range found {
 		from := all[slices.IndexFunc(all, func(repo charts.Repository) bool { return repo.Name == path.Dir(r.Name) })]
-		rows.add([]any{from.Page + "/" + r.Chart.Name, strings.TrimPrefix(r.Chart.Version, "v"), r.Chart.AppVersion, r.Chart.Description, from.URL}[:len(rows.headings)]...)
+		var repository any = from.URL
+		if q.format != output.Table {
+			repository = record{[]string{"URL", "NAME"}, []any{from.URL, from.Name}}
+		}
+		rows.add([]any{from.Page + "/" + r.Chart.Name, strings.TrimPrefix(r.Chart.Version, "v"), r.Chart.AppVersion, r.Chart.Description, repository}[:len(rows.headings)]...)
 	}
 	return h.printFound(q, rows, err)
 }
