@@ -1,0 +1,67 @@
+package sim_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"flag"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"oplab/sim"
+)
+
+var newFixture = flag.String("fixture", "", "a new name under testdata, for a cluster in the present format")
+
+var inFixture = []string{"cert-manager", "cloudnative-pg", "etcd", "flight"}
+
+// makeFixture saves a cluster in the middle of things: with work due, timers, logs and a world outside.
+func makeFixture(t *testing.T, path string) {
+	c := sim.New(sim.Options{Seed: 1, Start: start})
+	for _, part := range []string{"crds", "operator", "sample"} {
+		for _, name := range inFixture {
+			apply(t, c, "https://oplab.example/"+name+"/"+part+".yaml")
+		}
+		c.Advance(10 * time.Second)
+	}
+	request(t, c, http.MethodDelete, "/api/v1/namespaces/default/secrets/web-tls", "", "")
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(t, json.NewEncoder(w).Encode(c.Snapshot()))
+	must(t, w.Close())
+	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	must(t, os.WriteFile(path, packed.Bytes(), 0o644))
+}
+
+// Each file is a cluster as a release saved it. Never change one: add another when the format changes.
+func TestEveryReleasedClusterOpensAndGoesOn(t *testing.T) {
+	if *newFixture != "" {
+		makeFixture(t, filepath.Join("testdata", *newFixture+".json.gz"))
+	}
+	files, _ := filepath.Glob("testdata/format-*.json.gz")
+	if len(files) == 0 {
+		t.Fatal("there are no fixtures")
+	}
+	for _, name := range files {
+		packed, err := os.ReadFile(name)
+		must(t, err)
+		r, err := gzip.NewReader(bytes.NewReader(packed))
+		must(t, err)
+		var saved sim.Snapshot
+		must(t, json.NewDecoder(r).Decode(&saved))
+		c := saved.Fork()
+		c.Advance(10 * time.Minute)
+		for _, s := range subjects {
+			if slices.Contains(inFixture, s.name) {
+				s.check(t, c)
+			}
+		}
+		if code, _ := request(t, c, http.MethodGet, "/api/v1/namespaces/default/secrets/web-tls", "", ""); code != http.StatusOK {
+			t.Errorf("%s: the Secret that was due to be made again gives %d", name, code)
+		}
+	}
+}
