@@ -92,8 +92,8 @@ func (d folder) read(stem string, into any) *file {
 	complaints := []string{err.Error()}
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		complaints = several.Errors
-	} else {
-		f.complainOfStrays(data)
+	} else if f.complainOfStrays(data); len(f.mistakes) == 0 {
+		complaints[0] += likelyCause(complaints[0])
 	}
 	for _, complaint := range complaints {
 		parts := yamlComplaint.FindStringSubmatch(complaint)
@@ -125,6 +125,19 @@ func (f *file) complainOfStrays(data []byte) {
 			f.complain(1+bytes.Count(data[:at[0]], []byte("\n")), "%s", stray.cause)
 		}
 	}
+}
+
+// likelyCause names the slip that most often lies behind a syntax error in a file of prose.
+func likelyCause(message string) string {
+	switch {
+	case strings.Contains(message, "mapping values are not allowed"):
+		return ` (check the indentation, and put quotes round text that has ": " in it)`
+	case strings.Contains(message, "did not find expected ','"):
+		return " (inside brackets or braces, put quotes round text that has punctuation)"
+	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "alphabetic or numeric"), strings.Contains(message, "did not find expected key"):
+		return " (check the indentation, and put quotes round text that starts with punctuation)"
+	}
+	return ""
 }
 
 // inPlainWords takes Go's type names out of the YAML library's messages.

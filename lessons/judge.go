@@ -48,7 +48,7 @@ func (r *run) judge() {
 	step, p := r.step(), r.progress
 	_, r.judged = r.objects()
 	variables := r.variables()
-	r.judgedFiles, r.judgedOutside = r.home.Changes(), r.outside()
+	r.judgedFiles, r.judgedOutside = r.Changes(), r.outside()
 	for i, goal := range step.Goals {
 		state := &p.Goals[i]
 		state.Waiting = r.predicting() || goal.Then && !allMet(p.Goals[:i])

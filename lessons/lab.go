@@ -21,7 +21,7 @@ func (r *run) SetPace(pace play.Pace) { r.pace = pace }
 
 func (r *run) Wrote(line string) bool {
 	if _, revision := r.objects(); (revision == r.judged || revision == r.worked) && !r.outsideChanged() {
-		if r.judgedFiles != r.home.Changes() {
+		if r.judgedFiles != r.Changes() {
 			r.judge()
 		}
 		return false

@@ -11,12 +11,12 @@ import (
 )
 
 func (p player) file(name string) string {
-	data, _ := p.home.ReadFile(name)
+	data, _ := p.ReadFile(name)
 	return string(data)
 }
 
 func (p player) write(name, text string) {
-	if err := p.home.WriteFile(name, []byte(text)); err != nil {
+	if err := p.WriteFile(name, []byte(text)); err != nil {
 		p.t.Fatal(err)
 	}
 	p.Wrote("")

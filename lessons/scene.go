@@ -71,7 +71,7 @@ var functions = map[string]function{
 		return values, nil
 	}},
 	"file": {1, texts(1), cel.StringType, func(s scene, args []any) (any, error) {
-		data, _ := s.run.home.ReadFile(args[0].(string)) // One that is missing reads as empty.
+		data, _ := s.run.ReadFile(args[0].(string)) // One that is missing reads as empty.
 		return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil
 	}},
 	"stored": {1, texts(1), cel.DynType, func(s scene, args []any) (any, error) { return s.tryOut(args[0].(string)) }},
