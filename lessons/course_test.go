@@ -8,12 +8,15 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-logr/logr"
 	"go.uber.org/goleak"
+	"k8s.io/klog/v2"
 
 	"oplab/internal/play"
 )
 
 func TestMain(m *testing.M) {
+	klog.SetLogger(logr.Discard())
 	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 }

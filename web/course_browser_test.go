@@ -50,20 +50,19 @@ func (s *student) hurry(lesson string) {
 	must(s.t, s.session(lesson).Do(play.Intent{Do: live.Speed, Item: flatOut}))
 }
 
-// look checks the page on a phone and on a desktop. axe-core is slow, so it sees each sort of screen once.
+// look checks the page on a phone and on a desktop. axe-core is slow, so it sees each sort of screen once on each, in dark and in light.
 func (s *student) look(name, sort string) {
 	s.t.Helper()
 	for _, size := range []struct {
-		name          string
+		name, scheme  string
 		width, height int64
-	}{{"phone", 360, 740}, {"desktop", 1440, 900}} {
+	}{{"phone", "dark", 360, 740}, {"desktop", "light", 1440, 900}} {
 		s.do(chromedp.EmulateViewport(size.width, size.height))
-		for _, scheme := range []string{"dark", "light"} {
-			if !s.audited[sort] && s.axe != "" {
-				s.prefers("prefers-color-scheme", scheme)
-				s.still()
-				s.runAxe(s.axe, name+", "+size.name+", "+scheme)
-			}
+		if !s.audited[sort] && s.axe != "" {
+			s.prefers("prefers-color-scheme", size.scheme)
+			s.still()
+			s.runAxe(s.axe, name+", "+size.name)
+			s.prefers("prefers-color-scheme", "light")
 		}
 		s.fits(name + ", " + size.name)
 		s.photograph(name + "-" + size.name)
@@ -90,8 +89,14 @@ func (s *student) playLesson(lesson *play.Lesson) {
 		s.look(name, sortOf(step))
 		if step.HasTask() {
 			s.solve(step)
-			s.until("document.querySelector('#finish.go, #next.go[data-do=continue]')")
 			s.look(name+"-done", sortOf(step)+" done")
+		}
+		for first := step.Case; first != nil; s.solve(step) {
+			s.click("#redraw")
+			s.counts("#redraw", 0)
+			if step = s.step(lesson.ID); step.Case == first {
+				break
+			}
 		}
 		s.click("#finish, #next[data-do=continue]")
 	}
@@ -99,6 +104,7 @@ func (s *student) playLesson(lesson *play.Lesson) {
 }
 
 func (s *student) solve(step *play.Step) {
+	defer s.until("document.querySelector('#finish.go, #next.go[data-do=continue]')")
 	hidden := slices.ContainsFunc(s.files(), func(name string) bool {
 		return strings.Contains(step.Solution.Value, name) && (step.Lab == nil || step.Lab.Home["/home/lab/"+name] == nil)
 	})

@@ -2,7 +2,6 @@ package web
 
 import (
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"time"
 
@@ -71,7 +70,7 @@ func (s *Server) startExam(v *visit, at seat) error {
 	if v.field("clock") != "" {
 		limit = play.ExamTime
 	}
-	run, err := v.course.Exam.Sit(rand.Uint64(), limit)
+	run, err := v.course.Exam.Sit(s.examSeed(), limit)
 	switch {
 	case err != nil:
 	case at.session == nil:

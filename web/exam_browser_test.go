@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -52,8 +53,17 @@ func (s *student) drawnTask(n int) (solution string, goals []play.Goal) {
 	return fill(cmp.Or(chosen.Solution.Value, task.Solution.Value)), goals
 }
 
+var sittings = flag.Uint64("sittings", 1, "how many exams to sit in the browser, each with other tasks")
+
 func TestAnExamIsCompletedThroughThePage(t *testing.T) {
 	s := newStudent(t, newServer(t))
+	for seed := range *sittings {
+		s.server.examSeed = func() uint64 { return seed }
+		s.sitExam()
+	}
+}
+
+func (s *student) sitExam() {
 	s.folder = "../lessons/course/exam"
 	s.do(chromedp.Navigate(s.site + "/exam"))
 	s.look("front", "front")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -41,6 +42,8 @@ type Server struct {
 	learners  *live.Learners
 	newcomers *httprate.RateLimiter
 	router    chi.Router
+	// examSeed decides each sitting's tasks.
+	examSeed func() uint64
 
 	// closing ends the sockets, which an http.Server's Shutdown leaves open.
 	closing context.Context
@@ -64,7 +67,7 @@ func open(options Options) (*Server, error) {
 	}
 	s := &Server{
 		store: saved, learners: live.NewLearners(maxLearners, saved),
-		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), router: chi.NewRouter(),
+		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), router: chi.NewRouter(), examSeed: rand.Uint64,
 	}
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.route()

@@ -15,7 +15,9 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+	"github.com/go-logr/logr"
 	"go.uber.org/goleak"
+	"k8s.io/klog/v2"
 
 	"oplab/internal/play"
 	"oplab/lessons"
@@ -26,6 +28,7 @@ import (
 const flatOut = "200"
 
 func TestMain(m *testing.M) {
+	klog.SetLogger(logr.Discard())
 	live.Speeds[flatOut] = 200
 	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))

@@ -91,10 +91,8 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	element := l.byID[id]
-	select {
-	case <-session.closed:
+	if session.isClosed() {
 		return session, nil // It was dropped a moment ago, so its page will load again.
-	default:
 	}
 	if element == nil {
 		if !l.makeRoom() {

@@ -15,20 +15,10 @@ import (
 // maxWatchers is how many tabs may show one learner's lesson.
 const maxWatchers = 8
 
-// The intents that work the clock. For Speed, Item is a key of [Speeds].
-const (
-	Pause  = "pause"
-	Resume = "resume"
-	Step   = "step"
-	Speed  = "speed"
-)
-
-// Speeds maps the names of speeds to how much faster than normal they are.
-var Speeds = map[string]float64{"0.5": 0.5, "1": 1, "4": 4}
-
 // Errors that a learner sees.
 var (
 	ErrTooManyTabs = fmt.Errorf("This lesson is open in %d tabs, which is the limit. Close one to go on here.", maxWatchers)
+	errClosed      = errors.New("This page is out of date. Load it again.")
 	errOurs        = errors.New("Something broke in the lab itself, so this step has started again. The server's log has the details.")
 )
 
@@ -101,6 +91,15 @@ func (s *Session) InExam() bool { return s.lesson.ID == play.ExamID }
 // Closed is closed when the session has left memory. A page that loads again gets its successor.
 func (s *Session) Closed() <-chan struct{} { return s.closed }
 
+func (s *Session) isClosed() bool {
+	select {
+	case <-s.closed:
+		return true
+	default:
+		return false
+	}
+}
+
 // Notice returns, once, anything that the learner should know of how the session was opened.
 func (s *Session) Notice() (notice string) {
 	s.mu.Lock()
@@ -120,6 +119,9 @@ func (s *Session) Show(draw func(play.Screen, Clock)) {
 func (s *Session) Do(intent play.Intent) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.isClosed() {
+		return errClosed
+	}
 	defer s.publish(true)
 	defer s.survive(&err)
 	s.catchUp()
@@ -142,59 +144,6 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		}
 	}
 	return err
-}
-
-func (s *Session) running() bool { return len(s.watchers) > 0 && (!s.clock.Paused || s.stepping) }
-
-// catchUp lets the time that the learner spent looking pass in the cluster too.
-func (s *Session) catchUp() {
-	now := time.Now()
-	if s.running() {
-		s.run.Idle(time.Duration(float64(now.Sub(s.since)) * Speeds[s.clock.Speed]))
-	}
-	s.since = now
-}
-
-// schedule keeps a timer that is already due sooner, so that a stream of intents cannot hold the cluster still.
-func (s *Session) schedule() {
-	s.lab.setPace()
-	wait, busy := s.run.Next()
-	s.stepping = s.stepping && busy
-	if !busy || !s.running() {
-		s.stopTimer()
-		return
-	}
-	wait = time.Duration(float64(wait) / Speeds[s.clock.Speed])
-	if s.stepping {
-		wait = min(wait, time.Second)
-	}
-	due := time.Now().Add(wait)
-	if s.timer != nil && !due.Before(s.due) {
-		return
-	}
-	s.stopTimer()
-	s.due, s.timer = due, time.AfterFunc(wait, func() { s.tick(due) })
-}
-
-func (s *Session) stopTimer() {
-	if s.timer != nil {
-		s.timer.Stop()
-		s.timer = nil
-	}
-}
-
-func (s *Session) tick(due time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.timer == nil || !due.Equal(s.due) {
-		return // It fired while it was being stopped.
-	}
-	s.timer, s.since = nil, time.Now()
-	defer s.publish(false)
-	defer s.survive(new(error))
-	if s.run.Tick() {
-		s.stepping = false
-	}
 }
 
 func (s *Session) publish(byLearner bool) {

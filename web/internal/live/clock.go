@@ -1,0 +1,67 @@
+package live
+
+import "time"
+
+// The intents that work the clock. For Speed, Item is a key of [Speeds].
+const (
+	Pause  = "pause"
+	Resume = "resume"
+	Step   = "step"
+	Speed  = "speed"
+)
+
+// Speeds maps the names of speeds to how much faster than normal they are.
+var Speeds = map[string]float64{"0.5": 0.5, "1": 1, "4": 4}
+
+func (s *Session) running() bool { return len(s.watchers) > 0 && (!s.clock.Paused || s.stepping) }
+
+// catchUp lets the time that the learner spent looking pass in the cluster too.
+func (s *Session) catchUp() {
+	now := time.Now()
+	if s.running() {
+		s.run.Idle(time.Duration(float64(now.Sub(s.since)) * Speeds[s.clock.Speed]))
+	}
+	s.since = now
+}
+
+// schedule keeps a timer that is already due sooner, so that a stream of intents cannot hold the cluster still.
+func (s *Session) schedule() {
+	s.lab.setPace()
+	wait, busy := s.run.Next()
+	s.stepping = s.stepping && busy
+	if !busy || !s.running() {
+		s.stopTimer()
+		return
+	}
+	wait = time.Duration(float64(wait) / Speeds[s.clock.Speed])
+	if s.stepping {
+		wait = min(wait, time.Second)
+	}
+	due := time.Now().Add(wait)
+	if s.timer != nil && !due.Before(s.due) {
+		return
+	}
+	s.stopTimer()
+	s.due, s.timer = due, time.AfterFunc(wait, func() { s.tick(due) })
+}
+
+func (s *Session) stopTimer() {
+	if s.timer != nil {
+		s.timer.Stop()
+		s.timer = nil
+	}
+}
+
+func (s *Session) tick(due time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.timer == nil || !due.Equal(s.due) {
+		return // It fired while it was being stopped.
+	}
+	s.timer, s.since = nil, time.Now()
+	defer s.publish(false)
+	defer s.survive(new(error))
+	if s.run.Tick() {
+		s.stepping = false
+	}
+}
