@@ -110,6 +110,7 @@ func (t *trial) run() {
 			}
 		})
 	}
+	t.checkMeans()
 	t.checkSwitches()
 	t.checkActivity()
 	t.checkShown()

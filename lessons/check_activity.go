@@ -3,6 +3,7 @@ package lessons
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"oplab/internal/play"
 )
@@ -22,6 +23,14 @@ func (t *trial) checkActivity() {
 		}
 	case t.Predict != nil:
 		t.attempt("the prediction", func(r *run) { r.solveActivity() }, t.checkPrediction)
+	}
+}
+
+// checkMeans finds a task that only its solution could do. With nothing else, a learner can only delete pods on the board.
+func (t *trial) checkMeans() {
+	means := t.Lab != nil || t.Order != nil || t.Predict != nil || t.Control != nil || len(t.Buttons)+len(t.Switches) > 0 || t.Board.Nodes
+	if !means && !t.Solution.Empty() && !strings.Contains(t.Solution.Value, "kubectl delete") {
+		t.fail(t.ID.Line, `the learner has no way to do this; add "lab: {}", a button or a switch`)
 	}
 }
 

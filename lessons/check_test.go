@@ -22,6 +22,7 @@ func TestTheCheckFindsEachSortOfFault(t *testing.T) {
 		return strings.Replace(strings.Replace(options, "%s", right, 1), "%s", wrong, 1)
 	}
 	for _, c := range []struct{ old, new, want string }{
+		{"", "", "3: first: the learner has no way to do this"},
 		{"run web", "run other", "10: first: the solution does not finish the step"},
 		{"ready(get('pod/web'))", "'true'", "3: first: the step is finished before"},
 		{"    solution:", "    mistakes: [kubectl run web --image=httpd]\n    solution:", "10: first: this mistake finishes"},
@@ -51,7 +52,7 @@ func TestTheCheckFindsEachSortOfFault(t *testing.T) {
 }
 
 func TestShownCommandsMayNeedTheTaskDoneOrNeverEnd(t *testing.T) {
-	course, err := load(strings.Replace(smallLesson, "[[pod]].", "pod, then `kubectl logs -f web` and `kubectl describe KIND NAME`.", 1))
+	course, err := load(strings.Replace(smallLesson, "[[pod]].", "pod, then `kubectl logs -f web` and `kubectl describe KIND NAME`.\n    lab: {}", 1))
 	if err == nil {
 		err = course.Check(CheckOptions{})
 	}
@@ -108,6 +109,7 @@ func TestATeachersFolderJoinsTheCourse(t *testing.T) {
 		`the id "My Lesson" must be`:  {"My Lesson/lesson.yaml": smallLesson},
 		"there is also a lesson.yml":  {"a/lesson.yaml": smallLesson, "a/lesson.yml": smallLesson},
 		"1: this line is not UTF-8":   {"a/lesson.yaml": strings.Replace(smallLesson, "é", "\xe9", 1)},
+		"must be called lesson.yaml":  {"a/lesson.yaml": smallLesson, "b/lesson.yaml.txt": smallLesson},
 		"no such file":                {"course.yaml": "chapters: [{title: T, lessons: [gone]}]"},
 		"needs a value for ((other))": {"a/lesson.yaml": strings.Replace(smallLesson, "    title: First", "    title: ((other))\n    draw: [{id: x}]", 1)},
 	} {

@@ -14,6 +14,8 @@ import (
 //go:embed course playground
 var builtin embed.FS
 
+var builtinCourse = folder{builtin, "lessons"}.sub("course")
+
 // Course is a set of lessons that have loaded without error. It is safe for concurrent use.
 type Course struct {
 	outline play.Course
@@ -22,9 +24,7 @@ type Course struct {
 }
 
 // Builtin loads the course that comes with Operator Lab.
-func Builtin() (*Course, error) {
-	return new(Course).add(folder{builtin, "lessons"}.sub("course"), "")
-}
+func Builtin() (*Course, error) { return new(Course).add(builtinCourse, "") }
 
 // Load reads a folder of lessons as a course by itself.
 // Its error lists every mistake found, each as FILE:LINE: MESSAGE.
@@ -33,6 +33,9 @@ func Load(dir fs.FS) (*Course, error) { return new(Course).add(folder{FS: dir}, 
 // With returns the course with the lessons of a folder added, or the one lesson that the folder is.
 // A lesson takes the place of one that has its id. Lessons run in this process, so take them only from someone you trust.
 func (c *Course) With(path string) (*Course, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		path = filepath.Dir(path) // It is the lesson's own file.
+	}
 	full, err := filepath.Abs(path)
 	if err == nil {
 		_, err = os.ReadDir(path)

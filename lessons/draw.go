@@ -29,6 +29,10 @@ func (f *file) expand(l *lesson) {
 		if len(forms) == 0 {
 			forms = append(forms, &form{Step: step})
 		}
+		var bare struct{ Lab yaml.Node }
+		if _ = source.Steps[i].Decode(&bare); bare.Lab.Tag == "!!null" {
+			f.complain(bare.Lab.Line, `"lab" needs a value; write "lab: {}" for one with no keys`)
+		}
 		l.Steps[i], l.forms = forms[0].Step, append(l.forms, forms)
 	}
 }

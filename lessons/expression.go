@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/google/cel-go/cel"
@@ -67,7 +68,11 @@ func compileExpression(source string, results ...*cel.Type) (func(map[string]any
 	}
 	checked, issues := env.Compile(source)
 	if issues.Err() != nil {
-		return nil, errors.New(issues.Errors()[0].Message)
+		message := issues.Errors()[0].Message
+		if strings.Contains(message, "token recognition error at: '=") {
+			message += " (compare with ==)"
+		}
+		return nil, errors.New(message)
 	}
 	if got := checked.OutputType(); !slices.ContainsFunc(results, got.IsAssignableType) {
 		return nil, fmt.Errorf("this gives %s, but must give %s", got, results[0])

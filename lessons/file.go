@@ -132,6 +132,8 @@ func likelyCause(message string) string {
 	switch {
 	case strings.Contains(message, "mapping values are not allowed"):
 		return ` (check the indentation, and put quotes round text that has ": " in it)`
+	case strings.Contains(message, "did not find expected '-'"):
+		return " (a line below this one is not indented like its neighbours)"
 	case strings.Contains(message, "did not find expected ','"):
 		return " (inside brackets or braces, put quotes round text that has punctuation)"
 	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "alphabetic or numeric"), strings.Contains(message, "did not find expected key"):

@@ -28,7 +28,8 @@ type lesson struct {
 // loader reads one folder into a course. It reads all the files before it compiles any, since a lesson may use another's terms.
 type loader struct {
 	*Course
-	files []*file
+	files   []*file
+	builtin bool
 	// defined holds the slugs of the terms that this folder has given so far.
 	defined []string
 	// later is what to do once all the terms are known.
@@ -37,7 +38,7 @@ type loader struct {
 
 // add returns a copy of the course with a folder's lessons. name is the folder's own.
 func (c *Course) add(dir folder, name string) (*Course, error) {
-	ld := &loader{Course: &Course{outline: c.outline}}
+	ld := &loader{Course: &Course{outline: c.outline}, builtin: dir.shown == builtinCourse.shown && name == ""}
 	ld.outline.Glossary = map[string]play.Term{}
 	maps.Copy(ld.outline.Glossary, c.outline.Glossary)
 	if dir.has("glossary") {
@@ -89,8 +90,12 @@ func (ld *loader) readChapters(dir folder, name string) []*play.Chapter {
 	default:
 		entries, _ := fs.ReadDir(dir, ".") // One that cannot be read has no lessons.
 		for _, entry := range entries {
-			if !strings.HasPrefix(entry.Name(), ".") && dir.sub(entry.Name()).has("lesson") {
+			switch inner := dir.sub(entry.Name()); {
+			case strings.HasPrefix(entry.Name(), "."):
+			case inner.has("lesson"):
 				extra.LessonIDs = append(extra.LessonIDs, play.Word{Value: entry.Name()})
+			default:
+				ld.complainOfNearMiss(inner)
 			}
 		}
 		listed.Chapters = []*play.Chapter{extra}
@@ -110,6 +115,15 @@ func (ld *loader) readChapters(dir folder, name string) []*play.Chapter {
 		}
 	}
 	return listed.Chapters
+}
+
+// complainOfNearMiss keeps a lesson that was saved under another name from being left out in silence.
+func (ld *loader) complainOfNearMiss(dir folder) {
+	if names, _ := fs.Glob(dir, "[Ll]esson*.*"); len(names) > 0 {
+		f := &file{name: filepath.Join(dir.shown, names[0])}
+		f.complain(1, "a lesson's file must be called lesson.yaml")
+		ld.files = append(ld.files, f)
+	}
 }
 
 // joined puts each added lesson in the place of the one with its id, or else in its own chapter at the end.
@@ -158,6 +172,7 @@ var defaultCluster = newClusters(0)
 func (ld *loader) readLesson(dir folder, stem, id string) *lesson {
 	l := &lesson{}
 	f := ld.read(dir, stem, &l.Lesson)
+	l.Builtin = ld.builtin
 	l.ID, l.path, l.source = id, f.name, filepath.Base(f.name)
 	if f.err() != nil {
 		return l

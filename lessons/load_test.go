@@ -60,6 +60,8 @@ func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 		{"    phase: try", "\tphase: try", "4: found a tab character; indent with spaces"},
 		{"title: Café", "title:\u00a0Café", "1: found a non-breaking space"},
 		{"title: Café", "```yaml\ntitle: Café", "1: found a Markdown fence"},
+		{"    goals:", "    lab:\n    goals:", `7: "lab" needs a value`},
+		{"ready(get('pod/web'))", "objects('pods').size() = 1", "9: Syntax error: token recognition error at: '= ' (compare with ==)"},
 		{"    goals:", "    from: first\n    goals:", `7: from is "first", which is not an earlier step`},
 		{"    goals:", "    show: {file: gone.yaml}\n    goals:", `7: the lesson's folder has no file "gone.yaml"`},
 		{"    goals:", "    lab: {files: [gone.yaml]}\n    goals:", `7: the lesson's folder has no file "gone.yaml"`},
@@ -124,5 +126,20 @@ func TestTheBoardFoldsACrowd(t *testing.T) {
 	}
 	if p.do(play.Look, b.Folded[1].ID); p.lane().Name != "e" {
 		t.Errorf("the chosen lane is %s", p.lane().Name)
+	}
+}
+
+func TestTheBoardDrawsWhatAStepNames(t *testing.T) {
+	p := loadAndOpen(t, `setup: |
+  kubectl apply -f https://oplab.example/database/crds.yaml -f https://oplab.example/database/operator.yaml
+  kubectl apply -f https://oplab.example/database/sample.yaml
+`+strings.Replace(smallLesson, "    goals:", "    board: {only: [Secret/orders-credentials, Deployment/database-operator, Database]}\n    goals:", 1))
+	b := board.Build(p.Screen())
+	var names []string
+	for _, lane := range b.Lanes {
+		names = append(names, lane.Name)
+	}
+	if got := strings.Join(names, " "); got != "database-operator orders-credentials orders" || tiles(b) != 3 {
+		t.Errorf("the lanes are %q, with %d pods", got, tiles(b))
 	}
 }

@@ -60,6 +60,21 @@ type Lane struct {
 // workloads are the built-in kinds that get a lane.
 var workloads = []string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Job", "Pod"}
 
+// builtInKinds returns the workloads, and any other built-in kind of which a step names an object.
+func builtInKinds(view *observe.View, only []string) []string {
+	kinds := slices.Clone(workloads)
+	for _, entry := range only {
+		name, _, named := strings.Cut(entry, "/")
+		if kind, served := view.Kind(name); named && served && !kind.Learned && !slices.Contains(kinds, kind.Kind) {
+			kinds = append(kinds, kind.Kind)
+		}
+	}
+	return kinds
+}
+
+// Unowned reports whether the lane's object belongs to nothing.
+func (l *Lane) Unowned() bool { return l.root != nil && len(l.root.Owners) == 0 }
+
 func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lane {
 	operators := installedOperators(view)
 	var found []*Lane
@@ -85,11 +100,12 @@ func lanes(view *observe.View, only []string, refused []observe.Manifest) []*Lan
 		return add(Lane{Kind: kind, Tab: tab})
 	}
 
-	for _, name := range workloads {
+	for _, name := range builtInKinds(view, only) {
 		kind, _ := view.Kind(name)
 		for _, root := range view.List(kind.Resource, "") {
-			if root.Controller() == nil && !strings.HasPrefix(root.Namespace, "kube-") && !partOf(operators, root) {
-				add(Lane{Kind: kind.GroupVersionKind, Tab: BuiltIn, Name: root.Name, root: root, Minor: atHome(operators, root)})
+			named := slices.Contains(only, kind.Kind+"/"+root.Name)
+			if named || slices.Contains(workloads, name) && root.Controller() == nil && !strings.HasPrefix(root.Namespace, "kube-") && !partOf(operators, root) {
+				add(Lane{Kind: kind.GroupVersionKind, Tab: BuiltIn, Name: root.Name, root: root, Minor: !named && atHome(operators, root)})
 			}
 		}
 	}

@@ -76,10 +76,15 @@ func nodes(view *observe.View, lanes []*Lane) []Node {
 		rows = append(rows, Node{Name: node.Name, ControlPlane: controlPlane, Closed: node.Spec.Unschedulable})
 	}
 	rows = append(rows, Node{})
+	drawn := map[string]bool{} // A step may name both a pod's owner and the kind that the pod operates.
+	again := func(t Tile) (was bool) {
+		was, drawn[t.UID] = drawn[t.UID], true
+		return was
+	}
 	for _, lane := range lanes {
 		tiles := lane.tilesByNode(view, lane.drawsOperator(lanes))
 		for i := range rows {
-			rows[i].Cells = append(rows[i].Cells, fold(tiles[rows[i].Name]))
+			rows[i].Cells = append(rows[i].Cells, fold(slices.DeleteFunc(tiles[rows[i].Name], again)))
 		}
 	}
 	return slices.DeleteFunc(rows, func(n Node) bool { return (n.ControlPlane || n.Name == "") && n.Empty() })

@@ -20,6 +20,9 @@ import (
 // maxOwnedSheets is how many of an owner's ReplicaSets are drawn.
 const maxOwnedSheets = 2
 
+// maxFact keeps a description, or any other long text, from being taken for the fact.
+const maxFact = 48
+
 // Sheet is a stored object.
 type Sheet struct {
 	UID, Kind, Namespace, Name string
@@ -84,7 +87,9 @@ func factOf(view *observe.View, o *object.Object) string {
 	for _, name := range append(preferred, slices.Sorted(maps.Keys(spec))...) {
 		switch value := spec[name].(type) {
 		case string, int64:
-			return fmt.Sprintf("%s: %v", name, value)
+			if fact := fmt.Sprintf("%s: %v", name, value); len(fact) <= maxFact {
+				return fact
+			}
 		}
 	}
 	return ""

@@ -100,7 +100,7 @@ steps:
         jetstack/cert-manager \
         -n cert-manager --create-namespace
       ```
-    board: {only: [Certificate]}
+    board: {only: [Deployment/cert-manager, Deployment/cert-manager-webhook, Deployment/cert-manager-cainjector]}
     predict:
       run: |
         helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 1m || true
@@ -281,7 +281,7 @@ steps:
 
       Then bring the Deployment back. `helm upgrade NAME CHART` applies a release's manifests again, and `--reuse-values` keeps your settings.
     lab: {}
-    board: {only: [Deployment/cert-manager-cainjector]}
+    board: {only: [Deployment/cert-manager, Deployment/cert-manager-webhook, Deployment/cert-manager-cainjector]}
     goals:
       - say: Delete cert-manager-cainjector
         check: "!found('deployment/cert-manager-cainjector', 'cert-manager') || isNew(get('deployment/cert-manager-cainjector', 'cert-manager'))"

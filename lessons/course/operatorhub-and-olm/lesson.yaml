@@ -113,7 +113,7 @@ steps:
         sees: "objects('installplans', '', 'my-etcd').exists(p, p.spec.approved) ? 'It is being installed' : 'The plan is waiting for approval'"
     done: >-
       **Subscription, plan, operator.** The plan made the CRDs, the permissions and a ClusterServiceVersion, or [[CSV]]. From the CSV, OLM made the Deployment.
-      A second plan has already appeared, and we will come to it.
+      A second plan will appear, and we will come to it.
     hints:
       - The plan appears a few seconds after the Subscription. Its name ends in random letters.
       - Change it with `kubectl edit`, or with `kubectl patch` and `--type=merge`.
@@ -297,7 +297,7 @@ steps:
 
       This is OLM v0, which OperatorHub's install files use. Its successor, OLM v1, replaces all four with one kind: ClusterExtension.
     lab: {}
-    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.4], children: true}
+    board: {only: [Deployment/etcd-operator, ClusterServiceVersion/etcdoperator.v0.9.4], children: true}
     deeper: |
       Browse [OperatorHub](https://operatorhub.io/), where each package's page shows its kinds and its age before you install anything.
       [OLM v0](https://olm.operatorframework.io/docs/) now gets only maintenance. New work goes into

@@ -100,7 +100,7 @@ steps:
     text: >-
       The Certificates in `shop` and `billing` each have a [[Secret]], which holds the key that the team's site uses.
       From the namespace `default`, you delete the CRD `certificates.cert-manager.io`. What goes with it?
-    board: {only: [Certificate]}
+    board: {only: [Secret/storefront-tls, Certificate/storefront]}
     predict:
       run: |
         kubectl delete crd certificates.cert-manager.io

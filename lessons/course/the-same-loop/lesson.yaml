@@ -266,6 +266,7 @@ steps:
     goals:
       - say: An object of the main kind is stored
         check: "['prometheuses', 'grafanas', 'innodbclusters', 'istios'].exists(k, objects(k, '', '').size() > 0)"
+        sees: "'This cluster can run: ' + ['Prometheus', 'Grafana', 'InnoDBCluster', 'Istio'].filter(k, serves(k)).join(', ')"
       - say: Its operator has it running
         then: true
         check: >-
@@ -276,6 +277,7 @@ steps:
           objects('istios').exists(i, ready(i))
         sees: >-
           objects('innodbclusters', '', '').exists(c, !found('secret/' + c.spec.secretName, c.metadata.namespace)) ? 'Its secretName names no Secret that exists' :
+          objects('innodbclusters', '', '').exists(c, c.status.cluster.status == 'PENDING' && c.metadata.generation > 1) ? 'It is PENDING. This operator reads some fields only at creation, so delete the object and apply it again' :
           objects('innodbclusters', '', '').exists(c, c.status.cluster.status == 'PENDING') ? 'It is PENDING. If this lasts, describe its pod' :
           'Not yet. If this lasts, describe the object'
     done: >-

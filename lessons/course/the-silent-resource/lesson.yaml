@@ -160,7 +160,7 @@ steps:
     done: >-
       **A binding was missing, so [[RBAC]] refused the controller's writes.** It could not even write the status to tell you.
       It keeps retrying, so it needed no restart. To test a permission directly, ask
-      `kubectl auth can-i update certificates --as=system:serviceaccount:cert-manager:cert-manager`.
+      `kubectl auth can-i update certificates --subresource=status --as=system:serviceaccount:cert-manager:cert-manager`.
     hints:
       - Look for the word "forbidden". The line says who, which verb, and which resource.
       - The role is still there, but its ClusterRoleBinding is gone. Helm can apply the chart's objects again.
@@ -183,7 +183,7 @@ steps:
       The controller is healthy again. This time we scale cert-manager's [[webhook]] to zero.
       Then someone deletes `web-tls`, the Secret of the Certificate web. How do things stand a minute later?
     fresh: true
-    board: {only: [Certificate/web], children: true}
+    board: {only: [Deployment/cert-manager-webhook, Certificate/web], children: true}
     predict:
       run: |
         kubectl scale deployment cert-manager-webhook -n cert-manager --replicas=0

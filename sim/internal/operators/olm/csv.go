@@ -74,7 +74,7 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 		c.Event(v, move.reason, "%s", move.message)
 	}
 	if status.Phase == installReady && move.phase == installing {
-		return kit.Act("its operator", "not running", "install", "create Deployment", "installed the operator's Deployment", nil)
+		return kit.Act("its operator", "none", "install", "create Deployment", "installed the operator's Deployment", nil)
 	}
 	return kit.Wait(succeeded, move.phase), nil
 }
