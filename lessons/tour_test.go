@@ -50,7 +50,7 @@ func TestAllOrdersOfTheSetUpCards(t *testing.T) {
 		unknownKind = `no matches for kind "Cluster" in version "postgresql.cnpg.io/v1"`
 		unknownType = `the server doesn't have a resource type "cluster"`
 		notFound    = `clusters.postgresql.cnpg.io "ledger" not found`
-		noWebhook   = `connect: connection refused`
+		noWebhook   = `connection refused`
 		timedOut    = "timed out waiting for the condition on clusters/ledger"
 	)
 	tooEarly := outcome{"failed - - -", unknownKind, "Look at the shelf."}

@@ -149,7 +149,7 @@ func TestTheNewStepTypesTakeRealInput(t *testing.T) {
 	s.click("#finish")
 
 	s.click(`a[href="/review"]`)
-	s.sees(".leaf", "You missed this one before.")
+	s.sees(".leaf", "Your prediction about this was wrong.")
 	s.look("review-choice", "choice")
 	s.click(".option")
 	s.click("#onward")

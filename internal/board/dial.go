@@ -9,6 +9,7 @@ import (
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/play"
+	"oplab/internal/podstate"
 )
 
 // State is what a controller is doing.
@@ -29,6 +30,8 @@ type Dial struct {
 	InPod bool
 	// Pods counts the pods that it could run in.
 	Pods int
+	// Starting is true of a stopped one whose pod runs, but has not got as far as watching.
+	Starting bool
 	observe.Dial
 	// Beat matters only while it is Acting.
 	Beat play.Beat
@@ -100,6 +103,7 @@ func (d *Dial) readOperator(view *observe.View, l *Lane) bool {
 	switch {
 	case l.operator.Leader == "":
 		d.stop()
+		d.Starting = slices.ContainsFunc(l.operator.pods, podstate.Serving)
 	case !worked:
 		d.Decision = observe.Decision{Want: "nothing yet", See: "no " + l.Kind.Kind, Do: "nothing"}
 	}

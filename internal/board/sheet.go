@@ -10,10 +10,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/play"
+	"oplab/internal/podstate"
 	"oplab/internal/words"
 )
 
@@ -77,6 +79,9 @@ func factOf(view *observe.View, o *object.Object) string {
 	if o.Resource == object.ResourceOf[corev1.Pod]() {
 		return "image: " + object.As[corev1.Pod](o).Spec.Containers[0].Image
 	}
+	if o.Resource == object.ResourceOf[corev1.Service]() {
+		return destinationOf(view, object.As[corev1.Service](o))
+	}
 	spec, _ := o.Fields()["spec"].(map[string]any)
 	preferred := []string{"replicas", "completions"}
 	if crd := object.Get[apiextensionsv1.CustomResourceDefinition](view, "", o.Resource.String()); crd != nil {
@@ -95,6 +100,16 @@ func factOf(view *observe.View, o *object.Object) string {
 	return ""
 }
 
+func destinationOf(view *observe.View, service *corev1.Service) string {
+	var names []string
+	for _, pod := range object.List[corev1.Pod](view, service.Namespace) {
+		if len(service.Spec.Selector) > 0 && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) && podstate.Serving(pod) {
+			names = append(names, pod.Name)
+		}
+	}
+	return "reaches " + words.Name(names, "pod")
+}
+
 // verdicts are the places where operators put one word for how an object is doing.
 var verdicts = [][]string{{"phase"}, {"state"}, {"sync", "status"}, {"cluster", "status"}}
 
@@ -104,6 +119,9 @@ func statusOf(o *object.Object) string {
 		if word, found, _ := unstructured.NestedString(status, path...); found {
 			return word
 		}
+	}
+	if succeeded, said := status["succeeded"].(bool); said {
+		return map[bool]string{true: "Succeeded", false: "Failed"}[succeeded]
 	}
 	conditions, _ := status["conditions"].([]any)
 	for _, entry := range conditions {

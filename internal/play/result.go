@@ -41,7 +41,8 @@ func (r *Result) Printed() string {
 func (r *Result) Gist() string {
 	for _, part := range slices.Backward(r.Output) {
 		if part.Stream == Stderr {
-			line, _, _ := strings.Cut(strings.TrimSpace(part.Text), "\n")
+			// A list of errors starts on the line after a colon.
+			line, _, _ := strings.Cut(strings.Replace(strings.TrimSpace(part.Text), ": \n* ", ": ", 1), "\n")
 			causes := strings.Split(line, ": ")
 			return causes[len(causes)-1]
 		}

@@ -76,6 +76,7 @@ function reveal(changed) {
   const [first, last] = [changed[0], changed.at(-1)];
   if (!first || !last) return;
   const margin = 4;
-  const toShowEnd = last.offsetTop + last.offsetHeight + margin - story.clientHeight;
-  story.scrollTop = Math.min(first.offsetTop - margin, Math.max(story.scrollTop, toShowEnd));
+  const origin = story.getBoundingClientRect().top - story.scrollTop;
+  const toShowEnd = last.getBoundingClientRect().bottom - origin + margin - story.clientHeight;
+  story.scrollTop = Math.min(first.getBoundingClientRect().top - origin - margin, Math.max(story.scrollTop, toShowEnd));
 }

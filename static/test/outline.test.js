@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { indentAfter, locate } from "../js/lab/outline.js";
+import { alignPaste, indentAfter, locate } from "../js/lab/outline.js";
 
 const lines = `kind: Other
 ---
@@ -40,4 +40,10 @@ test("Enter indents under a key that has no value", () => {
     "   ": 3,
   };
   for (const [line, indent] of Object.entries(wanted)) assert.equal(indentAfter(line), indent, line);
+});
+
+test("a pasted snippet lines up under the cursor", () => {
+  assert.equal(alignPaste("a:\n  b: 1\n\nc: 2\n", "    "), "a:\n      b: 1\n\n    c: 2\n");
+  for (const own of ["  a:\n    b: 1", "a:\n      b: 1"]) assert.equal(alignPaste(own, "    "), own);
+  assert.equal(alignPaste("a\nb", "  key: "), "a\nb");
 });

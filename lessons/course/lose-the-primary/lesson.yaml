@@ -29,7 +29,7 @@ steps:
       kubectl describe service ledger-rw | grep Selector
       ```
     lab: {}
-    board: {only: [Cluster]}
+    board: {only: [Service/ledger-rw, Cluster]}
     goals:
       - id: label
         say: Which value must the label `cnpg.io/instanceRole` have?
@@ -49,7 +49,7 @@ steps:
     text: >-
       `ledger-1` is the primary. We delete its pod, and leave its disk alone. Which pod takes the writes a minute later?
     fresh: true
-    board: {only: [Cluster]}
+    board: {only: [Service/ledger-rw, Cluster]}
     predict:
       run: |
         kubectl delete pod ledger-1
@@ -100,7 +100,7 @@ steps:
       ```
     lab: {}
     from: delete-the-primary
-    board: {only: [Cluster]}
+    board: {only: [Service/ledger-rw, Cluster]}
     buttons:
       - id: delete
         label: Delete the primary's pod
@@ -174,11 +174,11 @@ steps:
     goals:
       - say: Every instance runs 17.6
         check: >-
-          get('cluster/ledger').spec.imageName.contains(':17.6') && ready(get('cluster/ledger')) &&
-          objects('pods', 'cnpg.io/cluster=ledger,cnpg.io/podRole=instance').all(p, ready(p) && p.spec.containers[0].image.contains(':17.6'))
+          get('cluster/ledger').spec.imageName.matches(':17[.]6($|-)') && ready(get('cluster/ledger')) &&
+          objects('pods', 'cnpg.io/cluster=ledger,cnpg.io/podRole=instance').all(p, ready(p) && p.spec.containers[0].image.matches(':17[.]6($|-)'))
         sees: >-
           'The Cluster asks for ' + get('cluster/ledger').spec.imageName.split(':')[1] + '. Pods on 17.6: ' +
-          string(objects('pods', 'cnpg.io/cluster=ledger,cnpg.io/podRole=instance').filter(p, p.spec.containers[0].image.contains(':17.6')).size())
+          string(objects('pods', 'cnpg.io/cluster=ledger,cnpg.io/podRole=instance').filter(p, p.spec.containers[0].image.matches(':17[.]6($|-)')).size())
         once: true
       - id: last
         say: Which pod was restarted last?
@@ -198,6 +198,7 @@ steps:
     alternatives:
       - kubectl patch cluster ledger --type=merge -p '{"spec":{"imageName":"ghcr.io/cloudnative-pg/postgresql:17.6"}}'
     mistakes:
+      - sed s/17.5/17.66/ ledger.yaml | kubectl apply -f -
       - kubectl set image pods -l cnpg.io/cluster=ledger postgres=ghcr.io/cloudnative-pg/postgresql:17.6
       - sed -i 's/17.5/latest/' ledger.yaml && kubectl apply -f ledger.yaml
     remember:
@@ -211,7 +212,7 @@ steps:
       Two healthy replicas remain. Where does `ledger-rw` send writes a minute later?
     from: not-alike
     setup: kubectl scale deployment cnpg-controller-manager -n cnpg-system --replicas=0
-    board: {only: [Cluster]}
+    board: {only: [Service/ledger-rw, Cluster]}
     predict:
       run: |
         kubectl delete pod ledger-1

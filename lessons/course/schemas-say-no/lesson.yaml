@@ -127,8 +127,8 @@ steps:
     lab: {files: [crd.yaml]}
     board: {only: [Snapshot]}
     goals:
-      - say: "No schedule with `keep: 2` is refused"
-        check: "!accepts('probes/once-many.yaml')"
+      - say: "No schedule with `keep` above 1 is refused"
+        check: "!accepts('probes/once-many.yaml') && !accepts('probes/once-seven.yaml')"
       - say: "No schedule with `keep: 1` gets in"
         then: true
         check: accepts('probes/once.yaml')
@@ -156,6 +156,9 @@ steps:
         echo '          x-kubernetes-validations: [{rule: "self.spec.keep < 2 || has(self.spec.schedule)"}]' >> crd.yaml
         kubectl apply -f crd.yaml
     mistakes:
+      - |
+        echo '              x-kubernetes-validations: [{rule: "has(self.schedule) || self.keep != 2"}]' >> crd.yaml
+        kubectl apply -f crd.yaml
       - |
         echo '              x-kubernetes-validations: [{rule: "has(self.schedule) || self.keep > 1"}]' >> crd.yaml
         kubectl apply -f crd.yaml

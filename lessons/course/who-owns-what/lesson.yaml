@@ -90,7 +90,7 @@ steps:
       The Deployment is deleted. Which of them go with it?
     fresh: true
     setup: sed "s/OWNER/$(kubectl get deployment shop -o jsonpath='{.metadata.uid}')/" configmaps.yaml | kubectl apply -f -
-    board: {only: [Deployment, ReplicaSet, Pod]}
+    board: {only: [Deployment, ConfigMap/menu, ConfigMap/prices], fields: [metadata.labels.app]}
     predict:
       run: |
         kubectl delete deployment shop
@@ -177,7 +177,7 @@ steps:
       The ReplicaSet wants three pods, and its [[selector]] asks for `app=shop`. It owns all three.
       You change the label of one to `app=debug`. What happens to that pod?
     fresh: true
-    board: {only: [Deployment, ReplicaSet, Pod]}
+    board: {only: [Deployment, ReplicaSet, Pod], fields: [metadata.labels.app]}
     predict:
       run: |
         kubectl label $(kubectl get pods -o name | head -1) app=debug --overwrite
@@ -220,7 +220,7 @@ steps:
     text: >-
       Four pods are running, and one belongs to nobody. Label it `app=shop` again, and watch the dial.
     fresh: true
-    board: {only: [Deployment, ReplicaSet, Pod]}
+    board: {only: [Deployment, ReplicaSet, Pod], fields: [metadata.labels.app]}
     buttons:
       - id: label
         label: Give the label back

@@ -105,7 +105,7 @@ steps:
     goals:
       - say: FlightTicket answers to `ft`
         check: "'ft' in get('customresourcedefinition/flighttickets.flights.com').status.acceptedNames.shortNames"
-        sees: "file('crd.yaml').contains('shortNames') ? 'The file has shortNames, but the cluster has no ft. Is it applied?' : ''"
+        sees: "file('crd.yaml').contains('shortNames') ? 'The file has shortNames, but the cluster has no ft. It must be a list, with square brackets. Is it applied?' : ''"
     done: >-
       **A CRD is an object, so you change it by applying it again.** holiday stayed as it was.
       The CRD's own name is less free: it must be the plural, a dot, and the group.
@@ -190,7 +190,7 @@ steps:
     goals:
       - say: A ticket is accepted as `v1beta1`, and still as `v1`
         check: stored('probes/beta.yaml').spec.to == 'Oslo' && accepts('probes/good.yaml')
-        sees: "'Served: ' + get('customresourcedefinition/flighttickets.flights.com').spec.versions.filter(v, v.served).map(v, v.name).join(', ')"
+        sees: "file('crd.yaml').split('storage: true').size() > 2 ? 'Two versions in the file say storage: true, and only one may' : 'Served: ' + get('customresourcedefinition/flighttickets.flights.com').spec.versions.filter(v, v.served).map(v, v.name).join(', ')"
       - say: Tickets are stored as `v1`
         then: true
         check: get('customresourcedefinition/flighttickets.flights.com').spec.versions.exists(v, v.name == 'v1' && v.storage)

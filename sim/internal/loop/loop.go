@@ -159,7 +159,7 @@ func (l *Loop) run(it item) {
 
 	result, err := w.reconcile(c, it.Key)
 	if c.denied != nil {
-		result, err = Result{}, c.denied
+		result, err = Result{Decision: observe.Decision{Want: "unknown", See: "forbidden", Do: "retry"}}, c.denied
 	}
 	l.journal.decide(l, w.Name, l.Get(w.For, it.Key.Namespace, it.Key.Name), result.Decision)
 	if err != nil {

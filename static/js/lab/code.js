@@ -3,7 +3,7 @@
 import * as cm from "../../bundles/codemirror.js";
 import { assistance } from "./assist.js";
 import { problemMarks } from "./checker.js";
-import { indentAfter } from "./outline.js";
+import { alignPaste, indentAfter } from "./outline.js";
 
 /** @typedef {"save" | "discard" | "if-saved"} Quit */
 /** @typedef {{help: boolean, keys?: "vim" | "nano"}} Mode */
@@ -47,7 +47,10 @@ export class Code {
         this.#help.of([]),
         // A CR that a file already has stays where it is. One in pasted text goes.
         cm.EditorState.lineSeparator.of("\n"),
-        cm.EditorView.clipboardInputFilter.of((pasted) => pasted.replace(/\r\n?/g, "\n")),
+        cm.EditorView.clipboardInputFilter.of((pasted, state) => {
+          const { from } = state.selection.main;
+          return alignPaste(pasted.replace(/\r\n?/g, "\n"), state.sliceDoc(state.doc.lineAt(from).from, from));
+        }),
         cm.EditorView.contentAttributes.of({ "aria-label": "Editor", "aria-describedby": "way-out", tabindex: "0" }),
         cm.EditorView.updateListener.of(this.on.changed),
         cm.EditorView.domEventHandlers({ drop: (drop) => Boolean(drop.dataTransfer?.files.length) }),

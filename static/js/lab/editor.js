@@ -25,6 +25,8 @@ export class Editor {
   #answered = new Map();
   /** @type {string[]} */
   #offered = [];
+  /** @type {string | undefined} */
+  #stepFiles;
   #help = false;
   /** Work that waits on the server is done in the order that it was asked for. */
   #queue = Promise.resolve();
@@ -67,6 +69,18 @@ export class Editor {
   unsavedIn(line) {
     const words = line.split(/[\s=<'"]+/).map((word) => word.replace(/^[.~]\//, ""));
     return [...this.#buffers.values()].find((buffer) => words.includes(buffer.name) && buffer.unsaved)?.name;
+  }
+
+  /**
+   * Saves the file in front if a command mentions it, and then goes on.
+   * @param {string} line
+   * @param {() => void} run
+   */
+  saveFor(line, run) {
+    this.#inTurn(async () => {
+      const mentioned = this.#front && this.unsavedIn(line) === this.#front.name;
+      if (!mentioned || (await this.#save())) run();
+    });
   }
 
   /** @param {import("./protocol.js").DeskUpdate} update */
@@ -141,7 +155,11 @@ export class Editor {
     const fresh = open.filter((path) => !this.#offered.includes(path));
     this.#offered.push(...fresh);
     for (const path of fresh) await this.#load(path);
-    this.#show(this.#buffers.get(fresh[0] ?? "") ?? this.#front);
+    // A step that is come back to shows its own file again.
+    const moved = this.#stepFiles !== undefined && this.#stepFiles !== open.join();
+    this.#stepFiles = open.join();
+    if (moved && open[0]) await this.#load(open[0]);
+    this.#show(this.#buffers.get((moved ? open[0] : fresh[0]) ?? "") ?? this.#front);
   }
 
   /** @param {string} path */

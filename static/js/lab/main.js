@@ -27,7 +27,8 @@ export function start(transmit) {
     if (!command || selecting || click.detail > 1) return;
     document.getElementById("catalog")?.hidePopover();
     bringForward("terminal");
-    terminals.send("run", command.textContent ?? "");
+    const line = command.textContent ?? "";
+    editor.saveFor(line, () => terminals.send("run", line));
     if (click.detail === 1 && matchMedia("(pointer: fine)").matches) terminals.focus();
   });
 

@@ -76,3 +76,15 @@ function rowsOfDocument(lines) {
   const end = lines.findIndex((line) => line.startsWith("---"));
   return (end < 0 ? lines : lines.slice(0, end)).map(readRow).filter((row) => row.key);
 }
+
+/**
+ * Moves a whole snippet in to the cursor, where a plain paste would move only its first line.
+ * Text whose first or second line is far in already has indentation of its own, and is left alone.
+ * @param {string} pasted
+ * @param {string} before What is on the line, up to the cursor.
+ * @returns {string}
+ */
+export function alignPaste(pasted, before) {
+  const isSnippet = /^ *$/.test(before) && /^\S/.test(pasted) && !/\n {5}/.test(pasted.split("\n", 2).join("\n"));
+  return isSnippet ? pasted.replace(/\n(?=.)/g, `\n${before}`) : pasted;
+}

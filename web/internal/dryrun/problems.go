@@ -55,7 +55,10 @@ func (d *document) problems(stderr string) (found []Problem) {
 	}
 	for _, pattern := range fieldErrors {
 		for _, match := range pattern.FindAllStringSubmatch(said, -1) {
-			addAt(asWritten(match[1]), match[0])
+			// This one says only that the others kept the server from running the CEL rules.
+			if !strings.Contains(match[0], "some validation rules were not checked") {
+				addAt(asWritten(match[1]), match[0])
+			}
 		}
 	}
 	for _, whole := range wholeErrors {

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -71,14 +72,15 @@ func hasNoPods(b board.Board) bool {
 	return !slices.ContainsFunc(b.Nodes, func(n board.Node) bool { return !n.Empty() })
 }
 
-// namespaceOf names the namespace of the object in view.
-func namespaceOf(b board.Board) string {
-	for _, lane := range b.Lanes {
-		if lane.Current && lane.Sheet != nil && lane.Sheet.Namespace != "" {
-			return lane.Sheet.Namespace
+// namespaceOf names the namespaces of the objects in view. A lab opens only the current lane.
+func (p Page) namespaceOf() string {
+	var names []string
+	for _, lane := range p.Board.Lanes {
+		if (lane.Current || p.Step.Lab == nil) && lane.Sheet != nil && lane.Sheet.Namespace != "" && !slices.Contains(names, lane.Sheet.Namespace) {
+			names = append(names, lane.Sheet.Namespace)
 		}
 	}
-	return "default"
+	return cmp.Or(strings.Join(names, ", "), "default")
 }
 
 func isBeat(d *board.Dial, beat play.Beat) bool { return d.State == board.Acting && d.Beat == beat }
@@ -101,7 +103,7 @@ func caption(lane *board.Lane) string {
 	case !lane.Dial.InPod:
 		return "built in, on the control plane"
 	case lane.Dial.Pods == 0:
-		return "its pod is gone"
+		return "it has no pod"
 	}
 	return "" // The cable to its pod has the label.
 }

@@ -928,7 +928,7 @@ func story(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if step.Predict == nil {
+		if step.Predict == nil && !p.coachesOnCard() {
 			templ_7745c5c3_Err = coach(p).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -33,7 +33,7 @@ func NewPage(screen play.Screen, clock live.Clock) Page {
 func (p Page) Fragments() []templ.Component {
 	fragments := []templ.Component{top(p), story(p), actions(p), bench(p), narration(p), timebar(p)}
 	if p.Lesson.HasLab() {
-		fragments = append(fragments, goalTally(p))
+		fragments = append(fragments, goalTally(p), coachAside(p))
 	}
 	return fragments
 }
@@ -124,6 +124,9 @@ func (p Page) nextMove() move {
 	if next >= 0 && (step.Control == nil || p.Round == len(step.Control.Rounds)) {
 		return move{label: step.Buttons[next].Label, do: play.Press, item: step.Buttons[next].ID.Value, lit: true}
 	}
+	if off := slices.DeleteFunc(slices.Clone(step.Switches), func(s play.Switch) bool { return p.On[s.ID.Value] }); len(off) == 1 && step.Predict != nil {
+		return move{label: "Switch it on", do: play.Flip, item: off[0].ID.Value, lit: true}
+	}
 	if p.Finished[step.ID.Value] {
 		return move{label: "Continue", icon: "right", do: play.Continue}
 	}
@@ -198,6 +201,11 @@ func (p Page) shownCard() string {
 		return ""
 	}
 	return p.LastRun
+}
+
+// coachesOnCard is true when a run has stopped at a card, which is then where the learner is looking.
+func (p Page) coachesOnCard() bool {
+	return p.shownCard() != "" && p.Results[p.LastRun].Outcome == play.Failed
 }
 
 // isTable reports whether output has columns, which wrapping would ruin.

@@ -1,0 +1,7 @@
+apiVersion: example.com/v1
+kind: Snapshot
+metadata:
+  name: probe-once-seven
+spec:
+  claim: data
+  keep: 7
