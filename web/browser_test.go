@@ -146,6 +146,7 @@ func playTheTour(b *browser, h hands) {
 }
 
 func TestTourByMouse(t *testing.T) {
+	t.Parallel()
 	b := launch(t, 1440, 900, false)
 	axe := readAxe(t)
 	playTheTour(b, hands{
@@ -166,6 +167,7 @@ func TestTourByMouse(t *testing.T) {
 }
 
 func TestTourByKeyboard(t *testing.T) {
+	t.Parallel()
 	b := launch(t, 1280, 720, false)
 	b.prefers("prefers-reduced-motion", "reduce")
 	playTheTour(b, hands{
@@ -202,6 +204,7 @@ func TestTourByKeyboard(t *testing.T) {
 }
 
 func TestTourByTouch(t *testing.T) {
+	t.Parallel()
 	b := launch(t, 360, 740, true)
 	axe := readAxe(t)
 	// together lists, for some states, what must be on the screen at once with no scrolling.

@@ -174,6 +174,7 @@ func (s *student) arrange(order *play.Order) {
 }
 
 func TestEveryLessonIsCompletedThroughThePage(t *testing.T) {
+	t.Parallel()
 	c, err := course()
 	if *lessonsFlag != "" && err == nil {
 		c, err = c.With(*lessonsFlag)

@@ -53,7 +53,7 @@ func Build(screen play.Screen) Board {
 	}
 	b.open(all, current(all, screen, b.History))
 	for _, lane := range b.Lanes {
-		lane.fill(&view, screen.Playing)
+		lane.fill(&view, screen.Playing, len(b.Lanes) == maxOpenLanes && screen.Step.Lab == nil)
 		lane.detail(&view, screen.Step.Board)
 	}
 	b.shelve(&view)

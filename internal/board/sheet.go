@@ -33,7 +33,8 @@ type Sheet struct {
 	Deleting     bool
 }
 
-func (l *Lane) fill(view *observe.View, playing *play.Playing) {
+// fill draws no ReplicaSet in a narrow lane, where there is room for one sheet.
+func (l *Lane) fill(view *observe.View, playing *play.Playing, narrow bool) {
 	if l.Spare {
 		return
 	}
@@ -53,7 +54,7 @@ func (l *Lane) fill(view *observe.View, playing *play.Playing) {
 	for _, o := range view.Dependents(l.root.UID) {
 		switch {
 		case o.Kind == "Pod":
-		case o.Kind == "ReplicaSet" && len(l.Owned) < maxOwnedSheets && hasPods(o):
+		case o.Kind == "ReplicaSet" && !narrow && len(l.Owned) < maxOwnedSheets && hasPods(o):
 			l.Owned = append(l.Owned, sheetOf(view, o))
 		default:
 			tucked[o.Kind]++
