@@ -258,7 +258,7 @@ steps:
       You no longer want the etcd operator. You delete its Subscription, and to be sure, its Deployment as well.
       What is in `my-etcd` a minute later?
     fresh: true
-    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.4]}
+    board: {only: [Deployment/etcd-operator, ClusterServiceVersion/etcdoperator.v0.9.4]}
     predict:
       run: |
         kubectl delete subscription etcd -n my-etcd
@@ -297,7 +297,7 @@ steps:
 
       This is OLM v0, which OperatorHub's install files use. Its successor, OLM v1, replaces all four with one kind: ClusterExtension.
     lab: {}
-    board: {only: [Deployment/etcd-operator, ClusterServiceVersion/etcdoperator.v0.9.4], children: true}
+    board: {only: [Subscription, ClusterServiceVersion/etcdoperator.v0.9.4], children: true}
     deeper: |
       Browse [OperatorHub](https://operatorhub.io/), where each package's page shows its kinds and its age before you install anything.
       [OLM v0](https://olm.operatorframework.io/docs/) now gets only maintenance. New work goes into

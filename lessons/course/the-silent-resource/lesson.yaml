@@ -239,7 +239,7 @@ steps:
     setup: |
       kubectl delete issuer self
       kubectl create namespace shop
-    lab: {}
+    lab: {help: false}
     board: {hidden: true}
     goals:
       - say: shop is ready, signed by signer
