@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"oplab/internal/play"
 )
 
-// maxReply is how long an answer may be, in bytes.
-const maxReply = 300
+// maxReply is how long an answer may be, in characters.
+const maxReply = 200
 
 // reply takes an answer, and compares it with what the cluster says at this moment.
 func (r *run) reply(id, text string) error {
@@ -18,7 +19,7 @@ func (r *run) reply(id, text string) error {
 	switch {
 	case i < 0:
 		return noSuch("question", id)
-	case len(text) > maxReply:
+	case utf8.RuneCountInString(text) > maxReply:
 		return fmt.Errorf("An answer may have %d characters, and this one has more.", maxReply)
 	case r.predicting():
 		return errPredict

@@ -18,9 +18,11 @@ func TestOperatorsOnUpstreamCRDs(t *testing.T) {
 	if _, err := os.Stat(realCRDs); err != nil || testing.Short() {
 		t.Skip("it needs the upstream CRDs, and takes a while")
 	}
-	for scenario, project := range map[string]string{
-		"cert-manager-issuing": "cert-manager", "cert-manager-faults": "cert-manager", "cnpg-upgrade": "cloudnative-pg", "cnpg-backup": "cloudnative-pg",
+	for _, scenario := range []string{
+		"cert-manager-issuing", "cert-manager-faults", "cert-manager-secret",
+		"cnpg-bring-up", "cnpg-failover", "cnpg-operator-down", "cnpg-settings", "cnpg-upgrade", "cnpg-backup",
 	} {
+		project := map[bool]string{true: "cloudnative-pg", false: "cert-manager"}[strings.HasPrefix(scenario, "cnpg")]
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
 			archive, err := txtar.ParseFile("testdata/operators/" + scenario + ".txtar")
@@ -36,8 +38,10 @@ func TestOperatorsOnUpstreamCRDs(t *testing.T) {
 				archive.Files = append(archive.Files, txtar.File{Name: "upstream/" + filepath.Base(path), Data: data})
 			}
 			parts := strings.SplitN(string(archive.Comment), "\n$ ", 3)
-			swap := fmt.Sprintf("kubectl apply --server-side --force-conflicts --field-manager=upstream -f upstream | wc -l\n%d", len(paths))
-			archive.Comment = []byte(strings.Join([]string{parts[0], parts[1], swap, parts[2]}, "\n$ "))
+			const swap = "kubectl apply --server-side --force-conflicts --field-manager=upstream -f upstream"
+			// An upgrade of the chart brings our CRDs back, so it is followed by another swap.
+			rest := strings.ReplaceAll(parts[2], "--reuse-values > /dev/null", "--reuse-values --force-conflicts > /dev/null; "+swap+" > /dev/null")
+			archive.Comment = []byte(strings.Join([]string{parts[0], parts[1], fmt.Sprintf("%s | wc -l\n%d", swap, len(paths)), rest}, "\n$ "))
 			_, want, got := replay(t, archive)
 			compare(t, want, got, masked)
 		})

@@ -203,9 +203,17 @@ func (p Page) shownCard() string {
 	return p.LastRun
 }
 
-// coachesOnCard is true when a run has stopped at a card, which is then where the learner is looking.
+// hasManyCards is true of an order that is too long to be seen whole with the coach below it.
+func (p Page) hasManyCards() bool { return len(p.Order) > 5 }
+
+// coachesOnCard is true when a long run has stopped at a card, which is then where the learner is looking.
 func (p Page) coachesOnCard() bool {
-	return p.shownCard() != "" && p.Results[p.LastRun].Outcome == play.Failed
+	return p.hasManyCards() && p.shownCard() != "" && p.Results[p.LastRun].Outcome == play.Failed
+}
+
+// runMark changes whenever the running cards should be brought into view.
+func (p Page) runMark() string {
+	return when(!p.Done && !p.Stale && len(p.Results) > 0, fmt.Sprint(p.shownCard(), p.Busy))
 }
 
 // isTable reports whether output has columns, which wrapping would ruin.

@@ -91,6 +91,13 @@
           maxSyncReplicas int =0 >=0: The most replicas that must confirm a write.
           stopDelay int32 =1800: The seconds that an instance is given to shut down.
           startDelay int32 =3600: The seconds that it is given to start. The lab's start at once.
+          replicationSlots ={"highAvailability":{"enabled":true}}: How the primary keeps the changes that a replica has yet to copy. Stored, but not simulated.
+            highAvailability: The slots that let a replica go on after a failover.
+              enabled bool =true: Whether to keep them.
+              slotPrefix =_cnpg_: How their names start.
+              ~ synchronizeLogicalDecoding
+            updateInterval int =30: The seconds between updates of the slots on a replica.
+            ~ synchronizeReplicas
           smartShutdownTimeout int32 =180: The seconds that open sessions may hold a shutdown up. The lab has no sessions.
           switchoverDelay int32 =3600: The seconds that a primary is given to hand over.
           failoverDelay int32 =0: The seconds to wait before a failover. The lab does not wait.
@@ -98,7 +105,7 @@
           postgresUID int =26: The user that PostgreSQL runs as.
           postgresGID int =26: Its group.
           ~ certificates env envFrom imageCatalogRef imagePullPolicy imagePullSecrets inheritedMetadata managed monitoring nodeMaintenanceWindow plugins
-          ~ priorityClassName probes replica replicationSlots resources serviceAccountTemplate superuserSecret tablespaces topologySpreadConstraints walStorage
+          ~ priorityClassName probes replica resources serviceAccountTemplate superuserSecret tablespaces topologySpreadConstraints walStorage
         status: What the operator last saw. It goes stale when the operator stops.
           phase: What is going on, in a few words.
           phaseReason: More about the phase.
