@@ -121,6 +121,8 @@ type point struct{ X, Y float64 }
 // centre scrolls to an element, and waits until it is at rest and nothing covers it.
 func (b *browser) centre(selector string) point {
 	b.t.Helper()
+	// A page that has yet to be painted may still move, and Chromium drops its input.
+	b.until(`document.readyState === "complete" && (document.hidden || performance.getEntriesByName("first-contentful-paint").length)`)
 	b.until(`(e => {
 		e.scrollIntoView({block: "nearest"});
 		const box = e.getBoundingClientRect();
