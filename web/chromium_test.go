@@ -2,11 +2,10 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 )
@@ -23,6 +23,9 @@ type browser struct {
 	t      *testing.T
 	ctx    context.Context
 	tapped time.Time
+	// In a frame, world is where scripts run, and corner returns where the frame is in the window.
+	world  runtime.ExecutionContextID
+	corner func() point
 }
 
 // missing skips a test that lacks a tool, or fails it where the tool should have been installed.
@@ -44,14 +47,28 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-func launch(t *testing.T, width, height int64, touch bool) *browser {
+// launch starts Chromium. Every name under .test is this machine, so that a test can have sites that are neither secure nor the same.
+func launch(t *testing.T, width, height int64, touch bool, more ...chromedp.ExecAllocatorOption) *browser {
 	if testing.Short() {
 		t.Skip("it drives a browser")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, closeChromium := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP *.test 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
+	ctx, closeChromium := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
+	t.Cleanup(closeChromium)
+	return openTab(ctx, t, width, height, touch)
+}
+
+func named(site, name string) string { return strings.Replace(site, "127.0.0.1", name+".test", 1) }
+
+// stranger opens a window that shares no cookies with this one.
+func (b *browser) stranger(width, height int64, touch bool) *browser {
+	return openTab(b.ctx, b.t, width, height, touch, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
+}
+
+func openTab(ctx context.Context, t *testing.T, width, height int64, touch bool, options ...chromedp.ContextOption) *browser {
+	ctx, closeTab := chromedp.NewContext(ctx, options...)
 	b := &browser{t: t, ctx: ctx}
 	var viewport []chromedp.EmulateViewportOption
 	if touch {
@@ -60,7 +77,6 @@ func launch(t *testing.T, width, height int64, touch bool) *browser {
 	var listening sync.WaitGroup
 	t.Cleanup(func() {
 		closeTab()
-		closeChromium()
 		listening.Wait()
 	})
 	b.do(chromedp.EmulateViewport(width, height, viewport...))
@@ -81,9 +97,11 @@ func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 	must(b.t, chromedp.Do(b.ctx, actions...))
 }
 
+func (b *browser) inWorld(p *runtime.EvaluateParams) { p.ContextID = b.world }
+
 func evaluate[T any](b *browser, format string, args ...any) T {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise))
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise, b.inWorld))
 	must(b.t, err)
 	return value
 }
@@ -94,7 +112,7 @@ func (b *browser) until(format string, args ...any) {
 	expression := fmt.Sprintf(format, args...)
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
 		// An error means that the page is loading.
-		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); holds {
+		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")", b.inWorld)); holds {
 			return
 		}
 	}
@@ -118,33 +136,62 @@ func (b *browser) still() {
 
 type point struct{ X, Y float64 }
 
-// centre scrolls to an element, and waits until it is at rest and nothing covers it.
+// centre scrolls to an element, and waits until it is at rest and enabled, and nothing covers it.
 func (b *browser) centre(selector string) point {
 	b.t.Helper()
 	// A page that has yet to be painted may still move, and Chromium drops its input.
-	b.until(`document.readyState === "complete" && (document.hidden || performance.getEntriesByName("first-contentful-paint").length)`)
+	b.until(`document.readyState === "complete" && (document.hidden || top !== self || performance.getEntriesByName("first-contentful-paint").length)`)
 	b.until(`(e => {
 		e.scrollIntoView({block: "nearest"});
 		const box = e.getBoundingClientRect();
 		window.centre = {X: box.left + box.width / 2, Y: box.top + box.height / 2};
-		return e.getAnimations().length === 0 && e.parentElement.getAnimations().length === 0 &&
+		window.aim = e;
+		return e.getAnimations().length === 0 && e.parentElement.getAnimations().length === 0 && e.ariaDisabled !== "true" &&
 			e.contains(document.elementFromPoint(centre.X, centre.Y));
 	})([...document.querySelectorAll(%q)].find(e => e.offsetWidth))`, selector)
-	return evaluate[point](b, "window.centre")
+	at := evaluate[point](b, "window.centre")
+	if b.corner != nil {
+		corner := b.corner()
+		return point{at.X + corner.X, at.Y + corner.Y}
+	}
+	return at
+}
+
+// guardAim keeps from the page a press that has missed, because an update moved its target after it was measured.
+const guardAim = `(() => {
+	const guard = new AbortController();
+	window.missed = false;
+	for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, event => {
+		if (type === "pointerdown") window.missed = !aim.contains(event.target);
+		if (missed) event.preventDefault(), event.stopImmediatePropagation();
+		if (!missed || type === "click") guard.abort();
+	}, {capture: true, signal: guard.signal});
+	return true;
+})()`
+
+// hit presses an element, again if need be.
+func (b *browser) hit(selector string, press func(point)) {
+	b.t.Helper()
+	for missed := true; missed; {
+		at := b.centre(selector)
+		evaluate[bool](b, guardAim)
+		press(at)
+		missed, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool]("window.missed === true", b.inWorld)) // An error means that the press has led to another page.
+	}
 }
 
 func (b *browser) click(selector string) {
 	b.t.Helper()
-	at := b.centre(selector)
-	b.do(chromedp.MouseClickXY(at.X, at.Y))
+	b.hit(selector, func(at point) { b.do(chromedp.MouseClickXY(at.X, at.Y)) })
 }
 
 func (b *browser) tap(selector string) {
 	b.t.Helper()
-	time.Sleep(time.Until(b.tapped.Add(500 * time.Millisecond))) // Any sooner would be a double tap.
-	at := b.centre(selector)
-	b.do(chromedp.TapXY(at.X, at.Y))
-	b.tapped = time.Now()
+	b.hit(selector, func(at point) {
+		time.Sleep(time.Until(b.tapped.Add(500 * time.Millisecond))) // Any sooner would be a double tap.
+		b.do(chromedp.TapXY(at.X, at.Y))
+		b.tapped = time.Now()
+	})
 }
 
 // way returns the points of a drag, from the first element's centre to the second's.
@@ -242,63 +289,8 @@ func (b *browser) prefers(feature, value string) {
 	must(b.t, err)
 }
 
-// readAxe returns axe-core's source. Outside CI it may be missing, and that part of the audit is skipped.
-func readAxe(t *testing.T) string {
-	source, err := os.ReadFile("../static/node_modules/axe-core/axe.min.js")
-	if err != nil {
-		t.Run("axe-core", func(t *testing.T) { missing(t, "axe-core is not installed: run `npm ci` in static") })
-	}
-	return string(source)
-}
-
-func (b *browser) runAxe(axe, name string) {
-	b.t.Helper()
-	if !evaluate[bool](b, "'axe' in window") {
-		evaluate[bool](b, "%s; true", axe)
-	}
-	found := evaluate[json.RawMessage](b,
-		`axe.run({resultTypes: ["violations"]}).then(r => r.violations.map(v => [v.id, v.nodes.map(n => n.target + ": " + n.failureSummary)]))`)
-	if string(found) != "[]" {
-		b.t.Errorf("%s: axe-core reports %s", name, found)
-	}
-}
-
-// audit checks the page as it is now, in light and in dark. With SCREENSHOTS set to a folder, it also saves both.
-func (b *browser) audit(axe, name string) {
-	b.t.Helper()
-	for _, scheme := range []string{"dark", "light"} {
-		b.prefers("prefers-color-scheme", scheme)
-		if b.still(); axe != "" {
-			b.runAxe(axe, name+", "+scheme)
-		}
-		b.photograph(name + "-" + scheme)
-	}
-	b.fits(name)
-}
-
-func (b *browser) photograph(name string) {
-	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-		b.still()
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		must(b.t, err)
-		must(b.t, os.WriteFile(filepath.Join(dir, filepath.Base(b.t.Name())+"-"+name+".png"), picture, 0o644))
-	}
-}
-
 func (b *browser) cookie() string {
 	found, err := chromedp.Call(b.ctx, network.GetCookies, network.GetCookiesParams{})
 	must(b.t, err)
 	return found.Cookies[0].Value
-}
-
-// fits gives the wires a moment to be drawn again, in case the window has just changed.
-func (b *browser) fits(name string) {
-	b.t.Helper()
-	const overflowing = `[document.documentElement, ...document.querySelectorAll("#story, #bench")].filter(e => e.scrollWidth > e.clientWidth).map(e => e.id || e.tagName).join()`
-	for deadline := time.Now().Add(3 * time.Second); evaluate[string](b, overflowing) != ""; time.Sleep(25 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			b.t.Errorf("%s: %s scrolls sideways", name, evaluate[string](b, overflowing))
-			return
-		}
-	}
 }

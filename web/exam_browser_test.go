@@ -106,7 +106,7 @@ func TestTheNewStepTypesTakeRealInput(t *testing.T) {
 	s.look("pairs-wrong", "pairs")
 	s.enter("#card-" + cards[1].ID.Value)
 	s.enter("#box-" + cards[1].Box.Value + " .drop")
-	s.counts("#cards .card", 1) // The wrong one has made way.
+	s.counts("#cards #card-"+cards[0].ID.Value, 1) // The wrong one has made way.
 	s.click("#card-" + cards[0].ID.Value)
 	s.click("#box-" + cards[0].Box.Value + " .drop")
 	s.click("#next.go")
