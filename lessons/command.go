@@ -117,7 +117,7 @@ func (r *run) await(c *command) {
 	r.commands = slices.DeleteFunc(r.commands, func(other *command) bool { return other == c })
 	if c.result.Outcome = play.Passed; !c.succeeded {
 		c.result.Outcome = play.Failed
-		r.progress.Refused = slices.Clone(c.offered)
+		r.progress.Refused, r.failure = slices.Clone(c.offered), play.Failure{Seq: r.failure.Seq + 1, Gist: c.result.Gist()}
 		r.record(observe.Entry{Kind: observe.Fault, Actor: "kubectl", Label: "error", Text: "failed: " + c.result.Gist()})
 	}
 	if c.finish != nil {
@@ -149,6 +149,16 @@ func (r *run) runUnseen(script string) *play.Result {
 	c := &command{result: &play.Result{}, ofStep: true, quiet: true}
 	r.execute(c, script)
 	return c.result
+}
+
+func (r *run) Disturb(script play.Script) bool {
+	_, before := r.objects()
+	r.playing = nil // It would hide what the line writes.
+	result := &play.Result{}
+	r.execute(&command{result: result}, script.Value)
+	_, after := r.objects()
+	r.judge()
+	return after != before || result.Outcome == play.Running // kubectl scale waits a moment before it writes.
 }
 
 func (c *command) stop() {

@@ -213,8 +213,12 @@ func (ld *loader) readExam(dir folder) {
 	ld.own, ld.outline.Exam = append(ld.own, l), &play.Exam{Lesson: &l.Lesson, Sit: l.sit}
 }
 
+// readPlayground reads the playground, and the other clusters and faults that every course has.
 func (ld *loader) readPlayground() {
 	dir := folder{builtin, "lessons"}.sub("playground")
+	ld.outline.Sandbox = &ld.readLesson(dir, "sandbox", play.SandboxID).Lesson
+	ld.outline.Showcase = &ld.readLesson(dir, "showcase", play.ShowcaseID).Lesson
+	ld.read(dir, "drills", &ld.outline.Drills)
 	l := ld.readLesson(dir, "playground", play.PlaygroundID)
 	ld.read(dir, "catalog", &l.Catalog)
 	ld.outline.Playground = &l.Lesson

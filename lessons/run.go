@@ -21,6 +21,7 @@ type run struct {
 	// finished and missed hold the ids of steps.
 	finished, missed map[string]bool
 	said             play.Announcement
+	failure          play.Failure
 	progress         *play.Progress
 
 	cluster *sim.Cluster
@@ -161,7 +162,7 @@ func (r *run) Close() {
 func (r *run) Screen() play.Screen {
 	return play.Screen{
 		Lesson: &r.lesson.Lesson, Step: r.step(), Index: r.index, Finished: r.finished, Missed: r.missed, Progress: r.progress,
-		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said,
+		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said, Failure: r.failure,
 	}
 }
 

@@ -23,14 +23,6 @@ func cpuTime(b *testing.B) time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc + stats.StackInuse)
-}
-
 // BenchmarkLearnerReady opens a step for a crowd of new learners, from the request to the drawn page.
 // It then leaves them all watching, and measures what they cost while nothing happens.
 func BenchmarkLearnerReady(b *testing.B) {
@@ -51,7 +43,7 @@ func BenchmarkLearnerReady(b *testing.B) {
 					}
 					learner, err := s.store.Learner(response.Result().Cookies()[0].Value)
 					must(b, err)
-					_, _, err = s.learners.Find(learner)["tour"].Watch()
+					_, err = s.learners.Find(learner)["tour"].Watch(live.NewBell())
 					must(b, err)
 				}
 				time.Sleep(time.Second) // The last saves end.

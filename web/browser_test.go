@@ -1,12 +1,7 @@
 package web
 
 import (
-	"net"
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -272,47 +267,19 @@ func TestPauseAndStepInThePage(t *testing.T) {
 	b.counts(".pod.running", 3)
 }
 
-// cable stands for the network between a browser and the server.
-type cable struct {
-	net.Listener
-	cut   atomic.Bool
-	conns sync.Map
-}
-
-func (c *cable) Accept() (net.Conn, error) {
-	conn, err := c.Listener.Accept()
-	if err == nil {
-		c.conns.Store(conn, true)
-	}
-	return conn, err
-}
-
 func TestThePageReconnectsAndReloadsToTheSameCluster(t *testing.T) {
 	b := launch(t, 1440, 900, false)
-	server, network := newServer(t), &cable{}
-	site := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if network.cut.Load() {
-			w.WriteHeader(http.StatusBadGateway)
-			return
-		}
-		server.ServeHTTP(w, r)
-	}))
-	network.Listener, site.Listener = site.Listener, network
-	site.Start()
-	t.Cleanup(site.Close)
-
+	server := newServer(t)
+	site := plugIn(t, server)
 	b.do(chromedp.Navigate(site.URL + "/lessons/tour/self-heal"))
 	b.click(`[aria-label^="Delete pod"]`)
 	b.sees("#coach", "That is a new pod")
 	b.counts("#nodes .pod", 3)
 	pods := evaluate[string](b, "document.getElementById('nodes').textContent")
 
-	network.cut.Store(true)
-	for conn := range network.conns.Range {
-		_ = conn.(net.Conn).Close()
-	}
+	site.cut()
 	b.sees("#notice", "Reconnecting")
-	network.cut.Store(false)
+	site.server.Store(server)
 	b.counts("#notice:empty", 1)
 	b.click("#pause")
 	b.sees(".live", "Paused")

@@ -36,9 +36,9 @@ type deskHandler func(http.ResponseWriter, *http.Request, *live.Session)
 
 // atDesk finds the visitor's session. It never begins one.
 func (s *Server) atDesk(handle deskHandler) http.HandlerFunc {
-	return s.visit(func(v *visit) error {
+	return s.as(s.learnerOrWidget, func(v *visit) error {
 		v.w.Header().Set("Cache-Control", "no-store")
-		if session := s.learners.Find(v.learner)[v.param("lesson")]; session != nil && session.Desk() != nil {
+		if session := v.learners.Find(v.learner)[v.param("lesson")]; session != nil && session.Desk() != nil {
 			handle(v.w, v.r, session)
 		} else {
 			http.Error(v.w, "The server does not have this lab open. Reload the page.", http.StatusGone)

@@ -3,11 +3,11 @@ package web
 import (
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"oplab/internal/play"
+	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )
@@ -15,7 +15,7 @@ import (
 var errNoSitting = refusal{http.StatusNotFound, "You have not started the exam."}
 
 func (s *Server) routeExam(r chi.Router) {
-	r.Get("/", s.inExam(func(v *visit, at seat) error { return v.show(views.ExamFront(v.course, at.state)) }))
+	r.Get("/", s.inExam(func(v *visit, at seat) error { return v.show(views.ExamFront(v.course, at.state, at.set != nil)) }))
 	r.Post("/", s.inExam(s.startExam))
 	r.Get("/report", s.inExam(serveReport))
 	r.Get("/resume", s.inExam(resumeExam))
@@ -28,16 +28,25 @@ type seat struct {
 	state   *play.Sitting
 	paper   play.Lesson
 	task    int
+	// set is the pace of a class whose teacher has set the exam, or nil.
+	set *class.Pace
+}
+
+func seatIn(session *live.Session) (at seat) {
+	session.Show(func(screen play.Screen, _ live.Clock) {
+		at = seat{session: session, state: new(*screen.Sitting), paper: *screen.Lesson, task: screen.Index}
+	})
+	return at
 }
 
 func (at seat) running() bool { return at.state != nil && !at.state.Over() }
 
-// sitting returns the visitor's exam. It never begins one.
-func (s *Server) sitting(v *visit) (*live.Session, error) {
-	if v.course.Exam == nil || v.learner == "" {
+// sitting returns a learner's exam. It never begins one.
+func (s *Server) sitting(course *play.Course, learner string) (*live.Session, error) {
+	if course.Exam == nil || learner == "" {
 		return nil, errNoSitting
 	}
-	return s.learners.Session(v.learner, v.course.Exam.Lesson, func() (play.Run, error) { return nil, errNoSitting })
+	return s.learners.Session(learner, course.Exam.Lesson, func() (play.Run, error) { return nil, errNoSitting })
 }
 
 func (s *Server) inExam(handle func(*visit, seat) error) http.HandlerFunc {
@@ -45,14 +54,17 @@ func (s *Server) inExam(handle func(*visit, seat) error) http.HandlerFunc {
 		if v.course.Exam == nil {
 			return notFound("This course has no exam.")
 		}
-		session, err := s.sitting(v)
-		at := seat{session: session}
+		session, err := s.sitting(v.course, v.learner)
+		var at seat
 		if err == nil {
-			session.Show(func(screen play.Screen, _ live.Clock) {
-				at.state, at.paper, at.task = new(*screen.Sitting), *screen.Lesson, screen.Index
-			})
+			at = seatIn(session)
 		} else if !errors.Is(err, errNoSitting) {
 			return err
+		}
+		if room, ok := v.venue.(*classroom); ok {
+			if elsewhere := room.setExam(&at); elsewhere != "" {
+				return v.goTo(elsewhere)
+			}
 		}
 		return handle(v, at)
 	})
@@ -60,17 +72,19 @@ func (s *Server) inExam(handle func(*visit, seat) error) http.HandlerFunc {
 
 // startExam never replaces a sitting that is under way, so a second press or a second tab loses nothing.
 func (s *Server) startExam(v *visit, at seat) error {
-	if at.running() {
+	if at.running() || at.set != nil && at.state != nil {
 		return resumeExam(v, at)
 	}
 	if err := s.enrol(v); err != nil {
 		return err
 	}
-	limit := time.Duration(0)
-	if v.field("clock") != "" {
-		limit = play.ExamTime
+	seed, limit := s.examSeed(), play.ExamTime
+	if at.set != nil {
+		seed = at.set.Seed
+	} else if v.field("clock") == "" {
+		limit = 0
 	}
-	run, err := v.course.Exam.Sit(s.examSeed(), limit)
+	run, err := v.course.Exam.Sit(seed, limit)
 	switch {
 	case err != nil:
 	case at.session == nil:

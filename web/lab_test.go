@@ -42,19 +42,25 @@ var sequences = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 func (s socket) enter(line string) string {
 	s.t.Helper()
 	s.tell("enter", line)
+	return s.awaitOutput("$ " + line + "\n")
+}
+
+// awaitOutput returns what the first terminal shows from a text until the next prompt.
+func (s socket) awaitOutput(text string) string {
+	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
 	defer cancel()
 	for shown := ""; ; {
 		var next update
 		if err := wsjson.Read(ctx, s.Conn, &next); err != nil {
-			s.t.Fatalf("%s printed %q, and then: %v", line, shown, err)
+			s.t.Fatalf("waiting for %q, it printed %q, and then: %v", text, shown, err)
 		}
 		if next.Desk == nil {
 			continue
 		}
 		shown += next.Desk.Terminals[0].Text
-		_, output, echoed := strings.Cut(sequences.ReplaceAllString(shown, ""), "$ "+line+"\n")
-		if echoed && next.Desk.Terminals[0].Prompt != "" {
+		_, output, found := strings.Cut(sequences.ReplaceAllString(shown, ""), text)
+		if found && next.Desk.Terminals[0].Prompt != "" {
 			return output
 		}
 	}

@@ -10,11 +10,18 @@ import (
 )
 
 func (s *Server) journey(v *visit) (views.Journey, error) {
-	places, err := s.learners.Places(v.learner)
+	places, err := v.learners.Places(v.learner)
 	return views.NewJourney(v.course, places), err
 }
 
-func (s *Server) serveMap(v *visit) error {
+// serveFront serves the map, or what stands in its place on a kiosk or in a class.
+func (s *Server) serveFront(v *visit) error {
+	if v.atKiosk() {
+		return s.serveShowcase(v)
+	}
+	if v.seat() != nil {
+		return v.goTo(views.ClassURL)
+	}
 	journey, err := s.journey(v)
 	if err != nil {
 		return err
@@ -23,7 +30,7 @@ func (s *Server) serveMap(v *visit) error {
 }
 
 func (v *visit) lesson(id string) (*play.Lesson, error) {
-	if lesson := v.course.Lesson(id); lesson != nil {
+	if lesson := v.course.Lesson(id); lesson != nil && v.venue.offers(id) {
 		return lesson, nil
 	}
 	return nil, notFound("There is no lesson called %.60q.", id)
@@ -49,6 +56,9 @@ func resumeLesson(v *visit, journey views.Journey, lesson *play.Lesson) error {
 }
 
 func serveEnding(v *visit, journey views.Journey, lesson *play.Lesson) error {
+	if v.atKiosk() {
+		return v.goTo(views.KioskURL + "?after=" + lesson.ID)
+	}
 	return v.show(views.Ending(journey, lesson))
 }
 
@@ -57,8 +67,8 @@ func serveCheatSheet(v *visit) error { return v.show(views.CheatSheet(v.course))
 
 // join returns the visitor's session of a lesson. If there is none, in memory or saved, it begins one at a step.
 func (s *Server) join(v *visit, lessonID, stepID string) (session *live.Session, begun bool, err error) {
-	if lessonID == play.ExamID {
-		session, err = s.sitting(v)
+	if lessonID == play.ExamID && v.learners == s.learners {
+		session, err = s.sitting(v.course, v.learner)
 		return session, false, err
 	}
 	lesson, err := v.lesson(lessonID)
@@ -68,9 +78,9 @@ func (s *Server) join(v *visit, lessonID, stepID string) (session *live.Session,
 	if err := s.enrol(v); err != nil {
 		return nil, false, err
 	}
-	session, err = s.learners.Session(v.learner, lesson, func() (play.Run, error) {
+	session, err = v.learners.Session(v.learner, lesson, func() (play.Run, error) {
 		begun = true
-		return lesson.Begin(max(0, lesson.StepIndex(stepID))) // A page may outlive its step.
+		return v.venue.begin(lesson, max(0, lesson.StepIndex(stepID))) // A page may outlive its step.
 	})
 	return session, begun, err
 }
@@ -92,6 +102,9 @@ func (s *Server) showStep(v *visit, lessonID, stepID string) error {
 	if lesson := v.course.Lesson(lessonID); lesson != nil && lessonID != play.ExamID && lesson.StepIndex(stepID) < 0 {
 		return notFound("%s has no step called %.60q.", lesson.Title, stepID)
 	}
+	if elsewhere := v.venue.detour(lessonID, stepID); elsewhere != "" {
+		return v.goTo(elsewhere)
+	}
 	session, _, err := s.join(v, lessonID, stepID)
 	if err != nil {
 		return err
@@ -104,12 +117,18 @@ func (s *Server) showStep(v *visit, lessonID, stepID string) error {
 		}
 	}
 	if session.Desk() != nil {
-		v.w.Header().Set("Content-Security-Policy", labPolicy)
+		v.w.Header().Set("Content-Security-Policy", contentPolicy+labStyles)
 	}
 	var page []byte
 	session.Show(func(screen play.Screen, clock live.Clock) {
-		page = render(v.r, views.Lesson(views.NewPage(screen, clock), v.course))
+		page = v.render(views.Lesson(v.page(screen, clock), v.course))
 	})
 	send(v.w, http.StatusOK, page)
 	return nil
+}
+
+func (v *visit) page(screen play.Screen, clock live.Clock) views.Page {
+	page := views.NewPage(screen, clock)
+	v.venue.dress(&page)
+	return page
 }

@@ -64,10 +64,13 @@ func (s *Server) offerLink(v *visit) error {
 func (s *Server) takeLink(v *visit) error {
 	learner, err := s.linked(v)
 	if err == nil && learner != v.learner {
+		err = s.classes.Forget(v.learner, learner)
+	}
+	if err == nil && learner != v.learner {
 		err = s.learners.Away(func() error {
 			token, err := s.store.Join(learner, v.learner)
 			if err == nil {
-				v.setCookie(token, cookieLifetime)
+				v.setCookie(cookieName, "/", token, cookieLifetime)
 			}
 			return err
 		}, learner, v.learner)
@@ -79,9 +82,12 @@ func (s *Server) takeLink(v *visit) error {
 }
 
 func (s *Server) erase(v *visit) error {
+	if err := s.classes.Forget(v.learner, ""); err != nil {
+		return err
+	}
 	if err := s.learners.Away(func() error { return s.store.Erase(v.learner) }, v.learner); err != nil {
 		return err
 	}
-	v.setCookie("", -1)
+	v.setCookie(cookieName, "/", "", -1)
 	return v.goTo("/progress/erased")
 }

@@ -155,6 +155,12 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 		s.send(play.HandIn, "")
 		s.await("load /exam/report")
 		has(t, v.get("/exam/report").body, "You scored 75%")
+		if link, err := os.ReadFile(filepath.Join(folder, "teacher.txt")); err == nil { // The first format had no classes.
+			c := teacher{visitor: newVisitor(t, v.site)}
+			c.console = c.get(string(link)).Request.URL.Path
+			has(t, c.results()[1], "Zoë|1|1|")
+			has(t, newVisitor(t, v.site).as(fixtureToken+"ZOE").get("/lessons/sampler").body, "<b>Zoë</b>", "Watch the big screen", "Look again")
+		}
 	}
 }
 
@@ -177,6 +183,16 @@ func makeFixture(t *testing.T, data string) {
 	s = v.connectTo(play.ExamID, "2")
 	s.reply("word", "marmalade")
 	s.await("Saved:")
+
+	c, zoe := newVisitor(t, v.site).teach("lesson=sampler&days=never"), newVisitor(t, v.site).as(fixtureToken+"ZOE")
+	c.order("do=hold&step=sampler/guess")
+	zoe.join(c.code, "Zoë")
+	s = zoe.connectTo("sampler", "guess")
+	s.send(play.Choose, "there")
+	s.await(" checked")
+	c.order("do=hint&text=Look+again")
+	c.order("do=run")
+	must(t, os.WriteFile(filepath.Join(data, "teacher.txt"), []byte(find(t, c.get(c.console).body, `/teach/\w+/link/\w+`)), 0o644))
 	server.Close()
 }
 

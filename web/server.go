@@ -1,8 +1,11 @@
-// Package web serves a course to browsers: the map, each lesson's page, and the socket that keeps it live.
+// Package web serves a course to browsers: the map, each lesson's page and the socket that keeps it live,
+// and the same lessons in a class, on a kiosk and in a widget.
 package web
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"math/rand/v2"
@@ -17,42 +20,46 @@ import (
 
 	"oplab/internal/play"
 	"oplab/lessons"
+	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )
 
 const (
-	// maxLearners is how many visitors' clusters are kept in memory.
-	maxLearners = 2000
+	// So many visitors' clusters are kept in memory. Guests are those of widgets and kiosks, who cannot crowd out the others.
+	maxLearners, maxGuests = 2000, 2000
 	// maxNewcomers is how many new visitors one address may bring in a minute: a lecture hall, twice over.
 	maxNewcomers = 600
+	// maxGuesses is how many wrong class codes and teacher keys one address may try in a minute.
+	maxGuesses = 120
 )
-
-// Options say where a server keeps things.
-type Options struct {
-	// Data is the folder for learners' progress. If it is empty, that lasts only as long as the server.
-	Data string
-}
 
 // Server is an [http.Handler] for the root of a site.
 type Server struct {
-	course    atomic.Pointer[play.Course]
-	store     *store.Store
-	learners  *live.Learners
-	newcomers *httprate.RateLimiter
-	router    chi.Router
+	options            Options
+	course             atomic.Pointer[play.Course]
+	store              *store.Store
+	learners, guests   *live.Learners
+	classes            *class.Classes
+	newcomers, guesses *httprate.RateLimiter
+	router             chi.Router
 	// examSeed decides each sitting's tasks.
 	examSeed func() uint64
 
 	// closing ends the sockets, which an http.Server's Shutdown leaves open.
 	closing context.Context
 	close   context.CancelFunc
-	warming sync.WaitGroup
+	chores  sync.WaitGroup
 }
 
 // New returns a server that gives each visitor a cluster of their own. It must be closed.
 func New(course *lessons.Course, options Options) (*Server, error) {
+	outline := &play.Course{}
+	course.Describe(outline)
+	if err := options.check(outline); err != nil {
+		return nil, err
+	}
 	s, err := open(options)
 	if err == nil {
 		s.SetCourse(course)
@@ -63,44 +70,58 @@ func New(course *lessons.Course, options Options) (*Server, error) {
 func open(options Options) (*Server, error) {
 	saved, err := store.Open(options.Data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (choose another folder with --data DIR)", err)
+	}
+	classes, err := class.Load(saved)
+	if err != nil {
+		return nil, errors.Join(err, saved.Close())
 	}
 	s := &Server{
-		store: saved, learners: live.NewLearners(maxLearners, saved),
-		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), router: chi.NewRouter(), examSeed: rand.Uint64,
+		options: options, store: saved, classes: classes, learners: live.NewLearners(maxLearners, saved), router: chi.NewRouter(), examSeed: rand.Uint64,
+		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), guesses: httprate.NewRateLimiter(maxGuesses, time.Minute),
 	}
+	s.guests = s.learners.Guests(maxGuests)
 	s.closing, s.close = context.WithCancel(context.Background())
+	s.chores.Go(func() { classes.KeepExpiring(s.closing) })
 	s.route()
 	return s, nil
 }
 
 func (s *Server) route() {
 	s.router.Use(middleware.Recoverer, middleware.StripSlashes, middleware.GetHead, secureHeaders, http.NewCrossOriginProtection().Handler)
-	s.router.NotFound(func(w http.ResponseWriter, r *http.Request) {
-		problem(w, r, http.StatusNotFound, "There is no page at this address.")
-	})
+	s.router.NotFound(s.visit(func(*visit) error { return notFound("There is no page at this address.") }))
 	s.router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	s.router.Get("/live/{lesson}/{step}", s.visit(s.serveSocket))
+	s.router.Get("/live/{lesson}/{step}", s.as(s.learnerOrWidget, s.serveSocket))
 
 	r := s.router.With(middleware.Compress(6))
 	r.Get("/static/{version}/*", views.ServeAsset)
-	r.Get("/", s.visit(s.serveMap))
+	r.Get("/", s.visit(s.serveFront))
+	r.Get("/kiosk", s.visit(s.serveKioskMenu))
 	r.Get("/lessons/{lesson:[^_].*}", s.ofLesson(resumeLesson))
 	r.Get("/lessons/{lesson:[^_].*}/{step}", s.visit(s.serveStep))
 	r.Get("/finished/{lesson:[^_].*}", s.ofLesson(serveEnding))
+	r.Route("/desk/{lesson}", s.routeDesk)
+	r.Route("/embed", s.routeWidget)
+	r.Get("/embed.js", views.ServeLoader)
+	r.Route("/continue/{guest}/{lesson}/{step}", s.routeHandover)
+
+	r = r.With(s.notAtKiosk)
 	r.Get("/playground", s.visit(s.servePlayground))
 	r.Get("/glossary", s.visit(serveGlossary))
 	r.Get("/cheat-sheet", s.visit(serveCheatSheet))
-	r.Route("/desk/{lesson}", s.routeDesk)
+	r.Get("/share/{lesson:[^_].*}/{step}", s.visit(s.serveSnippet))
 	r.Route("/exam", s.routeExam)
 	r.Route("/review", s.routeReview)
 	r.Route("/progress", s.routeProgress)
+	r.Route("/join", s.routeJoin)
+	r.Route("/class", s.routeClass)
+	r.Route("/teach", s.routeTeach)
 }
 
 // SetCourse serves another course from now on. Learners keep their places, files and clusters in the lessons that it changes.
 func (s *Server) SetCourse(course *lessons.Course) {
 	outline := s.use(course)
-	s.warming.Go(func() { s.warm(outline) })
+	s.chores.Go(func() { s.warm(outline) })
 }
 
 func (s *Server) use(course *lessons.Course) *play.Course {
@@ -108,6 +129,7 @@ func (s *Server) use(course *lessons.Course) *play.Course {
 	course.Describe(outline)
 	s.course.Store(outline)
 	s.learners.Follow(outline)
+	s.guests.Follow(outline)
 	return outline
 }
 
@@ -117,11 +139,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.Se
 // Close ends every socket, and saves every cluster.
 func (s *Server) Close() {
 	s.close()
+	s.chores.Wait()
+	s.guests.Close()
 	s.learners.Close()
 	if err := s.store.Close(); err != nil {
 		slog.Error("the database could not be closed", "error", err)
 	}
-	s.warming.Wait()
 }
 
 // warm builds each step's starting cluster before a visitor has to wait for it.
@@ -139,9 +162,10 @@ func (s *Server) warm(course *play.Course) {
 }
 
 const (
-	contentPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-	// labPolicy is for pages with xterm.js and CodeMirror, which write style elements of their own.
-	labPolicy = contentPolicy + "; style-src 'self' 'unsafe-inline'"
+	ownContent    = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'"
+	contentPolicy = ownContent + "; frame-ancestors 'none'"
+	// labStyles is added for pages with xterm.js and CodeMirror, which write style elements of their own.
+	labStyles = "; style-src 'self' 'unsafe-inline'"
 )
 
 func secureHeaders(next http.Handler) http.Handler {

@@ -4,10 +4,13 @@ import (
 	"compress/gzip"
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/http/cookiejar"
 	"net/http/httptest"
+	"net/netip"
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -64,14 +67,18 @@ func listen(t testing.TB, handler http.Handler) string {
 	return site.URL
 }
 
+func tcpAddr(address string) *net.TCPAddr {
+	return net.TCPAddrFromAddrPort(netip.MustParseAddrPort(address))
+}
+
 // visitor is a browser with cookies and no JavaScript.
 type visitor struct {
-	t      *testing.T
+	t      testing.TB
 	site   string
 	client *http.Client
 }
 
-func newVisitor(t *testing.T, site string) visitor {
+func newVisitor(t testing.TB, site string) visitor {
 	jar, err := cookiejar.New(nil)
 	must(t, err)
 	transport := &http.Transport{}
@@ -106,7 +113,7 @@ func (v visitor) request(method, path, body string, header ...string) reply {
 
 type socket struct {
 	*websocket.Conn
-	t    *testing.T
+	t    testing.TB
 	step string
 }
 
@@ -114,11 +121,18 @@ func (v visitor) connect(step string) socket { return v.connectTo("tour", step) 
 
 func (v visitor) connectTo(lesson, step string) socket {
 	v.t.Helper()
-	conn, _, err := websocket.Dial(v.t.Context(), v.site+"/live/"+lesson+"/"+step, &websocket.DialOptions{HTTPClient: v.client}) //nolint:bodyclose // Dial owns the body.
+	s := v.dial("/live/" + lesson + "/" + step)
+	s.step, _, _ = strings.Cut(step, "?")
+	return s
+}
+
+func (v visitor) dial(path string) socket {
+	v.t.Helper()
+	conn, _, err := websocket.Dial(v.t.Context(), v.site+path, &websocket.DialOptions{HTTPClient: v.client}) //nolint:bodyclose // Dial owns the body.
 	must(v.t, err)
 	conn.SetReadLimit(-1)
 	v.t.Cleanup(func() { _ = conn.CloseNow() })
-	return socket{conn, v.t, step}
+	return socket{Conn: conn, t: v.t}
 }
 
 func (s socket) send(do, item string) {
@@ -130,12 +144,12 @@ func (s socket) await(text string) string {
 	s.t.Helper()
 	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
 	defer cancel()
-	for {
+	for whole := ""; ; {
 		var next update
 		if err := wsjson.Read(ctx, s.Conn, &next); err != nil {
-			s.t.Fatalf("waiting for %q: %v", text, err)
+			s.t.Fatalf("waiting for %q: %v\nThe last update was:\n%.2000s", text, err, whole)
 		}
-		if whole := strings.Join(append(next.Fragments, next.URL, next.Say, next.Notice, "load "+next.Load), "\n"); strings.Contains(whole, text) {
+		if whole = strings.Join(append(next.Fragments, next.URL, next.Say, next.Notice, "load "+next.Load), "\n"); strings.Contains(whole, text) {
 			return whole
 		}
 	}
@@ -149,6 +163,14 @@ func podsIn(html string) string {
 		names = append(names, match[1])
 	}
 	return strings.Join(names, " ")
+}
+
+func liveHeap() float64 {
+	runtime.GC()
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc + stats.StackInuse)
 }
 
 func TestURLs(t *testing.T) {

@@ -12,16 +12,20 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/httprate"
 
 	"oplab/internal/play"
 	"oplab/web/internal/live"
+	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )
 
 const (
 	cookieName     = "oplab"
 	cookieLifetime = 365 * 24 * 60 * 60
-	maxFormBytes   = 4 << 10
+	maxFormBytes   = 8 << 10
+	// guestIDLength is in hex digits: too many to guess, and few enough for a QR code that scans easily.
+	guestIDLength = 24
 )
 
 var tokenPattern = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
@@ -33,6 +37,9 @@ type visit struct {
 	course *play.Course
 	// token and learner are empty for a browser with no cookie.
 	token, learner string
+	// learners is where their sessions are: among the server's learners, or its guests.
+	learners *live.Learners
+	venue    venue
 }
 
 // refusal is an error with a status, and a sentence for the visitor.
@@ -49,12 +56,14 @@ func notFound(format string, args ...any) error {
 
 // visit makes a handler of a function that either answers or returns an error.
 func (s *Server) visit(handle func(*visit) error) http.HandlerFunc {
+	return s.as(s.learnerOrKiosk, handle)
+}
+
+// as is visit with another way to tell who is asking.
+func (s *Server) as(recognise, handle func(*visit) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, course: s.course.Load()}
-		var err error
-		if cookie, _ := r.Cookie(cookieName); cookie != nil && tokenPattern.MatchString(cookie.Value) {
-			err = s.identify(v, cookie.Value)
-		}
+		v := &visit{w: w, r: r, course: s.course.Load(), learners: s.learners, venue: site{}}
+		err := recognise(v)
 		if err == nil {
 			err = handle(v)
 		}
@@ -63,20 +72,49 @@ func (s *Server) visit(handle func(*visit) error) http.HandlerFunc {
 		switch {
 		case err == nil:
 		case isRefusal:
-			problem(w, r, refused.status, refused.message)
+			v.problem(refused.status, refused.message)
 		case isStorage || errors.Is(err, live.ErrFull):
-			problem(w, r, http.StatusServiceUnavailable, err.Error())
+			v.problem(http.StatusServiceUnavailable, err.Error())
 		default:
 			slog.Error("a page could not be prepared", "error", err)
-			problem(w, r, http.StatusInternalServerError, "The lab could not prepare this page. The fault is ours, and it is in the server's log.")
+			v.problem(http.StatusInternalServerError, "The lab could not prepare this page. The fault is ours, and it is in the server's log.")
 		}
 	}
+}
+
+func (s *Server) byCookie(v *visit) error {
+	if token := v.secret(cookieName); token != "" {
+		return s.identify(v, token)
+	}
+	return nil
 }
 
 func (s *Server) identify(v *visit, token string) (err error) {
 	v.token = token
 	v.learner, err = s.store.Learner(token)
+	if c := s.classes.Of(v.learner); c != nil {
+		v.venue = &classroom{class: c, learner: v.learner}
+	}
 	return stored(err)
+}
+
+// asGuest makes a visitor one of whom nothing is saved. A guest's id lets its holder copy their work, but not act as them.
+func (s *Server) asGuest(v *visit, token string, at venue) {
+	v.token, v.learner, v.learners, v.venue = token, store.Digest("guest " + token)[:guestIDLength], s.guests, at
+}
+
+// secret returns a cookie's value, if that has the form of a token.
+func (v *visit) secret(name string) string {
+	if cookie, _ := v.r.Cookie(name); cookie != nil && tokenPattern.MatchString(cookie.Value) {
+		return cookie.Value
+	}
+	return ""
+}
+
+// address is what limits are counted by.
+func (v *visit) address() string {
+	host, _, _ := net.SplitHostPort(v.r.RemoteAddr)
+	return httprate.CanonicalizeIP(host)
 }
 
 // stored marks an error as the database's.
@@ -87,25 +125,30 @@ func stored(err error) error {
 	return live.StorageError{Err: err}
 }
 
-// enrol gives a visitor a token if they have none, and renews the cookie.
+// enrol gives a learner a token if they have none, and renews the cookie. It also counts a newcomer against their address.
 func (s *Server) enrol(v *visit) error {
-	if s.learners.Find(v.learner) == nil {
-		if address, _, _ := net.SplitHostPort(v.r.RemoteAddr); s.newcomers.OnLimit(v.w, v.r, address) {
-			return refusal{http.StatusTooManyRequests, fmt.Sprintf("Your address has started %d clusters in a minute, which is the limit. Try again shortly.", maxNewcomers)}
-		}
+	if v.learners.Find(v.learner) == nil && s.newcomers.OnLimit(v.w, v.r, v.address()) {
+		return refusal{http.StatusTooManyRequests, fmt.Sprintf("Your address has started %d clusters in a minute, which is the limit. Try again shortly.", maxNewcomers)}
 	}
+	if v.learners == s.guests {
+		return nil
+	}
+	return s.giveToken(v)
+}
+
+func (s *Server) giveToken(v *visit) error {
 	if v.token == "" {
 		if err := s.identify(v, rand.Text()); err != nil {
 			return err
 		}
 	}
-	v.setCookie(v.token, cookieLifetime)
+	v.setCookie(cookieName, "/", v.token, cookieLifetime)
 	return nil
 }
 
-func (v *visit) setCookie(token string, lifetime int) {
+func (v *visit) setCookie(name, path, value string, lifetime int) {
 	http.SetCookie(v.w, &http.Cookie{
-		Name: cookieName, Value: token, Path: "/", MaxAge: lifetime, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: v.r.TLS != nil,
+		Name: name, Value: value, Path: path, MaxAge: lifetime, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: v.r.TLS != nil,
 	})
 }
 
@@ -117,8 +160,16 @@ func (v *visit) field(name string) string {
 	return v.r.FormValue(name)
 }
 
+// show sends a page that has no cluster. In a class, it comes with the class's bar.
 func (v *visit) show(page templ.Component) error {
-	send(v.w, http.StatusOK, render(v.r, page))
+	if seat := v.seat(); seat != nil {
+		page = views.InClass(seat, page)
+	}
+	return v.showAlone(http.StatusOK, page)
+}
+
+func (v *visit) showAlone(status int, page templ.Component) error {
+	send(v.w, status, v.render(page))
 	return nil
 }
 
@@ -128,14 +179,20 @@ func (v *visit) goTo(path string) error {
 	return nil
 }
 
-func problem(w http.ResponseWriter, r *http.Request, status int, message string) {
-	send(w, status, render(r, views.Problem(status, message)))
+func (v *visit) problem(status int, message string) {
+	if v.atKiosk() {
+		v.w.Header().Set("Refresh", "10; url=/") // Nobody is there to press anything.
+	}
+	send(v.w, status, v.render(views.Problem(status, message)))
 }
 
-func render(r *http.Request, component templ.Component) []byte {
+func (v *visit) render(component templ.Component) []byte {
 	var html bytes.Buffer
-	if err := component.Render(r.Context(), &html); err != nil && r.Context().Err() == nil {
-		slog.Error("a page could not be drawn", "route", chi.RouteContext(r.Context()).RoutePattern(), "error", err)
+	if err := component.Render(v.r.Context(), &html); err != nil && v.r.Context().Err() == nil {
+		slog.Error("a page could not be drawn", "route", chi.RouteContext(v.r.Context()).RoutePattern(), "error", err)
+	}
+	if v.atKiosk() {
+		return withoutLinksOut(html.Bytes())
 	}
 	return html.Bytes()
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -119,6 +120,49 @@ func TestALabSurvivesKill9(t *testing.T) {
 	server.shows("lessons/mine", "The second")
 	server.shows("finished/mine", "1 step left")
 	server.enter(`kubectl rollout status deployment/web && echo "$(cat notes.txt)-$(kubectl get pods -o name | wc -l)"`, "kept-2")
+}
+
+func TestAServerThatOthersReachTakesATeacherKey(t *testing.T) {
+	create := func(server running, key string) int {
+		response, err := server.client.PostForm(server.site+"teach", url.Values{"lesson": {"tour"}, "key": {key}})
+		succeed(t, err)
+		succeed(t, response.Body.Close())
+		return response.StatusCode
+	}
+	check := func(server running, key string) {
+		t.Helper()
+		if without, with := create(server, ""), create(server, key); with != http.StatusOK || (without == http.StatusOK) != (key == "") {
+			t.Errorf("with the key %q it answers %d, and without it %d", key, with, without)
+		}
+		succeed(t, server.Process.Kill())
+	}
+	jar, _ := cookiejar.New(nil)
+	check(start(t, jar, "--data", t.TempDir()), "")
+	server := start(t, jar, "--data", t.TempDir(), "--url", "https://lab.example")
+	_, printed, _ := strings.Cut(server.logs("To teach a class"), "give the key ")
+	check(server, printed)
+	t.Setenv(teacherKeyVariable, "from the environment")
+	check(start(t, jar, "--data", t.TempDir()), "from the environment")
+	check(start(t, jar, "--data", t.TempDir(), "--teacher-key", "from a flag"), "from a flag")
+}
+
+func TestServingFlagsSayWhatIsWrong(t *testing.T) {
+	for flags, want := range map[string]string{
+		"--kiosk-idle=5s":                        "need --kiosk",
+		"--kiosk|--kiosk-idle=0s":                "takes a time",
+		"--kiosk|--kiosk-lessons=tour, nowhere":  `no lesson called "nowhere"`,
+		"--embed-origins=":                       "at least one site",
+		"--embed-origins=docs.example":           "write a scheme and a host",
+		"--embed-origins=https://a.example; b *": "cannot be an embed origin",
+		"--url=https://lab.example/path":         "with no path",
+	} {
+		cmd := newCommand()
+		cmd.SetArgs(append(strings.Split(flags, "|"), "--addr=127.0.0.1:0", "--data="+t.TempDir()))
+		cmd.SetErr(io.Discard)
+		if err := cmd.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", flags, err, want)
+		}
+	}
 }
 
 func TestLessonsReloadOnSave(t *testing.T) {

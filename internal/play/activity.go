@@ -95,6 +95,11 @@ func (p *Prediction) Option(id string) *Option {
 	return nil
 }
 
+// Right returns the option that is. A lesson that has loaded has one.
+func (p *Prediction) Right() *Option {
+	return &p.Options[slices.IndexFunc(p.Options, func(o Option) bool { return o.Right })]
+}
+
 // Control has the learner do a controller's job. Each round disturbs the cluster, and lasts
 // until the learner rightly says that there is nothing to do.
 type Control struct {

@@ -11,6 +11,8 @@ import (
 const (
 	PlaygroundID = "_playground"
 	ExamID       = "_exam"
+	SandboxID    = "_sandbox"
+	ShowcaseID   = "_showcase"
 )
 
 // Course is course.yaml, with its lessons and glossary.
@@ -20,6 +22,10 @@ type Course struct {
 	Glossary map[string]Term `yaml:"-"`
 	// Playground is a lab with no tasks.
 	Playground *Lesson `yaml:"-"`
+	// Sandbox is the playground as a widget has it, and Showcase is what an idle kiosk plays.
+	Sandbox, Showcase *Lesson `yaml:"-"`
+	// Drills are the faults that a teacher can choose from.
+	Drills []Drill `yaml:"-"`
 	// Exam is nil in a course that has none.
 	Exam *Exam `yaml:"-"`
 }
@@ -78,6 +84,16 @@ type Offer struct {
 	Try     []string `yaml:"try"`
 }
 
+// Drill is a fault that can befall any cluster.
+type Drill struct {
+	ID    string `yaml:"id"`
+	Title string `yaml:"title"`
+	// Symptom is all that the learner is told, and Repair is for the teacher.
+	Symptom string `yaml:"symptom"`
+	Repair  string `yaml:"repair"`
+	Run     Script `yaml:"run"`
+}
+
 // Question comes back in the review. One with no wrong answers is answered from memory.
 type Question struct {
 	ID    Word    `yaml:"id"`
@@ -112,7 +128,7 @@ func (c *Course) Lessons() (all []*Lesson) {
 
 // Lesson returns the lesson with an ID, or nil.
 func (c *Course) Lesson(id string) *Lesson {
-	all := append(c.Lessons(), c.Playground)
+	all := append(c.Lessons(), c.Playground, c.Sandbox, c.Showcase)
 	if c.Exam != nil {
 		all = append(all, c.Exam.Lesson)
 	}
@@ -130,6 +146,11 @@ func (l *Lesson) StepIndex(id string) int {
 // HasLab reports whether any step is a lab.
 func (l *Lesson) HasLab() bool {
 	return slices.ContainsFunc(l.Steps, func(s *Step) bool { return s.Lab != nil })
+}
+
+// NeedsTyping reports whether any step has a terminal, or a field for an answer.
+func (l *Lesson) NeedsTyping() bool {
+	return slices.ContainsFunc(l.Steps, func(s *Step) bool { return s.Lab != nil || slices.ContainsFunc(s.Goals, Goal.Asks) })
 }
 
 // Reminders returns the commands that the lesson puts on the cheat sheet.

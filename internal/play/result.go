@@ -37,17 +37,22 @@ func (r *Result) Printed() string {
 	return text.String()
 }
 
-// Gist returns the root cause in a failed line's last error: Go wraps errors from left to right.
+// Gist returns the root cause in a failed line's last error.
 func (r *Result) Gist() string {
 	for _, part := range slices.Backward(r.Output) {
 		if part.Stream == Stderr {
-			// A list of errors starts on the line after a colon.
-			line, _, _ := strings.Cut(strings.Replace(strings.TrimSpace(part.Text), ": \n* ", ": ", 1), "\n")
-			causes := strings.Split(line, ": ")
-			return causes[len(causes)-1]
+			return Gist(part.Text)
 		}
 	}
 	return "it printed no error"
+}
+
+// Gist returns the root cause in an error's text: Go wraps errors from left to right.
+func Gist(stderr string) string {
+	// A list of errors starts on the line after a colon.
+	line, _, _ := strings.Cut(strings.Replace(strings.TrimSpace(stderr), ": \n* ", ": ", 1), "\n")
+	causes := strings.Split(line, ": ")
+	return causes[len(causes)-1]
 }
 
 // Output is a stretch of a transcript.

@@ -28,6 +28,8 @@ type Run interface {
 	// Wrote takes in what a lab's terminal and editor have done to the cluster and the files. If the cluster
 	// has changed, Wrote reports true, and the journal gives line as the cause unless it is empty.
 	Wrote(line string) bool
+	// Disturb runs a line that the learner is not shown, and reports whether it has changed the cluster. It must not wait.
+	Disturb(Script) bool
 	// React lets the controllers do all that is due now, with no pause to show it.
 	React()
 	// SetPace holds until it is called again.

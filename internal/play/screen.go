@@ -23,8 +23,16 @@ type Screen struct {
 	Playing *Playing
 	// Said is for a screen reader.
 	Said Announcement
+	// Failure is the latest of the lesson's own lines to have failed.
+	Failure Failure
 	// Sitting is nil outside an exam.
 	Sitting *Sitting
+}
+
+// Failure is the gist of an error. Seq counts all that there have been.
+type Failure struct {
+	Seq  int
+	Gist string
 }
 
 // announcementLines is how many lines an Announcement keeps.

@@ -23,10 +23,25 @@ func Name(names []string, noun string) string {
 }
 
 // Or returns "a, b or c".
-func Or(choices []string) string {
-	last := len(choices) - 1
+func Or(choices []string) string { return list(choices, " or ") }
+
+// And returns "a, b and c".
+func And(items []string) string { return list(items, " and ") }
+
+func list(items []string, beforeLast string) string {
+	last := len(items) - 1
 	if last < 1 {
-		return strings.Join(choices, "")
+		return strings.Join(items, "")
 	}
-	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+	return strings.Join(items[:last], ", ") + beforeLast + items[last]
+}
+
+// Cut returns text of at most so many characters, and an ellipsis if there were more.
+func Cut(text string, limit int) string {
+	for at := range text {
+		if limit--; limit < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
 }

@@ -43,3 +43,13 @@ export function make(tag, properties, ...children) {
 export function closest(target, selector) {
   return target instanceof Element ? target.closest(selector) : null;
 }
+
+/** Returns what each request of this page must carry in its query. A widget has no cookie to say who it is. */
+export function pageQuery() {
+  return document.querySelector("main")?.dataset.query ?? "";
+}
+
+/** Reports false in a widget whose reader is elsewhere on the page, since focusing would pull them back. */
+export function mayFocus() {
+  return window === top || document.hasFocus();
+}

@@ -8,7 +8,7 @@
  */
 
 /**
- * web/socket.go has the same type.
+ * web/stream.go has the same type.
  * @typedef {object} Update
  * @property {string[]} [fragments]
  * @property {string} [url]
@@ -27,13 +27,14 @@ const POLICY_VIOLATION = 1008;
  * Connects, and connects again whenever the connection drops.
  * @param {object} page
  * @param {() => string} page.path
+ * @param {Promise<unknown>} [page.after] Nothing is opened until this resolves.
  * @param {(update: Update) => void} page.onUpdate
  * @param {(problem: string | null) => void} page.onStatus Gets null once connected.
  * @returns {(message: object) => boolean} Sends a message. While disconnected, it is dropped, and the
  *   result is false: the cluster may have moved on by the time that it could be sent.
  */
-export function connect({ path, onUpdate, onStatus }) {
-  /** @type {WebSocket} */
+export function connect({ path, after, onUpdate, onStatus }) {
+  /** @type {WebSocket | undefined} */
   let socket;
   let retry = FIRST_RETRY_MS;
   /** @type {string[] | null} What the learner did before the first connection opened. */
@@ -45,12 +46,16 @@ export function connect({ path, onUpdate, onStatus }) {
     socket = new WebSocket(url);
     socket.onopen = () => {
       onStatus(null);
-      for (const message of early ?? []) socket.send(message);
+      for (const message of early ?? []) socket?.send(message);
       early = null;
     };
     socket.onmessage = (event) => {
       retry = FIRST_RETRY_MS;
-      onUpdate(JSON.parse(event.data));
+      /** @type {Update} */
+      const update = JSON.parse(event.data);
+      if (!update.load) return onUpdate(update);
+      if (socket) socket.onclose = null;
+      location.replace(update.load);
     };
     socket.onclose = (event) => {
       early = null;
@@ -60,11 +65,11 @@ export function connect({ path, onUpdate, onStatus }) {
       retry = Math.min(2 * retry, LAST_RETRY_MS);
     };
   }
-  open();
+  Promise.resolve(after).then(open);
 
   return (message) => {
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
     else early?.push(JSON.stringify(message));
-    return socket.readyState === WebSocket.OPEN || early !== null;
+    return socket?.readyState === WebSocket.OPEN || early !== null;
   };
 }

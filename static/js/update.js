@@ -1,6 +1,7 @@
 // Applies an update from the server, and keeps the learner's place through it.
 
-import { all, byId } from "./dom.js";
+import { all, byId, mayFocus } from "./dom.js";
+import { obeyPause } from "./live.js";
 import { notify, say } from "./messages.js";
 import { morph } from "./morph.js";
 import { remember } from "./motion.js";
@@ -14,8 +15,11 @@ export function expectAnotherStep() {
   leaving = true;
 }
 
-/** @param {import("./socket.js").Update} update */
-export function apply(update) {
+/**
+ * @param {import("./socket.js").Update} update
+ * @param {(url: string) => void} [moved]
+ */
+export function apply(update, moved) {
   const story = byId("story");
   const step = story.dataset.step;
   const revealed = new Map(all("[data-reveal]").map((element) => [element.id, element.dataset.reveal]));
@@ -27,19 +31,20 @@ export function apply(update) {
   }
   for (const html of update.fragments ?? []) morph(html);
   restoreSorting();
+  obeyPause();
   drawWires();
 
   if (story.dataset.step === step) {
     animate();
-    if (document.activeElement === document.body) refocus(focused);
+    if (document.activeElement === document.body && mayFocus()) refocus(focused);
     reveal(all("[data-reveal]").filter(({ id, dataset }) => dataset.reveal && dataset.reveal !== revealed.get(id)));
   } else {
     if (!leaving) notify("Another tab has moved this lesson to a different step.");
     leaving = false;
     story.scrollTop = 0;
-    byId("title").focus();
+    if (mayFocus()) byId("title").focus();
     // After the browser's Back or Forward, the address is right already.
-    if (update.url !== location.pathname) history.pushState(null, "", update.url);
+    if (update.url && update.url !== location.pathname) moved?.(update.url);
   }
 
   if (update.title) document.title = update.title;

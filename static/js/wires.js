@@ -1,46 +1,36 @@
 // Draws the lines that depend on the layout: from an owner to its pods, and from an operator to the pod it runs as.
 
 import { all, byId } from "./dom.js";
+import { boxOf, cableAlong, draw, path } from "./strokes.js";
+import { cableAcross, ownershipAcross } from "./wires-across.js";
 
-const SVG = "http://www.w3.org/2000/svg";
-const compactStyles = /** @type {HTMLLinkElement} */ (byId("compact"));
-let compact = matchMedia(compactStyles.media);
+const compactStyles = /** @type {HTMLLinkElement | null} */ (document.getElementById("compact"));
+/** A page with a board, and no such link, always has the compact one. */
+let compact = matchMedia(compactStyles?.media ?? "all");
 
-/** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
+/** @typedef {import("./strokes.js").Box} Box */
 
 /** Draws the wires afresh, if the page has a board. */
 export function drawWires() {
   // A lab's board is a narrow column on any screen.
-  const media = byId("bench").matches(".lab") ? "all" : (compactStyles.dataset.small ?? "");
-  if (media !== compactStyles.media) {
+  const media = document.querySelector("#bench.lab") ? "all" : (compactStyles?.dataset.small ?? "");
+  if (compactStyles && media !== compactStyles.media) {
     compactStyles.media = media;
     compact = matchMedia(media);
   }
   const wires = document.getElementById("wires");
   if (!wires) return;
+  const [owns, runs] =
+    getComputedStyle(byId("board")).display === "grid" ? [ownershipAcross, cableAcross] : [ownership, cable];
   const shown = (/** @type {string} */ selector) => all(selector).filter((element) => element.offsetWidth > 0);
   wires.replaceChildren(
     ...shown('[data-owner]:not([data-owner=""])').flatMap((sheet) =>
-      ownership(sheet, shown(`.pod:not(.runs)[data-lane="${sheet.dataset.owner}"]`)),
+      owns(sheet, shown(`.pod:not(.runs)[data-lane="${sheet.dataset.owner}"]`)),
     ),
     ...shown(".controller").flatMap((controller) =>
-      shown(`.pod.runs[data-lane="${controller.dataset.runs}"]`).flatMap((pod) => cable(controller, pod)),
+      shown(`.pod.runs[data-lane="${controller.dataset.runs}"]`).flatMap((pod) => runs(controller, pod)),
     ),
   );
-}
-
-/**
- * Returns where an element rests on the board, whatever animation it is in.
- * @param {HTMLElement} element
- * @returns {Box}
- */
-function boxOf(element) {
-  let [left, top] = [0, 0];
-  for (let at = element; at.id !== "board" && at.offsetParent instanceof HTMLElement; at = at.offsetParent) {
-    left += at.offsetLeft;
-    top += at.offsetTop;
-  }
-  return { left, top, right: left + element.offsetWidth, bottom: top + element.offsetHeight };
 }
 
 /**
@@ -100,30 +90,7 @@ function cable(controller, pod) {
   const y = (from.top + from.bottom) / 2;
   const route =
     x < from.right + 20 ? `M${Math.min(x, from.right - 24)} ${y}` : `M${from.right} ${y}H${x - 16}q16 0 16 16`;
-  const off = pod.matches(".running") && !controller.matches(".stopped") ? "" : " off";
-  const parts = ["casing", "cable"].map((part) => path(part + off, `${route}V${to.top}`));
+  const parts = cableAlong(controller, pod, `${route}V${to.top}`);
   const labelX = Math.min(x, x < from.right + 20 ? from.right - 24 : x) - 12;
   return [...parts, draw("text", { x: labelX, y: from.bottom + 21, "text-anchor": "end" }, "runs as this pod")];
-}
-
-/**
- * @param {string} classes
- * @param {string} d
- * @returns {Element}
- */
-function path(classes, d) {
-  return draw("path", { class: classes, d });
-}
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {string} [text]
- * @returns {Element}
- */
-function draw(tag, attributes, text = "") {
-  const element = document.createElementNS(SVG, tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.textContent = text;
-  return element;
 }

@@ -1,6 +1,6 @@
 // Keeps the editor's tabs, and what is not yet saved in them, through a reload.
 
-import { byId } from "../dom.js";
+import { byId, pageQuery } from "../dom.js";
 
 /**
  * @typedef {object} Drafts
@@ -10,9 +10,12 @@ import { byId } from "../dom.js";
  */
 
 const key = () => `drafts:${byId("story").dataset.lesson}`;
+/** A widget starts afresh at each load, and may share the page with another of the same lesson. */
+const inWidget = () => pageQuery() !== "";
 
 /** @returns {Drafts} */
 export function recallDrafts() {
+  if (inWidget()) return { tabs: [], offered: [] };
   try {
     return { tabs: [], offered: [], ...JSON.parse(sessionStorage.getItem(key()) ?? "{}") };
   } catch {
@@ -25,6 +28,7 @@ export function recallDrafts() {
  * @param {Drafts} drafts
  */
 export function keepDrafts(drafts) {
+  if (inWidget()) return true;
   try {
     sessionStorage.setItem(key(), JSON.stringify(drafts));
     return true;

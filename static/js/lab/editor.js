@@ -1,6 +1,6 @@
 // The editor's tabs: which files are open, saving and applying them, and the commands that wait on them.
 
-import { byId } from "../dom.js";
+import { byId, mayFocus } from "../dom.js";
 import { notify, say } from "../messages.js";
 import { Buffer } from "./buffer.js";
 import { Checker } from "./checker.js";
@@ -177,7 +177,7 @@ export class Editor {
   async #edit(path) {
     this.#show(await this.#load(path));
     bringForward("editor");
-    this.#code.view.focus();
+    if (mayFocus()) this.#code.view.focus();
   }
 
   #waiter() {
@@ -240,7 +240,7 @@ export class Editor {
       this.#close(buffer);
     }
     if (waiter || !this.#front) this.#terminals.focus();
-    else this.#code.view.focus();
+    else if (mayFocus()) this.#code.view.focus();
   }
 
   /** @param {Buffer} buffer */

@@ -1,6 +1,6 @@
 // The line that is being typed in a terminal. The server hears of it only at Enter, Tab or a control key.
 
-import { make } from "../dom.js";
+import { make, mayFocus } from "../dom.js";
 import { notify, say } from "../messages.js";
 import { History } from "./history.js";
 import { ask } from "./protocol.js";
@@ -52,7 +52,7 @@ export class Line {
   }
 
   focus() {
-    this.#field.focus({ preventScroll: true });
+    if (mayFocus()) this.#field.focus({ preventScroll: true });
   }
 
   /** @param {import("./protocol.js").TerminalUpdate} update */

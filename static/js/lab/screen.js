@@ -2,7 +2,8 @@
 
 import { FitAddon, Terminal } from "../../bundles/xterm.js";
 import { make } from "../dom.js";
-import { darkScheme, terminalTheme } from "./theme.js";
+import { darkScheme } from "../scheme.js";
+import { terminalTheme } from "./theme.js";
 
 const SCROLLBACK_LINES = 5000;
 /** A screen reader's copy keeps this many pieces of output, and the end of each. */

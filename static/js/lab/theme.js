@@ -1,7 +1,5 @@
 // The page's colours, for the terminal.
 
-export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
-
 /**
  * xterm.js cannot use CSS variables, so this reads them.
  * @param {HTMLElement} element

@@ -27,7 +27,7 @@ var (
 type Desk struct {
 	shells   console.Desk
 	starting func(line string)
-	wrote    func()
+	wrote    func(stderr string)
 	lines    sync.WaitGroup
 	// checker is the editor's shell. Whoever has taken it from the channel may use it.
 	checker chan console.Shell
@@ -47,8 +47,8 @@ type Desk struct {
 }
 
 // New returns a desk with one terminal. It calls starting just before each line runs,
-// and wrote after each line or save, which may have changed the files.
-func New(shells console.Desk, starting func(line string), wrote func()) *Desk {
+// and wrote after each line or save, which may have changed the files. stderr is empty unless a line has failed.
+func New(shells console.Desk, starting func(line string), wrote func(stderr string)) *Desk {
 	d := &Desk{shells: shells, starting: starting, wrote: wrote, changed: make(chan struct{}), checker: make(chan console.Shell, 1)}
 	d.checker <- shells.Open()
 	d.open()

@@ -58,7 +58,7 @@ type page struct {
 
 func atDesk(t *testing.T, test func(*page)) {
 	synctest.Test(t, func(t *testing.T) {
-		d := New(toyShells{memfs.New()}, func(string) {}, func() {})
+		d := New(toyShells{memfs.New()}, func(string) {}, func(string) {})
 		defer d.Close()
 		d.Prepare(&play.Lab{}, nil)
 		test(openPage(t, d))

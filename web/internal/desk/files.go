@@ -69,7 +69,7 @@ func (d *Desk) Read(name string) (data []byte, version string, err error) {
 // Save writes a file, and returns its new version. If the file exists and is not
 // the version replaces, nothing is written, and the error is [ErrChanged].
 func (d *Desk) Save(name string, data []byte, replaces string) (version string, err error) {
-	defer d.wrote()
+	defer d.wrote("")
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	defer d.publish()

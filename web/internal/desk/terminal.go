@@ -80,11 +80,15 @@ func (t *terminal) enter(text string) {
 func (t *terminal) run(ctx context.Context, text string, columns int) {
 	t.desk.starting(text)
 	stderr := &output{terminal: t}
-	_, err := t.shell.Run(ctx, console.Line{
+	status, err := t.shell.Run(ctx, console.Line{
 		Text: text, Typed: true, Columns: columns, Edit: t.edit,
 		Stdin: input{ctx, t}, Stdout: &output{terminal: t}, Stderr: stderr,
 	})
-	t.desk.wrote()
+	failure := ""
+	if status != 0 && ctx.Err() == nil {
+		failure = string(stderr.latest)
+	}
+	t.desk.wrote(failure)
 	dir := t.shell.Dir()
 	leaver, canExit := t.shell.(interface{ Exited() bool })
 	exited := err == nil && canExit && leaver.Exited()

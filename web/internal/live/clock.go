@@ -1,6 +1,10 @@
 package live
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
 // The intents that work the clock. For Speed, Item is a key of [Speeds].
 const (
@@ -13,7 +17,9 @@ const (
 // Speeds maps the names of speeds to how much faster than normal they are.
 var Speeds = map[string]float64{"0.5": 0.5, "1": 1, "4": 4}
 
-func (s *Session) running() bool { return len(s.watchers) > 0 && (!s.clock.Paused || s.stepping) }
+func (s *Session) running() bool {
+	return (!s.clock.Paused || s.stepping) && slices.Contains(slices.Collect(maps.Values(s.watchers)), true)
+}
 
 // catchUp lets the time that the learner spent looking pass in the cluster too.
 func (s *Session) catchUp() {

@@ -48,6 +48,7 @@ func (s *Session) keep(byLearner bool) {
 		return
 	}
 	screen := s.run.Screen()
+	s.trouble.follow(screen)
 	now, wait := milestone{screen.Step, screen.Busy, screen.Done}, saveLater
 	if byLearner || now != k.seen {
 		k.seen, k.changed, wait = now, time.Now(), saveSoon
@@ -114,5 +115,9 @@ func (s *Session) capture() (store.Place, any) {
 
 func (s *Session) place() store.Place {
 	screen := s.run.Screen()
-	return store.Place{Step: screen.Step.ID.Value, Finished: maps.Clone(screen.Finished), Missed: maps.Clone(screen.Missed), Visited: s.keeper.changed}
+	place := store.Place{Step: screen.Step.ID.Value, Finished: maps.Clone(screen.Finished), Missed: maps.Clone(screen.Missed)}
+	if s.keeper != nil {
+		place.Visited = s.keeper.changed
+	}
+	return place
 }

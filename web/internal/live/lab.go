@@ -1,6 +1,7 @@
 package live
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -38,7 +39,7 @@ type lab struct {
 
 func (s *Session) openLab(newDesk func(shell.World, *memfs.FS) console.Desk) {
 	l := &lab{session: s, waiters: map[*waiter]bool{}}
-	s.lab, l.desk = l, desk.New(newDesk(l, s.run.Home()), l.Starting, l.Wrote)
+	s.lab, l.desk = l, desk.New(newDesk(l, s.run.Home()), l.Starting, l.ended)
 	l.follow()
 }
 
@@ -101,3 +102,12 @@ func (l *lab) Starting(line string) {
 		l.line = first
 	})
 }
+
+// ended is told of each line and save, with the errors of a line that has failed.
+func (l *lab) ended(stderr string) {
+	l.change(func() {
+		l.session.trouble.meet(l.session.run.Screen(), play.Gist(warnings.ReplaceAllString(stderr, "")))
+	})
+}
+
+var warnings = regexp.MustCompile(`(?m)^Warning: .*$`)

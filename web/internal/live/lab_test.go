@@ -54,10 +54,10 @@ func inPlayground(t *testing.T, test func(bench)) {
 		t.Fatal(err)
 	}
 	synctest.Test(t, func(t *testing.T) {
-		s := newSession(run)
+		s := NewSession(run)
 		s.openLab(func(_ shell.World, files *memfs.FS) console.Desk { return sleepers{files: files} })
-		defer s.close()
-		_, leave, _ := s.Watch()
+		defer s.Close()
+		leave, _ := s.Watch(NewBell())
 		test(bench{s, t, leave})
 	})
 }
@@ -186,7 +186,7 @@ func TestLinesEndWithTheirClusterOrTheirLearner(t *testing.T) {
 		busyAfter("a reset", func() { b.do(play.Reset) }, false)
 		busyAfter("a reload", func() {
 			b.leave()
-			_, b.leave, _ = b.Watch()
+			b.leave, _ = b.Watch(NewBell())
 			time.Sleep(2 * abandonAfter)
 		}, true)
 		busyAfter("leaving", func() {

@@ -12,15 +12,17 @@ import (
 	"oplab/web/internal/store"
 )
 
-// forgetAfter is how long a learner with no page open stays in memory.
-const forgetAfter = time.Hour
+// How long a learner, and a guest, with no page open stays in memory.
+const forgetLearnerAfter, forgetGuestAfter = time.Hour, 10 * time.Minute
 
 // ErrFull means that every learner in memory has a page open.
 var ErrFull = errors.New("The lab is full at the moment. Try again in a few minutes.")
 
 // Learners holds the sessions that are in memory, and opens the others from the store.
 type Learners struct {
-	limit   int
+	limit       int
+	forgetAfter time.Duration
+	// store is nil for guests.
 	store   *store.Store
 	workers *shell.Workers
 
@@ -38,7 +40,19 @@ type learner struct {
 
 // NewLearners makes room for a newcomer past the limit by saving and dropping whoever has been away longest.
 func NewLearners(limit int, saved *store.Store) *Learners {
-	return &Learners{limit: limit, store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{}}
+	return &Learners{limit: limit, forgetAfter: forgetLearnerAfter, store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{}}
+}
+
+// Guests returns a place for visitors of whom nothing is saved. It shares l's workers, so it must be closed first.
+func (l *Learners) Guests(limit int) *Learners {
+	return &Learners{limit: limit, forgetAfter: forgetGuestAfter, workers: l.workers, byID: map[string]*list.Element{}}
+}
+
+func (l *Learners) savedPlaces(id string) (map[string]store.Place, error) {
+	if l.store == nil {
+		return map[string]store.Place{}, nil
+	}
+	return l.store.Places(id)
 }
 
 // Find returns a learner's sessions that are in memory, by lesson. It is nil if the learner is not.
@@ -54,7 +68,7 @@ func (l *Learners) Find(id string) map[string]*Session {
 // Places returns how far a learner is in each lesson that they have begun, whether or not that has been saved yet.
 func (l *Learners) Places(id string) (map[string]store.Place, error) {
 	sessions := l.Find(id)
-	places, err := l.store.Places(id)
+	places, err := l.savedPlaces(id)
 	if err != nil {
 		return nil, StorageError{err}
 	}
@@ -91,12 +105,12 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	element := l.byID[id]
-	if session.isClosed() {
+	if session.Closed() {
 		return session, nil // It was dropped a moment ago, so its page will load again.
 	}
 	if element == nil {
 		if !l.makeRoom() {
-			session.close()
+			session.Close()
 			return nil, ErrFull
 		}
 		element = l.byVisit.PushFront(&learner{id: id, sessions: map[string]*Session{}})
@@ -108,9 +122,9 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 	switch current := who.sessions[lesson]; current {
 	case nil, session:
 	case replaces:
-		current.close()
+		current.Close()
 	default:
-		session.close()
+		session.Close()
 		return current, nil
 	}
 	who.sessions[lesson] = session
@@ -122,7 +136,7 @@ func (l *Learners) makeRoom() bool {
 		oldest := l.byVisit.Back()
 		who := oldest.Value.(*learner)
 		switch {
-		case l.byVisit.Len() < l.limit && time.Since(who.seen) < forgetAfter:
+		case l.byVisit.Len() < l.limit && time.Since(who.seen) < l.forgetAfter:
 			return true
 		case who.needed():
 			who.seen = time.Now()
@@ -147,7 +161,7 @@ func (l *Learners) forget(element *list.Element) {
 	who := l.byVisit.Remove(element).(*learner)
 	delete(l.byID, who.id)
 	for _, session := range who.sessions {
-		session.close()
+		session.Close()
 	}
 }
 
@@ -166,6 +180,17 @@ func (l *Learners) Away(change func() error, ids ...string) error {
 	return nil
 }
 
+// Forget saves and drops a learner's sessions, and reports whether there were any.
+func (l *Learners) Forget(id string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	element := l.byID[id]
+	if element != nil {
+		l.forget(element)
+	}
+	return element != nil
+}
+
 // Follow saves and drops the sessions of lessons that are not the course's any more. Their open pages load again.
 func (l *Learners) Follow(course *play.Course) {
 	l.mu.Lock()
@@ -174,7 +199,7 @@ func (l *Learners) Follow(course *play.Course) {
 		maps.DeleteFunc(element.Value.(*learner).sessions, func(id string, session *Session) bool {
 			outdated := session.lesson != course.Lesson(id)
 			if outdated {
-				session.close()
+				session.Close()
 			}
 			return outdated
 		})
@@ -183,7 +208,9 @@ func (l *Learners) Follow(course *play.Course) {
 
 // Close saves and drops everyone, and ends the processes that ran their lines.
 func (l *Learners) Close() {
-	defer l.workers.Close()
+	if l.store != nil {
+		defer l.workers.Close()
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.byVisit.Len() > 0 {

@@ -1,9 +1,11 @@
 package live
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"oplab/internal/play"
 	"oplab/web/internal/store"
@@ -19,8 +21,12 @@ func (e StorageError) Error() string {
 // open makes a session from what the learner saved. If there is nothing, or it cannot be read, begin gives the run.
 func (l *Learners) open(learner string, lesson *play.Lesson, begin func() (play.Run, error)) (*Session, error) {
 	var run play.Run
+	var state []byte
+	var err error
 	notice := ""
-	state, err := l.store.State(learner, lesson.ID)
+	if l.store != nil {
+		state, err = l.store.State(learner, lesson.ID)
+	}
 	switch {
 	case state != nil:
 		run, err = lesson.Resume(state)
@@ -48,20 +54,35 @@ func (l *Learners) open(learner string, lesson *play.Lesson, begin func() (play.
 }
 
 func (l *Learners) sessionOf(learner string, lesson *play.Lesson, run play.Run) (*Session, error) {
-	places, err := l.store.Places(learner)
+	places, err := l.savedPlaces(learner)
 	if err != nil {
 		run.Close()
 		return nil, StorageError{err}
 	}
 	run.Recall(places[lesson.ID].Finished, places[lesson.ID].Missed)
-	session := newSession(run)
+	session := NewSession(run)
 	session.lesson = lesson
-	session.keeper = &keeper{
-		changed: places[lesson.ID].Visited,
-		write:   func(place store.Place, state []byte) error { return l.store.Save(learner, lesson.ID, place, state) },
+	if l.store != nil {
+		session.keeper = &keeper{
+			changed: places[lesson.ID].Visited,
+			write:   func(place store.Place, state []byte) error { return l.store.Save(learner, lesson.ID, place, state) },
+		}
 	}
 	if lesson.HasLab() {
 		session.openLab(l.workers.Desk)
 	}
 	return session, nil
+}
+
+// Adopt saves a copy of a guest's session as a learner's lesson, in the place of what they had of it.
+func (l *Learners) Adopt(learner, lesson string, guest *Session) error {
+	guest.mu.Lock()
+	place, captured := guest.place(), guest.run.Save()
+	guest.mu.Unlock()
+	state, err := json.Marshal(captured)
+	if err != nil {
+		return err
+	}
+	place.Visited = time.Now()
+	return l.Away(func() error { return l.store.Save(learner, lesson, place, state) }, learner)
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"oplab/internal/play"
@@ -37,15 +38,16 @@ type Clock struct {
 type Session struct {
 	lesson *play.Lesson
 	keeper *keeper
-	// closed tells the pages that this session is over.
-	closed chan struct{}
+	closed atomic.Bool
 
 	mu    sync.Mutex
 	run   play.Run
 	clock Clock
 	// stepping runs a paused cluster up to its next natural stop.
 	stepping bool
-	watchers map[chan struct{}]bool
+	// watchers says of each page whether it keeps the clock running.
+	watchers map[Bell]bool
+	trouble  troubles
 
 	timer *time.Timer
 	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
@@ -57,48 +59,48 @@ type Session struct {
 	lab *lab
 }
 
-func newSession(run play.Run) *Session {
-	return &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[chan struct{}]bool{}, closed: make(chan struct{})}
+// NewSession returns a session that has no terminal and is never saved.
+func NewSession(run play.Run) *Session {
+	return &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[Bell]bool{}}
 }
 
-// Watch returns a channel that has a value whenever there is something new to show.
-// A watcher that falls behind is never waited for: it just sees the latest state.
-func (s *Session) Watch() (changed <-chan struct{}, stop func(), err error) {
+// Watch rings a bell whenever there is something new to show, and keeps the clock running until stop is called.
+func (s *Session) Watch(bell Bell) (stop func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.watchers) == maxWatchers {
-		return nil, nil, ErrTooManyTabs
+		return nil, ErrTooManyTabs
 	}
-	watcher := make(chan struct{}, 1)
-	watcher <- struct{}{}
 	s.catchUp()
-	s.watchers[watcher] = true
+	s.watchers[bell] = true
 	s.schedule()
 	s.lab.attended(true)
 	s.keep(true)
-	return watcher, func() {
+	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.watchers, watcher)
+		delete(s.watchers, bell)
 		s.schedule()
 		s.lab.attended(len(s.watchers) > 0)
 	}, nil
 }
 
+// Rest says whether a watcher only looks. The clock stands still while they all do.
+func (s *Session) Rest(bell Bell, resting bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if running, watching := s.watchers[bell]; watching && running == resting {
+		s.catchUp()
+		s.watchers[bell] = !resting
+		s.schedule()
+	}
+}
+
 // InExam reports whether the session is a sitting of the exam.
 func (s *Session) InExam() bool { return s.lesson.ID == play.ExamID }
 
-// Closed is closed when the session has left memory. A page that loads again gets its successor.
-func (s *Session) Closed() <-chan struct{} { return s.closed }
-
-func (s *Session) isClosed() bool {
-	select {
-	case <-s.closed:
-		return true
-	default:
-		return false
-	}
-}
+// Closed reports whether the session has left memory. A page that loads again gets its successor.
+func (s *Session) Closed() bool { return s.closed.Load() }
 
 // Notice returns, once, anything that the learner should know of how the session was opened.
 func (s *Session) Notice() (notice string) {
@@ -119,7 +121,7 @@ func (s *Session) Show(draw func(play.Screen, Clock)) {
 func (s *Session) Do(intent play.Intent) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.isClosed() {
+	if s.Closed() {
 		return errClosed
 	}
 	defer s.publish(true)
@@ -146,6 +148,19 @@ func (s *Session) Do(intent play.Intent) (err error) {
 	return err
 }
 
+// Disturb runs a line on the learner's cluster, and reports whether that has changed it.
+func (s *Session) Disturb(script play.Script) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.Closed() {
+		return false
+	}
+	defer s.publish(true)
+	defer s.survive(new(error))
+	s.catchUp()
+	return s.run.Disturb(script)
+}
+
 func (s *Session) publish(byLearner bool) {
 	s.lab.follow()
 	s.lab.wake()
@@ -155,11 +170,8 @@ func (s *Session) publish(byLearner bool) {
 }
 
 func (s *Session) notify() {
-	for watcher := range s.watchers {
-		select {
-		case watcher <- struct{}{}:
-		default:
-		}
+	for bell := range s.watchers {
+		bell.Ring()
 	}
 }
 
@@ -178,14 +190,16 @@ func (s *Session) needed() bool {
 	return len(s.watchers) > 0 || s.clock.Unsaved != ""
 }
 
-func (s *Session) close() {
+// Close saves and ends the session, and rings its pages. Learners closes those that it holds.
+func (s *Session) Close() {
 	if s.lab != nil {
 		s.lab.desk.Close() // It waits for lines that may need the lock.
 	}
 	s.mu.Lock()
 	s.lab.attended(true)
 	s.stopTimer()
-	clear(s.watchers)
+	pages := s.watchers
+	s.watchers = map[Bell]bool{}
 	if s.keeper != nil {
 		s.keeper.stopped = true
 	}
@@ -194,5 +208,8 @@ func (s *Session) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.run.Close()
-	close(s.closed)
+	s.closed.Store(true)
+	for bell := range pages {
+		bell.Ring()
+	}
 }

@@ -26,7 +26,7 @@ func (m *metronome) Tick() bool {
 func TestTheClockControls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		run := &metronome{left: 100}
-		s := newSession(run)
+		s := NewSession(run)
 		ticksIn := func(what string, d time.Duration, want int) {
 			t.Helper()
 			s.mu.Lock()
@@ -47,7 +47,7 @@ func TestTheClockControls(t *testing.T) {
 		}
 
 		ticksIn("with no page open", time.Minute, 0)
-		_, stop, _ := s.Watch() // It never reads, like a browser that has stalled.
+		stop, _ := s.Watch(NewBell()) // It never reads, like a browser that has stalled.
 		ticksIn("at normal speed", 4*time.Second, 4)
 		do(Pause, "")
 		ticksIn("paused", time.Minute, 0)
@@ -71,9 +71,9 @@ func TestTheClockControls(t *testing.T) {
 }
 
 func TestTabsAreLimited(t *testing.T) {
-	s := newSession(&metronome{})
+	s := NewSession(&metronome{})
 	for i := range maxWatchers + 1 {
-		if _, _, err := s.Watch(); errors.Is(err, ErrTooManyTabs) != (i == maxWatchers) {
+		if _, err := s.Watch(NewBell()); errors.Is(err, ErrTooManyTabs) != (i == maxWatchers) {
 			t.Errorf("tab %d: %v", i+1, err)
 		}
 	}

@@ -11,11 +11,12 @@ import (
 // LinkLifetime is how long a private link works.
 const LinkLifetime = 30 * 24 * time.Hour
 
-func digest(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
+// Digest returns what is kept in place of a secret.
+func Digest(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
 // Learner returns whose a browser's token is. One that has never been seen is a new learner's.
 func (s *Store) Learner(token string) (string, error) {
-	learner := digest(token)
+	learner := Digest(token)
 	err := s.read(do(`SELECT learner FROM browsers WHERE token = $1`, learner), nil, &learner)
 	return learner, err
 }
@@ -24,12 +25,12 @@ func (s *Store) Learner(token string) (string, error) {
 func (s *Store) NewLink(learner string) (code string, err error) {
 	code = rand.Text()
 	return code, s.write(do(`INSERT INTO links VALUES ($1, $2, $3) ON CONFLICT (learner) DO UPDATE SET code = $2, expires = $3`,
-		learner, digest(code), time.Now().Add(LinkLifetime).UnixMilli()))
+		learner, Digest(code), time.Now().Add(LinkLifetime).UnixMilli()))
 }
 
 // Linked returns whose a link is, or "" if it does not work.
 func (s *Store) Linked(code string) (learner string, err error) {
-	err = s.read(do(`SELECT learner FROM links WHERE code = $1 AND expires > $2`, digest(code), time.Now().UnixMilli()), nil, &learner)
+	err = s.read(do(`SELECT learner FROM links WHERE code = $1 AND expires > $2`, Digest(code), time.Now().UnixMilli()), nil, &learner)
 	return learner, err
 }
 
@@ -38,7 +39,7 @@ func (s *Store) Linked(code string) (learner string, err error) {
 func (s *Store) Join(learner, guest string) (token string, err error) {
 	token = rand.Text()
 	return token, s.write(append([]statement{
-		do(`INSERT INTO browsers VALUES ($1, $2)`, digest(token), learner),
+		do(`INSERT INTO browsers VALUES ($1, $2)`, Digest(token), learner),
 		do(`UPDATE browsers SET learner = $1 WHERE learner = $2`, learner, guest),
 		do(`UPDATE unreadable SET learner = $1 WHERE learner = $2`, learner, guest),
 		do(`INSERT INTO lessons SELECT $1, lesson, step, saved, state FROM lessons WHERE learner = $2
@@ -52,8 +53,10 @@ func (s *Store) Join(learner, guest string) (token string, err error) {
 }
 
 // Erase removes all that is kept of a learner.
-func (s *Store) Erase(learner string) error {
-	if err := s.write(deleting(learner)...); err != nil {
+func (s *Store) Erase(learner string) error { return s.erase(deleting(learner)...) }
+
+func (s *Store) erase(statements ...statement) error {
+	if err := s.write(statements...); err != nil {
 		return err
 	}
 	_, err := s.db.ExecContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`) // The log still holds the rows.
@@ -61,7 +64,7 @@ func (s *Store) Erase(learner string) error {
 }
 
 func deleting(learner string) (statements []statement) {
-	for _, table := range []string{"lessons", "steps", "reviews", "browsers", "links", "unreadable"} {
+	for _, table := range []string{"lessons", "steps", "reviews", "browsers", "links", "unreadable", "members"} {
 		statements = append(statements, do(`DELETE FROM `+table+` WHERE learner = $1`, learner))
 	}
 	return statements

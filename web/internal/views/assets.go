@@ -34,6 +34,13 @@ func assetNames(pattern string) []string {
 
 func asset(name string) string { return "/static/" + assetVersion() + "/" + name }
 
+// ServeLoader serves /embed.js. Its address cannot change, so it is kept only briefly.
+func ServeLoader(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "public, max-age=600")
+	w.Header().Set("Access-Control-Allow-Origin", "*")
+	http.ServeFileFS(w, r, static.Files, "js/widget/loader.js")
+}
+
 // ServeAsset serves /static/{version}/*.
 func ServeAsset(w http.ResponseWriter, r *http.Request) {
 	name := chi.URLParam(r, "*")

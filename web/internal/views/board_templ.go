@@ -140,7 +140,7 @@ func bench(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var6 = []any{"bench", p.activity()}
+				var templ_7745c5c3_Var6 = []any{"bench", p.benchKind()}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var6...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -180,7 +180,7 @@ func bench(p Page) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var8 = []any{"board", "lanes-" + strconv.Itoa(len(p.Board.Lanes)), when(hasOperatorLane(p.Board) && p.Step.Lab == nil, "dense")}
+				var templ_7745c5c3_Var8 = []any{"board", "lanes-" + strconv.Itoa(len(p.Board.Lanes)), when(hasOperatorLane(p.Board) && p.Step.Lab == nil && p.Widget == nil && !p.projected, "dense")}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var8...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

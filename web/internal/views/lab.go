@@ -13,7 +13,9 @@ import (
 // smallScreens are those on which the board shares the height with the story.
 const smallScreens = "(max-width: 899px), (max-width: 1199px) and (max-height: 1099px)"
 
-func (p Page) isPlayground() bool { return p.Lesson.ID == play.PlaygroundID }
+func (p Page) isPlayground() bool {
+	return p.Lesson.ID == play.PlaygroundID || p.Lesson.ID == play.SandboxID
+}
 
 // isEditing is true of a lab that hands over a file and shows no command, so that its work is in the editor.
 func (p Page) isEditing() bool {
@@ -33,12 +35,26 @@ func (p Page) styles() []style {
 	if p.Sitting != nil {
 		styles = append(styles, style{file: "css/exam.css"})
 	}
+	switch {
+	case p.Seat != nil:
+		styles = append(styles, style{file: "css/class-bar.css"})
+	case p.Kiosk != nil:
+		styles = append(styles, style{file: "css/kiosk.css"})
+	case p.Widget != nil:
+		compact["media"], compact["data-small"] = "all", "all"
+		styles = append(styles, style{"css/board-columns.css", templ.Attributes{"media": "(min-width: 680px)"}}, style{file: "css/widget.css"})
+	}
 	return styles
+}
+
+// benchKind is the activity, for the board's styles. A lab's board is a narrow column only where it stands beside the desk.
+func (p Page) benchKind() string {
+	return when(p.Widget == nil && !p.projected || p.Step.Lab == nil, p.activity())
 }
 
 // scripts lists the modules that the page is about to import.
 func (p Page) scripts() []string {
-	if p.Step.Lab == nil {
+	if p.Step.Lab == nil || p.Widget != nil {
 		return assetNames("js/*.js")
 	}
 	return slices.Concat(assetNames("js/*.js"), assetNames("js/lab/*.js"), assetNames("bundles/*.js"))

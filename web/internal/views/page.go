@@ -10,6 +10,7 @@ import (
 
 	"oplab/internal/board"
 	"oplab/internal/play"
+	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 )
 
@@ -18,6 +19,12 @@ type Page struct {
 	play.Screen
 	Clock live.Clock
 	Board board.Board
+	// At most one of these is set. With none, the page is the site's own.
+	Seat   *class.Seat
+	Kiosk  *Kiosk
+	Widget *Widget
+	// projected is true of a board on one of the teacher's pages.
+	projected bool
 }
 
 // NewPage lays out a screen.
@@ -32,10 +39,29 @@ func NewPage(screen play.Screen, clock live.Clock) Page {
 // Fragments returns the parts of the page that change. Each is one element with an id.
 func (p Page) Fragments() []templ.Component {
 	fragments := []templ.Component{top(p), story(p), actions(p), bench(p), narration(p), timebar(p)}
+	switch {
+	case p.Lesson.ID == play.ShowcaseID:
+		return []templ.Component{bench(p), narration(p)}
+	case p.Widget != nil:
+		fragments = append(fragments[1:], widgetTop(p), widgetExit(p))
+	case p.Seat != nil:
+		fragments = append(fragments, ClassBar(p.Seat))
+	}
 	if p.Lesson.HasLab() {
 		fragments = append(fragments, goalTally(p), coachAside(p))
 	}
 	return fragments
+}
+
+// Address is the page to load in place of this one, if its session has ended.
+func (p Page) Address() string {
+	switch {
+	case p.Kiosk != nil:
+		return "/"
+	case p.Widget != nil:
+		return p.widgetURL()
+	}
+	return LessonURL(p.Lesson)
 }
 
 // Title is the document's title.
@@ -50,7 +76,7 @@ func (p Page) position() string { return fmt.Sprintf("%d of %d", p.Index+1, len(
 
 // opensLesson is true of a lesson's first step, until the room is needed for what the learner has done.
 func (p Page) opensLesson() bool {
-	return p.Index == 0 && p.Lesson.Number != "" && len(p.Results) == 0 && p.Prediction == nil && (!p.Done || !p.Step.HasTask())
+	return p.Widget == nil && p.Index == 0 && p.Lesson.Number != "" && len(p.Results) == 0 && p.Prediction == nil && (!p.Done || !p.Step.HasTask())
 }
 
 func (p Page) isLast() bool { return p.Index == len(p.Lesson.Steps)-1 }
@@ -90,52 +116,6 @@ func (p Page) stages() (stages []stage) {
 		s.done, s.current = s.done && p.Finished[step.ID.Value], s.current || i == p.Index
 	}
 	return stages
-}
-
-// move is the page's main button.
-type move struct {
-	label, icon, do, item string
-	// lit marks it as the learner's next move.
-	lit, disabled bool
-}
-
-func (p Page) nextMove() move {
-	step := p.Step
-	switch {
-	case p.Clock.Paused && (p.Clock.Awaited || p.Busy && !p.Done):
-		return move{label: "Paused. Play on", icon: "play", do: live.Resume, lit: true}
-	case p.Done:
-		return move{label: "Continue", icon: "right", do: play.Continue, lit: true}
-	case step.Order != nil && p.Busy:
-		return move{label: "Stop and rewind", icon: "stop", do: play.StopOrder}
-	case p.Busy:
-		return move{label: "Running…", disabled: true}
-	case step.Order != nil && len(p.Results) > 0:
-		return move{label: "Run again", icon: "rewind", do: play.RunOrder, lit: true}
-	case step.Order != nil:
-		return move{label: "Run", icon: "play", do: play.RunOrder, lit: true}
-	case step.Predict != nil && p.Prediction == nil:
-		return move{label: "Find out", icon: "play", do: play.Commit, lit: p.Choice != ""}
-	}
-	next := slices.IndexFunc(step.Buttons, func(b play.Button) bool {
-		result := p.Results[b.ID.Value]
-		return !b.Optional && (result == nil || result.Outcome == play.Failed && !b.Fails)
-	})
-	if next >= 0 && (step.Control == nil || p.Round == len(step.Control.Rounds)) {
-		return move{label: step.Buttons[next].Label, do: play.Press, item: step.Buttons[next].ID.Value, lit: true}
-	}
-	if off := slices.DeleteFunc(slices.Clone(step.Switches), func(s play.Switch) bool { return p.On[s.ID.Value] }); len(off) == 1 && step.Predict != nil {
-		return move{label: "Switch it on", do: play.Flip, item: off[0].ID.Value, lit: true}
-	}
-	if p.Finished[step.ID.Value] {
-		return move{label: "Continue", icon: "right", do: play.Continue}
-	}
-	return move{label: "Skip", icon: "skip", do: play.Continue}
-}
-
-// canBeStuck is false of a step that is only buttons to press, or nothing at all.
-func (p Page) canBeStuck() bool {
-	return p.activity() != "plain" && p.activity() != "lab" || len(p.Goals)+len(p.Step.Hints) > 0
 }
 
 // tasksOpen is false while a prediction hides the buttons and goals that would give it away.

@@ -5,11 +5,31 @@ import (
 	"strconv"
 
 	"oplab/internal/play"
+	"oplab/web/internal/class"
 	"oplab/web/internal/review"
 )
 
-// ReportURL is the page of an exam's result.
-const ReportURL = "/exam/report"
+// The pages of an exam's result, of a kiosk's lessons, of a learner's class, and for one who is in it no more.
+const ReportURL, KioskURL, ClassURL, LeftURL = "/exam/report", "/kiosk", "/class", "/join?left"
+
+// ConsoleURL returns the path of a class's console. The teacher's other pages are under it.
+func ConsoleURL(classID string) string { return "/teach/" + classID }
+
+// PaceURL returns the path to where a teacher has the room.
+func PaceURL(pace class.Pace) string {
+	switch {
+	case pace.Held():
+		return "/lessons/" + pace.Lesson + "/" + pace.Step
+	case pace.Mode == class.Examining:
+		return "/exam"
+	}
+	return ClassURL
+}
+
+// handoverURL returns the path that copies a guest's work to the browser that opens it.
+func handoverURL(guest string, lesson *play.Lesson, step int) string {
+	return "/continue/" + guest + "/" + lesson.ID + "/" + lesson.Steps[step].ID.Value
+}
 
 // LessonURL returns the path that leads to wherever the visitor is in a lesson.
 func LessonURL(lesson *play.Lesson) string {

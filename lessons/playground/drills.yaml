@@ -1,0 +1,32 @@
+# Each runs on whatever cluster a learner has, so it names nothing of a lesson's.
+- id: pods
+  title: Delete every pod in default
+  symptom: Your pods have been deleted. Which come back, and who brings them?
+  repair: Pods with a working controller come back by themselves. No terminal is needed.
+  run: kubectl delete pods --all --wait=false
+
+- id: nodes
+  title: Close both workers, then delete the pods
+  symptom: No pod can start. Find out why, and mend it.
+  repair: kubectl uncordon dev-worker dev-worker2
+  run: |
+    kubectl cordon dev-worker dev-worker2
+    kubectl delete pods --all --wait=false
+
+- id: operators
+  title: Stop every operator
+  symptom: Changes are stored, and nothing acts on them. Find out why, and mend it.
+  repair: kubectl get deployments -A, then scale the operator's back to 1.
+  run: |
+    for namespace in $(kubectl get deployments -A --no-headers | awk '{print $1}' | sort -u); do
+      case $namespace in
+        default | kube-*) ;;
+        *) kubectl scale deployment --all --replicas=0 --namespace "$namespace" ;;
+      esac
+    done
+
+- id: permissions
+  title: Take away the operators' permissions
+  symptom: The operator runs, and gets nothing done. Find out why, and mend it.
+  repair: Its log says "forbidden". Apply its manifest again, to bring back its ClusterRoleBinding.
+  run: kubectl delete clusterrolebindings --selector '!kubernetes.io/bootstrapping' --wait=false

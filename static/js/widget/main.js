@@ -1,0 +1,83 @@
+// A lesson inside someone else's page. loader.js is at the other end of its messages, unless this is a bare frame.
+
+import { all, byId, closest } from "../dom.js";
+import { startLesson } from "../lesson.js";
+import { forceScheme } from "../scheme.js";
+
+const settings = new URLSearchParams(location.search);
+const host = settings.get("host");
+const widget = /** @type {HTMLElement} */ (all(".widget")[0]);
+
+/** A sandbox's, in base64. */
+let manifests = "";
+let [introduced, completed, step] = [false, false, ""];
+
+/**
+ * A page opened from a file has no origin to name. Nothing here is secret.
+ * @param {{type: string, height?: number}} message
+ */
+function tell(message) {
+  if (host) parent.postMessage(message, host === "null" ? "*" : host);
+}
+
+/** @param {unknown} theme */
+function wear(theme) {
+  if (theme === "light" || theme === "dark") forceScheme(theme);
+}
+
+/** Within a step the widget only grows, so that the text below it does not jump about as pods come and go. */
+function measure() {
+  const layout = `${byId("story").dataset.step} ${innerWidth}`;
+  if (layout !== step) widget.style.minHeight = "";
+  step = layout;
+  const height = Math.ceil(widget.getBoundingClientRect().height);
+  widget.style.minHeight = `${height}px`;
+  if (introduced) tell({ type: "size", height });
+}
+
+addEventListener("message", async ({ source, origin, data }) => {
+  if (source !== parent || origin !== host) return;
+  wear(data?.theme);
+  if (data?.manifests instanceof Blob) {
+    const reader = new FileReader();
+    reader.readAsDataURL(data.manifests);
+    await new Promise((resolve) => reader.addEventListener("loadend", resolve));
+    manifests = String(reader.result).split(",").at(-1) ?? "";
+  }
+  introduced = true;
+  measure();
+});
+
+document.addEventListener("click", (click) => {
+  const link = closest(click.target, "a[href]");
+  if (link instanceof HTMLAnchorElement) Object.assign(link, { target: "_blank", rel: "noopener" });
+});
+
+wear(settings.get("theme"));
+if (host) {
+  document.documentElement.classList.add("sized");
+  // A change of size inside the observer's own callback would be reported as a loop.
+  new ResizeObserver(() => requestAnimationFrame(measure)).observe(widget);
+}
+startLesson({
+  // A finger that only scrolls past, and a Tab that only passes through, start nothing.
+  touched: new Promise((resolve) => {
+    for (const input of ["click", "submit", "pointerup"]) {
+      addEventListener(input, ({ target }) => closest(target, "#exit") || resolve(undefined), { capture: true });
+    }
+    addEventListener("keydown", ({ key }) => key.startsWith("Arrow") && resolve(undefined), { capture: true });
+  }),
+  connected(transmit) {
+    if (manifests) transmit({ manifests });
+    const starting = document.activeElement?.id === "start";
+    widget.classList.remove("untouched");
+    if (starting) byId("title").focus({ preventScroll: true });
+  },
+  updated() {
+    if (host && byId("story").dataset.step !== step.split(" ")[0]) measure();
+    if (completed || !byId("exit").hasAttribute("data-complete")) return;
+    completed = true;
+    tell({ type: "complete" });
+  },
+});
+tell({ type: "hello" });

@@ -1,0 +1,133 @@
+package web
+
+import (
+	"errors"
+	"log/slog"
+	"slices"
+
+	"oplab/internal/play"
+	"oplab/web/internal/class"
+	"oplab/web/internal/live"
+	"oplab/web/internal/views"
+)
+
+// classroom is the venue of a learner who has joined a class. It holds their pages to the teacher's pace.
+type classroom struct {
+	site
+	class   *class.Class
+	learner string
+	// chosenIn is the serial of the latest vote to have become the learner's own prediction.
+	chosenIn int
+}
+
+// seat returns nil outside a class.
+func (v *visit) seat() *class.Seat {
+	if room, ok := v.venue.(*classroom); ok {
+		return room.seat()
+	}
+	return nil
+}
+
+func (c *classroom) seat() *class.Seat { return c.class.Seat(c.learner) }
+
+func (c *classroom) detour(lessonID, stepID string) string {
+	switch seat := c.seat(); {
+	case seat == nil:
+		return views.LeftURL
+	case seat.Pace.Held() && (lessonID != seat.Pace.Lesson || stepID != seat.Pace.Step),
+		seat.Pace.Mode == class.Examining && lessonID != play.ExamID,
+		seat.Pace.Mode == class.Roaming && !slices.Contains(seat.Lessons, lessonID):
+		return views.PaceURL(seat.Pace)
+	}
+	return ""
+}
+
+func (c *classroom) dress(page *views.Page) {
+	if page.Seat = c.seat(); page.Seat != nil && page.Seat.Pace.Mode == class.Voting {
+		voting := *page.Progress
+		voting.Choice, voting.Hints = page.Seat.Vote, 0
+		page.Progress = &voting
+	}
+}
+
+func (c *classroom) follow(t *tab) func() { return c.class.Attend(c.learner, t.bell) }
+
+func (c *classroom) prepare(t *tab) string {
+	var at class.Position
+	var committed bool
+	var sitting play.Sitting
+	t.session.Show(func(screen play.Screen, _ live.Clock) {
+		at, committed = class.Position{Lesson: screen.Lesson.ID, Step: screen.Step.ID.Value, Done: screen.Done}, screen.Prediction != nil
+		if screen.Sitting != nil {
+			sitting = *screen.Sitting
+		}
+	})
+	seat, elsewhere := c.seat(), c.detour(at.Lesson, at.Step)
+	switch {
+	case seat == nil || elsewhere != "":
+		return elsewhere
+	case at.Lesson == play.ExamID && sitting.Started.Before(seat.Pace.Since):
+		return views.PaceURL(seat.Pace) // It is a sitting of their own.
+	// If one of these fails, another tab has moved the session, and this one is about to be drawn again.
+	case seat.Pace.Mode == class.Voting && committed:
+		_ = t.session.Do(play.Intent{Do: play.Reset, Step: at.Step})
+	case seat.Pace.Mode == class.Revealing && seat.Vote != "" && c.chosenIn != seat.Pace.Serial:
+		c.chosenIn = seat.Pace.Serial
+		_ = t.session.Do(play.Intent{Do: play.Choose, Step: at.Step, Item: seat.Vote})
+	}
+	t.session.Rest(t.bell, seat.Paused)
+	at.Trouble = t.session.Trouble()
+	c.class.Report(c.learner, at)
+	return ""
+}
+
+func (c *classroom) take(t *tab, m message) (bool, error) {
+	seat := c.seat()
+	switch {
+	case seat == nil:
+		return false, nil
+	case m.Do == views.Dismiss:
+		return true, c.class.Tell(c.learner, class.Note{})
+	case seat.Paused:
+		return true, errors.New("Your teacher has paused the class.")
+	case seat.Pace.Held() && (m.Do == play.Continue || m.Do == play.Open):
+		return true, errors.New("Your teacher is keeping the class on this step.")
+	case seat.Pace.Mode != class.Voting:
+		return false, nil
+	case m.Do == play.Choose:
+		if step := views.HeldStep(t.course, seat.Pace); step == nil || step.Predict == nil || m.Step != step.ID.Value || step.Predict.Option(m.Item) == nil {
+			return true, errors.New("That is not one of the answers in this vote.")
+		}
+		return true, c.class.Vote(c.learner, m.Item)
+	case m.Do == play.Commit || m.Do == play.Solve || m.Do == play.Hint:
+		return true, errors.New("The class will find out together.")
+	}
+	return false, nil
+}
+
+// setExam fits a learner's sitting to the class, and returns a page to go to instead, or "".
+// While the teacher has set the exam, an earlier sitting does not count. At other times, only a report can be seen.
+func (c *classroom) setExam(at *seat) string {
+	seat := c.seat()
+	switch {
+	case seat == nil:
+	case seat.Pace.Mode != class.Examining && (at.state == nil || at.running()):
+		return views.PaceURL(seat.Pace)
+	case at.state != nil && seat.Pace.Mode == class.Examining && at.state.Started.Before(seat.Pace.Since):
+		at.state, at.set = nil, &seat.Pace
+	default:
+		at.set = &seat.Pace
+		if err := mark(c.class, c.learner, *at); err != nil {
+			slog.Error("a score could not be saved", "error", err)
+		}
+	}
+	return ""
+}
+
+// mark notes the score of a sitting that the teacher set, once it is over.
+func mark(c *class.Class, learner string, at seat) error {
+	if pace := c.State().Pace; pace.Mode == class.Examining && at.state != nil && at.state.Over() && !at.state.Started.Before(pace.Since) {
+		return c.Mark(learner, at.state.Score())
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/maphash"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
+	"golang.org/x/time/rate"
+
+	"oplab/internal/play"
+	"oplab/web/internal/desk"
+	"oplab/web/internal/live"
+)
+
+const (
+	maxMessageBytes = 4 << 20
+	// A page may send intentBurst intents at once, and then intentRate a second.
+	intentRate, intentBurst = 20, 40
+	// sendTimeout drops a browser that has stopped reading. It reconnects and gets the whole page.
+	sendTimeout = 10 * time.Second
+	// pingEvery keeps proxies from closing a quiet socket, and finds browsers that have gone.
+	pingEvery = 45 * time.Second
+	// A busy command changes the cluster and prints far more often than a page can be drawn.
+	frameGap, outputGap = 40 * time.Millisecond, 15 * time.Millisecond
+)
+
+var errUnreadable = errors.New(`The lab could not read that message. It takes JSON with the text fields "do", "step", "item" and "to".`)
+
+// update is what the page receives. static/js/socket.js has the same type.
+type update struct {
+	// Fragments are the parts of the page that have changed, each with its element's id.
+	Fragments []string `json:"fragments,omitempty"`
+	URL       string   `json:"url,omitempty"`
+	Title     string   `json:"title,omitempty"`
+	// Say is for screen readers, and Notice for everyone.
+	Say    string `json:"say,omitempty"`
+	Notice string `json:"notice,omitempty"`
+	// Load is a page to go to, in place of this one. It ends the stream.
+	Load string `json:"load,omitempty"`
+	// Desk comes in an update of its own.
+	Desk *desk.Update `json:"desk,omitempty"`
+}
+
+// message is what the page sends: an intent for the lesson, one for a lab's terminals, or a widget's manifests.
+type message struct {
+	play.Intent
+	Desk      *desk.Intent `json:"desk"`
+	Manifests []byte       `json:"manifests,omitempty"`
+}
+
+// stream is the socket of a live page, which is drawn again whenever its bell rings.
+type stream struct {
+	*visit
+	conn *websocket.Conn
+	bell live.Bell
+	// sent holds a hash of each fragment that the page has.
+	sent map[int]uint64
+	// ages is true of a page that says how long ago things were, and so is drawn now and then anyway.
+	ages bool
+}
+
+// fromOurPage must hold before a socket costs anything. Accept checks it too, but too late for that.
+func (v *visit) fromOurPage() error {
+	if origin, err := url.Parse(v.r.Header.Get("Origin")); err != nil || origin.String() != "" && !strings.EqualFold(origin.Host, v.r.Host) {
+		return refusal{http.StatusForbidden, "This socket is only for Operator Lab's own pages."}
+	}
+	return nil
+}
+
+// stream answers with a socket, which lasts until serve returns.
+func (v *visit) stream(serve func(*stream)) error {
+	if conn, err := websocket.Accept(v.w, v.r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionNoContextTakeover}); err == nil {
+		defer func() { _ = conn.CloseNow() }()
+		conn.SetReadLimit(maxMessageBytes)
+		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), sent: map[int]uint64{}})
+	}
+	return nil // Accept has answered.
+}
+
+// run pushes what draw gives, and hands messages to carryOut, until the page leaves or ctx ends.
+// An error from carryOut is shown as a notice. With no carryOut, messages are ignored.
+func (s *stream) run(ctx context.Context, draw func() update, carryOut func(message) error) {
+	ctx, cancel := context.WithCancel(ctx)
+	pushed := make(chan struct{})
+	go func() {
+		defer close(pushed)
+		defer cancel()
+		s.push(ctx, draw)
+	}()
+	s.listen(ctx, carryOut)
+	cancel()
+	<-pushed
+}
+
+func (s *stream) listen(ctx context.Context, carryOut func(message) error) {
+	limiter := rate.NewLimiter(intentRate, intentBurst)
+	for limiter.Wait(ctx) == nil {
+		_, data, err := s.conn.Read(ctx)
+		if err != nil {
+			return
+		}
+		var m message
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		if decoder.DisallowUnknownFields(); !json.Valid(data) || decoder.Decode(&m) != nil {
+			err = errUnreadable
+		} else if carryOut != nil {
+			err = carryOut(m)
+		}
+		if err != nil {
+			s.notify(ctx, err.Error())
+		}
+	}
+}
+
+func (s *stream) notify(ctx context.Context, notice string) {
+	_ = s.send(ctx, update{Notice: notice}) // A failed write closes the socket, which ends listen.
+}
+
+func (s *stream) push(ctx context.Context, draw func() update) {
+	ping := time.NewTicker(pingEvery)
+	defer ping.Stop()
+	for err := error(nil); err == nil; {
+		select {
+		case <-s.bell:
+			next := draw()
+			if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.Load != "") {
+				err = s.send(ctx, next)
+			}
+			if next.Load != "" {
+				return
+			}
+			time.Sleep(frameGap)
+		case <-ping.C:
+			patience, cancel := context.WithTimeout(ctx, sendTimeout)
+			err = s.conn.Ping(patience)
+			cancel()
+			if s.ages {
+				s.bell.Ring()
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+var fragmentSeed = maphash.MakeSeed()
+
+// changed draws a page's fragments, and returns those that the page lacks.
+func (s *stream) changed(fragments ...templ.Component) (lacking []string) {
+	for i, fragment := range fragments {
+		html := s.render(fragment)
+		if hash := maphash.Bytes(fragmentSeed, html); hash != s.sent[i] {
+			s.sent[i], lacking = hash, append(lacking, string(html))
+		}
+	}
+	return lacking
+}
+
+func (s *stream) send(ctx context.Context, next update) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return wsjson.Write(ctx, s.conn, next)
+}

@@ -1,0 +1,115 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"oplab/internal/play"
+	"oplab/web/internal/desk"
+	"oplab/web/internal/live"
+	"oplab/web/internal/views"
+)
+
+// tab is one open page of a lesson.
+type tab struct {
+	*stream
+	session *live.Session
+	// begun is true if the session was made for this tab.
+	begun bool
+	// heard counts the page's announcements.
+	heard int
+}
+
+// serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
+func (s *Server) serveSocket(v *visit) error {
+	if err := v.fromOurPage(); err != nil {
+		return err
+	}
+	returning := v.learner != "" && !v.r.URL.Query().Has("first") // A widget has no cluster before its first socket.
+	session, begun, err := s.join(v, v.param("lesson"), v.param("step"))
+	if err != nil {
+		return err
+	}
+	return v.stream(func(stream *stream) {
+		notice := session.Notice()
+		if notice == "" && begun && returning {
+			notice = "The server no longer had your cluster, so this step has started again."
+		}
+		(&tab{stream: stream, session: session, begun: begun, heard: -1}).serve(s.closing, notice)
+	})
+}
+
+func (t *tab) serve(ctx context.Context, notice string) {
+	stop, err := t.session.Watch(t.bell)
+	if err != nil {
+		_ = t.conn.Close(websocket.StatusPolicyViolation, err.Error())
+		return
+	}
+	defer stop()
+	defer t.venue.follow(t)()
+
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if notice != "" {
+		t.notify(ctx, notice)
+	}
+	if d := t.session.Desk(); d != nil {
+		go func() {
+			defer cancel()
+			t.pushDesk(ctx, d.Follow())
+		}()
+	}
+	t.run(ctx, t.draw, t.carryOut)
+}
+
+func (t *tab) carryOut(m message) error {
+	switch taken, err := t.venue.take(t, m); {
+	case taken:
+		return err
+	case t.session.InExam() && slices.Contains([]string{live.Pause, live.Step, live.Speed}, m.Do):
+		return errors.New("In the exam, the cluster keeps real time.")
+	case m.Desk == nil:
+		return t.session.Do(m.Intent)
+	case t.session.Desk() == nil:
+		return desk.ErrNoLab
+	}
+	return t.session.Desk().Do(*m.Desk)
+}
+
+// pushDesk sends the terminals' output apart from the fragments, so that it never waits for the board.
+func (t *tab) pushDesk(ctx context.Context, follower *desk.Follower) {
+	for {
+		next, err := follower.Next(ctx)
+		if err != nil || t.send(ctx, update{Desk: &next}) != nil {
+			return
+		}
+		time.Sleep(outputGap)
+	}
+}
+
+func (t *tab) draw() (next update) {
+	next.Load = t.venue.prepare(t)
+	t.session.Show(func(screen play.Screen, clock live.Clock) {
+		if screen.Sitting != nil && screen.Sitting.Over() {
+			next.Load = views.ReportURL
+		}
+		if next.Load != "" {
+			return
+		}
+		page := t.page(screen, clock)
+		if t.session.Closed() {
+			next.Load = page.Address()
+			return
+		}
+		next.URL, next.Title = views.StepURL(screen.Lesson, screen.Index), page.Title()
+		if next.Fragments = t.changed(page.Fragments()...); t.heard >= 0 {
+			next.Say = screen.Said.Since(t.heard)
+		}
+		t.heard = screen.Said.Seq
+	})
+	return next
+}

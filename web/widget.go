@@ -1,0 +1,124 @@
+package web
+
+import (
+	"crypto/rand"
+	"net/url"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"oplab/internal/play"
+	"oplab/web/internal/live"
+	"oplab/web/internal/views"
+)
+
+// widget is the venue of a frame in someone else's page. Its guest's token is in the page's memory, and comes in the query.
+type widget struct {
+	site
+	views.Widget
+	// manifests are what the page has given a sandbox.
+	manifests []byte
+}
+
+func (s *Server) routeWidget(r chi.Router) {
+	serve := s.as(func(*visit) error { return nil }, s.serveWidget)
+	r.Get("/", serve)
+	r.Get("/{lesson:[^_].*}", serve)
+	r.Get("/{lesson:[^_].*}/{step}", serve)
+}
+
+func (s *Server) inWidget(v *visit, token string, oneStep bool) {
+	w, query := &widget{}, url.Values{"guest": {token}}
+	if s.asGuest(v, token, w); oneStep {
+		query.Set("only", "step")
+	}
+	w.Widget = views.Widget{Guest: v.learner, Query: query.Encode(), OneStep: oneStep}
+}
+
+func (s *Server) learnerOrWidget(v *visit) error {
+	query := v.r.URL.Query()
+	if !query.Has("guest") {
+		return s.learnerOrKiosk(v)
+	}
+	if !tokenPattern.MatchString(query.Get("guest")) {
+		return notFound("There is no such widget.")
+	}
+	s.inWidget(v, query.Get("guest"), query.Has("only"))
+	return nil
+}
+
+// serveWidget draws a step's known start, which every visitor shares. Only the socket, at the first touch, starts a cluster.
+func (s *Server) serveWidget(v *visit) error {
+	policy := ownContent + labStyles
+	if origins := s.options.EmbedOrigins; len(origins) > 0 {
+		policy += "; frame-ancestors 'self' " + strings.Join(origins, " ")
+	}
+	v.w.Header().Set("Content-Security-Policy", policy)
+	s.inWidget(v, rand.Text(), v.param("step") != "")
+
+	lesson, step, err := v.course.Sandbox, 0, error(nil)
+	if v.param("lesson") != "" {
+		if lesson, step, err = v.step(); err != nil {
+			return err
+		}
+	}
+	run, err := v.venue.begin(lesson, step)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	return v.show(views.Embedded(v.page(run.Screen(), live.Clock{Speed: "1"}), v.course))
+}
+
+// step returns the lesson and the step in the URL. If that names no step, it is the first.
+func (v *visit) step() (*play.Lesson, int, error) {
+	lesson, err := v.lesson(v.param("lesson"))
+	if err != nil || v.param("step") == "" {
+		return lesson, 0, err
+	}
+	if step := lesson.StepIndex(v.param("step")); step >= 0 {
+		return lesson, step, nil
+	}
+	return nil, 0, notFound("%s has no step called %.60q.", lesson.Title, v.param("step"))
+}
+
+func (s *Server) serveSnippet(v *visit) error {
+	lesson, step, err := v.step()
+	if err != nil {
+		return err
+	}
+	return v.show(views.Snippet(lesson, step, s.origin(v), isOwnMachine(v.r.Host) && s.options.URL == "", s.options.EmbedOrigins))
+}
+
+func (*widget) offers(id string) bool { return id == play.SandboxID || !strings.HasPrefix(id, "_") }
+
+// begin always draws a step's first case, so that what the reader has read is what they then play.
+func (*widget) begin(lesson *play.Lesson, step int) (play.Run, error) {
+	run, err := lesson.Begin(step)
+	for first := lesson.Steps[step]; err == nil && run.Screen().Step != first; {
+		err = run.Do(play.Intent{Do: play.Redraw, Step: first.ID.Value})
+	}
+	return run, err
+}
+
+func (w *widget) dress(page *views.Page) { page.Widget = &w.Widget }
+
+// take installs a sandbox's manifests on each new cluster. The page sends them first on every socket.
+func (w *widget) take(t *tab, m message) (bool, error) {
+	switch {
+	case t.param("lesson") != play.SandboxID:
+		return false, nil
+	case m.Manifests != nil:
+		fresh := t.begun && w.manifests == nil
+		if w.manifests = m.Manifests; !fresh {
+			return true, nil
+		}
+	case m.Do == play.Reset && w.manifests != nil:
+		if err := t.session.Do(m.Intent); err != nil {
+			return true, err
+		}
+	default:
+		return false, nil
+	}
+	return true, t.session.Desk().Install(w.manifests)
+}
