@@ -56,8 +56,9 @@ func (s *Server) serveWidget(v *visit) error {
 	v.w.Header().Set("Content-Security-Policy", policy)
 	s.inWidget(v, rand.Text(), v.param("step") != "")
 
-	lesson, step, err := v.course.Sandbox, 0, error(nil)
+	lesson, step := v.course.Sandbox, 0
 	if v.param("lesson") != "" {
+		var err error
 		if lesson, step, err = v.step(); err != nil {
 			return err
 		}

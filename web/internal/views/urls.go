@@ -10,7 +10,12 @@ import (
 )
 
 // The pages of an exam's result, of a kiosk's lessons, of a learner's class, and for one who is in it no more.
-const ReportURL, KioskURL, ClassURL, LeftURL = "/exam/report", "/kiosk", "/class", "/join?left"
+const (
+	ReportURL = "/exam/report"
+	KioskURL  = "/kiosk"
+	ClassURL  = "/class"
+	LeftURL   = "/join?left"
+)
 
 // ConsoleURL returns the path of a class's console. The teacher's other pages are under it.
 func ConsoleURL(classID string) string { return "/teach/" + classID }
