@@ -15,8 +15,13 @@ export function remember() {
   const before = new Map(
     all(selector).map((element) => [element.id, { element, box: element.getBoundingClientRect() }]),
   );
+  const boardTop = () => document.getElementById("board")?.getBoundingClientRect().top ?? 0;
+  const boardWas = boardTop();
 
   return () => {
+    // Text that grows above the board pushes all of it down, which is no movement of its pods.
+    const pushed = boardTop() - boardWas;
+    for (const { element, box } of before.values()) if (element.matches(".pod, #board *")) box.y += pushed;
     for (const element of all(selector)) {
       const was = before.get(element.id);
       before.delete(element.id);
