@@ -46,6 +46,6 @@ func (r *run) runControl(shown, script string, args ...string) error {
 		return fmt.Errorf("You have %d commands running, which is the limit. Let one finish first.", maxCommands)
 	}
 	r.record(observe.Entry{Kind: observe.Action, Text: shown})
-	r.execute(&command{result: &play.Result{}}, script, args...)
+	r.execute(&command{result: &play.Result{}, shown: shown}, script, args...)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"oplab/internal/inspect"
 	"oplab/internal/observe"
 	"oplab/sim"
 	"oplab/sim/shell"
@@ -34,5 +35,18 @@ func TestTheWholeCatalogInstallsSideBySide(t *testing.T) {
 				}
 			}
 		})
+	}
+
+	// They are all in good health, so the inspector must find no fault.
+	r := openPlayground(t)
+	cluster.Settle(settleTime)
+	r.use(cluster)
+	view := r.view()
+	for _, kind := range view.Kinds {
+		for _, o := range view.List(kind.Resource, "") {
+			if target := inspect.ObjectTarget(o.Ref()); (kind.Learned || kind.Kind == "Deployment") && cause(r, target) != "" {
+				t.Errorf("%s: %s", target, cause(r, target))
+			}
+		}
 	}
 }

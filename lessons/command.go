@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oplab/internal/memfs"
+	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/play"
 	"oplab/internal/shellhook"
@@ -32,6 +33,8 @@ type command struct {
 	ofStep bool
 	// quiet keeps the line out of the journal.
 	quiet bool
+	// shown is the line as the learner knows it, if that is not its text.
+	shown string
 	// files are the lesson's own, unless they are set before the line starts.
 	files  *memfs.FS
 	finish func(succeeded bool)
@@ -60,8 +63,12 @@ func (r *run) execute(c *command, script string, args ...string) {
 		c.files = memfs.Holding(r.lesson.files, r.made)
 	}
 	hooks := shellhook.Hooks{Files: c.files, Wait: func(until time.Time) error { return c.park(ctx, until) }, Offered: c.offer}
+	if hooks.Shown = c.shown; c.quiet || r.rehearsal {
+		hooks.By = object.Lesson
+	}
 	hooks.Typed = func(statement string) {
 		if statement != stopOnError && c.ofStep && !c.quiet {
+			r.remember()
 			c.print(play.Output{Text: statement, Stream: play.Typed})
 			r.record(observe.Entry{Kind: observe.Action, Text: statement})
 		}
@@ -105,6 +112,7 @@ func (r *run) await(c *command) {
 	case <-c.exited:
 		over = true
 	}
+	defer r.remember()
 	_, c.seen = r.objects()
 	c.mu.Lock()
 	c.result.Output = slices.Clone(c.output)
@@ -155,7 +163,9 @@ func (r *run) Disturb(script play.Script) bool {
 	_, before := r.objects()
 	r.playing = nil // It would hide what the line writes.
 	result := &play.Result{}
-	r.execute(&command{result: result}, script.Value)
+	r.history.past = nil
+	forget := func(bool) { r.history = history{} } // Going back would be no repair.
+	r.execute(&command{result: result, quiet: true, finish: forget}, script.Value)
 	_, after := r.objects()
 	r.judge()
 	return after != before || result.Outcome == play.Running // kubectl scale waits a moment before it writes.

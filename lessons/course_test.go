@@ -13,12 +13,13 @@ import (
 	"k8s.io/klog/v2"
 
 	"oplab/internal/play"
+	"oplab/sim/shell"
 )
 
 func TestMain(m *testing.M) {
 	klog.SetLogger(logr.Discard())
 	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+	goleak.VerifyTestMain(thenEndScripts{m}, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 }
 
 var course = sync.OnceValues(Builtin)
@@ -129,4 +130,12 @@ func TestContinueKeepsTheLearnersClusterUnlessTheStepAsksOtherwise(t *testing.T)
 	if len(p.finished) != len(l.Steps) {
 		t.Errorf("finished only %v", p.finished)
 	}
+}
+
+// thenEndScripts ends the workers that have run the lessons' scripts, before leaks are looked for.
+type thenEndScripts struct{ *testing.M }
+
+func (m thenEndScripts) Run() int {
+	defer shell.NewWorkers(shell.WorkerOptions{}).Close()
+	return m.M.Run()
 }

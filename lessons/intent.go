@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"oplab/internal/observe"
 	"oplab/internal/play"
 )
 
@@ -16,9 +17,15 @@ var (
 	errOurs    = errors.New("The lab could not prepare that step. The fault is ours, and it is in the server's log.")
 )
 
+// changesCluster lists the intents that need the present.
+var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.Mishap, play.Turn}
+
 func (r *run) Do(intent play.Intent) error {
 	if intent.Do != play.Open && intent.Step != r.step().ID.Value {
 		return errMovedOn
+	}
+	if r.history.past != nil && slices.Contains(changesCluster, intent.Do) {
+		return errInPast
 	}
 	if err := r.dispatch(intent); err != nil {
 		return err
@@ -77,6 +84,16 @@ func (r *run) dispatch(intent play.Intent) error {
 		return r.deletePod(intent.Item)
 	case play.Drain, play.Uncordon:
 		return r.setNode(intent.Item, intent.Do == play.Drain)
+	case play.Rewind:
+		return r.rewind(intent.Item)
+	case play.Branch:
+		return r.branch()
+	case play.Inspect:
+		return r.inspect(intent.Item, intent.To)
+	case play.Mishap:
+		return r.flipMishap(intent.Item, observe.Mishap(intent.To))
+	case play.Turn:
+		return r.turn(intent.Item)
 	case play.Look:
 		r.progress.Lane = intent.Item
 		return nil

@@ -29,7 +29,7 @@ func (r *run) Wrote(line string) bool {
 	if line != "" {
 		r.record(observe.Entry{Kind: observe.Action, Text: line})
 	}
-	if !r.held() {
+	if r.remember(); !r.held() {
 		r.playing = nil // It may be hiding the object that was just written.
 	}
 	r.progress.Lane = ""
@@ -38,6 +38,9 @@ func (r *run) Wrote(line string) bool {
 }
 
 func (r *run) React() {
+	if r.history.past != nil {
+		return
+	}
 	if r.held() {
 		r.playing = nil
 	}

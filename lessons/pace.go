@@ -19,6 +19,9 @@ const (
 )
 
 func (r *run) Next() (time.Duration, bool) {
+	if r.history.past != nil {
+		return 0, false
+	}
 	if r.held() {
 		return beatTime, true
 	}
@@ -32,6 +35,8 @@ func (r *run) Next() (time.Duration, bool) {
 
 func (r *run) Tick() bool {
 	switch {
+	case r.history.past != nil:
+		return false
 	case !r.held():
 		at, busy := r.due()
 		if now := r.cluster.Now(); busy && at.After(now) {
@@ -51,7 +56,7 @@ func (r *run) Tick() bool {
 
 func (r *run) Idle(d time.Duration) {
 	until := r.cluster.Now().Add(d)
-	if at, busy := r.due(); !r.held() && (!busy || until.Before(at)) {
+	if at, busy := r.due(); !r.held() && r.history.past == nil && (!busy || until.Before(at)) {
 		r.cluster.Step(until)
 	}
 }
@@ -92,6 +97,7 @@ func (r *run) wantsTurn(c *command) bool {
 // A lab also stops after so many turns. It reports whether something on the board has failed.
 func (r *run) work(end time.Time, turns int) (faulted bool) {
 	defer func() { _, r.worked = r.objects() }()
+	defer r.remember()
 	for ; ; turns-- {
 		r.turnDial()
 		at, busy := r.due()
@@ -128,7 +134,10 @@ func (r *run) stepCluster(limit time.Time) (ran bool, featured *play.Playing, fa
 	}
 	seen := lastEntry()
 	before, from := r.objects()
-	if ran = r.cluster.Step(limit); lastEntry() == seen || r.flowing() && r.playing != nil {
+	if ran = r.cluster.Step(limit); lastEntry() == seen {
+		return ran, nil, false
+	}
+	if r.remember(); r.flowing() && r.playing != nil {
 		return ran, nil, false
 	}
 	view := r.view()

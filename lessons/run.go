@@ -42,7 +42,10 @@ type run struct {
 	// remark speaks of the latest card to have been placed, or of a controller's wrong move.
 	remark *play.Prose
 
-	playing *play.Playing
+	// rehearsal is true of a run that builds a known start, and that no learner sees.
+	rehearsal bool
+	history   history
+	playing   *play.Playing
 	// nextBeat is when a decision that plays alongside the cluster moves on.
 	nextBeat time.Time
 	pace     play.Pace
@@ -145,8 +148,13 @@ func (r *run) use(cluster *sim.Cluster) {
 	p := r.progress
 	p.Done, p.Stale, p.LastRun, p.Round, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", 0, nil, nil, nil, nil
 	p.Results, p.Goals = map[string]*play.Result{}, make([]play.GoalState, len(r.step().Goals))
+	r.history = history{}
+	r.remember()
 	r.planRound()
 	r.judge()
+	if p.Inspected == nil {
+		r.openInspector()
+	}
 }
 
 func (r *run) Close() {
@@ -160,10 +168,15 @@ func (r *run) Close() {
 }
 
 func (r *run) Screen() play.Screen {
-	return play.Screen{
+	screen := play.Screen{
 		Lesson: &r.lesson.Lesson, Step: r.step(), Index: r.index, Finished: r.finished, Missed: r.missed, Progress: r.progress,
 		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said, Failure: r.failure,
+		Timeline: r.timeline(), MayInspect: r.mayInspect(), Look: r.cluster.Inspect,
 	}
+	if r.history.past != nil {
+		r.showPast(&screen)
+	}
+	return screen
 }
 
 func (r *run) view() (view observe.View) {

@@ -70,6 +70,14 @@ var functions = map[string]function{
 		}
 		return values, nil
 	}},
+	"may": {3, texts(4), cel.BoolType, func(s scene, args []any) (any, error) {
+		kind, namespace := s.locate(args[2].(string), argument(args, 3, metav1.NamespaceDefault))
+		allowed := false
+		s.run.cluster.Inspect(func(c observe.Cluster) {
+			allowed = c.May(args[0].(string), observe.Permission{Verb: args[1].(string), Resource: kind.Resource, Namespace: namespace})
+		})
+		return allowed, nil
+	}},
 	"file": {1, texts(1), cel.StringType, func(s scene, args []any) (any, error) {
 		data, _ := s.run.ReadFile(args[0].(string)) // One that is missing reads as empty.
 		return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), nil

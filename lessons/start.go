@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oplab/internal/memfs"
+	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/play"
 	"oplab/internal/shellhook"
@@ -83,6 +84,7 @@ func (l *lesson) before(index int, first func() (*start, error)) (*start, error)
 		return first()
 	}
 	r := newRun(l)
+	r.rehearsal = true
 	defer r.Close()
 	if err := r.openForm(index-1, l.forms[index-1][0]); err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func (l *lesson) setUp(cluster *sim.Cluster, made memfs.Contents, script play.Sc
 	}
 	var output bytes.Buffer
 	files := memfs.Holding(l.files, made)
-	ctx := shellhook.With(context.Background(), shellhook.Hooks{Files: files})
+	ctx := shellhook.With(context.Background(), shellhook.Hooks{Files: files, By: object.Lesson})
 	status, err := shell.New(cluster, nil).Run(ctx, stopOnError+"\n"+script.Value, &output, &output)
 	if err != nil || status != 0 {
 		return nil, fmt.Errorf("%s:%d: the set-up exited with status %d:\n%s", l.path, script.Line, status, tail(output.String()))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"oplab/internal/inspect"
 	"oplab/internal/memfs"
 	"oplab/internal/play"
 	"oplab/internal/prose"
@@ -82,6 +83,9 @@ func (f *file) validateStep(l *lesson, step *play.Step, line int) {
 	}
 	for _, controller := range step.Paused {
 		f.oneOf(controller, "paused", pausable)
+	}
+	if open := step.Board.Open; !open.Empty() && open.Value != inspect.Objects && open.Value != inspect.Writes && !strings.Contains(open.Value, "/") {
+		f.complain(open.Line, "open is %q, but must be objects, writes, KIND/NAME or controller/NAME", open.Value)
 	}
 	if step.Show != nil {
 		f.highlight(l.files, step.Show, line)

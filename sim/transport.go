@@ -8,7 +8,6 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/apiserver/stream"
 )
@@ -31,9 +30,11 @@ type transport struct{ cluster *Cluster }
 func (t transport) RoundTrip(sent *http.Request) (*http.Response, error) {
 	request := sent.Clone(sent.Context())
 	request.Body = http.NoBody
+	var body []byte
 	if sent.Body != nil {
 		// The body is read before the lock is taken. One byte past the limit is enough to be refused.
-		body, err := io.ReadAll(io.LimitReader(sent.Body, registry.MaxBodyBytes+1))
+		var err error
+		body, err = io.ReadAll(io.LimitReader(sent.Body, registry.MaxBodyBytes+1))
 		_ = sent.Body.Close()
 		if err != nil {
 			return nil, err
@@ -42,25 +43,17 @@ func (t transport) RoundTrip(sent *http.Request) (*http.Response, error) {
 	}
 
 	recorder := httptest.NewRecorder()
-	body := t.serve(recorder, request)
+	followed := t.serve(recorder, request, body)
 	response := recorder.Result()
 	response.Request = sent
-	if body != nil {
-		response.Body = body
+	if followed != nil {
+		response.Body = followed
 	}
 	return response, nil
 }
 
-func (t transport) serve(w http.ResponseWriter, r *http.Request) *stream.Stream {
-	c := t.cluster
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	who := apiserver.Admin
-	if _, hasToken := r.Header["Authorization"]; hasToken {
-		if who = apiserver.Authenticate(c.loop.Backend, w, r); who == nil {
-			return nil
-		}
-	}
-	defer c.loop.FinishRequest()
-	return apiserver.Serve(c.loop.Backend, who, w, r)
+func (t transport) serve(w *httptest.ResponseRecorder, r *http.Request, body []byte) *stream.Stream {
+	t.cluster.mu.Lock()
+	defer t.cluster.mu.Unlock()
+	return t.cluster.loop.Serve(w, r, body)
 }

@@ -158,13 +158,16 @@ func (b *browser) centre(selector string) point {
 }
 
 // guardAim keeps from the page a press that has missed, because an update moved its target after it was measured.
+// A tap can start on one control and click another, and its click can come late.
 const guardAim = `(() => {
 	const guard = new AbortController();
-	window.missed = false;
+	const {promise, resolve} = Promise.withResolvers();
+	let missed = false;
+	window.verdict = () => (setTimeout(() => resolve(missed), 2000), promise.finally(() => guard.abort()));
 	for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, event => {
-		if (type === "pointerdown") window.missed = !aim.contains(event.target);
+		if (type === "pointerdown" || aim.isConnected && aim.closest("button, label, a, summary")) missed ||= !aim.contains(event.target);
 		if (missed) event.preventDefault(), event.stopImmediatePropagation();
-		if (!missed || type === "click") guard.abort();
+		if (type === "click") guard.abort(), resolve(missed);
 	}, {capture: true, signal: guard.signal});
 	return true;
 })()`
@@ -176,7 +179,7 @@ func (b *browser) hit(selector string, press func(point)) {
 		at := b.centre(selector)
 		evaluate[bool](b, guardAim)
 		press(at)
-		missed, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool]("window.missed === true", b.inWorld)) // An error means that the press has led to another page.
+		missed, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool]("verdict()", chromedp.EvalAwaitPromise, b.inWorld)) // An error means that the press has led to another page.
 	}
 }
 

@@ -115,6 +115,7 @@ func TestATeacherAndThreeLearners(t *testing.T) {
 	// They vote, and the server restarts in the middle of it.
 	console.click("#onward")
 	ada.tap("#option-built-in")
+	ada.counts("#option-built-in input:checked", 1)
 	ada.counts("#teachers-note", 0)
 	ben.click("#option-nobody")
 	projector.sees("#headway", "2 of 3 have voted")

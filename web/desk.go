@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"mime"
 	"net/http"
 	"path"
 	"strconv"
@@ -47,7 +46,6 @@ func (s *Server) atDesk(handle deskHandler) http.HandlerFunc {
 	})
 }
 
-// readFile sends a download, so that no browser takes a learner's file for a page.
 func readFile(w http.ResponseWriter, r *http.Request, session *live.Session) {
 	name := r.URL.Query().Get("path")
 	data, version, err := session.Desk().Read(name)
@@ -56,9 +54,7 @@ func readFile(w http.ResponseWriter, r *http.Request, session *live.Session) {
 		return
 	}
 	w.Header().Set(versionHeader, version)
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(name)}))
-	_, _ = w.Write(data) // A visitor who has left needs no answer.
+	sendDownload(w, path.Base(name), data)
 }
 
 func saveFile(w http.ResponseWriter, r *http.Request, session *live.Session) {

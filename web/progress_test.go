@@ -16,6 +16,7 @@ import (
 
 	"oplab/internal/play"
 	"oplab/web/internal/store"
+	"oplab/web/internal/views"
 )
 
 func labServerIn(t *testing.T, data string) *Server {
@@ -161,6 +162,12 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 			has(t, c.results()[1], "Zoë|1|1|")
 			has(t, newVisitor(t, v.site).as(fixtureToken+"ZOE").get("/lessons/sampler").body, "<b>Zoë</b>", "Watch the big screen", "Look again")
 		}
+		if link, err := os.ReadFile(filepath.Join(folder, "shared.txt")); err == nil { // Sharing came with the third.
+			tamper(t, data, "UPDATE shares SET expires = 1e15")
+			other := newVisitor(t, v.site)
+			other.post(string(link), "")
+			has(t, other.inPlayground().enter("kubectl get greeting hello; kubectl delete configmap hello; kubectl get configmaps -o name"), "True", "configmap/hello")
+		}
 	}
 }
 
@@ -177,6 +184,11 @@ func makeFixture(t *testing.T, data string) {
 	s.reply("colour", "teal")
 	s.send(play.Flip, "lamp")
 	s.enter("mkdir mine && echo café > mine/notes.txt && kubectl create deployment web --image=nginx --replicas=2")
+	s = v.inPlayground()
+	s.enter("kubectl apply -f https://oplab.example/greeting/crds.yaml -f https://oplab.example/greeting/operator.yaml && " +
+		"kubectl apply -f https://oplab.example/greeting/sample.yaml && kubectl wait --for=condition=Ready greeting/hello")
+	s.send(views.Share, "")
+	must(t, os.WriteFile(filepath.Join(data, "shared.txt"), []byte(find(t, s.await(sharedRoot), sharedRoot+`\w+`)), 0o644))
 	v.post("/exam", "")
 	v.connectTo(play.ExamID, "1").enter("kubectl create configmap a")
 	v.get("/exam/2")

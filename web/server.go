@@ -93,6 +93,9 @@ func (s *Server) route() {
 	s.router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	s.router.Get("/live/{lesson}/{step}", s.as(s.learnerOrWidget, s.serveSocket))
 
+	s.router.HandleFunc(apiRoot+"/*", s.serveAPI)
+	s.router.HandleFunc(apiRoot, s.serveAPI)
+
 	r := s.router.With(middleware.Compress(6))
 	r.Get("/static/{version}/*", views.ServeAsset)
 	r.Get("/", s.visit(s.serveFront))
@@ -110,6 +113,9 @@ func (s *Server) route() {
 	r.Get("/glossary", s.visit(serveGlossary))
 	r.Get("/cheat-sheet", s.visit(serveCheatSheet))
 	r.Get("/share/{lesson:[^_].*}/{step}", s.visit(s.serveSnippet))
+	r.Route("/cluster/{lesson}", s.routeCluster)
+	r.Get(sharedRoot+"{code}", s.visit(s.serveShared))
+	r.Post(sharedRoot+"{code}", s.visit(s.serveShared))
 	r.Route("/exam", s.routeExam)
 	r.Route("/review", s.routeReview)
 	r.Route("/progress", s.routeProgress)

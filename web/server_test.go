@@ -262,8 +262,12 @@ func TestBadMessagesGetAnErrorAndChangeNothing(t *testing.T) {
 	}
 
 	_ = s.Write(t.Context(), websocket.MessageText, make([]byte, maxMessageBytes+2)) // The server may hang up first.
-	if _, _, err := s.Read(t.Context()); err == nil {
-		t.Error("a message past the limit was accepted")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	for _, data, err := s.Read(ctx); err == nil || ctx.Err() != nil; _, data, err = s.Read(ctx) { // A frame may be on its way.
+		if ctx.Err() != nil || strings.Contains(string(data), "could not read") {
+			t.Fatal("a message past the limit was accepted")
+		}
 	}
 	if v.get("/lessons/tour/self-heal").body != before {
 		t.Error("the page changed")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -22,6 +23,9 @@ type tab struct {
 	begun bool
 	// heard counts the page's announcements.
 	heard int
+	// origin is the site's, and shared the link that the tab last made.
+	origin string
+	shared atomic.Pointer[string]
 }
 
 // serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
@@ -39,7 +43,7 @@ func (s *Server) serveSocket(v *visit) error {
 		if notice == "" && begun && returning {
 			notice = "The server no longer had your cluster, so this step has started again."
 		}
-		(&tab{stream: stream, session: session, begun: begun, heard: -1}).serve(s.closing, notice)
+		(&tab{stream: stream, session: session, begun: begun, origin: s.origin(v)}).serve(s.closing, notice)
 	})
 }
 
@@ -50,6 +54,8 @@ func (t *tab) serve(ctx context.Context, notice string) {
 		return
 	}
 	defer stop()
+	// What an early intent leads to is announced, even if that comes before the first frame.
+	t.session.Show(func(screen play.Screen, _ live.Clock) { t.heard = screen.Said.Seq })
 	defer t.venue.follow(t)()
 
 	ctx, cancel := context.WithCancel(ctx)
@@ -72,6 +78,8 @@ func (t *tab) carryOut(m message) error {
 		return err
 	case t.session.InExam() && slices.Contains([]string{live.Pause, live.Step, live.Speed}, m.Do):
 		return errors.New("In the exam, the cluster keeps real time.")
+	case m.Do == views.Share:
+		return t.share()
 	case m.Desk == nil:
 		return t.session.Do(m.Intent)
 	case t.session.Desk() == nil:
@@ -101,15 +109,15 @@ func (t *tab) draw() (next update) {
 			return
 		}
 		page := t.page(screen, clock)
+		if link := t.shared.Load(); link != nil {
+			page.Shared = *link
+		}
 		if t.session.Closed() {
 			next.Load = page.Address()
 			return
 		}
 		next.URL, next.Title = views.StepURL(screen.Lesson, screen.Index), page.Title()
-		if next.Fragments = t.changed(page.Fragments()...); t.heard >= 0 {
-			next.Say = screen.Said.Since(t.heard)
-		}
-		t.heard = screen.Said.Seq
+		next.Fragments, next.Say, t.heard = t.changed(page.Fragments()...), screen.Said.Since(t.heard), screen.Said.Seq
 	})
 	return next
 }

@@ -108,3 +108,12 @@ func TestAWidgetTakesManifestsAsPeopleSaveThem(t *testing.T) {
 	install("#" + strings.Repeat(" ", 2<<20)).await("more than 2 MiB")
 	install("---x\n").await("could not be read")
 }
+
+func TestAScriptInAWidgetsManifestsMakesItsKindMove(t *testing.T) {
+	v := newVisitor(t, listen(t, newLabServer(t)))
+	v.inPlayground().enter("for part in sample crds operator; do curl https://oplab.example/greeting/$part.yaml; echo ---; done > all.yaml")
+	manifests := v.get("/desk/" + play.PlaygroundID + "/file?path=all.yaml").body
+	s := v.touch(v.get("/embed").body)
+	must(t, wsjson.Write(t.Context(), s.Conn, message{Manifests: []byte(manifests)}))
+	s.await("created ConfigMap hello")
+}

@@ -55,8 +55,9 @@ const (
 
 // Tile is a pod.
 type Tile struct {
-	UID, Namespace, Name string
-	Look                 Look
+	UID string
+	object.Ref
+	Look Look
 	// Word is its STATUS in kubectl, or "Not ready" while it runs but fails its probe.
 	Word    string
 	Primary bool
@@ -140,7 +141,7 @@ func controls(owner types.UID, child *object.Object) bool {
 
 func tileOf(pod *corev1.Pod) Tile {
 	t := Tile{
-		UID: string(pod.UID), Namespace: pod.Namespace, Name: pod.Name,
+		UID: string(pod.UID), Ref: object.Ref{Resource: object.ResourceOf[corev1.Pod](), Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name},
 		Word: podstate.Word(pod), Primary: pod.Labels["role"] == "primary",
 	}
 	switch {

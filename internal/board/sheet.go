@@ -27,7 +27,8 @@ const maxFact = 48
 
 // Sheet is a stored object.
 type Sheet struct {
-	UID, Kind, Namespace, Name string
+	UID string
+	object.Ref
 	// Fact is the most telling line of its spec, and Status what its controller has reported.
 	Fact, Status string
 	Deleting     bool
@@ -72,7 +73,7 @@ func hasPods(replicaSet *object.Object) bool {
 }
 
 func sheetOf(view *observe.View, o *object.Object) Sheet {
-	return Sheet{UID: string(o.UID), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Fact: factOf(view, o), Deleting: o.Deleting}
+	return Sheet{UID: string(o.UID), Ref: o.Ref(), Fact: factOf(view, o), Deleting: o.Deleting}
 }
 
 // factOf prefers the field that scales the object, and otherwise takes the spec's first plain value.

@@ -30,9 +30,19 @@ type Object struct {
 	// Node is where a pod has been scheduled.
 	Node string
 	JSON stdjson.RawMessage
+	// Origin is that of its creation, if it is known.
+	Origin *Origin `json:",omitempty"`
 
 	decoded atomic.Pointer[weak.Pointer[decoding]]
 	derived atomic.Pointer[any]
+}
+
+// From returns a copy of the object with another origin.
+func (o *Object) From(origin *Origin) *Object {
+	return &Object{
+		Resource: o.Resource, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, UID: o.UID, Revision: o.Revision, Created: o.Created,
+		Deleting: o.Deleting, Labels: o.Labels, Owners: o.Owners, Finalizers: o.Finalizers, Node: o.Node, JSON: o.JSON, Origin: origin,
+	}
 }
 
 // Controller returns the owner that manages the object, or nil.

@@ -31,6 +31,8 @@ type View struct {
 	// Journal holds the latest entries, oldest first, and Since is when it was last cleared.
 	Journal []Entry
 	Since   time.Time
+	// Requests holds the latest writes, oldest first.
+	Requests []*Request
 }
 
 // Outside is the small world beyond a cluster's API: an airline's bookings, etcd's keys, buckets.
@@ -119,4 +121,23 @@ type Cluster interface {
 	// Pause switches off just the named built-in controllers, as the controller manager's --controllers flag
 	// does. One that comes back on starts by looking at all its objects.
 	Pause(controllers []string)
+
+	// LastRequest returns the Seq of the newest write, and LastDeed the command of the newest from outside, or nil.
+	LastRequest() int
+	LastDeed() *object.Deed
+	// Examine changes nothing, and costs about as much as a write.
+	Examine(*object.Object) Checkup
+	// May asks RBAC about a user, by the name that --as takes.
+	May(user string, p Permission) bool
+	Workings(controller string) Workings
+	// Switch turns a mishap on or off for a scripted controller.
+	Switch(controller string, mishap Mishap, on bool)
+	// MoveClock queues what comes due by a time, and runs nothing.
+	MoveClock(time.Time)
+	// Compact forgets the writes that led here, as etcd does.
+	Compact()
+	// Apart estimates the bytes of memory that this state holds and a later one of the same cluster does not share.
+	Apart(later Cluster) int
+	// Disown makes a copy fit for someone else: it forgets what was typed, and signs its tokens with a new secret.
+	Disown(tokenSecret string)
 }

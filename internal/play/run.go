@@ -44,6 +44,9 @@ type Run interface {
 	// Save captures the run cheaply. The result may be turned into JSON later, on any goroutine.
 	Save() any
 
+	// Share is Save for someone else: the cluster and the files alone, as a step of the playground.
+	// It leaves out any file that has secret in it, unless that is empty.
+	Share(step, secret string) any
 	// Close ends the commands that are still running.
 	Close()
 }
@@ -89,4 +92,12 @@ const (
 	Uncordon  = "uncordon"   // Item is a node.
 	Look      = "look"       // Item is a lane of the board.
 	HandIn    = "hand-in"    // Ends an exam.
+	Rewind    = "rewind"     // Item is a stop of the timeline, or empty for the present.
+	Branch    = "branch"     // Goes on from the stop on show.
+	Inspect   = "inspect"    // Item is a target and To its detail. An empty Item closes the inspector.
+	Mishap    = "mishap"     // Item is a scripted controller, and To a mishap to turn on or off.
+	Turn      = "turn"       // Item is a controller to take half way round its loop.
 )
+
+// Back is the target that the inspector was on before.
+const Back = "back"

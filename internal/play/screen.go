@@ -27,6 +27,11 @@ type Screen struct {
 	Failure Failure
 	// Sitting is nil outside an exam.
 	Sitting *Sitting
+
+	Timeline   Timeline
+	MayInspect bool
+	// Look gives a closer look at the cluster on show.
+	Look func(func(observe.Cluster))
 }
 
 // Failure is the gist of an error. Seq counts all that there have been.
@@ -89,6 +94,8 @@ type Progress struct {
 	Refused []observe.Manifest
 	// Lane is the lane that the learner chose to look at.
 	Lane string
+	// Inspected is the way to where the inspector is. It is empty while that is closed.
+	Inspected []Inspection
 }
 
 // GoalState says whether a goal is met, and if not, what its check sees.

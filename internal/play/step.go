@@ -91,7 +91,13 @@ type Focus struct {
 	Hidden bool `yaml:"hidden"`
 	// Nodes gives each worker a button that drains or reopens it.
 	Nodes bool `yaml:"nodes"`
+	// Inspect, if false, turns the inspector off. Open is what it is open on as the step starts.
+	Inspect *bool `yaml:"inspect"`
+	Open    Word  `yaml:"open"`
 }
+
+// Inspects reports whether the inspector is on.
+func (f Focus) Inspects() bool { return f.Inspect == nil || *f.Inspect }
 
 // Lab gives the learner a terminal and an editor.
 type Lab struct {

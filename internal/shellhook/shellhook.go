@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"oplab/internal/memfs"
+	"oplab/internal/object"
 	"oplab/internal/observe"
 )
 
@@ -20,6 +21,9 @@ type Hooks struct {
 	Offered func(observe.Manifest)
 	// Files, if set, takes the place of the shell's own.
 	Files *memfs.FS
+	// By is whose line it is, if not the learner's. Shown, if set, is the command as they know it.
+	By    object.Doer
+	Shown string
 }
 
 type key struct{}

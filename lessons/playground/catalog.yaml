@@ -108,3 +108,13 @@
   try:
     - kubectl create -f https://raw.githubusercontent.com/projectcalico/calico/v3.32.1/manifests/custom-resources.yaml
     - kubectl get tigerastatus
+
+- name: Greeting (write your own)
+  about: A script of twenty lines. Change it, or copy it for a kind of your own.
+  adds: [Greeting]
+  install:
+    - kubectl apply -f https://oplab.example/greeting/crds.yaml -f https://oplab.example/greeting/operator.yaml
+  try:
+    - kubectl apply -f https://oplab.example/greeting/sample.yaml
+    - kubectl wait --for=condition=Ready greeting/hello
+    - curl -O https://oplab.example/greeting/greeting.star

@@ -77,24 +77,34 @@ func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
 	template := func(text string) string {
 		return practiceChart + "echo '" + text + "' > c/templates/a.yaml; helm template c"
 	}
-	eachConfinement(t, 1, small, func(t *testing.T, pool *shell.Workers) {
+	expectStopped(t, small, map[string][]string{
+		`while :; do :; done`:                     {cpu},
+		`f() { f; }; f`:                           {"calls itself without end", memory, cpu},
+		`echo {1..999}{1..999}{1..999}`:           {memory, cpu, "brace expansion"},
+		`jq -n 'last(range(infinite))'`:           {cpu},
+		strings.Repeat("( ", 1<<20):               {"nested too deeply", memory, cpu},
+		template(`{{ until 20000000 | toJson }}`): {memory, cpu},
+		`kubectl get ns default -o go-template='{{range 99999999999}}{{end}}'`: {cpu},
+	})
+	// Where new memory is slow to come by, these would meet the limit on CPU first.
+	unhurried := small
+	unhurried.CPU = time.Minute
+	expectStopped(t, unhurried, map[string][]string{
+		`a=x; while :; do a=$a$a; done`:    {memory},
+		`seq 99999999 | tr -d 0`:           {"printed more than 1 MiB"},
+		`while :; do sleep 1d & done`:      {"jobs running at once", memory},
+		template(`{{ until 2000000000 }}`): {memory},
+		`kubectl get ns default -o go-template='{{$a := "x"}}{{range 40}}{{$a = print $a $a}}{{end}}'`: {memory},
+	})
+}
+
+// expectStopped runs each line, which must end by naming one of its limits.
+func expectStopped(t *testing.T, within worker.Limits, lines map[string][]string) {
+	eachConfinement(t, 1, within, func(t *testing.T, pool *shell.Workers) {
 		other, watch := watcher(t, pool)
 		tab := newDesk(t, pool).Open()
 		run(t, tab, "echo kept > note; kubectl create configmap kept; A=kept")
-		for line, limits := range map[string][]string{
-			`while :; do :; done`:                     {cpu},
-			`a=x; while :; do a=$a$a; done`:           {memory},
-			`f() { f; }; f`:                           {"calls itself without end", memory, cpu},
-			`echo {1..999}{1..999}{1..999}`:           {memory, cpu, "brace expansion"},
-			`seq 99999999 | tr -d 0`:                  {"printed more than 1 MiB"},
-			`jq -n 'last(range(infinite))'`:           {cpu},
-			`while :; do sleep 1d & done`:             {"jobs running at once", memory},
-			strings.Repeat("( ", 1<<20):               {"nested too deeply", memory, cpu},
-			template(`{{ until 2000000000 }}`):        {memory},
-			template(`{{ until 20000000 | toJson }}`): {memory, cpu},
-			`kubectl get ns default -o go-template='{{range 99999999999}}{{end}}'`:                         {cpu},
-			`kubectl get ns default -o go-template='{{$a := "x"}}{{range 40}}{{$a = print $a $a}}{{end}}'`: {memory},
-		} {
+		for line, limits := range lines {
 			got, named := run(t, tab, line), false
 			for _, limit := range limits {
 				named = named || strings.Contains(got, limit)

@@ -3,7 +3,8 @@
 //
 // A [Shell] is for lines that you trust, such as a lesson author's, and runs them in this
 // process. [Workers] run a stranger's lines in other processes, within limits. A worker is
-// your own program, started again: importing this package is all that it takes.
+// your own program, started again: importing this package is all that it takes. That also lets
+// any cluster in the program run operators that are scripts.
 package shell
 
 import (
@@ -18,13 +19,23 @@ import (
 	"oplab/internal/memfs"
 	"oplab/internal/shellhook"
 	"oplab/sim"
+	"oplab/sim/internal/script"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/sh"
+	"oplab/sim/shell/internal/star"
 	"oplab/sim/shell/internal/worker"
 )
 
-func init() { worker.ServeIfWorker(sh.Run) }
+func init() {
+	worker.ServeIfWorker(func(ctx context.Context, host link.Host, job link.Job) link.Result {
+		if job.Reconcile != nil {
+			return star.Run(ctx, host, job)
+		}
+		return sh.Run(ctx, host, job)
+	})
+	script.Workers = scriptWorkers
+}
 
 // Shell runs trusted lines on one cluster.
 type Shell struct {
@@ -43,15 +54,15 @@ func New(cluster *sim.Cluster, dir fs.FS) *Shell {
 //
 // Commands take no time on the cluster's clock. One that waits, such as sleep or
 // kubectl wait, moves the clock itself and returns at once.
-func (s *Shell) Run(ctx context.Context, script string, stdout, stderr io.Writer, args ...string) (int, error) {
+func (s *Shell) Run(ctx context.Context, text string, stdout, stderr io.Writer, args ...string) (int, error) {
 	files, err := s.files()
 	if err != nil {
 		return 1, err
 	}
 	hooks := shellhook.From(ctx)
-	line := &host.Line{Line: console.Line{Stdout: stdout, Stderr: stderr}, World: host.NewInstant(s.cluster, hooks.Wait), Files: cmp.Or(hooks.Files, files), Hooks: hooks}
+	line := &host.Line{Line: console.Line{Text: text, Stdout: stdout, Stderr: stderr}, World: host.NewInstant(s.cluster, hooks.Wait), Files: cmp.Or(hooks.Files, files), Hooks: hooks}
 	defer line.Close()
-	result := sh.Run(ctx, line.Answer, link.Job{Text: script, Args: args, Script: true})
+	result := sh.Run(ctx, line.Answer, link.Job{Text: text, Args: args, Script: true})
 	if hooks.Wait == nil {
 		s.cluster.Advance(0)
 	}

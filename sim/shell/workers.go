@@ -33,8 +33,11 @@ func NewWorkers(options WorkerOptions) *Workers {
 	return &Workers{worker.NewPool(int(size), commandLimits)}
 }
 
-// Close ends the workers and their lines.
-func (w *Workers) Close() { w.pool.Close() }
+// Close ends the workers and their lines. It also ends any idle ones that have run scripts, which otherwise last half a minute.
+func (w *Workers) Close() {
+	w.pool.Close()
+	scriptWorkers.rest()
+}
 
 // World is a learner's cluster, and whatever moves its clock. Its methods are called from several goroutines.
 type World interface {

@@ -2,7 +2,8 @@
 export { acceptCompletion, autocompletion, completionStatus } from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, indentLess, indentMore } from "@codemirror/commands";
 export { yaml } from "@codemirror/lang-yaml";
-export { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+export { HighlightStyle, indentUnit, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+export { python } from "@codemirror/legacy-modes/mode/python";
 export { searchKeymap } from "@codemirror/search";
 export { Compartment, EditorState, StateEffect, StateField } from "@codemirror/state";
 export {

@@ -2,11 +2,13 @@
 
 import { startClock } from "./clock.js";
 import { byId, closest, pageQuery } from "./dom.js";
+import { enableInspector } from "./inspector.js";
 import { pin } from "./messages.js";
 import { enableOrdering } from "./order.js";
 import { connect } from "./socket.js";
 import { enableSorting } from "./sort.js";
 import { enableTerms } from "./terms.js";
+import { enableScrubbing } from "./time.js";
 import { apply, expectAnotherStep } from "./update.js";
 import { drawWires } from "./wires.js";
 
@@ -84,6 +86,8 @@ export function startLesson(venue) {
 
   enableSorting(send);
   enableOrdering(send);
+  enableScrubbing(send);
+  enableInspector(send);
   enableTerms();
   startClock();
   new ResizeObserver(drawWires).observe(byId("bench"));

@@ -1,11 +1,13 @@
 // Applies an update from the server, and keeps the learner's place through it.
 
 import { all, byId, mayFocus } from "./dom.js";
+import { followInspector } from "./inspector.js";
 import { obeyPause } from "./live.js";
 import { notify, say } from "./messages.js";
 import { morph } from "./morph.js";
 import { remember } from "./motion.js";
 import { restoreSorting } from "./sort.js";
+import { showTime } from "./time.js";
 import { drawWires } from "./wires.js";
 
 /** Whether this tab has asked for another step. A visitor's tabs share one lesson, so any of them can move it. */
@@ -32,10 +34,12 @@ export function apply(update, moved) {
   for (const html of update.fragments ?? []) morph(html);
   restoreSorting();
   obeyPause();
+  showTime();
+  followInspector();
   drawWires();
 
   if (story.dataset.step === step) {
-    animate();
+    if (!document.querySelector(".bench.earlier")) animate();
     if (document.activeElement === document.body && mayFocus()) refocus(focused);
     reveal(all("[data-reveal]").filter(({ id, dataset }) => dataset.reveal && dataset.reveal !== revealed.get(id)));
   } else {

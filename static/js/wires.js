@@ -12,8 +12,8 @@ let compact = matchMedia(compactStyles?.media ?? "all");
 
 /** Draws the wires afresh, if the page has a board. */
 export function drawWires() {
-  // A lab's board is a narrow column on any screen.
-  const media = document.querySelector("#bench.lab") ? "all" : (compactStyles?.dataset.small ?? "");
+  // A lab's board is a narrow column on any screen, and so is one beside the inspector.
+  const media = document.querySelector("#bench.lab, .inspector") ? "all" : (compactStyles?.dataset.small ?? "");
   if (compactStyles && media !== compactStyles.media) {
     compactStyles.media = media;
     compact = matchMedia(media);

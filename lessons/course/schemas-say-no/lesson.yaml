@@ -90,7 +90,7 @@ steps:
           has(stored('probes/no-keep.yaml').spec.keep) ? 'It gets keep: ' + string(stored('probes/no-keep.yaml').spec.keep) : 'It is stored with no keep'
     done: >-
       **The API server writes the value in.** It does so before it checks the rules, so they can count on `keep` being there.
-      So can every program that reads a Snapshot.
+      So can every program that reads a Snapshot. Press the magnifier and open one of your writes to see what is filled in.
     hints:
       - A default belongs to one field, as `minimum` does.
       - It goes under `keep`, in the same column as `type` and `minimum`.

@@ -31,7 +31,7 @@ steps:
         say: "**Both files went in.** Now wait for the database."
     done: >-
       **"created" twice, and then silence.** orders has not failed. It has no [[status]] at all,
-      which suggests that nothing has even looked at it.
+      which suggests that nothing has even looked at it. Press orders on the board to see how far it got.
 
   - id: look-inside
     phase: watch

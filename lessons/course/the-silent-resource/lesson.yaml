@@ -33,6 +33,7 @@ steps:
     done: >-
       **kubectl said "created", and that is all that you get.** `describe` shows no Status and no Events.
       Only a controller writes those, so when both are missing, suspect the controller before your file.
+      The inspector makes the same search: press web on the board. It will be off when you hunt for faults, as it is at work.
     hints:
       - The order matters. A running controller would handle web within a second or two.
       - "`kubectl scale` takes `--replicas=0`, and here it needs `-n cert-manager`."
@@ -100,7 +101,7 @@ steps:
       The last one names a child. Ask that object why, and then get docs ready.
     setup: kubectl apply -f docs.yaml
     lab: {}
-    board: {only: [Certificate/docs], children: true}
+    board: {only: [Certificate/docs], children: true, inspect: false}
     goals:
       - say: docs is ready
         check: ready(get('certificate/docs'))
@@ -140,7 +141,7 @@ steps:
       kubectl delete clusterrolebinding cert-manager-controller-certificates
       kubectl apply -f mail.yaml
     lab: {}
-    board: {only: [Certificate/mail]}
+    board: {only: [Certificate/mail], inspect: false}
     goals:
       - id: refused
         say: Which resource may it not update?

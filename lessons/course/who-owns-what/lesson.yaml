@@ -29,7 +29,7 @@ steps:
           kubectl get replicasets,pods
     done: >-
       **Four objects went that you never named.** Here that is handy. When the object is a database,
-      you will want to know beforehand what goes with it.
+      you will want to know beforehand what goes with it. To see the order in which they went, pause and drag the time bar back.
 
   - id: two-threads
     phase: watch
@@ -67,7 +67,7 @@ steps:
         check: objects('pods', 'app=shop').size() == 3 && objects('pods', 'app=shop').all(p, isNew(p) && ready(p))
     done: >-
       **Deletion runs from owner to child, never back.** The pods went with their ReplicaSet.
-      The Deployment stayed, so its controller saw a gap and made another, with the same name.
+      The Deployment stayed, so its controller saw a gap and made another, with the same name. Press a new pod to follow its causes back to your command.
     hints:
       - The ReplicaSet is the middle link, between the Deployment and the pods.
       - A bin deletes only a pod, which is the bottom link.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/warning"
 
 	"oplab/internal/object"
+	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver/admit"
 	"oplab/sim/internal/apiserver/custom"
 	"oplab/sim/internal/apiserver/kinds"
@@ -42,7 +43,7 @@ func ResourceFor(cluster object.Reader, kind schema.GroupKind) *registry.Resourc
 func route(w http.ResponseWriter, r *http.Request) {
 	backend := registry.From(r.Context())
 	info, _ := request.RequestInfoFrom(r.Context())
-	if !info.IsResourceRequest {
+	if backend.Trace.Reach(observe.Route); !info.IsResourceRequest {
 		serveDocument(backend, w, r)
 		return
 	}
@@ -58,6 +59,7 @@ func route(w http.ResponseWriter, r *http.Request) {
 		fail(w, r, err)
 		return
 	}
+	backend.Trace.Reach(observe.Decode)
 	handler.ServeHTTP(w, r)
 }
 

@@ -44,11 +44,14 @@ var chain = filters.WithRequestInfo(
 			rbac.Authorizer, kinds.Codecs)),
 	paths)
 
-// Serve answers one request from an authenticated user. The caller holds the cluster's lock.
+// Serve answers one request from a user, who is nil if they could not be authenticated. The caller holds the cluster's lock.
 //
 // For a watch or a followed log it writes only the header, and returns the body.
 func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *http.Request) (body *stream.Stream) {
-	kinds.All()
+	if kinds.All(); who == nil {
+		fail(w, r, apierrors.NewUnauthorized("Unauthorized"))
+		return nil
+	}
 	ctx := r.Context()
 	if r.Method != http.MethodGet {
 		// Upstream writes from a goroutine that would outlive a cancelled request, and so the lock.
@@ -71,13 +74,9 @@ func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *h
 	return nil
 }
 
-// Authenticate returns the user that a bearer token stands for. For a bad one, it answers the request and returns nil.
-func Authenticate(backend *registry.Backend, w http.ResponseWriter, r *http.Request) user.Info {
-	who := token.Verify(backend, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), token.Audience)
-	if who == nil {
-		fail(w, r, apierrors.NewUnauthorized("Unauthorized"))
-	}
-	return who
+// Authenticate returns the user that a bearer token stands for, or nil.
+func Authenticate(backend *registry.Backend, r *http.Request) user.Info {
+	return token.Verify(backend, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), token.Audience)
 }
 
 func fail(w http.ResponseWriter, r *http.Request, err error) {

@@ -37,6 +37,8 @@ type Container struct {
 	Name           string
 	Image          string
 	Program        string
+	// Args are kept for a program that is configured by them.
+	Args []string `json:",omitempty"`
 	// Scope is the one namespace that its controllers work in, or empty for all.
 	Scope string
 
@@ -109,6 +111,16 @@ func (c *Context) Mounted(volume string) map[string][]byte {
 		}
 	}
 	return nil
+}
+
+// ConfigMaps names those that are mounted in the pod. Reading them needs no permission.
+func (c *Context) ConfigMaps() (names []string) {
+	for _, v := range c.podSpec().Volumes {
+		if v.ConfigMap != nil {
+			names = append(names, v.ConfigMap.Name)
+		}
+	}
+	return names
 }
 
 // ServeTLS says who signed the webhooks' certificate. The API server calls them only if it trusts that authority.

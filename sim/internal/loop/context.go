@@ -15,7 +15,6 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
 
 	"oplab/internal/object"
-	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
@@ -34,6 +33,8 @@ type Context struct {
 	container *Container
 	program   *Program
 	denied    error
+	// origin is nil outside a reconcile.
+	origin *object.Origin
 }
 
 // ServiceAccount returns the user that a ServiceAccount's token stands for.
@@ -143,6 +144,6 @@ func (c *Context) Can(verb string, resource schema.GroupResource, namespace, nam
 // Fault puts something that went wrong with an object in the journal. The text follows its name in a sentence.
 func (c *Context) Fault(about metav1.Object, label, text string) {
 	if stored := c.loop.Get(object.TypeOf(about).Resource.GroupResource(), about.GetNamespace(), about.GetName()); stored != nil {
-		c.loop.Record(observe.Entry{Kind: observe.Fault, Actor: stored.Name, Subject: c.loop.rootOf(stored), Label: label, Text: text})
+		c.loop.RecordFault(stored.Name, stored, label, text)
 	}
 }

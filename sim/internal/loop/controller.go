@@ -35,6 +35,8 @@ type Reconciler func(c *Context, key Key) (Result, error)
 // Result is the outcome of one pass.
 type Result struct {
 	RequeueAfter time.Duration
+	// Again puts the key straight back in the queue, as another event would.
+	Again bool
 	// Decision is shown on the controller's dial. Background controllers leave it empty.
 	Decision observe.Decision
 }
@@ -53,6 +55,8 @@ type Controller struct {
 	// Operates is For's kind, if the board is to show the controller's dial beside objects of it.
 	Operates schema.GroupVersionKind
 	Retry    Retry
+	// Scripted marks a learner's own. It has a dial whatever For's kind is called, and is restrained if it never settles.
+	Scripted bool
 
 	// Component is the source of its Events.
 	Component string

@@ -57,12 +57,17 @@ func (l *Loop) Record(entry observe.Entry) {
 	j.entries = append(j.entries[max(0, len(j.entries)+1-journalLength):], entry)
 }
 
+// RecordFault adds something that went wrong with an object. The text follows the actor's name in a sentence.
+func (l *Loop) RecordFault(actor string, about *object.Object, label, text string) {
+	l.Record(observe.Entry{Kind: observe.Fault, Actor: actor, Subject: l.rootOf(about), Label: label, Text: text})
+}
+
 // LastEntry returns the Seq of the newest entry.
 func (l *Loop) LastEntry() int { return l.journal.lastSeq }
 
 // ClearJournal starts a new journal, and counts gaps from zero.
 func (l *Loop) ClearJournal() {
-	l.journal.entries, l.journal.since = nil, l.Now()
+	l.journal.entries, l.journal.since, l.traces.requests = nil, l.Now(), nil
 	for id, dial := range l.journal.dials {
 		l.journal.dials[id] = observe.Dial{Decision: dial.Decision}
 	}
@@ -107,21 +112,26 @@ func (l *Loop) Beyond() observe.Outside { return l.outside }
 func (l *Loop) View() observe.View {
 	view := observe.View{
 		Reader: l.Tree, Revision: l.Revision, Now: l.Now(), Outside: l.outside, Paused: l.paused,
-		Dials: maps.Clone(l.journal.dials), Journal: slices.Clip(l.journal.entries), Since: l.journal.since,
+		Dials: maps.Clone(l.journal.dials), Journal: slices.Clip(l.journal.entries), Since: l.journal.since, Requests: l.traces.requests,
 	}
 	for _, r := range apiserver.Resources(l.Tree) {
 		view.Kinds = append(view.Kinds, observe.Kind{
 			GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), ShortNames: r.ShortNames, Namespaced: r.Namespaced, Learned: r.Custom,
 		})
 	}
-	for _, program := range l.system.Programs {
+	for _, program := range l.programs() {
 		main := true
 		for _, controller := range program.Controllers {
-			if controller.Operates.Empty() {
+			operates := controller.Operates
+			if controller.Scripted {
+				kind, _ := view.Kind(controller.For.String())
+				operates = kind.GroupVersionKind
+			}
+			if operates.Empty() {
 				continue
 			}
-			operator := observe.Operator{Name: controller.Name, Kind: controller.Operates, Image: program.Image, Main: main}
-			if i := slices.IndexFunc(l.workers, func(w worker) bool { return w.Controller == controller }); i >= 0 {
+			operator := observe.Operator{Name: controller.Name, Kind: operates, Image: program.Image, Main: main}
+			if i := slices.IndexFunc(l.workers, func(w worker) bool { return w.Name == controller.Name && w.For == controller.For }); i >= 0 {
 				operator.Leader = l.workers[i].id.Pod
 			}
 			view.Operators, main = append(view.Operators, operator), false

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -12,6 +13,7 @@ import (
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
+	"oplab/internal/words"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/store"
 )
@@ -40,6 +42,12 @@ type Loop struct {
 	swept time.Time
 	// reconciles counts the reconciles that have run.
 	reconciles int64
+
+	traces traces
+	// deed led to the write or the reconcile that is under way, and lastDeed to the latest write from outside.
+	deed, lastDeed *object.Deed
+	// trials is never changed in place.
+	trials map[string]Trial
 }
 
 // workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
@@ -89,7 +97,8 @@ func (l *Loop) wake(change store.Change) {
 			}
 			for _, key := range w.keysFor(l.Tree, changed) {
 				if w.scope == "" || w.scope == key.Namespace {
-					l.queue.add(item{w.id, key})
+					l.queue.add(item{w.id, key}, l.deed)
+					l.noteWoken(w, key)
 				}
 			}
 		}
@@ -148,6 +157,8 @@ func (l *Loop) run(it item) {
 	}
 	l.reconciles++
 	defer l.FeedStreams()
+	defer func(outer *object.Deed) { l.deed = outer }(l.deed)
+	l.deed = l.queue.deeds[it]
 	w := l.worker(it.Worker)
 	c := &Context{loop: l, user: w.User, agent: w.Agent}
 	if w.id.Pod != "" {
@@ -155,21 +166,42 @@ func (l *Loop) run(it item) {
 		c, leave = l.enter(w.home, w.container)
 		defer leave()
 	}
-	c.component = w.Component
-
+	c.component, c.origin = w.Component, &object.Origin{Controller: cmp.Or(w.Name, c.agent), For: w.refOf(it.Key), Deed: l.deed}
+	if subject := c.origin.For.In(l.Tree); subject != nil {
+		c.origin.For = subject.Ref()
+	}
+	outcome, before := observe.Woken{Controller: w.Name, Key: w.refOf(it.Key), Ran: true, First: l.traces.lastSeq + 1}, l.Revision
 	result, err := w.reconcile(c, it.Key)
 	if c.denied != nil {
 		result, err = Result{Decision: observe.Decision{Want: "unknown", See: "forbidden", Do: "retry"}}, c.denied
 	}
 	l.journal.decide(l, w.Name, l.Get(w.For, it.Key.Namespace, it.Key.Name), result.Decision)
-	if err != nil {
+	if outcome.Decision, outcome.Last = result.Decision, l.traces.lastSeq; err != nil {
+		outcome.Failure = words.Cut(err.Error(), maxMessage)
 		c.logFailure(it.Key, err)
-		l.queue.retry(it, l.Now(), w.Retry)
-		return
+		l.queue.retry(it, l.Now(), w.Retry, outcome.Failure)
+	} else {
+		l.queue.succeed(it, l.Now(), result, l.deed)
 	}
-	delete(l.queue.failures, it)
-	if result.RequeueAfter > 0 {
-		l.queue.timers[it] = l.Now().Add(result.RequeueAfter)
+	l.noteOutcome(outcome)
+	switch {
+	case !w.Scripted:
+	case l.Revision == before:
+		delete(l.queue.runs, it) // It has settled, however often others have woken it.
+	case l.queue.runs[it] >= maxScriptedRuns && l.queue.isDue[it]:
+		l.restrain(it, c.origin.For)
+	}
+}
+
+// Restless is the failure of a controller whose own writes keep waking it.
+const Restless = "it never settles: each pass writes something new, and that write wakes it again"
+
+// restrain makes such a controller wait, and says so.
+func (l *Loop) restrain(it item, subject object.Ref) {
+	l.queue.take(slices.Index(l.queue.due, it))
+	l.queue.timers[it], l.queue.errors[it] = l.Now().Add(restlessDelay), Restless
+	if o := subject.In(l.Tree); o != nil {
+		l.RecordFault(it.Worker.Controller, o, "loop", "never settles: its own write wakes it again")
 	}
 }
 

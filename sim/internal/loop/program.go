@@ -20,6 +20,8 @@ type Program struct {
 	// Name is unique in the catalog, and Agent is the program's name in managedFields.
 	Name, Agent string
 	Image       observe.Image
+	// Configure, if set, makes the program that runs from its container's arguments.
+	Configure func(args []string) *Program
 	// Unpullable makes the image one that no registry has.
 	Unpullable bool
 	// Logs is how it prints. Nil means JSON.
@@ -43,6 +45,9 @@ type Program struct {
 	List func(c *Context, namespace string) []unstructured.Unstructured
 	// Exec runs a command in the container. It returns [ErrNoCommand] for one that it lacks.
 	Exec func(c *Context, args []string) (output string, err error)
+
+	// base names the catalog's program that this one was configured from.
+	base string
 }
 
 // Webhook answers an admission request.
@@ -50,18 +55,25 @@ type Webhook func(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionR
 
 // ProgramFor returns what a container runs, or nil for an ordinary image.
 func (c *Context) ProgramFor(container corev1.Container) *Program {
-	return c.loop.program(func(p *Program) bool { return p.Image.RunsIn(container) })
+	return c.loop.program(container.Args, func(p *Program) bool { return p.Image.RunsIn(container) })
 }
 
-func (l *Loop) program(is func(*Program) bool) *Program {
-	if i := slices.IndexFunc(l.system.Programs, is); i >= 0 {
-		return l.system.Programs[i]
+func (l *Loop) program(args []string, is func(*Program) bool) *Program {
+	i := slices.IndexFunc(l.system.Programs, is)
+	if i < 0 {
+		return nil
 	}
-	return nil
+	base := l.system.Programs[i]
+	if base.Configure == nil {
+		return base
+	}
+	configured := base.Configure(args)
+	configured.base = base.Name
+	return configured
 }
 
 func (l *Loop) programIn(container Container) *Program {
-	return l.program(func(p *Program) bool { return p.Name == container.Program })
+	return l.program(container.Args, func(p *Program) bool { return p.Name == container.Program })
 }
 
 // serving returns the program that is alive in a container, or nil.
@@ -76,6 +88,9 @@ func (l *Loop) serving(container Container) *Program {
 // Launch runs a program's Start in a container, as the pod's ServiceAccount.
 func (c *Context) Launch(program *Program, spec corev1.Container, container *Container) error {
 	container.Program, container.Scope, container.Current.Prepared = program.Name, "", program.Prepare == nil
+	if program.base != "" {
+		container.Program, container.Args = program.base, spec.Args
+	}
 	if program.Local != nil && program.Local(spec) {
 		container.Scope = container.Pod.Namespace
 	}
@@ -129,25 +144,27 @@ var preparing = &Controller{Reconcile: func(c *Context, _ Key) (Result, error) {
 func (l *Loop) assignWorkers() {
 	workers := l.runningWorkers()
 	for _, w := range l.workers {
-		if !slices.Contains(workers, w) {
+		if !slices.ContainsFunc(workers, w.is) {
 			l.queue.forget(w.id)
 		}
 	}
 	for _, w := range workers {
-		if !slices.Contains(l.workers, w) {
+		if !slices.ContainsFunc(l.workers, w.is) {
 			l.queueAll(w)
 		}
 	}
 	l.workers = workers
 }
 
+func (w worker) is(other worker) bool { return w.id == other.id }
+
 func (l *Loop) queueAll(w worker) {
 	if w.Controller == preparing {
-		l.queue.add(item{Worker: w.id})
+		l.queue.add(item{Worker: w.id}, l.deed)
 		return
 	}
 	for _, o := range l.List(w.For, w.scope) {
-		l.queue.add(item{w.id, KeyOf(o)})
+		l.queue.add(item{w.id, KeyOf(o)}, l.deed)
 	}
 }
 
@@ -172,9 +189,10 @@ func (l *Loop) runningWorkers() (workers []worker) {
 			workers = append(workers, worker{Controller: controller, id: workerID{Controller: controller.Name}})
 		}
 	}
-	led := map[[2]string]bool{}
+	led := map[[3]string]bool{}
 	for _, container := range l.servingContainers() {
-		program, election := l.serving(container), [2]string{container.Program, container.Scope}
+		program := l.serving(container)
+		election := [3]string{container.Program, program.Name, container.Scope}
 		if led[election] {
 			continue
 		}
@@ -194,10 +212,15 @@ func (l *Loop) runningWorkers() (workers []worker) {
 
 // servingContainers returns the containers with a live program, longest-running first.
 func (l *Loop) servingContainers() []Container {
+	return slices.DeleteFunc(l.allContainers(), func(c Container) bool { return l.serving(c) == nil })
+}
+
+// allContainers returns those that run a program, or last did, in the order in which they started.
+func (l *Loop) allContainers() []Container {
 	var found []Container
 	for _, containers := range l.containers {
 		for _, container := range containers {
-			if container.Program != "" && l.serving(container) != nil {
+			if container.Program != "" {
 				found = append(found, container)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"oplab/internal/object"
 )
 
 const (
@@ -15,6 +17,9 @@ const (
 	// waits for hotDelay, so a controller that never settles cannot hold its cluster.
 	maxRunsAtOnce = 50
 	hotDelay      = time.Second
+	// A script costs more, and is more likely to be wrong, so it gets fewer runs and a longer wait.
+	maxScriptedRuns = 20
+	restlessDelay   = 10 * time.Second
 )
 
 // item is one key for one running controller.
@@ -39,18 +44,30 @@ type queue struct {
 	failures map[item]int
 	// runs counts each item's passes since the clock last moved.
 	runs map[item]int
+	// errors holds why an item's last pass failed, and deeds the latest command to have led to its being queued.
+	errors map[item]string
+	deeds  map[item]*object.Deed
 }
 
 func newQueue() queue {
-	return queue{isDue: map[item]bool{}, timers: map[item]time.Time{}, failures: map[item]int{}, runs: map[item]int{}}
+	return queue{
+		isDue: map[item]bool{}, timers: map[item]time.Time{}, failures: map[item]int{}, runs: map[item]int{},
+		errors: map[item]string{}, deeds: map[item]*object.Deed{},
+	}
 }
 
 func (q *queue) clone() queue {
-	return queue{slices.Clone(q.due), maps.Clone(q.isDue), maps.Clone(q.timers), maps.Clone(q.failures), maps.Clone(q.runs)}
+	return queue{slices.Clone(q.due), compact(q.isDue), compact(q.timers), compact(q.failures), compact(q.runs), compact(q.errors), compact(q.deeds)}
 }
 
+// compact copies a map. Unlike maps.Clone, it leaves out the room that was once needed.
+func compact[K comparable, V any](m map[K]V) map[K]V { return maps.Collect(maps.All(m)) }
+
 // add queues an item once, however many changes ask for it.
-func (q *queue) add(it item) {
+func (q *queue) add(it item, deed *object.Deed) {
+	if deed != nil {
+		q.deeds[it] = deed
+	}
 	if !q.isDue[it] {
 		q.isDue[it] = true
 		q.due = append(q.due, it)
@@ -70,9 +87,23 @@ func (q *queue) take(i int) item {
 	return it
 }
 
-func (q *queue) retry(it item, now time.Time, delays Retry) {
+func (q *queue) retry(it item, now time.Time, delays Retry, failure string) {
+	q.errors[it] = failure
 	q.timers[it] = now.Add(Backoff(cmp.Or(delays.First, firstRetry), cmp.Or(delays.Last, lastRetry), q.failures[it]))
 	q.failures[it]++
+}
+
+func (q *queue) succeed(it item, now time.Time, result Result, deed *object.Deed) {
+	delete(q.failures, it)
+	delete(q.errors, it)
+	switch {
+	case result.Again:
+		q.add(it, deed)
+	case result.RequeueAfter > 0:
+		q.timers[it] = now.Add(result.RequeueAfter)
+	case !q.isDue[it]:
+		delete(q.deeds, it)
+	}
 }
 
 func (q *queue) nextTimer() (next time.Time, found bool) {
@@ -96,16 +127,22 @@ func (q *queue) tick(now time.Time) {
 	slices.SortFunc(fired, item.compare)
 	for _, it := range fired {
 		delete(q.timers, it)
-		q.add(it)
+		q.add(it, nil)
 	}
 }
 
 // forget drops the work of a controller that has stopped.
 func (q *queue) forget(worker workerID) {
 	q.due = slices.DeleteFunc(q.due, func(it item) bool { return it.Worker == worker })
-	maps.DeleteFunc(q.isDue, func(it item, _ bool) bool { return it.Worker == worker })
-	maps.DeleteFunc(q.timers, func(it item, _ time.Time) bool { return it.Worker == worker })
-	maps.DeleteFunc(q.failures, func(it item, _ int) bool { return it.Worker == worker })
+	dropWorker(q.isDue, worker)
+	dropWorker(q.timers, worker)
+	dropWorker(q.failures, worker)
+	dropWorker(q.errors, worker)
+	dropWorker(q.deeds, worker)
+}
+
+func dropWorker[V any](m map[item]V, worker workerID) {
+	maps.DeleteFunc(m, func(it item, _ V) bool { return it.Worker == worker })
 }
 
 // Backoff returns first, doubled once for each earlier failure, up to limit.

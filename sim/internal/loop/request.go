@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 
 	"oplab/internal/object"
-	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/kinds"
 )
 
@@ -95,8 +94,9 @@ func (c *Context) send(r request, body []byte) ([]byte, error) {
 	if c.denied != nil {
 		return nil, c.denied
 	}
+	who := c.user
 	if pod := c.container; pod != nil && object.Get[corev1.ServiceAccount](c.loop.Tree, pod.Pod.Namespace, pod.ServiceAccount) == nil {
-		return nil, apierrors.NewUnauthorized("Unauthorized") // A token dies with its ServiceAccount.
+		who = nil // A token dies with its ServiceAccount.
 	}
 	sent, err := http.NewRequestWithContext(context.Background(), r.method, "/", bytes.NewReader(body))
 	if err != nil {
@@ -108,13 +108,9 @@ func (c *Context) send(r request, body []byte) ([]byte, error) {
 	sent.Header.Set("Accept", cmp.Or(r.accept, runtime.ContentTypeJSON))
 
 	response := httptest.NewRecorder()
-	apiserver.Serve(c.loop.Backend, c.user, response, sent)
+	c.loop.serve(who, cmp.Or(c.origin, &object.Origin{Controller: c.agent, Deed: c.loop.deed}), response, sent, body)
 	if response.Code < http.StatusBadRequest {
 		return response.Body.Bytes(), nil
 	}
-	refusal := &apierrors.StatusError{}
-	if _, _, err := kinds.Codecs.UniversalDeserializer().Decode(response.Body.Bytes(), nil, &refusal.ErrStatus); err != nil {
-		return nil, err
-	}
-	return nil, refusal
+	return nil, &apierrors.StatusError{ErrStatus: refusalIn(response)}
 }

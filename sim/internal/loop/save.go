@@ -18,7 +18,7 @@ import (
 // saveVersion numbers the format of [saved].
 const saveVersion = 1
 
-// saved is a whole cluster as JSON, less the history that lets a watch start in the past.
+// saved is a whole cluster as JSON, less the writes that led to it: their traces, and the history that lets a watch start in the past.
 type saved struct {
 	Version     int
 	Now, Swept  time.Time
@@ -34,6 +34,11 @@ type saved struct {
 	Timers   []entry[item, time.Time]
 	Failures []entry[item, int]
 	Runs     []entry[item, int]
+	Errors   []entry[item, string]       `json:",omitempty"`
+	Deeds    []entry[item, *object.Deed] `json:",omitempty"`
+
+	LastRequest int              `json:",omitempty"`
+	Trials      map[string]Trial `json:",omitempty"`
 
 	Journal      []observe.Entry
 	LastEntry    int
@@ -69,6 +74,7 @@ func (l *Loop) Save() ([]byte, error) {
 		Revision: l.Revision, Objects: l.Under(""), Outside: l.outside, Paused: l.paused,
 		Due: l.queue.due, Timers: entriesOf(l.queue.timers, item.compare),
 		Failures: entriesOf(l.queue.failures, item.compare), Runs: entriesOf(l.queue.runs, item.compare),
+		Errors: entriesOf(l.queue.errors, item.compare), Deeds: entriesOf(l.queue.deeds, item.compare), LastRequest: l.traces.lastSeq, Trials: l.trials,
 		Journal: l.journal.entries, LastEntry: l.journal.lastSeq, JournalSince: l.journal.since,
 		Dials: entriesOf(l.journal.dials, func(a, b observe.DialID) int {
 			return cmp.Or(cmp.Compare(a.Controller, b.Controller), cmp.Compare(a.Object, b.Object))
@@ -90,7 +96,8 @@ func Load(system *System, data []byte) (*Loop, error) {
 	l := &Loop{
 		Backend: &registry.Backend{Store: store.Holding(s.Objects, s.Revision), Chance: *s.Chance, TokenSecret: s.TokenSecret},
 		system:  system, swept: s.Swept, outside: s.Outside, paused: s.Paused, containers: map[Key][]Container{},
-		queue:   queue{isDue: map[item]bool{}, timers: mapOf(s.Timers), failures: mapOf(s.Failures), runs: mapOf(s.Runs)},
+		queue:  queue{isDue: map[item]bool{}, timers: mapOf(s.Timers), failures: mapOf(s.Failures), runs: mapOf(s.Runs), errors: mapOf(s.Errors), deeds: mapOf(s.Deeds)},
+		traces: traces{lastSeq: s.LastRequest}, trials: s.Trials,
 		journal: journal{s.Journal, s.LastEntry, s.JournalSince, mapOf(s.Dials)},
 	}
 	l.SetNow(s.Now)
@@ -99,7 +106,7 @@ func Load(system *System, data []byte) (*Loop, error) {
 		l.containers[containers[0].Pod] = containers
 	}
 	for _, it := range s.Due {
-		l.queue.add(it)
+		l.queue.add(it, nil)
 	}
 	l.workers = l.runningWorkers()
 	return l, nil

@@ -20,11 +20,12 @@ import (
 	"oplab/sim/internal/operators/olm"
 	"oplab/sim/internal/operators/prometheus"
 	"oplab/sim/internal/operators/sail"
+	"oplab/sim/internal/operators/scripted"
 )
 
 var packages = []kit.Package{
 	argocd.Package, calico.Package, certmanager.Package, cnpg.Package, database.Package, etcd.Package,
-	flight.Package, grafana.Package, mysql.Package, olm.NewPackage(operatorHub...), prometheus.Package, sail.Package,
+	flight.Package, grafana.Package, mysql.Package, olm.NewPackage(operatorHub...), prometheus.Package, sail.Package, scripted.Package,
 }
 
 var operatorHub = []olm.Listing{

@@ -64,6 +64,9 @@ func (s *Store) Fork() *Store {
 	return &Store{Tree: s.Tree, history: slices.Clone(s.history)}
 }
 
+// Compact forgets the history.
+func (s *Store) Compact() { s.history = nil }
+
 // Put creates or replaces an object, whose Revision must be the store's plus one.
 func (s *Store) Put(o *object.Object) { s.commit(s.At(KeyOf(o)), o) }
 

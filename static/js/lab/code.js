@@ -1,4 +1,4 @@
-// CodeMirror, set up for YAML, with the keys of Vim or nano when a command asks for them.
+// CodeMirror, set up for YAML and Starlark, with the keys of Vim or nano when a command asks for them.
 
 import * as cm from "../../bundles/codemirror.js";
 import { assistance } from "./assist.js";
@@ -6,7 +6,7 @@ import { problemMarks } from "./checker.js";
 import { alignPaste, indentAfter } from "./outline.js";
 
 /** @typedef {"save" | "discard" | "if-saved"} Quit */
-/** @typedef {{help: boolean, keys?: "vim" | "nano"}} Mode */
+/** @typedef {{help: boolean, script: boolean, keys?: "vim" | "nano"}} Mode */
 
 /**
  * @typedef {object} Handlers
@@ -17,11 +17,15 @@ import { alignPaste, indentAfter } from "./outline.js";
  */
 
 const colours = cm.HighlightStyle.define([
-  { tag: cm.tags.propertyName, class: "key" },
+  { tag: [cm.tags.propertyName, cm.tags.keyword], class: "key" },
   { tag: [cm.tags.comment, cm.tags.meta, cm.tags.punctuation], class: "comment" },
 ]);
 
+/** Starlark looks like Python, and is indented by four. */
+const languages = { yaml: cm.yaml(), starlark: [cm.StreamLanguage.define(cm.python), cm.indentUnit.of("    ")] };
+
 export class Code {
+  #language = new cm.Compartment();
   #help = new cm.Compartment();
   #keys = new cm.Compartment();
   #keymaps;
@@ -56,7 +60,13 @@ export class Code {
         cm.EditorView.domEventHandlers({ drop: (drop) => Boolean(drop.dataTransfer?.files.length) }),
         cm.tooltips({ position: "fixed" }),
         [cm.lineNumbers(), cm.highlightActiveLine(), cm.highlightSpecialChars({ addSpecialChars: /[\t\u00a0]/ })],
-        [cm.history(), cm.drawSelection(), cm.yaml(), cm.syntaxHighlighting(colours), problemMarks],
+        [
+          cm.history(),
+          cm.drawSelection(),
+          this.#language.of(languages.yaml),
+          cm.syntaxHighlighting(colours),
+          problemMarks,
+        ],
         cm.keymap.of([
           binding("Mod-s", this.on.save),
           binding("Mod-Enter", this.on.apply),
@@ -74,8 +84,9 @@ export class Code {
    * @param {import("@codemirror/state").EditorState} state
    * @param {Mode} mode
    */
-  show(state, { help, keys }) {
+  show(state, { help, script, keys }) {
     if (state !== this.view.state) this.view.setState(state);
+    this.#configure(this.#language, script ? languages.starlark : languages.yaml);
     this.#configure(this.#help, help ? assistance : NOTHING);
     this.#configure(this.#keys, keys ? this.#keymaps[keys] : NOTHING);
   }
@@ -126,12 +137,15 @@ function vimKeys(on) {
 function newLine(view) {
   const { from } = view.state.selection.main;
   const line = view.state.doc.lineAt(from);
-  return type(view, `\n${" ".repeat(indentAfter(line.text.slice(0, from - line.from)))}`);
+  const before = line.text.slice(0, from - line.from);
+  const unit = view.state.facet(cm.indentUnit).length;
+  const inScript = before.search(/[^ ]|$/) + (/:\s*$/.test(before) ? unit : 0);
+  return type(view, `\n${" ".repeat(unit > 2 ? inScript : indentAfter(before))}`);
 }
 
 /** @param {cm.EditorView} view */
 function indent(view) {
-  return view.state.selection.main.empty ? type(view, "  ") : cm.indentMore(view);
+  return view.state.selection.main.empty ? type(view, view.state.facet(cm.indentUnit)) : cm.indentMore(view);
 }
 
 /**

@@ -195,7 +195,8 @@ export class Editor {
     byId("awaited-keys").textContent = waiter?.vim
       ? "The terminal is waiting. :wq saves and closes; :q! discards."
       : "The terminal is waiting. Ctrl-X saves and closes.";
-    if (buffer) this.#code.show(buffer.state, { help: Boolean(helped), keys: waiter && (waiter.vim ? "vim" : "nano") });
+    const keys = waiter && (waiter.vim ? "vim" : "nano");
+    if (buffer) this.#code.show(buffer.state, { help: Boolean(helped), script: buffer.path.endsWith(".star"), keys });
     this.#checker.watch(helped ? buffer.path : "");
     this.#draw();
   }

@@ -3,6 +3,7 @@ package desk
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"hash/maphash"
 	"path"
 	"strconv"
@@ -89,9 +90,18 @@ func applyLine(dir, file string) string {
 	if near, inside := strings.CutPrefix(name, dir+"/"); inside && !strings.HasPrefix(near, "-") {
 		name = near
 	}
+	// A script goes where the catalog keeps the operator of its name.
+	if operator, isScript := strings.CutSuffix(path.Base(name), ".star"); isScript {
+		return fmt.Sprintf("kubectl create configmap %s -n %s --from-file=operator.star=%s --dry-run=client -o yaml | kubectl apply -f -",
+			quote(operator+"-operator"), quote(operator+"-system"), quote(name))
+	}
 	if strings.ContainsAny(name, ",\"\n") {
 		name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"` // kubectl reads -f as a line of CSV.
 	}
-	quoted, _ := syntax.Quote(strings.ReplaceAll(name, "\x00", ""), syntax.LangBash) // Bash can quote anything else.
-	return "kubectl apply -f " + quoted
+	return "kubectl apply -f " + quote(name)
+}
+
+func quote(word string) string {
+	quoted, _ := syntax.Quote(strings.ReplaceAll(word, "\x00", ""), syntax.LangBash) // Bash can quote anything else.
+	return quoted
 }

@@ -18,7 +18,7 @@ const (
 var Speeds = map[string]float64{"0.5": 0.5, "1": 1, "4": 4}
 
 func (s *Session) running() bool {
-	return (!s.clock.Paused || s.stepping) && slices.Contains(slices.Collect(maps.Values(s.watchers)), true)
+	return (!s.clock.Paused || s.stepping) && (s.connection.inUse() || slices.Contains(slices.Collect(maps.Values(s.watchers)), true))
 }
 
 // catchUp lets the time that the learner spent looking pass in the cluster too.

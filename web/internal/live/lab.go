@@ -1,6 +1,7 @@
 package live
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"time"
@@ -28,6 +29,9 @@ type lab struct {
 	// step and cluster are those that the desk was last prepared for.
 	step    *play.Step
 	cluster *sim.Cluster
+	// current ends when the terminal leaves that cluster.
+	current context.Context
+	leave   context.CancelFunc
 	// line is the latest to have started, until it has changed the cluster.
 	line string
 	// files is the home's count of changes, as last seen.
@@ -66,6 +70,8 @@ func (l *lab) follow() {
 	switch moved := l.cluster != nil && cluster != l.cluster; {
 	case moved && screen.Sitting != nil && step != l.step:
 		l.desk.Interrupt("Now on the cluster of task " + step.ID.Value + ".")
+	case moved && screen.Timeline.Branched:
+		l.desk.Interrupt("The cluster goes on from an earlier moment. Your files are not changed.")
 	case moved:
 		l.desk.Interrupt("The cluster has started again.")
 	case step != l.step && step.Lab == nil:
@@ -73,6 +79,12 @@ func (l *lab) follow() {
 	}
 	if remarks, furnished := l.session.run.Furnished(); furnished || step != l.step {
 		l.desk.Prepare(step.Lab, remarks)
+	}
+	if cluster != l.cluster || step != l.step && step.Lab == nil {
+		if l.leave != nil {
+			l.leave()
+		}
+		l.current, l.leave = context.WithCancel(context.Background())
 	}
 	l.step, l.cluster = step, cluster
 }
@@ -98,6 +110,7 @@ func (l *lab) Starting(line string) {
 		first = string(runes[:min(len(runes), maxNarrated)]) + " …"
 	}
 	l.change(func() {
+		l.session.toPresent()
 		l.react()
 		l.line = first
 	})

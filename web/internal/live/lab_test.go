@@ -195,3 +195,28 @@ func TestLinesEndWithTheirClusterOrTheirLearner(t *testing.T) {
 		}, false)
 	})
 }
+
+func TestAConnectionExpires(t *testing.T) {
+	learners := NewLearners(1, nil)
+	defer learners.workers.Close()
+	course, err := lessons.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var outline play.Course
+	course.Describe(&outline)
+	session, err := learners.Session("ada", outline.Playground, func() (play.Run, error) { return outline.Playground.Begin(0) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer learners.Close()
+	lasting, _ := learners.Connect(session)
+	if learners.Connection(lasting) == nil {
+		t.Fatal("a new connection does not open")
+	}
+	learners.connectionLifetime = 0
+	brief, _ := learners.Connect(session)
+	if learners.Connection(brief) != nil || learners.Connection(lasting) != nil {
+		t.Error("a connection outlasts its time, or its successor")
+	}
+}

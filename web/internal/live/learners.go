@@ -25,6 +25,9 @@ type Learners struct {
 	// store is nil for guests.
 	store   *store.Store
 	workers *shell.Workers
+	// connections holds each *Connection by its secret's digest.
+	connections        sync.Map
+	connectionLifetime time.Duration
 
 	mu   sync.Mutex
 	byID map[string]*list.Element
@@ -40,7 +43,10 @@ type learner struct {
 
 // NewLearners makes room for a newcomer past the limit by saving and dropping whoever has been away longest.
 func NewLearners(limit int, saved *store.Store) *Learners {
-	return &Learners{limit: limit, forgetAfter: forgetLearnerAfter, store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{}}
+	return &Learners{
+		limit: limit, forgetAfter: forgetLearnerAfter, connectionLifetime: ConnectionLifetime,
+		store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{},
+	}
 }
 
 // Guests returns a place for visitors of whom nothing is saved. It shares l's workers, so it must be closed first.

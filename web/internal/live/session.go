@@ -31,6 +31,8 @@ type Clock struct {
 	Awaited bool
 	// Unsaved is why the last save failed, or empty.
 	Unsaved string
+	// Connected is true while a downloaded kubeconfig works.
+	Connected bool
 }
 
 // Session is one learner's run of one lesson. It has a timer only while a page is watching
@@ -57,6 +59,8 @@ type Session struct {
 	notice string
 	// lab is nil in a lesson with no terminal.
 	lab *lab
+	// connection is nil unless a downloaded kubeconfig works.
+	connection *Connection
 }
 
 // NewSession returns a session that has no terminal and is never saved.
@@ -130,8 +134,12 @@ func (s *Session) Do(intent play.Intent) (err error) {
 
 	switch intent.Do {
 	case Pause, Resume:
+		s.toPresent()
 		s.clock.Paused, s.stepping = intent.Do == Pause, false
+	case Revoke:
+		s.disconnect()
 	case Step:
+		s.toPresent()
 		s.clock.Paused, s.stepping = true, true
 	case Speed:
 		if Speeds[intent.Item] == 0 {
@@ -141,11 +149,21 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		s.stopTimer()
 	default:
 		err = s.run.Do(intent)
+		if err == nil && intent.Do == play.Turn {
+			s.clock.Paused, s.stepping = true, false
+		}
 		if err == nil && (intent.Do == play.Open || intent.Do == play.Continue) {
 			s.clock.Paused = false // A pause left over from another step would look like a fault.
 		}
 	}
 	return err
+}
+
+// toPresent leaves an earlier moment, if one is on show.
+func (s *Session) toPresent() {
+	if screen := s.run.Screen(); screen.Timeline.InPast() {
+		_ = s.run.Do(play.Intent{Do: play.Rewind, Step: screen.Step.ID.Value}) // The present is always there.
+	}
 }
 
 // Disturb runs a line on the learner's cluster, and reports whether that has changed it.
@@ -187,7 +205,7 @@ func (s *Session) survive(err *error) {
 func (s *Session) needed() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.watchers) > 0 || s.clock.Unsaved != ""
+	return len(s.watchers) > 0 || s.connection.inUse() || s.clock.Unsaved != ""
 }
 
 // Close saves and ends the session, and rings its pages. Learners closes those that it holds.
@@ -197,6 +215,7 @@ func (s *Session) Close() {
 	}
 	s.mu.Lock()
 	s.lab.attended(true)
+	s.disconnect()
 	s.stopTimer()
 	pages := s.watchers
 	s.watchers = map[Bell]bool{}

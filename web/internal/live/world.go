@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -46,7 +47,10 @@ func (l *lab) Wait(ctx context.Context, seen int64, until time.Time) error {
 }
 
 // change takes the session's lock, takes in what the lines have written, and publishes what do leads to.
-func (l *lab) change(do func()) {
+func (l *lab) change(do func()) { l.changeBy("", do) }
+
+// changeBy puts what has been written down to a client, unless that is empty.
+func (l *lab) changeBy(client string, do func()) {
 	s := l.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -55,7 +59,7 @@ func (l *lab) change(do func()) {
 	defer func() { s.publish(wrote) }()
 	defer s.survive(new(error))
 	s.catchUp()
-	if l.files = files; s.run.Wrote(l.line) {
+	if l.files = files; s.run.Wrote(cmp.Or(client, l.line)) {
 		l.line, wrote = "", true
 	}
 	do()

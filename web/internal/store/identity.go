@@ -42,6 +42,7 @@ func (s *Store) Join(learner, guest string) (token string, err error) {
 		do(`INSERT INTO browsers VALUES ($1, $2)`, Digest(token), learner),
 		do(`UPDATE browsers SET learner = $1 WHERE learner = $2`, learner, guest),
 		do(`UPDATE unreadable SET learner = $1 WHERE learner = $2`, learner, guest),
+		do(`UPDATE shares SET learner = $1 WHERE learner = $2`, learner, guest),
 		do(`INSERT INTO lessons SELECT $1, lesson, step, saved, state FROM lessons WHERE learner = $2
 			ON CONFLICT (learner, lesson) DO UPDATE SET step = excluded.step, saved = excluded.saved, state = excluded.state
 			WHERE excluded.saved > lessons.saved`, learner, guest),
@@ -64,7 +65,7 @@ func (s *Store) erase(statements ...statement) error {
 }
 
 func deleting(learner string) (statements []statement) {
-	for _, table := range []string{"lessons", "steps", "reviews", "browsers", "links", "unreadable", "members"} {
+	for _, table := range []string{"lessons", "steps", "reviews", "browsers", "links", "unreadable", "members", "shares"} {
 		statements = append(statements, do(`DELETE FROM `+table+` WHERE learner = $1`, learner))
 	}
 	return statements

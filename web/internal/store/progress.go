@@ -49,17 +49,20 @@ var compressors = sync.Pool{New: func() any {
 	return w
 }}
 
-// Save stores a learner's place in a lesson, and the state of their run.
-func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
+func pack(state []byte) []byte {
 	var packed bytes.Buffer
 	w := compressors.Get().(*gzip.Writer)
 	w.Reset(&packed)
 	_, _ = w.Write(state) // A buffer takes anything.
 	_ = w.Close()
 	compressors.Put(w)
+	return packed.Bytes()
+}
 
+// Save stores a learner's place in a lesson, and the state of their run.
+func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
 	statements := []statement{do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (learner, lesson) DO UPDATE SET step = $3, saved = $4, state = $5`, learner, lesson, place.Step, place.Visited.UnixMilli(), packed.Bytes())}
+		ON CONFLICT (learner, lesson) DO UPDATE SET step = $3, saved = $4, state = $5`, learner, lesson, place.Step, place.Visited.UnixMilli(), pack(state))}
 	marked := map[string]bool{}
 	maps.Copy(marked, place.Finished)
 	maps.Copy(marked, place.Missed)
@@ -71,8 +74,13 @@ func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
 
 // State returns what was last saved of a run, or nil. If that is damaged, the error is [play.ErrUnreadable].
 func (s *Store) State(learner, lesson string) ([]byte, error) {
+	return s.unpack(do(`SELECT state FROM lessons WHERE learner = $1 AND lesson = $2`, learner, lesson))
+}
+
+// unpack returns the state that a query finds, or nil.
+func (s *Store) unpack(query statement) ([]byte, error) {
 	var packed []byte
-	if err := s.read(do(`SELECT state FROM lessons WHERE learner = $1 AND lesson = $2`, learner, lesson), nil, &packed); err != nil || packed == nil {
+	if err := s.read(query, nil, &packed); err != nil || packed == nil {
 		return nil, err
 	}
 	var state []byte

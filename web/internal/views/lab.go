@@ -25,14 +25,14 @@ func (p Page) isEditing() bool {
 func (p Page) styles() []style {
 	// static/js/wires.js keeps this link's media right as the steps change.
 	compact := templ.Attributes{"id": "compact", "media": smallScreens, "data-small": smallScreens}
-	if p.Step.Lab != nil {
+	if p.Step.Lab != nil || p.Inspecting().Target != "" {
 		compact["media"] = "all"
 	}
 	styles := []style{{file: "css/lesson.css"}, {file: "css/cards.css"}, {file: "css/tasks.css"}, {file: "css/board.css"}, {"css/board-compact.css", compact}}
 	if p.Lesson.HasLab() {
 		styles = append(styles, style{file: "bundles/xterm.css"}, style{file: "css/lab.css"}, style{file: "css/desk.css"})
 	}
-	if p.Sitting != nil {
+	if styles = append(styles, style{file: "css/inspector.css"}); p.Sitting != nil {
 		styles = append(styles, style{file: "css/exam.css"})
 	}
 	switch {

@@ -23,6 +23,8 @@ type Page struct {
 	Seat   *class.Seat
 	Kiosk  *Kiosk
 	Widget *Widget
+	// Shared is the link that this tab last made, or empty.
+	Shared string
 	// projected is true of a board on one of the teacher's pages.
 	projected bool
 }
@@ -38,7 +40,7 @@ func NewPage(screen play.Screen, clock live.Clock) Page {
 
 // Fragments returns the parts of the page that change. Each is one element with an id.
 func (p Page) Fragments() []templ.Component {
-	fragments := []templ.Component{top(p), story(p), actions(p), bench(p), narration(p), timebar(p)}
+	fragments := []templ.Component{top(p), story(p), actions(p), bench(p), past(p), inspector(p), narration(p), timebar(p)}
 	switch {
 	case p.Lesson.ID == play.ShowcaseID:
 		return []templ.Component{bench(p), narration(p)}
@@ -49,6 +51,9 @@ func (p Page) Fragments() []templ.Component {
 	}
 	if p.Lesson.HasLab() {
 		fragments = append(fragments, goalTally(p), coachAside(p))
+	}
+	if p.mayHaveOutlet() {
+		fragments = append(fragments, outlet(p))
 	}
 	return fragments
 }

@@ -5,8 +5,12 @@ import (
 	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"oplab/internal/object"
+	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver/registry"
 )
 
@@ -31,4 +35,16 @@ func (w webhook) call(backend *registry.Backend, request *admissionv1.AdmissionR
 		return nil, fmt.Errorf("%s %q: %w", "Post", url, err)
 	}
 	return response, nil
+}
+
+// account is a call as a trace has it.
+func (w webhook) account(mutating bool, response *admissionv1.AdmissionResponse, err error) observe.WebhookCall {
+	call := observe.WebhookCall{Name: w.Name, Mutating: mutating, Denied: err == nil && !response.Allowed}
+	if service := w.ClientConfig.Service; service != nil {
+		call.Service = object.Ref{Resource: corev1.Resource("services"), Kind: "Service", Namespace: service.Namespace, Name: service.Name}
+	}
+	if err != nil {
+		call.Unreachable, call.Ignored = err.Error(), *w.FailurePolicy == registrationv1.Ignore
+	}
+	return call
 }

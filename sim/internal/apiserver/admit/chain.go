@@ -14,6 +14,7 @@ import (
 	"k8s.io/apiserver/pkg/admission"
 
 	"oplab/internal/object"
+	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )
@@ -31,10 +32,22 @@ func (Chain) Handles(admission.Operation) bool { return true }
 
 // Admit runs before validation, and may change the object.
 func (c Chain) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
+	backend := registry.From(ctx)
+	if t := backend.Trace; t != nil && t.Reached < observe.Mutate {
+		t.Reached, t.DryRun, t.Admitted = observe.Mutate, a.IsDryRun(), a.GetObject()
+		t.Subject.Kind, t.Subject.Name = a.GetKind().Kind, a.GetName()
+	}
+	err := c.mutate(ctx, backend, a, o)
+	if err == nil {
+		backend.Trace.Reach(observe.Validate)
+	}
+	return err
+}
+
+func (c Chain) mutate(ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces) error {
 	if c.Terminating && a.GetOperation() == admission.Create {
 		return admission.NewForbidden(a, errors.New("create not allowed while custom resource definition is terminating"))
 	}
-	backend := registry.From(ctx)
 	if err := checkNamespace(backend, a); err != nil {
 		return err
 	}
@@ -63,6 +76,15 @@ func fillIn(backend *registry.Backend, a admission.Attributes) error {
 // Validate runs last, on the object as it would be stored.
 func (c Chain) Validate(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
 	backend := registry.From(ctx)
+	backend.Trace.Reach(observe.Admit)
+	err := c.validate(ctx, backend, a, o)
+	if err == nil {
+		backend.Trace.Reach(observe.Store)
+	}
+	return err
+}
+
+func (c Chain) validate(ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces) error {
 	if err := rbac.CheckEscalation(backend, a); err != nil {
 		return err
 	}

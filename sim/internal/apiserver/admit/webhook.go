@@ -70,7 +70,7 @@ func (r review) mutate(ctx context.Context, builtIn func() error) error {
 			if known, called := seen[i]; round > 0 && (!called || known == changes || *hook.ReinvocationPolicy != registrationv1.IfNeededReinvocationPolicy) {
 				continue
 			}
-			request, patch, err := r.ask(ctx, hook)
+			request, patch, err := r.ask(ctx, hook, true)
 			if err != nil {
 				return err
 			}
@@ -91,7 +91,7 @@ func (r review) mutate(ctx context.Context, builtIn func() error) error {
 
 func (r review) validate(ctx context.Context) error {
 	for _, hook := range webhooksIn[registrationv1.ValidatingWebhookConfiguration](r.backend, r) {
-		if _, _, err := r.ask(ctx, hook); err != nil {
+		if _, _, err := r.ask(ctx, hook, false); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,7 @@ func (r review) validate(ctx context.Context) error {
 }
 
 // ask calls a webhook, if it matches. It returns what was sent, and the patch in the answer.
-func (r review) ask(ctx context.Context, hook webhook) (request *admissionv1.AdmissionRequest, patch []byte, err error) {
+func (r review) ask(ctx context.Context, hook webhook, mutating bool) (request *admissionv1.AdmissionRequest, patch []byte, err error) {
 	resource, ruled := r.ruledBy(hook)
 	if !ruled || !r.selectedBy(hook) {
 		return nil, nil, nil
@@ -120,6 +120,7 @@ func (r review) ask(ctx context.Context, hook webhook) (request *admissionv1.Adm
 	}
 
 	response, err := hook.call(r.backend, request)
+	r.backend.Trace.Called(hook.account(mutating, response, err))
 	if err != nil && *hook.FailurePolicy == registrationv1.Ignore {
 		return nil, nil, nil
 	}
@@ -169,5 +170,8 @@ func (r review) applyPatch(request *admissionv1.AdmissionRequest, patch []byte) 
 		return false, err
 	}
 	r.types.GetObjectDefaulter().Default(next)
-	return !jsonpatch.Equal(patched, request.Object.Raw), r.types.GetObjectConvertor().Convert(next, r.GetObject(), nil)
+	if changed = !jsonpatch.Equal(patched, request.Object.Raw); changed {
+		r.backend.Trace.Patched(request.Object.Raw, patched)
+	}
+	return changed, r.types.GetObjectConvertor().Convert(next, r.GetObject(), nil)
 }

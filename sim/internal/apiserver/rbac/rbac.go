@@ -10,39 +10,54 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
 	"oplab/internal/object"
+	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver/registry"
 )
 
 // Authorizer decides for the cluster in the request's context.
 var Authorizer = authorizer.AuthorizerFunc(func(ctx context.Context, a authorizer.Attributes) (authorizer.Decision, string, error) {
-	allowed, reason := Allows(registry.From(ctx), a)
+	backend := registry.From(ctx)
+	allowed, reason, rule := decide(backend, a)
+	if t := backend.Trace; t != nil && t.Reached <= observe.Authorize {
+		t.Reached, t.User, t.Groups, t.Verb, t.Subresource = observe.Authorize, a.GetUser().GetName(), a.GetUser().GetGroups(), a.GetVerb(), a.GetSubresource()
+		t.Subject = object.Ref{Resource: schema.GroupResource{Group: a.GetAPIGroup(), Resource: a.GetResource()}, Namespace: a.GetNamespace(), Name: a.GetName()}
+		t.Grant, t.Rule = strings.TrimPrefix(reason, allowedBy), rule
+	}
 	if allowed {
 		return authorizer.DecisionAllow, reason, nil
 	}
 	return authorizer.DecisionNoOpinion, reason, nil
 })
 
+const allowedBy = "RBAC: allowed by "
+
 // Allows reports whether any binding grants the request.
 func Allows(cluster object.Reader, a authorizer.Attributes) (allowed bool, reason string) {
+	allowed, reason, _ = decide(cluster, a)
+	return allowed, reason
+}
+
+func decide(cluster object.Reader, a authorizer.Attributes) (allowed bool, reason string, rule *rbacv1.PolicyRule) {
 	if slices.Contains(a.GetUser().GetGroups(), user.SystemPrivilegedGroup) {
-		return true, ""
+		return true, "", nil
 	}
 	all, missing := grants(cluster, a.GetUser(), a.GetNamespace())
 	for _, g := range all {
-		if slices.ContainsFunc(g.rules, func(rule rbacv1.PolicyRule) bool { return covers(rule, a) }) {
-			return true, "RBAC: allowed by " + g.String()
+		if i := slices.IndexFunc(g.rules, func(rule rbacv1.PolicyRule) bool { return covers(rule, a) }); i >= 0 {
+			return true, allowedBy + g.String(), new(g.rules[i])
 		}
 	}
 	if missing != nil {
 		reason = "RBAC: " + missing.Error()
 	}
-	return false, reason
+	return false, reason, nil
 }
 
 // Rules returns all that a user is granted in a namespace, or cluster-wide if it is empty.

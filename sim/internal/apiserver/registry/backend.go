@@ -34,6 +34,8 @@ type Backend struct {
 	Pods   Pods
 	// TokenSecret signs ServiceAccount tokens. It is not drawn from the seed, which is no secret.
 	TokenSecret string
+	// Trace follows the write that is under way, or is nil.
+	Trace *Trace
 
 	// now is atomic because watches print ages without the cluster's lock.
 	now atomic.Int64

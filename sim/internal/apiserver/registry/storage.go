@@ -79,17 +79,6 @@ func (m *memory) GuaranteedUpdate(
 		return err
 	}
 	restampDeletion(Meta(next), before, backend.Now())
-
-	// A write that changes nothing takes no revision and wakes nobody.
-	if stored != nil {
-		same, err := m.encode(next, stored.Revision)
-		if err != nil {
-			return err
-		}
-		if bytes.Equal(same, stored.JSON) {
-			return m.decode(stored, out)
-		}
-	}
 	return m.put(backend, stored, next, out)
 }
 
@@ -107,6 +96,7 @@ func (m *memory) Delete(
 		return err
 	}
 	backend := From(ctx)
+	backend.Trace.stored(backend.At(key), nil, backend.Revision+1)
 	backend.Delete(backend.At(key))
 	return versioner.UpdateObject(out, uint64(backend.Revision))
 }
@@ -117,6 +107,10 @@ func (m *memory) put(backend *Backend, old *object.Object, obj, out runtime.Obje
 	if err != nil {
 		return err
 	}
+	if old != nil && isUnchanged(old, data, revision) {
+		backend.Trace.stored(old, old, old.Revision)
+		return m.decode(old, out) // It takes no revision and wakes nobody.
+	}
 	info := Meta(obj)
 	if err := checkRoom(backend, old, info, len(data)); err != nil {
 		return apierrors.NewForbidden(m.resource, info.GetName(), err)
@@ -126,7 +120,7 @@ func (m *memory) put(backend *Backend, old *object.Object, obj, out runtime.Obje
 		UID: info.GetUID(), Revision: revision, Created: info.GetCreationTimestamp().Time,
 		Deleting: info.GetDeletionTimestamp() != nil, Labels: maps.Clone(info.GetLabels()),
 		Owners: slices.Clone(info.GetOwnerReferences()), Finalizers: slices.Clone(info.GetFinalizers()),
-		JSON: data,
+		JSON: data, Origin: backend.Trace.originOf(old),
 	}
 	if pod, ok := obj.(*corev1.Pod); ok {
 		stored.Node = pod.Spec.NodeName
@@ -134,8 +128,15 @@ func (m *memory) put(backend *Backend, old *object.Object, obj, out runtime.Obje
 	if err := m.decode(stored, out); err != nil {
 		return err
 	}
+	backend.Trace.stored(old, stored, revision)
 	backend.Put(stored)
 	return nil
+}
+
+// isUnchanged reports whether data, which is encoded at a revision, differs from what is stored in that alone.
+func isUnchanged(stored *object.Object, data []byte, revision int64) bool {
+	const field = `"resourceVersion":"%d"`
+	return bytes.Equal(stored.JSON, bytes.Replace(data, fmt.Appendf(nil, field, revision), fmt.Appendf(nil, field, stored.Revision), 1))
 }
 
 // checkRoom refuses growth past the cluster's limits in a ResourceQuota's words.

@@ -24,11 +24,10 @@ var Package = kit.NewPackage("flight", files, kit.Managed("flight-operator", &lo
 	Controllers: []*loop.Controller{kit.Operating("flight-operator", reconcile)},
 }))
 
-const (
-	finalizer = "flights.com/cancel-booking"
-	// airline starts the key of each booking in the outside world.
-	airline = "airline/"
-)
+const finalizer = "flights.com/cancel-booking"
+
+// Airline starts the key of each booking in the outside world.
+const Airline = "airline/"
 
 type ticket struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -50,7 +49,7 @@ func (*ticket) CustomKind() schema.GroupVersionKind {
 
 func reconcile(c *loop.Context, t *ticket) (loop.Result, error) {
 	// The airline knows a booking by the ticket's UID. So a pass that is repeated after a crash finds it, and does not book twice.
-	key := airline + string(t.UID)
+	key := Airline + string(t.UID)
 	reference, held, booked := strings.Cut(c.Outside()[key], " ")
 
 	if t.DeletionTimestamp != nil {
@@ -92,7 +91,7 @@ func reconcile(c *loop.Context, t *ticket) (loop.Result, error) {
 // Bookings is the airline's own list, where a booking that a forced deletion has leaked can be seen.
 func Bookings(outside observe.Outside) []byte {
 	text := []byte("BOOKING SEATS\n")
-	for _, key := range outside.Keys(airline) {
+	for _, key := range outside.Keys(Airline) {
 		text = append(text, strings.Replace(outside[key], " ", "  ", 1)+"\n"...)
 	}
 	return text

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 
+	"oplab/internal/object"
 	"oplab/sim/shell/internal/link"
 )
 
@@ -33,7 +34,11 @@ func (s *stream) close() {
 func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
 	// A stream outlives the request that opens it, until it is released or its line ends.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	config := l.World.Cluster().Config()
+	cluster := l.World.Cluster()
+	if r.Changes() {
+		ctx = object.WithDeed(ctx, l.currentDeed(r.To, cluster.Now()))
+	}
+	config := cluster.Config()
 	request, err := http.NewRequestWithContext(ctx, r.Method, config.Host+r.Name, bytes.NewReader(r.Data))
 	if err != nil {
 		cancel()

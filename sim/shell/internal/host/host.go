@@ -11,6 +11,7 @@ import (
 
 	"oplab/internal/console"
 	"oplab/internal/memfs"
+	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/shellhook"
 	"oplab/sim/internal/operators"
@@ -29,6 +30,9 @@ type Line struct {
 	closed  bool
 	streams map[int]*stream
 	opened  int
+	// statement is the one that is running, in a script. deed is nil until that has written.
+	statement string
+	deed      *object.Deed
 }
 
 var errEnded = errors.New("the command has ended")
@@ -62,7 +66,10 @@ func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
 		return link.Failed(l.Edit(ctx, console.Edit{Path: r.Name, Vim: r.Flag}))
 	case link.History:
 		return link.Reply{Data: []byte(strings.Join(l.History, "\x00"))}
+	case link.Shake:
+		return l.shake(ctx, r)
 	case link.Typed:
+		l.begin(r.Name)
 		if l.Hooks.Typed != nil {
 			l.Hooks.Typed(r.Name)
 		}

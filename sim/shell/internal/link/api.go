@@ -6,26 +6,35 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
+	"oplab/internal/words"
 	"oplab/sim/shell/internal/command"
 )
+
+// MaxCommand is how many characters of a command its objects remember.
+const MaxCommand = 300
 
 // maxBody is well past what the API server takes, so that the refusal is in its words.
 const maxBody = 4 << 20
 
 // API returns a transport to the learner's cluster. Its streams end with ctx, since much of kubectl
 // gives them no context of their own. Its requests do not, so that Helm can record a cancelled release.
-func (h Host) API(ctx context.Context) http.RoundTripper { return api{h, ctx} }
+func (h Host) API(ctx context.Context, c *command.Call) http.RoundTripper { return api{h, ctx, c} }
 
 type api struct {
-	host Host
-	ctx  context.Context
+	host   Host
+	ctx    context.Context
+	sender *command.Call
 }
 
 func (a api) RoundTrip(r *http.Request) (*http.Response, error) {
 	request := Request{Op: Send, Method: r.Method, Name: r.URL.RequestURI(), Header: r.Header}
+	if request.Changes() {
+		request.To = words.Cut(strings.Join(append([]string{a.sender.Name}, a.sender.Args...), " "), MaxCommand)
+	}
 	if r.Body != nil {
 		defer func() { _ = r.Body.Close() }()
 		var err error

@@ -14,6 +14,7 @@ import (
 
 	"oplab/internal/memfs"
 	"oplab/internal/observe"
+	"oplab/sim/internal/script"
 )
 
 // Op is what a request asks for.
@@ -30,7 +31,7 @@ const (
 	Remove               // Name
 	Rename               // Name, To
 	Fetch                // Name, an address of the offline web → Data
-	Send                 // Method, Name, Header, Data → Status, Header, and Data or else Stream
+	Send                 // Method, Name, Header, Data; To, the command that writes → Status, Header, and Data or else Stream
 	Next                 // Stream, Until → Data, EOF, Now
 	Release              // Stream
 	Look                 // → Now
@@ -41,10 +42,14 @@ const (
 	History              // → Data
 	Typed                // Name, a statement that is about to run
 	Offered              // Manifest
+	Shake                // Name, an operator; Seen, a seed; To, mishaps to replay → Data, Status
+	Call                 // Name, a script's function; Data → Data
 )
 
 // Blocks reports whether the answer may have to wait for the learner or for the cluster's clock.
-func (op Op) Blocks() bool { return op == Next || op == Wait || op == Input || op == Edit }
+func (op Op) Blocks() bool {
+	return op == Next || op == Wait || op == Input || op == Edit || op == Shake
+}
 
 // Request is one question from a line.
 type Request struct {
@@ -62,7 +67,7 @@ type Request struct {
 
 // Changes reports whether the request may change the cluster or the files.
 func (r Request) Changes() bool {
-	return r.Op >= WriteFile && r.Op <= Rename || r.Op == Send && r.Method != http.MethodGet
+	return r.Op >= WriteFile && r.Op <= Rename || r.Op == Shake || r.Op == Call || r.Op == Send && r.Method != http.MethodGet
 }
 
 // Reply is the answer to a [Request].
@@ -112,6 +117,8 @@ type Job struct {
 	Script bool
 	// Complete asks for the ways to finish Text, and runs nothing.
 	Complete bool
+	// Reconcile, if set, is a pass of a learner's operator, in place of a line.
+	Reconcile *script.Job
 }
 
 // Result is how a [Job] ended.

@@ -97,7 +97,7 @@ func (s *shell) newCall(ctx context.Context, args []string) *command.Call {
 // callOn returns a call with no streams.
 func callOn(ctx context.Context, host link.Host, dir string, env expand.Environ) *command.Call {
 	c := &command.Call{
-		Dir: dir, Env: map[string]string{}, Clock: host.Clock(), API: host.API(ctx),
+		Dir: dir, Env: map[string]string{}, Clock: host.Clock(),
 		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
 		Fetch: func(url string) ([]byte, error) {
 			reply := host(ctx, link.Request{Op: link.Fetch, Name: url})
@@ -113,6 +113,7 @@ func callOn(ctx context.Context, host link.Host, dir string, env expand.Environ)
 			c.Env[name] = variable.Str
 		}
 	}
+	c.API = host.API(ctx, c)
 	return c
 }
 

@@ -38,6 +38,7 @@ func (s *shell) programs() map[string]program {
 	all := map[string]program{
 		"kubectl":  {run: kubectl.Run, summary: "Talk to the cluster; k is short for it", usesCluster: true, complete: kubectl.Complete},
 		"helm":     {run: helm.Run, summary: "Install and upgrade charts", usesCluster: true, complete: helm.Complete},
+		"shake":    {run: s.shake, summary: "Test an operator that you have written", usesCluster: true, complete: flagsOf(tools.Tool{Flags: []string{"--help", "--replay", "--seed"}})},
 		"bash":     {run: s.bash, summary: "Run a script: bash FILE, bash -c TEXT or bash -s"},
 		"sh":       {run: s.bash},
 		"nano":     {run: edit, summary: "Open a file in the editor"},

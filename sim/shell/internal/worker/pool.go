@@ -31,7 +31,8 @@ const (
 )
 
 var (
-	errBusy   = errors.New("the lab is too busy to run it; try again in a moment")
+	// ErrBusy is no fault of the job.
+	ErrBusy   = errors.New("the lab is too busy to run it; try again in a moment")
 	errClosed = errors.New("the lab is shutting down")
 )
 
@@ -114,7 +115,7 @@ func (p *Pool) place(ctx context.Context, a *attempt) error {
 				return fmt.Errorf("no worker could be started: %w", err)
 			}
 		case waited > giveUpAfter:
-			return errBusy
+			return ErrBusy
 		default:
 			p.retireFull()
 			p.await(ctx, startAfter)

@@ -1,0 +1,80 @@
+package object
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Ref names an object, which need not exist.
+type Ref struct {
+	Resource  schema.GroupResource
+	Kind      string `json:",omitempty"`
+	Namespace string `json:",omitempty"`
+	Name      string
+}
+
+// Ref returns the object's name and place.
+func (o *Object) Ref() Ref { return Ref{o.Resource, o.Kind, o.Namespace, o.Name} }
+
+// In returns the object, or nil.
+func (r Ref) In(cluster Reader) *Object { return cluster.Get(r.Resource, r.Namespace, r.Name) }
+
+// Names reports whether two references are to the same object.
+func (r Ref) Names(other Ref) bool {
+	return r.Resource == other.Resource && r.Namespace == other.Namespace && r.Name == other.Name
+}
+
+// String returns such as "Pod web".
+func (r Ref) String() string {
+	if r.Kind == "" {
+		return r.Resource.Resource + "/" + r.Name
+	}
+	return r.Kind + " " + r.Name
+}
+
+// Origin is who sent a write, and why. A real cluster keeps no such record, and the API never shows it.
+type Origin struct {
+	// Controller is empty for a write from outside. For is what it was reconciling.
+	Controller string `json:",omitempty"`
+	For        Ref    `json:",omitzero"`
+	// Deed set off the chain of watch events that led to the write. It is nil while a new cluster starts.
+	Deed *Deed `json:",omitempty"`
+}
+
+// Doer is someone outside a cluster.
+type Doer string
+
+// Those who act on a cluster.
+const (
+	Learner Doer = "learner"
+	// Lesson is a line that the learner is not shown, such as a set-up.
+	Lesson Doer = "lesson"
+	// Client is a program that is connected to the cluster. Its deed's Command is its name.
+	Client Doer = "client"
+	// Sharer made the cluster of which this one is a copy.
+	Sharer Doer = "sharer"
+)
+
+// Deed is one command from outside a cluster.
+type Deed struct {
+	By Doer
+	// Command is the statement as it was typed, and Program the one command in it that wrote, with its arguments.
+	Command string `json:",omitempty"`
+	Program string `json:",omitempty"`
+	At      time.Time
+}
+
+type deedKey struct{}
+
+// WithDeed returns a context whose requests are put down to a deed.
+func WithDeed(ctx context.Context, deed *Deed) context.Context {
+	return context.WithValue(ctx, deedKey{}, deed)
+}
+
+// DeedFrom returns nil if the context has none.
+func DeedFrom(ctx context.Context) *Deed {
+	deed, _ := ctx.Value(deedKey{}).(*Deed)
+	return deed
+}

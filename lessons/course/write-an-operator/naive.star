@@ -1,0 +1,14 @@
+def reconcile(name):
+    ticket = get("FlightTicket", name)
+    if not ticket:
+        return  # It has been deleted.
+
+    booking = ticket.get("status", {}).get("booking")
+    want("a booking")
+    see(booking or "none")
+    if booking:
+        return
+
+    trip = ticket["spec"]["from"] + " to " + ticket["spec"]["to"]
+    booking = airline.book(trip)
+    status(ticket, {"booking": booking})

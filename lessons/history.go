@@ -1,0 +1,224 @@
+package lessons
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"oplab/internal/board"
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/play"
+	"oplab/sim"
+)
+
+// A run remembers at most maxMoments, and no more than hold about maxHistoryBytes that the cluster itself does not.
+const maxMoments, maxHistoryBytes = 200, 1800 << 10
+
+var errInPast = errors.New("You are looking at the past. Go back to now, or go on from here.")
+
+// history is the moments of a step, oldest first. The last is the cluster as the run last left it.
+type history struct {
+	moments []*moment
+	// past is the one on show, or nil for the present. The cluster stands still meanwhile.
+	past                *moment
+	shortened, branched bool
+}
+
+// moment is a cluster that never goes on. Forks of it do.
+type moment struct {
+	play.Stop
+	cluster *sim.Cluster
+	marks
+	// weight estimates the memory that it holds and the next one does not.
+	weight int
+}
+
+// marks tell two states of a cluster apart.
+type marks struct {
+	activity       int64
+	entry, request int
+	deed           *object.Deed
+}
+
+func (r *run) marks() (now marks) {
+	r.cluster.Inspect(func(c observe.Cluster) { now = marks{c.Activity(), c.LastEntry(), c.LastRequest(), c.LastDeed()} })
+	return now
+}
+
+// keepsHistory is false where the past would tell what the board may not.
+func (r *run) keepsHistory() bool {
+	return r.lesson.ID != play.ExamID && r.step().Sort == nil && !r.step().Board.Hidden
+}
+
+// remember takes in the cluster as it is now. What the board mentions gets a moment of its own. So does the state just
+// before each command, which is what undoes it. All that happens in between shares one.
+func (r *run) remember() {
+	h, now := &r.history, r.marks()
+	var last *moment
+	if len(h.moments) > 0 {
+		last = h.moments[len(h.moments)-1]
+	}
+	if !r.keepsHistory() || r.rehearsal || last != nil && last.marks == now {
+		return
+	}
+	next := &moment{Stop: play.Stop{At: r.cluster.Now()}, cluster: r.cluster.Snapshot().Fork(), marks: now}
+	next.cluster.Inspect(observe.Cluster.Compact)
+	if last != nil && last.entry != now.entry {
+		next.Entry = r.noteworthy(last.entry)
+	}
+	if len(h.moments) > 1 && last.Entry == nil && next.Entry == nil && last.deed == now.deed {
+		h.moments[len(h.moments)-1] = next
+		return
+	}
+	h.moments = append(h.moments, next)
+	h.weigh(len(h.moments) - 3)
+	h.weigh(len(h.moments) - 2)
+	h.trim()
+}
+
+// noteworthy returns the entry after seq that stands for them all: a command, or else the last that the board mentions.
+func (r *run) noteworthy(seq int) (found *observe.Entry) {
+	view := r.view()
+	for _, entry := range slices.Backward(view.Journal) {
+		switch {
+		case entry.Seq <= seq:
+			return found
+		case entry.Kind == observe.Action && (found == nil || found.Subject != ""):
+			return &entry
+		case found != nil:
+		case entry.Subject == "":
+			found = &entry
+		default:
+			if _, mentioned := board.Features(&view, r.step().Board, entry); mentioned {
+				found = &entry
+			}
+		}
+	}
+	return found
+}
+
+func (h *history) weigh(i int) {
+	if i >= 0 {
+		h.moments[i].cluster.Inspect(func(earlier observe.Cluster) {
+			h.moments[i+1].cluster.Inspect(func(later observe.Cluster) { h.moments[i].weight = earlier.Apart(later) })
+		})
+	}
+}
+
+// trim thins out the older moments, and then forgets the oldest.
+func (h *history) trim() {
+	for len(h.moments) > 2 {
+		total := 0
+		for _, m := range h.moments {
+			total += m.weight
+		}
+		if len(h.moments) <= maxMoments && total <= maxHistoryBytes {
+			return
+		}
+		victim := h.spare()
+		h.moments, h.shortened = slices.Delete(h.moments, victim, victim+1), h.shortened || victim == 0
+		h.weigh(victim - 1)
+	}
+}
+
+// spare returns the moment that will be missed least. Commands, and the moments that undo them, outlast what
+// lies between. The one before the latest command stays for as long as any does.
+func (h *history) spare() int {
+	for i := 1; i < len(h.moments)*3/4; i++ {
+		if deed := h.moments[i].deed; deed == h.moments[i-1].deed && deed == h.moments[i+1].deed {
+			return i
+		}
+	}
+	if latest := h.moments[len(h.moments)-1].deed; h.moments[0].deed != latest && h.moments[1].deed == latest {
+		return 1
+	}
+	return 0
+}
+
+// earlier returns the moments that are not just the present.
+func (h *history) earlier() []*moment {
+	if n := len(h.moments); n > 0 && h.moments[n-1].Entry == nil {
+		return h.moments[:n-1]
+	}
+	return h.moments
+}
+
+func (r *run) timeline() play.Timeline {
+	h := &r.history
+	if !r.keepsHistory() {
+		return play.Timeline{}
+	}
+	earlier := h.earlier()
+	t := play.Timeline{At: len(earlier), Shortened: h.shortened, MayBranch: r.mayBranch(), Branched: h.branched}
+	for _, m := range earlier {
+		t.Stops = append(t.Stops, m.Stop)
+	}
+	if t.Stops = append(t.Stops, play.Stop{At: r.cluster.Now()}); h.past != nil {
+		t.At = max(0, slices.Index(earlier, h.past))
+	}
+	t.LastRunning = func(controller string) int {
+		for i, m := range slices.Backward(earlier) {
+			running := false
+			if m.cluster.Inspect(func(c observe.Cluster) { running = c.Workings(controller).Running }); running {
+				return i
+			}
+		}
+		return -1
+	}
+	return t
+}
+
+// rewind shows a stop. One past the last, or none, is the present.
+func (r *run) rewind(stop string) error {
+	earlier := r.history.earlier()
+	switch i, err := strconv.Atoi(stop); {
+	case stop == "" || err == nil && i >= len(earlier):
+		r.history.past = nil
+	case err != nil || i < 0:
+		return noSuch("moment", stop)
+	default:
+		r.history.past = earlier[i]
+	}
+	return nil
+}
+
+func (r *run) mayBranch() bool {
+	return r.step().Order == nil && r.step().Control == nil && r.step().Predict == nil
+}
+
+// branch makes the moment on show the present, and forgets what came after it. Files stay as they are.
+func (r *run) branch() error {
+	h := &r.history
+	switch {
+	case h.past == nil:
+		return errors.New("Move the time bar back first.")
+	case !r.mayBranch():
+		return errors.New("This step runs from its start. Reset it to go again.")
+	}
+	r.Close()
+	r.cluster, r.playing, r.pristine, r.progress.Refused = h.past.cluster.Snapshot().Fork(), nil, -1, nil
+	h.moments = append(slices.Clone(h.moments[:max(0, slices.Index(h.moments, h.past))]), h.past)
+	h.past.weight, h.past, h.branched = 0, nil, true
+	_, r.worked = r.objects()
+	for id, result := range r.progress.Results {
+		if !result.Ended() {
+			delete(r.progress.Results, id)
+		}
+	}
+	if !r.progress.Solution.Ended() {
+		r.progress.Solution = nil
+	}
+	r.say("The cluster goes on from here.")
+	return nil
+}
+
+// showPast puts the moment on show in the place of a screen's present.
+func (r *run) showPast(screen *play.Screen) {
+	past := r.history.past
+	requests := slices.DeleteFunc(slices.Clone(screen.Cluster.Requests), func(q *observe.Request) bool { return q.Seq > past.request })
+	past.cluster.Inspect(func(c observe.Cluster) { screen.Cluster = c.View() })
+	then := *screen.Progress
+	then.Refused = nil
+	screen.Cluster.Requests, screen.Look, screen.Playing, screen.Progress = requests, past.cluster.Inspect, nil, &then
+}

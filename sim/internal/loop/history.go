@@ -1,0 +1,51 @@
+package loop
+
+import (
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/sim/internal/store"
+)
+
+// What a fork keeps alive besides its objects' JSON, in bytes: for itself, for each object, for each entry of its maps, and for each line of a log.
+const forkCost, objectCost, mapCost, lineCost = 2 << 10, 3 << 10, 320, 64
+
+// Compact implements [observe.Cluster].
+func (l *Loop) Compact() {
+	l.Store.Compact()
+	l.traces.requests = nil
+}
+
+// Apart implements [observe.Cluster].
+func (l *Loop) Apart(from observe.Cluster) int {
+	later := from.(*Loop)
+	size := forkCost + mapCost*(len(l.journal.dials)+len(l.containers)+len(l.queue.due)+len(l.queue.timers)+len(l.queue.runs)+len(l.queue.deeds))
+	for _, o := range l.Under("") {
+		if later.At(store.KeyOf(o)) != o {
+			size += len(o.JSON) + objectCost
+		}
+	}
+	for pod, containers := range l.containers {
+		for i, container := range containers {
+			now := later.containers[pod]
+			if log := container.Current.Log; len(log) > 0 && (i >= len(now) || len(now[i].Current.Log) == 0 || &now[i].Current.Log[0] != &log[0]) {
+				size += len(log) * lineCost
+			}
+		}
+	}
+	return size
+}
+
+// Disown implements [observe.Cluster].
+func (l *Loop) Disown(tokenSecret string) {
+	l.ClearJournal()
+	l.Pause(nil)
+	l.TokenSecret, l.lastDeed, l.queue.deeds = tokenSecret, nil, map[item]*object.Deed{}
+	objects, theirs := l.Under(""), &object.Deed{By: object.Sharer, At: l.Now()}
+	for i, o := range objects {
+		if o.Origin != nil && o.Origin.Deed != nil {
+			objects[i] = o.From(&object.Origin{Controller: o.Origin.Controller, For: o.Origin.For, Deed: theirs})
+		}
+	}
+	l.Store = store.Holding(objects, l.Revision)
+	l.attach()
+}

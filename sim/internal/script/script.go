@@ -1,0 +1,45 @@
+// Package script is the contract between a cluster and whatever runs a learner's Starlark.
+// A cluster never runs it itself: a script is a stranger's code.
+package script
+
+import (
+	"encoding/json"
+	"errors"
+)
+
+// File is the key of a script in its ConfigMap, and its name in errors.
+const File = "operator.star"
+
+// Job is one call of a script's reconcile function. With no Name, the script is only loaded.
+type Job struct{ Source, Namespace, Name string }
+
+// Call is a script's call of a function that reaches beyond it. The fields after Line are the arguments, by name.
+type Call struct {
+	Function string `json:"function"`
+	Line     int    `json:"line"`
+
+	Kind      string            `json:"kind"`
+	Name      string            `json:"name"`
+	Namespace *string           `json:"namespace"`
+	Labels    map[string]string `json:"labels"`
+	Object    json.RawMessage   `json:"object"`
+	Status    json.RawMessage   `json:"status"`
+	Present   *bool             `json:"present"`
+	Seconds   float64           `json:"seconds"`
+	Text      string            `json:"text"`
+	Key       string            `json:"key"`
+}
+
+// Host answers a call with a value for JSON. An error ends the script.
+type Host func(Call) (any, error)
+
+// ErrLimit is in the error of a script that was stopped for the steps, time or memory that it took.
+var ErrLimit = errors.New("the script was stopped")
+
+// Runner runs scripts. It is safe for concurrent use, and never calls a host after Run has returned.
+type Runner interface {
+	Run(Job, Host) error
+}
+
+// Workers is handed over by package shell as the program starts. It is nil in a program without that.
+var Workers Runner
