@@ -12,8 +12,8 @@ import (
 	"oplab/sim"
 )
 
-// A run remembers at most maxMoments, and no more than hold about maxHistoryBytes that the cluster itself does not.
-const maxMoments, maxHistoryBytes = 200, 1800 << 10
+// A run remembers at most maxMoments, whose weights add up to at most maxHistoryBytes. They err high, so that is under 2 MB.
+const maxMoments, maxHistoryBytes = 200, 2250 << 10
 
 var errInPast = errors.New("You are looking at the past. Go back to now, or go on from here.")
 

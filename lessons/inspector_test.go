@@ -214,3 +214,46 @@ func TestTurningAControllerStopsAtItsQueueAndAfterItsPass(t *testing.T) {
 		t.Errorf("after the second: %+v", *c.Passes[0])
 	}
 }
+
+func TestEveryObjectAndWriteCanBeInspectedHoweverOdd(t *testing.T) {
+	r := openPlayground(t)
+	typeAndWait(t, r, `kubectl apply -f - <<'EOF'
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: odds.example.com}
+spec:
+  group: example.com
+  scope: Cluster
+  names: {kind: Odd, plural: odds}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+EOF
+kubectl apply -f - <<'EOF'
+{"apiVersion": "example.com/v1", "kind": "Odd", "metadata": {"name": "one", "finalizers": ["a.b/c"]},
+ "spec": [[1, [2]], null, {}, "- x: y\n\n  z", {"": {"true": [], "a: b": 9007199254740993}}], "status": {"conditions": [7, {"type": 3}], "observedGeneration": "x"}}
+EOF
+kubectl patch odd one --type=json -p '[{"op": "replace", "path": "/status", "value": 5}]'
+kubectl delete odd one --wait=false
+kubectl create role 'a b; rm x' --verb=get --resource=pods
+kubectl create --raw /nowhere -f /dev/null
+kubectl run bare --image=oplab.example/starlark-operator -- --for=odds.example.com
+kubectl run lost --image=oplab.example/starlark-operator`, time.Minute)
+	view := r.view()
+	for _, kind := range view.Kinds {
+		for _, o := range view.List(kind.Resource, "") {
+			for _, tab := range []string{inspect.WhyTab, inspect.YAMLTab, inspect.FamilyTab, inspect.EventsTab} {
+				if shown := inspected(r, inspect.ObjectTarget(o.Ref()), tab).Object; shown == nil || !shown.Stored || shown.Listing.Cut && len(o.JSON) < 5000 {
+					t.Errorf("%s, %s: %+v", o.Ref(), tab, shown)
+				}
+			}
+		}
+	}
+	for _, request := range view.Requests {
+		if inspected(r, inspect.WriteTarget(request.Seq), "").Trace == nil {
+			t.Errorf("%s %s has no trace", request.Method, request.Path)
+		}
+	}
+	says(t, cause(r, "object/odds.example.com//one"), "RBAC refuses", "may not list odds.example.com")
+	says(t, fmt.Sprint(inspected(r, "object/odds.example.com//one", inspect.YAMLTab).Object.Listing.Lines), "9007199254740993")
+	says(t, fmt.Sprint(inspected(r, "object/roles.rbac.authorization.k8s.io/default/a b; rm x", "").Object.Checks), " 'a b; rm x' ")
+	says(t, cause(r, "object/nothings.example.com/default/x"), "The kind is unknown.")
+}

@@ -3,6 +3,8 @@
 package inspect
 
 import (
+	"log/slog"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +45,7 @@ type Panel struct {
 	Object     *Object
 	Trace      *Trace
 	Controller *Controller
+	Failed     bool
 }
 
 // inspector looks at one moment of a cluster.
@@ -54,6 +57,13 @@ type inspector struct {
 // Build lays out what a screen's inspector is open on.
 func Build(screen play.Screen) (panel Panel) {
 	at := screen.Inspecting()
+	// A learner can store any object, and one that we misread must not end the server.
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("the inspector failed", "cause", cause, "stack", string(debug.Stack()))
+			panel = Panel{Failed: true}
+		}
+	}()
 	screen.Look(func(cluster observe.Cluster) {
 		in := inspector{&screen.Cluster, cluster}
 		switch what, rest, _ := strings.Cut(at.Target, "/"); what {

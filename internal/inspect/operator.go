@@ -20,7 +20,7 @@ func (in inspector) pick(watchers []observe.Watcher) *observe.Watcher {
 	for _, matters := range []func(observe.Watcher) bool{
 		func(w observe.Watcher) bool { return w.Failure != "" || w.Image.Repository == "" && !w.Running },
 		func(w observe.Watcher) bool { return w.Running },
-		func(w observe.Watcher) bool { return in.workloadOf(w.Image) != nil },
+		func(w observe.Watcher) bool { return w.Account != "" || in.workloadOf(w.Image) != nil },
 	} {
 		if i := slices.IndexFunc(watchers, matters); i >= 0 {
 			return &watchers[i]
@@ -43,7 +43,7 @@ func (in inspector) workload(matches func(corev1.PodTemplateSpec) bool, namespac
 			if !matches(object.As[appsv1.ReplicaSet](o).Spec.Template) {
 				continue
 			}
-			if owners := in.ownersOf(o); resource == "replicasets" && len(owners) > 0 {
+			if owners := in.ownersOf(o); len(owners) > 0 && owners[0].Resource == appsv1.Resource("deployments") {
 				return cmp.Or(owners[0].In(in), o)
 			}
 			return o
@@ -82,6 +82,9 @@ func (in inspector) checkController(o *object.Object, w *observe.Watcher) Check 
 		check.Detail = fmt.Sprintf("%s works only in the namespace %s, and this is in %s.", w.Name, w.Elsewhere, o.Namespace)
 	case w.Denied != nil:
 		check.Title, check.Detail = "Its controller has a pod.", "It cannot start to watch."
+	case workload == nil:
+		check.State, check.Title = Failed, "No controller is watching."
+		check.Detail = "The pod of " + w.Name + " is not running it: " + sentence(cmp.Or(w.Crash, "it is starting, or stopping"))
 	default:
 		check = in.whyDown(workload, w.Crash)
 		check.Title, check.Stopped = "No controller is watching.", w.Controller

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
@@ -21,7 +22,9 @@ import (
 
 // Examine implements [observe.Cluster].
 func (l *Loop) Examine(o *object.Object) (found observe.Checkup) {
-	found.Webhooks = l.Fork().webhooksOf(o)
+	if l.mayHaveWebhooks(o.Resource) {
+		found.Webhooks = l.Fork().webhooksOf(o)
+	}
 	served := apiserver.ResourceFor(l.Tree, schema.GroupKind{Group: o.Resource.Group, Kind: o.Kind})
 	if served != nil && !served.Custom {
 		for _, controller := range l.system.Controllers {
@@ -40,6 +43,21 @@ func (l *Loop) Examine(o *object.Object) (found observe.Checkup) {
 		}
 	}
 	return found
+}
+
+// mayHaveWebhooks saves most objects the cost of a write.
+func (l *Loop) mayHaveWebhooks(resource schema.GroupResource) bool {
+	mutating, validating := object.ResourceOf[registrationv1.MutatingWebhookConfiguration](), object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()
+	for _, stored := range append(l.List(mutating, ""), l.List(validating, "")...) {
+		for _, hook := range object.As[registrationv1.MutatingWebhookConfiguration](stored).Webhooks { // The rules are alike in both.
+			for _, rule := range hook.Rules {
+				if slices.Contains(rule.APIGroups, "*") || slices.Contains(rule.APIGroups, resource.Group) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // webhooksOf sends a write that changes nothing, and sees whom the API server asks.
