@@ -355,8 +355,7 @@ steps:
       - **No permissions:** the same, with a Running pod and `forbidden` in its log.
       - **No [[CRD]]:** every object of the kind is deleted, and its children too.
 
-      The switches are yours. Turn one off, and find its symptom from the terminal. Then press `orders` to check yourself.
-      Here, unlike at work, the time bar can undo even the CRD.
+      Turn a switch off, and find its symptom in the terminal. Press `orders` to check yourself. The time bar undoes it.
     lab: {}
     board: {only: [Database], children: true}
     switches:

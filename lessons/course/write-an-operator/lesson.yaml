@@ -35,8 +35,14 @@ steps:
       **It was called as `reconcile("holiday")`, and had to fetch the rest.** It is never told whether that was a creation,
       an edit or a restart. So it must work out what to do from what it sees.
     hints:
+      - The controller has nothing to do until a ticket is stored.
+      - The ticket is in `holiday.yaml`, in the editor.
       - Press the command above to run it.
     solution: kubectl apply -f holiday.yaml
+    alternatives:
+      - kubectl create -f holiday.yaml
+    mistakes:
+      - kubectl apply -f holiday.yaml --dry-run=server
 
   - id: book
     phase: try
@@ -167,6 +173,8 @@ steps:
     solution: |
       cp whole.star flight.star && bash apply.sh
       shake
+    alternatives:
+      - sed 's|flights.com/cancel|flights.com/refund|' whole.star > flight.star && bash apply.sh && shake
     mistakes:
       - grep -v airline.cancel whole.star > flight.star && bash apply.sh && shake
       - awk '/airline.cancel/ {held = $0; next} {print} /present=False/ {print held}' whole.star > flight.star && bash apply.sh && shake
