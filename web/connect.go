@@ -10,12 +10,14 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"oplab/web/internal/live"
+	"oplab/web/internal/store"
 )
 
 // apiRoot is where every connected cluster's API is. The secret says which cluster.
@@ -30,6 +32,9 @@ func (s *Server) serveKubeconfig(v *visit, session *live.Session) error {
 	secret, ok := s.learners.Connect(session)
 	if !ok {
 		return notFound("This cluster cannot be connected to.")
+	}
+	if err := v.take(keyOfConnection(secret)); err != nil {
+		return err
 	}
 	const name = "oplab"
 	// Over plain HTTP, client-go sends none of a user's credentials, but Go sends those of the address.
@@ -49,9 +54,21 @@ func (s *Server) serveKubeconfig(v *visit, session *live.Session) error {
 }
 
 // serveAPI relays a request from a learner's own tools. No cookie counts here.
-func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
-	_, password, _ := r.BasicAuth()
-	connection := s.learners.Connection(cmp.Or(password, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")))
+func (s *Server) serveAPI(v *visit) error {
+	// A watch outlasts the server's timeout. A writer that has no deadline needs no other.
+	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(live.ConnectionLifetime))
+	_, password, _ := v.r.BasicAuth()
+	secret := cmp.Or(password, strings.TrimPrefix(v.r.Header.Get("Authorization"), "Bearer "))
+	switch err := v.goToHolder(keyOfConnection(secret)); {
+	case err == nil:
+		relay(v.w, v.r, s.learners.Connection(store.Digest(secret)))
+	case !errors.Is(err, errForwarded):
+		refuseAPI(v.w, http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable, err.Error())
+	}
+	return nil
+}
+
+func relay(w http.ResponseWriter, r *http.Request, connection *live.Connection) {
 	if connection == nil {
 		refuseAPI(w, http.StatusUnauthorized, metav1.StatusReasonUnauthorized, "this kubeconfig has expired or been revoked; press Connect in the lab for another")
 		return

@@ -38,6 +38,7 @@ func (s *Server) atDesk(handle deskHandler) http.HandlerFunc {
 	return s.as(s.learnerOrWidget, func(v *visit) error {
 		v.w.Header().Set("Cache-Control", "no-store")
 		if session := v.learners.Find(v.learner)[v.param("lesson")]; session != nil && session.Desk() != nil {
+			session.Touch()
 			handle(v.w, v.r, session)
 		} else {
 			http.Error(v.w, "The server does not have this lab open. Reload the page.", http.StatusGone)

@@ -1,7 +1,9 @@
 package web
 
 import (
+	"fmt"
 	"net/http"
+	"regexp"
 
 	"github.com/go-chi/chi/v5"
 
@@ -12,9 +14,21 @@ import (
 
 // A handover copies a guest's work to a learner: from a widget to a full tab, or from a kiosk to a phone.
 
+var guestPattern = regexp.MustCompile(fmt.Sprintf(`^[0-9a-f]{%d}$`, guestIDLength))
+
 func (s *Server) routeHandover(r chi.Router) {
-	r.Get("/", s.as(s.byCookie, s.handOver))
-	r.Post("/", s.as(s.byCookie, s.handOver))
+	// The guest's work is only in memory, so the learner comes to it.
+	withGuest := func(v *visit) error {
+		if guest := v.param("guest"); guestPattern.MatchString(guest) {
+			if err := v.goToHolder(guestKey + guest); err != nil {
+				return err
+			}
+		}
+		return v.bring(v.learner)
+	}
+	serve := s.as(func(v *visit) error { return s.byCookie(v, withGuest) }, s.handOver)
+	r.Get("/", serve)
+	r.Post("/", serve)
 }
 
 // handOver asks first if that would replace something of the learner's. A guest who has gone leaves just the step to open.

@@ -23,7 +23,7 @@ func TestRewindAndInspectInALesson(t *testing.T) {
 	b.audit(axe, "yaml")
 	b.click("#inspect")
 	b.click(`.inspector-tabs [data-item="writes"]`)
-	b.click(".rows button")
+	b.click(`.rows button[data-item^="write/"]`)
 	b.sees("#inspected", "replicaset got the key")
 	b.audit(axe, "trace")
 	b.key(kb.Escape)

@@ -18,7 +18,7 @@ func (s *Server) routeJoin(r chi.Router) {
 		// The code in a QR code is only filled in, so this page tells nobody whether it is a real one.
 		return v.showAlone(http.StatusOK, views.Join(views.JoinForm{Code: v.field("code"), Seat: v.seat(), Left: v.r.URL.Query().Has("left")}))
 	}))
-	r.Post("/", s.visit(s.joinClass))
+	r.Post("/", s.classVisit(s.joinClass))
 }
 
 func (s *Server) routeClass(r chi.Router) {

@@ -45,7 +45,7 @@ func (s *Server) isKiosk(r *http.Request) bool {
 func (s *Server) notAtKiosk(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.isKiosk(r) {
-			http.Redirect(w, r, views.KioskURL, http.StatusSeeOther)
+			http.Redirect(w, r, s.subPath.before(views.KioskURL), http.StatusSeeOther)
 		} else {
 			next.ServeHTTP(w, r)
 		}
@@ -54,10 +54,10 @@ func (s *Server) notAtKiosk(next http.Handler) http.Handler {
 
 func (s *Server) learnerOrKiosk(v *visit) error {
 	if !s.isKiosk(v.r) {
-		return s.byCookie(v)
+		return s.byCookie(v, s.atHome)
 	}
 	s.seatAtKiosk(v, v.secret(kioskCookie))
-	return nil
+	return s.atHome(v)
 }
 
 // seatAtKiosk takes an empty token for a new visitor.

@@ -1,8 +1,11 @@
 package web
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"regexp"
 	"slices"
 	"time"
@@ -13,11 +16,17 @@ import (
 // Options say where a server keeps things, and whom it serves. The zero value is a server for one machine.
 type Options struct {
 	// Data is the folder for learners' progress and for classes. If it is empty, they last only as long as the server.
+	// If it is a postgres:// URL, the server is one of any number of replicas.
 	Data string
-	// Addr is where the server listens, and URL, such as "https://lab.example", is how others reach it.
+	// PeerAddr is where a replica listens for the others. By default, the host is the one from which it reaches the database, and any port will do.
+	PeerAddr string
+	// Addr is where the server listens, and URL, such as "https://lab.example" or "https://example.com/lab", is how others reach it.
 	// With no URL, the address in a QR code is worked out from the request and from Addr.
+	// On loopback, requests for any name but the machine's own and the URL's are refused.
 	Addr *net.TCPAddr
 	URL  string
+	// TrustedProxies are the peers whose X-Forwarded-For, -Host and -Proto headers count.
+	TrustedProxies []netip.Prefix
 	// TeacherKey, unless it is empty, must be typed to create a class.
 	TeacherKey string
 	// EmbedOrigins, such as "https://docs.example" or "https://*.example", are the sites that may frame a widget.
@@ -25,6 +34,22 @@ type Options struct {
 	EmbedOrigins []string
 	// Kiosk, unless it is nil, makes the site one for a shared touch screen.
 	Kiosk *Kiosk
+
+	// MaxLearners is how many learners may be in memory. As many visitors of widgets and kiosks may be too.
+	MaxLearners int
+	// Idle is how long a cluster in which nothing is done stays in memory.
+	Idle time.Duration
+	// Keep is how long progress is kept after a learner's last visit.
+	Keep time.Duration
+	// MaxData is how many bytes the database may take.
+	MaxData int64
+}
+
+// WithDefaults returns the options with each limit that is zero set to its default.
+func (o Options) WithDefaults() Options {
+	o.MaxLearners, o.Idle = cmp.Or(o.MaxLearners, 2000), cmp.Or(o.Idle, 30*time.Minute)
+	o.Keep, o.MaxData = cmp.Or(o.Keep, cookieLifetime*time.Second), cmp.Or(o.MaxData, 4<<30)
+	return o
 }
 
 // Kiosk is the set-up of a shared touch screen.
@@ -38,7 +63,12 @@ type Kiosk struct {
 // KioskIdle is the default of [Kiosk.Idle].
 const KioskIdle = 90 * time.Second
 
-var originPattern = regexp.MustCompile(`^(?i)https?://(\*\.)?([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?/?$`)
+const hostPattern = `([a-z0-9-]+(\.[a-z0-9-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?`
+
+var (
+	originPattern = regexp.MustCompile(`^(?i)https?://(\*\.)?` + hostPattern + `/?$`)
+	urlPattern    = regexp.MustCompile(`^(?i)https?://` + hostPattern + `(/[\w~-][\w.~-]*)*/?$`)
+)
 
 func (o Options) check(course *play.Course) error {
 	for _, origin := range o.EmbedOrigins {
@@ -46,8 +76,11 @@ func (o Options) check(course *play.Course) error {
 			return fmt.Errorf("%q cannot be an embed origin: write a scheme and a host, with no path, such as https://docs.example", origin)
 		}
 	}
-	if parts := originPattern.FindStringSubmatch(o.URL); o.URL != "" && (parts == nil || parts[1] != "") {
-		return fmt.Errorf("%q cannot be the server's URL: write a scheme and a host, with no path, such as https://lab.example", o.URL)
+	if o.URL != "" && !urlPattern.MatchString(o.URL) {
+		return fmt.Errorf("%q cannot be the server's URL: write a scheme, a host and any plain path, such as https://example.com/lab", o.URL)
+	}
+	if o.MaxLearners < 0 || o.Idle < 0 || o.Keep < 0 || o.MaxData < 0 {
+		return errors.New("a limit cannot be less than zero")
 	}
 	if o.Kiosk == nil {
 		return nil

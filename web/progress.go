@@ -12,8 +12,8 @@ func (s *Server) routeProgress(r chi.Router) {
 	r.Get("/", s.visit(func(v *visit) error { return s.showProgress(v, "") }))
 	r.Post("/link", s.visit(s.makeLink))
 	r.Get("/link/{code}", s.visit(s.offerLink))
-	r.Post("/link/{code}", s.visit(s.takeLink))
-	r.Post("/erase", s.visit(s.erase))
+	r.Post("/link/{code}", s.classVisit(s.takeLink))
+	r.Post("/erase", s.classVisit(s.erase))
 	r.Get("/erased", s.visit(func(v *visit) error { return v.show(views.Erased()) }))
 }
 
@@ -36,9 +36,9 @@ func (s *Server) makeLink(v *visit) error {
 	// The browser knows best how it reached us. Another site's form has been refused by now.
 	origin := v.r.Header.Get("Origin")
 	if origin == "" || origin == "null" {
-		origin = "http://" + v.r.Host
+		origin = v.r.URL.Scheme + "://" + v.r.Host
 	}
-	return s.showProgress(v, origin+"/progress/link/"+code)
+	return s.showProgress(v, origin+s.subPath.before("/progress/link/"+code))
 }
 
 func (s *Server) linked(v *visit) (learner string, err error) {
@@ -63,6 +63,9 @@ func (s *Server) offerLink(v *visit) error {
 
 func (s *Server) takeLink(v *visit) error {
 	learner, err := s.linked(v)
+	if err == nil {
+		err = v.bring(learner)
+	}
 	if err == nil && learner != v.learner {
 		err = s.classes.Forget(v.learner, learner)
 	}

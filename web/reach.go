@@ -8,13 +8,9 @@ import (
 	"strings"
 )
 
-// origin returns the site's address as the visitor knows it.
+// origin returns the site's address as the visitor knows it, with any sub-path.
 func (s *Server) origin(v *visit) string {
-	scheme := "http://"
-	if v.r.TLS != nil || v.r.Header.Get("X-Forwarded-Proto") == "https" {
-		scheme = "https://"
-	}
-	return cmp.Or(strings.TrimSuffix(s.options.URL, "/"), scheme+v.r.Host)
+	return cmp.Or(s.public.String(), v.r.URL.Scheme+"://"+v.r.Host)
 }
 
 // reach returns the addresses at which other machines can open the site, the likeliest first. It is empty if none can.
@@ -26,10 +22,10 @@ func (s *Server) reach(v *visit) (origins []string) {
 	case addr == nil || addr.IP.IsLoopback():
 		return nil
 	case !addr.IP.IsUnspecified():
-		return []string{"http://" + addr.String()}
+		return []string{v.r.URL.Scheme + "://" + addr.String()}
 	}
 	for _, ip := range networkAddresses() {
-		origins = append(origins, "http://"+netip.AddrPortFrom(ip, addr.AddrPort().Port()).String())
+		origins = append(origins, v.r.URL.Scheme+"://"+netip.AddrPortFrom(ip, addr.AddrPort().Port()).String())
 	}
 	return origins
 }

@@ -3,13 +3,14 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,28 +23,35 @@ import (
 	"oplab/lessons"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
+	"oplab/web/internal/replica"
 	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )
 
 const (
-	// So many visitors' clusters are kept in memory. Guests are those of widgets and kiosks, who cannot crowd out the others.
-	maxLearners, maxGuests = 2000, 2000
+	// guestIdle is how long a widget's or a kiosk's cluster outlasts its page.
+	guestIdle = 10 * time.Minute
 	// maxNewcomers is how many new visitors one address may bring in a minute: a lecture hall, twice over.
 	maxNewcomers = 600
 	// maxGuesses is how many wrong class codes and teacher keys one address may try in a minute.
 	maxGuesses = 120
 )
 
-// Server is an [http.Handler] for the root of a site.
+// Server is an [http.Handler] for a site, at the root or under the path of [Options.URL].
 type Server struct {
-	options            Options
+	options Options
+	// public is the URL of the options, which may be empty.
+	public             *url.URL
+	subPath            subPath
 	course             atomic.Pointer[play.Course]
 	store              *store.Store
 	learners, guests   *live.Learners
 	classes            *class.Classes
 	newcomers, guesses *httprate.RateLimiter
 	router             chi.Router
+	metrics            metrics
+	// replica is nil unless the database is shared.
+	replica *replica.Replica
 	// examSeed decides each sitting's tasks.
 	examSeed func() uint64
 
@@ -68,33 +76,45 @@ func New(course *lessons.Course, options Options) (*Server, error) {
 }
 
 func open(options Options) (*Server, error) {
-	saved, err := store.Open(options.Data)
+	options = options.WithDefaults()
+	public, err := url.Parse(strings.TrimSuffix(options.URL, "/"))
 	if err != nil {
-		return nil, fmt.Errorf("%w (choose another folder with --data DIR)", err)
+		return nil, err
 	}
-	classes, err := class.Load(saved)
+	saved, err := store.Open(options.Data, options.MaxData)
 	if err != nil {
-		return nil, errors.Join(err, saved.Close())
+		return nil, fmt.Errorf("%w (choose another place with --data)", err)
 	}
 	s := &Server{
-		options: options, store: saved, classes: classes, learners: live.NewLearners(maxLearners, saved), router: chi.NewRouter(), examSeed: rand.Uint64,
+		options: options, public: public, subPath: subPath(public.Path),
+		store: saved, classes: class.New(saved), learners: live.NewLearners(options.MaxLearners, saved), router: chi.NewRouter(), examSeed: rand.Uint64,
 		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), guesses: httprate.NewRateLimiter(maxGuesses, time.Minute),
 	}
-	s.guests = s.learners.Guests(maxGuests)
+	s.guests, s.metrics = s.learners.Guests(options.MaxLearners), s.newMetrics()
 	s.closing, s.close = context.WithCancel(context.Background())
-	s.chores.Go(func() { classes.KeepExpiring(s.closing) })
 	s.route()
+	if store.IsShared(options.Data) {
+		s.replica, err = replica.Join(saved, cmp.Or(options.PeerAddr, ":0"), tenant{s})
+	} else {
+		err = s.classes.Load()
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.startChores()
 	return s, nil
 }
 
 func (s *Server) route() {
-	s.router.Use(middleware.Recoverer, middleware.StripSlashes, middleware.GetHead, secureHeaders, http.NewCrossOriginProtection().Handler)
+	s.router.Use(s.watch, secureHeaders, s.atTheDoor, middleware.StripSlashes, middleware.GetHead, http.NewCrossOriginProtection().Handler)
 	s.router.NotFound(s.visit(func(*visit) error { return notFound("There is no page at this address.") }))
-	s.router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	s.router.Get("/healthz", serveLiveness)
+	s.router.Get("/readyz", s.serveReadiness)
 	s.router.Get("/live/{lesson}/{step}", s.as(s.learnerOrWidget, s.serveSocket))
 
-	s.router.HandleFunc(apiRoot+"/*", s.serveAPI)
-	s.router.HandleFunc(apiRoot, s.serveAPI)
+	s.router.HandleFunc(apiRoot+"/*", s.as(anyone, s.serveAPI))
+	s.router.HandleFunc(apiRoot, s.as(anyone, s.serveAPI))
 
 	r := s.router.With(middleware.Compress(6))
 	r.Get("/static/{version}/*", views.ServeAsset)
@@ -146,6 +166,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.Se
 func (s *Server) Close() {
 	s.close()
 	s.chores.Wait()
+	if s.replica != nil {
+		s.replica.Close()
+	}
 	s.guests.Close()
 	s.learners.Close()
 	if err := s.store.Close(); err != nil {
@@ -155,6 +178,7 @@ func (s *Server) Close() {
 
 // warm builds each step's starting cluster before a visitor has to wait for it.
 func (s *Server) warm(course *play.Course) {
+	began := time.Now()
 	for _, lesson := range course.Lessons() {
 		for step := 0; step < len(lesson.Steps) && s.closing.Err() == nil && s.course.Load() == course; step++ {
 			run, err := lesson.Begin(step)
@@ -164,6 +188,9 @@ func (s *Server) warm(course *play.Course) {
 			}
 			run.Close()
 		}
+	}
+	if s.closing.Err() == nil && s.course.Load() == course {
+		slog.Info("every step is ready", "took", time.Since(began).Round(time.Millisecond))
 	}
 }
 
@@ -179,6 +206,7 @@ func secureHeaders(next http.Handler) http.Handler {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
+		w.Header().Set("Permissions-Policy", "camera=(), geolocation=(), microphone=()")
 		next.ServeHTTP(w, r)
 	})
 }

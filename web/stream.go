@@ -46,9 +46,13 @@ type update struct {
 	Notice string `json:"notice,omitempty"`
 	// Load is a page to go to, in place of this one. It ends the stream.
 	Load string `json:"load,omitempty"`
+	// Asleep ends it too. The page stays as it is, and connects again when the learner does something.
+	Asleep bool `json:"asleep,omitempty"`
 	// Desk comes in an update of its own.
 	Desk *desk.Update `json:"desk,omitempty"`
 }
+
+func (u update) isLast() bool { return u.Load != "" || u.Asleep }
 
 // message is what the page sends: an intent for the lesson, one for a lab's terminals, or a widget's manifests.
 type message struct {
@@ -80,6 +84,9 @@ func (v *visit) fromOurPage() error {
 func (v *visit) stream(serve func(*stream)) error {
 	if conn, err := websocket.Accept(v.w, v.r, &websocket.AcceptOptions{CompressionMode: websocket.CompressionNoContextTakeover}); err == nil {
 		defer func() { _ = conn.CloseNow() }()
+		v.whenMoved(func() { _ = conn.CloseNow() })
+		v.server.metrics.sockets.Inc()
+		defer v.server.metrics.sockets.Dec()
 		conn.SetReadLimit(maxMessageBytes)
 		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), sent: map[int]uint64{}})
 	}
@@ -132,10 +139,10 @@ func (s *stream) push(ctx context.Context, draw func() update) {
 		select {
 		case <-s.bell:
 			next := draw()
-			if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.Load != "") {
+			if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.isLast()) {
 				err = s.send(ctx, next)
 			}
-			if next.Load != "" {
+			if next.isLast() {
 				return
 			}
 			time.Sleep(frameGap)
@@ -168,5 +175,6 @@ func (s *stream) changed(fragments ...templ.Component) (lacking []string) {
 func (s *stream) send(ctx context.Context, next update) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
+	next.URL, next.Load = s.server.subPath.before(next.URL), s.server.subPath.before(next.Load)
 	return wsjson.Write(ctx, s.conn, next)
 }

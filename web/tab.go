@@ -73,6 +73,7 @@ func (t *tab) serve(ctx context.Context, notice string) {
 }
 
 func (t *tab) carryOut(m message) error {
+	t.session.Touch()
 	switch taken, err := t.venue.take(t, m); {
 	case taken:
 		return err
@@ -105,7 +106,7 @@ func (t *tab) draw() (next update) {
 		if screen.Sitting != nil && screen.Sitting.Over() {
 			next.Load = views.ReportURL
 		}
-		if next.Load != "" {
+		if next.Asleep = t.session.Asleep(); next.isLast() {
 			return
 		}
 		page := t.page(screen, clock)

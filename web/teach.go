@@ -21,16 +21,15 @@ const teacherCookie = "oplab-teach"
 // lectern is a request from the teacher of a class.
 type lectern struct {
 	*visit
-	server *Server
-	class  *class.Class
+	class *class.Class
 }
 
 func (s *Server) routeTeach(r chi.Router) {
 	r.Get("/", s.visit(func(v *visit) error {
 		return s.showNewClass(v, http.StatusOK, views.NewClassForm{Lessons: idsOf(v.course.Lessons())})
 	}))
-	r.Post("/", s.visit(s.createClass))
-	r.Get("/{class}/link/{secret}", s.visit(func(v *visit) error { return s.admitTeacher(v, v.param("class"), v.param("secret")) }))
+	r.Post("/", s.as(atClasses, s.createClass))
+	r.Get("/{class}/link/{secret}", s.as(atClasses, func(v *visit) error { return s.admitTeacher(v, v.param("class"), v.param("secret")) }))
 
 	r.Get("/{class}", s.teaching(lectern.serveConsole))
 	r.Post("/{class}", s.teaching(lectern.act))
@@ -41,6 +40,8 @@ func (s *Server) routeTeach(r chi.Router) {
 	r.Get("/{class}/look/{member}", s.teaching(lectern.serveLook))
 	r.Get("/{class}/look/{member}/live", s.teaching(lectern.followLook))
 }
+
+func atClasses(v *visit) error { return v.goToHolder(classesKey) }
 
 func (s *Server) showNewClass(v *visit, status int, form views.NewClassForm) error {
 	form.NeedsKey = s.options.TeacherKey != ""
@@ -86,12 +87,12 @@ func (s *Server) admitTeacher(v *visit, id, secret string) error {
 }
 
 func (s *Server) teaching(handle func(lectern) error) http.HandlerFunc {
-	return s.as(func(*visit) error { return nil }, func(v *visit) error {
+	return s.as(atClasses, func(v *visit) error {
 		c := s.classes.Taught(v.param("class"), v.secret(teacherCookie))
 		if c == nil {
 			return errNotTeacher
 		}
-		return handle(lectern{v, s, c})
+		return handle(lectern{v, c})
 	})
 }
 

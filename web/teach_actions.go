@@ -207,6 +207,9 @@ func (l lectern) drill() (string, error) {
 func (l lectern) markExams(handIn bool) error {
 	room := l.class.Room()
 	for _, p := range room.Where(func(p class.Person) bool { return room.Pace.Mode == class.Examining && !p.Left }) {
+		if err := l.bring(p.Learner); err != nil {
+			return refusal{http.StatusServiceUnavailable, err.Error()}
+		}
 		session, err := l.server.sitting(l.course, p.Learner)
 		if errors.Is(err, errNoSitting) {
 			continue

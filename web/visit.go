@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
@@ -16,6 +18,7 @@ import (
 
 	"oplab/internal/play"
 	"oplab/web/internal/live"
+	"oplab/web/internal/replica"
 	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )
@@ -28,10 +31,13 @@ const (
 	guestIDLength = 24
 )
 
+const oursToMend = "The lab could not prepare this page. The fault is ours, and it is in the server's log."
+
 var tokenPattern = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
 
 // visit is one request, with the course as it stood and the learner who made it.
 type visit struct {
+	server *Server
 	w      http.ResponseWriter
 	r      *http.Request
 	course *play.Course
@@ -40,6 +46,8 @@ type visit struct {
 	// learners is where their sessions are: among the server's learners, or its guests.
 	learners *live.Learners
 	venue    venue
+	// holds keep things at this replica while the visit lasts.
+	holds []*replica.Hold
 }
 
 // refusal is an error with a status, and a sentence for the visitor.
@@ -59,10 +67,19 @@ func (s *Server) visit(handle func(*visit) error) http.HandlerFunc {
 	return s.as(s.learnerOrKiosk, handle)
 }
 
-// as is visit with another way to tell who is asking.
+// classVisit is visit for a request that may read or change a class.
+func (s *Server) classVisit(handle func(*visit) error) http.HandlerFunc {
+	return s.as(func(v *visit) error { return s.byCookie(v, s.amongClasses) }, handle)
+}
+
+// anyone is for a request whose cookies do not count.
+func anyone(*visit) error { return nil }
+
+// as is visit with another way to tell who is asking, and which replica is to answer.
 func (s *Server) as(recognise, handle func(*visit) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		v := &visit{w: w, r: r, course: s.course.Load(), learners: s.learners, venue: site{}}
+		v := &visit{server: s, w: w, r: r, course: s.course.Load(), learners: s.learners, venue: site{}}
+		defer v.end()
 		err := recognise(v)
 		if err == nil {
 			err = handle(v)
@@ -70,32 +87,35 @@ func (s *Server) as(recognise, handle func(*visit) error) http.HandlerFunc {
 		refused, isRefusal := errors.AsType[refusal](err)
 		_, isStorage := errors.AsType[live.StorageError](err)
 		switch {
-		case err == nil:
+		case err == nil || errors.Is(err, errForwarded):
 		case isRefusal:
 			v.problem(refused.status, refused.message)
-		case isStorage || errors.Is(err, live.ErrFull):
+		case errors.Is(err, live.ErrFull):
+			s.metrics.turnedAway.Inc()
+			v.turnAway()
+		case isStorage || errors.Is(err, replica.ErrUnreachable):
 			v.problem(http.StatusServiceUnavailable, err.Error())
 		default:
 			slog.Error("a page could not be prepared", "error", err)
-			v.problem(http.StatusInternalServerError, "The lab could not prepare this page. The fault is ours, and it is in the server's log.")
+			v.problem(http.StatusInternalServerError, oursToMend)
 		}
 	}
 }
 
-func (s *Server) byCookie(v *visit) error {
-	if token := v.secret(cookieName); token != "" {
-		return s.identify(v, token)
+// byCookie finds the learner, then the replica that is to answer, and then their class.
+func (s *Server) byCookie(v *visit, place func(*visit) error) (err error) {
+	if v.token = v.secret(cookieName); v.token != "" {
+		if v.learner, err = s.store.Learner(v.token); err != nil {
+			return stored(err)
+		}
 	}
-	return nil
-}
-
-func (s *Server) identify(v *visit, token string) (err error) {
-	v.token = token
-	v.learner, err = s.store.Learner(token)
+	if err := place(v); err != nil {
+		return err
+	}
 	if c := s.classes.Of(v.learner); c != nil {
 		v.venue = &classroom{class: c, learner: v.learner}
 	}
-	return stored(err)
+	return nil
 }
 
 // asGuest makes a visitor one of whom nothing is saved. A guest's id lets its holder copy their work, but not act as them.
@@ -138,7 +158,9 @@ func (s *Server) enrol(v *visit) error {
 
 func (s *Server) giveToken(v *visit) error {
 	if v.token == "" {
-		if err := s.identify(v, rand.Text()); err != nil {
+		v.token = rand.Text()
+		v.learner = store.Digest(v.token)
+		if err := v.bring(v.learner); err != nil {
 			return err
 		}
 	}
@@ -147,8 +169,9 @@ func (s *Server) giveToken(v *visit) error {
 }
 
 func (v *visit) setCookie(name, path, value string, lifetime int) {
+	path = cmp.Or(strings.TrimSuffix(v.server.subPath.before(path), "/"), "/")
 	http.SetCookie(v.w, &http.Cookie{
-		Name: name, Value: value, Path: path, MaxAge: lifetime, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: v.r.TLS != nil,
+		Name: name, Value: value, Path: path, MaxAge: lifetime, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: v.r.URL.Scheme == "https",
 	})
 }
 
@@ -175,15 +198,24 @@ func (v *visit) showAlone(status int, page templ.Component) error {
 
 func (v *visit) goTo(path string) error {
 	v.w.Header().Set("Cache-Control", "no-store")
-	http.Redirect(v.w, v.r, path, http.StatusSeeOther)
+	http.Redirect(v.w, v.r, v.server.subPath.before(path), http.StatusSeeOther)
 	return nil
 }
 
 func (v *visit) problem(status int, message string) {
 	if v.atKiosk() {
-		v.w.Header().Set("Refresh", "10; url=/") // Nobody is there to press anything.
+		v.w.Header().Set("Refresh", "10; url="+v.server.subPath.before("/")) // Nobody is there to press anything.
 	}
 	send(v.w, status, v.render(views.Problem(status, message)))
+}
+
+// turnAway answers a newcomer to a full lab. A page that was only asked for asks again by itself.
+func (v *visit) turnAway() {
+	const seconds = "30"
+	if v.w.Header().Set("Retry-After", seconds); v.r.Method == http.MethodGet {
+		v.w.Header().Set("Refresh", seconds)
+	}
+	send(v.w, http.StatusServiceUnavailable, v.render(views.Full(v.r.Method == http.MethodGet)))
 }
 
 func (v *visit) render(component templ.Component) []byte {
@@ -191,10 +223,11 @@ func (v *visit) render(component templ.Component) []byte {
 	if err := component.Render(v.r.Context(), &html); err != nil && v.r.Context().Err() == nil {
 		slog.Error("a page could not be drawn", "route", chi.RouteContext(v.r.Context()).RoutePattern(), "error", err)
 	}
+	page := v.server.subPath.inPage(html.Bytes())
 	if v.atKiosk() {
-		return withoutLinksOut(html.Bytes())
+		return withoutLinksOut(page)
 	}
-	return html.Bytes()
+	return page
 }
 
 func send(w http.ResponseWriter, status int, html []byte) {

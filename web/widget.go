@@ -21,7 +21,7 @@ type widget struct {
 }
 
 func (s *Server) routeWidget(r chi.Router) {
-	serve := s.as(func(*visit) error { return nil }, s.serveWidget)
+	serve := s.as(anyone, s.serveWidget)
 	r.Get("/", serve)
 	r.Get("/{lesson:[^_].*}", serve)
 	r.Get("/{lesson:[^_].*}/{step}", serve)
@@ -44,7 +44,7 @@ func (s *Server) learnerOrWidget(v *visit) error {
 		return notFound("There is no such widget.")
 	}
 	s.inWidget(v, query.Get("guest"), query.Has("only"))
-	return nil
+	return s.atHome(v)
 }
 
 // serveWidget draws a step's known start, which every visitor shares. Only the socket, at the first touch, starts a cluster.

@@ -2,10 +2,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/go-logr/logr"
@@ -42,7 +45,13 @@ func untilSignalled(run func(cmd *cobra.Command, args []string) error) func(*cob
 
 func newCommand() *cobra.Command {
 	root := serveCommand("oplab", "Learn Kubernetes CRDs and operators on a simulated cluster")
-	root.AddCommand(serveCommand("serve", "Serve the course (the default)"), shCommand(), clusterCommand(), checkCommand())
+	root.AddCommand(serveCommand("serve", "Serve the course (the default)"))
+	for _, other := range []*cobra.Command{shCommand(), clusterCommand(), checkCommand()} {
+		root.AddCommand(fromEnvironment("OPLAB_"+strings.ToUpper(other.Name())+"_", other))
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = fmt.Sprintf("%s, built with %s", cmp.Or(build.Main.Version, "(devel)"), build.GoVersion)
+	}
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	return root
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -13,9 +12,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 )
 
 const ownLesson = `title: Mine
@@ -90,19 +86,7 @@ func (r running) shows(path, want string) {
 // enter types a line in the lab, and waits for some output.
 func (r running) enter(line, want string) {
 	r.t.Helper()
-	ctx, cancel := context.WithTimeout(r.t.Context(), time.Minute)
-	defer cancel()
-	conn, _, err := websocket.Dial(ctx, r.site+"live/mine/two", &websocket.DialOptions{HTTPClient: r.client}) //nolint:bodyclose // Dial owns the body.
-	succeed(r.t, err)
-	r.t.Cleanup(func() { _ = conn.CloseNow() })
-	conn.SetReadLimit(-1)
-	succeed(r.t, wsjson.Write(ctx, conn, map[string]any{"desk": map[string]any{"do": "enter", "terminal": 1, "text": line}}))
-	for heard := ""; !strings.Contains(heard, want); {
-		_, message, err := conn.Read(ctx)
-		if heard += string(message); err != nil {
-			r.t.Fatalf("waiting for %q: %v\n%s", want, err, heard)
-		}
-	}
+	r.hears("live/mine/two", want, map[string]any{"desk": map[string]any{"do": "enter", "terminal": 1, "text": line}})
 }
 
 func TestALabSurvivesKill9(t *testing.T) {
@@ -141,7 +125,7 @@ func TestAServerThatOthersReachTakesATeacherKey(t *testing.T) {
 	server := start(t, jar, "--data", t.TempDir(), "--url", "https://lab.example")
 	_, printed, _ := strings.Cut(server.logs("To teach a class"), "give the key ")
 	check(server, printed)
-	t.Setenv(teacherKeyVariable, "from the environment")
+	t.Setenv("OPLAB_TEACHER_KEY", "from the environment")
 	check(start(t, jar, "--data", t.TempDir()), "from the environment")
 	check(start(t, jar, "--data", t.TempDir(), "--teacher-key", "from a flag"), "from a flag")
 }
@@ -154,7 +138,16 @@ func TestServingFlagsSayWhatIsWrong(t *testing.T) {
 		"--embed-origins=":                       "at least one site",
 		"--embed-origins=docs.example":           "write a scheme and a host",
 		"--embed-origins=https://a.example; b *": "cannot be an embed origin",
-		"--url=https://lab.example/path":         "with no path",
+		"--url=https://lab.example/a?b":          "any plain path",
+		"--url=lab.example":                      "write a scheme",
+		"--trusted-proxies=10.0.0.0/8, nginx":    `"nginx" is neither`,
+		"--tls-cert=a.pem":                       "need each other",
+		"--tls-cert=a.pem|--tls-key=b.pem":       "open a.pem",
+		"--log-format=xml":                       "text or json",
+		"--max-learners=0":                       "from 1 up",
+		"--idle=1ms":                             "a second or more",
+		"--peer-addr=:7946":                      "needs --data postgres",
+		"--metrics-addr=9090":                    "--metrics-addr HOST:PORT",
 	} {
 		cmd := newCommand()
 		cmd.SetArgs(append(strings.Split(flags, "|"), "--addr=127.0.0.1:0", "--data="+t.TempDir()))

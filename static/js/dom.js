@@ -1,5 +1,8 @@
 // Typed ways into the page.
 
+/** What goes before each of the site's paths: empty, unless it is served under a sub-path. This file is at /static/VERSION/js. */
+export const ROOT = new URL("../../..", import.meta.url).pathname.slice(0, -1);
+
 /**
  * Returns an element that every lesson page has.
  * @param {string} id

@@ -1,7 +1,7 @@
 // A lesson's page, wherever it is. The server draws everything; this sends up what the learner does.
 
 import { startClock } from "./clock.js";
-import { byId, closest, pageQuery } from "./dom.js";
+import { byId, closest, pageQuery, ROOT } from "./dom.js";
 import { enableInspector } from "./inspector.js";
 import { pin } from "./messages.js";
 import { enableOrdering } from "./order.js";
@@ -36,7 +36,7 @@ export function startLesson(venue) {
   let first = venue.touched !== undefined;
   const transmit = connect({
     after: venue.touched,
-    path: () => `/live/${story.dataset.lesson}/${story.dataset.step}?${pageQuery()}${first ? "&first" : ""}`,
+    path: () => `${ROOT}/live/${story.dataset.lesson}/${story.dataset.step}?${pageQuery()}${first ? "&first" : ""}`,
     onUpdate({ desk, ...update }) {
       if (desk) lab.then((show) => show(desk));
       else apply(update, venue.moved);

@@ -16,12 +16,14 @@
  * @property {string} [say]
  * @property {string} [notice]
  * @property {string} [load]
+ * @property {boolean} [asleep]
  * @property {import("./lab/protocol.js").DeskUpdate} [desk]
  */
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 const POLICY_VIOLATION = 1008;
+const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown", "wheel", "focusin"];
 
 /**
  * Connects, and connects again whenever the connection drops.
@@ -37,7 +39,7 @@ export function connect({ path, after, onUpdate, onStatus }) {
   /** @type {WebSocket | undefined} */
   let socket;
   let retry = FIRST_RETRY_MS;
-  /** @type {string[] | null} What the learner did before the first connection opened. */
+  /** @type {string[] | null} What the learner did before the first connection opened, or while the page was asleep. */
   let early = [];
 
   function open() {
@@ -53,6 +55,7 @@ export function connect({ path, after, onUpdate, onStatus }) {
       retry = FIRST_RETRY_MS;
       /** @type {Update} */
       const update = JSON.parse(event.data);
+      if (update.asleep) return sleep();
       if (!update.load) return onUpdate(update);
       if (socket) socket.onclose = null;
       location.replace(update.load);
@@ -65,6 +68,20 @@ export function connect({ path, after, onUpdate, onStatus }) {
       retry = Math.min(2 * retry, LAST_RETRY_MS);
     };
   }
+
+  /** The server has put an idle cluster away. It stands still there, so what the learner does next can wait for it. */
+  function sleep() {
+    if (socket) socket.onclose = socket.onmessage = null;
+    socket?.close();
+    early = [];
+    const asleep = new AbortController();
+    const wake = () => {
+      asleep.abort();
+      open();
+    };
+    for (const sign of SIGNS_OF_LIFE) addEventListener(sign, wake, { capture: true, signal: asleep.signal });
+  }
+
   Promise.resolve(after).then(open);
 
   return (message) => {

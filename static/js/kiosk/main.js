@@ -18,9 +18,9 @@ for (const input of ["pointerdown", "keydown", "wheel"]) {
   );
 }
 // A touch beside the warning counts too.
-warning.addEventListener("click", () => warning.close());
-warning.addEventListener("close", () => {
+warning.addEventListener("click", () => {
   touched = performance.now();
+  warning.close();
 });
 
 setInterval(() => {

@@ -1,6 +1,6 @@
 // What every page of a kiosk does: it fills the screen, and never leaves for a server that is not there.
 
-import { closest } from "../dom.js";
+import { closest, ROOT } from "../dom.js";
 
 const RETRY_MS = 1000;
 
@@ -16,7 +16,7 @@ export async function goTo(address) {
   destination = address;
   if (waiting) return;
   const isUp = () =>
-    fetch("/healthz", { signal: AbortSignal.timeout(5 * RETRY_MS) }).then(
+    fetch(`${ROOT}/healthz`, { signal: AbortSignal.timeout(5 * RETRY_MS) }).then(
       (response) => response.ok,
       () => false,
     );

@@ -1,6 +1,6 @@
 // An idle kiosk. It presses a pod's own delete button now and then, and the cluster does the rest.
 
-import { all, byId } from "../dom.js";
+import { all, byId, ROOT } from "../dom.js";
 import { follow } from "../live.js";
 import "./screen.js";
 
@@ -11,7 +11,7 @@ const DELETIONS = 30;
 sessionStorage.clear(); // A lab's editor keeps its drafts there.
 
 const { lesson, step } = byId("story").dataset;
-const transmit = follow(`/live/${lesson}/${step}?first`);
+const transmit = follow(`${ROOT}/live/${lesson}/${step}?first`);
 
 let deleted = 0;
 setInterval(() => {

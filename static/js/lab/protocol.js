@@ -1,6 +1,6 @@
 // What a lab and the server say to each other. web/internal/desk has the same types.
 
-import { byId, pageQuery } from "../dom.js";
+import { byId, pageQuery, ROOT } from "../dom.js";
 
 /**
  * The text of "run" is a command from the lesson, and that of "apply" a path. Either goes to a free terminal.
@@ -50,7 +50,7 @@ export class Refusal extends Error {
  * @param {Record<string, string>} query
  */
 export function address(what, query) {
-  return `/desk/${byId("story").dataset.lesson}/${what}?${new URLSearchParams(query)}&${pageQuery()}`;
+  return `${ROOT}/desk/${byId("story").dataset.lesson}/${what}?${new URLSearchParams(query)}&${pageQuery()}`;
 }
 
 /**

@@ -4,7 +4,7 @@
   const TAG = "oplab-lesson";
   const MAX_MANIFEST_BYTES = 2 << 20;
   if (customElements.get(TAG) || !(document.currentScript instanceof HTMLScriptElement)) return;
-  const lab = new URL(document.currentScript.src).origin;
+  const { href: site, origin: lab } = new URL(".", document.currentScript.src);
 
   const pixel = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
 
@@ -48,7 +48,7 @@
       const path = [lesson, lesson && this.getAttribute("step")].flatMap((id) =>
         id ? `/${encodeURIComponent(id)}` : [],
       );
-      frame.src = `${lab}/embed${path.join("")}?host=${encodeURIComponent(origin)}`;
+      frame.src = `${site}embed${path.join("")}?host=${encodeURIComponent(origin)}`;
       frame.title = this.title || `Operator Lab: ${this.getAttribute("step") || lesson || "playground"}`;
       Object.assign(frame.style, {
         display: "block",

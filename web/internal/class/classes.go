@@ -3,7 +3,6 @@
 package class
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -31,15 +30,24 @@ type Classes struct {
 	byLearner map[string]*Class
 }
 
+// New returns a place for classes that has none until Load is called.
+func New(saved *store.Store) *Classes {
+	all := &Classes{store: saved}
+	all.Unload()
+	return all
+}
+
 // Load reads the classes that were saved. One that cannot be read is left in the database, and logged.
-func Load(saved *store.Store) (*Classes, error) {
-	found, err := saved.Classes()
+func (all *Classes) Load() error {
+	found, err := all.store.Classes()
 	if err != nil {
-		return nil, live.StorageError{Err: err}
+		return live.StorageError{Err: err}
 	}
-	all := &Classes{store: saved, byID: map[string]*Class{}, byCode: map[string]*Class{}, byLearner: map[string]*Class{}}
+	defer all.Expire()
+	all.mu.Lock()
+	defer all.mu.Unlock()
 	for id, each := range found {
-		c := newClass(id, saved)
+		c := newClass(id, all.store)
 		err := json.Unmarshal([]byte(each.State), &c.state)
 		for learner, state := range each.Members {
 			if c.members[learner] = (&member{}); err == nil {
@@ -52,8 +60,23 @@ func Load(saved *store.Store) (*Classes, error) {
 		}
 		all.add(c)
 	}
-	all.expire()
-	return all, nil
+	return nil
+}
+
+// Unload drops the classes from memory, for another replica to have.
+func (all *Classes) Unload() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.byID, all.byCode, all.byLearner = map[string]*Class{}, map[string]*Class{}, map[string]*Class{}
+}
+
+// IsMember reports whether a learner is in a class, going by what has been saved.
+func IsMember(saved *store.Store, learner string) (bool, error) {
+	states, err := saved.Memberships(learner)
+	return slices.ContainsFunc(states, func(state string) bool {
+		var record Record
+		return json.Unmarshal([]byte(state), &record) == nil && !record.Left
+	}), err
 }
 
 func (all *Classes) add(c *Class) {
@@ -65,25 +88,14 @@ func (all *Classes) add(c *Class) {
 	}
 }
 
-// expire deletes the classes whose time has passed. It goes by the wall clock, which a timer does not on a laptop that sleeps.
-func (all *Classes) expire() {
+// Expire deletes the classes whose time has passed. It goes by the wall clock, which a timer does not on a laptop that sleeps.
+func (all *Classes) Expire() {
 	for _, c := range all.each() {
 		if expires := c.State().Expires; expires.IsZero() || time.Now().Before(expires.Round(0)) {
 			continue
 		}
 		if err := all.Delete(c); err != nil {
 			slog.Error("a class that has expired could not be deleted", "error", err)
-		}
-	}
-}
-
-// KeepExpiring deletes classes within a minute of their end, until ctx ends.
-func (all *Classes) KeepExpiring(ctx context.Context) {
-	for minutes := time.Tick(time.Minute); ; all.expire() {
-		select {
-		case <-minutes:
-		case <-ctx.Done():
-			return
 		}
 	}
 }

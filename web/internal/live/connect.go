@@ -75,9 +75,9 @@ func (l *Learners) Connect(s *Session) (secret string, ok bool) {
 	return c.secret, true
 }
 
-// Connection returns the one that a secret opens, or nil.
-func (l *Learners) Connection(secret string) *Connection {
-	if found, known := l.connections.Load(store.Digest(secret)); known && found.(*Connection).valid.Err() == nil {
+// Connection returns the one whose secret has a digest, or nil.
+func (l *Learners) Connection(digest string) *Connection {
+	if found, known := l.connections.Load(digest); known && found.(*Connection).valid.Err() == nil {
 		return found.(*Connection)
 	}
 	return nil

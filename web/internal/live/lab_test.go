@@ -19,6 +19,7 @@ import (
 	"oplab/lessons"
 	"oplab/sim/shell"
 	"oplab/web/internal/desk"
+	"oplab/web/internal/store"
 )
 
 // sleepers are shells in which every line waits for ever, as a watch of a quiet cluster does.
@@ -211,12 +212,12 @@ func TestAConnectionExpires(t *testing.T) {
 	}
 	defer learners.Close()
 	lasting, _ := learners.Connect(session)
-	if learners.Connection(lasting) == nil {
+	if learners.Connection(store.Digest(lasting)) == nil {
 		t.Fatal("a new connection does not open")
 	}
 	learners.connectionLifetime = 0
 	brief, _ := learners.Connect(session)
-	if learners.Connection(brief) != nil || learners.Connection(lasting) != nil {
+	if learners.Connection(store.Digest(brief)) != nil || learners.Connection(store.Digest(lasting)) != nil {
 		t.Error("a connection outlasts its time, or its successor")
 	}
 }

@@ -12,16 +12,12 @@ import (
 	"oplab/web/internal/store"
 )
 
-// How long a learner, and a guest, with no page open stays in memory.
-const forgetLearnerAfter, forgetGuestAfter = time.Hour, 10 * time.Minute
-
-// ErrFull means that every learner in memory has a page open.
+// ErrFull means that every learner in memory has a page open, or has just had one.
 var ErrFull = errors.New("The lab is full at the moment. Try again in a few minutes.")
 
 // Learners holds the sessions that are in memory, and opens the others from the store.
 type Learners struct {
-	limit       int
-	forgetAfter time.Duration
+	limit int
 	// store is nil for guests.
 	store   *store.Store
 	workers *shell.Workers
@@ -37,21 +33,20 @@ type Learners struct {
 
 type learner struct {
 	id       string
-	seen     time.Time
 	sessions map[string]*Session
 }
 
 // NewLearners makes room for a newcomer past the limit by saving and dropping whoever has been away longest.
 func NewLearners(limit int, saved *store.Store) *Learners {
 	return &Learners{
-		limit: limit, forgetAfter: forgetLearnerAfter, connectionLifetime: ConnectionLifetime,
+		limit: limit, connectionLifetime: ConnectionLifetime,
 		store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{},
 	}
 }
 
 // Guests returns a place for visitors of whom nothing is saved. It shares l's workers, so it must be closed first.
 func (l *Learners) Guests(limit int) *Learners {
-	return &Learners{limit: limit, forgetAfter: forgetGuestAfter, workers: l.workers, byID: map[string]*list.Element{}}
+	return &Learners{limit: limit, workers: l.workers, byID: map[string]*list.Element{}}
 }
 
 func (l *Learners) savedPlaces(id string) (map[string]store.Place, error) {
@@ -59,6 +54,13 @@ func (l *Learners) savedPlaces(id string) (map[string]store.Place, error) {
 		return map[string]store.Place{}, nil
 	}
 	return l.store.Places(id)
+}
+
+// Count returns how many learners are in memory.
+func (l *Learners) Count() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.byID)
 }
 
 // Find returns a learner's sessions that are in memory, by lesson. It is nil if the learner is not.
@@ -124,7 +126,7 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 	}
 	l.byVisit.MoveToFront(element)
 	who, lesson := element.Value.(*learner), session.lesson.ID
-	who.seen = time.Now()
+	session.Touch()
 	switch current := who.sessions[lesson]; current {
 	case nil, session:
 	case replaces:
@@ -138,16 +140,10 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 }
 
 func (l *Learners) makeRoom() bool {
-	for range l.byVisit.Len() {
-		oldest := l.byVisit.Back()
-		who := oldest.Value.(*learner)
-		switch {
-		case l.byVisit.Len() < l.limit && time.Since(who.seen) < l.forgetAfter:
-			return true
-		case who.needed():
-			who.seen = time.Now()
+	for tries := l.byVisit.Len(); tries > 0 && l.byVisit.Len() >= l.limit; tries-- {
+		if oldest := l.byVisit.Back(); oldest.Value.(*learner).needed() {
 			l.byVisit.MoveToFront(oldest)
-		default:
+		} else {
 			l.forget(oldest)
 		}
 	}

@@ -30,6 +30,8 @@ func (l *Learners) open(learner string, lesson *play.Lesson, begin func() (play.
 	switch {
 	case state != nil:
 		run, err = lesson.Resume(state)
+	case errors.Is(err, store.ErrTrimmed):
+		err, notice = nil, "The server ran short of room and removed your saved cluster, so this step has started again. Your finished steps are kept."
 	case err != nil && !errors.Is(err, play.ErrUnreadable):
 		return nil, StorageError{err}
 	}

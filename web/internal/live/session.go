@@ -38,9 +38,11 @@ type Clock struct {
 // Session is one learner's run of one lesson. It has a timer only while a page is watching
 // and something is ahead, so an idle one costs no CPU.
 type Session struct {
-	lesson *play.Lesson
-	keeper *keeper
-	closed atomic.Bool
+	lesson         *play.Lesson
+	keeper         *keeper
+	closed, asleep atomic.Bool
+	// touched is when the learner last did anything.
+	touched atomic.Pointer[time.Time]
 
 	mu    sync.Mutex
 	run   play.Run
@@ -49,7 +51,9 @@ type Session struct {
 	stepping bool
 	// watchers says of each page whether it keeps the clock running.
 	watchers map[Bell]bool
-	trouble  troubles
+	// left is when a page last closed.
+	left    time.Time
+	trouble troubles
 
 	timer *time.Timer
 	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
@@ -65,7 +69,9 @@ type Session struct {
 
 // NewSession returns a session that has no terminal and is never saved.
 func NewSession(run play.Run) *Session {
-	return &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[Bell]bool{}}
+	s := &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[Bell]bool{}}
+	s.Touch()
+	return s
 }
 
 // Watch rings a bell whenever there is something new to show, and keeps the clock running until stop is called.
@@ -84,6 +90,7 @@ func (s *Session) Watch(bell Bell) (stop func(), err error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.watchers, bell)
+		s.left = time.Now()
 		s.schedule()
 		s.lab.attended(len(s.watchers) > 0)
 	}, nil
@@ -199,13 +206,6 @@ func (s *Session) survive(err *error) {
 		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
 		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step.ID.Value}))
 	}
-}
-
-// needed is true while a page is open, or there is work that only memory holds.
-func (s *Session) needed() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return len(s.watchers) > 0 || s.connection.inUse() || s.clock.Unsaved != ""
 }
 
 // Close saves and ends the session, and rings its pages. Learners closes those that it holds.

@@ -18,6 +18,7 @@ type metronome struct {
 func (m *metronome) Next() (time.Duration, bool) { return time.Second, m.left > 0 }
 func (m *metronome) Idle(time.Duration)          {}
 func (m *metronome) Do(play.Intent) error        { return nil }
+func (m *metronome) Screen() play.Screen         { return play.Screen{} }
 func (m *metronome) Tick() bool {
 	m.ticks, m.left = m.ticks+1, m.left-1
 	return m.ticks%3 == 0

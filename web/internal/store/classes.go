@@ -41,3 +41,10 @@ func (s *Store) SaveClass(id string, changes SavedClass) error {
 func (s *Store) DeleteClass(id string) error {
 	return s.erase(do(`DELETE FROM members WHERE class = $1`, id), do(`DELETE FROM classes WHERE id = $1`, id))
 }
+
+// Memberships returns a learner's state in each class that they have been in.
+func (s *Store) Memberships(learner string) (states []string, err error) {
+	var state string
+	err = s.read(do(`SELECT state FROM members WHERE learner = $1`, learner), func() { states = append(states, state) }, &state)
+	return states, err
+}

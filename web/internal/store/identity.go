@@ -57,7 +57,7 @@ func (s *Store) Join(learner, guest string) (token string, err error) {
 func (s *Store) Erase(learner string) error { return s.erase(deleting(learner)...) }
 
 func (s *Store) erase(statements ...statement) error {
-	if err := s.write(statements...); err != nil {
+	if err := s.write(statements...); err != nil || s.shared {
 		return err
 	}
 	_, err := s.db.ExecContext(context.Background(), `PRAGMA wal_checkpoint(TRUNCATE)`) // The log still holds the rows.

@@ -61,8 +61,12 @@ func pack(state []byte) []byte {
 
 // Save stores a learner's place in a lesson, and the state of their run.
 func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
+	packed, err := s.admit(state)
+	if err != nil {
+		return err
+	}
 	statements := []statement{do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (learner, lesson) DO UPDATE SET step = $3, saved = $4, state = $5`, learner, lesson, place.Step, place.Visited.UnixMilli(), pack(state))}
+		ON CONFLICT (learner, lesson) DO UPDATE SET step = $3, saved = $4, state = $5`, learner, lesson, place.Step, place.Visited.UnixMilli(), packed)}
 	marked := map[string]bool{}
 	maps.Copy(marked, place.Finished)
 	maps.Copy(marked, place.Missed)
@@ -72,7 +76,8 @@ func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
 	return s.write(statements...)
 }
 
-// State returns what was last saved of a run, or nil. If that is damaged, the error is [play.ErrUnreadable].
+// State returns what was last saved of a run, or nil. If that is damaged, the error is [play.ErrUnreadable],
+// and if it has been removed, [ErrTrimmed].
 func (s *Store) State(learner, lesson string) ([]byte, error) {
 	return s.unpack(do(`SELECT state FROM lessons WHERE learner = $1 AND lesson = $2`, learner, lesson))
 }
@@ -80,8 +85,12 @@ func (s *Store) State(learner, lesson string) ([]byte, error) {
 // unpack returns the state that a query finds, or nil.
 func (s *Store) unpack(query statement) ([]byte, error) {
 	var packed []byte
-	if err := s.read(query, nil, &packed); err != nil || packed == nil {
+	found := false
+	if err := s.read(query, func() { found = true }, &packed); err != nil || !found {
 		return nil, err
+	}
+	if len(packed) == 0 {
+		return nil, ErrTrimmed
 	}
 	var state []byte
 	r, err := gzip.NewReader(bytes.NewReader(packed))

@@ -13,11 +13,14 @@ const maxShares = 20
 
 // Share stores a state, and returns the code that opens it.
 func (s *Store) Share(learner string, state []byte) (code string, err error) {
+	packed, err := s.admit(state)
+	if err != nil {
+		return "", err
+	}
 	code, now := rand.Text(), time.Now()
 	return code, s.write(
-		do(`DELETE FROM shares WHERE expires <= $1`, now.UnixMilli()),
 		do(`DELETE FROM shares WHERE learner = $1 AND code NOT IN (SELECT code FROM shares WHERE learner = $1 ORDER BY expires DESC LIMIT $2)`, learner, maxShares-1),
-		do(`INSERT INTO shares VALUES ($1, $2, $3, $4)`, Digest(code), learner, now.Add(ShareLifetime).UnixMilli(), pack(state)),
+		do(`INSERT INTO shares VALUES ($1, $2, $3, $4)`, Digest(code), learner, now.Add(ShareLifetime).UnixMilli(), packed),
 	)
 }
 

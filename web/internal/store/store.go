@@ -1,4 +1,5 @@
-// Package store keeps learners' progress in SQLite. It holds no token or link, only their digests.
+// Package store keeps learners' progress in SQLite, or in PostgreSQL for several replicas.
+// It holds no token or link, only their digests.
 package store
 
 import (
@@ -8,54 +9,63 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
-	"os"
-	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 )
 
+// The same migrations and queries serve both databases.
+//
 //go:embed migrations
 var migrations embed.FS
 
-// FileName is the database's, in the data folder.
-const FileName = "oplab.db"
-
-// A commit reaches the operating system before it returns, so it outlasts the process. Erased rows are overwritten.
-const settings = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=secure_delete(on)"
+// patience is how long a query or a transaction may take.
+const patience = 30 * time.Second
 
 // Store is safe for concurrent use.
-type Store struct{ db *sql.DB }
+type Store struct {
+	db *sql.DB
+	// shared is true of PostgreSQL.
+	shared   bool
+	maxBytes int64
+	// size is as last measured, and written counts the bytes of the states that have been saved since.
+	size, written atomic.Int64
+	failedWrites  atomic.Int64
+	// replica is the id that this process has registered under, if any.
+	replica atomic.Pointer[string]
+}
 
-// Open creates or upgrades the database in a folder. With no folder, it is in memory.
-// A file that it cannot use is left as it is.
-func Open(dir string) (*Store, error) {
-	source, path := ":memory:", filepath.Join(dir, FileName)
-	if dir != "" {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, fmt.Errorf("the data folder cannot be used: %w", err)
-		}
-		source = "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + settings
+// IsShared reports whether a source names a PostgreSQL database, and not a folder.
+func IsShared(source string) bool {
+	return strings.HasPrefix(source, "postgres://") || strings.HasPrefix(source, "postgresql://")
+}
+
+// Open creates or upgrades the database in a folder, or at a PostgreSQL URL. With no source, it is in memory.
+// One that it cannot use is left as it is. A save that would take it past maxBytes fails as on a full disk.
+func Open(source string, maxBytes int64) (s *Store, err error) {
+	s = &Store{shared: IsShared(source), maxBytes: maxBytes}
+	if s.shared {
+		s.db, err = openPostgres(source)
+	} else {
+		s.db, err = openSQLite(source, maxBytes)
 	}
-	db, err := sql.Open("sqlite", source)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // SQLite takes one writer at a time, and a database in memory belongs to its connection.
-	if err := migrate(db); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s cannot be used, and no progress in it has been changed: %s", path, Cause(err)), db.Close())
+	if _, err := s.measure(); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	return &Store{db}, nil
+	return s, nil
 }
 
-func migrate(db *sql.DB) error {
+func migrate(db *sql.DB, dialect goose.Dialect) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	provider, err := goose.NewProvider(dialect, db, files)
 	if err != nil {
 		return err
 	}
@@ -71,22 +81,19 @@ func migrate(db *sql.DB) error {
 
 // Cause says in plain words why the database has failed.
 func Cause(err error) string {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch failure.Code() & 0xff { // The rest is detail.
-		case codes.SQLITE_FULL:
-			return "the disk is full"
-		case codes.SQLITE_IOERR:
-			return "the disk is full or faulty"
-		case codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
-			return "the database is damaged"
-		case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
-			return "the database cannot be opened for writing"
-		case codes.SQLITE_BUSY:
-			return "another program has locked the database"
+	for _, cause := range []string{sqliteCause(err), postgresCause(err)} {
+		if cause != "" {
+			return cause
 		}
 	}
 	return err.Error()
 }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping() error { return s.read(do(`SELECT 1`), nil, new(int)) }
+
+// FailedWrites counts those since the store was opened.
+func (s *Store) FailedWrites() int64 { return s.failedWrites.Load() }
 
 // Close waits for what is being written.
 func (s *Store) Close() error { return s.db.Close() }
@@ -99,13 +106,22 @@ type statement struct {
 func do(query string, args ...any) statement { return statement{query, args} }
 
 // write carries out all of the statements, or none. It is not tied to a request, so a page that closes cannot cut it short.
-func (s *Store) write(statements ...statement) error {
-	ctx := context.Background()
+func (s *Store) write(statements ...statement) (err error) {
+	defer func() {
+		if err != nil {
+			s.failedWrites.Add(1)
+		}
+	}()
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
 	tx, err := s.db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // After a commit, this does nothing.
+	if err := s.fence(ctx, tx); err != nil {
+		return err
+	}
 	for _, each := range statements {
 		if _, err := tx.ExecContext(ctx, each.query, each.args...); err != nil {
 			return err
@@ -116,7 +132,9 @@ func (s *Store) write(statements ...statement) error {
 
 // read scans each row of a query's result into columns, and then calls found, if that is not nil.
 func (s *Store) read(query statement, found func(), columns ...any) error {
-	rows, err := s.db.QueryContext(context.Background(), query.query, query.args...)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	rows, err := s.db.QueryContext(ctx, query.query, query.args...)
 	if err != nil {
 		return err
 	}

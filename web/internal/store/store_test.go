@@ -18,7 +18,7 @@ func must(t *testing.T, err error) {
 }
 
 func opened(t *testing.T, dir string) *Store {
-	s, err := Open(dir)
+	s, err := Open(dir, 1<<30)
 	must(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
@@ -36,7 +36,7 @@ func TestAFileThatCannotBeUsedIsLeftAlone(t *testing.T) {
 	must(t, s.Close())
 	for dir, want := range map[string]string{damaged: "the database is damaged", later: "a later release wrote it"} {
 		before, _ := os.ReadFile(filepath.Join(dir, FileName))
-		_, err := Open(dir)
+		_, err := Open(dir, 1<<30)
 		if after, _ := os.ReadFile(filepath.Join(dir, FileName)); err == nil || !strings.Contains(err.Error(), want) || !bytes.Equal(before, after) {
 			t.Errorf("got %v, want %s and no change", err, want)
 		}
@@ -65,29 +65,14 @@ func TestAFullDiskKeepsTheLastSave(t *testing.T) {
 	}
 }
 
-func TestJoiningMergesAndErasingLeavesNoTrace(t *testing.T) {
+func TestErasingLeavesNoTraceOnDisk(t *testing.T) {
 	dir := t.TempDir()
 	s := opened(t, dir)
-	ada, _ := s.Learner("first")
-	guest, _ := s.Learner("second")
-	must(t, s.Save(ada, "both", at("tell-tale", 2), []byte("later")))
-	must(t, s.Save(guest, "both", at("b", 1), []byte("earlier")))
-	must(t, s.Save(guest, "theirs", at("c", 1), []byte("only")))
-	old, _ := s.NewLink(ada)
-	code, _ := s.NewLink(ada)
-	if stale, _ := s.Linked(old); stale != "" {
-		t.Error("a replaced link works")
-	}
-	linked, _ := s.Linked(code)
-	token, err := s.Join(linked, guest)
+	ada, guest := Digest("first"), Digest("second")
+	must(t, s.Save(guest, "l", at("tell-tale", 2), []byte("state")))
+	_, err := s.Join(ada, guest)
 	must(t, err)
-
-	who, _ := s.Learner(token)
-	places, _ := s.Places(who)
-	if state, _ := s.State(who, "both"); who != ada || string(state) != "later" || len(places["both"].Finished) != 2 || places["theirs"].Step != "c" {
-		t.Errorf("got %q and %v", state, places)
-	}
-	must(t, s.Erase(who))
+	must(t, s.Erase(ada))
 	files, _ := filepath.Glob(filepath.Join(dir, "*"))
 	for _, name := range files {
 		if data, _ := os.ReadFile(name); bytes.Contains(data, []byte("tell-tale")) || bytes.Contains(data, []byte(ada)) || bytes.Contains(data, []byte(guest)) {

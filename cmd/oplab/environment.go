@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// fromEnvironment gives each of a command's flags a variable, such as OPLAB_TEACHER_KEY for --teacher-key.
+// The command line wins, and an empty variable counts as unset.
+func fromEnvironment(prefix string, cmd *cobra.Command) *cobra.Command {
+	variables := map[string]string{}
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		variables[flag.Name] = prefix + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		flag.Usage += " [$" + variables[flag.Name] + "]"
+	})
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		for flag, variable := range variables {
+			if value := strings.TrimSpace(os.Getenv(variable)); value != "" && !cmd.Flags().Changed(flag) {
+				if err := cmd.Flags().Set(flag, value); err != nil {
+					return fmt.Errorf("%s: %w", variable, err)
+				}
+			}
+		}
+		return nil
+	}
+	return cmd
+}

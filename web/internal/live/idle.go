@@ -1,0 +1,65 @@
+package live
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// keepSeatFor is how long a learner whose last page has closed cannot be pushed out by a newcomer. They may be on the map.
+const keepSeatFor = 2 * time.Minute
+
+// Touch notes that the learner has done something.
+func (s *Session) Touch() { s.touched.Store(new(time.Now())) }
+
+// Asleep reports whether the session was closed for being idle. Its pages should wait for the learner before they connect again.
+func (s *Session) Asleep() bool { return s.asleep.Load() }
+
+// needed is true while the learner is about, or there is work that only memory holds. It never waits: a session that is locked is at work.
+func (s *Session) needed() bool {
+	if !s.mu.TryLock() {
+		return true
+	}
+	defer s.mu.Unlock()
+	return len(s.watchers) > 0 || time.Since(s.left) < keepSeatFor || s.connection.inUse() || s.clock.Unsaved != ""
+}
+
+// idleFor is false while a kubeconfig works, since that ends with the session.
+func (s *Session) idleFor(limit time.Duration, evenIfWatched bool) bool {
+	if time.Since(*s.touched.Load()) < limit || !s.mu.TryLock() {
+		return false
+	}
+	defer s.mu.Unlock()
+	watched := len(s.watchers) > 0
+	return time.Since(s.left) >= limit && s.connection == nil && s.clock.Unsaved == "" && (!watched || evenIfWatched && !s.InExam())
+}
+
+// DropIdle saves and drops the sessions in which nothing has been done for a time. One with a page open goes only if its learner may sleep.
+func (l *Learners) DropIdle(limit time.Duration, maySleep func(learner string) bool) {
+	l.mu.Lock()
+	ids := slices.Collect(maps.Keys(l.byID))
+	l.mu.Unlock()
+	for _, id := range ids {
+		l.dropIdle(id, limit, maySleep(id))
+	}
+}
+
+func (l *Learners) dropIdle(id string, limit time.Duration, maySleep bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	element := l.byID[id]
+	if element == nil {
+		return
+	}
+	sessions := element.Value.(*learner).sessions
+	for lesson, session := range sessions {
+		if session.idleFor(limit, maySleep) {
+			session.asleep.Store(true)
+			session.Close()
+			delete(sessions, lesson)
+		}
+	}
+	if len(sessions) == 0 {
+		l.forget(element)
+	}
+}
