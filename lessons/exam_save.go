@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -24,7 +25,7 @@ type savedTask struct {
 	Spent  time.Duration `json:"spent,omitempty"`
 }
 
-func (s *sitting) Save() any {
+func (s *sitting) Save() json.Marshaler {
 	all := s.save()
 	all.Sitting = &savedSitting{Started: s.state.Started, Limit: s.state.Limit, Ended: s.state.Ended, Results: s.state.Results, At: s.at, Since: s.since}
 	if s.state.Over() {

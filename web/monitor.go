@@ -38,6 +38,14 @@ func (s *Server) newMetrics() metrics {
 		func() float64 { return float64(s.store.Size()) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_failed_writes_total", Help: "Writes that the database has refused."},
 		func() float64 { return float64(s.store.FailedWrites()) })
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_total", Help: "Clusters' ticks and saves."}, func() float64 {
+		count, _ := s.learners.Queueing()
+		return float64(count)
+	})
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_waited_seconds_total", Help: "Time that those waited for a core."}, func() float64 {
+		_, waited := s.learners.Queueing()
+		return waited.Seconds()
+	})
 	return metrics{
 		registry:   registry,
 		requests:   add.NewCounterVec(prometheus.CounterOpts{Name: "oplab_requests_total", Help: "Requests answered."}, []string{"route", "code"}),

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/pprof"
+	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -31,6 +34,9 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 		return err
 	}
 	slog.SetDefault(logger)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(200) // A crowd runs out of cores long before memory.
+	}
 	config, err := flags.tlsConfig()
 	if err != nil {
 		return err
@@ -72,6 +78,8 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 		greeting += fmt.Sprintf("Metrics are at %smetrics\n", private.url())
 		routes := http.NewServeMux()
 		routes.Handle("GET /metrics", site.Metrics())
+		routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		routes.HandleFunc("GET /debug/pprof/", pprof.Index) // It has no command line, which may hold a password.
 		go func() { failed <- private.serve(routes) }()
 	}
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), greeting); err != nil {

@@ -29,7 +29,7 @@ type Object struct {
 	Finalizers []string
 	// Node is where a pod has been scheduled.
 	Node string
-	JSON stdjson.RawMessage
+	JSON stdjson.RawMessage `json:",omitempty"`
 	// Origin is that of its creation, if it is known.
 	Origin *Origin `json:",omitempty"`
 

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -42,11 +43,11 @@ type Run interface {
 	// Recall takes in the steps that were finished or missed on earlier visits.
 	Recall(finished, missed map[string]bool)
 	// Save captures the run cheaply. The result may be turned into JSON later, on any goroutine.
-	Save() any
+	Save() json.Marshaler
 
 	// Share is Save for someone else: the cluster and the files alone, as a step of the playground.
 	// It leaves out any file that has secret in it, unless that is empty.
-	Share(step, secret string) any
+	Share(step, secret string) json.Marshaler
 	// Close ends the commands that are still running.
 	Close()
 }

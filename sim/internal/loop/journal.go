@@ -114,12 +114,9 @@ func (l *Loop) View() observe.View {
 		Reader: l.Tree, Revision: l.Revision, Now: l.Now(), Outside: l.outside, Paused: l.paused,
 		Dials: maps.Clone(l.journal.dials), Journal: slices.Clip(l.journal.entries), Since: l.journal.since, Requests: l.traces.requests,
 	}
-	for _, r := range apiserver.Resources(l.Tree) {
-		view.Kinds = append(view.Kinds, observe.Kind{
-			GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), ShortNames: r.ShortNames, Namespaced: r.Namespaced, Learned: r.Custom,
-		})
-	}
-	for _, program := range l.programs() {
+	known := l.known()
+	view.Kinds = known.kinds
+	for _, program := range known.programs {
 		main := true
 		for _, controller := range program.Controllers {
 			operates := controller.Operates
@@ -145,4 +142,24 @@ func (l *Loop) View() observe.View {
 		}
 	}
 	return view
+}
+
+// knowledge is what a view needs that only a write can change. A page asks for many views of each revision.
+type knowledge struct {
+	revision int64
+	kinds    []observe.Kind
+	programs []*Program
+}
+
+func (l *Loop) known() *knowledge {
+	if l.knowledge == nil || l.knowledge.revision != l.Revision {
+		resources := apiserver.Resources(l.Tree)
+		l.knowledge = &knowledge{l.Revision, make([]observe.Kind, len(resources)), l.programs()}
+		for i, r := range resources {
+			l.knowledge.kinds[i] = observe.Kind{
+				GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), ShortNames: r.ShortNames, Namespaced: r.Namespaced, Learned: r.Custom,
+			}
+		}
+	}
+	return l.knowledge
 }

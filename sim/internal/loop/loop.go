@@ -48,6 +48,8 @@ type Loop struct {
 	deed, lastDeed *object.Deed
 	// trials is never changed in place.
 	trials map[string]Trial
+	// knowledge is a cache, which a fork does without.
+	knowledge *knowledge
 }
 
 // workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
@@ -78,7 +80,7 @@ func New(system *System, backend *registry.Backend) *Loop {
 func (l *Loop) Fork() *Loop {
 	fork := *l
 	fork.Backend, fork.queue, fork.journal = l.Backend.Fork(), l.queue.clone(), l.journal.clone()
-	fork.containers = maps.Clone(l.containers)
+	fork.containers, fork.knowledge = maps.Clone(l.containers), nil
 	fork.attach()
 	return &fork
 }

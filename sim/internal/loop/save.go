@@ -25,7 +25,7 @@ type saved struct {
 	Chance      *chance.Source
 	TokenSecret string
 	Revision    int64
-	Objects     []*object.Object
+	Objects     []*object.Object `json:",omitempty"`
 	Outside     observe.Outside
 	Containers  [][]Container
 	Paused      []string
@@ -71,7 +71,7 @@ func mapOf[K comparable, V any](entries []entry[K, V]) map[K]V {
 func (l *Loop) Save() ([]byte, error) {
 	s := saved{
 		Version: saveVersion, Now: l.Now(), Swept: l.swept, Chance: &l.Chance, TokenSecret: l.TokenSecret,
-		Revision: l.Revision, Objects: l.Under(""), Outside: l.outside, Paused: l.paused,
+		Revision: l.Revision, Outside: l.outside, Paused: l.paused,
 		Due: l.queue.due, Timers: entriesOf(l.queue.timers, item.compare),
 		Failures: entriesOf(l.queue.failures, item.compare), Runs: entriesOf(l.queue.runs, item.compare),
 		Errors: entriesOf(l.queue.errors, item.compare), Deeds: entriesOf(l.queue.deeds, item.compare), LastRequest: l.traces.lastSeq, Trials: l.trials,
@@ -81,7 +81,31 @@ func (l *Loop) Save() ([]byte, error) {
 		}),
 	}
 	s.Containers = slices.SortedFunc(maps.Values(l.containers), func(a, b []Container) int { return cmp.Compare(a[0].PodUID, b[0].PodUID) })
-	return json.Marshal(s)
+	data, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	return l.withObjects(data)
+}
+
+// withObjects adds the objects to a saved cluster. They are JSON already, and the encoder would take most of a save's time to check that.
+func (l *Loop) withObjects(rest []byte) ([]byte, error) {
+	const summaryBytes = 700
+	count, size := l.Size()
+	data := append(append(make([]byte, 0, len(rest)+size+count*summaryBytes), rest[:len(rest)-1]...), `,"Objects":[`...)
+	for i, o := range l.Under("") {
+		bare := o.From(o.Origin)
+		bare.JSON = nil
+		summary, err := json.Marshal(bare)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(append(append(append(data, summary[:len(summary)-1]...), `,"JSON":`...), o.JSON...), '}')
+	}
+	return append(data, "]}"...), nil
 }
 
 // Load returns the cluster that [Loop.Save] wrote.

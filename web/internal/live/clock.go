@@ -59,6 +59,7 @@ func (s *Session) stopTimer() {
 }
 
 func (s *Session) tick(due time.Time) {
+	defer s.turns.take()()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.timer == nil || !due.Equal(s.due) {

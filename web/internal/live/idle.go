@@ -9,6 +9,9 @@ import (
 // keepSeatFor is how long a learner whose last page has closed cannot be pushed out by a newcomer. They may be on the map.
 const keepSeatFor = 2 * time.Minute
 
+// keptLessons is how many of a learner's latest lessons stay in memory with no page open.
+const keptLessons = 2
+
 // Touch notes that the learner has done something.
 func (s *Session) Touch() { s.touched.Store(new(time.Now())) }
 
@@ -22,6 +25,17 @@ func (s *Session) needed() bool {
 	}
 	defer s.mu.Unlock()
 	return len(s.watchers) > 0 || time.Since(s.left) < keepSeatFor || s.connection.inUse() || s.clock.Unsaved != ""
+}
+
+// dropOldest keeps a learner who goes through many lessons from having them all in memory.
+func (who *learner) dropOldest() {
+	latestFirst := slices.SortedFunc(maps.Values(who.sessions), func(a, b *Session) int { return b.touched.Load().Compare(*a.touched.Load()) })
+	for _, session := range latestFirst[min(len(latestFirst), keptLessons):] {
+		if session.idleFor(0, false) && session.keeper != nil {
+			session.Close()
+			delete(who.sessions, session.lesson.ID)
+		}
+	}
 }
 
 // idleFor is false while a kubeconfig works, since that ends with the session.

@@ -64,7 +64,10 @@ func (s *Session) saveIn(wait time.Duration) {
 	if k.timer != nil {
 		k.timer.Stop()
 	}
-	k.due, k.timer = due, time.AfterFunc(wait, s.save)
+	k.due, k.timer = due, time.AfterFunc(wait, func() {
+		defer s.turns.take()()
+		s.save()
+	})
 }
 
 // save writes the session if it has changed. After a failure it tells the learner, and tries again.
@@ -80,7 +83,7 @@ func (s *Session) save() {
 	if state == nil {
 		return
 	}
-	data, err := json.Marshal(state)
+	data, err := state.MarshalJSON()
 	if err == nil {
 		err = k.write(place, data)
 	}
@@ -102,7 +105,7 @@ func (s *Session) save() {
 }
 
 // capture returns a nil state if there is nothing to save.
-func (s *Session) capture() (store.Place, any) {
+func (s *Session) capture() (store.Place, json.Marshaler) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.keeper.timer == nil {

@@ -21,6 +21,7 @@ type Learners struct {
 	// store is nil for guests.
 	store   *store.Store
 	workers *shell.Workers
+	turns   *turns
 	// connections holds each *Connection by its secret's digest.
 	connections        sync.Map
 	connectionLifetime time.Duration
@@ -40,13 +41,13 @@ type learner struct {
 func NewLearners(limit int, saved *store.Store) *Learners {
 	return &Learners{
 		limit: limit, connectionLifetime: ConnectionLifetime,
-		store: saved, workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{},
+		store: saved, turns: newTurns(), workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{},
 	}
 }
 
 // Guests returns a place for visitors of whom nothing is saved. It shares l's workers, so it must be closed first.
 func (l *Learners) Guests(limit int) *Learners {
-	return &Learners{limit: limit, workers: l.workers, byID: map[string]*list.Element{}}
+	return &Learners{limit: limit, workers: l.workers, turns: l.turns, byID: map[string]*list.Element{}}
 }
 
 func (l *Learners) savedPlaces(id string) (map[string]store.Place, error) {
@@ -136,6 +137,7 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 		return current, nil
 	}
 	who.sessions[lesson] = session
+	who.dropOldest()
 	return session, nil
 }
 

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -63,7 +62,7 @@ func (l *Learners) sessionOf(learner string, lesson *play.Lesson, run play.Run) 
 	}
 	run.Recall(places[lesson.ID].Finished, places[lesson.ID].Missed)
 	session := NewSession(run)
-	session.lesson = lesson
+	session.lesson, session.turns = lesson, l.turns
 	if l.store != nil {
 		session.keeper = &keeper{
 			changed: places[lesson.ID].Visited,
@@ -81,7 +80,7 @@ func (l *Learners) Adopt(learner, lesson string, guest *Session) error {
 	guest.mu.Lock()
 	place, captured := guest.place(), guest.run.Save()
 	guest.mu.Unlock()
-	state, err := json.Marshal(captured)
+	state, err := captured.MarshalJSON()
 	if err != nil {
 		return err
 	}

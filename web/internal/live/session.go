@@ -40,6 +40,7 @@ type Clock struct {
 type Session struct {
 	lesson         *play.Lesson
 	keeper         *keeper
+	turns          *turns
 	closed, asleep atomic.Bool
 	// touched is when the learner last did anything.
 	touched atomic.Pointer[time.Time]

@@ -16,7 +16,7 @@ const maxShared = 16 << 20
 // Share saves a copy of a session's cluster and files as a state of the playground, and returns the code that opens it.
 func (l *Learners) Share(learner string, s *Session, playground *play.Lesson) (code string, err error) {
 	s.mu.Lock()
-	var captured any
+	var captured json.Marshaler
 	if l.store != nil && !s.InExam() && s.run.Screen().Step.Lab != nil {
 		secret := ""
 		if s.connection != nil {
@@ -28,7 +28,7 @@ func (l *Learners) Share(learner string, s *Session, playground *play.Lesson) (c
 	if captured == nil {
 		return "", errors.New("This cluster cannot be shared.")
 	}
-	state, err := json.Marshal(captured)
+	state, err := captured.MarshalJSON()
 	switch {
 	case err != nil:
 		return "", err

@@ -2,12 +2,13 @@ package store
 
 import (
 	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 	"maps"
 	"sync"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 
 	"oplab/internal/play"
 )
