@@ -13,6 +13,9 @@ import (
 	"os/signal"
 	"time"
 
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+
 	"oplab/internal/play"
 	"oplab/lessons"
 )
@@ -27,6 +30,7 @@ type settings struct {
 }
 
 func main() {
+	klog.SetLogger(logr.Discard()) // Reading the course runs its lessons' deliberate mistakes.
 	var s settings
 	flag.StringVar(&s.binary, "oplab", "", "the `program` to start (default: it is built from ./cmd/oplab)")
 	flag.StringVar(&s.scene, "scene", "play", "play the lessons; rush to one in the same second; or return after being idle")
