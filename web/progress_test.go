@@ -147,6 +147,12 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 	for _, folder := range folders {
 		data := t.TempDir()
 		must(t, os.CopyFS(data, os.DirFS(folder)))
+		// A server erases what is old as it starts, and the fixtures age.
+		tamper(t, data, "UPDATE lessons SET saved = saved + 1e12")
+		shared, _ := os.ReadFile(filepath.Join(folder, "shared.txt")) // Sharing came with the third format.
+		if shared != nil {
+			tamper(t, data, "UPDATE shares SET expires = 1e15")
+		}
 		v := newVisitor(t, listen(t, labServerIn(t, data))).as(fixtureToken)
 		has(t, v.get("/").body, "1 of 2 lessons done")
 		has(t, v.get("/lessons/sampler").body, "Look it up", "<code>teal</code>", `aria-checked="true"`)
@@ -162,10 +168,9 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 			has(t, c.results()[1], "Zoë|1|1|")
 			has(t, newVisitor(t, v.site).as(fixtureToken+"ZOE").get("/lessons/sampler").body, "<b>Zoë</b>", "Watch the big screen", "Look again")
 		}
-		if link, err := os.ReadFile(filepath.Join(folder, "shared.txt")); err == nil { // Sharing came with the third.
-			tamper(t, data, "UPDATE shares SET expires = 1e15")
+		if shared != nil {
 			other := newVisitor(t, v.site)
-			other.post(string(link), "")
+			other.post(string(shared), "")
 			has(t, other.inPlayground().enter("kubectl get greeting hello; kubectl delete configmap hello; kubectl get configmaps -o name"), "True", "configmap/hello")
 		}
 	}
