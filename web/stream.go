@@ -115,17 +115,22 @@ func (s *stream) listen(ctx context.Context, carryOut func(message) error) {
 		if err != nil {
 			return
 		}
-		var m message
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		if decoder.DisallowUnknownFields(); !json.Valid(data) || decoder.Decode(&m) != nil {
-			err = errUnreadable
-		} else if carryOut != nil {
+		m, err := readMessage(data)
+		if err == nil && carryOut != nil {
 			err = carryOut(m)
 		}
 		if err != nil {
 			s.notify(ctx, err.Error())
 		}
 	}
+}
+
+func readMessage(data []byte) (m message, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if decoder.DisallowUnknownFields(); !json.Valid(data) || decoder.Decode(&m) != nil {
+		return m, errUnreadable
+	}
+	return m, nil
 }
 
 func (s *stream) notify(ctx context.Context, notice string) {

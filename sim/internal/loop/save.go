@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -108,6 +109,12 @@ func (l *Loop) withObjects(rest []byte) ([]byte, error) {
 	return append(data, "]}"...), nil
 }
 
+func (s saved) isWhole() bool {
+	return s.Chance != nil &&
+		!slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return o == nil || o.JSON == nil }) &&
+		!slices.ContainsFunc(s.Containers, func(pod []Container) bool { return len(pod) == 0 })
+}
+
 // Load returns the cluster that [Loop.Save] wrote.
 func Load(system *System, data []byte) (*Loop, error) {
 	s := saved{Chance: &chance.Source{}}
@@ -116,6 +123,9 @@ func Load(system *System, data []byte) (*Loop, error) {
 	}
 	if s.Version != saveVersion {
 		return nil, fmt.Errorf("the cluster was saved in format %d, and this program reads format %d", s.Version, saveVersion)
+	}
+	if !s.isWhole() {
+		return nil, errors.New("the saved cluster is damaged: a part of it is empty")
 	}
 	l := &Loop{
 		Backend: &registry.Backend{Store: store.Holding(s.Objects, s.Revision), Chance: *s.Chance, TokenSecret: s.TokenSecret},
@@ -133,5 +143,11 @@ func Load(system *System, data []byte) (*Loop, error) {
 		l.queue.add(it, nil)
 	}
 	l.workers = l.runningWorkers()
+	// The release that saved it may have had other controllers.
+	for _, it := range slices.AppendSeq(s.Due, maps.Keys(l.queue.timers)) {
+		if !slices.ContainsFunc(l.workers, worker{id: it.Worker}.is) {
+			l.queue.forget(it.Worker)
+		}
+	}
 	return l, nil
 }
