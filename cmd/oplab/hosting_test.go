@@ -167,3 +167,20 @@ func TestEveryoneGoesOnAtAnotherReplica(t *testing.T) {
 		})
 	}
 }
+
+func TestTheManifestsApplyAndSetOnlyRealVariables(t *testing.T) {
+	manifests, err := os.ReadFile("../../deploy/kubernetes.yaml")
+	succeed(t, err)
+	for _, variable := range regexp.MustCompile(`OPLAB_\w+`).FindAllString(string(manifests), -1) {
+		if !strings.Contains(newCommand().Flags().FlagUsages(), "$"+variable+"]") {
+			t.Errorf("no flag reads %s", variable)
+		}
+	}
+	cmd, output := newCommand(), &strings.Builder{}
+	cmd.SetArgs([]string{"sh", "--files", "../../deploy", "-c", "kubectl apply -f kubernetes.yaml"})
+	cmd.SetOut(output)
+	cmd.SetErr(output)
+	if err := cmd.ExecuteContext(t.Context()); err != nil || strings.Count(output.String(), " created\n") != 4 {
+		t.Errorf("it printed %s(error: %v)", output, err)
+	}
+}
