@@ -193,7 +193,7 @@ func TestTheProjectorGivesAnAddressThatTheRoomCanReach(t *testing.T) {
 	has(t, c.get(c.console+"/projector").body, "192.0.2.7:9000<wbr>/join", `data-address="http://192.0.2.7:9000/join?code=`+strings.ReplaceAll(c.code, " ", ""))
 	s.options.Addr = tcpAddr("0.0.0.0:9000")
 	has(t, c.get(c.console+"/projector").body, "!0.0.0.0", "!127.0.0.1")
-	s.options.URL = "https://lab.example/"
+	s.public = &url.URL{Scheme: "https", Host: "lab.example"}
 	has(t, c.get(c.console+"/projector").body, "https://lab.example<wbr>/join")
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func asKiosk(s *Server, lessons ...string) *Server {
-	s.options.Kiosk, s.options.URL = &Kiosk{Lessons: lessons}, "http://lab.test"
+	s.options.Kiosk, s.public = &Kiosk{Lessons: lessons}, &url.URL{Scheme: "http", Host: "lab.test"}
 	return s
 }
 

@@ -17,7 +17,7 @@ func (s *Server) origin(v *visit) string {
 func (s *Server) reach(v *visit) (origins []string) {
 	addr := s.options.Addr
 	switch {
-	case s.options.URL != "" || !isOwnMachine(v.r.Host):
+	case s.public.Host != "" || !isOwnMachine(v.r.Host):
 		return []string{s.origin(v)}
 	case addr == nil || addr.IP.IsLoopback():
 		return nil
