@@ -171,6 +171,9 @@ func (r *run) timeline() play.Timeline {
 
 // rewind shows a stop. One past the last, or none, is the present.
 func (r *run) rewind(stop string) error {
+	if left := r.history.past; left != nil {
+		left.cluster.Inspect(observe.Cluster.Compact)
+	}
 	earlier := r.history.earlier()
 	switch i, err := strconv.Atoi(stop); {
 	case stop == "" || err == nil && i >= len(earlier):

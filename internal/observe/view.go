@@ -134,7 +134,7 @@ type Cluster interface {
 	Switch(controller string, mishap Mishap, on bool)
 	// MoveClock queues what comes due by a time, and runs nothing.
 	MoveClock(time.Time)
-	// Compact forgets the writes that led here, as etcd does.
+	// Compact forgets the writes that led here, as etcd does, and what was cached for views.
 	Compact()
 	// Apart estimates the bytes of memory that this state holds and a later one of the same cluster does not share.
 	Apart(later Cluster) int

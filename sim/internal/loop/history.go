@@ -12,7 +12,7 @@ const forkCost, objectCost, mapCost, lineCost = 2 << 10, 3 << 10, 320, 64
 // Compact implements [observe.Cluster].
 func (l *Loop) Compact() {
 	l.Store.Compact()
-	l.traces.requests = nil
+	l.traces.requests, l.knowledge = nil, nil
 }
 
 // Apart implements [observe.Cluster].
