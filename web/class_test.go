@@ -16,6 +16,7 @@ import (
 
 	"oplab/internal/play"
 	"oplab/web/internal/class"
+	"oplab/web/internal/live"
 )
 
 // teacher is a visitor who has created a class.
@@ -386,8 +387,12 @@ func TestEveryDrillBreaksWhatItSays(t *testing.T) {
 	for _, drill := range server.course.Load().Drills {
 		v := c.admits(drill.ID)
 		s, want := v.inPlayground(), drills[drill.ID]
-		s.send("speed", flatOut)
-		s.enter("kubectl apply -f " + cnpg + "crds.yaml -f " + cnpg + "operator.yaml; kubectl create deployment web --image=nginx; kubectl run lone --image=nginx; sleep 60; " + operator)
+		// An operator that starts before its webhooks exist does not give them its authority, so the clock waits.
+		s.send(live.Pause, "")
+		s.enter("kubectl apply -f " + cnpg + "crds.yaml -f " + cnpg + "operator.yaml")
+		s.send(live.Speed, flatOut)
+		s.send(live.Resume, "")
+		s.enter("kubectl create deployment web --image=nginx; kubectl run lone --image=nginx; sleep 60; " + operator)
 		has(t, drill.ID+": "+c.order("do=drill&fault="+drill.ID), "Broke 1 cluster.")
 		if output := s.enter(want.look); want.symptom == "" || !strings.Contains(output, want.symptom) {
 			t.Errorf("after %s:\n%s", drill.ID, output)
