@@ -3,6 +3,8 @@ package worker
 import (
 	"errors"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -14,12 +16,17 @@ import (
 )
 
 // executable is this very program, even if its file has been replaced by a newer one.
-func executable() (string, error) {
-	const self = "/proc/self/exe"
+func executable() (string, error) { return executableAt("/proc/self/exe") }
+
+func executableAt(self string) (string, error) {
 	if _, err := os.Stat(self); err == nil {
 		return self, nil
 	}
-	return os.Executable()
+	named, err := exec.LookPath(os.Args[0]) // An empty root has no /proc, which os.Executable reads too.
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(named)
 }
 
 // needed lists the system calls of the Go runtime, of glibc's threads, and of pipes. None takes a path or an address.

@@ -1,0 +1,13 @@
+package worker
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestTheProgramIsFoundWithNoProc(t *testing.T) {
+	if got, err := executableAt(filepath.Join(t.TempDir(), "none")); err != nil || !filepath.IsAbs(got) || filepath.Base(got) != filepath.Base(os.Args[0]) {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
