@@ -163,7 +163,7 @@ func (r *run) Disturb(script play.Script) bool {
 	_, before := r.objects()
 	r.playing = nil // It would hide what the line writes.
 	result := &play.Result{}
-	r.history.past = nil
+	r.history.show(nil)
 	forget := func(bool) { r.history = history{} } // Going back would be no repair.
 	r.execute(&command{result: result, quiet: true, finish: forget}, script.Value)
 	_, after := r.objects()

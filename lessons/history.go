@@ -169,19 +169,24 @@ func (r *run) timeline() play.Timeline {
 	return t
 }
 
+// show puts a moment on show, or nil for the present. The one that is left drops what was cached to draw it.
+func (h *history) show(m *moment) {
+	if h.past != nil {
+		h.past.cluster.Inspect(observe.Cluster.Compact)
+	}
+	h.past = m
+}
+
 // rewind shows a stop. One past the last, or none, is the present.
 func (r *run) rewind(stop string) error {
-	if left := r.history.past; left != nil {
-		left.cluster.Inspect(observe.Cluster.Compact)
-	}
 	earlier := r.history.earlier()
 	switch i, err := strconv.Atoi(stop); {
 	case stop == "" || err == nil && i >= len(earlier):
-		r.history.past = nil
+		r.history.show(nil)
 	case err != nil || i < 0:
 		return noSuch("moment", stop)
 	default:
-		r.history.past = earlier[i]
+		r.history.show(earlier[i])
 	}
 	return nil
 }
@@ -202,7 +207,8 @@ func (r *run) branch() error {
 	r.Close()
 	r.cluster, r.playing, r.pristine, r.progress.Refused = h.past.cluster.Snapshot().Fork(), nil, -1, nil
 	h.moments = append(slices.Clone(h.moments[:max(0, slices.Index(h.moments, h.past))]), h.past)
-	h.past.weight, h.past, h.branched = 0, nil, true
+	h.past.weight, h.branched = 0, true
+	h.show(nil)
 	_, r.worked = r.objects()
 	for id, result := range r.progress.Results {
 		if !result.Ended() {
