@@ -23,12 +23,12 @@ type Object struct {
 	UID        types.UID
 	Revision   int64
 	Created    time.Time
-	Deleting   bool
-	Labels     map[string]string
-	Owners     []metav1.OwnerReference
-	Finalizers []string
+	Deleting   bool                    `json:",omitzero"`
+	Labels     map[string]string       `json:",omitzero"`
+	Owners     []metav1.OwnerReference `json:",omitzero"`
+	Finalizers []string                `json:",omitzero"`
 	// Node is where a pod has been scheduled.
-	Node string
+	Node string             `json:",omitzero"`
 	JSON stdjson.RawMessage `json:",omitempty"`
 	// Origin is that of its creation, if it is known.
 	Origin *Origin `json:",omitempty"`

@@ -12,17 +12,15 @@ const forkCost, objectCost, mapCost, lineCost = 2 << 10, 3 << 10, 320, 64
 // Compact implements [observe.Cluster].
 func (l *Loop) Compact() {
 	l.Store.Compact()
-	l.traces.requests, l.knowledge = nil, nil
+	l.traces.requests, l.known = nil, nil
 }
 
 // Apart implements [observe.Cluster].
 func (l *Loop) Apart(from observe.Cluster) int {
 	later := from.(*Loop)
 	size := forkCost + mapCost*(len(l.journal.dials)+len(l.containers)+len(l.queue.due)+len(l.queue.timers)+len(l.queue.runs)+len(l.queue.deeds))
-	for _, o := range l.Under("") {
-		if later.At(store.KeyOf(o)) != o {
-			size += len(o.JSON) + objectCost
-		}
+	for _, o := range l.Without(later.Tree) {
+		size += len(o.JSON) + objectCost
 	}
 	for pod, containers := range l.containers {
 		for i, container := range containers {

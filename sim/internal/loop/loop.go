@@ -48,8 +48,8 @@ type Loop struct {
 	deed, lastDeed *object.Deed
 	// trials is never changed in place.
 	trials map[string]Trial
-	// knowledge is a cache, which a fork does without.
-	knowledge *knowledge
+	// known caches the part of a view that only a write or a change of workers can alter. A fork does without.
+	known *observe.View
 }
 
 // workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
@@ -80,7 +80,7 @@ func New(system *System, backend *registry.Backend) *Loop {
 func (l *Loop) Fork() *Loop {
 	fork := *l
 	fork.Backend, fork.queue, fork.journal = l.Backend.Fork(), l.queue.clone(), l.journal.clone()
-	fork.containers, fork.knowledge = maps.Clone(l.containers), nil
+	fork.containers, fork.known = maps.Clone(l.containers), nil
 	fork.attach()
 	return &fork
 }

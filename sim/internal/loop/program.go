@@ -153,6 +153,9 @@ func (l *Loop) assignWorkers() {
 			l.queueAll(w)
 		}
 	}
+	if !slices.EqualFunc(l.workers, workers, worker.is) {
+		l.known = nil
+	}
 	l.workers = workers
 }
 

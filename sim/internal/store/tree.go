@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -59,8 +61,24 @@ func (t Tree) Dependents(owner types.UID) []*object.Object {
 	return collect(t.byOwner, string(owner)+"/registry/")
 }
 
+// Without returns the objects that another tree does not share, in key order.
+func (t Tree) Without(other Tree) (own []*object.Object) {
+	theirs := other.byKey.Root().Iterator()
+	theirKey, their, more := theirs.Next()
+	t.byKey.Root().Walk(func(key []byte, o *object.Object) bool {
+		for more && their != o && bytes.Compare(theirKey, key) < 0 {
+			theirKey, their, more = theirs.Next()
+		}
+		if their != o {
+			own = append(own, o)
+		}
+		return false
+	})
+	return own
+}
+
 // Size returns the number of objects and the bytes of their JSON.
-func (t Tree) Size() (objects, bytes int) { return t.byKey.Len(), t.bytes }
+func (t Tree) Size() (objects, jsonBytes int) { return t.byKey.Len(), t.bytes }
 
 func collect(tree *iradix.Tree[*object.Object], prefix string) []*object.Object {
 	var found []*object.Object

@@ -15,7 +15,7 @@ const (
 	// What a learner does is saved at once, give or take the time to gather a command's writes.
 	saveSoon = 20 * time.Millisecond
 	// What the controllers do can wait, since a cluster that is opened again does it again.
-	saveLater = 10 * time.Second
+	saveLater = 30 * time.Second
 	// restFactor keeps a stream of changes from spending more than a fifth of its time on saving.
 	restFactor = 4
 	retryAfter = 3 * time.Second
@@ -84,6 +84,7 @@ func (s *Session) save() {
 		return
 	}
 	data, err := state.MarshalJSON()
+	s.allowance.Spend(began)
 	if err == nil {
 		err = k.write(place, data)
 	}

@@ -64,6 +64,7 @@ func NewREST(s *genericregistry.Store) REST {
 
 // Create draws a generated name from the cluster's seed.
 func (r REST) Create(ctx context.Context, obj runtime.Object, validate rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
+	growStack()
 	backend, info := From(ctx), Meta(obj)
 	if base := info.GetGenerateName(); base != "" {
 		base = base[:min(len(base), names.MaxGeneratedNameLength)]
