@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"oplab/internal/allowance"
 	"oplab/internal/console"
 	"oplab/internal/memfs"
 	"oplab/sim"
@@ -57,5 +58,9 @@ func Instant(cluster *sim.Cluster) World { return host.NewInstant(cluster, nil) 
 
 // Desk is for this module's own packages: it takes and gives internal types.
 func (w *Workers) Desk(world World, files *memfs.FS) console.Desk {
-	return &desk{pool: w.pool, world: world, files: files}
+	d := &desk{pool: w.pool, world: world, files: files}
+	if shared, ok := world.(interface{ Allowance() *allowance.Allowance }); ok {
+		d.learner.Allowance = shared.Allowance()
+	}
+	return d
 }

@@ -43,6 +43,7 @@ func (s *Session) schedule() {
 	if s.stepping {
 		wait = min(wait, time.Second)
 	}
+	wait = max(wait, s.allowance.Rest())
 	due := time.Now().Add(wait)
 	if s.timer != nil && !due.Before(s.due) {
 		return
@@ -67,6 +68,7 @@ func (s *Session) tick(due time.Time) {
 	}
 	s.timer, s.since = nil, time.Now()
 	defer s.publish(false)
+	defer s.allowance.Spend(s.since)
 	defer s.survive(new(error))
 	if s.run.Tick() {
 		s.stepping = false

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"oplab/internal/allowance"
 	"oplab/internal/play"
 	"oplab/web/internal/store"
 )
@@ -62,7 +63,7 @@ func (l *Learners) sessionOf(learner string, lesson *play.Lesson, run play.Run) 
 	}
 	run.Recall(places[lesson.ID].Finished, places[lesson.ID].Missed)
 	session := NewSession(run)
-	session.lesson, session.turns = lesson, l.turns
+	session.lesson, session.turns, session.allowance = lesson, l.turns, allowance.New(l.turns.crowded)
 	if l.store != nil {
 		session.keeper = &keeper{
 			changed: places[lesson.ID].Visited,

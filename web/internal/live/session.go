@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"oplab/internal/allowance"
 	"oplab/internal/play"
 )
 
@@ -41,6 +42,7 @@ type Session struct {
 	lesson         *play.Lesson
 	keeper         *keeper
 	turns          *turns
+	allowance      *allowance.Allowance
 	closed, asleep atomic.Bool
 	// touched is when the learner last did anything.
 	touched atomic.Pointer[time.Time]
@@ -84,13 +86,17 @@ func (s *Session) Watch(bell Bell) (stop func(), err error) {
 	}
 	s.catchUp()
 	s.watchers[bell] = true
+	s.turns.countPages(1)
 	s.schedule()
 	s.lab.attended(true)
 	s.keep(true)
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.watchers, bell)
+		if _, watching := s.watchers[bell]; watching {
+			delete(s.watchers, bell)
+			s.turns.countPages(-1)
+		}
 		s.left = time.Now()
 		s.schedule()
 		s.lab.attended(len(s.watchers) > 0)
@@ -126,16 +132,19 @@ func (s *Session) Notice() (notice string) {
 func (s *Session) Show(draw func(play.Screen, Clock)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.allowance.Spend(time.Now())
 	draw(s.run.Screen(), s.clock)
 }
 
 // Do carries out an intent. Its error is a sentence for the learner.
 func (s *Session) Do(intent play.Intent) (err error) {
+	time.Sleep(s.allowance.Rest())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.Closed() {
 		return errClosed
 	}
+	defer s.allowance.Spend(time.Now())
 	defer s.publish(true)
 	defer s.survive(&err)
 	s.catchUp()
@@ -220,6 +229,7 @@ func (s *Session) Close() {
 	s.stopTimer()
 	pages := s.watchers
 	s.watchers = map[Bell]bool{}
+	s.turns.countPages(-len(pages))
 	if s.keeper != nil {
 		s.keeper.stopped = true
 	}

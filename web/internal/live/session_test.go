@@ -6,6 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"oplab/internal/allowance"
 	"oplab/internal/play"
 )
 
@@ -67,6 +68,56 @@ func TestTheClockControls(t *testing.T) {
 		ticksIn("to the end", time.Hour, 100-17)
 		if stop(); s.timer != nil {
 			t.Error("a cluster at rest has a timer")
+		}
+	})
+}
+
+// slowRun takes 10 ms over each intent.
+type slowRun struct{ metronome }
+
+func (*slowRun) Do(play.Intent) error {
+	time.Sleep(10 * time.Millisecond)
+	return nil
+}
+
+func TestALearnerWhoNeverStopsIsSlowedOnlyWhileThereIsACrowd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		shared := newTurns()
+		s := NewSession(&slowRun{})
+		s.turns, s.allowance = shared, allowance.New(shared.crowded)
+		perSecond := func() (count int) {
+			for start := time.Now(); time.Since(start) < 1000*time.Second; count++ {
+				_ = s.Do(play.Intent{Do: play.Hint})
+			}
+			return count / 1000
+		}
+		var leave []func()
+		for range crowd {
+			other := NewSession(&metronome{})
+			other.turns = shared
+			stop, _ := other.Watch(NewBell())
+			leave = append(leave, stop)
+		}
+		if got := perSecond(); got > 11 {
+			t.Errorf("in a crowd, %d intents a second", got)
+		}
+		leave[0]()
+		leave[0]()
+		if got := perSecond(); got < 99 || shared.pages.Load() != crowd-1 {
+			t.Errorf("with %d pages open, %d intents a second", shared.pages.Load(), got)
+		}
+	})
+}
+
+func TestAClusterWaitsForItsLearnersAllowance(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := NewSession(&metronome{left: 1})
+		s.allowance = allowance.New(func() bool { return true })
+		s.allowance.Spend(time.Now().Add(-time.Hour))
+		stop, _ := s.Watch(NewBell())
+		defer stop()
+		if wait := time.Until(s.due); wait != s.allowance.Rest() || wait <= time.Second {
+			t.Errorf("the tick is in %v, and the learner must rest for %v", wait, s.allowance.Rest())
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"oplab/internal/allowance"
 	"oplab/internal/observe"
 	"oplab/internal/play"
 	"oplab/sim"
@@ -26,6 +27,9 @@ func (l *lab) Cluster() *sim.Cluster {
 	l.session.catchUp()
 	return l.cluster
 }
+
+// Allowance is for the workers, which charge it for the learner's lines.
+func (l *lab) Allowance() *allowance.Allowance { return l.session.allowance }
 
 // Wrote implements [shell.World].
 func (l *lab) Wrote() { l.change(func() {}) }
@@ -68,6 +72,7 @@ func (l *lab) changeBy(client string, do func()) {
 // react leaves a paused cluster alone, so that a learner can type a command and then step through what follows.
 func (l *lab) react() {
 	if !l.session.clock.Paused {
+		defer l.session.allowance.Spend(time.Now())
 		l.session.run.React()
 	}
 }

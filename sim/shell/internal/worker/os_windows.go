@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"os"
 	"syscall"
 	"time"
 )
@@ -9,6 +10,9 @@ import (
 func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
+
+// suspend reports that it could not: Windows has no public call for it.
+func suspend(*os.Process, bool) bool { return false }
 
 func cpuTime() time.Duration {
 	var created, exited, kernel, user syscall.Filetime

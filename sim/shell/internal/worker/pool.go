@@ -50,9 +50,6 @@ type Pool struct {
 	lines   int64
 }
 
-// Learner is whose lines they are. A learner has one worker's turn at a time, so cannot fill the pool.
-type Learner struct{ holding *process }
-
 // NewPool returns a pool of at most size workers.
 func NewPool(size int, limits Limits) *Pool {
 	return &Pool{limits: limits, size: size, changed: make(chan struct{})}

@@ -28,6 +28,8 @@ type process struct {
 	// holder has the turn, and sent counts the messages that the worker must have heard before it ends.
 	holder *Learner
 	sent   int64
+	// turn is nil unless the holder has an allowance.
+	turn *turn
 	// starting is true until its first message, and full once it should get no new lines.
 	starting, full bool
 	// verdict is the worker's last message, if it stopped itself.
@@ -89,19 +91,6 @@ func (proc *process) hasLineOf(learner *Learner) bool {
 		}
 	}
 	return false
-}
-
-// grant gives an attempt's learner the turn, for a message that is about to be sent.
-func (proc *process) grant(a *attempt) {
-	proc.holder, a.learner.holding, a.awake = a.learner, proc, true
-	proc.sent++
-}
-
-func (proc *process) endTurn() {
-	if proc.holder != nil {
-		proc.holder.holding, proc.holder = nil, nil
-	}
-	proc.pool.announce()
 }
 
 func (proc *process) handle(m message) {

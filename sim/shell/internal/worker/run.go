@@ -30,6 +30,7 @@ func (p *Pool) Run(ctx context.Context, learner *Learner, job link.Job, host lin
 	journal := newJournal(lasts, host)
 	for suspicion := 0; ; {
 		a := &attempt{pool: p, learner: learner, replay: journal.replay(), ended: make(chan outcome, 1)}
+		learner.rest(ctx)
 		if err := p.place(ctx, a); err != nil {
 			return link.Result{}, err
 		}

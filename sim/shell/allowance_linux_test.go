@@ -1,0 +1,48 @@
+package shell_test
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"oplab/internal/allowance"
+	"oplab/internal/memfs"
+	"oplab/sim/shell"
+)
+
+type crowdedWorld struct {
+	shell.World
+	allowance *allowance.Allowance
+}
+
+func (w crowdedWorld) Allowance() *allowance.Allowance { return w.allowance }
+
+func isSuspended(pid int) bool {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	return strings.Contains(string(stat), ") T ")
+}
+
+func TestALearnerPastTheirAllowanceIsSuspendedAndGoesOn(t *testing.T) {
+	pool := shell.NewWorkersWith(2, shell.CommandLimits)
+	defer pool.Close()
+	desk, watch := watcher(t, pool)
+	spent := allowance.New(func() bool { return true })
+	greedy := pool.Desk(crowdedWorld{shell.Instant(newCluster.Fork()), spent}, memfs.New())
+	loop := start(t, greedy.Open(), "echo begun; until [ -e done ]; do :; done; echo ended")
+	loop.expect(t, "begun")
+
+	spent.Spend(time.Now().Add(-time.Hour))
+	for deadline := time.Now().Add(patience); !slices.ContainsFunc(pool.PIDs(), isSuspended); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("no worker was suspended")
+		}
+	}
+	expectUndisturbed(t, desk, watch)
+	if err := greedy.Files().WriteFile(memfs.Home+"/done", nil); err != nil {
+		t.Fatal(err)
+	}
+	loop.expect(t, "ended")
+}
