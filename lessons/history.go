@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"oplab/internal/board"
 	"oplab/internal/object"
@@ -15,6 +16,9 @@ import (
 // A run remembers at most maxMoments, whose weights add up to at most maxHistoryBytes. They err high, so that is under 2 MB.
 const maxMoments, maxHistoryBytes = 200, 2250 << 10
 
+// maxBurst is how many decisions at one instant can each get a moment. A moment costs more as the queue grows, so the rest share a tick's.
+const maxBurst = 20
+
 var errInPast = errors.New("You are looking at the past. Go back to now, or go on from here.")
 
 // history is the moments of a step, oldest first. The last is the cluster as the run last left it.
@@ -23,6 +27,9 @@ type history struct {
 	// past is the one on show, or nil for the present. The cluster stands still meanwhile.
 	past                *moment
 	shortened, branched bool
+	// burst counts the decisions that have been made at one instant, burstAt.
+	burst   int
+	burstAt time.Time
 }
 
 // moment is a cluster that never goes on. Forks of it do.
@@ -75,6 +82,16 @@ func (r *run) remember() {
 	h.weigh(len(h.moments) - 3)
 	h.weigh(len(h.moments) - 2)
 	h.trim()
+}
+
+func (r *run) rememberDecision() {
+	h := &r.history
+	if now := r.cluster.Now(); !now.Equal(h.burstAt) {
+		h.burst, h.burstAt = 0, now
+	}
+	if h.burst++; h.burst <= maxBurst {
+		r.remember()
+	}
 }
 
 // noteworthy returns the entry after seq that stands for them all: a command, or else the last that the board mentions.

@@ -217,17 +217,10 @@ func benchmarkRewind(b *testing.B, line func(*rand.Rand) string) {
 		r.mustDo(b, play.Rewind, strconv.Itoa(i%stops))
 		board.Build(r.Screen())
 	}
-	heap := func() float64 {
-		runtime.GC()
-		runtime.GC()
-		var stats runtime.MemStats
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc) / 1e6
-	}
 	reach := r.cluster.Now().Sub(r.history.moments[0].At)
-	with := heap()
+	with := liveBytes()
 	r.history = history{}
-	b.ReportMetric(with-heap(), "MB-of-history")
+	b.ReportMetric((with-liveBytes())/1e6, "MB-of-history")
 	b.ReportMetric(float64(stops), "stops")
 	b.ReportMetric(reach.Minutes(), "minutes-back")
 	runtime.KeepAlive(r)

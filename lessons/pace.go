@@ -137,7 +137,7 @@ func (r *run) stepCluster(limit time.Time) (ran bool, featured *play.Playing, fa
 	if ran = r.cluster.Step(limit); lastEntry() == seen {
 		return ran, nil, false
 	}
-	if r.remember(); r.flowing() && r.playing != nil {
+	if r.rememberDecision(); r.flowing() && r.playing != nil {
 		return ran, nil, false
 	}
 	view := r.view()

@@ -3,6 +3,8 @@ package web
 import (
 	"log/slog"
 	"time"
+
+	"oplab/web/internal/chore"
 )
 
 const (
@@ -20,16 +22,8 @@ func (s *Server) startChores() {
 	s.chores.Go(s.expire)
 }
 
-func (s *Server) every(period time.Duration, chore func()) {
-	s.chores.Go(func() {
-		for ticks := time.Tick(period); ; chore() {
-			select {
-			case <-ticks:
-			case <-s.closing.Done():
-				return
-			}
-		}
-	})
+func (s *Server) every(period time.Duration, do func()) {
+	s.chores.Go(func() { chore.Every(s.closing, period, do) })
 }
 
 func (s *Server) sweep() { s.dropIdle(s.options.Idle) }

@@ -8,6 +8,7 @@ import (
 
 	"oplab/internal/observe"
 	"oplab/internal/play"
+	"oplab/internal/words"
 )
 
 // The most that is shown of one field's value, and of one owner's children.
@@ -44,8 +45,5 @@ func brief(value any) string {
 		data, _ := json.Marshal(value) // It came from JSON.
 		text = string(data)
 	}
-	if runes := []rune(text); len(runes) > maxValue {
-		return string(runes[:maxValue]) + "…"
-	}
-	return text
+	return words.Cut(text, maxValue)
 }

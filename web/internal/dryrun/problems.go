@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"oplab/internal/words"
 )
 
 // maxMessage is how many characters of an objection are shown.
@@ -37,10 +39,7 @@ var (
 // problems turns what kubectl printed about the document into at least one problem.
 func (d *document) problems(stderr string) (found []Problem) {
 	add := func(line int, message string) {
-		if runes := []rune(message); len(runes) > maxMessage {
-			message = string(runes[:maxMessage]) + "…"
-		}
-		found = append(found, Problem{d.before + line, message})
+		found = append(found, Problem{d.before + line, words.Cut(message, maxMessage)})
 	}
 	addAt := func(path, message string) {
 		_, line := d.find(path)

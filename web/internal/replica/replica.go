@@ -17,6 +17,7 @@ import (
 
 	"k8s.io/utils/keymutex"
 
+	"oplab/web/internal/chore"
 	"oplab/web/internal/store"
 )
 
@@ -74,8 +75,8 @@ func Join(saved *store.Store, addr string, tenant Tenant) (*Replica, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	r.stop = stop
 	r.chores.Go(func() { _ = r.server.Serve(listener) }) // It ends with Close.
-	r.every(ctx, beatEvery, r.beat)
-	r.every(ctx, unusedAfter, r.releaseUnused)
+	r.chores.Go(func() { chore.Every(ctx, beatEvery, r.beat) })
+	r.chores.Go(func() { chore.Every(ctx, unusedAfter, r.releaseUnused) })
 	return r, nil
 }
 
@@ -101,18 +102,6 @@ func (r *Replica) register(addr string) error {
 		r.self.Store(&self)
 	}
 	return err
-}
-
-func (r *Replica) every(ctx context.Context, period time.Duration, chore func()) {
-	r.chores.Go(func() {
-		for ticks := time.Tick(period); ; chore() {
-			select {
-			case <-ticks:
-			case <-ctx.Done():
-				return
-			}
-		}
-	})
 }
 
 // beat renews the leases. A replica that has been deposed drops what it has, which the database refuses to save, and starts afresh.
