@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"oplab/sim/shell/internal/platform"
 )
 
 // unconfinedPrefix starts the line in which a worker says that the kernel would not confine it.
@@ -38,12 +40,12 @@ type process struct {
 
 // startProcess is called with the lock held.
 func (p *Pool) startProcess() error {
-	self, err := executable()
+	self, err := platform.Executable()
 	if err != nil {
 		return err
 	}
 	limits, _ := json.Marshal(p.limits)
-	cmd := &exec.Cmd{Path: self, Args: []string{processName, string(limits)}, Env: []string{}, Dir: "/", SysProcAttr: ownGroup()}
+	cmd := &exec.Cmd{Path: self, Args: []string{processName, string(limits)}, Env: []string{}, Dir: "/", SysProcAttr: platform.OwnGroup()}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	stderr, stderrErr := cmd.StderrPipe()

@@ -19,6 +19,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"oplab/sim/shell/internal/link"
+	"oplab/sim/shell/internal/platform"
 )
 
 // processName is the first argument of a worker, and how it knows that it is one.
@@ -67,7 +68,7 @@ func (w *worker) isolate() {
 	// A nil file fails every read and write. The runtime still reports a crash on the real one.
 	os.Stdin, os.Stdout, os.Stderr = nil, nil, nil
 	if !w.limits.Unconfined {
-		if err := confine(w.limits); err != nil {
+		if err := platform.Confine(w.limits.Memory); err != nil {
 			_, _ = fmt.Fprintln(stderr, unconfinedPrefix+err.Error())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"oplab/internal/allowance"
+	"oplab/sim/shell/internal/platform"
 )
 
 // longTurn is how often a turn that goes on is charged to its learner.
@@ -55,7 +56,7 @@ func (proc *process) review(t *turn) {
 	}
 	rested, next := t.suspended, longTurn
 	proc.settle()
-	if rest := proc.holder.Allowance.Rest(); rest > 0 && !rested && suspend(proc.cmd.Process, true) {
+	if rest := proc.holder.Allowance.Rest(); rest > 0 && !rested && platform.Suspend(proc.cmd.Process, true) {
 		t.suspended, next = true, rest
 	}
 	t.review.Reset(next)
@@ -65,7 +66,7 @@ func (proc *process) review(t *turn) {
 func (proc *process) settle() {
 	t := proc.turn
 	if t.suspended {
-		suspend(proc.cmd.Process, false)
+		platform.Suspend(proc.cmd.Process, false)
 	} else {
 		proc.holder.Allowance.Spend(t.charged)
 	}

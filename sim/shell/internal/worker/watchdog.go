@@ -8,6 +8,8 @@ import (
 	"runtime/metrics"
 	"slices"
 	"time"
+
+	"oplab/sim/shell/internal/platform"
 )
 
 const (
@@ -43,13 +45,13 @@ func (w *worker) watch() {
 	g := newGauges()
 	// kept is the memory in use when the last turn ended.
 	kept, _ := g.read()
-	used, stray, calm, stalled := cpuTime(), time.Duration(0), 0, 0
+	used, stray, calm, stalled := platform.CPUTime(), time.Duration(0), 0, 0
 	for {
 		if stirred := w.pause(calm, stalled > stallChecks); stirred {
 			stalled = 0
 		}
 		memory, busy := g.read()
-		spent := cpuTime() - used
+		spent := platform.CPUTime() - used
 		used += spent
 		if stalled++; busy {
 			stalled = 0

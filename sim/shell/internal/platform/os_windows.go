@@ -1,4 +1,4 @@
-package worker
+package platform
 
 import (
 	"os"
@@ -6,15 +6,16 @@ import (
 	"time"
 )
 
-// ownGroup keeps a console's Ctrl-C, which is meant for the main process, from reaching a worker.
-func ownGroup() *syscall.SysProcAttr {
+// OwnGroup keeps a console's Ctrl-C, which is meant for the main process, from reaching a worker.
+func OwnGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-// suspend reports that it could not: Windows has no public call for it.
-func suspend(*os.Process, bool) bool { return false }
+// Suspend reports that it could not: Windows has no public call for it.
+func Suspend(*os.Process, bool) bool { return false }
 
-func cpuTime() time.Duration {
+// CPUTime returns how much this process has used.
+func CPUTime() time.Duration {
 	var created, exited, kernel, user syscall.Filetime
 	self, _ := syscall.GetCurrentProcess()
 	_ = syscall.GetProcessTimes(self, &created, &exited, &kernel, &user) // It fails only on bad arguments.

@@ -1,4 +1,4 @@
-package worker
+package platform
 
 import (
 	"errors"
@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// executable is this very program, even if its file has been replaced by a newer one.
-func executable() (string, error) { return executableAt("/proc/self/exe") }
+// Executable is this very program, even if its file has been replaced by a newer one.
+func Executable() (string, error) { return executableAt("/proc/self/exe") }
 
 func executableAt(self string) (string, error) {
 	if _, err := os.Stat(self); err == nil {
@@ -37,8 +37,8 @@ var needed = strings.Fields(`brk clock_gettime clock_nanosleep clone clone3 clos
 
 const maxDescriptors = 4096
 
-// confine has the kernel refuse this process every file, connection and program, as far as it can.
-func confine(limits Limits) error {
+// Confine has the kernel refuse this process every file, connection and program, as far as it can. memory is the limit that its watchdog keeps, in bytes.
+func Confine(memory int64) error {
 	limit := func(resource int, value uint64) error {
 		var current unix.Rlimit
 		err := unix.Getrlimit(resource, &current)
@@ -49,7 +49,7 @@ func confine(limits Limits) error {
 	if !raceDetector() {
 		// The watchdog acts first. This is for one huge allocation.
 		const runtimeRoom = 512 << 20
-		err = errors.Join(err, limit(unix.RLIMIT_DATA, uint64(2*limits.Memory+runtimeRoom)))
+		err = errors.Join(err, limit(unix.RLIMIT_DATA, uint64(2*memory+runtimeRoom)))
 	}
 	return errors.Join(err, landlock.V6.BestEffort().Restrict(), filterCalls())
 }

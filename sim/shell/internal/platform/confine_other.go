@@ -1,0 +1,11 @@
+//go:build !linux
+
+package platform
+
+import "os"
+
+// Executable returns the path of this program.
+func Executable() (string, error) { return os.Executable() }
+
+// Confine does nothing: the guards in Go are all that there is here.
+func Confine(int64) error { return nil }
