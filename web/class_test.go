@@ -248,6 +248,9 @@ func TestAVoteHidesItsAnswerUntilItIsRun(t *testing.T) {
 	}
 	ada.send(play.Choose, "gone")
 	has(t, projector.await("1 of 1 have voted"), "!What happens", `!"right"`, "!Ada")
+	if got := c.results()[1]; got != "Ada|1|0|0||0" {
+		t.Errorf("a vote that has not been run gives the row %s", got)
+	}
 	c.order("do=vote-again")
 	has(t, projector.await("was 1"), "0 of 1 have voted")
 	ada.send(play.Choose, "there")

@@ -95,10 +95,11 @@ func (c *classroom) take(t *tab, m message) (bool, error) {
 	case seat.Pace.Mode != class.Voting:
 		return false, nil
 	case m.Do == play.Choose:
-		if step := views.HeldStep(t.course, seat.Pace); step == nil || step.Predict == nil || m.Step != step.ID.Value || step.Predict.Option(m.Item) == nil {
+		step := views.HeldStep(t.course, seat.Pace)
+		if step == nil || step.Predict == nil || m.Step != step.ID.Value || step.Predict.Option(m.Item) == nil {
 			return true, errors.New("That is not one of the answers in this vote.")
 		}
-		return true, c.class.Vote(c.learner, m.Item)
+		return true, c.class.Vote(c.learner, m.Item, step.Predict.Option(m.Item).Right)
 	case m.Do == play.Commit || m.Do == play.Solve || m.Do == play.Hint:
 		return true, errors.New("The class will find out together.")
 	}

@@ -195,6 +195,18 @@ func TestWhatIsTypedIntoASleepingPageIsCarriedOut(t *testing.T) {
 	b.counts(".offline", 0)
 }
 
+func TestAPageThatWakesIntoAFullLabIsToldSo(t *testing.T) {
+	s := serverWith(t, Options{MaxLearners: 1})
+	ada := newVisitor(t, listen(t, s))
+	ada.inPlayground().enter("true")
+	for s.learners.Count() > 0 {
+		s.dropIdle(0)
+	}
+	newVisitor(t, ada.site).inPlayground()
+	_, _, err := ada.connectTo(play.PlaygroundID, "play").Read(t.Context())
+	has(t, fmt.Sprint(err), "The lab is full")
+}
+
 func TestAFullLabTurnsNewcomersAwayPolitely(t *testing.T) {
 	b, axe, s := launch(t, 390, 800, true), readAxe(t), serverWith(t, Options{MaxLearners: 1})
 	ada := newVisitor(t, listen(t, s))

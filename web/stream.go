@@ -133,6 +133,11 @@ func readMessage(data []byte) (m message, err error) {
 	return m, nil
 }
 
+// refuse closes the socket with a reason, which the page shows while it tries again. A browser tells a page nothing of a refused handshake.
+func (s *stream) refuse(reason error) {
+	_ = s.conn.Close(websocket.StatusPolicyViolation, reason.Error())
+}
+
 func (s *stream) notify(ctx context.Context, notice string) {
 	_ = s.send(ctx, update{Notice: notice}) // A failed write closes the socket, which ends listen.
 }

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"oplab/internal/play"
 	"oplab/web/internal/desk"
 	"oplab/web/internal/live"
@@ -35,7 +33,10 @@ func (s *Server) serveSocket(v *visit) error {
 	}
 	returning := v.learner != "" && !v.r.URL.Query().Has("first") // A widget has no cluster before its first socket.
 	session, begun, err := s.join(v, v.param("lesson"), v.param("step"))
-	if err != nil {
+	if errors.Is(err, live.ErrFull) {
+		s.metrics.turnedAway.Inc()
+		return v.stream(func(stream *stream) { stream.refuse(err) })
+	} else if err != nil {
 		return err
 	}
 	return v.stream(func(stream *stream) {
@@ -50,7 +51,7 @@ func (s *Server) serveSocket(v *visit) error {
 func (t *tab) serve(ctx context.Context, notice string) {
 	stop, err := t.session.Watch(t.bell)
 	if err != nil {
-		_ = t.conn.Close(websocket.StatusPolicyViolation, err.Error())
+		t.refuse(err)
 		return
 	}
 	defer stop()

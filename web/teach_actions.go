@@ -112,7 +112,7 @@ func (l lectern) reveal() error {
 	if step == nil || step.Predict == nil {
 		return errors.New("No vote is open.")
 	}
-	return l.class.Reveal(step.Predict.Right().ID.Value)
+	return l.class.Reveal()
 }
 
 func (l lectern) flip(name string, on bool) error {

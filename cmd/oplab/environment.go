@@ -20,7 +20,9 @@ func fromEnvironment(prefix string, cmd *cobra.Command) *cobra.Command {
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for flag, variable := range variables {
 			if value := strings.TrimSpace(os.Getenv(variable)); value != "" && !cmd.Flags().Changed(flag) {
-				if err := cmd.Flags().Set(flag, value); err != nil {
+				if err := cmd.Flags().Set(flag, value); err != nil && cmd.Flag(flag).Value.Type() == "bool" {
+					return fmt.Errorf("%s takes true or false, not %q", variable, value)
+				} else if err != nil {
 					return fmt.Errorf("%s: %w", variable, err)
 				}
 			}

@@ -35,20 +35,36 @@ func TestEveryFlagHasAVariableOfItsOwn(t *testing.T) {
 			seen[variable] = true
 		})
 	}
-	t.Setenv("OPLAB_IDLE", "soon")
-	cmd := newCommand()
-	if cmd.SetArgs([]string{}); !strings.Contains(cmd.ExecuteContext(t.Context()).Error(), "OPLAB_IDLE") {
-		t.Error("a bad variable is not named")
+}
+
+func TestABadVariableIsNamed(t *testing.T) {
+	for variable, want := range map[string]string{"OPLAB_IDLE": "OPLAB_IDLE", "OPLAB_KIOSK": "OPLAB_KIOSK takes true or false", "OPLAB_LOG_LEVEL": "debug, info, warn or error"} {
+		t.Run(variable, func(t *testing.T) {
+			t.Setenv(variable, "soon")
+			cmd := newCommand()
+			cmd.SetArgs([]string{})
+			if err := cmd.ExecuteContext(t.Context()); !strings.Contains(err.Error(), want) {
+				t.Errorf("it said %q", err)
+			}
+		})
 	}
 }
 
 func TestVersion(t *testing.T) {
-	cmd, output := newCommand(), &strings.Builder{}
-	cmd.SetArgs([]string{"--version"})
-	cmd.SetOut(output)
-	if succeed(t, cmd.ExecuteContext(t.Context())); !regexp.MustCompile(`^oplab version \S+, built with go`).MatchString(output.String()) {
-		t.Errorf("it printed %q", output)
+	for _, args := range [][]string{{"--version"}, {"serve", "--version"}} {
+		cmd, output := newCommand(), &strings.Builder{}
+		cmd.SetArgs(args)
+		cmd.SetOut(output)
+		if succeed(t, cmd.ExecuteContext(t.Context())); !regexp.MustCompile(`^oplab .*version \S+, built with go`).MatchString(output.String()) {
+			t.Errorf("%s printed %q", args, output)
+		}
 	}
+}
+
+func TestTheGreetingGivesThePublicAddress(t *testing.T) {
+	server := start(t, nil, "--data", t.TempDir(), "--url", "https://example.com/lab")
+	server.logs("Others reach it at https://example.com/lab/")
+	server.logs("open https://example.com/lab/teach")
 }
 
 func TestTLSMetricsAndAStopThatSaves(t *testing.T) {

@@ -45,12 +45,14 @@ func untilSignalled(run func(cmd *cobra.Command, args []string) error) func(*cob
 
 func newCommand() *cobra.Command {
 	root := serveCommand("oplab", "Learn Kubernetes CRDs and operators on a simulated cluster")
-	root.AddCommand(serveCommand("serve", "Serve the course (the default)"))
+	serve := serveCommand("serve", "Serve the course (the default)")
+	root.AddCommand(serve)
 	for _, other := range []*cobra.Command{shCommand(), clusterCommand(), checkCommand()} {
 		root.AddCommand(fromEnvironment("OPLAB_"+strings.ToUpper(other.Name())+"_", other))
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = fmt.Sprintf("%s, built with %s", cmp.Or(build.Main.Version, "(devel)"), build.GoVersion)
+		serve.Version = root.Version
 	}
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	return root

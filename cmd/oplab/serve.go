@@ -58,9 +58,14 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 	defer public.close()
 	options.Addr = public.addr()
 	greeting := fmt.Sprintf("Operator Lab is at %s\n", public.url())
+	home := public.url()
+	if options.URL != "" {
+		home = strings.TrimSuffix(options.URL, "/") + "/"
+		greeting += fmt.Sprintf("Others reach it at %s\n", home)
+	}
 	if options.TeacherKey == "" && (!options.Addr.IP.IsLoopback() || options.URL != "") {
 		options.TeacherKey = strings.ToLower(rand.Text()[:12])
-		greeting += fmt.Sprintf("To teach a class, open %steach and give the key %s\n", public.url(), options.TeacherKey)
+		greeting += fmt.Sprintf("To teach a class, open %steach and give the key %s\n", home, options.TeacherKey)
 	}
 	site, err := web.New(course, options)
 	if err != nil {

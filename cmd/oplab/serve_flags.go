@@ -23,8 +23,7 @@ type serveFlags struct {
 	*pflag.FlagSet
 	addr, metricsAddr, lessons string
 	tlsCert, tlsKey            string
-	logFormat                  string
-	logLevel                   slog.Level
+	logFormat, logLevel        string
 	site                       web.Options
 	proxies                    []string
 	keepDays                   uint16
@@ -52,7 +51,7 @@ func newServeFlags(set *pflag.FlagSet) *serveFlags {
 	f.StringVar(&f.tlsKey, "tls-key", "", "a PEM `file` with the certificate's key")
 	f.StringVar(&f.metricsAddr, "metrics-addr", "", "an `address` of its own for Prometheus' /metrics (default: none)")
 	f.StringVar(&f.logFormat, "log-format", "text", "text or json")
-	f.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the least `level` to log: debug, which has each request, info, warn or error")
+	f.StringVar(&f.logLevel, "log-level", "info", "the least `level` to log: debug, which has each request, info, warn or error")
 
 	defaults := web.Options{}.WithDefaults()
 	f.IntVar(&f.site.MaxLearners, "max-learners", defaults.MaxLearners, "how many learners may be in at once, and as many widgets")
@@ -124,7 +123,11 @@ func (f *serveFlags) tlsConfig() (*tls.Config, error) {
 }
 
 func (f *serveFlags) logger(to io.Writer) (*slog.Logger, error) {
-	switch options := (&slog.HandlerOptions{Level: f.logLevel}); strings.ToLower(f.logFormat) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(f.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level takes debug, info, warn or error, not %q", f.logLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); strings.ToLower(f.logFormat) {
 	case "text":
 		return slog.New(slog.NewTextHandler(to, options)), nil
 	case "json":

@@ -31,7 +31,7 @@ type Record struct {
 	// Vote is an option, and counts while the pace's serial is VotedIn.
 	Vote    string `json:"vote,omitempty"`
 	VotedIn int    `json:"votedIn,omitempty"`
-	// Answers says of each prediction that the room has run, as LESSON/STEP, whether their last vote was right.
+	// Answers says of each prediction that they have voted on, as LESSON/STEP, whether their last vote was right.
 	Answers map[string]bool `json:"answers,omitempty"`
 	// Score is that of the latest exam that they sat for the teacher, or nil. MarkedIn is the serial of that pace.
 	Score    *int `json:"score,omitempty"`
@@ -223,29 +223,27 @@ func (c *Class) Mark(learner string, score int) error {
 }
 
 // Vote replaces a learner's vote in the present round.
-func (c *Class) Vote(learner, option string) error {
+func (c *Class) Vote(learner, option string, right bool) error {
 	return c.locked(func() error {
-		if c.state.Pace.Mode != Voting {
+		pace := c.state.Pace
+		if pace.Mode != Voting {
 			return errors.New("The vote has closed.")
 		}
-		return c.edit(learner, func(m *member) { m.Vote, m.VotedIn = option, c.state.Pace.Serial })
+		return c.edit(learner, func(m *member) {
+			answers := map[string]bool{}
+			maps.Copy(answers, m.Answers)
+			answers[pace.Lesson+"/"+pace.Step] = right
+			m.Vote, m.VotedIn, m.Answers = option, pace.Serial, answers
+		})
 	})
 }
 
-// Reveal closes the vote, and notes who chose the right option.
-func (c *Class) Reveal(right string) error {
+// Reveal closes the vote.
+func (c *Class) Reveal() error {
 	return c.locked(func() error {
 		pace := &c.state.Pace
 		if pace.Mode != Voting {
 			return errors.New("No vote is open.")
-		}
-		for learner, m := range c.members {
-			if vote := m.vote(*pace); vote != "" {
-				answers := map[string]bool{}
-				maps.Copy(answers, m.Answers)
-				answers[pace.Lesson+"/"+pace.Step] = vote == right
-				m.Answers, c.unsaved[learner] = answers, true
-			}
 		}
 		pace.Mode, c.state.HideVotes, c.unsaved[""] = Revealing, false, true
 		c.ringAll()

@@ -49,6 +49,8 @@ func newBench(cluster *loop.Loop, name string) (bench, error) {
 	switch {
 	case len(names) == 0:
 		return bench{}, errors.New("no scripted operator is running; if you have just applied one, see whether its pod is ready")
+	case !found && name != "":
+		return bench{}, fmt.Errorf("%q is not a scripted operator that is running; name %s", words.Cut(name, maxWords), words.Or(names))
 	case !found:
 		return bench{}, fmt.Errorf("name the operator: %s", words.Or(names))
 	}

@@ -41,7 +41,7 @@ func (s *shell) shake(ctx context.Context, c *command.Call) int {
 	case err != nil:
 		return c.Fail(2, "shake: %v", err)
 	case *replay != "":
-		_, _ = fmt.Fprintln(c.Stdout, "Those mishaps will befall this object, and no other:")
+		_, _ = fmt.Fprintln(c.Stdout, "That run is set up for this object, and no other:")
 		return c.Shell(ctx, "kubectl create -f -", nil, bytes.NewReader(reply.Data), c.Stdout, c.Stderr)
 	}
 	_, _ = c.Stdout.Write(reply.Data)

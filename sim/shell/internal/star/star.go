@@ -45,7 +45,9 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 
 func reconcile(thread *starlark.Thread, a api, job script.Job) error {
 	globals, err := starlark.ExecFileOptions(dialect, thread, script.File, strings.TrimPrefix(job.Source, "\ufeff"), a.globals(job.Namespace))
-	if err != nil {
+	if mistake, found := errors.AsType[syntax.Error](err); found && strings.HasPrefix(mistake.Msg, "got newline") && mistake.Pos.Col == 1 {
+		return fmt.Errorf("%s:%d: %s", script.File, mistake.Pos.Line-1, mistake.Msg) // The parser has gone on to the next line.
+	} else if err != nil {
 		return err
 	}
 	function, defined := globals["reconcile"].(*starlark.Function)
