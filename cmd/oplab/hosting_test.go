@@ -55,7 +55,7 @@ func TestVersion(t *testing.T) {
 		cmd, output := newCommand(), &strings.Builder{}
 		cmd.SetArgs(args)
 		cmd.SetOut(output)
-		if succeed(t, cmd.ExecuteContext(t.Context())); !regexp.MustCompile(`^oplab .*version \S+, built with go`).MatchString(output.String()) {
+		if succeed(t, cmd.ExecuteContext(t.Context())); !regexp.MustCompile(`^oplab version \S+, built with go`).MatchString(output.String()) {
 			t.Errorf("%s printed %q", args, output)
 		}
 	}

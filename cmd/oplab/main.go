@@ -53,6 +53,7 @@ func newCommand() *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = fmt.Sprintf("%s, built with %s", cmp.Or(build.Main.Version, "(devel)"), build.GoVersion)
 		serve.Version = root.Version
+		root.SetVersionTemplate("oplab version {{.Version}}\n")
 	}
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
 	return root
