@@ -28,8 +28,7 @@ type lesson struct {
 // loader reads one folder into a course. It reads all the files before it compiles any, since a lesson may use another's terms.
 type loader struct {
 	*Course
-	files   []*file
-	builtin bool
+	files []*file
 	// defined holds the slugs of the terms that this folder has given so far.
 	defined []string
 	// later is what to do once all the terms are known.
@@ -38,7 +37,7 @@ type loader struct {
 
 // add returns a copy of the course with a folder's lessons. name is the folder's own.
 func (c *Course) add(dir folder, name string) (*Course, error) {
-	ld := &loader{Course: &Course{outline: c.outline}, builtin: dir.shown == builtinCourse.shown && name == ""}
+	ld := &loader{Course: &Course{outline: c.outline}}
 	ld.outline.Glossary = map[string]play.Term{}
 	maps.Copy(ld.outline.Glossary, c.outline.Glossary)
 	if dir.has("glossary") {
@@ -172,7 +171,6 @@ var defaultCluster = newClusters(0)
 func (ld *loader) readLesson(dir folder, stem, id string) *lesson {
 	l := &lesson{}
 	f := ld.read(dir, stem, &l.Lesson)
-	l.Builtin = ld.builtin
 	l.ID, l.path, l.source = id, f.name, filepath.Base(f.name)
 	if f.err() != nil {
 		return l

@@ -49,6 +49,7 @@ func (b *browser) photograph(name string) {
 		b.still()
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 		must(b.t, err)
+		must(b.t, os.MkdirAll(dir, 0o755))
 		must(b.t, os.WriteFile(filepath.Join(dir, filepath.Base(b.t.Name())+"-"+name+".png"), picture, 0o644))
 	}
 }

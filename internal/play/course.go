@@ -60,8 +60,6 @@ type Lesson struct {
 	Review  []Question `yaml:"review"`
 
 	ID string `yaml:"-"`
-	// Builtin lessons are checked against the simulator whenever it is built.
-	Builtin bool `yaml:"-"`
 	// Number is such as "1.1".
 	Number  string `yaml:"-"`
 	Chapter string `yaml:"-"`
