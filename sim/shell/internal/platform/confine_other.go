@@ -2,10 +2,16 @@
 
 package platform
 
-import "os"
+import (
+	"os"
+	"os/exec"
+)
 
 // Executable returns the path of this program.
 func Executable() (string, error) { return os.Executable() }
 
 // Confine does nothing: the guards in Go are all that there is here.
 func Confine(int64) error { return nil }
+
+// Start starts a worker.
+func Start(cmd *exec.Cmd) error { return cmd.Start() }

@@ -20,6 +20,15 @@ func Suspend(process *os.Process, stop bool) bool {
 	return process.Signal(signal) == nil
 }
 
+// Polled returns an inherited pipe in a form whose reader waits with no thread of its own.
+func Polled(pipe *os.File) *os.File {
+	fd, err := syscall.Dup(int(pipe.Fd()))
+	if err != nil || syscall.SetNonblock(fd, true) != nil {
+		return pipe
+	}
+	return os.NewFile(uintptr(fd), pipe.Name())
+}
+
 // CPUTime returns how much this process has used.
 func CPUTime() time.Duration {
 	var usage syscall.Rusage

@@ -14,6 +14,9 @@ func OwnGroup() *syscall.SysProcAttr {
 // Suspend reports that it could not: Windows has no public call for it.
 func Suspend(*os.Process, bool) bool { return false }
 
+// Polled returns the pipe as it is.
+func Polled(pipe *os.File) *os.File { return pipe }
+
 // CPUTime returns how much this process has used.
 func CPUTime() time.Duration {
 	var created, exited, kernel, user syscall.Filetime

@@ -52,7 +52,7 @@ func (p *Pool) startProcess() error {
 	if err := errors.Join(inErr, outErr, stderrErr); err != nil {
 		return err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := platform.Start(cmd); err != nil {
 		return err
 	}
 	proc := &process{sender: newSender(in), pool: p, cmd: cmd, gone: make(chan struct{}), attempts: map[int64]*attempt{}, starting: true}

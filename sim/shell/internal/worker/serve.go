@@ -40,7 +40,7 @@ func ServeIfWorker(run Runner) {
 	if err := json.Unmarshal([]byte(os.Args[1]), &w.limits); err != nil {
 		log.Fatal(err)
 	}
-	in := os.Stdin
+	in := platform.Polled(os.Stdin)
 	w.isolate()
 	go w.watch()
 	receive(in, w.handle)
@@ -51,7 +51,7 @@ var errNoNetwork = errors.New("the lab has no internet")
 
 // isolate shuts the doors that a library might use without being told to. The kernel's confinement is a second lock on them.
 func (w *worker) isolate() {
-	runtime.GOMAXPROCS(2)
+	runtime.GOMAXPROCS(1) // With more, each answer would pass from thread to thread, which costs more than most commands do.
 	debug.SetMaxStack(maxStack)
 	debug.SetGCPercent(200)
 	debug.SetMemoryLimit(w.limits.Memory * 3 / 4)
@@ -139,6 +139,10 @@ func (w *worker) stir(id int64, l *line) {
 	if w.settled = false; l != nil {
 		w.awake[id] = l
 	}
+	w.callWatchdog()
+}
+
+func (w *worker) callWatchdog() {
 	select {
 	case w.stirred <- struct{}{}:
 	default:
@@ -183,9 +187,10 @@ func (w *worker) ask(ctx context.Context, id int64, l *line, r link.Request) lin
 	w.mu.Unlock()
 
 	w.main.send(message{Kind: ask, Line: id, Call: number, Request: &r})
-	abandoned := ctx.Done()
-	if !c.blocks {
-		abandoned = nil // The answer comes at once, and says whether the request took effect.
+	var abandoned <-chan struct{} // Any other answer comes at once, and says whether the request took effect.
+	if c.blocks {
+		abandoned = ctx.Done()
+		w.callWatchdog() // The turn may be over.
 	}
 	select {
 	case reply := <-c.reply:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"slices"
@@ -13,11 +14,13 @@ import (
 )
 
 const (
-	// busyTick is how often a worker checks itself during a turn, and idleTick while its lines all wait.
-	busyTick = time.Millisecond
+	// A worker checks itself whenever it is stirred. Otherwise it does so every busyTick during a turn, and every idleTick while its lines all wait.
+	busyTick = 10 * time.Millisecond
 	idleTick = time.Second
+	// calmTick is the time between the two readings that end a turn.
+	calmTick = time.Millisecond
 	// After stallChecks with nothing running, an answer is slow to come, as when a pager holds the output. Checking would then cost the line its CPU.
-	stallChecks = 100
+	stallChecks = 10
 	// strayCPU is how long something may run on after every line that could have started it has ended.
 	strayCPU = time.Second
 	// A line may keep this part of its memory limit while it waits. A worker with twice as much takes no new lines.
@@ -48,7 +51,7 @@ func (w *worker) watch() {
 	used, stray, calm, stalled := platform.CPUTime(), time.Duration(0), 0, 0
 	for {
 		if stirred := w.pause(calm, stalled > stallChecks); stirred {
-			stalled = 0
+			calm, stalled = 0, 0
 		}
 		memory, busy := g.read()
 		spent := platform.CPUTime() - used
@@ -96,9 +99,10 @@ func (w *worker) pause(calm int, stalled bool) (stirred bool) {
 	w.mu.Unlock()
 	var tick <-chan time.Time
 	switch {
+	case !settled && calm > 0:
+		tick = time.After(calmTick)
 	case !settled && !stalled:
-		time.Sleep(busyTick)
-		return false
+		tick = time.After(busyTick)
 	case !settled || !empty:
 		tick = time.After(idleTick)
 	}
@@ -106,7 +110,7 @@ func (w *worker) pause(calm int, stalled bool) (stirred bool) {
 	case <-tick:
 		return false
 	case <-w.stirred:
-		time.Sleep(busyTick)
+		runtime.Gosched() // The line goes first.
 		return true
 	}
 }
