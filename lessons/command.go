@@ -42,6 +42,8 @@ type command struct {
 	// until is when the parked line wants to look again at the latest, and seen the revision that it last saw.
 	until time.Time
 	seen  int64
+	// unstarted is true while it is parked before its first statement.
+	unstarted bool
 
 	parked, resumed, exited chan struct{}
 	cancel                  context.CancelFunc
@@ -74,29 +76,39 @@ func (r *run) execute(c *command, script string, args ...string) {
 		}
 	}
 	sh := shell.New(r.cluster, nil)
-	go func() {
+	c.unstarted = r.accepting && c.ofStep
+	go func(parked bool) {
 		defer close(c.exited)
+		if parked && c.awaitTurn(ctx) != nil {
+			return
+		}
 		status, err := sh.Run(shellhook.With(ctx, hooks), stopOnError+"\n"+script, stream{c, play.Stdout}, stream{c, play.Stderr}, args...)
 		c.succeeded = status == 0 && err == nil
-	}()
-	r.commands = append(r.commands, c)
-	r.await(c)
+	}(c.unstarted)
+	if r.commands = append(r.commands, c); !c.unstarted {
+		r.await(c)
+	}
 }
 
 func (c *command) park(ctx context.Context, until time.Time) error {
 	c.until = until
 	select {
 	case c.parked <- struct{}{}:
-		select {
-		case <-c.resumed:
-		case <-ctx.Done():
-		}
+	case <-ctx.Done():
+	}
+	return c.awaitTurn(ctx)
+}
+
+func (c *command) awaitTurn(ctx context.Context) error {
+	select {
+	case <-c.resumed:
 	case <-ctx.Done():
 	}
 	return ctx.Err()
 }
 
 func (r *run) resume(c *command) {
+	c.unstarted = false
 	select {
 	case c.resumed <- struct{}{}:
 	case <-c.exited:

@@ -157,6 +157,8 @@ func (s *sitting) Do(intent play.Intent) error {
 	return err
 }
 
+func (s *sitting) Accept(intent play.Intent) (func(), error) { return nil, s.Do(intent) }
+
 func (s *sitting) Screen() play.Screen {
 	screen := play.Screen{Lesson: &s.paper, Index: s.at, Progress: &play.Progress{}, Said: s.heard, Sitting: &s.state}
 	if s.over() {

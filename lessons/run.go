@@ -34,6 +34,8 @@ type run struct {
 	made memfs.Contents
 
 	commands []*command
+	// accepting keeps a new command of the step from starting.
+	accepting bool
 	// plan is what to do next, in order, whenever no command of the step is running.
 	plan []func()
 	// last is the latest button, card or prediction to have ended.

@@ -66,6 +66,8 @@ type stream struct {
 	*visit
 	conn *websocket.Conn
 	bell live.Bell
+	// acted rings after each message. Its frame does not wait for the gap to end.
+	acted live.Bell
 	// sent holds a hash of each fragment that the page has.
 	sent map[int]uint64
 	// ages is true of a page that says how long ago things were, and so is drawn now and then anyway.
@@ -88,7 +90,7 @@ func (v *visit) stream(serve func(*stream)) error {
 		v.server.metrics.sockets.Inc()
 		defer v.server.metrics.sockets.Dec()
 		conn.SetReadLimit(maxMessageBytes)
-		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), sent: map[int]uint64{}})
+		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), acted: make(live.Bell, 1), sent: map[int]uint64{}})
 	}
 	return nil // Accept has answered.
 }
@@ -118,6 +120,7 @@ func (s *stream) listen(ctx context.Context, carryOut func(message) error) {
 		m, err := readMessage(data)
 		if err == nil && carryOut != nil {
 			err = carryOut(m)
+			s.acted.Ring()
 		}
 		if err != nil {
 			s.notify(ctx, err.Error())
@@ -148,6 +151,7 @@ func (s *stream) push(ctx context.Context, draw func() update) {
 	for err := error(nil); err == nil; {
 		select {
 		case <-s.bell:
+			s.acted.Clear()
 			next := draw()
 			if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.isLast()) {
 				err = s.send(ctx, next)
@@ -155,7 +159,10 @@ func (s *stream) push(ctx context.Context, draw func() update) {
 			if next.isLast() {
 				return
 			}
-			time.Sleep(frameGap)
+			select {
+			case <-time.After(frameGap):
+			case <-s.acted:
+			}
 		case <-ping.C:
 			patience, cancel := context.WithTimeout(ctx, sendTimeout)
 			err = s.conn.Ping(patience)

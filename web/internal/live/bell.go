@@ -17,3 +17,11 @@ func (b Bell) Ring() {
 	default:
 	}
 }
+
+// Clear forgets a ring that has not been heard.
+func (b Bell) Clear() {
+	select {
+	case <-b:
+	default:
+	}
+}

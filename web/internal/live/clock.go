@@ -23,6 +23,7 @@ func (s *Session) running() bool {
 
 // catchUp lets the time that the learner spent looking pass in the cluster too.
 func (s *Session) catchUp() {
+	s.startLine()
 	now := time.Now()
 	if s.running() {
 		s.run.Idle(time.Duration(float64(now.Sub(s.since)) * Speeds[s.clock.Speed]))
@@ -35,7 +36,7 @@ func (s *Session) schedule() {
 	s.lab.setPace()
 	wait, busy := s.run.Next()
 	s.stepping = s.stepping && busy
-	if !busy || !s.running() {
+	if !busy || !s.running() || s.unstarted != nil {
 		s.stopTimer()
 		return
 	}
@@ -60,7 +61,7 @@ func (s *Session) stopTimer() {
 }
 
 func (s *Session) tick(due time.Time) {
-	defer s.turns.take()()
+	defer s.turns.take(routine)()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.timer == nil || !due.Equal(s.due) {

@@ -28,13 +28,22 @@ func (s *Session) needed() bool {
 }
 
 // dropOldest keeps a learner who goes through many lessons from having them all in memory.
-func (who *learner) dropOldest() {
+func (l *Learners) dropOldest(who *learner) {
 	latestFirst := slices.SortedFunc(maps.Values(who.sessions), func(a, b *Session) int { return b.touched.Load().Compare(*a.touched.Load()) })
 	for _, session := range latestFirst[min(len(latestFirst), keptLessons):] {
-		if session.idleFor(0, false) && session.keeper != nil {
-			session.Close()
-			delete(who.sessions, session.lesson.ID)
+		if session.keeper != nil && session.idleFor(0, false) && !session.leaving.Swap(true) {
+			go l.drop(who, session)
 		}
+	}
+}
+
+// drop holds up no other learner while the session ends its lines and is saved. It stays in place until then, so nothing opens an older save.
+func (l *Learners) drop(who *learner, session *Session) {
+	session.Close()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if who.sessions[session.lesson.ID] == session {
+		delete(who.sessions, session.lesson.ID)
 	}
 }
 
@@ -59,21 +68,31 @@ func (l *Learners) DropIdle(limit time.Duration, maySleep func(learner string) b
 }
 
 func (l *Learners) dropIdle(id string, limit time.Duration, maySleep bool) {
+	who, idle := l.chooseIdle(id, limit, maySleep)
+	for _, session := range idle {
+		l.drop(who, session)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if element := l.byID[id]; element != nil && len(element.Value.(*learner).sessions) == 0 {
+		l.forget(element)
+	}
+}
+
+func (l *Learners) chooseIdle(id string, limit time.Duration, maySleep bool) (who *learner, idle []*Session) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	element := l.byID[id]
 	if element == nil {
-		return
+		return nil, nil
 	}
-	sessions := element.Value.(*learner).sessions
-	for lesson, session := range sessions {
+	who = element.Value.(*learner)
+	for _, session := range who.sessions {
 		if session.idleFor(limit, maySleep) {
 			session.asleep.Store(true)
-			session.Close()
-			delete(sessions, lesson)
+			session.leaving.Store(true)
+			idle = append(idle, session)
 		}
 	}
-	if len(sessions) == 0 {
-		l.forget(element)
-	}
+	return who, idle
 }

@@ -65,7 +65,7 @@ func (s *Session) saveIn(wait time.Duration) {
 		k.timer.Stop()
 	}
 	k.due, k.timer = due, time.AfterFunc(wait, func() {
-		defer s.turns.take()()
+		defer s.turns.take(routine)()
 		s.save()
 	})
 }

@@ -91,7 +91,10 @@ func (l *Learners) Places(id string) (map[string]store.Place, error) {
 
 // Session returns a learner's session of a lesson: the one in memory, the one that was saved, or else one of a run from begin.
 func (l *Learners) Session(id string, lesson *play.Lesson, begin func() (play.Run, error)) (session *Session, err error) {
-	if session = l.Find(id)[lesson.ID]; session == nil {
+	if session = l.Find(id)[lesson.ID]; session != nil && session.leaving.Load() {
+		session.Close()
+	}
+	if session == nil || session.Closed() {
 		// The first run of a step builds its start, which must not hold up other learners.
 		if session, err = l.open(id, lesson, begin); err != nil {
 			return nil, err
@@ -114,7 +117,8 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	element := l.byID[id]
-	if session.Closed() {
+	if session.leaving.Load() || session.Closed() {
+		session.Close()
 		return session, nil // It was dropped a moment ago, so its page will load again.
 	}
 	if element == nil {
@@ -128,16 +132,16 @@ func (l *Learners) admit(id string, session, replaces *Session) (*Session, error
 	l.byVisit.MoveToFront(element)
 	who, lesson := element.Value.(*learner), session.lesson.ID
 	session.Touch()
-	switch current := who.sessions[lesson]; current {
-	case nil, session:
-	case replaces:
+	switch current := who.sessions[lesson]; {
+	case current == nil || current == session:
+	case current == replaces || current.leaving.Load():
 		current.Close()
 	default:
 		session.Close()
 		return current, nil
 	}
 	who.sessions[lesson] = session
-	who.dropOldest()
+	l.dropOldest(who)
 	return session, nil
 }
 

@@ -44,6 +44,9 @@ type Session struct {
 	turns          *turns
 	allowance      *allowance.Allowance
 	closed, asleep atomic.Bool
+	// leaving is true from when it is chosen to be dropped.
+	leaving atomic.Bool
+	closing sync.Once
 	// touched is when the learner last did anything.
 	touched atomic.Pointer[time.Time]
 
@@ -57,6 +60,8 @@ type Session struct {
 	// left is when a page last closed.
 	left    time.Time
 	trouble troubles
+	// unstarted starts the line that waits for its turn, if there is one.
+	unstarted func()
 
 	timer *time.Timer
 	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
@@ -165,7 +170,7 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		s.clock.Speed = intent.Item
 		s.stopTimer()
 	default:
-		err = s.run.Do(intent)
+		err = s.carryOut(intent)
 		if err == nil && intent.Do == play.Turn {
 			s.clock.Paused, s.stepping = true, false
 		}
@@ -200,8 +205,9 @@ func (s *Session) publish(byLearner bool) {
 	s.lab.follow()
 	s.lab.wake()
 	s.schedule()
-	s.keep(byLearner)
-	s.notify()
+	if s.notify(); s.unstarted == nil {
+		s.keep(byLearner)
+	}
 }
 
 func (s *Session) notify() {
@@ -218,12 +224,15 @@ func (s *Session) survive(err *error) {
 	}
 }
 
-// Close saves and ends the session, and rings its pages. Learners closes those that it holds.
-func (s *Session) Close() {
+// Close saves and ends the session, and rings its pages. Learners closes those that it holds. A second call waits for the first.
+func (s *Session) Close() { s.closing.Do(s.close) }
+
+func (s *Session) close() {
 	if s.lab != nil {
 		s.lab.desk.Close() // It waits for lines that may need the lock.
 	}
 	s.mu.Lock()
+	s.startLine()
 	s.lab.attended(true)
 	s.disconnect()
 	s.stopTimer()

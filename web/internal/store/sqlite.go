@@ -19,28 +19,37 @@ const FileName = "oplab.db"
 const (
 	// A commit reaches the operating system before it returns, so it outlasts the process. Erased rows are overwritten.
 	sqliteSettings = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=secure_delete(on)"
+	// maxReaders is how many idle connections database/sql keeps.
+	maxReaders = 2
 	// pageBytes is SQLite's default.
 	pageBytes  = 4096
 	sqliteSize = `SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 )
 
-func openSQLite(dir string, maxBytes int64) (*sql.DB, error) {
+// openSQLite returns no reader for a database in memory, which belongs to its connection.
+func openSQLite(dir string, maxBytes int64) (db, reader *sql.DB, err error) {
 	source, path := ":memory:", filepath.Join(dir, FileName)
 	if dir != "" {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, fmt.Errorf("the data folder cannot be used: %w", err)
+			return nil, nil, fmt.Errorf("the data folder cannot be used: %w", err)
 		}
 		source = fmt.Sprintf("file:%s?%s&_pragma=max_page_count(%d)", (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath(), sqliteSettings, maxBytes/pageBytes)
 	}
-	db, err := sql.Open("sqlite", source)
-	if err != nil {
-		return nil, err
+	if db, err = sql.Open("sqlite", source); err != nil {
+		return nil, nil, err
 	}
-	db.SetMaxOpenConns(1) // SQLite takes one writer at a time, and a database in memory belongs to its connection.
+	db.SetMaxOpenConns(1) // SQLite takes one writer at a time.
 	if err := migrate(db, goose.DialectSQLite3); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s cannot be used, and no progress in it has been changed: %s", path, Cause(err)), db.Close())
+		return nil, nil, errors.Join(fmt.Errorf("%s cannot be used, and no progress in it has been changed: %s", path, Cause(err)), db.Close())
 	}
-	return db, nil
+	if dir == "" {
+		return db, nil, nil
+	}
+	if reader, err = sql.Open("sqlite", source); err != nil {
+		return nil, nil, errors.Join(err, db.Close())
+	}
+	reader.SetMaxOpenConns(maxReaders)
+	return db, reader, nil
 }
 
 func sqliteCause(err error) string {

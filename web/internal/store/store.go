@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/pressly/goose/v3"
 )
@@ -21,12 +20,10 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
-// patience is how long a query or a transaction may take.
-const patience = 30 * time.Second
-
 // Store is safe for concurrent use.
 type Store struct {
-	db *sql.DB
+	// reader is db itself, unless that is a SQLite file. Then a page's reads need not wait for saves.
+	db, reader *database
 	// shared is true of PostgreSQL.
 	shared   bool
 	maxBytes int64
@@ -46,13 +43,18 @@ func IsShared(source string) bool {
 // One that it cannot use is left as it is. A save that would take it past maxBytes fails as on a full disk.
 func Open(source string, maxBytes int64) (s *Store, err error) {
 	s = &Store{shared: IsShared(source), maxBytes: maxBytes}
+	var db, reader *sql.DB
 	if s.shared {
-		s.db, err = openPostgres(source)
+		db, err = openPostgres(source)
 	} else {
-		s.db, err = openSQLite(source, maxBytes)
+		db, reader, err = openSQLite(source, maxBytes)
 	}
 	if err != nil {
 		return nil, err
+	}
+	s.db = &database{DB: db}
+	if s.reader = s.db; reader != nil {
+		s.reader = &database{DB: reader}
 	}
 	if _, err := s.measure(); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -96,56 +98,4 @@ func (s *Store) Ping() error { return s.read(do(`SELECT 1`), nil, new(int)) }
 func (s *Store) FailedWrites() int64 { return s.failedWrites.Load() }
 
 // Close waits for what is being written.
-func (s *Store) Close() error { return s.db.Close() }
-
-type statement struct {
-	query string
-	args  []any
-}
-
-func do(query string, args ...any) statement { return statement{query, args} }
-
-// write carries out all of the statements, or none. It is not tied to a request, so a page that closes cannot cut it short.
-func (s *Store) write(statements ...statement) (err error) {
-	defer func() {
-		if err != nil {
-			s.failedWrites.Add(1)
-		}
-	}()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // After a commit, this does nothing.
-	if err := s.fence(ctx, tx); err != nil {
-		return err
-	}
-	for _, each := range statements {
-		if _, err := tx.ExecContext(ctx, each.query, each.args...); err != nil {
-			return err
-		}
-	}
-	return tx.Commit()
-}
-
-// read scans each row of a query's result into columns, and then calls found, if that is not nil.
-func (s *Store) read(query statement, found func(), columns ...any) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	rows, err := s.db.QueryContext(ctx, query.query, query.args...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
-			return err
-		}
-		if found != nil {
-			found()
-		}
-	}
-	return rows.Err()
-}
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.db.Close()) }
