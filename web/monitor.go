@@ -38,14 +38,12 @@ func (s *Server) newMetrics() metrics {
 		func() float64 { return float64(s.store.Size()) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_failed_writes_total", Help: "Writes that the database has refused."},
 		func() float64 { return float64(s.store.FailedWrites()) })
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_total", Help: "Clusters' ticks and saves."}, func() float64 {
-		count, _ := s.learners.Queueing()
-		return float64(count)
-	})
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_waited_seconds_total", Help: "Time that those waited for a core."}, func() float64 {
-		_, waited := s.learners.Queueing()
-		return waited.Seconds()
-	})
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_total", Help: "Clusters' ticks and saves."},
+		func() float64 { return float64(s.learners.Queueing().Turns) })
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_late_total", Help: "Those that waited more than 0.1 s for a core."},
+		func() float64 { return float64(s.learners.Queueing().Late) })
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_waited_seconds_total", Help: "Time that they all waited."},
+		func() float64 { return s.learners.Queueing().Waited.Seconds() })
 	return metrics{
 		registry:   registry,
 		requests:   add.NewCounterVec(prometheus.CounterOpts{Name: "oplab_requests_total", Help: "Requests answered."}, []string{"route", "code"}),

@@ -13,7 +13,6 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
 	"golang.org/x/time/rate"
 
 	"oplab/internal/play"
@@ -66,8 +65,10 @@ type stream struct {
 	*visit
 	conn *websocket.Conn
 	bell live.Bell
-	// acted rings after each message. Its frame does not wait for the gap to end.
+	// acted rings after each message. Its frame waits for no gap and no turn.
 	acted live.Bell
+	// turn, which may be nil, queues the other frames.
+	turn func(hurry live.Bell) (end func())
 	// sent holds a hash of each fragment that the page has.
 	sent map[int]uint64
 	// ages is true of a page that says how long ago things were, and so is drawn now and then anyway.
@@ -90,7 +91,7 @@ func (v *visit) stream(serve func(*stream)) error {
 		v.server.metrics.sockets.Inc()
 		defer v.server.metrics.sockets.Dec()
 		conn.SetReadLimit(maxMessageBytes)
-		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), acted: make(live.Bell, 1), sent: map[int]uint64{}})
+		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), acted: live.NewBell(), sent: map[int]uint64{}})
 	}
 	return nil // Accept has answered.
 }
@@ -151,17 +152,14 @@ func (s *stream) push(ctx context.Context, draw func() update) {
 	for err := error(nil); err == nil; {
 		select {
 		case <-s.bell:
-			s.acted.Clear()
-			next := draw()
-			if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.isLast()) {
-				err = s.send(ctx, next)
-			}
-			if next.isLast() {
+			var last bool
+			if last, err = s.frame(ctx, draw); last {
 				return
 			}
 			select {
 			case <-time.After(frameGap):
 			case <-s.acted:
+				s.acted.Ring()
 			}
 		case <-ping.C:
 			patience, cancel := context.WithTimeout(ctx, sendTimeout)
@@ -176,12 +174,26 @@ func (s *stream) push(ctx context.Context, draw func() update) {
 	}
 }
 
+func (s *stream) frame(ctx context.Context, draw func() update) (last bool, err error) {
+	if !s.acted.Clear() && s.turn != nil {
+		defer s.turn(s.acted)()
+	}
+	next := draw()
+	if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.isLast()) {
+		err = s.send(ctx, next)
+	}
+	return next.isLast(), err
+}
+
 var fragmentSeed = maphash.MakeSeed()
 
 // changed draws a page's fragments, and returns those that the page lacks.
 func (s *stream) changed(fragments ...templ.Component) (lacking []string) {
+	buffer := templ.GetBuffer()
+	defer templ.ReleaseBuffer(buffer)
 	for i, fragment := range fragments {
-		html := s.render(fragment)
+		buffer.Reset()
+		html := s.renderIn(buffer, fragment)
 		if hash := maphash.Bytes(fragmentSeed, html); hash != s.sent[i] {
 			s.sent[i], lacking = hash, append(lacking, string(html))
 		}
@@ -193,5 +205,12 @@ func (s *stream) send(ctx context.Context, next update) error {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	next.URL, next.Load = s.server.subPath.before(next.URL), s.server.subPath.before(next.Load)
-	return wsjson.Write(ctx, s.conn, next)
+	buffer := templ.GetBuffer()
+	defer templ.ReleaseBuffer(buffer)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false) // It is mostly HTML, and is never put in a page as it is.
+	if err := encoder.Encode(next); err != nil {
+		return err
+	}
+	return s.conn.Write(ctx, websocket.MessageText, buffer.Bytes())
 }

@@ -70,6 +70,7 @@ func (t *tab) serve(ctx context.Context, notice string) {
 			t.pushDesk(ctx, d.Follow())
 		}()
 	}
+	t.turn = t.session.Turn
 	t.run(ctx, t.draw, t.carryOut)
 }
 

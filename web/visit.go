@@ -219,8 +219,12 @@ func (v *visit) turnAway() {
 }
 
 func (v *visit) render(component templ.Component) []byte {
-	var html bytes.Buffer
-	if err := component.Render(v.r.Context(), &html); err != nil && v.r.Context().Err() == nil {
+	return v.renderIn(new(bytes.Buffer), component)
+}
+
+// renderIn may return the bytes of its buffer.
+func (v *visit) renderIn(html *bytes.Buffer, component templ.Component) []byte {
+	if err := component.Render(v.r.Context(), html); err != nil && v.r.Context().Err() == nil {
 		slog.Error("a page could not be drawn", "route", chi.RouteContext(v.r.Context()).RoutePattern(), "error", err)
 	}
 	page := v.server.subPath.inPage(html.Bytes())

@@ -30,27 +30,29 @@ func (o *operator) runsAs(workload metav1.Object) {
 	o.installed = workload.GetCreationTimestamp().Time
 }
 
-func installedOperators(view *observe.View) (operators []*operator) {
-	pods, deployments, sets := object.List[corev1.Pod](view, ""), object.List[appsv1.Deployment](view, ""), object.List[appsv1.StatefulSet](view, "")
-	for _, known := range view.Operators {
-		o := &operator{Operator: known}
-		runs := func(spec corev1.PodSpec) bool { return slices.ContainsFunc(spec.Containers, o.Image.RunsIn) }
-		for _, pod := range pods {
-			if runs(pod.Spec) {
-				o.pods = append(o.pods, pod)
+func installedOperators(view *observe.View) []*operator {
+	all, operators := make([]operator, len(view.Operators)), make([]*operator, len(view.Operators))
+	for i, known := range view.Operators {
+		all[i].Operator, operators[i] = known, &all[i]
+	}
+	runBy := func(spec *corev1.PodSpec, note func(*operator)) {
+		for _, o := range operators {
+			for i := range spec.Containers {
+				if c := &spec.Containers[i]; strings.HasPrefix(c.Image, o.Image.Repository) && o.Image.RunsIn(*c) {
+					note(o)
+					break
+				}
 			}
 		}
-		for _, d := range deployments {
-			if runs(d.Spec.Template.Spec) {
-				o.runsAs(d)
-			}
-		}
-		for _, set := range sets {
-			if runs(set.Spec.Template.Spec) {
-				o.runsAs(set)
-			}
-		}
-		operators = append(operators, o)
+	}
+	for _, pod := range object.List[corev1.Pod](view, "") {
+		runBy(&pod.Spec, func(o *operator) { o.pods = append(o.pods, pod) })
+	}
+	for _, d := range object.List[appsv1.Deployment](view, "") {
+		runBy(&d.Spec.Template.Spec, func(o *operator) { o.runsAs(d) })
+	}
+	for _, set := range object.List[appsv1.StatefulSet](view, "") {
+		runBy(&set.Spec.Template.Spec, func(o *operator) { o.runsAs(set) })
 	}
 	return operators
 }

@@ -35,6 +35,8 @@ type Object struct {
 
 	decoded atomic.Pointer[weak.Pointer[decoding]]
 	derived atomic.Pointer[any]
+	// summary is the other fields as JSON, once the object has been saved.
+	summary atomic.Pointer[[]byte]
 }
 
 // From returns a copy of the object with another origin.
@@ -43,6 +45,22 @@ func (o *Object) From(origin *Origin) *Object {
 		Resource: o.Resource, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, UID: o.UID, Revision: o.Revision, Created: o.Created,
 		Deleting: o.Deleting, Labels: o.Labels, Owners: o.Owners, Finalizers: o.Finalizers, Node: o.Node, JSON: o.JSON, Origin: origin,
 	}
+}
+
+// AppendJSON is [stdjson.Marshal] for one that is saved again and again. It does not read the object's own JSON.
+func (o *Object) AppendJSON(data []byte) ([]byte, error) {
+	summary := o.summary.Load()
+	if summary == nil {
+		bare := o.From(o.Origin)
+		bare.JSON = nil
+		fields, err := stdjson.Marshal(bare)
+		if err != nil {
+			return nil, err
+		}
+		summary = new(fields[:len(fields)-len("}")])
+		o.summary.Store(summary)
+	}
+	return append(append(append(append(data, *summary...), `,"JSON":`...), o.JSON...), '}'), nil
 }
 
 // Controller returns the owner that manages the object, or nil.

@@ -80,16 +80,22 @@ func (i Image) RunsIn(c corev1.Container) bool {
 
 // Named reports whether name is the kind's name, singular or plural, in any case, with or without its group.
 func (k Kind) Named(name string) bool {
-	name, group, qualified := strings.Cut(name, ".")
+	return k.named(strings.Cut(name, "."))
+}
+
+func (k *Kind) named(name, group string, qualified bool) bool {
 	return (!qualified || group == k.Group) && (strings.EqualFold(name, k.Kind) || strings.EqualFold(name, k.Resource.Resource))
 }
 
 // Kind finds a served kind by any name that [Kind.Named] accepts, or else by a short name.
 func (v *View) Kind(name string) (Kind, bool) {
-	i := slices.IndexFunc(v.Kinds, func(k Kind) bool { return k.Named(name) })
-	if i < 0 {
-		i = slices.IndexFunc(v.Kinds, func(k Kind) bool { return slices.Contains(k.ShortNames, name) })
+	bare, group, qualified := strings.Cut(name, ".")
+	for i := range v.Kinds {
+		if v.Kinds[i].named(bare, group, qualified) {
+			return v.Kinds[i], true
+		}
 	}
+	i := slices.IndexFunc(v.Kinds, func(k Kind) bool { return slices.Contains(k.ShortNames, name) })
 	if i < 0 {
 		return Kind{}, false
 	}

@@ -15,12 +15,12 @@ import (
 
 	"oplab/sim/internal/apiserver/openapi"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/store"
 )
 
 // serveDocument answers the paths that name no resource.
 func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Request) {
 	path := strings.Trim(r.URL.Path, "/")
-	contentType := "application/json"
 	var document any
 	var err error
 	switch {
@@ -36,11 +36,9 @@ func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Req
 		}
 		err = cmp.Or(err, error(errNoSuchPath))
 	case (path == "api" || path == "apis") && strings.Contains(r.Header.Get("Accept"), discovery.AcceptV2):
-		contentType = discovery.AcceptV2
-		document = apidiscoveryv2.APIGroupDiscoveryList{
-			TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"},
-			Items:    groups(discoverable(cluster), path == "api"),
-		}
+		w.Header().Set("Content-Type", discovery.AcceptV2)
+		_, _ = w.Write(aggregatedIn(cluster)[path])
+		return
 	default:
 		document, err = listing(discoverable(cluster), path)
 	}
@@ -48,8 +46,29 @@ func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Req
 		fail(w, r, err)
 		return
 	}
-	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(document) // A client that has left needs no answer.
+}
+
+// documents holds aggregated discovery by path. Every command asks for it.
+type documents map[string][]byte
+
+func aggregatedIn(cluster *registry.Backend) documents {
+	if len(extensions(cluster)) > 0 {
+		return documentsOf(discoverable(cluster))
+	}
+	return *store.Summarize(cluster.Tree, store.Definitions, func(store.Tree) documents { return documentsOf(discoverable(cluster)) })
+}
+
+func documentsOf(resources []*registry.Resource) documents {
+	all := documents{}
+	for _, path := range []string{"api", "apis"} {
+		data, _ := json.Marshal(apidiscoveryv2.APIGroupDiscoveryList{ // Every API type has a JSON form.
+			TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"}, Items: groups(resources, path == "api"),
+		})
+		all[path] = append(data, '\n')
+	}
+	return all
 }
 
 // groups arranges the core group, or all the others, with each one's preferred version first.

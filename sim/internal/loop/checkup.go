@@ -139,10 +139,9 @@ func (l *Loop) May(name string, p observe.Permission) bool {
 	if namespace, account, err := serviceaccount.SplitUsername(name); err == nil {
 		who = ServiceAccount(namespace, account)
 	}
-	allowed, _ := rbac.Allows(l.Tree, authorizer.AttributesRecord{
+	return rbac.Permits(l.Tree, authorizer.AttributesRecord{
 		User: who, Verb: p.Verb, ResourceRequest: true, APIGroup: p.Resource.Group, Resource: p.Resource.Resource, Subresource: p.Subresource, Namespace: p.Namespace,
 	})
-	return allowed
 }
 
 // Workings implements [observe.Cluster].

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -135,10 +136,16 @@ func (c *Context) Can(verb string, resource schema.GroupResource, namespace, nam
 	asked := authorizer.AttributesRecord{
 		User: c.user, Verb: verb, ResourceRequest: true, APIGroup: resource.Group, Resource: resource.Resource, Namespace: namespace, Name: name,
 	}
-	if allowed, reason := rbac.Allows(c.loop.Tree, asked); !allowed {
-		return responsewriters.ForbiddenStatusError(asked, reason)
+	if rbac.Permits(c.loop.Tree, asked) {
+		return nil
 	}
-	return nil
+	_, reason := rbac.Allows(c.loop.Tree, asked)
+	return responsewriters.ForbiddenStatusError(asked, reason)
+}
+
+// Permits reads the roles and bindings, and reports whether they would allow someone's request.
+func (c *Context) Permits(asked authorizer.Attributes) bool {
+	return c.may("list", object.ResourceOf[rbacv1.ClusterRoleBinding](), "", "") && rbac.Permits(c.loop.Tree, asked)
 }
 
 // Fault puts something that went wrong with an object in the journal. The text follows its name in a sentence.

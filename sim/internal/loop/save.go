@@ -90,21 +90,17 @@ func (l *Loop) Save() ([]byte, error) {
 }
 
 // withObjects adds the objects to a saved cluster. They are JSON already, and the encoder would take most of a save's time to check that.
-func (l *Loop) withObjects(rest []byte) ([]byte, error) {
-	const summaryBytes = 700
+func (l *Loop) withObjects(rest []byte) (data []byte, err error) {
+	const summaryBytes = 600
 	count, size := l.Size()
-	data := append(append(make([]byte, 0, len(rest)+size+count*summaryBytes), rest[:len(rest)-1]...), `,"Objects":[`...)
+	data = append(append(make([]byte, 0, len(rest)+size+count*summaryBytes), rest[:len(rest)-1]...), `,"Objects":[`...)
 	for i, o := range l.Under("") {
-		bare := o.From(o.Origin)
-		bare.JSON = nil
-		summary, err := json.Marshal(bare)
-		if err != nil {
-			return nil, err
-		}
 		if i > 0 {
 			data = append(data, ',')
 		}
-		data = append(append(append(append(data, summary[:len(summary)-1]...), `,"JSON":`...), o.JSON...), '}')
+		if data, err = o.AppendJSON(data); err != nil {
+			return nil, err
+		}
 	}
 	return append(data, "]}"...), nil
 }

@@ -9,6 +9,7 @@ import (
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/sim/internal/apiserver"
+	"oplab/sim/internal/store"
 )
 
 // Objects returns the objects as they are now, and their revision.
@@ -20,7 +21,7 @@ func (l *Loop) Beyond() observe.Outside { return l.outside }
 // View returns the cluster as it is now.
 func (l *Loop) View() observe.View {
 	if l.known == nil || l.known.Revision != l.Revision {
-		l.known = &observe.View{Revision: l.Revision, Kinds: l.kinds(), Watched: l.watched()}
+		l.known = &observe.View{Revision: l.Revision, Kinds: *store.Summarize(l.Tree, store.Definitions, kindsIn), Watched: l.watched()}
 		l.known.Operators = l.operators(l.known)
 	}
 	view := *l.known
@@ -29,8 +30,8 @@ func (l *Loop) View() observe.View {
 	return view
 }
 
-func (l *Loop) kinds() []observe.Kind {
-	resources := apiserver.Resources(l.Tree)
+func kindsIn(cluster store.Tree) []observe.Kind {
+	resources := apiserver.Resources(cluster)
 	kinds := make([]observe.Kind, len(resources))
 	for i, r := range resources {
 		kinds[i] = observe.Kind{

@@ -46,7 +46,7 @@ type Store struct {
 // New returns an empty store.
 func New() *Store {
 	empty := iradix.New[*object.Object]()
-	return &Store{Tree: Tree{Revision: 1, byKey: empty, byOwner: empty}}
+	return &Store{Tree: Tree{Revision: 1, byKey: empty, byOwner: empty, summaries: newSummaries()}}
 }
 
 // Holding returns a store at a revision, with no history.

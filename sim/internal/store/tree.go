@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -19,19 +20,31 @@ type Tree struct {
 	byKey   *iradix.Tree[*object.Object]
 	byOwner *iradix.Tree[*object.Object]
 	bytes   int
+
+	summaries summaries
 }
 
+const root = "/registry/"
+
 // Prefix returns the start of every key of a resource.
-func Prefix(resource schema.GroupResource) string {
-	return "/registry/" + resource.String()
-}
+func Prefix(resource schema.GroupResource) string { return root + resource.String() }
 
 // Key returns where an object is stored.
 func Key(resource schema.GroupResource, namespace, name string) string {
-	if namespace == "" {
-		return Prefix(resource) + "/" + name
+	return string(appendKey(make([]byte, 0, usualKey), resource, namespace, name))
+}
+
+// usualKey is room for most keys, so that they are put together on the stack.
+const usualKey = 160
+
+func appendKey(key []byte, resource schema.GroupResource, namespace, name string) []byte {
+	if key = append(append(key, root...), resource.Resource...); resource.Group != "" {
+		key = append(append(key, '.'), resource.Group...)
 	}
-	return Prefix(resource) + "/" + namespace + "/" + name
+	if namespace != "" {
+		key = append(append(key, '/'), namespace...)
+	}
+	return append(append(key, '/'), name...)
 }
 
 // KeyOf returns where o is stored.
@@ -44,21 +57,22 @@ func (t Tree) At(key string) *object.Object {
 }
 
 // Under returns the objects whose keys start with prefix, in key order.
-func (t Tree) Under(prefix string) []*object.Object { return collect(t.byKey, prefix) }
+func (t Tree) Under(prefix string) []*object.Object { return collect(t.byKey, []byte(prefix)) }
 
 // Get implements [object.Reader].
 func (t Tree) Get(resource schema.GroupResource, namespace, name string) *object.Object {
-	return t.At(Key(resource, namespace, name))
+	o, _ := t.byKey.Get(appendKey(make([]byte, 0, usualKey), resource, namespace, name))
+	return o
 }
 
 // List implements [object.Reader].
 func (t Tree) List(resource schema.GroupResource, namespace string) []*object.Object {
-	return t.Under(Key(resource, namespace, ""))
+	return collect(t.byKey, appendKey(make([]byte, 0, usualKey), resource, namespace, ""))
 }
 
 // Dependents implements [object.Reader].
 func (t Tree) Dependents(owner types.UID) []*object.Object {
-	return collect(t.byOwner, string(owner)+"/registry/")
+	return collect(t.byOwner, []byte(owner+root))
 }
 
 // Without returns the objects that another tree does not share, in key order.
@@ -80,9 +94,9 @@ func (t Tree) Without(other Tree) (own []*object.Object) {
 // Size returns the number of objects and the bytes of their JSON.
 func (t Tree) Size() (objects, jsonBytes int) { return t.byKey.Len(), t.bytes }
 
-func collect(tree *iradix.Tree[*object.Object], prefix string) []*object.Object {
+func collect(tree *iradix.Tree[*object.Object], prefix []byte) []*object.Object {
 	var found []*object.Object
-	tree.Root().WalkPrefix([]byte(prefix), func(_ []byte, o *object.Object) bool {
+	tree.Root().WalkPrefix(prefix, func(_ []byte, o *object.Object) bool {
 		found = append(found, o)
 		return false
 	})
@@ -91,6 +105,7 @@ func collect(tree *iradix.Tree[*object.Object], prefix string) []*object.Object 
 
 // replace swaps old for next. Either may be nil.
 func (t Tree) replace(old, next *object.Object) Tree {
+	t.summaries.outdate(cmp.Or(old, next).Resource.Group)
 	if old != nil {
 		key := KeyOf(old)
 		if next == nil {

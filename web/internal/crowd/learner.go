@@ -84,6 +84,7 @@ func (l *learner) send(ctx context.Context, m message) error {
 	began, row := time.Now(), m.Do
 	if m.Step = l.step.ID.Value; m.Desk != nil {
 		row = "type a line"
+		l.page.prompted.Store(new(func() { l.tally.time(time.Since(began), "type a line, until it ends") }))
 	}
 	if err := l.page.act(ctx, m); err != nil {
 		return fmt.Errorf("%s in %s: %w", row, m.Step, err)

@@ -53,6 +53,8 @@ type page struct {
 	failed         chan error
 	// running is true while a line runs in the first terminal.
 	running atomic.Bool
+	// prompted, once it is set, is called at the next prompt there.
+	prompted atomic.Pointer[func()]
 }
 
 // dial opens a step as a browser would, less the files that it would have cached.
@@ -108,6 +110,11 @@ func (p *page) read() {
 		case update.Desk.Terminals[0].Text != "" || update.Desk.Terminals[0].Running != terminal.Running:
 			terminal = update.Desk.Terminals[0]
 			p.running.Store(terminal.Running != "")
+			if terminal.Running == "" {
+				if call := p.prompted.Swap(nil); call != nil {
+					(*call)()
+				}
+			}
 			offer(p.printed, struct{}{})
 		}
 	}

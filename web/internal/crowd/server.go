@@ -94,7 +94,7 @@ func fetch(ctx context.Context, client *http.Client, url string, header http.Hea
 type usage struct {
 	at                                   time.Time
 	cpu, driverCPU, memory               float64
-	turns, waited                        float64
+	turns, late, waited                  float64
 	heap, goroutines, learners, database float64
 }
 
@@ -103,7 +103,7 @@ func (s *server) usage(ctx context.Context) (u usage) {
 	gauge := func(name string) float64 { return numberAfter("\n"+name, metrics) }
 	u = usage{
 		at: time.Now(), driverCPU: cpuSeconds(strconv.Itoa(os.Getpid()), false), heap: gauge("go_memstats_next_gc_bytes"),
-		turns: gauge("oplab_turns_total"), waited: gauge("oplab_turns_waited_seconds_total"),
+		turns: gauge("oplab_turns_total"), late: gauge("oplab_turns_late_total"), waited: gauge("oplab_turns_waited_seconds_total"),
 		goroutines: gauge("go_goroutines"), learners: gauge("oplab_learners"), database: gauge("oplab_data_bytes"),
 	}
 	pids := []string{strconv.Itoa(s.cmd.Process.Pid)}
@@ -120,10 +120,10 @@ func (s *server) usage(ctx context.Context) (u usage) {
 
 // since describes the time from an earlier reading.
 func (u usage) since(earlier usage) string {
-	seconds := u.at.Sub(earlier.at).Seconds()
-	return fmt.Sprintf("%.0f learners, %.3f cores (and %.2f for the driver), %.0f MB with workers, a heap goal of %.0f MB, %.0f goroutines, %.0f MB saved, ticks %.0f ms late",
+	seconds, turns := u.at.Sub(earlier.at).Seconds(), max(1, u.turns-earlier.turns)
+	return fmt.Sprintf("%.0f learners, %.3f cores (and %.2f for the driver), %.0f MB with workers, a heap goal of %.0f MB, %.0f goroutines, %.0f MB saved, %.0f%% of %.0f ticks late, %.0f ms on average",
 		u.learners, (u.cpu-earlier.cpu)/seconds, (u.driverCPU-earlier.driverCPU)/seconds, u.memory/1e6, u.heap/1e6, u.goroutines, u.database/1e6,
-		1000*(u.waited-earlier.waited)/max(1, u.turns-earlier.turns))
+		100*(u.late-earlier.late)/turns, turns, 1000*(u.waited-earlier.waited)/turns)
 }
 
 // cpuSeconds reads proc_pid_stat(5). The children that it can count are those that have ended.

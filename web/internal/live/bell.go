@@ -18,10 +18,12 @@ func (b Bell) Ring() {
 	}
 }
 
-// Clear forgets a ring that has not been heard.
-func (b Bell) Clear() {
+// Clear forgets a ring that has not been heard, and reports whether there was one.
+func (b Bell) Clear() (rung bool) {
 	select {
 	case <-b:
+		return true
 	default:
+		return false
 	}
 }

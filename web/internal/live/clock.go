@@ -14,6 +14,9 @@ const (
 	Speed  = "speed"
 )
 
+// longestMakeUp is how much of its turn a late tick may spend on the next ones.
+const longestMakeUp = 10 * time.Millisecond
+
 // Speeds maps the names of speeds to how much faster than normal they are.
 var Speeds = map[string]float64{"0.5": 0.5, "1": 1, "4": 4}
 
@@ -61,7 +64,7 @@ func (s *Session) stopTimer() {
 }
 
 func (s *Session) tick(due time.Time) {
-	defer s.turns.take(routine)()
+	defer s.turns.inOrder(&s.share)()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.timer == nil || !due.Equal(s.due) {
@@ -73,5 +76,17 @@ func (s *Session) tick(due time.Time) {
 	defer s.survive(new(error))
 	if s.run.Tick() {
 		s.stepping = false
+	}
+	s.makeUp(s.since.Sub(due))
+}
+
+// makeUp plays what came due while a tick waited for its turn. A busy server then shows fewer frames, and not a slower cluster.
+func (s *Session) makeUp(late time.Duration) {
+	for !s.clock.Paused && !s.clock.Awaited && s.turns.crowded() && time.Since(s.since) < longestMakeUp {
+		wait, busy := s.run.Next()
+		if late -= time.Duration(float64(wait) / Speeds[s.clock.Speed]); !busy || late < 0 {
+			return
+		}
+		s.run.Tick()
 	}
 }

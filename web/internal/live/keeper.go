@@ -14,6 +14,8 @@ import (
 const (
 	// What a learner does is saved at once, give or take the time to gather a command's writes.
 	saveSoon = 20 * time.Millisecond
+	// While others wait for a turn, only a finished step is that urgent.
+	saveWhenBusy = 3 * time.Second
 	// What the controllers do can wait, since a cluster that is opened again does it again.
 	saveLater = 30 * time.Second
 	// restFactor keeps a stream of changes from spending more than a fifth of its time on saving.
@@ -51,7 +53,13 @@ func (s *Session) keep(byLearner bool) {
 	s.trouble.follow(screen)
 	now, wait := milestone{screen.Step, screen.Busy, screen.Done}, saveLater
 	if byLearner || now != k.seen {
-		k.seen, k.changed, wait = now, time.Now(), saveSoon
+		if wait = saveSoon; s.turns.behind() {
+			wait = saveWhenBusy
+		}
+		if now.done && !k.seen.done && s.turns.crowded() {
+			go s.saveAhead()
+		}
+		k.seen, k.changed = now, time.Now()
 	}
 	s.saveIn(max(wait, time.Until(k.rested)))
 }
@@ -65,9 +73,16 @@ func (s *Session) saveIn(wait time.Duration) {
 		k.timer.Stop()
 	}
 	k.due, k.timer = due, time.AfterFunc(wait, func() {
-		defer s.turns.take(routine)()
+		defer s.turns.inOrder(&s.share)()
 		s.save()
 	})
+}
+
+// saveAhead does not wait for the session's share.
+func (s *Session) saveAhead() {
+	time.Sleep(saveSoon)
+	defer s.Turn(nil)()
+	s.save()
 }
 
 // save writes the session if it has changed. After a failure it tells the learner, and tries again.

@@ -109,6 +109,7 @@ func (l *lab) Starting(line string) {
 	if runes := []rune(first); more || len(runes) > maxNarrated {
 		first = string(runes[:min(len(runes), maxNarrated)]) + " …"
 	}
+	defer l.Turn()()
 	l.change(func() {
 		l.session.toPresent()
 		l.react()

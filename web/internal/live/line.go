@@ -16,7 +16,7 @@ func (s *Session) carryOut(intent play.Intent) (err error) {
 	}
 	if s.unstarted, err = s.run.Accept(intent); s.unstarted != nil {
 		time.AfterFunc(headStart, func() {
-			defer s.turns.take(asked)()
+			defer s.Turn(nil)()
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.startLine()

@@ -42,6 +42,7 @@ type Session struct {
 	lesson         *play.Lesson
 	keeper         *keeper
 	turns          *turns
+	share          share
 	allowance      *allowance.Allowance
 	closed, asleep atomic.Bool
 	// leaving is true from when it is chosen to be dropped.

@@ -31,17 +31,21 @@ func (l *lab) Cluster() *sim.Cluster {
 // Allowance is for the workers, which charge it for the learner's lines.
 func (l *lab) Allowance() *allowance.Allowance { return l.session.allowance }
 
+// Turn is taken for each of the learner's writes, and for the controllers' reaction to them.
+func (l *lab) Turn() (end func()) { return l.session.Turn(nil) }
+
 // Wrote implements [shell.World].
 func (l *lab) Wrote() { l.change(func() {}) }
 
 // Wait implements [shell.World].
 func (l *lab) Wait(ctx context.Context, seen int64, until time.Time) error {
+	if !until.After(l.Cluster().Now()) {
+		defer l.Turn()()
+		l.change(l.react)
+		return ctx.Err()
+	}
 	w := &waiter{seen, until, make(chan struct{})}
-	l.change(func() {
-		if l.waiters[w] = true; !until.After(l.cluster.Now()) {
-			l.react()
-		}
-	})
+	l.change(func() { l.waiters[w] = true })
 	select {
 	case <-w.woken:
 	case <-ctx.Done():

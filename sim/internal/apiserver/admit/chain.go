@@ -85,7 +85,7 @@ func (c Chain) Validate(ctx context.Context, a admission.Attributes, o admission
 }
 
 func (c Chain) validate(ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces) error {
-	if err := rbac.CheckEscalation(backend, a); err != nil {
+	if err := rbac.CheckEscalation(backend.Tree, a); err != nil {
 		return err
 	}
 	if err := checkPodSecurity(ctx, a); err != nil {

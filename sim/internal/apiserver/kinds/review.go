@@ -69,7 +69,7 @@ var localAccessReviews = review[authorizationv1.LocalSubjectAccessReview]{
 	},
 }
 
-func decide(cluster object.Reader, who user.Info, resource *authorizationv1.ResourceAttributes, url *authorizationv1.NonResourceAttributes) (status authorizationv1.SubjectAccessReviewStatus, err error) {
+func decide(backend *registry.Backend, who user.Info, resource *authorizationv1.ResourceAttributes, url *authorizationv1.NonResourceAttributes) (status authorizationv1.SubjectAccessReviewStatus, err error) {
 	var question authorizer.AttributesRecord
 	switch {
 	case (resource == nil) == (url == nil):
@@ -83,7 +83,7 @@ func decide(cluster object.Reader, who user.Info, resource *authorizationv1.Reso
 		question = authorizer.AttributesRecord{Verb: url.Verb, Path: url.Path}
 	}
 	question.User = who
-	status.Allowed, status.Reason = rbac.Allows(cluster, question)
+	status.Allowed, status.Reason = rbac.Allows(backend.Tree, question)
 	return status, nil
 }
 
@@ -92,7 +92,7 @@ var rulesReviews = review[authorizationv1.SelfSubjectRulesReview]{
 		if r.Spec.Namespace == "" {
 			return apierrors.NewBadRequest("no namespace on request")
 		}
-		rules, missing := rbac.Rules(backend, asker, r.Spec.Namespace)
+		rules, missing := rbac.Rules(backend.Tree, asker, r.Spec.Namespace)
 		if r.Status = (authorizationv1.SubjectRulesReviewStatus{}); missing != nil {
 			r.Status.EvaluationError = missing.Error()
 		}

@@ -16,12 +16,12 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/component-helpers/auth/rbac/validation"
 
-	"oplab/internal/object"
+	"oplab/sim/internal/store"
 )
 
 // CheckEscalation refuses a role or a binding that grants more than its author holds, unless
 // they may use the verb escalate or bind. It follows ConfirmNoEscalation.
-func CheckEscalation(cluster object.Reader, a admission.Attributes) error {
+func CheckEscalation(cluster store.Tree, a admission.Attributes) error {
 	var granted []rbacv1.PolicyRule
 	var bound *rbacv1.RoleRef
 	switch obj := a.GetObject().(type) {
@@ -51,7 +51,7 @@ func CheckEscalation(cluster object.Reader, a admission.Attributes) error {
 	if bound != nil {
 		waiver.Verb, waiver.Resource, waiver.Name = "bind", strings.ToLower(bound.Kind)+"s", bound.Name
 	}
-	if waived, _ := Allows(cluster, waiver); waived {
+	if Permits(cluster, waiver) {
 		return nil
 	}
 	if bound != nil {

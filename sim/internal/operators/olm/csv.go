@@ -12,7 +12,6 @@ import (
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
 	"oplab/internal/object"
-	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )
@@ -134,10 +133,10 @@ func requirementsMet(c *loop.Context, v *csv) bool {
 			if len(rule.Verbs) == 0 || len(rule.APIGroups) == 0 || len(rule.Resources) == 0 || len(rule.ResourceNames) > 0 {
 				continue
 			}
-			if allowed, _ := rbac.Allows(c, authorizer.AttributesRecord{
+			if !c.Permits(authorizer.AttributesRecord{
 				User: loop.ServiceAccount(v.Namespace, grant.Account), ResourceRequest: true, Namespace: v.Namespace,
 				Verb: rule.Verbs[0], APIGroup: rule.APIGroups[0], Resource: rule.Resources[0],
-			}); !allowed {
+			}) {
 				return false
 			}
 		}

@@ -10,9 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/printers"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -33,15 +31,14 @@ type Connection struct {
 	call   *command.Call
 	config *clientcmdapi.Config
 
-	discovery func() (discovery.CachedDiscoveryInterface, error)
-	mapper    func() (meta.RESTMapper, error)
+	served func() (*served, error)
 }
 
 // New returns a connection that calls itself agent.
 func New(call *command.Call, agent string) *Connection {
 	c := &Connection{call: call, Agent: agent, Transport: call.API}
 	c.Warnings = rest.NewWarningWriter(call.Stderr, rest.WarningWriterOptions{Deduplicate: true})
-	c.discovery, c.mapper = sync.OnceValues(c.newDiscovery), sync.OnceValues(c.newMapper)
+	c.served = sync.OnceValues(c.discover)
 	return c
 }
 
@@ -65,10 +62,14 @@ func (c *Connection) ToRESTConfig() (*rest.Config, error) {
 
 // ToDiscoveryClient implements RESTClientGetter.
 func (c *Connection) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
-	return c.discovery()
+	known, err := c.served()
+	if err != nil {
+		return nil, err
+	}
+	return known.cache, nil
 }
 
-func (c *Connection) newDiscovery() (discovery.CachedDiscoveryInterface, error) {
+func (c *Connection) discover() (*served, error) {
 	config, err := c.ToRESTConfig()
 	if err != nil {
 		return nil, err
@@ -78,18 +79,16 @@ func (c *Connection) newDiscovery() (discovery.CachedDiscoveryInterface, error) 
 	if err != nil {
 		return nil, err
 	}
-	return memory.NewMemCacheClient(direct), nil
+	return newServed(direct, c.Warn), nil
 }
 
 // ToRESTMapper implements RESTClientGetter.
-func (c *Connection) ToRESTMapper() (meta.RESTMapper, error) { return c.mapper() }
-
-func (c *Connection) newMapper() (meta.RESTMapper, error) {
-	known, err := c.discovery()
+func (c *Connection) ToRESTMapper() (meta.RESTMapper, error) {
+	known, err := c.served()
 	if err != nil {
 		return nil, err
 	}
-	return restmapper.NewShortcutExpander(restmapper.NewDeferredDiscoveryRESTMapper(known), known, c.Warn), nil
+	return known, nil
 }
 
 // Warn prints a warning as kubectl does.

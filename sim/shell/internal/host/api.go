@@ -32,6 +32,9 @@ func (s *stream) close() {
 }
 
 func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
+	if shared, queues := l.World.(interface{ Turn() func() }); queues && r.Changes() {
+		defer shared.Turn()()
+	}
 	// A stream outlives the request that opens it, until it is released or its line ends.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	cluster := l.World.Cluster()
