@@ -92,7 +92,6 @@ func (r *run) mustDo(t testing.TB, do, item string) {
 func TestAnyMomentHasWhatWasThereAndTheSameFuture(t *testing.T) {
 	for seed := range uint64(4) {
 		chance, r := rand.New(rand.NewPCG(seed, 0)), openPlayground(t)
-		pass(r, time.Now().Add(time.Hour)) // Away from the wall clock: docs/fidelity.md says why.
 		// What the cluster held at each of its revisions, as a watcher of the live one found it.
 		type command struct {
 			line string

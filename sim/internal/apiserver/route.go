@@ -102,7 +102,7 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 	case info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb):
 		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
 	}
-	return endpoint.Handler(info.Verb, admission)
+	return endpoint.Handler(ctx, info.Verb, admission)
 }
 
 // inScope reports whether the path names a namespace exactly when it should.

@@ -74,6 +74,9 @@ type scope struct {
 	response *stream.Response
 	// manager is who the request's writes are put down to, in managedFields.
 	manager string
+	// applies is true of a server-side apply. endpoint is nil until the request has been routed.
+	applies  bool
+	endpoint *Endpoint
 	// timeout is how long a watch was asked to last, or zero.
 	timeout time.Duration
 	// began is on the wall clock, which upstream reads when it stamps managedFields.
@@ -90,6 +93,7 @@ func WithBackend(ctx context.Context, backend *Backend, r *http.Request, respons
 	return context.WithValue(ctx, scopeKey{}, &scope{
 		backend: backend, response: response, manager: cmp.Or(query.Get("fieldManager"), program),
 		timeout: time.Duration(timeout) * time.Second, began: time.Now(),
+		applies: strings.HasPrefix(r.Header.Get("Content-Type"), "application/apply-patch+"),
 	})
 }
 

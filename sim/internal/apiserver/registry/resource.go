@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"net/http"
 	"time"
 
@@ -86,7 +87,8 @@ func (e *Endpoint) TrackFields(types managedfields.TypeConverter, custom bool) (
 }
 
 // Handler returns upstream's handler for a verb. A handler serves one request: it keeps state.
-func (e *Endpoint) Handler(verb string, admit admission.Interface) (http.Handler, error) {
+func (e *Endpoint) Handler(ctx context.Context, verb string, admit admission.Interface) (http.Handler, error) {
+	scopeFrom(ctx).endpoint = e
 	if s, ok := e.Storage.(http.Handler); ok && verb == "get" {
 		return s, nil
 	}

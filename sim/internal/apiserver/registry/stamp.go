@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,51 +16,17 @@ func beginCreate(ctx context.Context, obj runtime.Object, _ *metav1.CreateOption
 	request, info := scopeFrom(ctx), Meta(obj)
 	info.SetUID(request.backend.Chance.UID())
 	info.SetCreationTimestamp(Timestamp(request.backend.Now()))
-	request.restampManagers(info, nil)
+	request.restampManagers(obj, nil)
 	return func(context.Context, bool) {}, nil
 }
 
 func beginUpdate(ctx context.Context, obj, old runtime.Object, _ *metav1.UpdateOptions) (generic.FinishFunc, error) {
-	scopeFrom(ctx).restampManagers(Meta(obj), Meta(old).GetManagedFields())
+	scopeFrom(ctx).restampManagers(obj, old)
 	return func(context.Context, bool) {}, nil
 }
 
 // Timestamp returns a time as the API stores it: in whole seconds.
 func Timestamp(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }
-
-// restampManagers finds the entries that this request stamped, and restores upstream's order.
-func (s *scope) restampManagers(info metav1.Object, old []metav1.ManagedFieldsEntry) {
-	entries := slices.Clone(info.GetManagedFields())
-	if len(entries) == 0 {
-		return
-	}
-	from, to := s.began.Unix(), time.Now().Unix()
-	for i, entry := range entries {
-		if seconds(entry) < from || seconds(entry) > to {
-			continue
-		}
-		carried := slices.ContainsFunc(old, func(was metav1.ManagedFieldsEntry) bool { return compareManagers(was, entry) == 0 })
-		if !carried || entry.Manager == s.manager {
-			entries[i].Time = new(Timestamp(s.backend.Now()))
-		}
-	}
-	slices.SortFunc(entries, compareManagers)
-	info.SetManagedFields(entries)
-}
-
-func compareManagers(a, b metav1.ManagedFieldsEntry) int {
-	return cmp.Or(
-		cmp.Compare(a.Operation, b.Operation), cmp.Compare(seconds(a), seconds(b)), cmp.Compare(a.Manager, b.Manager),
-		cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Subresource, b.Subresource),
-	)
-}
-
-func seconds(entry metav1.ManagedFieldsEntry) int64 {
-	if entry.Time == nil {
-		return 0
-	}
-	return entry.Time.Unix()
-}
 
 // deletion is an object's deletionTimestamp, zero if it has none, and its grace period.
 type deletion struct {

@@ -1,0 +1,66 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// restampManagers finds the entries that this request stamped, and restores upstream's order. Old is nil for a creation.
+func (s *scope) restampManagers(obj, old runtime.Object) {
+	entries := slices.Clone(Meta(obj).GetManagedFields())
+	if len(entries) == 0 {
+		return
+	}
+	from, to := s.began.Unix(), time.Now().Unix()
+	for i, entry := range entries {
+		if at := seconds(entry); from <= at && at <= to && s.stamped(entry, obj, old) {
+			entries[i].Time = new(Timestamp(s.backend.Now()))
+		}
+	}
+	slices.SortFunc(entries, compareManagers)
+	Meta(obj).SetManagedFields(entries)
+}
+
+// stamped decides for an entry that has the wall clock's time. An old one may have that too, since the cluster's clock can be anywhere.
+func (s *scope) stamped(entry metav1.ManagedFieldsEntry, obj, old runtime.Object) bool {
+	sameTime := func(was metav1.ManagedFieldsEntry) bool { return seconds(was) == seconds(entry) }
+	if old == nil || !slices.ContainsFunc(Meta(old).GetManagedFields(), sameTime) {
+		return true
+	}
+	served, operation := &s.endpoint.Scope, metav1.ManagedFieldsOperationUpdate
+	if s.applies {
+		operation = metav1.ManagedFieldsOperationApply
+	}
+	if entry.Manager != s.manager || entry.Operation != operation || entry.Subresource != served.Subresource || entry.APIVersion != served.Resource.GroupVersion().String() {
+		return false
+	}
+	obj, old = obj.DeepCopyObject(), old.DeepCopyObject()
+	if s.applies || served.Subresource == "scale" {
+		Meta(obj).SetManagedFields(nil)
+		Meta(old).SetManagedFields(nil)
+		return !equality.Semantic.DeepEqual(obj, old)
+	}
+	// An update is stamped only if it takes a field, which one that just removes some does not. A newcomer would take the same.
+	newcomer := s.manager + " again"
+	tried := served.FieldManager.UpdateNoErrors(old, obj, newcomer)
+	return slices.ContainsFunc(Meta(tried).GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == newcomer })
+}
+
+func compareManagers(a, b metav1.ManagedFieldsEntry) int {
+	return cmp.Or(
+		cmp.Compare(a.Operation, b.Operation), cmp.Compare(seconds(a), seconds(b)), cmp.Compare(a.Manager, b.Manager),
+		cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Subresource, b.Subresource),
+	)
+}
+
+func seconds(entry metav1.ManagedFieldsEntry) int64 {
+	if entry.Time == nil {
+		return 0
+	}
+	return entry.Time.Unix()
+}
