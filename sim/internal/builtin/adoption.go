@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"oplab/internal/object"
 	"oplab/sim/internal/loop"
@@ -13,15 +12,15 @@ import (
 // claim returns the objects of type T that are owner's to manage. It adopts orphans that match
 // the selector and releases children that no longer do, as ControllerRefManager does.
 func claim[T any](c *loop.Context, owner metav1.Object, selector *metav1.LabelSelector) ([]*T, error) {
-	parsed, resource := object.Selector(selector), object.ResourceOf[T]()
+	matches, resource := object.Matching(object.Selector(selector)), object.ResourceOf[T]()
 	if owner.GetDeletionTimestamp() == nil {
 		for _, o := range c.List(resource, owner.GetNamespace()) {
-			ref, matches := o.Controller(), parsed.Matches(labels.Set(o.Labels))
+			ref := o.Controller()
 			var owners []metav1.OwnerReference
 			switch {
-			case ref == nil && matches && !o.Deleting:
+			case ref == nil && !o.Deleting && matches(o):
 				owners = slices.Concat(o.Owners, loop.ControlledBy(owner))
-			case ref != nil && ref.UID == owner.GetUID() && !matches:
+			case ref != nil && ref.UID == owner.GetUID() && !matches(o):
 				owners = withoutOwner(o, ref.UID)
 			default:
 				continue

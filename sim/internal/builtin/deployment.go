@@ -30,14 +30,26 @@ func deploymentController() *loop.Controller {
 		For: object.ResourceOf[appsv1.Deployment](), Owns: []schema.GroupResource{object.ResourceOf[appsv1.ReplicaSet]()},
 		Watches: []loop.Watch{
 			adopters[appsv1.Deployment, appsv1.ReplicaSet](func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }),
-			loop.Watching[corev1.Pod](func(cluster object.Reader, pod *object.Object) []loop.Key {
-				// The Recreate strategy waits for the old pods to be gone, which no ReplicaSet reports.
-				return loop.KeysOf(cluster, pod.Namespace, func(d *appsv1.Deployment) bool {
-					return d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType && object.Selects(d.Spec.Selector, pod.Labels)
-				})
-			}),
+			loop.Watching[corev1.Pod](recreating),
 		},
 	}
+}
+
+// recreating wakes a pod's Deployment if its strategy is Recreate. That waits for the old pods to be gone, which no ReplicaSet reports.
+func recreating(cluster object.Reader, pod *object.Object) []loop.Key {
+	ref := pod.Controller()
+	if ref == nil {
+		return nil
+	}
+	rs := cluster.Get(object.ResourceOf[appsv1.ReplicaSet](), pod.Namespace, ref.Name)
+	if rs == nil || rs.Controller() == nil {
+		return nil
+	}
+	d := object.Get[appsv1.Deployment](cluster, pod.Namespace, rs.Controller().Name)
+	if d == nil || d.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType {
+		return nil
+	}
+	return []loop.Key{{Namespace: d.Namespace, Name: d.Name}}
 }
 
 // rollout is one pass over a Deployment and its ReplicaSets.

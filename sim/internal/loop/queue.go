@@ -20,6 +20,8 @@ const (
 	// A script costs more, and is more likely to be wrong, so it gets fewer runs and a longer wait.
 	maxScriptedRuns = 20
 	restlessDelay   = 10 * time.Second
+	// shrinkAfter is how many items, at the least, run between two shrinkings.
+	shrinkAfter = 16
 )
 
 // item is one key for one running controller.
@@ -47,6 +49,8 @@ type queue struct {
 	// errors holds why an item's last pass failed, and deeds the latest command to have led to its being queued.
 	errors map[item]string
 	deeds  map[item]*object.Deed
+	// taken counts the items that have run since the maps last shrank.
+	taken int
 }
 
 func newQueue() queue {
@@ -57,11 +61,15 @@ func newQueue() queue {
 }
 
 func (q *queue) clone() queue {
-	return queue{slices.Clone(q.due), compact(q.isDue), compact(q.timers), compact(q.failures), compact(q.runs), compact(q.errors), compact(q.deeds)}
+	return queue{slices.Clone(q.due), maps.Clone(q.isDue), maps.Clone(q.timers), maps.Clone(q.failures), maps.Clone(q.runs), maps.Clone(q.errors), maps.Clone(q.deeds), q.taken}
 }
 
-// compact copies a map. Unlike maps.Clone, it leaves out the room that was once needed.
-func compact[K comparable, V any](m map[K]V) map[K]V { return maps.Collect(maps.All(m)) }
+// shrink drops the room that the maps once needed, which each clone would have too.
+func (q *queue) shrink() {
+	q.isDue, q.timers, q.failures, q.errors, q.deeds, q.taken = tight(q.isDue), tight(q.timers), tight(q.failures), tight(q.errors), tight(q.deeds), 0
+}
+
+func tight[V any](m map[item]V) map[item]V { return maps.Collect(maps.All(m)) }
 
 // add queues an item once, however many changes ask for it.
 func (q *queue) add(it item, deed *object.Deed) {
@@ -84,6 +92,9 @@ func (q *queue) take(i int) item {
 	delete(q.isDue, it)
 	delete(q.timers, it)
 	q.runs[it]++
+	if q.taken++; q.taken > max(shrinkAfter, len(q.due)+len(q.timers)) {
+		q.shrink()
+	}
 	return it
 }
 

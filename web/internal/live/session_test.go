@@ -80,6 +80,8 @@ func (*slowRun) Do(play.Intent) error {
 	return nil
 }
 
+func (r *slowRun) Accept(intent play.Intent) (func(), error) { return nil, r.Do(intent) }
+
 func TestALearnerWhoNeverStopsIsSlowedOnlyWhileThereIsACrowd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		shared := newTurns()

@@ -53,7 +53,7 @@ func TestAnyFolderNameWillDo(t *testing.T) {
 func TestAFullDiskKeepsTheLastSave(t *testing.T) {
 	s := opened(t, t.TempDir())
 	must(t, s.Save("ada", "l", at("a", 1), []byte("old")))
-	must(t, s.read(do(`PRAGMA max_page_count = 1`), nil, new(int)))
+	must(t, s.db.QueryRowContext(t.Context(), `PRAGMA max_page_count = 1`).Scan(new(int)))
 	big := make([]byte, 1<<20)
 	_, _ = rand.Read(big)
 	if err := s.Save("ada", "l", at("b", 2), big); err == nil || Cause(err) != "the disk is full" {
