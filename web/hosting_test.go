@@ -202,7 +202,7 @@ func TestAPageThatWakesIntoAFullLabIsToldSo(t *testing.T) {
 	for s.learners.Count() > 0 {
 		s.dropIdle(0)
 	}
-	newVisitor(t, ada.site).inPlayground()
+	newVisitor(t, ada.site).inPlayground().enter("true")
 	_, _, err := ada.connectTo(play.PlaygroundID, "play").Read(t.Context())
 	has(t, fmt.Sprint(err), "The lab is full")
 }

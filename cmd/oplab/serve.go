@@ -62,7 +62,7 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 		home = strings.TrimSuffix(options.URL, "/") + "/"
 		greeting += fmt.Sprintf("Others reach it at %s\n", home)
 	}
-	if options.TeacherKey == "" && (!options.Addr.IP.IsLoopback() || options.URL != "") {
+	if options.TeacherKey == "" && options.Kiosk == nil && (!options.Addr.IP.IsLoopback() || options.URL != "") {
 		options.TeacherKey = strings.ToLower(rand.Text()[:12])
 		greeting += fmt.Sprintf("To teach a class, open %steach and give the key %s\n", home, options.TeacherKey)
 	}

@@ -72,7 +72,9 @@ func (f *serveFlags) options() (options web.Options, err error) {
 	switch given := f.Changed; {
 	case options.Data == "" || isURL && scheme != "postgres" && scheme != "postgresql":
 		return options, errors.New("--data takes a folder, or a URL that starts with postgres://")
-	case isURL && options.TeacherKey == "":
+	case f.isKiosk && options.TeacherKey != "":
+		return options, errors.New("a kiosk holds no classes, so it takes no --teacher-key")
+	case isURL && options.TeacherKey == "" && !f.isKiosk:
 		return options, errors.New("replicas must agree on the key that creating a class takes: give each the same --teacher-key")
 	case !isURL && options.PeerAddr != "":
 		return options, errors.New("--peer-addr needs --data postgres://…")

@@ -133,6 +133,7 @@ func TestAServerThatOthersReachTakesATeacherKey(t *testing.T) {
 func TestServingFlagsSayWhatIsWrong(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--kiosk-idle=5s":                        "need --kiosk",
+		"--kiosk|--teacher-key=k":                "holds no classes",
 		"--kiosk|--kiosk-idle=0s":                "takes a time",
 		"--kiosk|--kiosk-lessons=tour, nowhere":  `no lesson called "nowhere"`,
 		"--embed-origins=":                       "at least one site",
