@@ -6,9 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/pprof"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -92,18 +89,6 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 	go func() { failed <- public.serve(site) }()
 	defer public.close() // Requests end before the site saves.
 	return attend(cmd, site, own, failed)
-}
-
-// tuneRuntime prepares for a crowd, except where the environment has its own settings.
-func tuneRuntime() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200) // A crowd runs out of cores long before memory.
-	}
-	if os.Getenv("GOMAXPROCS") == "" {
-		// Go has no priorities. Clusters get half of the threads, so an action finds one free, and the kernel lets it in.
-		runtime.SetDefaultGOMAXPROCS()
-		runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
-	}
 }
 
 // attend reloads a teacher's lessons until the server fails or is told to stop.

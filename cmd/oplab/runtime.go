@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+)
+
+// tuneRuntime prepares for a crowd, except where the environment has its own settings.
+var tuneRuntime = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		paceCollector(struct{}{})
+	}
+	if os.Getenv("GOMAXPROCS") == "" {
+		// Go has no priorities. Clusters get half of the threads, so an action finds one free, and the kernel lets it in.
+		runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
+	}
+})
+
+// spareHeap is how much garbage may gather between two collections. A crowd runs out of cores before memory.
+const spareHeap = 1 << 30
+
+// gcPercent allows that much, but no less than Go's default and no more than twice that.
+func gcPercent(live uint64) int { return int(min(max(100*spareHeap/max(live, 1), 100), 200)) }
+
+// paceCollector sets the pace for the next collection, and runs again after it.
+func paceCollector(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(gcPercent(live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*int), paceCollector, struct{}{})
+}
