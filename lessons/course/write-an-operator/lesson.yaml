@@ -187,7 +187,8 @@ steps:
 
       ```
       var t FlightTicket
-      if err := r.Get(ctx, req.NamespacedName, &t); err != nil {
+      err := r.Get(ctx, req.NamespacedName, &t)
+      if err != nil {
         return ctrl.Result{}, client.IgnoreNotFound(err)
       }
       if !t.DeletionTimestamp.IsZero() {
