@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"oplab/internal/play"
 )
 
@@ -40,5 +42,22 @@ func TestAnAcceptedLineShowsAsRunningAndThenDoesWhatItWouldHave(t *testing.T) {
 	}
 	if held == 0 {
 		t.Error("no step has a line")
+	}
+}
+
+func TestAnAcceptedContinueRunsTheNextSetUpLater(t *testing.T) {
+	p := loadAndOpen(t, `title: Two
+steps:
+  - {id: one, phase: try, title: T, text: T}
+  - {id: two, phase: try, title: T, text: T, setup: kubectl create configmap ready}
+`)
+	start, err := p.Accept(play.Intent{Do: play.Continue, Step: "one"})
+	if err != nil || start == nil || !p.progress.Leaving || p.index != 0 || p.activity() != p.pristine {
+		t.Fatalf("got %v at step %d, with %+v", err, p.index, p.progress)
+	}
+	start()
+	start()
+	if p.progress.Leaving || p.index != 1 || p.view().Get(corev1.Resource("configmaps"), "default", "ready") == nil {
+		t.Errorf("it is at step %d, with %+v", p.index, p.progress)
 	}
 }

@@ -35,24 +35,6 @@ func (r *run) Do(intent play.Intent) error {
 	return nil
 }
 
-func (r *run) Accept(intent play.Intent) (start func(), err error) {
-	r.accepting = true
-	defer func() { r.accepting = false }()
-	err = r.Do(intent)
-	i := slices.IndexFunc(r.commands, func(c *command) bool { return c.unstarted })
-	if i < 0 {
-		return nil, err
-	}
-	c := r.commands[i]
-	return func() {
-		if c.unstarted && slices.Contains(r.commands, c) {
-			r.resume(c)
-			r.carryOn()
-			r.judge()
-		}
-	}, err
-}
-
 func (r *run) dispatch(intent play.Intent) error {
 	switch intent.Do {
 	case play.Open:

@@ -112,7 +112,7 @@ func (r *run) goOn() error {
 	if err != nil {
 		return err
 	}
-	own := !next.Fresh && next.From.Empty() && next.Case == nil
+	own := next.keepsCluster()
 	if r.Close(); own {
 		if _, err := r.lesson.setUpStep(r.cluster, start.made, next.Step); err != nil {
 			slog.Debug("a set-up failed on a learner's cluster, so the step starts afresh", "error", err)

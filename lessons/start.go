@@ -40,6 +40,9 @@ func (f *form) caseID() string {
 	return f.Case.ID.Value
 }
 
+// keepsCluster reports whether a learner who has finished the step before brings their own cluster.
+func (f *form) keepsCluster() bool { return !f.Fresh && f.From.Empty() && f.Case == nil }
+
 // newClusters returns a function that gives the same new cluster each time.
 func newClusters(seed uint64) func() *sim.Snapshot {
 	return sync.OnceValue(func() *sim.Snapshot { return sim.New(sim.Options{Seed: seed}).Snapshot() })

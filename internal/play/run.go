@@ -15,8 +15,8 @@ var ErrUnreadable = errors.New("the saved lesson cannot be read")
 type Run interface {
 	// Do carries out an intent. An error is a sentence for the learner, and means that nothing changed.
 	Do(Intent) error
-	// Accept is Do in two halves, so that a frame can be drawn in between. If the intent runs a line of the step,
-	// that shows as running, and does nothing until start is called. Otherwise start is nil.
+	// Accept is Do in two halves, so that a frame can be drawn in between. If the intent runs a line of the step, or
+	// the next one's set-up, that shows as under way, and does nothing until start is called. Otherwise start is nil.
 	Accept(Intent) (start func(), err error)
 	// Screen is valid until the next call of another method.
 	Screen() Screen

@@ -63,8 +63,10 @@ func (a Announcement) Since(seq int) string {
 type Progress struct {
 	Done bool
 	// Busy is true while a button, the cards, a prediction or the solution is running.
-	Busy  bool
-	Hints int
+	Busy bool
+	// Leaving is true while the next step's set-up waits to run.
+	Leaving bool
+	Hints   int
 	// Coach is the note, feedback or closing words that apply now, or nil.
 	Coach *Prose
 	Goals []GoalState

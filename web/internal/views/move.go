@@ -46,6 +46,8 @@ func (p Page) isVoting() bool { return p.Seat != nil && p.Seat.Pace.Mode == clas
 func (p Page) ownMove() move {
 	step := p.Step
 	switch {
+	case p.Leaving:
+		return move{label: "Preparing…", disabled: true}
 	case p.Timeline.InPast() && !p.Done:
 		return move{label: "Back to now", icon: "play", do: play.Rewind}
 	case p.Clock.Paused && (p.Clock.Awaited || p.Busy && !p.Done):
