@@ -14,7 +14,7 @@ const (
 	// longestTurn is when a turn stops counting. By then it is most likely waiting, for a lock, a script or the disk.
 	longestTurn = 100 * time.Millisecond
 	// credit is how much work a session that has been quiet gets ahead of the busy ones. It covers an everyday change.
-	credit = 100 * time.Millisecond
+	credit = 50 * time.Millisecond
 	// lateAfter is the wait that a learner can notice.
 	lateAfter = 100 * time.Millisecond
 )
@@ -25,7 +25,8 @@ const crowd = 2 * maxWatchers
 // turns queues all the work of sessions but the answer to an action, which therefore always finds a thread free.
 // On a server that has too much to do, the busiest clusters run slower, and pages still answer. A nil one never waits.
 //
-// What a learner is waiting for goes first. The rest is start-time fair queueing.
+// What a learner is waiting for goes first. Of the other turns, half go by start-time fair queueing, which favours
+// quiet clusters. Half go to whoever has waited longest, or a stream of newcomers would leave the busy ones none.
 type turns struct {
 	pages atomic.Int64
 
@@ -33,13 +34,16 @@ type turns struct {
 	free    int
 	waiting []*ticket
 	// served is the highest place to have had a turn.
-	served   time.Duration
-	queueing Queueing
+	served time.Duration
+	// oldestNext is true if the next turn goes by age.
+	oldestNext bool
+	queueing   Queueing
 }
 
 // ticket is a place in the queue. The lowest goes first.
 type ticket struct {
 	place   time.Duration
+	asked   time.Time
 	granted chan struct{}
 }
 
@@ -62,14 +66,14 @@ func (t *turns) inOrder(s *share) (end func()) {
 	if t == nil {
 		return func() {}
 	}
-	asked, mine := time.Now(), &ticket{granted: make(chan struct{})}
+	mine := &ticket{asked: time.Now(), granted: make(chan struct{})}
 	t.change(func() {
 		s.place = max(s.place, t.served-credit)
 		mine.place = s.place
 		t.join(mine)
 	})
 	<-mine.granted
-	waited := time.Since(asked)
+	waited := time.Since(mine.asked)
 	return t.hold(func(took time.Duration) {
 		s.place += took
 		t.queueing.Turns++
@@ -84,7 +88,7 @@ func (t *turns) ahead(hurry Bell) (end func()) {
 	if !t.crowded() {
 		return func() {}
 	}
-	mine := &ticket{front, make(chan struct{})}
+	mine := &ticket{place: front, granted: make(chan struct{})}
 	t.change(func() { t.join(mine) })
 	select {
 	case <-mine.granted:
@@ -129,10 +133,23 @@ func (t *turns) hold(charge func(took time.Duration)) (end func()) {
 func (t *turns) change(edit func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for edit(); t.free > 0 && len(t.waiting) > 0; t.waiting = t.waiting[1:] {
-		t.free, t.served = t.free-1, max(t.served, t.waiting[0].place)
-		close(t.waiting[0].granted)
+	for edit(); t.free > 0 && len(t.waiting) > 0; t.free-- {
+		next := t.next()
+		t.waiting = slices.DeleteFunc(t.waiting, func(other *ticket) bool { return other == next })
+		close(next.granted)
 	}
+}
+
+func (t *turns) next() *ticket {
+	lowest := t.waiting[0]
+	if lowest.place == front {
+		return lowest
+	}
+	if t.oldestNext = !t.oldestNext; !t.oldestNext {
+		return slices.MinFunc(t.waiting, func(a, b *ticket) int { return a.asked.Compare(b.asked) })
+	}
+	t.served = max(t.served, lowest.place)
+	return lowest
 }
 
 // behind reports whether a crowd has every turn taken.

@@ -38,14 +38,37 @@ func TestAQuietClusterAndAWaitingLearnerGoBeforeBusyClusters(t *testing.T) {
 		quiet := new(share)
 		for name, take := range map[string]func() func(){"a quiet cluster": func() func() { return shared.inOrder(quiet) }, "a learner": func() func() { return shared.ahead(nil) }} {
 			asked := time.Now()
-			if take()(); time.Since(asked) > turn {
+			if take()(); time.Since(asked) > 2*turn {
 				t.Errorf("%s waited %v", name, time.Since(asked))
 			}
 		}
 		all.Wait()
-		if slices.Max(turnsOf)-slices.Min(turnsOf) > 2 || shared.queueing.Late < shared.queueing.Turns*9/10 {
+		if slices.Max(turnsOf)-slices.Min(turnsOf) > 10 || shared.queueing.Late < shared.queueing.Turns*9/10 {
 			t.Errorf("the busy clusters had %v turns, counted as %+v", turnsOf, shared.queueing)
 		}
+	})
+}
+
+func TestNewcomersCannotStarveABusyCluster(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const turn, newcomers = 10 * time.Millisecond, 5
+		shared, until := oneTurnForACrowd(), time.Now().Add(time.Minute)
+		var all sync.WaitGroup
+		for range newcomers {
+			all.Go(func() {
+				for time.Now().Before(until) {
+					end := shared.inOrder(new(share))
+					time.Sleep(turn)
+					end()
+				}
+			})
+		}
+		time.Sleep(time.Second)
+		asked := time.Now()
+		if shared.inOrder(&share{place: time.Hour})(); time.Since(asked) > 2*(newcomers+1)*turn {
+			t.Errorf("it waited %v", time.Since(asked))
+		}
+		all.Wait()
 	})
 }
 
