@@ -37,7 +37,7 @@ func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Req
 		err = cmp.Or(err, error(errNoSuchPath))
 	case (path == "api" || path == "apis") && strings.Contains(r.Header.Get("Accept"), discovery.AcceptV2):
 		w.Header().Set("Content-Type", discovery.AcceptV2)
-		_, _ = w.Write(aggregatedIn(cluster)[path])
+		_, _ = w.Write(aggregatedAt(cluster, path))
 		return
 	default:
 		document, err = listing(discoverable(cluster), path)
@@ -53,22 +53,21 @@ func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Req
 // documents holds aggregated discovery by path. Every command asks for it.
 type documents map[string][]byte
 
-func aggregatedIn(cluster *registry.Backend) documents {
+func aggregatedAt(cluster *registry.Backend, path string) []byte {
 	if len(extensions(cluster)) > 0 {
-		return documentsOf(discoverable(cluster))
+		return documentOf(discoverable(cluster), path)
 	}
-	return *store.Summarize(cluster.Tree, store.Definitions, func(store.Tree) documents { return documentsOf(discoverable(cluster)) })
+	return (*store.Summarize(cluster.Tree, store.Definitions, func(store.Tree) documents {
+		resources := discoverable(cluster)
+		return documents{"api": documentOf(resources, "api"), "apis": documentOf(resources, "apis")}
+	}))[path]
 }
 
-func documentsOf(resources []*registry.Resource) documents {
-	all := documents{}
-	for _, path := range []string{"api", "apis"} {
-		data, _ := json.Marshal(apidiscoveryv2.APIGroupDiscoveryList{ // Every API type has a JSON form.
-			TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"}, Items: groups(resources, path == "api"),
-		})
-		all[path] = append(data, '\n')
-	}
-	return all
+func documentOf(resources []*registry.Resource, path string) []byte {
+	data, _ := json.Marshal(apidiscoveryv2.APIGroupDiscoveryList{ // Every API type has a JSON form.
+		TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"}, Items: groups(resources, path == "api"),
+	})
+	return append(data, '\n')
 }
 
 // groups arranges the core group, or all the others, with each one's preferred version first.

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"strings"
 
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -27,7 +28,9 @@ type Tree struct {
 const root = "/registry/"
 
 // Prefix returns the start of every key of a resource.
-func Prefix(resource schema.GroupResource) string { return root + resource.String() }
+func Prefix(resource schema.GroupResource) string {
+	return strings.TrimSuffix(Key(resource, "", ""), "/")
+}
 
 // Key returns where an object is stored.
 func Key(resource schema.GroupResource, namespace, name string) string {

@@ -34,16 +34,21 @@ func (s *Session) catchUp() {
 	s.since = now
 }
 
+// nextTick is the run's Next, at the learner's speed.
+func (s *Session) nextTick() (wait time.Duration, busy bool) {
+	wait, busy = s.run.Next()
+	return time.Duration(float64(wait) / Speeds[s.clock.Speed]), busy
+}
+
 // schedule keeps a timer that is already due sooner, so that a stream of intents cannot hold the cluster still.
 func (s *Session) schedule() {
 	s.lab.setPace()
-	wait, busy := s.run.Next()
+	wait, busy := s.nextTick()
 	s.stepping = s.stepping && busy
 	if !busy || !s.running() || s.unstarted != nil {
 		s.stopTimer()
 		return
 	}
-	wait = time.Duration(float64(wait) / Speeds[s.clock.Speed])
 	if s.stepping {
 		wait = min(wait, time.Second)
 	}
@@ -83,8 +88,8 @@ func (s *Session) tick(due time.Time) {
 // makeUp plays what came due while a tick waited for its turn. A busy server then shows fewer frames, and not a slower cluster.
 func (s *Session) makeUp(late time.Duration) {
 	for !s.clock.Paused && !s.clock.Awaited && s.turns.crowded() && time.Since(s.since) < longestMakeUp {
-		wait, busy := s.run.Next()
-		if late -= time.Duration(float64(wait) / Speeds[s.clock.Speed]); !busy || late < 0 {
+		wait, busy := s.nextTick()
+		if late -= wait; !busy || late < 0 {
 			return
 		}
 		s.run.Tick()
