@@ -17,7 +17,10 @@ import (
 type Place struct {
 	Step             string
 	Finished, Missed map[string]bool
-	Visited          time.Time
+	// Visited is when the learner last changed something in the lesson.
+	Visited time.Time
+	// Worked is false while the learner has only looked at the lesson. Once it has been saved as true, it stays true.
+	Worked bool
 }
 
 // Places returns a learner's place in each lesson that they have begun.
@@ -29,7 +32,7 @@ func (s *Store) Places(learner string) (map[string]Place, error) {
 	err := s.read(do(`SELECT lesson, lessons.step, saved, coalesce(steps.step, ''), coalesce(finished, false), coalesce(missed, false)
 		FROM lessons LEFT JOIN steps USING (learner, lesson) WHERE learner = $1`, learner), func() {
 		if _, seen := places[lesson]; !seen {
-			places[lesson] = Place{at, map[string]bool{}, map[string]bool{}, time.UnixMilli(saved)}
+			places[lesson] = Place{at, map[string]bool{}, map[string]bool{}, time.UnixMilli(saved), true}
 		}
 		if finished {
 			places[lesson].Finished[step] = true

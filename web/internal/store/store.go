@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/pressly/goose/v3"
@@ -32,6 +33,8 @@ type Store struct {
 	failedWrites  atomic.Int64
 	// replica is the id that this process has registered under, if any.
 	replica atomic.Pointer[string]
+	// addresses holds the network address of each learner who has been noted.
+	addresses sync.Map
 }
 
 // IsShared reports whether a source names a PostgreSQL database, and not a folder.
@@ -99,3 +102,6 @@ func (s *Store) FailedWrites() int64 { return s.failedWrites.Load() }
 
 // Close waits for what is being written.
 func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.db.Close()) }
+
+// NoteAddress says from which network address a learner works. It does no I/O.
+func (s *Store) NoteAddress(learner, address string) { s.addresses.Store(learner, address) }
