@@ -24,6 +24,12 @@ func (b *browser) holdOn(line string) {
 	b.click("#hold")
 }
 
+// answers replies to every question that the page asks from now on, and keeps the questions in window.questions.
+func (b *browser) answers(yes bool) {
+	b.t.Helper()
+	evaluate[bool](b, "window.questions = []; window.confirm = text => { questions.push(text); return %t }; true", yes)
+}
+
 func TestATeacherAndThreeLearners(t *testing.T) {
 	console, axe, data := launch(t, 1440, 900, false), readAxe(t), t.TempDir()
 	builtin, err := course()
@@ -95,6 +101,7 @@ func TestATeacherAndThreeLearners(t *testing.T) {
 	console.sees("#headway", "1 of 3 are done")
 	ada.audit(axe, "held")
 	console.click("#fault-nodes")
+	console.answers(true)
 	console.click("#break")
 	console.sees("#notice", "Broke 3 clusters.")
 	for _, b := range everyone {
@@ -114,6 +121,7 @@ func TestATeacherAndThreeLearners(t *testing.T) {
 
 	// They vote, and the server restarts in the middle of it.
 	console.click("#onward")
+	console.sees("#held-step option:checked", "1.1, step 5")
 	ada.tap("#option-built-in")
 	ada.counts("#option-built-in input:checked", 1)
 	ada.counts("#teachers-note", 0)
@@ -162,4 +170,41 @@ func TestATeacherAndThreeLearners(t *testing.T) {
 	}
 	console.do(chromedp.EmulateViewport(390, 780))
 	console.audit(axe, "console-phone")
+}
+
+func TestTheConsoleAsksBeforeItEndsAnExam(t *testing.T) {
+	console, axe := launch(t, 1366, 768, false), readAxe(t)
+	c := newVisitor(t, listen(t, newLabServer(t))).teach("lesson=sampler")
+	ada, ben := c.admits("Ada"), c.admits("Ben")
+	link := find(t, c.get(c.console).body, `/teach/\w+/link/\w+`)
+	console.do(chromedp.Navigate(named(c.site, "room") + link))
+	console.do(chromedp.Navigate(named(c.site, "room") + "/teach"))
+	console.audit(axe, "teach-again")
+	console.click("#taught a")
+	console.click("#exam")
+	console.sees("#pace", "The exam is set")
+	ada.startsExam("a").handIn()
+	must(t, ben.startsExam("a", "b").CloseNow())
+	console.sees("#headway", "1 of 2 have handed in")
+
+	console.answers(false)
+	console.click("#roam")
+	console.until(`questions.length === 1 && questions[0].includes("Still working: Ben.")`)
+	console.click("#hold")
+	console.until(`questions.length === 2`)
+	c.wantRows("Ada|0|0|0|25|0", "Ben|0|0|0||0")
+	console.answers(true)
+	console.click("#roam")
+	console.sees("#scores", "50%")
+
+	console.sees("#exam", "Set another exam")
+	console.click("#exam")
+	console.sees("#scores", "Exam 2")
+	ben.startsExam()
+	console.sees("#scores", "Working")
+	console.audit(axe, "console-scores")
+	console.do(chromedp.EmulateViewport(360, 740))
+	console.audit(axe, "console-scores-phone")
+	console.do(chromedp.Navigate(named(c.site, "room") + "/teach"))
+	console.audit(axe, "teach-again-phone")
 }

@@ -16,7 +16,6 @@ import (
 
 	"oplab/internal/play"
 	"oplab/web/internal/class"
-	"oplab/web/internal/live"
 )
 
 // teacher is a visitor who has created a class.
@@ -40,10 +39,13 @@ func (v visitor) teach(form string) teacher {
 	return teacher{v, page.Request.URL.Path, find(v.t, page.body, `id="class-code">([^<]+)`)}
 }
 
-// order returns what the teacher is told.
+// order says yes to any question, and returns what the teacher is told.
 func (c teacher) order(form string) string {
 	c.t.Helper()
 	got := c.post(c.console, form)
+	if asked := got.Header.Get(confirmHeader); asked != "" {
+		got = c.post(c.console, form+"&confirmed="+asked)
+	}
 	if got.StatusCode != http.StatusOK {
 		c.t.Fatalf("%s: %s %s", form, got.Status, got.body)
 	}
@@ -152,20 +154,6 @@ func TestALearnerCanDoNothingOfTheTeachers(t *testing.T) {
 	has(t, s.enter("kubectl get configmaps; cat notes.txt"), "flag", "!bens", "!private")
 	has(t, ada.get("/lessons/sampler").body+ada.get("/class").body, "!Ben", "!"+id)
 	has(t, ada.get("/continue/"+id+"/sampler/look-up").body, "!bens")
-}
-
-func TestGuessingIsLimited(t *testing.T) {
-	c := samplerClass(t)
-	v, tries := newVisitor(t, c.site), 0
-	for ; v.join("AAA 111", "Eve").StatusCode == http.StatusForbidden; tries++ {
-		if tries > 2*maxGuesses {
-			t.Fatal("there is no limit")
-		}
-	}
-	has(t, v.join("AAA 111", "Eve").body, "Your address has made")
-	if tries < maxGuesses {
-		t.Errorf("only %d tries were allowed", tries)
-	}
 }
 
 func TestCreatingAClassTakesTheKey(t *testing.T) {
@@ -374,33 +362,4 @@ func TestAClassEndsWhenItIsDeletedOrExpires(t *testing.T) {
 	has(t, v.get(kept.console).body, kept.code)
 	has(t, ben.get("/").body, "Fly a kite")
 	tamper(t, data, `CREATE TABLE proof (n CHECK (n = 0)); INSERT INTO proof SELECT count(*) FROM members`)
-}
-
-func TestEveryDrillBreaksWhatItSays(t *testing.T) {
-	server := newServer(t)
-	c := newVisitor(t, listen(t, server)).teach("lesson=" + play.PlaygroundID)
-	const cnpg = "https://oplab.example/cloudnative-pg/"
-	const operator = "kubectl rollout status deployment/cnpg-controller-manager -n cnpg-system"
-	drills := map[string]struct{ look, symptom, repair string }{
-		"pods":        {"kubectl wait --for=delete pod/lone; kubectl get pod lone", "NotFound", "true"},
-		"nodes":       {"sleep 5; kubectl get pods", "Pending", "kubectl uncordon dev-worker dev-worker2"},
-		"operators":   {"sleep 5; kubectl get deployments -n cnpg-system", "0/0", "kubectl scale deployment --all -n cnpg-system --replicas=1"},
-		"permissions": {"kubectl apply -f " + cnpg + "sample.yaml; sleep 10; kubectl logs -n cnpg-system deployment/cnpg-controller-manager", "forbidden", "kubectl apply -f " + cnpg + "operator.yaml"},
-	}
-	for _, drill := range server.course.Load().Drills {
-		v := c.admits(drill.ID)
-		s, want := v.inPlayground(), drills[drill.ID]
-		// An operator that starts before its webhooks exist does not give them its authority, so the clock waits.
-		s.send(live.Pause, "")
-		s.enter("kubectl apply -f " + cnpg + "crds.yaml -f " + cnpg + "operator.yaml")
-		s.send(live.Speed, flatOut)
-		s.send(live.Resume, "")
-		s.enter("kubectl create deployment web --image=nginx; kubectl run lone --image=nginx; sleep 60; " + operator)
-		has(t, drill.ID+": "+c.order("do=drill&fault="+drill.ID), "Broke 1 cluster.")
-		if output := s.enter(want.look); want.symptom == "" || !strings.Contains(output, want.symptom) {
-			t.Errorf("after %s:\n%s", drill.ID, output)
-		}
-		has(t, s.enter(want.repair+" && kubectl rollout status deployment/web && "+operator+" && kubectl get clusterrolebinding cluster-admin && echo mended"), "mended")
-		v.post("/class/leave", "")
-	}
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"errors"
-	"log/slog"
 	"slices"
 
 	"oplab/internal/play"
@@ -16,7 +15,7 @@ type classroom struct {
 	site
 	class   *class.Class
 	learner string
-	// chosenIn is the serial of the latest vote to have become the learner's own prediction.
+	// chosenIn is the latest round whose vote has become the learner's own prediction.
 	chosenIn int
 }
 
@@ -55,24 +54,29 @@ func (c *classroom) follow(t *tab) func() { return c.class.Attend(c.learner, t.b
 func (c *classroom) prepare(t *tab) string {
 	var at class.Position
 	var committed bool
-	var sitting play.Sitting
+	var sitting *play.Sitting
 	t.session.Show(func(screen play.Screen, _ live.Clock) {
 		at, committed = class.Position{Lesson: screen.Lesson.ID, Step: screen.Step.ID.Value, Done: screen.Done}, screen.Prediction != nil
 		if screen.Sitting != nil {
-			sitting = *screen.Sitting
+			sitting = new(*screen.Sitting)
 		}
 	})
+	var exam class.Exam
+	var counts bool
+	if sitting != nil {
+		exam, counts = c.class.RecordSitting(c.learner, sitting)
+	}
 	seat, elsewhere := c.seat(), c.detour(at.Lesson, at.Step)
 	switch {
 	case seat == nil || elsewhere != "":
 		return elsewhere
-	case at.Lesson == play.ExamID && sitting.Started.Before(seat.Pace.Since):
-		return views.PaceURL(seat.Pace) // It is a sitting of their own.
+	case sitting != nil && (!counts || exam.Serial != seat.Pace.Serial):
+		return views.PaceURL(seat.Pace) // It is not the sitting that the teacher has set.
 	// If one of these fails, another tab has moved the session, and this one is about to be drawn again.
 	case seat.Pace.Mode == class.Voting && committed:
 		_ = t.session.Do(play.Intent{Do: play.Reset, Step: at.Step})
-	case seat.Pace.Mode == class.Revealing && seat.Vote != "" && c.chosenIn != seat.Pace.Serial:
-		c.chosenIn = seat.Pace.Serial
+	case seat.Pace.Mode == class.Revealing && seat.Vote != "" && c.chosenIn != seat.Pace.Round:
+		c.chosenIn = seat.Pace.Round
 		_ = t.session.Do(play.Intent{Do: play.Choose, Step: at.Step, Item: seat.Vote})
 	}
 	t.session.Rest(t.bell, seat.Paused)
@@ -80,6 +84,9 @@ func (c *classroom) prepare(t *tab) string {
 	c.class.Report(c.learner, at)
 	return ""
 }
+
+// showsAnswer lists the intents that could show a learner the answer while the room votes.
+var showsAnswer = []string{play.Commit, play.Solve, play.Hint, play.Rewind, play.Branch}
 
 func (c *classroom) take(t *tab, m message) (bool, error) {
 	seat := c.seat()
@@ -90,6 +97,8 @@ func (c *classroom) take(t *tab, m message) (bool, error) {
 		return true, c.class.Tell(c.learner, class.Note{})
 	case seat.Paused:
 		return true, errors.New("Your teacher has paused the class.")
+	case t.session.InExam() && seat.Pace.Mode != class.Examining:
+		return true, errors.New("Your teacher has ended the exam.")
 	case seat.Pace.Held() && (m.Do == play.Continue || m.Do == play.Open):
 		return true, errors.New("Your teacher is keeping the class on this step.")
 	case seat.Pace.Mode != class.Voting:
@@ -99,36 +108,9 @@ func (c *classroom) take(t *tab, m message) (bool, error) {
 		if step == nil || step.Predict == nil || m.Step != step.ID.Value || step.Predict.Option(m.Item) == nil {
 			return true, errors.New("That is not one of the answers in this vote.")
 		}
-		return true, c.class.Vote(c.learner, m.Item, step.Predict.Option(m.Item).Right)
-	case m.Do == play.Commit || m.Do == play.Solve || m.Do == play.Hint:
+		return true, c.class.Vote(c.learner, seat.Pace.Round, m.Item, step.Predict.Option(m.Item).Right)
+	case slices.Contains(showsAnswer, m.Do):
 		return true, errors.New("The class will find out together.")
 	}
 	return false, nil
-}
-
-// setExam fits a learner's sitting to the class, and returns a page to go to instead, or "".
-// While the teacher has set the exam, an earlier sitting does not count. At other times, only a report can be seen.
-func (c *classroom) setExam(at *seat) string {
-	seat := c.seat()
-	switch {
-	case seat == nil:
-	case seat.Pace.Mode != class.Examining && (at.state == nil || at.running()):
-		return views.PaceURL(seat.Pace)
-	case at.state != nil && seat.Pace.Mode == class.Examining && at.state.Started.Before(seat.Pace.Since):
-		at.state, at.set = nil, &seat.Pace
-	default:
-		at.set = &seat.Pace
-		if err := mark(c.class, c.learner, *at); err != nil {
-			slog.Error("a score could not be saved", "error", err)
-		}
-	}
-	return ""
-}
-
-// mark notes the score of a sitting that the teacher set, once it is over.
-func mark(c *class.Class, learner string, at seat) error {
-	if pace := c.State().Pace; pace.Mode == class.Examining && at.state != nil && at.state.Over() && !at.state.Started.Before(pace.Since) {
-		return c.Mark(learner, at.state.Score())
-	}
-	return nil
 }

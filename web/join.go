@@ -2,7 +2,6 @@ package web
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 
@@ -14,33 +13,30 @@ import (
 )
 
 func (s *Server) routeJoin(r chi.Router) {
-	r.Get("/", s.visit(func(v *visit) error {
-		// The code in a QR code is only filled in, so this page tells nobody whether it is a real one.
-		return v.showAlone(http.StatusOK, views.Join(views.JoinForm{Code: v.field("code"), Seat: v.seat(), Left: v.r.URL.Query().Has("left")}))
-	}))
+	r.Use(s.noClassesOnKiosk)
+	r.Get("/", s.visit(s.serveJoin))
 	r.Post("/", s.classVisit(s.joinClass))
 }
 
 func (s *Server) routeClass(r chi.Router) {
+	r.Use(s.noClassesOnKiosk)
 	r.Get("/", s.inClass(s.serveClassHome))
 	r.Get("/live", s.visit(s.followClass))
-	r.Post("/leave", s.inClass(func(v *visit, room *classroom) error {
-		if err := s.leave(v, room); err != nil {
-			return err
-		}
-		return v.goTo("/")
-	}))
+	r.Post("/leave", s.visit(s.leaveClass))
 }
 
-// guess counts a wrong secret against the visitor's address. Past the limit it refuses a right one too, or that would tell them apart.
-func (s *Server) guess(v *visit, right bool, ifWrong string) error {
-	if _, tried, _ := s.guesses.Status(v.address()); tried+1 > maxGuesses || !right && s.guesses.OnLimit(v.w, v.r, v.address()) {
-		return refusal{http.StatusTooManyRequests, fmt.Sprintf("Your address has made %d wrong tries in a minute, which is the limit. Try again shortly.", maxGuesses)}
-	}
-	if !right {
-		return refusal{http.StatusForbidden, ifWrong}
-	}
-	return nil
+// noClassesOnKiosk refuses every browser on a kiosk's server. That server has no teacher key, so anyone could create a class.
+func (s *Server) noClassesOnKiosk(next http.Handler) http.Handler {
+	refuse := s.as(anyone, func(*visit) error {
+		return refusal{http.StatusForbidden, "This server runs a kiosk, so it holds no classes."}
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.options.Kiosk != nil {
+			refuse(w, r)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // statusOf is for an error of package class, which is the visitor's to mend unless it is the database's.
@@ -54,24 +50,85 @@ func statusOf(err error) int {
 	return http.StatusUnprocessableEntity
 }
 
+func (v *visit) joinForm() views.JoinForm {
+	return views.JoinForm{Code: v.field("code"), Invitation: v.field("invitation"), Seat: v.seat()}
+}
+
+// serveJoin only fills in the code of a link, so it tells nobody whether that code is real.
+// It gives the browser its token now, so that a form which is sent twice makes one member.
+func (s *Server) serveJoin(v *visit) error {
+	if err := s.giveToken(v); err != nil {
+		return err
+	}
+	form := v.joinForm()
+	form.Left = v.r.URL.Query().Has("left")
+	return v.showAlone(http.StatusOK, views.Join(form))
+}
+
 func (s *Server) joinClass(v *visit) error {
-	form := views.JoinForm{Code: v.field("code"), Name: v.field("nickname")}
-	c := s.classes.ByCode(form.Code)
-	err := s.guess(v, c != nil, "No class has that code. Check it against the screen.")
+	form := v.joinForm()
+	form.Name = v.field("nickname")
+	c, err := s.classToJoin(v, form)
 	if err == nil {
-		err = s.giveToken(v)
-	}
-	if room, ok := v.venue.(*classroom); err == nil && ok && room.class != c {
-		err = s.leave(v, room)
-	}
-	if err == nil {
-		err = s.classes.Join(c, v.learner, form.Name)
+		err = s.enterClass(v, c, form.Name)
 	}
 	if err != nil {
 		form.Problem = err.Error()
 		return v.showAlone(statusOf(err), views.Join(form))
 	}
 	return v.goTo(views.PaceURL(c.State().Pace))
+}
+
+// enterClass moves a learner from the class that they are in, if any. If it fails, they stay there.
+func (s *Server) enterClass(v *visit, c *class.Class, nickname string) error {
+	if err := s.giveToken(v); err != nil {
+		return err
+	}
+	var results map[string]class.Result
+	if old := s.classes.Of(v.learner); old != nil && old != c {
+		working, err := s.stillWorking(v, old, v.learner)
+		if err != nil {
+			return err
+		}
+		if working {
+			return refusal{http.StatusConflict, "You are taking your class's exam. Hand it in before you join another class."}
+		}
+		if results, err = s.resultsOf(v.course, old.State(), v.learner); err != nil {
+			return err
+		}
+	}
+	if err := s.classes.Join(c, v.learner, nickname, results); err != nil {
+		return err
+	}
+	s.tellReplicas(c)
+	return nil
+}
+
+// tellReplicas waits until a class is saved, because the other replicas ask the database who is in a class.
+func (s *Server) tellReplicas(c *class.Class) {
+	if s.replica != nil {
+		_ = c.Save() // The class tries again, and its pages say that it is not saved.
+	}
+}
+
+// leaveClass hands in the class's exam as it stands, if the learner is taking it.
+func (s *Server) leaveClass(v *visit) error {
+	c := s.classes.Of(v.learner)
+	if c == nil {
+		return v.goTo("/")
+	}
+	if err := s.collectOwnExam(v, c, v.learner, true); err != nil {
+		return err
+	}
+	results, err := s.resultsOf(v.course, c.State(), v.learner)
+	if err != nil {
+		return err
+	}
+	if err := s.classes.Leave(c, v.learner, results); err != nil {
+		return refusal{statusOf(err), err.Error()}
+	}
+	s.tellReplicas(c)
+	return v.goTo("/")
 }
 
 func (s *Server) inClass(handle func(*visit, *classroom) error) http.HandlerFunc {
@@ -81,14 +138,6 @@ func (s *Server) inClass(handle func(*visit, *classroom) error) http.HandlerFunc
 		}
 		return handle(v, v.venue.(*classroom))
 	})
-}
-
-func (s *Server) leave(v *visit, room *classroom) error {
-	results, err := s.resultsOf(v.course, room.class.State(), v.learner)
-	if err != nil {
-		return err
-	}
-	return s.classes.Leave(room.class, v.learner, results)
 }
 
 func (s *Server) serveClassHome(v *visit, room *classroom) error {
@@ -123,7 +172,7 @@ func (s *Server) followClass(v *visit) error {
 			case seat.Pace.Serial != drawnAt && seat.Pace.Mode != class.Roaming:
 				return update{Load: views.PaceURL(seat.Pace)}
 			default:
-				return update{Fragments: page.changed(views.ClassBar(seat), views.ClassLessons(seat, journey))}
+				return update{Fragments: page.changed(views.ClassBar(seat), views.ClassLessons(seat, journey), views.LeaveClass(seat))}
 			}
 		}, func(message) error { return room.class.Tell(v.learner, class.Note{}) })
 	})

@@ -108,10 +108,10 @@ func (l lectern) followLook() error {
 			}
 		}
 		if watched == nil {
-			return update{Fragments: page.changed(views.Looking(room, p, nil))}
+			return update{Fragments: page.changed(room.LookFragments(p, nil)...)}
 		}
 		watched.Show(func(screen play.Screen, clock live.Clock) {
-			next.Fragments = page.changed(views.Looking(room, p, new(views.NewPage(screen, clock))))
+			next.Fragments = page.changed(room.LookFragments(p, new(views.NewPage(screen, clock)))...)
 		})
 		return next
 	})

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"log/slog"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"oplab/internal/play"
@@ -33,37 +35,77 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// serveResults gives each count a cell of its own, since a spreadsheet takes "3/8" for a date.
-func (l lectern) serveResults() error {
-	if err := l.markExams(false); err != nil {
-		return err
+// examColumns returns the class's exams. A class that has had none still has one column, which is empty.
+func examColumns(room class.Room) []class.Exam {
+	if len(room.Exams) == 0 {
+		return []class.Exam{{}}
 	}
+	return room.Exams
+}
+
+func resultHeadings(room class.Room, lessons []*play.Lesson) []string {
+	row := []string{"Nickname", "Joined (UTC)", "Votes", "Right votes", "Predictions missed"}
+	for i := range examColumns(room) {
+		row = append(row, views.ExamName(room, i)+" (%)")
+	}
+	for _, lesson := range lessons {
+		row = append(row, asText(fmt.Sprintf("Steps done of %d: %s %s", len(lesson.Steps), lesson.Number, lesson.Title)))
+	}
+	return row
+}
+
+// resultRow gives each count a cell of its own, since a spreadsheet takes "3/8" for a date.
+func (l lectern) resultRow(room class.Room, lessons []*play.Lesson, p class.Person) []string {
+	right := 0
+	for _, wasRight := range p.Answers {
+		right += oneIf(wasRight)
+	}
+	missed, steps := l.progressCells(room, lessons, p)
+	joined := p.Joined.UTC().Format("2006-01-02 15:04")
+	row := []string{asText(p.Name), joined, strconv.Itoa(len(p.Answers)), strconv.Itoa(right), missed}
+	for _, exam := range examColumns(room) {
+		row = append(row, scoreCell(p, exam))
+	}
+	return append(row, steps...)
+}
+
+// progressCells returns how many predictions a member has missed, and how many steps of each lesson they have done.
+// If the database cannot say, the cells say so. The votes and scores are in memory, and can still be exported.
+func (l lectern) progressCells(room class.Room, lessons []*play.Lesson, p class.Person) (missed string, steps []string) {
+	results := p.Results
+	if !p.Left {
+		var err error
+		if results, err = l.server.resultsOf(l.course, room.State, p.Learner); err != nil {
+			slog.Error("a learner's progress could not be exported", "class", room.ID, "member", p.ID, "error", err)
+			const unknown = "could not be read"
+			return unknown, slices.Repeat([]string{unknown}, len(lessons))
+		}
+	}
+	total := 0
+	for _, lesson := range lessons {
+		total += results[lesson.ID].Missed
+		steps = append(steps, strconv.Itoa(results[lesson.ID].Finished))
+	}
+	return strconv.Itoa(total), steps
+}
+
+func scoreCell(p class.Person, exam class.Exam) string {
+	if score := p.Attempts[exam.Serial].Score; score != nil {
+		return strconv.Itoa(*score)
+	}
+	if p.Unmarked(exam.Serial) && !exam.Ended.IsZero() {
+		return "not marked"
+	}
+	return ""
+}
+
+func (l lectern) serveResults() error {
+	l.server.collectExams(l.visit, l.class, awaited(l.class.Room()))
 	room := l.class.Room()
 	lessons := views.LessonsOf(l.course, room.Lessons)
-	rows := [][]string{{"Nickname", "Joined (UTC)", "Votes", "Right votes", "Predictions missed", "Exam (%)"}}
-	for _, lesson := range lessons {
-		rows[0] = append(rows[0], asText(fmt.Sprintf("Steps done of %d: %s %s", len(lesson.Steps), lesson.Number, lesson.Title)))
-	}
+	rows := [][]string{resultHeadings(room, lessons)}
 	for _, p := range room.People {
-		results, right, missed, score, steps := p.Results, 0, 0, "", []string{}
-		if !p.Left {
-			var err error
-			if results, err = l.server.resultsOf(l.course, room.State, p.Learner); err != nil {
-				return err
-			}
-		}
-		for _, wasRight := range p.Answers {
-			right += oneIf(wasRight)
-		}
-		for _, lesson := range lessons {
-			steps, missed = append(steps, strconv.Itoa(results[lesson.ID].Finished)), missed+results[lesson.ID].Missed
-		}
-		if p.Score != nil {
-			score = strconv.Itoa(*p.Score)
-		}
-		rows = append(rows, append([]string{
-			asText(p.Name), p.Joined.UTC().Format("2006-01-02 15:04"), strconv.Itoa(len(p.Answers)), strconv.Itoa(right), strconv.Itoa(missed), score,
-		}, steps...))
+		rows = append(rows, l.resultRow(room, lessons, p))
 	}
 
 	file := bytes.NewBufferString("\ufeff") // Without it, Excel does not take the file for UTF-8.

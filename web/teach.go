@@ -1,7 +1,6 @@
 package web
 
 import (
-	"crypto/subtle"
 	"net/http"
 	"slices"
 	"strings"
@@ -18,6 +17,9 @@ import (
 // teacherCookie holds a class's secret, for that class's pages alone. So their addresses can be shown on a projector.
 const teacherCookie = "oplab-teach"
 
+// Cookies with this prefix, which a class's id follows, hold the same secrets for /teach. That page lists the classes.
+const taughtCookiePrefix = "oplab-taught-"
+
 // lectern is a request from the teacher of a class.
 type lectern struct {
 	*visit
@@ -25,7 +27,8 @@ type lectern struct {
 }
 
 func (s *Server) routeTeach(r chi.Router) {
-	r.Get("/", s.visit(func(v *visit) error {
+	r.Use(s.noClassesOnKiosk)
+	r.Get("/", s.as(atClasses, func(v *visit) error {
 		return s.showNewClass(v, http.StatusOK, views.NewClassForm{Lessons: idsOf(v.course.Lessons())})
 	}))
 	r.Post("/", s.as(atClasses, s.createClass))
@@ -45,14 +48,30 @@ func atClasses(v *visit) error { return v.goToHolder(classesKey) }
 
 func (s *Server) showNewClass(v *visit, status int, form views.NewClassForm) error {
 	form.NeedsKey = s.options.TeacherKey != ""
-	return v.showAlone(status, views.NewClass(v.course, form))
+	return v.showAlone(status, views.NewClass(v.course, form, s.taughtBy(v)))
+}
+
+// taughtBy returns the classes whose secrets a browser holds.
+func (s *Server) taughtBy(v *visit) (rooms []class.Room) {
+	for _, cookie := range v.r.Cookies() {
+		id, isTaught := strings.CutPrefix(cookie.Name, taughtCookiePrefix)
+		if !isTaught {
+			continue
+		}
+		if c := s.classes.Taught(id, cookie.Value); c != nil {
+			rooms = append(rooms, c.Room())
+		} else {
+			v.setCookie(cookie.Name, "/teach", "", -1)
+		}
+	}
+	return rooms
 }
 
 func (s *Server) createClass(v *visit) error {
 	key, wanted := strings.TrimSpace(v.field("key")), strings.TrimSpace(s.options.TeacherKey)
 	form := views.NewClassForm{Lessons: v.chosenLessons(), Days: v.field("days")}
 	days, known := views.Lifetimes[form.Days]
-	err := s.guess(v, s.options.TeacherKey == "" || subtle.ConstantTimeCompare([]byte(key), []byte(wanted)) == 1,
+	err := s.guess(v, s.options.TeacherKey == "" || sameSecret(key, wanted),
 		"That is not the teacher key. The server prints it when it starts, unless it was given one.")
 	if err == nil && !known {
 		err = refusal{http.StatusUnprocessableEntity, "Choose how long to keep the class."}
@@ -113,6 +132,11 @@ func (l lectern) oversee(draw func(*stream, views.Room) update) error {
 }
 
 func (l lectern) serveConsole() error {
+	l.setCookie(taughtCookiePrefix+l.class.ID, "/teach", l.secret(teacherCookie), cookieLifetime)
+	outOfTime := l.class.Room().Where(func(p class.Person) bool {
+		return !p.Left && p.Attempt != nil && p.Attempt.Score == nil && !p.Attempt.Working()
+	})
+	l.server.collectExams(l.visit, l.class, outOfTime)
 	link := l.server.origin(l.visit) + views.ConsoleURL(l.class.ID) + "/link/" + l.secret(teacherCookie)
 	return l.show(views.Console(l.room(), l.server.reach(l.visit), link))
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,13 +31,14 @@ func (l lectern) act() error {
 func (l lectern) carryOut(action string) (said string, err error) {
 	switch action {
 	case "hold":
-		return "", l.hold(l.field("step"))
+		return l.hold(l.field("step"))
 	case "roam":
-		return "", l.send(class.Pace{})
+		return l.send(class.Pace{})
 	case "exam":
-		return "", l.setExam()
+		return l.setExam()
 	case "vote-again":
-		return "", l.voteAgain()
+		room := l.class.Room()
+		return "", l.changeFrom(room, func(s *class.State) error { return s.VoteAgain(room.Tally()) })
 	case "run":
 		return "", l.reveal()
 	case "pause", "lock", "names", "hide-votes":
@@ -49,36 +49,51 @@ func (l lectern) carryOut(action string) (said string, err error) {
 		return l.hint()
 	case "drill":
 		return l.drill()
-	case "rename", "remove":
+	case "rename":
 		p, err := l.member(l.field("member"))
 		if err != nil {
 			return "", err
 		}
-		if action == "rename" {
-			return "Renamed.", l.class.Rename(p.Learner, l.field("nickname"))
-		}
-		return p.Name + " is removed. Lock the class to keep them out.", l.server.classes.Remove(l.class, p.Learner)
+		return "Renamed.", l.class.Rename(p.Learner, l.field("nickname"))
+	case "remove":
+		return l.remove()
 	case "delete":
-		return "", l.server.classes.Delete(l.class)
+		return "", l.deleteClass()
 	}
 	return "", fmt.Errorf("There is no action called %.60q.", action)
 }
 
-// send changes the pace. That ends an exam.
-func (l lectern) send(pace class.Pace) error {
-	if err := l.markExams(true); err != nil {
-		return err
+// send changes the pace. If that ends an exam, it asks first.
+func (l lectern) send(pace class.Pace) (string, error) {
+	room := l.roomForQuestion()
+	if err := l.meantFor("pace", room.Pace.Serial); err != nil {
+		return "", err
 	}
-	return l.class.Change(func(s *class.State) error { s.Send(pace); return nil })
+	endsExam := room.Pace.Mode == class.Examining
+	if endsExam {
+		if err := l.confirm(room, views.EndExamQuestion(room)); err != nil {
+			return "", err
+		}
+	}
+	err := l.changeFrom(room, func(s *class.State) error {
+		s.Send(pace)
+		return nil
+	})
+	if err != nil || !endsExam {
+		return "", err
+	}
+	// The room has moved first, so everyone stops at the same moment, however long the marking takes.
+	l.server.collectExams(l.visit, l.class, awaited(room))
+	return strings.TrimSpace("The exam has ended. " + views.Unmarked(l.class.Room(), room.Pace.Serial)), nil
 }
 
 // hold takes LESSON/STEP. On a prediction, it opens a vote, unless learners would be shown different cases of it.
-func (l lectern) hold(at string) error {
+func (l lectern) hold(at string) (string, error) {
 	pace := class.Pace{Mode: class.Holding}
 	pace.Lesson, pace.Step, _ = strings.Cut(at, "/")
 	step := views.HeldStep(l.course, pace)
 	if step == nil || strings.HasPrefix(pace.Lesson, "_") {
-		return fmt.Errorf("There is no step called %.80q.", at)
+		return "", fmt.Errorf("There is no step called %.80q.", at)
 	}
 	if views.IsVote(step) {
 		pace.Mode = class.Voting
@@ -86,33 +101,51 @@ func (l lectern) hold(at string) error {
 	return l.send(pace)
 }
 
-func (l lectern) setExam() error {
-	switch {
+func (l lectern) setExam() (string, error) {
+	switch state := l.class.State(); {
 	case l.course.Exam == nil:
-		return errors.New("This course has no exam.")
-	case l.class.State().Pace.Mode == class.Examining:
-		return nil // A second press must not end it.
+		return "", errors.New("This course has no exam.")
+	case state.Pace.Mode == class.Examining:
+		return "", nil // A second press must not end it.
+	case len(state.Exams) >= class.MaxExams:
+		return "", fmt.Errorf("This class has had %d exams, which is the limit. Create another class.", class.MaxExams)
 	}
 	return l.send(class.Pace{Mode: class.Examining, Seed: l.server.examSeed()})
 }
 
-func (l lectern) voteAgain() error {
+func (l lectern) reveal() error {
 	room := l.class.Room()
-	if room.Pace.Mode != class.Voting {
+	if step := views.HeldStep(l.course, room.Pace); step == nil || step.Predict == nil {
 		return errors.New("No vote is open.")
 	}
-	if tally := room.Tally(); len(tally) > 0 {
-		room.Pace.Before = tally
-	}
-	return l.send(room.Pace)
+	return l.changeFrom(room, (*class.State).Reveal)
 }
 
-func (l lectern) reveal() error {
-	step := views.HeldStep(l.course, l.class.State().Pace)
-	if step == nil || step.Predict == nil {
-		return errors.New("No vote is open.")
+func (l lectern) remove() (string, error) {
+	p, err := l.member(l.field("member"))
+	if err != nil {
+		return "", err
 	}
-	return l.class.Reveal()
+	question := "Remove " + p.Name + " from the class, with their votes and scores? This cannot be undone."
+	if p.Attempt != nil && p.Attempt.Working() {
+		question += " " + p.Name + " is still working on the exam."
+	}
+	if err := l.confirm(l.class.Room(), question); err != nil {
+		return "", err
+	}
+	return p.Name + " is removed. Lock the class to keep them out.", l.server.classes.Remove(l.class, p.Learner)
+}
+
+func (l lectern) deleteClass() error {
+	room := l.roomForQuestion()
+	question := "Delete the class, with its nicknames, votes and scores? This cannot be undone."
+	if room.Pace.Mode == class.Examining {
+		question += " It also ends the exam. " + views.StillWorking(room)
+	}
+	if err := l.confirm(room, question); err != nil {
+		return err
+	}
+	return l.server.classes.Delete(l.class)
 }
 
 func (l lectern) flip(name string, on bool) error {
@@ -144,6 +177,9 @@ func (l lectern) hint() (string, error) {
 	people := l.class.Room().Where(func(p class.Person) bool {
 		return p.Present && (member == "" || p.ID == member) && (trouble == "" || p.Trouble.Error == trouble)
 	})
+	if err := l.countSending(); err != nil {
+		return "", err
+	}
 	sent := 0
 	for _, p := range people {
 		note := class.Note{Title: "A hint from your teacher", Text: text}
@@ -175,53 +211,4 @@ func hintAfter(screen play.Screen, sent string) string {
 	}
 	next := max(screen.Hints, 1+slices.IndexFunc(hints, func(hint play.Prose) bool { return hint.Plain == sent }))
 	return hints[min(next, len(hints)-1)].Plain
-}
-
-func (l lectern) drill() (string, error) {
-	at := slices.IndexFunc(l.course.Drills, func(d play.Drill) bool { return d.ID == l.field("fault") })
-	room := l.class.Room()
-	switch {
-	case at < 0:
-		return "", errors.New("Choose a fault.")
-	case room.Pace.Mode == class.Examining || room.Pace.Mode == class.Voting:
-		return "", errors.New("A drill must wait until the exam or the vote is over.")
-	}
-	drill, broken := l.course.Drills[at], 0
-	for _, p := range room.Present() {
-		if session := l.sessionOf(p); session == nil || session.InExam() || !session.Disturb(drill.Run) {
-			continue
-		}
-		broken++
-		if err := l.class.Tell(p.Learner, class.Note{Title: "A drill", Text: drill.Symptom + " Reset undoes it."}); err != nil && !errors.Is(err, class.ErrNoMember) {
-			return "", err
-		}
-	}
-	said := "Broke " + words.Count(broken, "cluster") + "."
-	if spared := len(room.Present()) - broken; spared > 0 {
-		said += " " + words.Count(spared, "learner") + " had nothing for this fault to break."
-	}
-	return said, nil
-}
-
-// markExams notes the scores of the sittings that are over. With handIn, it ends the others first.
-func (l lectern) markExams(handIn bool) error {
-	room := l.class.Room()
-	for _, p := range room.Where(func(p class.Person) bool { return room.Pace.Mode == class.Examining && !p.Left }) {
-		if err := l.bring(p.Learner); err != nil {
-			return refusal{http.StatusServiceUnavailable, err.Error()}
-		}
-		session, err := l.server.sitting(l.course, p.Learner)
-		if errors.Is(err, errNoSitting) {
-			continue
-		} else if err != nil {
-			return refusal{http.StatusServiceUnavailable, err.Error()}
-		}
-		if at := seatIn(session); handIn && at.running() && !at.state.Started.Before(room.Pace.Since) {
-			_ = session.Do(play.Intent{Do: play.HandIn}) // Its time may have run out just now.
-		}
-		if err := mark(l.class, p.Learner, seatIn(session)); err != nil && !errors.Is(err, class.ErrNoMember) {
-			return err
-		}
-	}
-	return nil
 }

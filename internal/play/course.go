@@ -82,16 +82,6 @@ type Offer struct {
 	Try     []string `yaml:"try"`
 }
 
-// Drill is a fault that can befall any cluster.
-type Drill struct {
-	ID    string `yaml:"id"`
-	Title string `yaml:"title"`
-	// Symptom is all that the learner is told, and Repair is for the teacher.
-	Symptom string `yaml:"symptom"`
-	Repair  string `yaml:"repair"`
-	Run     Script `yaml:"run"`
-}
-
 // Question comes back in the review. One with no wrong answers is answered from memory.
 type Question struct {
 	ID    Word    `yaml:"id"`

@@ -4,7 +4,7 @@ package class
 
 import (
 	"crypto/rand"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -20,7 +20,8 @@ import (
 // maxClasses is how many a server holds at once.
 const maxClasses = 200
 
-// Classes is safe for concurrent use. Its lock is taken before any class's.
+// Classes is safe for concurrent use. Every request needs its lock, so that is never held during I/O.
+// The order of the locks is Class.saving, Classes.mu, Class.mu.
 type Classes struct {
 	store *store.Store
 
@@ -32,9 +33,10 @@ type Classes struct {
 
 // New returns a place for classes that has none until Load is called.
 func New(saved *store.Store) *Classes {
-	all := &Classes{store: saved}
-	all.Unload()
-	return all
+	return &Classes{
+		store: saved,
+		byID:  map[string]*Class{}, byCode: map[string]*Class{}, byLearner: map[string]*Class{},
+	}
 }
 
 // Load reads the classes that were saved. One that cannot be read is left in the database, and logged.
@@ -47,13 +49,7 @@ func (all *Classes) Load() error {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for id, each := range found {
-		c := newClass(id, all.store)
-		err := json.Unmarshal([]byte(each.State), &c.state)
-		for learner, state := range each.Members {
-			if c.members[learner] = (&member{}); err == nil {
-				err = json.Unmarshal([]byte(state), &c.members[learner].Record)
-			}
-		}
+		c, err := decodeClass(id, each, all.store)
 		if err != nil {
 			slog.Error("a class could not be read", "id", id, "error", err)
 			continue
@@ -63,20 +59,36 @@ func (all *Classes) Load() error {
 	return nil
 }
 
-// Unload drops the classes from memory, for another replica to have.
-func (all *Classes) Unload() {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	all.byID, all.byCode, all.byLearner = map[string]*Class{}, map[string]*Class{}, map[string]*Class{}
+// Close saves every class for the last time. Its error means that votes, scores or other changes are lost.
+func (all *Classes) Close() error {
+	var failures []error
+	for _, c := range all.each() {
+		if err := c.close(); err != nil {
+			failures = append(failures, fmt.Errorf("the latest changes to class %s were not saved: %w", c.ID, err))
+		}
+	}
+	return errors.Join(failures...)
 }
 
-// IsMember reports whether a learner is in a class, going by what has been saved.
-func IsMember(saved *store.Store, learner string) (bool, error) {
-	states, err := saved.Memberships(learner)
-	return slices.ContainsFunc(states, func(state string) bool {
-		var record Record
-		return json.Unmarshal([]byte(state), &record) == nil && !record.Left
-	}), err
+// Unload closes the classes and drops them from memory, for another replica to have.
+func (all *Classes) Unload() {
+	if err := all.Close(); err != nil {
+		slog.Error("the classes left this replica without their latest changes", "error", err)
+	}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	clear(all.byID)
+	clear(all.byCode)
+	clear(all.byLearner)
+}
+
+// Flush returns when every change so far is in the database, or could not be written.
+func (all *Classes) Flush() error {
+	var failures []error
+	for _, c := range all.each() {
+		failures = append(failures, c.Save())
+	}
+	return errors.Join(failures...)
 }
 
 func (all *Classes) add(c *Class) {
@@ -108,24 +120,33 @@ func (all *Classes) each() []*Class {
 
 // Create returns a class, and the secret that makes its holder the teacher. With no lifetime, it never expires.
 func (all *Classes) Create(lessons []string, lifetime time.Duration) (_ *Class, secret string, _ error) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if len(all.byID) >= maxClasses {
-		return nil, "", fmt.Errorf("This server has %d classes, which is the limit. Delete one first.", maxClasses)
-	}
 	c, secret := newClass(strings.ToLower(rand.Text()[:12]), all.store), rand.Text()
 	c.state = State{Teacher: store.Digest(secret), Lessons: lessons}
-	for c.state.Code == "" || all.byCode[c.state.Code] != nil {
-		c.state.Code = newCode()
-	}
 	if lifetime > 0 {
 		c.state.Expires = time.Now().Add(lifetime)
 	}
-	if err := c.Change(func(*State) error { return nil }); err != nil {
+	if err := all.addNew(c); err != nil {
 		return nil, "", err
 	}
-	all.add(c)
+	if err := all.store.SaveClass(c.ID, store.SavedClass{State: encode(c.State())}); err != nil {
+		all.remove(c)
+		return nil, "", live.StorageError{Err: err}
+	}
 	return c, secret, nil
+}
+
+// addNew gives a class a code that no other has.
+func (all *Classes) addNew(c *Class) error {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if len(all.byID) >= maxClasses {
+		return fmt.Errorf("This server has %d classes, which is the limit. Delete one first.", maxClasses)
+	}
+	for c.state.Code == "" || all.byCode[c.state.Code] != nil {
+		c.state.Code = newCode()
+	}
+	all.add(c)
+	return nil
 }
 
 func (all *Classes) find(index map[string]*Class, key string) *Class {
@@ -150,67 +171,17 @@ func (all *Classes) Taught(id, secret string) *Class {
 
 // Delete ends a class for everyone.
 func (all *Classes) Delete(c *Class) error {
-	all.mu.Lock()
-	defer all.mu.Unlock()
 	if err := c.end(); err != nil {
 		return err
 	}
+	all.remove(c)
+	return nil
+}
+
+func (all *Classes) remove(c *Class) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
 	delete(all.byID, c.ID)
 	maps.DeleteFunc(all.byCode, func(_ string, other *Class) bool { return other == c })
 	maps.DeleteFunc(all.byLearner, func(_ string, other *Class) bool { return other == c })
-	return nil
-}
-
-// Join puts a learner, who must be in no other class, in one. Someone who has been in it before is the same member.
-func (all *Classes) Join(c *Class, learner, nickname string) error {
-	return all.move(c, learner, func() error { return c.admit(learner, nickname) })
-}
-
-// Leave keeps a learner's results so far, and shows the teacher no more.
-func (all *Classes) Leave(c *Class, learner string, results map[string]Result) error {
-	return all.move(c, learner, func() error {
-		return c.edit(learner, func(m *member) { m.Left, m.Results, m.Note = true, results, Note{} })
-	})
-}
-
-// Remove takes a learner out of a class, with their results.
-func (all *Classes) Remove(c *Class, learner string) error {
-	return all.move(c, learner, func() error { c.drop(learner); return nil })
-}
-
-// Forget removes a learner from every class that they have been in. If heir is not empty, they take the
-// learner's place wherever they have none of their own.
-func (all *Classes) Forget(learner, heir string) error {
-	for _, c := range all.each() {
-		if err := all.move(c, heir, func() error {
-			if m := c.drop(learner); m != nil && heir != "" && c.members[heir] == nil {
-				c.members[heir] = &member{Record: m.Record}
-				return c.edit(heir, func(m *member) { m.Left = m.Left || all.byLearner[heir] != nil })
-			}
-			return nil
-		}); err != nil {
-			return err
-		}
-	}
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	delete(all.byLearner, learner)
-	return nil
-}
-
-// move changes who is in a class, with both locks held, and saves that.
-func (all *Classes) move(c *Class, learner string, change func() error) error {
-	return c.saved(func() error {
-		all.mu.Lock()
-		defer all.mu.Unlock()
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		err := change()
-		if m := c.members[learner]; m != nil && !m.Left && !c.ended {
-			all.byLearner[learner] = c
-		} else if all.byLearner[learner] == c {
-			delete(all.byLearner, learner)
-		}
-		return err
-	}())
 }

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
@@ -28,14 +27,12 @@ type Record struct {
 	Joined time.Time `json:"joined"`
 	Note   Note      `json:"note,omitzero"`
 
-	// Vote is an option, and counts while the pace's serial is VotedIn.
-	Vote    string `json:"vote,omitempty"`
-	VotedIn int    `json:"votedIn,omitempty"`
+	// Votes holds the option that they chose in each round.
+	Votes map[int]string `json:"votes,omitempty"`
 	// Answers says of each prediction that they have voted on, as LESSON/STEP, whether their last vote was right.
 	Answers map[string]bool `json:"answers,omitempty"`
-	// Score is that of the latest exam that they sat for the teacher, or nil. MarkedIn is the serial of that pace.
-	Score    *int `json:"score,omitempty"`
-	MarkedIn int  `json:"markedIn,omitempty"`
+	// Attempts holds the exams that they have started, by serial.
+	Attempts map[int]Attempt `json:"attempts,omitempty"`
 
 	// Results are by lesson, and set when the learner leaves.
 	Left    bool              `json:"left,omitempty"`
@@ -77,20 +74,11 @@ func (m *member) ring() {
 	}
 }
 
-func (m *member) vote(pace Pace) string {
-	if pace.Polling() && m.VotedIn == pace.Serial {
-		return m.Vote
-	}
-	return ""
-}
-
 // The methods from here to Seat are called with the lock.
 
 func (c *Class) admit(learner, nickname string) error {
 	name, err := c.freeName(learner, nickname)
 	switch isNew := c.members[learner] == nil; {
-	case c.ended:
-		return errEnded
 	case isNew && c.state.Locked:
 		return errLocked
 	case isNew && len(c.members) >= maxMembers:
@@ -101,10 +89,13 @@ func (c *Class) admit(learner, nickname string) error {
 	case err != nil:
 		return err
 	}
-	c.members[learner] = &member{}
-	return c.edit(learner, func(m *member) {
-		m.Record = Record{ID: strings.ToLower(rand.Text()[:12]), Name: name, Joined: time.Now()}
-	})
+	c.insert(learner, Record{ID: strings.ToLower(rand.Text()[:12]), Name: name, Joined: time.Now()})
+	return nil
+}
+
+func (c *Class) insert(learner string, record Record) {
+	c.members[learner] = &member{Record: record}
+	c.edited(learner, c.members[learner])
 }
 
 func (c *Class) edit(learner string, change func(*member)) error {
@@ -113,17 +104,19 @@ func (c *Class) edit(learner string, change func(*member)) error {
 		return ErrNoMember
 	}
 	change(m)
-	c.unsaved[learner] = true
-	m.ring()
-	c.ringDesks()
+	c.edited(learner, m)
 	return nil
 }
 
-// drop returns nil if the learner was not a member.
-func (c *Class) drop(learner string) (dropped *member) {
-	_ = c.edit(learner, func(m *member) { dropped = m })
-	delete(c.members, learner)
-	return dropped
+// edited saves a member's record, and tells the pages that show it.
+func (c *Class) edited(learner string, m *member) {
+	c.changed(learner)
+	m.ring()
+	c.ringDesks()
+}
+
+func (c *Class) drop(learner string) error {
+	return c.edit(learner, func(*member) { delete(c.members, learner) })
 }
 
 // Seat is all that one learner may know of their class.
@@ -137,6 +130,10 @@ type Seat struct {
 	Vote string
 	// Watched is true while the teacher looks at their board.
 	Watched bool
+	// Attempt is nil unless an exam is set, and they have started it.
+	Attempt *Attempt
+	// SaveFailure is why the class cannot be saved at the moment, or empty.
+	SaveFailure string
 }
 
 // Seat returns nil if the learner is not in the class.
@@ -147,7 +144,10 @@ func (c *Class) Seat(learner string) *Seat {
 	if m == nil || m.Left || c.ended {
 		return nil
 	}
-	return &Seat{Code: s.Code, Name: m.Name, Lessons: s.Lessons, Pace: s.Pace, Paused: s.Paused, Note: m.Note, Vote: m.vote(s.Pace), Watched: m.onlookers > 0}
+	return &Seat{
+		Code: s.Code, Name: m.Name, Lessons: s.Lessons, Pace: s.Pace, Paused: s.Paused, Note: m.Note,
+		Vote: m.vote(s.Pace), Watched: m.onlookers > 0, Attempt: m.attempt(s.Pace), SaveFailure: c.saveFailure,
+	}
 }
 
 // Attend counts a learner as present, and rings their page when their seat changes, until leave is called.
@@ -213,40 +213,4 @@ func (c *Class) Rename(learner, nickname string) error {
 // Tell shows a learner a note in place of their last. An empty one shows nothing.
 func (c *Class) Tell(learner string, note Note) error {
 	return c.locked(func() error { return c.edit(learner, func(m *member) { m.Note = note }) })
-}
-
-// Mark notes a learner's score in the exam.
-func (c *Class) Mark(learner string, score int) error {
-	return c.locked(func() error {
-		return c.edit(learner, func(m *member) { m.Score, m.MarkedIn = &score, c.state.Pace.Serial })
-	})
-}
-
-// Vote replaces a learner's vote in the present round.
-func (c *Class) Vote(learner, option string, right bool) error {
-	return c.locked(func() error {
-		pace := c.state.Pace
-		if pace.Mode != Voting {
-			return errors.New("The vote has closed.")
-		}
-		return c.edit(learner, func(m *member) {
-			answers := map[string]bool{}
-			maps.Copy(answers, m.Answers)
-			answers[pace.Lesson+"/"+pace.Step] = right
-			m.Vote, m.VotedIn, m.Answers = option, pace.Serial, answers
-		})
-	})
-}
-
-// Reveal closes the vote.
-func (c *Class) Reveal() error {
-	return c.locked(func() error {
-		pace := &c.state.Pace
-		if pace.Mode != Voting {
-			return errors.New("No vote is open.")
-		}
-		pace.Mode, c.state.HideVotes, c.unsaved[""] = Revealing, false, true
-		c.ringAll()
-		return nil
-	})
 }

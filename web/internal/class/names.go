@@ -4,11 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"oplab/web/internal/store"
 )
 
 // MaxName is how many characters a nickname may have.
@@ -27,6 +30,10 @@ func newCode() string {
 
 // Spaced returns a code as it is shown.
 func Spaced(code string) string { return code[:3] + " " + code[3:] }
+
+// Invitation returns the secret in the link that the QR code holds. It is too long to guess, which a code is not.
+// It is derived from the teacher's digest, and reveals nothing of that.
+func (s State) Invitation() string { return store.Digest("invitation " + s.Teacher)[:20] }
 
 func plainCode(typed string) string {
 	return strings.Map(func(r rune) rune {
@@ -56,5 +63,19 @@ func (c *Class) freeName(learner, typed string) (string, error) {
 			return "", fmt.Errorf("Someone in this class is called %s already. Choose another nickname.", name)
 		}
 	}
+	if slices.Contains(c.state.Pace.Reserved, c.digestOf(name)) {
+		return "", fmt.Errorf("Someone called %s has started this exam already. Ask your teacher what to do.", name)
+	}
 	return name, nil
 }
+
+// reserveNickname keeps a learner who erases their progress in an exam from taking it again under the same nickname.
+// It is called with the lock.
+func (c *Class) reserveNickname(m *member) {
+	if pace := &c.state.Pace; m.attempt(*pace) != nil {
+		pace.Reserved = append(slices.Clip(pace.Reserved), c.digestOf(m.Name))
+		c.changed(stateKey)
+	}
+}
+
+func (c *Class) digestOf(name string) string { return store.Digest(c.ID + strings.ToLower(name)) }

@@ -12,11 +12,13 @@ type Room struct {
 	ID string
 	State
 	Ended bool
+	// SaveFailure is why the class cannot be saved at the moment, or empty.
+	SaveFailure string
 	// People are in the order of their names.
 	People []Person
 }
 
-// Person is a member. Their Vote is empty unless it is in the present round.
+// Person is a member.
 type Person struct {
 	Record
 	Position
@@ -24,16 +26,22 @@ type Person struct {
 	// Present is true while they have a page open.
 	Present bool
 	Arrived time.Time
+	// Vote is theirs in the present round, or empty.
+	Vote string
+	// Attempt is nil unless an exam is set, and they have started it.
+	Attempt *Attempt
 }
 
 // Room returns a copy.
 func (c *Class) Room() Room {
 	c.mu.Lock()
-	room := Room{ID: c.ID, State: c.state, Ended: c.ended, People: make([]Person, 0, len(c.members))}
+	room := Room{ID: c.ID, State: c.state, Ended: c.ended, SaveFailure: c.saveFailure}
+	room.People = make([]Person, 0, len(c.members))
 	for learner, m := range c.members {
-		p := Person{m.Record, m.at, learner, len(m.pages) > 0 && !m.Left, m.arrived}
-		p.Vote = m.vote(c.state.Pace)
-		room.People = append(room.People, p)
+		room.People = append(room.People, Person{
+			Record: m.Record, Position: m.at, Learner: learner, Present: len(m.pages) > 0 && !m.Left, Arrived: m.arrived,
+			Vote: m.vote(c.state.Pace), Attempt: m.attempt(c.state.Pace),
+		})
 	}
 	c.mu.Unlock()
 	slices.SortFunc(room.People, func(a, b Person) int { return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })

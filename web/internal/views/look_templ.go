@@ -84,11 +84,11 @@ func Look(r Room, p class.Person) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Looking(r, p, nil).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = looking(r, p, nil).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = hintForm("one", "member", p.ID).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = hintForm(r, "one", "member", p.ID).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -114,8 +114,8 @@ func Look(r Room, p class.Person) templ.Component {
 	})
 }
 
-// Looking shows a learner's step, which is nil if they have none open.
-func Looking(r Room, who class.Person, p *Page) templ.Component {
+// looking shows a learner's step, which is nil if they have none open.
+func looking(r Room, who class.Person, p *Page) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -145,7 +145,7 @@ func Projector(r Room, origins []string, port int) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(origins) > 0 {
-				templ_7745c5c3_Err = qr(origins[0]+"/join?code="+r.Code, "that opens the page for joining").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = qr(r.joinURL(origins[0]), "that opens the page for joining").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -842,7 +842,7 @@ func pollButtons(r Room) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = order("run", "go", "run").Render(templ.WithChildren(ctx, templ_7745c5c3_Var36), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = order("run", "go", "run", "pace", r.paceSerial()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var36), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -864,7 +864,7 @@ func pollButtons(r Room) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = order("vote-again", "", "vote-again").Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = order("vote-again", "", "vote-again", "pace", r.paceSerial()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -954,7 +954,7 @@ func floor(r Room, run *Page) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = order("onward", "", "hold", "step", step).Render(templ.WithChildren(ctx, templ_7745c5c3_Var40), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = order("onward", "", "hold", "step", step, "pace", r.paceSerial()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var40), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -979,7 +979,7 @@ func floor(r Room, run *Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if jams := r.Jams(); len(jams) > 0 {
-				templ_7745c5c3_Err = projectedJam(jams[0], r.ShowNames).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = projectedJam(r, jams[0]).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1169,7 +1169,7 @@ func phaseColumn(phase column, named bool) templ.Component {
 }
 
 // projectedJam shows an error only if several have met it, since one learner can make an error say anything.
-func projectedJam(jam class.Jam, named bool) templ.Component {
+func projectedJam(r Room, jam class.Jam) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1217,9 +1217,9 @@ func projectedJam(jam class.Jam, named bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var52 string
-			templ_7745c5c3_Var52, templ_7745c5c3_Err = templ.JoinStringErrs(map[bool]string{true: namesOf(jam.People, 3), false: "They"}[named])
+			templ_7745c5c3_Var52, templ_7745c5c3_Err = templ.JoinStringErrs(map[bool]string{true: namesOf(jam.People, 3), false: "They"}[r.ShowNames])
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `projector.templ`, Line: 235, Col: 78}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `projector.templ`, Line: 235, Col: 84}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var52))
 			if templ_7745c5c3_Err != nil {
@@ -1260,6 +1260,7 @@ func projectedJam(jam class.Jam, named bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
+		trouble, member := when(len(jam.People) > 1, jam.Error), when(len(jam.People) == 1, jam.People[0].ID)
 		templ_7745c5c3_Var55 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -1282,7 +1283,7 @@ func projectedJam(jam class.Jam, named bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = order("hint", "", "hint", "error", when(len(jam.People) > 1, jam.Error), "member", when(len(jam.People) == 1, jam.People[0].ID)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var55), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = order("hint", "", "hint", "error", trouble, "member", member, "sent", r.sentCount()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var55), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

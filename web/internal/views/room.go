@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/a-h/templ"
@@ -54,8 +55,25 @@ func IsVote(step *play.Step) bool { return step.Predict != nil && step.Case == n
 
 // ConsoleFragments returns the parts of the console that change.
 func (r Room) ConsoleFragments() []templ.Component {
-	return []templ.Component{consoleSwitches(r), consolePace(r), stepPicker(r), consoleJams(r), roster(r)}
+	return []templ.Component{
+		consoleSwitches(r), saveWarning(r), consolePace(r), stepPicker(r), consoleJams(r), scores(r), roster(r),
+		hintForm(r, "all"), drills(r),
+	}
 }
+
+// LookFragments returns the parts that change in the look at one learner. page is nil if they have no step open.
+func (r Room) LookFragments(who class.Person, page *Page) []templ.Component {
+	return []templ.Component{looking(r, who, page), hintForm(r, "one", "member", who.ID)}
+}
+
+// joinURL returns the link that the QR code holds.
+func (r Room) joinURL(origin string) string {
+	return origin + "/join?code=" + r.Code + "&invitation=" + r.Invitation()
+}
+
+// paceSerial and sentCount go in a form, to say which state of the class it is meant for.
+func (r Room) paceSerial() string { return strconv.Itoa(r.Pace.Serial) }
+func (r Room) sentCount() string  { return strconv.Itoa(r.Sent) }
 
 // ProjectorFragments returns the parts of the projector that change. run is nil unless a prediction is being shown.
 func (r Room) ProjectorFragments(run *Page) []templ.Component {
@@ -94,7 +112,7 @@ func (r Room) headway() string {
 	case r.isPoll():
 		return count(func(p class.Person) bool { return p.Vote != "" }) + " have voted"
 	case r.Pace.Mode == class.Examining:
-		return count(func(p class.Person) bool { return p.MarkedIn == r.Pace.Serial }) + " have handed in"
+		return r.handedIn()
 	case r.step() != nil && r.step().HasTask():
 		return count(func(p class.Person) bool { return p.Present && p.Done && p.Step == r.Pace.Step }) + " are done"
 	}
