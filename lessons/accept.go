@@ -35,7 +35,7 @@ func (r *run) Accept(intent play.Intent) (start func(), err error) {
 
 // slowToGoOn reports whether the next step has work to do on the learner's own cluster.
 func (r *run) slowToGoOn() bool {
-	if !r.progress.Done || r.index == len(r.lesson.Steps)-1 {
+	if r.index == len(r.lesson.Steps)-1 || !r.goesOnAsNew() {
 		return false
 	}
 	next := r.lesson.forms[r.index+1][0]

@@ -174,6 +174,7 @@ func (r *run) runUnseen(script string) *play.Result {
 func (r *run) Disturb(script play.Script) bool {
 	_, before := r.objects()
 	r.playing = nil // It would hide what the line writes.
+	r.effort.disturbed = true
 	result := &play.Result{}
 	r.history.show(nil)
 	forget := func(bool) { r.history = history{} } // Going back would be no repair.

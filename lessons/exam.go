@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"encoding/json"
 	"errors"
 	"math/rand/v2"
 	"slices"
@@ -12,27 +13,18 @@ import (
 
 var errExamOver = errors.New("The exam is over.")
 
-// sitting implements [play.Run] for an exam. Each task has a run of its own, and they share one home.
+// sitting implements [play.Run] for an exam. Each task is a run of its own, with its own cluster and files.
 // Its screen says nothing of how a task is going, so no page can.
 type sitting struct {
-	// run is the present task's.
-	*run
-	state play.Sitting
-	tasks []*task
+	lesson *lesson
+	state  play.Sitting
+	tasks  []*task
 	// paper is the tasks as the learner sees them.
 	paper play.Lesson
 	// at is the present task, and since is when the learner turned to it.
 	at    int
 	since time.Time
 	heard play.Announcement
-}
-
-type task struct {
-	index int
-	form  *form
-	// run is nil until the task is first opened.
-	run   *run
-	spent time.Duration
 }
 
 // sit draws the tasks, from as many different lessons as it can, and sets them in the exam's order.
@@ -46,7 +38,7 @@ func (l *lesson) sit(seed uint64, limit time.Duration) (play.Run, error) {
 			first = append(first, i)
 		}
 	}
-	s := &sitting{run: newRun(l)}
+	s := &sitting{lesson: l}
 	for _, i := range slices.Sorted(slices.Values(append(first, repeats...)[:min(play.ExamTasks, len(l.Steps))])) {
 		s.tasks = append(s.tasks, &task{index: i, form: l.forms[i][chance.IntN(len(l.forms[i]))]})
 	}
@@ -54,7 +46,7 @@ func (l *lesson) sit(seed uint64, limit time.Duration) (play.Run, error) {
 	if err := s.turnTo(0); err != nil {
 		return nil, err
 	}
-	s.state = play.Sitting{Started: s.since, Limit: limit}
+	s.state = play.Sitting{Seed: seed, Started: s.since, Limit: limit}
 	return s, nil
 }
 
@@ -70,6 +62,7 @@ func (s *sitting) setPaper() {
 				shown.Goals = append(shown.Goals, play.Goal{ID: goal.ID, Say: goal.Say, Answer: play.Answer{Expression: play.Expression{Word: goal.ID}}})
 			}
 		}
+		t.sitting, t.shown = s, shown
 		s.paper.Steps = append(s.paper.Steps, shown)
 	}
 }
@@ -78,20 +71,14 @@ func (s *sitting) turnTo(at int) error {
 	t := s.tasks[at]
 	s.clockOut(time.Now())
 	if t.run == nil {
-		r := s.newRun()
+		r := newRun(s.lesson)
 		if err := r.openForm(t.index, t.form); err != nil {
 			return err
 		}
 		t.run = r
 	}
-	s.run, s.at, s.since = t.run, at, time.Now()
+	s.at, s.since = at, time.Now()
 	return nil
-}
-
-func (s *sitting) newRun() *run {
-	r := newRun(s.lesson)
-	r.home = s.home
-	return r
 }
 
 func (s *sitting) clockOut(now time.Time) {
@@ -142,19 +129,36 @@ func (s *sitting) Do(intent play.Intent) error {
 	case intent.Do == play.HandIn:
 		s.mark(time.Now())
 		return nil
+	case intent.Do == play.Reply || intent.Do == play.Typing:
+		return s.answer(intent)
 	case intent.Step != s.paper.Steps[s.at].ID.Value:
 		return errMovedOn
 	case intent.Do == play.Continue && s.at+1 < len(s.tasks):
 		return ours(s.turnTo(s.at + 1))
-	case intent.Do != play.Reply && intent.Do != play.Reset:
-		return noSuch("action", intent.Do)
+	case intent.Do == play.Reset:
+		s.heard = s.heard.With("The task's cluster is back at its start. Your answers are kept.")
+		return s.tasks[s.at].keepingAnswers(play.Reset)
+	case intent.Do == play.Undo:
+		s.heard = s.heard.With("Your earlier work is back.")
+		return s.tasks[s.at].keepingAnswers(play.Undo)
 	}
-	intent.Step = s.step().ID.Value
-	err := s.run.Do(intent)
-	if err == nil {
-		s.heard = s.heard.With(map[string]string{play.Reply: "Your answer is noted.", play.Reset: "The task is back at its start."}[intent.Do])
+	return noSuch("action", intent.Do)
+}
+
+// answer goes to the task that the page was showing, even if the learner has turned to another since.
+// An empty one takes back the last, because what is in the field is what counts.
+func (s *sitting) answer(intent play.Intent) error {
+	at := s.paper.StepIndex(intent.Step)
+	if at < 0 || s.tasks[at].run == nil {
+		return errMovedOn
 	}
-	return err
+	if err := s.tasks[at].reply(intent.Item, intent.To); err != nil {
+		return err
+	}
+	if intent.Do == play.Reply {
+		s.heard = s.heard.With("Your answer is noted.")
+	}
+	return nil
 }
 
 func (s *sitting) Accept(intent play.Intent) (func(), error) { return nil, s.Do(intent) }
@@ -167,10 +171,14 @@ func (s *sitting) Screen() play.Screen {
 		return screen
 	}
 	screen.Step = s.paper.Steps[s.at]
-	for i, goal := range s.step().Goals {
+	r := s.tasks[s.at].run
+	for i, goal := range r.step().Goals {
 		if goal.Asks() {
-			screen.Goals = append(screen.Goals, play.GoalState{Reply: s.progress.Goals[i].Reply})
+			screen.Goals = append(screen.Goals, play.GoalState{Reply: r.progress.Goals[i].Reply})
 		}
+	}
+	if r.undo != nil {
+		screen.Undoes = r.undo.ReplacedBy
 	}
 	return screen
 }
@@ -183,15 +191,8 @@ func (s *sitting) lastPage() *play.Step {
 	return s.paper.Steps[0]
 }
 
-func (s *sitting) Next() (time.Duration, bool) {
-	if s.over() {
-		return 0, false
-	}
-	wait, busy := s.run.Next()
-	if left := time.Until(s.state.Deadline()); s.state.Limit > 0 && (!busy || left < wait) {
-		return left, true
-	}
-	return wait, busy
-}
+// An exam has no finished steps to recall, and no drill or share reaches it.
 
-func (s *sitting) Tick() bool { return !s.over() && s.run.Tick() }
+func (*sitting) Recall(_, _ map[string]bool)      {}
+func (*sitting) Disturb(play.Script) bool         { return false }
+func (*sitting) Share(_, _ string) json.Marshaler { return nil }

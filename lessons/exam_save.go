@@ -9,6 +9,7 @@ import (
 )
 
 type savedSitting struct {
+	Seed    uint64            `json:"seed,omitempty"`
 	Started time.Time         `json:"started"`
 	Limit   time.Duration     `json:"limit"`
 	Ended   time.Time         `json:"ended,omitzero"`
@@ -21,20 +22,24 @@ type savedSitting struct {
 
 type savedTask struct {
 	savedStep
+	savedHome
+	Undo   *attempt      `json:"undo,omitempty"`
 	Opened bool          `json:"opened,omitempty"`
 	Spent  time.Duration `json:"spent,omitempty"`
 }
 
 func (s *sitting) Save() json.Marshaler {
-	all := s.save()
-	all.Sitting = &savedSitting{Started: s.state.Started, Limit: s.state.Limit, Ended: s.state.Ended, Results: s.state.Results, At: s.at, Since: s.since}
+	all := saved{Version: saveVersion, Sitting: &savedSitting{
+		Seed: s.state.Seed, Started: s.state.Started, Limit: s.state.Limit, Ended: s.state.Ended, Results: s.state.Results,
+		At: s.at, Since: s.since,
+	}}
 	if s.state.Over() {
 		return all
 	}
 	for _, t := range s.tasks {
-		kept := savedTask{savedStep{ID: t.form.ID.Value, Case: t.form.caseID(), Index: t.index}, t.run != nil, t.spent}
+		kept := savedTask{savedStep: savedStep{ID: t.form.ID.Value, Case: t.form.caseID(), Index: t.index}, Spent: t.spent}
 		if t.run != nil {
-			kept.savedStep = t.run.saveStep()
+			kept.savedStep, kept.savedHome, kept.Undo, kept.Opened = t.saveStep(), t.save(), t.undo, true
 		}
 		all.Sitting.Tasks = append(all.Sitting.Tasks, kept)
 	}
@@ -51,23 +56,21 @@ func (l *lesson) resumeSitting(data []byte) (play.Run, error) {
 	if kept == nil || kept.Ended.IsZero() && (kept.At < 0 || kept.At >= len(kept.Tasks)) {
 		return nil, fmt.Errorf("%w: it holds no sitting", play.ErrUnreadable)
 	}
-	s := &sitting{run: newRun(l), state: play.Sitting{Started: kept.Started, Limit: kept.Limit, Ended: kept.Ended, Results: kept.Results}}
-	s.home = newHome(all.Files, all.Given)
+	s := &sitting{lesson: l}
+	s.state = play.Sitting{Seed: kept.Seed, Started: kept.Started, Limit: kept.Limit, Ended: kept.Ended, Results: kept.Results}
 	for _, was := range kept.Tasks {
 		t := &task{spent: was.Spent}
 		if t.index, t.form = l.findForm(was.savedStep); t.form == nil {
 			t.form = l.forms[t.index][0]
 		} else if was.Opened {
-			t.run = s.newRun()
-			if err := t.run.restore(was.savedStep); err != nil {
+			if t.run, err = l.resumeRun(was.savedHome, was.savedStep, was.Undo); err != nil {
 				return nil, err
 			}
 		}
 		s.tasks = append(s.tasks, t)
 	}
 	if s.setPaper(); s.state.Over() {
-		s.cluster = defaultCluster().Fork()
-		return &marked{s}, nil
+		return s, nil
 	}
 	if err := s.turnTo(kept.At); err != nil {
 		return nil, err
@@ -75,10 +78,3 @@ func (l *lesson) resumeSitting(data []byte) (play.Run, error) {
 	s.since = kept.Since
 	return s, nil
 }
-
-// marked is a sitting that was over when it was saved. It has no task, so there is nothing to run.
-type marked struct{ *sitting }
-
-func (marked) Idle(time.Duration) {}
-func (marked) Wrote(string) bool  { return false }
-func (marked) React()             {}

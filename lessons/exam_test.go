@@ -48,7 +48,7 @@ func TestSittingsDiffer(t *testing.T) {
 func TestTheExamIsMarkedAtItsDeadlineThoughNobodyIsThere(t *testing.T) {
 	exam := smallExam(t)
 	s, _ := exam.Sit(1, 0)
-	player{s.(*sitting).run, t}.enter("kubectl run web --image=nginx")
+	player{s.(*sitting).tasks[0].run, t}.enter("kubectl run web --image=nginx")
 	synctest.Test(t, func(t *testing.T) {
 		do := func(intent play.Intent) {
 			if err := s.Do(intent); err != nil {

@@ -25,8 +25,8 @@ var errInPast = errors.New("You are looking at the past. Go back to now, or go o
 type history struct {
 	moments []*moment
 	// past is the one on show, or nil for the present. The cluster stands still meanwhile.
-	past                *moment
-	shortened, branched bool
+	past      *moment
+	shortened bool
 	// burst counts the decisions that have been made at one instant, burstAt.
 	burst   int
 	burstAt time.Time
@@ -39,6 +39,8 @@ type moment struct {
 	marks
 	// weight estimates the memory that it holds and the next one does not.
 	weight int
+	// reset is nil unless the step has been reset since the moment.
+	reset *resetPoint
 }
 
 // marks tell two states of a cluster apart.
@@ -123,14 +125,17 @@ func (h *history) weigh(i int) {
 	}
 }
 
+func (h *history) weight() (total int) {
+	for _, m := range h.moments {
+		total += m.weight
+	}
+	return total
+}
+
 // trim thins out the older moments, and then forgets the oldest.
 func (h *history) trim() {
 	for len(h.moments) > 2 {
-		total := 0
-		for _, m := range h.moments {
-			total += m.weight
-		}
-		if len(h.moments) <= maxMoments && total <= maxHistoryBytes {
+		if len(h.moments) <= maxMoments && h.weight() <= maxHistoryBytes {
 			return
 		}
 		victim := h.spare()
@@ -167,7 +172,7 @@ func (r *run) timeline() play.Timeline {
 		return play.Timeline{}
 	}
 	earlier := h.earlier()
-	t := play.Timeline{At: len(earlier), Shortened: h.shortened, MayBranch: r.mayBranch(), Branched: h.branched}
+	t := play.Timeline{At: len(earlier), Shortened: h.shortened, MayBranch: r.mayBranch()}
 	for _, m := range earlier {
 		t.Stops = append(t.Stops, m.Stop)
 	}
@@ -208,41 +213,13 @@ func (r *run) rewind(stop string) error {
 	return nil
 }
 
-func (r *run) mayBranch() bool {
-	return r.step().Order == nil && r.step().Control == nil && r.step().Predict == nil
-}
-
-// branch makes the moment on show the present, and forgets what came after it. Files stay as they are.
-func (r *run) branch() error {
-	h := &r.history
-	switch {
-	case h.past == nil:
-		return errors.New("Move the time bar back first.")
-	case !r.mayBranch():
-		return errors.New("This step runs from its start. Reset it to go again.")
-	}
-	r.Close()
-	r.cluster, r.playing, r.pristine, r.progress.Refused = h.past.cluster.Snapshot().Fork(), nil, -1, nil
-	h.moments = append(slices.Clone(h.moments[:max(0, slices.Index(h.moments, h.past))]), h.past)
-	h.past.weight, h.branched = 0, true
-	h.show(nil)
-	_, r.worked = r.objects()
-	for id, result := range r.progress.Results {
-		if !result.Ended() {
-			delete(r.progress.Results, id)
-		}
-	}
-	if !r.progress.Solution.Ended() {
-		r.progress.Solution = nil
-	}
-	r.say("The cluster goes on from here.")
-	return nil
-}
-
 // showPast puts the moment on show in the place of a screen's present.
 func (r *run) showPast(screen *play.Screen) {
 	past := r.history.past
 	requests := slices.DeleteFunc(slices.Clone(screen.Cluster.Requests), func(q *observe.Request) bool { return q.Seq > past.request })
+	if past.reset != nil {
+		requests = nil // They are those of the cluster that came after the reset.
+	}
 	past.cluster.Inspect(func(c observe.Cluster) { screen.Cluster = c.View() })
 	then := *screen.Progress
 	then.Refused = nil

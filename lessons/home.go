@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"oplab/internal/memfs"
+	"oplab/internal/play"
 )
 
 // home is a learner's files, and what the lesson has put among them.
@@ -34,6 +35,34 @@ func (h *home) Furnished() (remarks []string, changed bool) {
 	remarks, changed = h.remarks, h.furnished
 	h.remarks, h.furnished = nil, false
 	return remarks, changed
+}
+
+// kubeconfigPath is the file in which kubectl keeps a learner's contexts, once they have changed any.
+const kubeconfigPath = memfs.Home + "/.kube/config"
+
+func (r *run) isPlayground() bool {
+	return r.lesson.ID == play.PlaygroundID || r.lesson.ID == play.SandboxID
+}
+
+// furnishStart readies the files for a step's known start. The playground gives its files once, and they are then the learner's.
+func (r *run) furnishStart() {
+	r.setKubeconfigAside()
+	if !r.isPlayground() || len(r.given) == 0 {
+		r.furnishStep(true)
+	}
+}
+
+// setKubeconfigAside gives a new cluster the default kubeconfig. The learner's may name a namespace or a token of the last cluster.
+func (h *home) setKubeconfigAside() {
+	data, err := h.ReadFile(kubeconfigPath)
+	if err != nil || digest(data) == h.given[kubeconfigPath] {
+		return
+	}
+	backup := h.unusedName(kubeconfigPath + ".bak")
+	if h.Rename(kubeconfigPath, backup) == nil {
+		h.furnished = true
+		h.remarks = append(h.remarks, fmt.Sprintf("The new cluster has the default kubeconfig. Yours is in %s.", shortName(backup)))
+	}
 }
 
 // furnishStep gives the learner a lab's files as they are at its known start.

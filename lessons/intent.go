@@ -20,6 +20,9 @@ var (
 // changesCluster lists the intents that need the present.
 var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.Mishap, play.Turn}
 
+// startsOver lists the intents that change the present attempt for another, and are no work in that one.
+var startsOver = []string{play.Reset, play.Redraw, play.Undo}
+
 func (r *run) Do(intent play.Intent) error {
 	if intent.Do != play.Open && intent.Step != r.step().ID.Value {
 		return errMovedOn
@@ -29,6 +32,9 @@ func (r *run) Do(intent play.Intent) error {
 	}
 	if err := r.dispatch(intent); err != nil {
 		return err
+	}
+	if !intent.OnlyLooks() && !slices.Contains(startsOver, intent.Do) {
+		r.noteAction()
 	}
 	r.carryOn()
 	r.judge()
@@ -42,7 +48,7 @@ func (r *run) dispatch(intent play.Intent) error {
 		if index < 0 {
 			return noSuch("step", intent.Item)
 		}
-		return ours(r.open(index))
+		return ours(r.visit(index))
 	case play.Continue:
 		if r.index == len(r.lesson.Steps)-1 {
 			return errors.New("This is the last step.")
@@ -50,16 +56,18 @@ func (r *run) dispatch(intent play.Intent) error {
 		return ours(r.goOn())
 	case play.Reset:
 		r.say("The step is back at its start.")
-		return ours(r.openForm(r.index, r.form))
+		return ours(r.reset())
+	case play.Undo:
+		return r.takeBack()
 	case play.Redraw:
 		forms := r.lesson.forms[r.index]
 		r.say("The step has started again, with another case.")
-		return ours(r.openForm(r.index, forms[(slices.Index(forms, r.form)+1)%len(forms)]))
+		next := forms[(slices.Index(forms, r.form)+1)%len(forms)]
+		return ours(r.replacing(play.Redraw, func() error { return r.openForm(r.index, next) }))
 	case play.Hint:
 		return r.hint()
 	case play.Solve:
-		r.solve(r.step().Solution)
-		return nil
+		return r.showSolution()
 	case play.Press:
 		return r.press(intent.Item)
 	case play.Flip:

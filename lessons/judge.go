@@ -51,9 +51,10 @@ func (r *run) judge() {
 	r.judgedFiles, r.judgedOutside = r.Changes(), r.outside()
 	for i, goal := range step.Goals {
 		state := &p.Goals[i]
-		state.Waiting = r.predicting() || goal.Then && !allMet(p.Goals[:i])
+		state.Waiting = r.predicting() || goal.Then && !r.opens(p.Goals[:i])
 		if !goal.Asks() {
-			state.Met = goal.Once && state.Met || !state.Waiting && holds(goal.Check, variables)
+			mayBeMet := !state.Waiting && (state.Met || !r.effort.disturbed)
+			state.Met = goal.Once && state.Met || mayBeMet && holds(goal.Check, variables)
 		}
 		if state.Sees = ""; !state.Met && !state.Waiting && goal.Sees.Eval != nil {
 			sees, _ := goal.Sees.Eval(variables)
@@ -74,6 +75,15 @@ func (r *run) judge() {
 			r.say(coach.Plain)
 		}
 	}
+}
+
+// opens reports whether the goals above one with "then" let it count. In the exam, any of them does:
+// doing nothing must earn no mark, but missing one part must not cost two.
+func (r *run) opens(above []play.GoalState) bool {
+	if r.lesson.ID == play.ExamID && slices.ContainsFunc(above, func(g play.GoalState) bool { return g.Met }) {
+		return true
+	}
+	return allMet(above)
 }
 
 func allMet(goals []play.GoalState) bool {

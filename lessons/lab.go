@@ -17,16 +17,23 @@ const tickTurns, reactTurns = 20, 100
 // Cluster returns the learner's cluster, for the terminal.
 func (r *run) Cluster() *sim.Cluster { return r.cluster }
 
+func (r *run) Workspace() play.Workspace { return r }
+func (r *run) Name() string              { return "" }
+func (r *run) Step() *play.Step          { return r.step() }
+func (r *run) Replaced() string          { return r.replaced }
+
 func (r *run) SetPace(pace play.Pace) { r.pace = pace }
 
 func (r *run) Wrote(line string) bool {
 	if _, revision := r.objects(); (revision == r.judged || revision == r.worked) && !r.outsideChanged() {
 		if r.judgedFiles != r.Changes() {
+			r.noteAction()
 			r.judge()
 		}
 		return false
 	}
 	if line != "" {
+		r.noteAction()
 		r.record(observe.Entry{Kind: observe.Action, Text: line})
 	}
 	if r.remember(); !r.held() {

@@ -1,6 +1,10 @@
 package lessons
 
-import "errors"
+import (
+	"errors"
+
+	"oplab/internal/play"
+)
 
 // predictionID is what an expression finds in failed, if the prediction's line has.
 const predictionID = "prediction"
@@ -31,9 +35,16 @@ func (r *run) commit() error {
 	if !r.step().Predict.Option(r.progress.Choice).Right {
 		r.missed[r.step().ID.Value] = true
 	}
-	r.restart()
-	r.planPrediction()
-	return nil
+	start := func() error {
+		r.setKubeconfigAside()
+		r.restart()
+		r.planPrediction()
+		return nil
+	}
+	if r.step().Lab == nil || !r.wrote() {
+		return start()
+	}
+	return r.replacing(play.Commit, start)
 }
 
 func (r *run) planPrediction() {

@@ -16,6 +16,7 @@ const maxReply = 200
 // reply takes an answer, and compares it with what the cluster says at this moment.
 func (r *run) reply(id, text string) error {
 	i := slices.IndexFunc(r.step().Goals, func(g play.Goal) bool { return g.Asks() && g.ID.Value == id })
+	inExam := r.lesson.ID == play.ExamID // It takes whatever is in the field, and says nothing of how the task is going.
 	switch {
 	case i < 0:
 		return noSuch("question", id)
@@ -23,14 +24,14 @@ func (r *run) reply(id, text string) error {
 		return fmt.Errorf("An answer may have %d characters, and this one has more.", maxReply)
 	case r.predicting():
 		return errPredict
-	case r.progress.Goals[i].Waiting:
+	case r.progress.Goals[i].Waiting && !inExam:
 		return errors.New("Meet the goals above this question first.")
-	case plainAnswer(text) == "":
+	case plainAnswer(text) == "" && !inExam:
 		return errors.New("Type an answer first.")
 	}
 	state := &r.progress.Goals[i]
 	state.Reply, r.lastReply = strings.TrimSpace(text), plainAnswer(text)
-	state.Met = slices.ContainsFunc(r.answers(i), func(right string) bool { return plainAnswer(right) == r.lastReply })
+	state.Met = r.lastReply != "" && slices.ContainsFunc(r.answers(i), func(right string) bool { return plainAnswer(right) == r.lastReply })
 	r.say(map[bool]string{true: "That is right.", false: "That is not what the cluster says."}[state.Met])
 	return nil
 }

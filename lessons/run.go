@@ -1,9 +1,7 @@
 package lessons
 
 import (
-	"log/slog"
 	"maps"
-	"math/rand/v2"
 	"time"
 
 	"oplab/internal/memfs"
@@ -13,7 +11,7 @@ import (
 	"oplab/sim"
 )
 
-// run implements [play.Run].
+// run implements [play.Run] and [play.Workspace].
 type run struct {
 	lesson *lesson
 	index  int
@@ -32,6 +30,17 @@ type run struct {
 	*home
 	// made is what the lesson's own lines have written, on top of its folder.
 	made memfs.Contents
+
+	// replaced tells the terminals why the cluster last became another one.
+	replaced string
+	// loaded is true of a cluster that was read from a save, and so shares no memory with the known start.
+	loaded bool
+
+	effort effort
+	// left holds the other steps that the learner has been on, by id.
+	left map[string]*attempt
+	// undo is the work in this step that was last replaced, or nil.
+	undo *attempt
 
 	commands []*command
 	// accepting keeps a new command of the step from starting.
@@ -64,7 +73,7 @@ type ended struct {
 }
 
 func newRun(l *lesson) *run {
-	return &run{lesson: l, finished: map[string]bool{}, missed: map[string]bool{}, home: newHome(nil, nil)}
+	return &run{lesson: l, finished: map[string]bool{}, missed: map[string]bool{}, left: map[string]*attempt{}, home: newHome(nil, nil)}
 }
 
 func (l *lesson) begin(step int) (play.Run, error) {
@@ -82,52 +91,6 @@ func (r *run) Recall(finished, missed map[string]bool) {
 	maps.Copy(r.missed, missed)
 }
 
-// open goes to a step's known start. If the step has several cases, it draws one.
-func (r *run) open(index int) error {
-	forms := r.lesson.forms[index]
-	return r.openForm(index, forms[rand.IntN(len(forms))])
-}
-
-func (r *run) openForm(index int, f *form) error {
-	start, err := f.start()
-	if err != nil {
-		return err
-	}
-	r.enter(index, f, start)
-	r.furnishStep(true)
-	r.restart()
-	r.carryOn()
-	return nil
-}
-
-// goOn takes the learner's own cluster into the next step, if they have finished this one and that one allows it.
-func (r *run) goOn() error {
-	index := r.index + 1
-	if !r.progress.Done {
-		return r.open(index)
-	}
-	forms := r.lesson.forms[index]
-	next := forms[rand.IntN(len(forms))]
-	start, err := next.start()
-	if err != nil {
-		return err
-	}
-	own := next.keepsCluster()
-	if r.Close(); own {
-		if _, err := r.lesson.setUpStep(r.cluster, start.made, next.Step); err != nil {
-			slog.Debug("a set-up failed on a learner's cluster, so the step starts afresh", "error", err)
-			own = false
-		}
-	}
-	r.enter(index, next, start)
-	if r.furnishStep(false); own {
-		r.use(r.cluster)
-	} else {
-		r.restart()
-	}
-	return nil
-}
-
 func (r *run) enter(index int, f *form, start *start) {
 	r.index, r.form, r.start, r.progress = index, f, start, &play.Progress{Placed: map[string]string{}, On: map[string]bool{}}
 	if order := f.Order; order != nil {
@@ -138,10 +101,16 @@ func (r *run) enter(index int, f *form, start *start) {
 // restart returns the cluster to the known start. Hints, cards and choices stay as they are.
 func (r *run) restart() {
 	r.use(r.start.cluster.Fork())
-	r.pristine = r.activity()
+	r.pristine, r.loaded, r.replaced = r.activity(), false, "The cluster has started again."
 }
 
 func (r *run) use(cluster *sim.Cluster) {
+	r.take(cluster)
+	r.judge()
+}
+
+// take begins the step on a cluster, and does not yet look at the goals.
+func (r *run) take(cluster *sim.Cluster) {
 	r.Close()
 	r.cluster, r.made, r.pristine = cluster, r.start.made, -1
 	r.playing, r.last, r.lastReply, r.remark = nil, ended{}, "", nil
@@ -151,9 +120,9 @@ func (r *run) use(cluster *sim.Cluster) {
 	p.Done, p.Stale, p.LastRun, p.Round, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", 0, nil, nil, nil, nil
 	p.Results, p.Goals = map[string]*play.Result{}, make([]play.GoalState, len(r.step().Goals))
 	r.history = history{}
+	r.effort = r.noEffort()
 	r.remember()
 	r.planRound()
-	r.judge()
 	if p.Inspected == nil {
 		r.openInspector()
 	}
@@ -174,6 +143,9 @@ func (r *run) Screen() play.Screen {
 		Lesson: &r.lesson.Lesson, Step: r.step(), Index: r.index, Finished: r.finished, Missed: r.missed, Progress: r.progress,
 		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said, Failure: r.failure,
 		Timeline: r.timeline(), MayInspect: r.mayInspect(), Look: r.cluster.Inspect,
+	}
+	if r.undo != nil {
+		screen.Undoes = r.undo.ReplacedBy
 	}
 	if r.history.past != nil {
 		r.showPast(&screen)

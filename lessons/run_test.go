@@ -115,7 +115,7 @@ func TestARunSavedInTheMiddleOfALineCanGoOn(t *testing.T) {
 }
 
 func TestADamagedOrLaterSaveIsRefused(t *testing.T) {
-	for _, data := range []string{``, `{"version":1,"step":{"id":"first","cluster":{"Version":9}}}`, `{"version":2}`, `{"version":1,"files":7}`} {
+	for _, data := range []string{``, `{"version":1,"step":{"id":"first","cluster":{"Version":9}}}`, `{"version":3}`, `{"version":1,"files":7}`} {
 		if _, err := loadAndOpen(t, smallLesson).lesson.resume([]byte(data)); !errors.Is(err, play.ErrUnreadable) {
 			t.Errorf("%s: got %v", data, err)
 		}

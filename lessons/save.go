@@ -1,8 +1,8 @@
 package lessons
 
 import (
+	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -16,15 +16,22 @@ import (
 )
 
 // saveVersion numbers the format of [saved]. Every later release must read each version: see docs/progress.md.
-const saveVersion = 1
+const saveVersion = 2
 
 // saved is a run or a sitting as JSON. It names things by id, so that it outlasts edits to the lesson.
 type saved struct {
-	Version int               `json:"version"`
-	Files   memfs.Contents    `json:"files,omitempty"`
-	Given   map[string]string `json:"given,omitempty"`
-	Step    savedStep         `json:"step,omitzero"`
-	Sitting *savedSitting     `json:"sitting,omitempty"`
+	Version int `json:"version"`
+	savedHome
+	// Left holds the other steps that the learner has been on, and Undo what the present step can go back to.
+	Left    []*attempt    `json:"left,omitempty"`
+	Undo    *attempt      `json:"undo,omitempty"`
+	Step    savedStep     `json:"step,omitzero"`
+	Sitting *savedSitting `json:"sitting,omitempty"`
+}
+
+type savedHome struct {
+	Files memfs.Contents    `json:"files,omitempty"`
+	Given map[string]string `json:"given,omitempty"`
 }
 
 // MarshalJSON adds the step's cluster by hand, so that the encoder does not read all of it again.
@@ -49,6 +56,13 @@ type savedStep struct {
 	Cluster *sim.Snapshot `json:"cluster,omitempty"`
 	New     []types.UID   `json:"new,omitempty"`
 
+	// Made is what the step's own lines have written, on top of the known start's files.
+	Made memfs.Contents `json:"made,omitempty"`
+	// These three are those of [effort].
+	Acted     bool `json:"acted,omitempty"`
+	Carried   bool `json:"carried,omitempty"`
+	Disturbed bool `json:"disturbed,omitempty"`
+
 	Done       bool                    `json:"done,omitempty"`
 	Hints      int                     `json:"hints,omitempty"`
 	Goals      map[string]savedGoal    `json:"goals,omitempty"`
@@ -62,6 +76,11 @@ type savedStep struct {
 	Round      int                     `json:"round,omitempty"`
 	Choice     string                  `json:"choice,omitempty"`
 	Prediction *play.Result            `json:"prediction,omitempty"`
+
+	// shared is the memory that Cluster has in common with the known start, which is none once it has been through JSON.
+	shared sim.Memory
+	// clusterBytes is the rest, once it has been measured.
+	clusterBytes int
 }
 
 type savedGoal struct {
@@ -80,36 +99,53 @@ func (b beginning) lacks(resource schema.GroupResource, namespace, name string, 
 	return was == nil || was.UID != uid || slices.Contains(b.less, uid)
 }
 
-func (h *home) save() saved {
-	return saved{Version: saveVersion, Files: h.Contents(), Given: maps.Clone(h.given)}
-}
+func (h *home) save() savedHome { return savedHome{Files: h.Contents(), Given: maps.Clone(h.given)} }
 
 func (r *run) Save() json.Marshaler {
-	s := r.save()
-	s.Step = r.saveStep()
+	s := saved{Version: saveVersion, savedHome: r.save(), Step: r.saveStep(), Undo: r.undo}
+	for _, id := range slices.Sorted(maps.Keys(r.left)) {
+		if !r.left[id].spare {
+			s.Left = append(s.Left, r.left[id])
+		}
+	}
 	return s
 }
 
-func (r *run) saveStep() savedStep {
+// restartsWhenSaved is true while cards or a prediction run. A line cannot go on from the middle, and they run from the known start.
+func (r *run) restartsWhenSaved() bool {
+	return r.progress.Busy && (r.step().Order != nil || r.predicting())
+}
+
+// saveProgress is saveStep without the cluster.
+func (r *run) saveProgress() savedStep {
 	p := r.progress
 	s := savedStep{
 		ID: r.step().ID.Value, Case: r.form.caseID(), Index: r.index, Hints: p.Hints, Choice: p.Choice,
 		Placed: maps.Clone(p.Placed), Order: slices.Clone(p.Order), LeftOut: maps.Clone(p.LeftOut),
+		Acted: r.acted(), Carried: r.effort.carried, Disturbed: r.effort.disturbed,
 	}
-	// A line cannot go on from the middle. Cards and predictions run from the known start, so they go back to it.
-	if p.Busy && (r.step().Order != nil || r.predicting()) {
+	if r.restartsWhenSaved() {
 		return s
 	}
 	s.Done, s.LastRun, s.LastEnded, s.Stale, s.Round, s.Prediction = p.Done, p.LastRun, r.last.id, p.Stale, p.Round, p.Prediction
-	s.Results, s.Goals = maps.Clone(p.Results), map[string]savedGoal{}
+	s.Results, s.Goals, s.Made = maps.Clone(p.Results), map[string]savedGoal{}, maps.Clone(r.made)
 	maps.DeleteFunc(s.Results, func(_ string, result *play.Result) bool { return !result.Ended() })
+	maps.DeleteFunc(s.Made, func(name string, data []byte) bool {
+		atStart, existed := r.start.made[name]
+		return existed && bytes.Equal(atStart, data)
+	})
 	for i, goal := range r.step().Goals {
 		s.Goals[goal.Key()] = savedGoal{p.Goals[i].Met, p.Goals[i].Reply}
 	}
-	if r.activity() == r.pristine {
+	return s
+}
+
+func (r *run) saveStep() savedStep {
+	s := r.saveProgress()
+	if r.restartsWhenSaved() || r.activity() == r.pristine {
 		return s
 	}
-	s.Cluster = r.cluster.Snapshot()
+	s.Cluster, s.shared = r.cluster.Snapshot(), r.shared()
 	view := r.view()
 	for _, kind := range view.Kinds {
 		for _, o := range view.List(kind.Resource, "") {
@@ -119,114 +155,4 @@ func (r *run) saveStep() savedStep {
 		}
 	}
 	return s
-}
-
-func readSaved(data []byte) (s saved, err error) {
-	if err = json.Unmarshal(data, &s); err != nil {
-		return s, fmt.Errorf("%w: %w", play.ErrUnreadable, err)
-	}
-	if s.Version != saveVersion {
-		return s, fmt.Errorf("%w: it is in format %d, and this program reads format %d", play.ErrUnreadable, s.Version, saveVersion)
-	}
-	return s, nil
-}
-
-func (l *lesson) resume(data []byte) (play.Run, error) {
-	s, err := readSaved(data)
-	if err != nil {
-		return nil, err
-	}
-	r := newRun(l)
-	r.home = newHome(s.Files, s.Given)
-	if err := r.restore(s.Step); err != nil {
-		return nil, err
-	}
-	return r, nil
-}
-
-// findForm returns nil if the lesson no longer has the step, or the step that case.
-func (l *lesson) findForm(s savedStep) (index int, _ *form) {
-	if index = l.StepIndex(s.ID); index < 0 {
-		return min(max(s.Index, 0), len(l.Steps)-1), nil
-	}
-	if i := slices.IndexFunc(l.forms[index], func(f *form) bool { return f.caseID() == s.Case }); i >= 0 {
-		return index, l.forms[index][i]
-	}
-	return index, nil
-}
-
-func (r *run) restore(s savedStep) error {
-	index, f := r.lesson.findForm(s)
-	if f == nil {
-		return r.open(index)
-	}
-	start, err := f.start()
-	if err != nil {
-		return err
-	}
-	r.enter(index, f, start)
-	if r.furnishStep(false); s.Cluster == nil {
-		r.restart()
-	} else {
-		r.use(s.Cluster.Fork())
-		r.began.less = s.New
-	}
-	if s.Cluster != nil || s.Round > 0 {
-		r.plan = nil // The round's line has run.
-	}
-	r.restoreProgress(s)
-	r.carryOn()
-	r.judge()
-	return nil
-}
-
-// restoreProgress takes whatever still fits the step.
-func (r *run) restoreProgress(s savedStep) {
-	step, p := r.step(), r.progress
-	p.Done, p.Hints = s.Done, min(s.Hints, len(step.Hints))
-	for i, goal := range step.Goals {
-		p.Goals[i].Met, p.Goals[i].Reply = s.Goals[goal.Key()].Met, s.Goals[goal.Key()].Reply
-	}
-	for _, id := range runnableIDs(step) {
-		if result := s.Results[id]; result != nil {
-			if p.Results[id] = result; id == s.LastRun {
-				p.LastRun = id
-			}
-		}
-	}
-	r.last = ended{s.LastEnded, p.Results[s.LastEnded]}
-	switch {
-	case step.Sort != nil:
-		for card, box := range s.Placed {
-			_ = r.place(card, box) // A card or a box may have gone.
-		}
-		r.remark = nil
-	case step.Order != nil && slices.Equal(slices.Sorted(slices.Values(s.Order)), slices.Sorted(slices.Values(p.Order))):
-		p.Order, p.Stale = s.Order, s.Stale
-		maps.Copy(p.LeftOut, s.LeftOut)
-	case step.Predict != nil && step.Predict.Option(s.Choice) != nil:
-		if p.Choice, p.Prediction = s.Choice, s.Prediction; s.LastEnded == predictionID {
-			r.last.result = s.Prediction
-		}
-	case step.Control != nil:
-		p.Round = min(s.Round, len(step.Control.Rounds))
-	}
-}
-
-func runnableIDs(step *play.Step) (ids []string) {
-	for _, button := range step.Buttons {
-		ids = append(ids, button.ID.Value)
-	}
-	for _, s := range step.Switches {
-		ids = append(ids, s.ID.Value)
-	}
-	if step.Order != nil {
-		ids = append(ids, values(step.Order.Start)...)
-	}
-	if step.Control != nil {
-		for _, move := range step.Control.Moves {
-			ids = append(ids, move.ID.Value)
-		}
-	}
-	return ids
 }

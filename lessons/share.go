@@ -12,7 +12,15 @@ import (
 func (r *run) Share(playground, secret string) json.Marshaler {
 	files := r.Contents()
 	maps.DeleteFunc(files, func(_ string, data []byte) bool { return secret != "" && bytes.Contains(data, []byte(secret)) })
-	copied := r.cluster.Snapshot().Fork()
+	shown := r.cluster
+	if past := r.history.past; past != nil {
+		shown = past.cluster
+	}
+	copied := shown.Snapshot().Fork()
 	copied.Inspect(func(c observe.Cluster) { c.Disown(rand.Text()) })
-	return saved{Version: saveVersion, Files: files, Step: savedStep{ID: playground, Cluster: copied.Snapshot()}}
+	shared := saved{Version: saveVersion, Step: savedStep{ID: playground, Cluster: copied.Snapshot(), Carried: true}}
+	if shared.Files = files; r.isPlayground() {
+		shared.Given = maps.Clone(r.given) // So a starter file that the author has deleted stays deleted.
+	}
+	return shared
 }

@@ -9,9 +9,21 @@ import (
 // patience is how many moves, or pauses, a solution may take to get somewhere.
 const patience = 100
 
+// showSolution is solve for a learner, who can then go back to their own work.
+func (r *run) showSolution() error {
+	solve := func() error {
+		r.solve(r.step().Solution)
+		return nil
+	}
+	if r.undo != nil && r.undo.ReplacedBy == play.Solve && r.progress.Busy {
+		return solve() // The solution is playing already, and the learner's work is what waits to be brought back.
+	}
+	return r.replacing(play.Solve, solve)
+}
+
 // solve plays the step from its known start, with a line for its solution.
 func (r *run) solve(line play.Script) {
-	r.furnishStep(true)
+	r.furnishStart()
 	r.restart()
 	r.planSolution(line)
 }

@@ -32,7 +32,7 @@ func BenchmarkLearnerReady(b *testing.B) {
 			_, err := s.course.Load().Lesson("tour").Begin(s.course.Load().Lesson("tour").StepIndex(step))
 			must(b, err)
 			for b.Loop() {
-				s.learners = live.NewLearners(crowd, s.store)
+				s.learners = live.NewLearners(live.Limits{Learners: crowd, SessionBytes: 8 << 30}, s.store)
 				heap, goroutines, cpu := liveHeap(), runtime.NumGoroutine(), cpuTime(b)
 				for i := range crowd {
 					request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/lessons/tour/"+step, nil)

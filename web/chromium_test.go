@@ -84,7 +84,8 @@ func openTab(ctx context.Context, t *testing.T, width, height int64, touch bool,
 	console := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range console {
-			if err == nil && message.Source != "network" {
+			// Chromium warns of a kiosk's sandbox policy, though the warning is true only of frames.
+			if err == nil && message.Source != "network" && !strings.Contains(message.Text, "can escape its sandboxing") {
 				t.Errorf("the page logged: %s", message.Text)
 			}
 		}

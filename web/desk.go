@@ -31,42 +31,50 @@ func (s *Server) routeDesk(r chi.Router) {
 	r.Get("/schemas", s.atDesk(ifHelping(readSchemas)))
 }
 
-type deskHandler func(http.ResponseWriter, *http.Request, *live.Session)
+// deskRequest is a request about one lab of a session.
+type deskRequest struct {
+	w       http.ResponseWriter
+	r       *http.Request
+	session *live.Session
+	live.Lab
+}
 
-// atDesk finds the visitor's session. It never begins one.
-func (s *Server) atDesk(handle deskHandler) http.HandlerFunc {
+// atDesk finds the visitor's lab. It never begins a session. In the exam, the query says which task the page shows.
+func (s *Server) atDesk(handle func(deskRequest)) http.HandlerFunc {
 	return s.as(s.learnerOrWidget, func(v *visit) error {
 		v.w.Header().Set("Cache-Control", "no-store")
-		if session := v.learners.Find(v.learner)[v.param("lesson")]; session != nil && session.Desk() != nil {
-			session.Touch()
-			handle(v.w, v.r, session)
-		} else {
-			http.Error(v.w, "The server does not have this lab open. Reload the page.", http.StatusGone)
+		d := deskRequest{w: v.w, r: v.r, session: v.learners.Find(v.learner)[v.param("lesson")]}
+		if d.session != nil {
+			d.Lab = d.session.Lab(v.r.URL.Query().Get("task"))
 		}
+		if d.Lab == nil {
+			http.Error(v.w, "The server does not have this lab open. Reload the page.", http.StatusGone)
+			return nil
+		}
+		d.session.Touch()
+		handle(d)
 		return nil
 	})
 }
 
-func readFile(w http.ResponseWriter, r *http.Request, session *live.Session) {
-	name := r.URL.Query().Get("path")
-	data, version, err := session.Desk().Read(name)
+func readFile(d deskRequest) {
+	name := d.r.URL.Query().Get("path")
+	data, version, err := d.Desk().Read(name)
 	if err != nil {
-		fileError(w, err)
+		fileError(d.w, err)
 		return
 	}
-	w.Header().Set(versionHeader, version)
-	sendDownload(w, path.Base(name), data)
+	d.w.Header().Set(versionHeader, version)
+	sendDownload(d.w, path.Base(name), data)
 }
 
-func saveFile(w http.ResponseWriter, r *http.Request, session *live.Session) {
-	data, ok := readBody(w, r, memfs.MaxBytes)
-	if !ok {
-		return
-	}
-	version, err := session.Desk().Save(r.URL.Query().Get("path"), data, r.Header.Get(versionHeader))
-	if w.Header().Set(versionHeader, version); err != nil {
-		fileError(w, err)
-	}
+func saveFile(d deskRequest) {
+	d.withBody(d.session.FileLimit(), func(data []byte) {
+		version, err := d.Desk().Save(d.r.URL.Query().Get("path"), data, d.r.Header.Get(versionHeader))
+		if d.w.Header().Set(versionHeader, version); err != nil {
+			fileError(d.w, err)
+		}
+	})
 }
 
 func fileError(w http.ResponseWriter, err error) {
@@ -80,30 +88,39 @@ func fileError(w http.ResponseWriter, err error) {
 }
 
 // complete answers with the text that stays and the words that could follow it, since the page does not count in bytes.
-func complete(w http.ResponseWriter, r *http.Request, session *live.Session) {
-	text, ok := readBody(w, r, console.MaxScript)
-	if !ok {
-		return
-	}
-	terminal, _ := strconv.Atoi(r.URL.Query().Get("terminal")) // There is no terminal 0.
-	found, err := session.Desk().Complete(r.Context(), terminal, string(text))
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusNotFound)
-		return
-	}
-	sendJSON(w, map[string]any{"head": string(text[:min(max(found.Start, 0), len(text))]), "words": append([]string{}, found.Words...)})
+func complete(d deskRequest) {
+	d.withBody(console.MaxScript, func(text []byte) {
+		terminal, _ := strconv.Atoi(d.r.URL.Query().Get("terminal")) // There is no terminal 0.
+		found, err := d.Desk().Complete(d.r.Context(), terminal, string(text))
+		if err != nil {
+			http.Error(d.w, err.Error(), http.StatusNotFound)
+			return
+		}
+		head := text[:min(max(found.Start, 0), len(text))]
+		sendJSON(d.w, map[string]any{"head": string(head), "words": append([]string{}, found.Words...)})
+	})
 }
 
-// readBody answers the request itself when it reports false.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, bool) {
-	if r.ContentLength <= limit {
-		data, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-		if err == nil {
-			return data, true
+// withBody hands the request's body to use, or refuses one that passes a limit or the learner's share of memory.
+func (d deskRequest) withBody(limit int64, use func([]byte)) {
+	message, status := fmt.Sprintf("The limit is %d MiB.", limit>>20), http.StatusRequestEntityTooLarge
+	if d.r.ContentLength <= limit {
+		data, release, err := d.session.Read(io.LimitReader(d.r.Body, limit+1))
+		if err == nil && int64(len(data)) <= limit {
+			defer release()
+			use(data)
+			return
+		}
+		release()
+		if errors.As(err, new(live.RoomError)) {
+			message, status = fmt.Sprintf("There is no room, because %v.", err), http.StatusInsufficientStorage
+		} else if err != nil {
+			message, status = "The request was cut short.", http.StatusBadRequest
 		}
 	}
-	http.Error(w, fmt.Sprintf("The limit is %d MiB.", limit>>20), http.StatusRequestEntityTooLarge)
-	return nil, false
+	// A browser shows no answer to a request whose body has not been read.
+	_, _ = io.CopyN(io.Discard, d.r.Body, memfs.MaxBytes)
+	http.Error(d.w, message, status)
 }
 
 func sendJSON(w http.ResponseWriter, value any) {

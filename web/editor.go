@@ -9,53 +9,55 @@ import (
 
 	"oplab/internal/observe"
 	"oplab/web/internal/dryrun"
-	"oplab/web/internal/live"
 )
 
 // The editor's help comes from the learner's own cluster: its kinds, their schemas, and dry runs.
 
-func ifHelping(handle deskHandler) deskHandler {
-	return func(w http.ResponseWriter, r *http.Request, session *live.Session) {
-		if session.Desk().Helps() {
-			handle(w, r, session)
+func ifHelping(handle func(deskRequest)) func(deskRequest) {
+	return func(d deskRequest) {
+		if d.Desk().Helps() {
+			handle(d)
 		} else {
-			http.Error(w, "The editor gives no help in this step.", http.StatusForbidden)
+			http.Error(d.w, "The editor gives no help in this step.", http.StatusForbidden)
 		}
 	}
 }
 
-func check(w http.ResponseWriter, r *http.Request, session *live.Session) {
-	text, err := io.ReadAll(io.LimitReader(r.Body, dryrun.MaxBytes+4)) // Enough to be past the limit, with a byte order mark.
+func check(d deskRequest) {
+	// This is enough to be past the limit, with a byte order mark.
+	text, release, err := d.session.Read(io.LimitReader(d.r.Body, dryrun.MaxBytes+4))
+	defer release()
 	var report dryrun.Report
 	if err == nil {
-		report, err = dryrun.Check(r.Context(), r.URL.Query().Get("path"), string(text), session.Desk().DryRun)
+		report, err = dryrun.Check(d.r.Context(), d.r.URL.Query().Get("path"), string(text), d.Desk().DryRun)
 	}
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		http.Error(d.w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
-	sendJSON(w, report)
+	sendJSON(d.w, report)
 }
 
-func listKinds(w http.ResponseWriter, _ *http.Request, session *live.Session) {
+func listKinds(d deskRequest) {
 	type kind struct {
 		APIVersion string `json:"apiVersion"`
 		Kind       string `json:"kind"`
 		Learned    bool   `json:"learned"`
 	}
 	var kinds []kind
-	session.Cluster().Inspect(func(c observe.Cluster) {
+	d.Cluster().Inspect(func(c observe.Cluster) {
 		for _, k := range c.View().Kinds {
 			kinds = append(kinds, kind{k.GroupVersion().String(), k.Kind, k.Learned})
 		}
 	})
-	sendJSON(w, kinds)
+	sendJSON(d.w, kinds)
 }
 
 var apiVersionPattern = regexp.MustCompile(`^([a-z0-9][a-z0-9.-]*/)?[a-z0-9-]+$`)
 
 // readSchemas sends the schemas of one group and version, by name, from the cluster's OpenAPI document.
-func readSchemas(w http.ResponseWriter, r *http.Request, session *live.Session) {
+func readSchemas(d deskRequest) {
+	w, r := d.w, d.r
 	apiVersion, root := r.URL.Query().Get("apiVersion"), "/api/"
 	if !apiVersionPattern.MatchString(apiVersion) {
 		http.Error(w, "That is not an apiVersion.", http.StatusBadRequest)
@@ -64,7 +66,7 @@ func readSchemas(w http.ResponseWriter, r *http.Request, session *live.Session) 
 	if strings.Contains(apiVersion, "/") {
 		root = "/apis/"
 	}
-	config := session.Cluster().Config()
+	config := d.Cluster().Config()
 	request, err := http.NewRequestWithContext(r.Context(), http.MethodGet, config.Host+"/openapi/v3"+root+apiVersion, nil)
 	var response *http.Response
 	if err == nil {

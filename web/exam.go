@@ -46,7 +46,7 @@ func (s *Server) sitting(course *play.Course, learner string) (*live.Session, er
 	if course.Exam == nil || learner == "" {
 		return nil, errNoSitting
 	}
-	return s.learners.Session(learner, course.Exam.Lesson, func() (play.Run, error) { return nil, errNoSitting })
+	return s.learners.Session(live.Visitor{ID: learner}, course.Exam.Lesson, func() (play.Run, error) { return nil, errNoSitting })
 }
 
 func (s *Server) inExam(handle func(*visit, seat) error) http.HandlerFunc {
@@ -88,9 +88,9 @@ func (s *Server) startExam(v *visit, at seat) error {
 	switch {
 	case err != nil:
 	case at.session == nil:
-		_, err = s.learners.Session(v.learner, v.course.Exam.Lesson, func() (play.Run, error) { return run, nil })
+		_, err = s.learners.Session(v.visitor(), v.course.Exam.Lesson, func() (play.Run, error) { return run, nil })
 	default:
-		err = s.learners.Replace(v.learner, at.session, run)
+		err = s.learners.Replace(v.visitor(), at.session, run)
 	}
 	if err != nil {
 		return err

@@ -43,7 +43,7 @@ func FuzzSocketMessages(f *testing.F) {
 			lesson, index = playground, 0
 		}
 		v := &visit{server: s, r: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), course: s.course.Load(), learner: "a", learners: s.guests, venue: site{}}
-		session, err := s.guests.Session(v.learner, lesson, func() (play.Run, error) { return lesson.Begin(index) })
+		session, err := s.guests.Session(live.Visitor{ID: v.learner}, lesson, func() (play.Run, error) { return lesson.Begin(index) })
 		must(t, err)
 		page := &tab{stream: &stream{visit: v, bell: live.NewBell(), sent: map[int]uint64{}}, session: session}
 		for line := range strings.Lines(messages) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"oplab/internal/capacity"
 	"oplab/internal/play"
 )
 
@@ -43,12 +44,17 @@ type Options struct {
 	Keep time.Duration
 	// MaxData is how many bytes the database may take.
 	MaxData int64
+	// MaxMemory is how many bytes the server and its workers may use. By default, it is what the machine or the container has.
+	MaxMemory int64
 }
 
 // WithDefaults returns the options with each limit that is zero set to its default.
 func (o Options) WithDefaults() Options {
 	o.MaxLearners, o.Idle = cmp.Or(o.MaxLearners, 2000), cmp.Or(o.Idle, 30*time.Minute)
 	o.Keep, o.MaxData = cmp.Or(o.Keep, cookieLifetime*time.Second), cmp.Or(o.MaxData, 4<<30)
+	if o.MaxMemory == 0 {
+		o.MaxMemory = capacity.Available()
+	}
 	return o
 }
 
@@ -79,7 +85,7 @@ func (o Options) check(course *play.Course) error {
 	if o.URL != "" && !urlPattern.MatchString(o.URL) {
 		return fmt.Errorf("%q cannot be the server's URL: write a scheme, a host and any plain path, such as https://example.com/lab", o.URL)
 	}
-	if o.MaxLearners < 0 || o.Idle < 0 || o.Keep < 0 || o.MaxData < 0 {
+	if o.MaxLearners < 0 || o.Idle < 0 || o.Keep < 0 || o.MaxData < 0 || o.MaxMemory < 0 {
 		return errors.New("a limit cannot be less than zero")
 	}
 	if o.Kiosk == nil {

@@ -78,7 +78,7 @@ func (s *Server) join(v *visit, lessonID, stepID string) (session *live.Session,
 	if err := s.enrol(v); err != nil {
 		return nil, false, err
 	}
-	session, err = v.learners.Session(v.learner, lesson, func() (play.Run, error) {
+	session, err = v.learners.Session(v.visitor(), lesson, func() (play.Run, error) {
 		begun = true
 		return v.venue.begin(lesson, max(0, lesson.StepIndex(stepID))) // A page may outlive its step.
 	})

@@ -5,6 +5,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -19,6 +20,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/go-chi/httprate"
 
+	"oplab/internal/capacity"
 	"oplab/internal/play"
 	"oplab/lessons"
 	"oplab/web/internal/class"
@@ -59,6 +61,9 @@ type Server struct {
 	closing context.Context
 	close   context.CancelFunc
 	chores  sync.WaitGroup
+	// unsaved is what went wrong as the server stopped.
+	stopping sync.Once
+	unsaved  error
 }
 
 // New returns a server that gives each visitor a cluster of their own. It must be closed.
@@ -85,12 +90,14 @@ func open(options Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (choose another place with --data)", err)
 	}
+	plan := capacity.Divide(options.MaxMemory)
+	limits := live.Limits{Learners: options.MaxLearners, SessionBytes: plan.Sessions, WorkerBytes: plan.Workers}
 	s := &Server{
 		options: options, public: public, subPath: subPath(public.Path),
-		store: saved, classes: class.New(saved), learners: live.NewLearners(options.MaxLearners, saved), router: chi.NewRouter(), examSeed: rand.Uint64,
+		store: saved, classes: class.New(saved), learners: live.NewLearners(limits, saved), router: chi.NewRouter(), examSeed: rand.Uint64,
 		newcomers: httprate.NewRateLimiter(maxNewcomers, time.Minute), guesses: httprate.NewRateLimiter(maxGuesses, time.Minute),
 	}
-	s.guests, s.metrics = s.learners.Guests(options.MaxLearners), s.newMetrics()
+	s.guests, s.metrics = s.learners.Guests(), s.newMetrics()
 	s.closing, s.close = context.WithCancel(context.Background())
 	s.route()
 	if store.IsShared(options.Data) {
@@ -162,18 +169,25 @@ func (s *Server) use(course *lessons.Course) *play.Course {
 // ServeHTTP implements [http.Handler].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
-// Close ends every socket, and saves every cluster.
-func (s *Server) Close() {
-	s.close()
-	s.chores.Wait()
-	if s.replica != nil {
-		s.replica.Close()
-	}
-	s.guests.Close()
-	s.learners.Close()
-	if err := s.store.Close(); err != nil {
-		slog.Error("the database could not be closed", "error", err)
-	}
+// Close is [Server.Shutdown] for a caller that needs only the log's word of a failure.
+func (s *Server) Close() { _ = s.Shutdown() }
+
+// Shutdown ends every socket, and saves every cluster. An error, which is logged too, means that some work was not saved.
+// A second call returns the same.
+func (s *Server) Shutdown() error {
+	s.stopping.Do(func() {
+		s.close()
+		s.chores.Wait()
+		errs := []error{s.classes.Close()}
+		if s.replica != nil {
+			s.replica.Close()
+		}
+		errs = append(errs, s.guests.Close(), s.learners.Close(), s.store.Close())
+		if s.unsaved = errors.Join(errs...); s.unsaved != nil {
+			slog.Error("the server has stopped without saving everything", "error", s.unsaved)
+		}
+	})
+	return s.unsaved
 }
 
 // warm builds each step's starting cluster before a visitor has to wait for it.

@@ -294,7 +294,7 @@ func TestAVisitorWhoOutlivesTheServerIsTold(t *testing.T) {
 
 func TestAFullLabSavesAndDropsThoseWhoHaveLeft(t *testing.T) {
 	s := newServer(t)
-	s.learners = live.NewLearners(2, s.store)
+	s.learners = live.NewLearners(live.Limits{Learners: 2, SessionBytes: 1 << 30}, s.store)
 	site := listen(t, s)
 	const step = "/lessons/tour/unknown-kind"
 	stays, leaves, comes, late := newVisitor(t, site), newVisitor(t, site), newVisitor(t, site), newVisitor(t, site)

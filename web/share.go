@@ -54,11 +54,22 @@ func sendDownload(w http.ResponseWriter, name string, data []byte) {
 	_, _ = w.Write(data) // A visitor who has left needs no answer.
 }
 
-// share gives the tab a link to a copy of its cluster.
+// sharedLink leads to a copy of the cluster and files as they were in one edition.
+type sharedLink struct {
+	url     string
+	edition live.Edition
+}
+
+// share gives the tab a link to a copy of what it shows, unless it has one already.
 func (t *tab) share() error {
+	var edition live.Edition
+	t.session.Show(func(screen play.Screen, _ live.Clock) { edition = t.session.Edition(screen) })
+	if last := t.shared.Load(); last != nil && last.edition == edition {
+		return nil
+	}
 	code, err := t.learners.Share(t.learner, t.session, t.course.Playground)
 	if err == nil {
-		t.shared.Store(new(t.origin + sharedRoot + code))
+		t.shared.Store(&sharedLink{t.origin + sharedRoot + code, edition})
 		t.bell.Ring()
 	}
 	return err
@@ -72,13 +83,15 @@ func (s *Server) serveShared(v *visit) error {
 		return stored(err)
 	case state == nil:
 		return notFound("This link does not work. It is cut short, or has expired, or its maker has erased it.")
-	case v.r.Method != http.MethodPost:
-		places, err := s.learners.Places(v.learner)
-		if err != nil {
-			return err
-		}
-		_, begun := places[play.PlaygroundID]
-		return v.show(views.SharedCopy(begun, v.course.Playground))
+	}
+	places, err := s.learners.Places(v.learner)
+	if err != nil {
+		return err
+	}
+	// The page that sent the form may have been drawn before the learner did any work, and so without the warning.
+	worked := places[play.PlaygroundID].Worked
+	if v.r.Method != http.MethodPost || worked && v.field("replace") == "" {
+		return v.show(views.SharedCopy(worked, v.course.Playground))
 	}
 	if err := s.enrol(v); err != nil {
 		return err

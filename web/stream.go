@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"hash/maphash"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -21,7 +23,8 @@ import (
 )
 
 const (
-	maxMessageBytes = 4 << 20
+	// A lesson's page may send maxMessageBytes at once, and any other page maxNoteBytes.
+	maxMessageBytes, maxNoteBytes = 4 << 20, 8 << 10
 	// A page may send intentBurst intents at once, and then intentRate a second.
 	intentRate, intentBurst = 20, 40
 	// sendTimeout drops a browser that has stopped reading. It reconnects and gets the whole page.
@@ -47,6 +50,8 @@ type update struct {
 	Load string `json:"load,omitempty"`
 	// Asleep ends it too. The page stays as it is, and connects again when the learner does something.
 	Asleep bool `json:"asleep,omitempty"`
+	// Seen numbers the latest action that the page now shows. The page sends it back with each intent.
+	Seen int `json:"seen,omitempty"`
 	// Desk comes in an update of its own.
 	Desk *desk.Update `json:"desk,omitempty"`
 }
@@ -69,6 +74,8 @@ type stream struct {
 	acted live.Bell
 	// turn, which may be nil, queues the other frames.
 	turn func(hurry live.Bell) (end func())
+	// read returns a whole message. On a lesson's page, it charges a long one to the session until release is called.
+	read func(io.Reader) (data []byte, release func(), err error)
 	// sent holds a hash of each fragment that the page has.
 	sent map[int]uint64
 	// ages is true of a page that says how long ago things were, and so is drawn now and then anyway.
@@ -90,8 +97,8 @@ func (v *visit) stream(serve func(*stream)) error {
 		v.whenMoved(func() { _ = conn.CloseNow() })
 		v.server.metrics.sockets.Inc()
 		defer v.server.metrics.sockets.Dec()
-		conn.SetReadLimit(maxMessageBytes)
-		serve(&stream{visit: v, conn: conn, bell: live.NewBell(), acted: live.NewBell(), sent: map[int]uint64{}})
+		conn.SetReadLimit(maxNoteBytes)
+		serve(&stream{visit: v, conn: conn, read: readAll, bell: live.NewBell(), acted: live.NewBell(), sent: map[int]uint64{}})
 	}
 	return nil // Accept has answered.
 }
@@ -114,19 +121,38 @@ func (s *stream) run(ctx context.Context, draw func() update, carryOut func(mess
 func (s *stream) listen(ctx context.Context, carryOut func(message) error) {
 	limiter := rate.NewLimiter(intentRate, intentBurst)
 	for limiter.Wait(ctx) == nil {
-		_, data, err := s.conn.Read(ctx)
-		if err != nil {
+		_, body, err := s.conn.Reader(ctx)
+		if err != nil || s.receive(ctx, body, carryOut) != nil {
 			return
 		}
-		m, err := readMessage(data)
-		if err == nil && carryOut != nil {
-			err = carryOut(m)
-			s.acted.Ring()
-		}
-		if err != nil {
-			s.notify(ctx, err.Error())
-		}
 	}
+}
+
+// receive deals with one message. Its error means that the socket has failed.
+func (s *stream) receive(ctx context.Context, body io.Reader, carryOut func(message) error) error {
+	data, release, err := s.read(body)
+	defer release()
+	if errors.As(err, new(live.RoomError)) {
+		s.notify(ctx, fmt.Sprintf("That text was not taken, because %v.", err))
+		_, err = io.Copy(io.Discard, body)
+		return err
+	} else if err != nil {
+		return err
+	}
+	m, err := readMessage(data)
+	if err == nil && carryOut != nil {
+		err = carryOut(m)
+		s.acted.Ring()
+	}
+	if err != nil {
+		s.notify(ctx, err.Error())
+	}
+	return nil
+}
+
+func readAll(body io.Reader) (data []byte, release func(), err error) {
+	data, err = io.ReadAll(body)
+	return data, func() {}, err
 }
 
 func readMessage(data []byte) (m message, err error) {
@@ -179,7 +205,7 @@ func (s *stream) frame(ctx context.Context, draw func() update) (last bool, err 
 		defer s.turn(s.acted)()
 	}
 	next := draw()
-	if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.isLast()) {
+	if ctx.Err() == nil && (len(next.Fragments) > 0 || next.Say != "" || next.Notice != "" || next.Seen != 0 || next.isLast()) {
 		err = s.send(ctx, next)
 	}
 	return next.isLast(), err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,11 +20,13 @@ type tab struct {
 	session *live.Session
 	// begun is true if the session was made for this tab.
 	begun bool
-	// heard counts the page's announcements.
-	heard int
+	// lab is the one that the page was drawn for, or nil. Each task of an exam has its own, and a page of its own.
+	lab live.Lab
+	// heard counts the page's announcements, and seen is the number of the last action that it was told of.
+	heard, seen int
 	// origin is the site's, and shared the link that the tab last made.
 	origin string
-	shared atomic.Pointer[string]
+	shared atomic.Pointer[sharedLink]
 }
 
 // serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
@@ -33,7 +36,7 @@ func (s *Server) serveSocket(v *visit) error {
 	}
 	returning := v.learner != "" && !v.r.URL.Query().Has("first") // A widget has no cluster before its first socket.
 	session, begun, err := s.join(v, v.param("lesson"), v.param("step"))
-	if errors.Is(err, live.ErrFull) {
+	if isTemporary(err) {
 		s.metrics.turnedAway.Inc()
 		return v.stream(func(stream *stream) { stream.refuse(err) })
 	} else if err != nil {
@@ -64,14 +67,23 @@ func (t *tab) serve(ctx context.Context, notice string) {
 	if notice != "" {
 		t.notify(ctx, notice)
 	}
-	if d := t.session.Desk(); d != nil {
+	if t.lab = t.session.Lab(t.task()); t.lab != nil {
 		go func() {
 			defer cancel()
-			t.pushDesk(ctx, d.Follow())
+			t.pushDesk(ctx, t.lab.Desk().Follow())
 		}()
 	}
-	t.turn = t.session.Turn
+	t.turn, t.read = t.session.Turn, t.session.Read
+	t.conn.SetReadLimit(maxMessageBytes)
 	t.run(ctx, t.draw, t.carryOut)
+}
+
+// task returns the task of the exam that the page shows, or "" in a lesson.
+func (t *tab) task() string {
+	if t.session.InExam() {
+		return t.param("step")
+	}
+	return ""
 }
 
 func (t *tab) carryOut(m message) error {
@@ -85,10 +97,12 @@ func (t *tab) carryOut(m message) error {
 		return t.share()
 	case m.Desk == nil:
 		return t.session.Do(m.Intent)
-	case t.session.Desk() == nil:
+	case t.lab == nil:
 		return desk.ErrNoLab
+	case len(m.Desk.Text) > maxNoteBytes:
+		defer t.session.Measure()
 	}
-	return t.session.Desk().Do(*m.Desk)
+	return t.lab.Desk().Do(*m.Desk)
 }
 
 // pushDesk sends the terminals' output apart from the fragments, so that it never waits for the board.
@@ -103,21 +117,29 @@ func (t *tab) pushDesk(ctx context.Context, follower *desk.Follower) {
 }
 
 func (t *tab) draw() (next update) {
-	next.Load = t.venue.prepare(t)
+	if t.session.Erased() {
+		return update{Load: "/progress/erased"}
+	}
+	next.Load, next.Notice = t.venue.prepare(t), t.session.Notice()
 	t.session.Show(func(screen play.Screen, clock live.Clock) {
 		if screen.Sitting != nil && screen.Sitting.Over() {
 			next.Load = views.ReportURL
+		} else if screen.Sitting != nil && screen.Step.ID.Value != t.task() {
+			next.Load = cmp.Or(next.Load, views.LessonURL(screen.Lesson))
 		}
 		if next.Asleep = t.session.Asleep(); next.isLast() {
 			return
 		}
 		page := t.page(screen, clock)
 		if link := t.shared.Load(); link != nil {
-			page.Shared = *link
+			page.Shared, page.SharedIsOld = link.url, link.edition != t.session.Edition(screen)
 		}
 		if t.session.Closed() {
 			next.Load = page.Address()
 			return
+		}
+		if clock.Actions != t.seen {
+			next.Seen, t.seen = clock.Actions, clock.Actions
 		}
 		next.URL, next.Title = views.StepURL(screen.Lesson, screen.Index), page.Title()
 		next.Fragments, next.Say, t.heard = t.changed(page.Fragments()...), screen.Said.Since(t.heard), screen.Said.Seq

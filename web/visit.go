@@ -91,8 +91,11 @@ func (s *Server) as(recognise, handle func(*visit) error) http.HandlerFunc {
 		case isRefusal:
 			v.problem(refused.status, refused.message)
 		case errors.Is(err, live.ErrFull):
-			s.metrics.turnedAway.Inc()
-			v.turnAway()
+			v.turnAway(http.StatusServiceUnavailable)
+		case errors.Is(err, errTooManyNewcomers):
+			v.turnAway(http.StatusTooManyRequests)
+		case errors.Is(err, live.ErrTooMuchOpen):
+			v.problem(http.StatusInsufficientStorage, err.Error())
 		case isStorage || errors.Is(err, replica.ErrUnreachable):
 			v.problem(http.StatusServiceUnavailable, err.Error())
 		default:
@@ -112,7 +115,7 @@ func (s *Server) byCookie(v *visit, place func(*visit) error) (err error) {
 	if err := place(v); err != nil {
 		return err
 	}
-	if c := s.classes.Of(v.learner); c != nil {
+	if c := s.classes.Of(v.learner); c != nil && s.options.Kiosk == nil {
 		v.venue = &classroom{class: c, learner: v.learner}
 	}
 	return nil
@@ -145,15 +148,30 @@ func stored(err error) error {
 	return live.StorageError{Err: err}
 }
 
-// enrol gives a learner a token if they have none, and renews the cookie. It also counts a newcomer against their address.
+// errTooManyNewcomers is short enough to be a socket's reason for closing.
+var errTooManyNewcomers = errors.New("Many people are arriving from your network at once. This page will try again in a moment.")
+
+// isTemporary reports whether an error means only that there is no room for the visitor just now.
+func isTemporary(err error) bool {
+	return errors.Is(err, live.ErrFull) || errors.Is(err, errTooManyNewcomers) || errors.Is(err, live.ErrTooMuchOpen)
+}
+
+func (v *visit) visitor() live.Visitor { return live.Visitor{ID: v.learner, Address: v.address()} }
+
+// enrol gives a learner a token if they have none, and renews the cookie.
+// It also counts a newcomer against their address, unless they are a member of a class.
 func (s *Server) enrol(v *visit) error {
-	if v.learners.Find(v.learner) == nil && s.newcomers.OnLimit(v.w, v.r, v.address()) {
-		return refusal{http.StatusTooManyRequests, fmt.Sprintf("Your address has started %d clusters in a minute, which is the limit. Try again shortly.", maxNewcomers)}
+	if v.seat() == nil && v.learners.Find(v.learner) == nil && s.newcomers.OnLimit(v.w, v.r, v.address()) {
+		return errTooManyNewcomers
 	}
 	if v.learners == s.guests {
 		return nil
 	}
-	return s.giveToken(v)
+	if err := s.giveToken(v); err != nil {
+		return err
+	}
+	s.store.NoteAddress(v.learner, v.address())
+	return nil
 }
 
 func (s *Server) giveToken(v *visit) error {
@@ -210,12 +228,13 @@ func (v *visit) problem(status int, message string) {
 }
 
 // turnAway answers a newcomer to a full lab. A page that was only asked for asks again by itself.
-func (v *visit) turnAway() {
+func (v *visit) turnAway(status int) {
 	const seconds = "30"
+	v.server.metrics.turnedAway.Inc()
 	if v.w.Header().Set("Retry-After", seconds); v.r.Method == http.MethodGet {
 		v.w.Header().Set("Refresh", seconds)
 	}
-	send(v.w, http.StatusServiceUnavailable, v.render(views.Full(v.r.Method == http.MethodGet)))
+	send(v.w, status, v.render(views.Full(v.r.Method == http.MethodGet)))
 }
 
 func (v *visit) render(component templ.Component) []byte {

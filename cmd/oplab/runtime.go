@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+
+	"oplab/internal/capacity"
 )
 
 // tuneRuntime prepares for a crowd, except where the environment has its own settings.
@@ -18,6 +20,9 @@ var tuneRuntime = sync.OnceFunc(func() {
 		runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
 	}
 })
+
+// limitHeap makes the collector work harder as the heap comes near its part of the memory. A lower GOMEMLIMIT stays.
+func limitHeap(memory int64) { debug.SetMemoryLimit(capacity.Divide(memory).Heap) }
 
 // spareHeap is how much garbage may gather between two collections. A crowd runs out of cores before memory.
 const spareHeap = 1 << 30

@@ -2,6 +2,7 @@ package main
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -22,7 +23,7 @@ func serveCommand(name, summary string) *cobra.Command {
 	return fromEnvironment("OPLAB_", cmd)
 }
 
-func serve(cmd *cobra.Command, flags *serveFlags) error {
+func serve(cmd *cobra.Command, flags *serveFlags) (err error) {
 	options, err := flags.options()
 	if err != nil {
 		return err
@@ -33,6 +34,7 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 	}
 	slog.SetDefault(logger)
 	tuneRuntime()
+	limitHeap(options.MaxMemory)
 	config, err := flags.tlsConfig()
 	if err != nil {
 		return err
@@ -67,7 +69,7 @@ func serve(cmd *cobra.Command, flags *serveFlags) error {
 	if err != nil {
 		return err
 	}
-	defer site.Close()
+	defer func() { err = errors.Join(err, site.Shutdown()) }()
 
 	failed := make(chan error, 2)
 	if flags.metricsAddr != "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/spf13/pflag"
 
+	"oplab/internal/capacity"
 	"oplab/web"
 )
 
@@ -27,7 +29,7 @@ type serveFlags struct {
 	site                       web.Options
 	proxies                    []string
 	keepDays                   uint16
-	maxDataMB                  uint32
+	maxDataMB, maxMemoryMB     uint32
 	isKiosk                    bool
 	kiosk                      web.Kiosk
 }
@@ -58,6 +60,7 @@ func newServeFlags(set *pflag.FlagSet) *serveFlags {
 	f.DurationVar(&f.site.Idle, "idle", defaults.Idle, "how long a cluster in which nothing is done stays in memory")
 	f.Uint16Var(&f.keepDays, "keep-days", uint16(defaults.Keep/day), "how many `days` progress is kept after a learner's last visit")
 	f.Uint32Var(&f.maxDataMB, "max-data-mb", uint32(defaults.MaxData>>20), "how many `MiB` the database may take")
+	f.Uint32Var(&f.maxMemoryMB, "max-memory-mb", 0, "how many `MiB` of memory the server and its workers may use (default: what the machine or container has)")
 	return f
 }
 
@@ -67,6 +70,7 @@ func unspaced(list []string) []string { return strings.Fields(strings.Join(list,
 func (f *serveFlags) options() (options web.Options, err error) {
 	options = f.site
 	options.TeacherKey, options.Keep, options.MaxData = strings.TrimSpace(options.TeacherKey), time.Duration(f.keepDays)*day, int64(f.maxDataMB)<<20
+	options.MaxMemory = cmp.Or(int64(f.maxMemoryMB)<<20, capacity.Available())
 	options.EmbedOrigins, f.kiosk.Lessons = unspaced(options.EmbedOrigins), unspaced(f.kiosk.Lessons)
 	scheme, _, isURL := strings.Cut(options.Data, "://")
 	switch given := f.Changed; {
@@ -82,6 +86,8 @@ func (f *serveFlags) options() (options web.Options, err error) {
 		return options, errors.New("--embed-origins takes at least one site; leave it out to allow any")
 	case options.MaxLearners <= 0 || f.keepDays == 0 || f.maxDataMB == 0:
 		return options, errors.New("--max-learners, --keep-days and --max-data-mb each take a number from 1 up")
+	case given("max-memory-mb") && f.maxMemoryMB < capacity.Least>>20:
+		return options, fmt.Errorf("--max-memory-mb takes a number from %d up", capacity.Least>>20)
 	case options.Idle < time.Second:
 		return options, errors.New("--idle takes a time of a second or more, such as 30m")
 	case f.kiosk.Idle <= 0:

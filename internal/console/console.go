@@ -32,6 +32,8 @@ type Shell interface {
 	Complete(ctx context.Context, text string) Completion
 	// Dir returns the working folder.
 	Dir() string
+	// Bytes returns the size of what the shell keeps from line to line.
+	Bytes() int
 }
 
 // Line is text to run, and the terminal that it runs in.

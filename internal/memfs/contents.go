@@ -46,3 +46,20 @@ func (f *FS) Changes() int {
 	defer f.mu.Unlock()
 	return f.changes
 }
+
+// Restore puts back a file that was read from the tree earlier, whatever the limits. Its folder must exist.
+func (f *FS) Restore(name string, data []byte) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	at, old, _, err := f.place(name)
+	if err == nil && old.isDir {
+		err = ErrIsDir
+	}
+	if err != nil {
+		return err
+	}
+	f.nodes[at] = node{data: slices.Clip(data)}
+	f.bytes += len(data) - len(old.data)
+	f.changes++
+	return nil
+}

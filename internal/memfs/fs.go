@@ -15,6 +15,7 @@ type FS struct {
 	nodes   map[string]node
 	bytes   int
 	changes int
+	guard   Guard
 }
 
 type node struct {
@@ -135,8 +136,11 @@ func (f *FS) write(name string, data []byte, keep bool) error {
 		return err
 	case old.isDir:
 		return ErrIsDir
-	case total > MaxBytes || !exists && f.full():
+	case total > max(MaxBytes, f.bytes) || !exists && f.full():
 		return ErrFull
+	}
+	if err := f.checkGrowth(total); err != nil {
+		return err
 	}
 	f.nodes[at], f.bytes = node{data: append(kept, data...)}, total
 	f.changes++

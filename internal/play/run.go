@@ -3,6 +3,7 @@ package play
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"oplab/internal/memfs"
@@ -29,30 +30,54 @@ type Run interface {
 	// Idle lets time pass in which nothing is due.
 	Idle(time.Duration)
 
-	// Wrote takes in what a lab's terminal and editor have done to the cluster and the files. If the cluster
-	// has changed, Wrote reports true, and the journal gives line as the cause unless it is empty.
-	Wrote(line string) bool
 	// Disturb runs a line that the learner is not shown, and reports whether it has changed the cluster. It must not wait.
+	// What the line brings about finishes no step until the learner has acted.
 	Disturb(Script) bool
-	// React lets the controllers do all that is due now, with no pause to show it.
-	React()
-	// SetPace holds until it is called again.
-	SetPace(Pace)
+	// Workspace returns the cluster and files that are on show. Each task of an exam has its own, and a marked exam has none.
+	Workspace() Workspace
+	// Size estimates the bytes of memory that the run shares with no other learner.
+	Size() Size
 
-	// Home returns the learner's files, which last for the whole lesson.
-	Home() *memfs.FS
-	// Furnished reports whether the lesson has put files there since the last call, and what to tell the learner.
-	Furnished() (remarks []string, changed bool)
 	// Recall takes in the steps that were finished or missed on earlier visits.
 	Recall(finished, missed map[string]bool)
 	// Save captures the run cheaply. The result may be turned into JSON later, on any goroutine.
 	Save() json.Marshaler
 
-	// Share is Save for someone else: the cluster and the files alone, as a step of the playground.
+	// Share is Save for someone else: the cluster on show and the files alone, as a step of the playground.
 	// It leaves out any file that has secret in it, unless that is empty.
 	Share(step, secret string) json.Marshaler
 	// Close ends the commands that are still running.
 	Close()
+}
+
+// Workspace is a cluster and its files, as terminals and the editor use them. It shares its run's rules for concurrent use.
+type Workspace interface {
+	// Name tells the workspaces of one run apart. It is the number of an exam's task, and otherwise empty.
+	Name() string
+	// Step returns the step that the workspace is on. The terminals are closed unless that has a lab.
+	Step() *Step
+	// Home returns the learner's files.
+	Home() *memfs.FS
+	// Furnished reports whether the lesson has put files there since the last call, and what to tell the learner.
+	Furnished() (remarks []string, changed bool)
+	// Replaced says why the cluster last became another one.
+	Replaced() string
+
+	// Wrote takes in what the terminals and the editor have done to the cluster and the files. If the cluster
+	// has changed, Wrote reports true, and the journal gives line as the cause unless it is empty.
+	Wrote(line string) bool
+	// React lets the controllers do all that is due now, with no pause to show it.
+	React()
+	// SetPace holds until it is called again.
+	SetPace(Pace)
+}
+
+// Size is in bytes of memory.
+type Size struct {
+	// Present is for the objects and files that the learner is working on.
+	Present int
+	// Kept is for the rest: history, logs, and the attempts that the learner can go back to.
+	Kept int
 }
 
 // Pace is what a lab asks of the clock.
@@ -70,19 +95,24 @@ type Intent struct {
 	Step string `json:"step"`
 	Item string `json:"item"`
 	To   string `json:"to"`
+	// Seen is the number of the latest action whose result the page was showing, or zero if the sender does not say.
+	// It tells a repeat, such as half of a double click, from the same action done again on purpose.
+	Seen int `json:"seen,omitempty"`
 }
 
 // What an intent can do, and what its Item and To are.
 const (
-	Open      = "open"       // Item is a step.
+	Open      = "open"       // Item is a step. One that the learner has been on is as they left it.
 	Continue  = "continue"   // Goes on to the next step, or skips to it.
 	Reset     = "reset"      // Returns to the step's known start.
+	Undo      = "undo"       // Takes back the latest action that replaced the learner's work.
 	Redraw    = "redraw"     // Starts the step again, with another of its cases.
 	Hint      = "hint"       // Shows one more hint.
 	Solve     = "solve"      // Plays the solution.
 	Press     = "press"      // Item is a button.
 	Flip      = "flip"       // Item is a switch.
 	Reply     = "reply"      // Item is a goal, and To the learner's answer.
+	Typing    = "typing"     // Reply for an answer of the exam that is still being typed. It may be empty.
 	Act       = "act"        // Item is a controller's move.
 	Place     = "place"      // Item is a card and To a box, or empty to take it back.
 	Move      = "move"       // Item is a card and To its new position, from 0.
@@ -102,6 +132,11 @@ const (
 	Mishap    = "mishap"     // Item is a scripted controller, and To a mishap to turn on or off.
 	Turn      = "turn"       // Item is a controller to take half way round its loop.
 )
+
+// OnlyLooks reports whether an intent leaves the learner's answers, cards and clusters as they are.
+func (i Intent) OnlyLooks() bool {
+	return slices.Contains([]string{Open, Continue, Look, Rewind, Inspect}, i.Do)
+}
 
 // Back is the target that the inspector was on before.
 const Back = "back"

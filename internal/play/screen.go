@@ -28,6 +28,9 @@ type Screen struct {
 	// Sitting is nil outside an exam.
 	Sitting *Sitting
 
+	// Undoes is the action that [Undo] would take back, such as [Reset], or empty.
+	Undoes string
+
 	Timeline   Timeline
 	MayInspect bool
 	// Look gives a closer look at the cluster on show.

@@ -7,6 +7,8 @@ const SlowTask = 7 * time.Minute
 
 // Sitting is the state of an exam. Its clock is the wall's, and runs whether or not a page is open.
 type Sitting struct {
+	// Seed decided the tasks. It is zero in a sitting that was saved in format 1.
+	Seed    uint64
 	Started time.Time
 	// Limit is zero if the clock is off.
 	Limit time.Duration

@@ -16,8 +16,6 @@ type Timeline struct {
 	Shortened bool
 	// MayBranch is false where the step's own cards or rounds decide what happens to the cluster.
 	MayBranch bool
-	// Branched is true if the cluster goes on from an earlier moment.
-	Branched bool
 	// LastRunning returns the latest stop at which a controller was running, or -1.
 	LastRunning func(controller string) int
 }

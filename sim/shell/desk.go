@@ -60,6 +60,8 @@ type tab struct {
 	state   link.State
 	history []string
 	exited  bool
+	// bytes is the size of the state and the history.
+	bytes int
 }
 
 func (t *tab) current() (link.State, []string) {
@@ -107,6 +109,7 @@ func (t *tab) Run(ctx context.Context, line console.Line) (int, error) {
 		t.state = *result.State
 	}
 	t.state.Status, t.history, t.exited = result.Status, history, result.Exited
+	t.bytes = sizeOf(t.state, history)
 	return result.Status, nil
 }
 
@@ -114,4 +117,31 @@ func (t *tab) Complete(ctx context.Context, text string) console.Completion {
 	state, _ := t.current()
 	result, _ := t.run(ctx, link.Job{Text: text, State: state, Complete: true}, console.Line{}, nil) // Tab is silent when it cannot help.
 	return console.Completion{Start: min(max(result.Start, 0), len(text)), Words: result.Words}
+}
+
+// Bytes implements [console.Shell].
+func (t *tab) Bytes() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.bytes
+}
+
+func sizeOf(state link.State, history []string) int {
+	size := len(state.Prelude)
+	for _, line := range history {
+		size += len(line)
+	}
+	for name, text := range state.Aliases {
+		size += len(name) + len(text)
+	}
+	for name, variable := range state.Vars {
+		size += len(name) + len(variable.Str)
+		for _, item := range variable.List {
+			size += len(item)
+		}
+		for key, item := range variable.Map {
+			size += len(key) + len(item)
+		}
+	}
+	return size
 }

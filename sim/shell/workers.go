@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"oplab/internal/allowance"
+	"oplab/internal/budget"
 	"oplab/internal/console"
 	"oplab/internal/memfs"
 	"oplab/sim"
@@ -52,6 +53,12 @@ type World interface {
 	Wrote()
 }
 
+// limitedWorld is a World on a server that its learner shares with others.
+type limitedWorld interface {
+	Allowance() *allowance.Allowance
+	Memory() *budget.Account
+}
+
 // Instant returns a world in which a command that waits moves the clock itself, and returns at once.
 // Only a watch or a followed log with no deadline waits in real time.
 func Instant(cluster *sim.Cluster) World { return host.NewInstant(cluster, nil) }
@@ -59,8 +66,8 @@ func Instant(cluster *sim.Cluster) World { return host.NewInstant(cluster, nil) 
 // Desk is for this module's own packages: it takes and gives internal types.
 func (w *Workers) Desk(world World, files *memfs.FS) console.Desk {
 	d := &desk{pool: w.pool, world: world, files: files}
-	if shared, ok := world.(interface{ Allowance() *allowance.Allowance }); ok {
-		d.learner.Allowance = shared.Allowance()
+	if limited, ok := world.(limitedWorld); ok {
+		d.learner.Allowance, d.learner.Memory = limited.Allowance(), limited.Memory()
 	}
 	return d
 }

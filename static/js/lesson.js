@@ -1,10 +1,12 @@
 // A lesson's page, wherever it is. The server draws everything; this sends up what the learner does.
 
+import { enableAnswers } from "./answers.js";
 import { startClock } from "./clock.js";
 import { byId, closest, pageQuery, ROOT } from "./dom.js";
 import { enableInspector } from "./inspector.js";
 import { pin } from "./messages.js";
 import { enableOrdering } from "./order.js";
+import { ignoreRepeats } from "./repeats.js";
 import { connect } from "./socket.js";
 import { enableSorting } from "./sort.js";
 import { enableTerms } from "./terms.js";
@@ -34,12 +36,17 @@ export function startLesson(venue) {
   lab.catch(() => pin("The terminal could not be loaded. Reload the page to try again."));
 
   let first = venue.touched !== undefined;
+  /** The number of the latest action that the page shows. */
+  let seen = 0;
+  const answers = enableAnswers(send);
   const transmit = connect({
     after: venue.touched,
     path: () => `${ROOT}/live/${story.dataset.lesson}/${story.dataset.step}?${pageQuery()}${first ? "&first" : ""}`,
     onUpdate({ desk, ...update }) {
-      if (desk) lab.then((show) => show(desk));
+      if (desk) lab.then(({ show }) => show(desk));
       else apply(update, venue.moved);
+      seen = update.seen ?? seen;
+      answers.follow();
       venue.updated?.();
       if (story.matches(".lab")) reachedALab();
     },
@@ -48,6 +55,7 @@ export function startLesson(venue) {
       pin(problem ?? "");
       if (problem !== null) return;
       first = false;
+      answers.resend();
       venue.connected?.(transmit);
     },
   });
@@ -55,15 +63,29 @@ export function startLesson(venue) {
   /** @param {import("./socket.js").Intent} intent */
   function send(intent) {
     if (intent.do === "open" || intent.do === "continue") expectAnotherStep();
-    transmit({ ...intent, step: story.dataset.step });
+    transmit({ ...intent, step: story.dataset.step, seen });
   }
 
+  /**
+   * Reports whether an action is about what is on the screen, including text in the editor that is not saved yet.
+   * @param {string} action
+   */
+  function needsFiles(action) {
+    const leavesTask = story.dataset.sitting && ["open", "continue", "hand-in"].includes(action);
+    return story.matches(".lab") && (action === "share" || leavesTask);
+  }
+
+  ignoreRepeats();
   document.addEventListener("click", (click) => {
     const control = closest(click.target, "[data-do]");
     if (!control || control.ariaDisabled === "true") return;
-    // The main button changes as soon as it has worked, so half of a double click would be another action.
-    if (control.id === "next" && click.detail > 1) return;
-    send({ do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to });
+    const intent = { do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to };
+    if (!needsFiles(intent.do)) return send(intent);
+    // A file that cannot be saved stops a share. It must not keep a learner from the exam's other tasks.
+    lab
+      .then(({ saveAll }) => saveAll())
+      .catch(() => true)
+      .then((saved) => (saved || intent.do !== "share") && send(intent));
   });
 
   document.addEventListener("submit", (submit) => {
@@ -71,12 +93,6 @@ export function startLesson(venue) {
     if (!form) return;
     submit.preventDefault();
     send({ do: "reply", item: form.dataset.goal, to: form.querySelector("input")?.value });
-  });
-
-  // The exam gives no verdict, so it is easy to type an answer there and move on without saving it.
-  document.addEventListener("change", (change) => {
-    const form = closest(change.target, ".exam [data-goal]");
-    if (form instanceof HTMLFormElement && form.querySelector("input")?.value.trim()) form.requestSubmit();
   });
 
   addEventListener("popstate", () => {

@@ -20,7 +20,14 @@ export function notify(text) {
  */
 export function pin(text) {
   clearTimeout(clearing);
-  if (byId("notice").textContent !== text) byId("notice").textContent = text;
+  const notice = byId("notice");
+  if (notice.textContent !== text) notice.textContent = text;
+  // Only a popover that is opened later can be drawn over an open dialog.
+  notice.popover = null;
+  if (text && document.querySelector(":popover-open, dialog[open]")) {
+    notice.popover = "manual";
+    notice.showPopover();
+  }
 }
 
 /**

@@ -17,6 +17,7 @@
  * @property {string} [notice]
  * @property {string} [load]
  * @property {boolean} [asleep]
+ * @property {number} [seen]
  * @property {import("./lab/protocol.js").DeskUpdate} [desk]
  */
 

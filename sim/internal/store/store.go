@@ -16,6 +16,9 @@ import (
 // HistoryLength is how many writes back a watch or a paged list can start.
 const HistoryLength = 128
 
+// maxHistoryBytes shortens the history when the objects that its writes have replaced are large.
+const maxHistoryBytes = 4 << 20
+
 // ErrCompacted means that a revision is older than the history.
 var ErrCompacted = errors.New("the revision has been compacted")
 
@@ -40,7 +43,9 @@ type Store struct {
 	OnChange func(Change)
 
 	history []Change
-	watches []func(Change) bool
+	// historyBytes counts the JSON of the replaced objects in history.
+	historyBytes int
+	watches      []func(Change) bool
 }
 
 // New returns an empty store.
@@ -61,11 +66,14 @@ func Holding(objects []*object.Object, revision int64) *Store {
 
 // Fork returns an independent store with the same objects and history, and no watches.
 func (s *Store) Fork() *Store {
-	return &Store{Tree: s.Tree, history: slices.Clone(s.history)}
+	return &Store{Tree: s.Tree, history: slices.Clone(s.history), historyBytes: s.historyBytes}
 }
 
 // Compact forgets the history.
-func (s *Store) Compact() { s.history = nil }
+func (s *Store) Compact() { s.history, s.historyBytes = nil, 0 }
+
+// HistoryBytes returns the size of the JSON that only the history holds.
+func (s *Store) HistoryBytes() int { return s.historyBytes }
 
 // Put creates or replaces an object, whose Revision must be the store's plus one.
 func (s *Store) Put(o *object.Object) { s.commit(s.At(KeyOf(o)), o) }
@@ -77,14 +85,27 @@ func (s *Store) commit(old, next *object.Object) {
 	s.Tree = s.replace(old, next)
 	s.Revision++
 	change := Change{Revision: s.Revision, Old: old, New: next}
-	if len(s.history) == HistoryLength {
-		s.history = slices.Delete(s.history, 0, 1)
-	}
-	s.history = append(s.history, change)
+	s.remember(change)
 	s.watches = slices.DeleteFunc(s.watches, func(offer func(Change) bool) bool { return !offer(change) })
 	if s.OnChange != nil {
 		s.OnChange(change)
 	}
+}
+
+func (s *Store) remember(change Change) {
+	for len(s.history) == HistoryLength || s.historyBytes > maxHistoryBytes {
+		s.historyBytes -= s.history[0].replacedBytes()
+		s.history = slices.Delete(s.history, 0, 1)
+	}
+	s.history = append(s.history, change)
+	s.historyBytes += change.replacedBytes()
+}
+
+func (c Change) replacedBytes() int {
+	if c.Old == nil {
+		return 0
+	}
+	return len(c.Old.JSON)
 }
 
 // Watch offers each later write to a function, until that returns false.

@@ -1,38 +1,104 @@
-// Keeps the editor's tabs, and what is not yet saved in them, through a reload.
+// Keeps the editor's unsaved text in the browser, so that it outlasts a reload and a closed tab.
 
-import { byId, pageQuery } from "../dom.js";
+import { byId, pageQuery, ROOT } from "../dom.js";
+import { atKiosk, examTask } from "./protocol.js";
 
 /**
- * @typedef {object} Drafts
- * @property {{path: string, text?: string, version?: string}[]} tabs A tab with unsaved changes has its text.
+ * A file's unsaved text, and the version of the file that it began from.
+ * @typedef {{text: string, version: string}} Draft
+ */
+
+/**
+ * Which files one browser tab has open.
+ * @typedef {object} Layout
+ * @property {string[]} paths
  * @property {string} [front]
  * @property {string[]} offered The step's own files, which open only the first time.
  */
 
-const key = () => `drafts:${byId("story").dataset.lesson}`;
-/** A widget starts afresh at each load, and may share the page with another of the same lesson. */
-const inWidget = () => pageQuery() !== "";
+/** Several labs may be served under one origin. */
+const PREFIX = `oplab ${ROOT}/ `;
 
-/** @returns {Drafts} */
-export function recallDrafts() {
-  if (inWidget()) return { tabs: [], offered: [] };
-  try {
-    return { tabs: [], offered: [], ...JSON.parse(sessionStorage.getItem(key()) ?? "{}") };
-  } catch {
-    return { tabs: [], offered: [] };
+/** Removes every draft of this site. */
+export function forgetDrafts() {
+  for (const storage of [localStorage, sessionStorage]) {
+    for (const key of keysOf(storage, PREFIX)) storage.removeItem(key);
   }
 }
 
 /**
- * Reports false if the browser has no room, or allows no storage.
- * @param {Drafts} drafts
+ * @param {Storage} storage
+ * @param {string} prefix
  */
-export function keepDrafts(drafts) {
-  if (inWidget()) return true;
-  try {
-    sessionStorage.setItem(key(), JSON.stringify(drafts));
-    return true;
-  } catch {
-    return false;
+function keysOf(storage, prefix) {
+  return Object.keys(storage).filter((key) => key.startsWith(prefix));
+}
+
+export class Drafts {
+  /** A kiosk's next visitor must find nothing, and a widget uses no storage in someone else's site. */
+  #off = atKiosk() || pageQuery() !== "";
+  #lesson = `${PREFIX}${byId("story").dataset.lesson} `;
+  #sitting = `${this.#lesson}${byId("story").dataset.sitting} `;
+  #key = `${this.#sitting}${examTask()} `;
+  /** @type {Map<string, string>} What this tab last stored or took over, by path. Another tab may have changed it since. */
+  #stored = new Map();
+
+  /** @returns {{layout: Layout, drafts: Map<string, Draft>}} */
+  recall() {
+    const found = { layout: { paths: [], offered: [] }, drafts: new Map() };
+    if (this.#off) return found;
+    try {
+      for (const key of keysOf(localStorage, this.#lesson)) {
+        if (!key.startsWith(this.#sitting)) localStorage.removeItem(key);
+        if (key.startsWith(this.#key)) found.drafts.set(key.slice(this.#key.length), JSON.parse(localStorage[key]));
+      }
+      Object.assign(found.layout, JSON.parse(sessionStorage.getItem(this.#key) ?? "{}"));
+    } catch {
+      // The browser allows no storage, so keep will report that.
+    }
+    return found;
+  }
+
+  /**
+   * Notes that a recalled draft is now in this tab's editor.
+   * @param {string} path
+   * @param {Draft} draft
+   */
+  adopt(path, { text, version }) {
+    this.#stored.set(path, JSON.stringify({ text, version }));
+  }
+
+  /**
+   * Reports false if closing the tab now would lose text: the browser has no room, or another tab's draft is in its place.
+   * @param {Layout} layout
+   * @param {Map<string, Draft>} drafts
+   */
+  keep(layout, drafts) {
+    if (this.#off) return true;
+    try {
+      for (const [path, value] of this.#stored) {
+        if (drafts.has(path)) continue;
+        if (localStorage.getItem(this.#key + path) === value) localStorage.removeItem(this.#key + path);
+        this.#stored.delete(path);
+      }
+      sessionStorage.setItem(this.#key, JSON.stringify(layout));
+      return [...drafts].map(([path, draft]) => this.#store(path, draft)).every(Boolean);
+    } catch {
+      return drafts.size === 0;
+    }
+  }
+
+  /**
+   * @param {string} path
+   * @param {Draft} draft
+   */
+  #store(path, { text, version }) {
+    const value = JSON.stringify({ text, version });
+    if (this.#stored.get(path) !== value) {
+      localStorage.setItem(this.#key + path, value);
+      this.#stored.set(path, value);
+    }
+    // If it has gone, the learner has saved or discarded the same text in another tab.
+    return (localStorage.getItem(this.#key + path) ?? value) === value;
   }
 }

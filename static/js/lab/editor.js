@@ -5,9 +5,13 @@ import { notify, say } from "../messages.js";
 import { Buffer } from "./buffer.js";
 import { Checker } from "./checker.js";
 import { Code } from "./code.js";
-import { keepDrafts, recallDrafts } from "./drafts.js";
+import { Drafts } from "./drafts.js";
 import { bringForward, favourEditor } from "./panes.js";
+import { examTask } from "./protocol.js";
 import { drawTabs } from "./tabs.js";
+
+/** Unsaved text is kept this long after a change, or sooner if the page is left. */
+const KEEP_AFTER_MS = 300;
 
 /**
  * A command such as nano, which waits until its file is closed.
@@ -30,6 +34,9 @@ export class Editor {
   #help = false;
   /** Work that waits on the server is done in the order that it was asked for. */
   #queue = Promise.resolve();
+  #drafts = new Drafts();
+  #keeping = 0;
+  #saving = 0;
   #terminals;
   #code = new Code(byId("code"), {
     changed: (state) => this.#changed(state),
@@ -49,7 +56,7 @@ export class Editor {
     byId("drop-edit").addEventListener("click", () => quit("discard"));
     addEventListener("pagehide", () => this.#keep());
     addEventListener("beforeunload", (leaving) => {
-      if (!this.#keep() && [...this.#buffers.values()].some((buffer) => buffer.unsaved)) leaving.preventDefault();
+      if (!this.#keep()) leaving.preventDefault();
     });
     this.#restore();
   }
@@ -81,6 +88,24 @@ export class Editor {
       const mentioned = this.#front && this.unsavedIn(line) === this.#front.name;
       if (!mentioned || (await this.#save())) run();
     });
+  }
+
+  /**
+   * Saves every file with unsaved changes, and reports whether that has worked.
+   * A file that a command is waiting on is left, since the learner may yet discard it.
+   * @returns {Promise<boolean>}
+   */
+  async saveAll() {
+    let saved = false;
+    this.#inTurn(async () => {
+      for (const buffer of this.#buffers.values()) {
+        const awaited = this.#waiters.some((waiter) => waiter.path === buffer.path);
+        if (buffer.unsaved && !awaited && !(await buffer.save())) return;
+      }
+      saved = true;
+    });
+    await this.#queue;
+    return saved;
   }
 
   /** @param {import("./protocol.js").DeskUpdate} update */
@@ -118,23 +143,43 @@ export class Editor {
   }
 
   #restore() {
-    const { tabs, front, offered } = recallDrafts();
-    this.#offered = offered;
-    for (const { path, text, version } of tabs) {
+    const { layout, drafts } = this.#drafts.recall();
+    this.#offered = layout.offered;
+    for (const path of new Set([...layout.paths, ...drafts.keys()])) {
       this.#inTurn(async () => {
-        const buffer = await this.#load(path);
-        if (text !== undefined) Object.assign(buffer, { state: this.#code.stateOf(text), version });
+        const [buffer, draft] = [await this.#load(path), drafts.get(path)];
+        if (draft) this.#drafts.adopt(path, draft);
+        if (draft && draft.text !== buffer.saved) {
+          Object.assign(buffer, { state: this.#code.stateOf(draft.text), version: draft.version });
+        }
         if (!buffer.version && !buffer.unsaved) this.#buffers.delete(path);
-        else if (path === front || !this.#front) this.#show(buffer);
+        else if (path === layout.front || !this.#front) this.#show(buffer);
       });
     }
   }
 
+  /** Reports whether all unsaved text would outlast the tab. */
   #keep() {
-    const tabs = [...this.#buffers.values()].map(({ path, unsaved, text, version }) =>
-      unsaved ? { path, text, version } : { path },
+    const unsaved = [...this.#buffers.values()].filter((buffer) => buffer.unsaved);
+    return this.#drafts.keep(
+      { paths: [...this.#buffers.keys()], front: this.#front?.path, offered: this.#offered },
+      new Map(unsaved.map(({ path, text, version }) => [path, { text, version }])),
     );
-    return keepDrafts({ tabs, front: this.#front?.path, offered: this.#offered });
+  }
+
+  #keepSoon() {
+    this.#keeping ||= setTimeout(() => {
+      this.#keeping = 0;
+      this.#keep();
+    }, KEEP_AFTER_MS);
+  }
+
+  /** The exam marks what is on the screen, so it saves as the learner types. */
+  #saveSoon() {
+    this.#saving ||= setTimeout(() => {
+      this.#saving = 0;
+      this.saveAll();
+    }, KEEP_AFTER_MS);
   }
 
   /**
@@ -159,7 +204,9 @@ export class Editor {
     const moved = this.#stepFiles !== undefined && this.#stepFiles !== open.join();
     this.#stepFiles = open.join();
     if (moved && open[0]) await this.#load(open[0]);
-    this.#show(this.#buffers.get((moved ? open[0] : fresh[0]) ?? "") ?? this.#front);
+    // Unsaved text that has come back stays in view when a new browser tab opens the step's files.
+    const wanted = moved ? open[0] : this.#front?.unsaved ? undefined : fresh[0];
+    this.#show(this.#buffers.get(wanted ?? "") ?? this.#front);
   }
 
   /** @param {string} path */
@@ -205,7 +252,9 @@ export class Editor {
   #changed(update) {
     if (this.#front) this.#front.state = update.state;
     this.#checker.follow(update);
-    if (update.docChanged) this.#draw();
+    if (!update.docChanged) return;
+    this.#draw();
+    if (examTask()) this.#saveSoon();
   }
 
   async #save() {
@@ -251,6 +300,7 @@ export class Editor {
   }
 
   #draw() {
+    this.#keepSoon();
     const tabs = [...this.#buffers.values()].map((buffer) => {
       const { path: key, name: label, unsaved } = buffer;
       return { key, label, unsaved, icon: "file", front: buffer === this.#front, closable: true };

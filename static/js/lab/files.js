@@ -3,7 +3,7 @@
 import { byId, make } from "../dom.js";
 import { notify } from "../messages.js";
 import { put, versionInTheWay } from "./buffer.js";
-import { address, HOME, MAX_FILE_BYTES, shortName } from "./protocol.js";
+import { address, atKiosk, HOME, MAX_FILE_BYTES, shortName } from "./protocol.js";
 import { fromTemplate } from "./tabs.js";
 
 /** @type {import("./protocol.js").Workspace["files"]} */
@@ -18,7 +18,6 @@ export function listFiles(latest) {
 export function enableFiles(editor) {
   const panel = byId("files");
   const name = /** @type {HTMLInputElement} */ (byId("new-name"));
-  const chosen = /** @type {HTMLInputElement} */ (byId("chosen-files"));
   const open = (/** @type {string} */ path) => {
     panel.hidePopover();
     editor.open(path);
@@ -37,6 +36,12 @@ export function enableFiles(editor) {
     open(absolute(name.value.trim()));
     name.value = "";
   });
+  if (!atKiosk()) enableUploads(open);
+}
+
+/** @param {(path: string) => void} open */
+function enableUploads(open) {
+  const chosen = /** @type {HTMLInputElement} */ (byId("chosen-files"));
   byId("upload").addEventListener("click", () => chosen.click());
   chosen.addEventListener("change", async () => {
     await upload([...(chosen.files ?? [])], open);

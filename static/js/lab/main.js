@@ -9,7 +9,7 @@ import { Terminals } from "./terminals.js";
 
 /**
  * @param {(message: object) => boolean} transmit
- * @returns {(update: import("./protocol.js").DeskUpdate) => void}
+ * @returns {{show: (update: import("./protocol.js").DeskUpdate) => void, saveAll: () => Promise<boolean>}}
  */
 export function start(transmit) {
   const terminals = new Terminals(transmit, (line) => {
@@ -32,9 +32,12 @@ export function start(transmit) {
     if (click.detail === 1 && matchMedia("(pointer: fine)").matches) terminals.focus();
   });
 
-  return (update) => {
-    terminals.show(update);
-    if (update.workspace) listFiles(update.workspace.files);
-    editor.follow(update);
+  return {
+    show(update) {
+      terminals.show(update);
+      if (update.workspace) listFiles(update.workspace.files);
+      editor.follow(update);
+    },
+    saveAll: () => editor.saveAll(),
   };
 }

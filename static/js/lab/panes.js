@@ -17,6 +17,8 @@ export function enablePanes() {
     const pane = closest(click.target, "[data-pane]")?.dataset.pane;
     if (pane) showPane(pane);
   });
+  // The button that undoes a reset is among the tasks.
+  document.addEventListener("click", (click) => closest(click.target, "#reset") && showPane("tasks"));
   new MutationObserver(startStep).observe(byId("story"), { attributeFilter: ["data-step"] });
   startStep();
 

@@ -50,7 +50,18 @@ export class Refusal extends Error {
  * @param {Record<string, string>} query
  */
 export function address(what, query) {
-  return `${ROOT}/desk/${byId("story").dataset.lesson}/${what}?${new URLSearchParams(query)}&${pageQuery()}`;
+  const search = new URLSearchParams({ ...query, task: examTask() });
+  return `${ROOT}/desk/${byId("story").dataset.lesson}/${what}?${search}&${pageQuery()}`;
+}
+
+/** Returns the task of the exam that the page shows, or "" in a lesson. Each task has its own files. */
+export function examTask() {
+  const { sitting, step } = byId("story").dataset;
+  return sitting ? (step ?? "") : "";
+}
+
+export function atKiosk() {
+  return byId("desk").hasAttribute("data-kiosk");
 }
 
 /**

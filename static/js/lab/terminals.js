@@ -3,7 +3,7 @@
 import { byId, closest } from "../dom.js";
 import { notify } from "../messages.js";
 import { bringForward } from "./panes.js";
-import { MAX_MESSAGE_BYTES } from "./protocol.js";
+import { atKiosk, MAX_MESSAGE_BYTES } from "./protocol.js";
 import { drawTabs } from "./tabs.js";
 import { Terminal } from "./terminal.js";
 
@@ -29,7 +29,7 @@ export class Terminals {
       bringForward("terminal");
       this.#focusNext = this.send("open");
     });
-    guardAgainstCtrlW();
+    if (!atKiosk()) guardAgainstCtrlW();
     // A press on one of these keys must leave the focus, and so the phone's keyboard, where it is.
     byId("touch-keys").addEventListener("mousedown", (down) => down.preventDefault());
     byId("touch-keys").addEventListener("click", (click) => {

@@ -18,6 +18,7 @@ const maxTerminals = 8
 // Errors that a learner sees.
 var (
 	ErrNoLab            = errors.New("This step has no terminal.")
+	errClosed           = errors.New("The server has just closed this lab. Reload the page.")
 	errNoTerminal       = errors.New("That terminal has been closed.")
 	errTooManyTerminals = fmt.Errorf("You have %d terminals, which is the limit. Close one first.", maxTerminals)
 	errTooLong          = fmt.Errorf("That is more than %d MiB of text, which is the limit.", console.MaxScript>>20)
@@ -158,6 +159,16 @@ func (d *Desk) runWhenFree(preferred *terminal, line func(*terminal) string) err
 func (d *Desk) publish() {
 	close(d.changed)
 	d.changed = make(chan struct{})
+}
+
+// Bytes estimates the memory that the terminals hold.
+func (d *Desk) Bytes() (total int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, t := range d.terminals {
+		total += cap(t.screen.kept) + t.history.bytes + t.shellBytes + len(t.line) + t.unread()
+	}
+	return total
 }
 
 // Busy reports whether any line is running.

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"path"
 	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"mvdan.cc/sh/v3/syntax"
 
 	"oplab/internal/memfs"
@@ -25,9 +25,8 @@ type File struct {
 	Version string `json:"version"`
 }
 
-var versionSeed = maphash.MakeSeed()
-
-func versionOf(data []byte) string { return strconv.FormatUint(maphash.Bytes(versionSeed, data), 36) }
+// versionOf is the same in every process, so that a page can still save after the server has restarted.
+func versionOf(data []byte) string { return strconv.FormatUint(xxhash.Sum64(data), 36) }
 
 func inHome(name string) string { return memfs.Abs(memfs.Home, name) }
 
@@ -75,6 +74,9 @@ func (d *Desk) Save(name string, data []byte, replaces string) (version string, 
 	defer d.mu.Unlock()
 	defer d.publish()
 	defer d.listFiles()
+	if d.closed {
+		return "", errClosed
+	}
 	if old, current, err := d.Read(name); err == nil && current != replaces && !bytes.Equal(old, data) {
 		return current, ErrChanged
 	}

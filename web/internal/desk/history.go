@@ -10,13 +10,20 @@ type history struct {
 	lines []string
 	// count is how many there have been.
 	count int
+	// bytes is the size of those that are kept.
+	bytes int
 }
 
 func (h *history) add(line string) {
 	if len(line) > maxRemembered || len(h.lines) > 0 && h.lines[len(h.lines)-1] == line {
 		return
 	}
-	h.lines = append(h.lines[max(0, len(h.lines)+1-maxHistory):], line)
+	if len(h.lines) == maxHistory {
+		h.bytes -= len(h.lines[0])
+		h.lines = slices.Delete(h.lines, 0, 1)
+	}
+	h.lines = append(h.lines, line)
+	h.bytes += len(line)
 	h.count++
 }
 

@@ -22,6 +22,8 @@ type terminal struct {
 	columns int
 	screen  screen
 	history history
+	// shellBytes is what the shell held when its last line ended.
+	shellBytes int
 	// told is the history's count when the terminal last showed why it was interrupted.
 	told int
 
@@ -89,7 +91,7 @@ func (t *terminal) run(ctx context.Context, text string, columns int) {
 		failure = string(stderr.latest)
 	}
 	t.desk.wrote(failure)
-	dir := t.shell.Dir()
+	dir, shellBytes := t.shell.Dir(), t.shell.Bytes()
 	leaver, canExit := t.shell.(interface{ Exited() bool })
 	exited := err == nil && canExit && leaver.Exited()
 
@@ -99,7 +101,7 @@ func (t *terminal) run(ctx context.Context, text string, columns int) {
 	defer d.publish()
 	interrupted := ctx.Err() != nil
 	t.cancel()
-	t.dir, t.line, t.cancel = dir, "", nil
+	t.dir, t.shellBytes, t.line, t.cancel = dir, shellBytes, "", nil
 	if errors.Is(err, console.ErrIncomplete) && !interrupted {
 		t.begun = text + "\n"
 	} else {

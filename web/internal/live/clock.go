@@ -42,10 +42,12 @@ func (s *Session) nextTick() (wait time.Duration, busy bool) {
 
 // schedule keeps a timer that is already due sooner, so that a stream of intents cannot hold the cluster still.
 func (s *Session) schedule() {
-	s.lab.setPace()
+	for _, l := range s.labs {
+		l.setPace()
+	}
 	wait, busy := s.nextTick()
 	s.stepping = s.stepping && busy
-	if !busy || !s.running() || s.unstarted != nil {
+	if !busy || !s.running() || s.ending || s.unstarted != nil {
 		s.stopTimer()
 		return
 	}

@@ -16,7 +16,10 @@ const keptLessons = 2
 func (s *Session) Touch() { s.touched.Store(new(time.Now())) }
 
 // Asleep reports whether the session was closed for being idle. Its pages should wait for the learner before they connect again.
-func (s *Session) Asleep() bool { return s.asleep.Load() }
+func (s *Session) Asleep() bool { return s.asleep.Load() && s.Closed() }
+
+// Erased reports whether the session was closed because its learner erased their progress.
+func (s *Session) Erased() bool { return s.erased.Load() }
 
 // needed is true while the learner is about, or there is work that only memory holds. It never waits: a session that is locked is at work.
 func (s *Session) needed() bool {
@@ -27,23 +30,100 @@ func (s *Session) needed() bool {
 	return len(s.watchers) > 0 || time.Since(s.left) < keepSeatFor || s.connection.inUse() || s.clock.Unsaved != ""
 }
 
-// dropOldest keeps a learner who goes through many lessons from having them all in memory.
-func (l *Learners) dropOldest(who *learner) {
-	latestFirst := slices.SortedFunc(maps.Values(who.sessions), func(a, b *Session) int { return b.touched.Load().Compare(*a.touched.Load()) })
-	for _, session := range latestFirst[min(len(latestFirst), keptLessons):] {
-		if session.keeper != nil && session.idleFor(0, false) && !session.leaving.Swap(true) {
-			go l.drop(who, session)
+func (who *learner) needed() bool {
+	for _, session := range who.sessions {
+		if session.needed() {
+			return true
+		}
+	}
+	return false
+}
+
+// makeRoom reports whether a newcomer can come in. Whoever gives up their place for that is saved in the background,
+// so the newcomer does not wait. A guest is never pushed out, because nothing of theirs is saved. It is called with the lock.
+func (l *Learners) makeRoom() bool {
+	full := func() bool { return l.byVisit.Len()-l.evicting >= l.limit }
+	for tries := l.byVisit.Len(); tries > 0 && full() && l.store != nil; tries-- {
+		oldest := l.byVisit.Back()
+		l.byVisit.MoveToFront(oldest)
+		if who := oldest.Value.(*learner); !who.evicting && !who.needed() {
+			l.evict(who)
+		}
+	}
+	return !full()
+}
+
+// evict is called with the lock.
+func (l *Learners) evict(who *learner) {
+	l.setEvicting(who, true)
+	l.dropLater(who.id, slices.Collect(maps.Values(who.sessions)), func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.setEvicting(who, false)
+	})
+}
+
+func (l *Learners) setEvicting(who *learner, evicting bool) {
+	switch {
+	case evicting && !who.evicting:
+		l.evicting++
+	case !evicting && who.evicting:
+		l.evicting--
+	}
+	who.evicting = evicting
+}
+
+// dropLater drops sessions in the background, and then calls done. It is called with the lock.
+func (l *Learners) dropLater(id string, sessions []*Session, done func()) {
+	if l.closed {
+		return
+	}
+	for _, session := range sessions {
+		session.leaving.Store(true)
+	}
+	l.dropping.Go(func() {
+		defer done()
+		l.dropLeaving(id)
+	})
+}
+
+// dropLeaving drops those of a learner's sessions that have been chosen to go. One that cannot be saved stays, and keeps trying.
+func (l *Learners) dropLeaving(id string) {
+	defer l.lock(id)()
+	for _, session := range l.Find(id) {
+		if session.leaving.Load() {
+			_ = l.drop(id, session)
 		}
 	}
 }
 
-// drop holds up no other learner while the session ends its lines and is saved. It stays in place until then, so nothing opens an older save.
-func (l *Learners) drop(who *learner, session *Session) {
-	session.Close()
+// shedEvery is how often a shortage of memory may start a search for learners who have left.
+const shedEvery = time.Second
+
+// shed frees the memory of every learner who has left. It never waits.
+func (l *Learners) shed() {
+	last, now := l.shedAt.Load(), time.Now().UnixNano()
+	if now-last < int64(shedEvery) || !l.shedAt.CompareAndSwap(last, now) {
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if who.sessions[session.lesson.ID] == session {
-		delete(who.sessions, session.lesson.ID)
+	for id := range l.byID {
+		if who := l.find(id); !who.evicting && !who.needed() {
+			l.evict(who)
+		}
+	}
+}
+
+// dropOldest keeps a learner who goes through many lessons from having them all in memory. It is called with the lock.
+func (l *Learners) dropOldest(who *learner) {
+	if l.store == nil || len(who.sessions) <= keptLessons {
+		return
+	}
+	latestFirst := slices.SortedFunc(maps.Values(who.sessions), func(a, b *Session) int { return b.touched.Load().Compare(*a.touched.Load()) })
+	idle := slices.DeleteFunc(latestFirst[keptLessons:], func(s *Session) bool { return s.leaving.Load() || !s.idleFor(0, false) })
+	if len(idle) > 0 {
+		l.dropLater(who.id, idle, func() {})
 	}
 }
 
@@ -59,40 +139,26 @@ func (s *Session) idleFor(limit time.Duration, evenIfWatched bool) bool {
 
 // DropIdle saves and drops the sessions in which nothing has been done for a time. One with a page open goes only if its learner may sleep.
 func (l *Learners) DropIdle(limit time.Duration, maySleep func(learner string) bool) {
-	l.mu.Lock()
-	ids := slices.Collect(maps.Keys(l.byID))
-	l.mu.Unlock()
-	for _, id := range ids {
-		l.dropIdle(id, limit, maySleep(id))
+	for _, id := range l.ids() {
+		if l.chooseIdle(id, limit, maySleep(id)) {
+			l.dropLeaving(id)
+		}
 	}
 }
 
-func (l *Learners) dropIdle(id string, limit time.Duration, maySleep bool) {
-	who, idle := l.chooseIdle(id, limit, maySleep)
-	for _, session := range idle {
-		l.drop(who, session)
-	}
+func (l *Learners) chooseIdle(id string, limit time.Duration, maySleep bool) (chosen bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if element := l.byID[id]; element != nil && len(element.Value.(*learner).sessions) == 0 {
-		l.forget(element)
+	who := l.find(id)
+	if who == nil {
+		return false
 	}
-}
-
-func (l *Learners) chooseIdle(id string, limit time.Duration, maySleep bool) (who *learner, idle []*Session) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	element := l.byID[id]
-	if element == nil {
-		return nil, nil
-	}
-	who = element.Value.(*learner)
 	for _, session := range who.sessions {
 		if session.idleFor(limit, maySleep) {
 			session.asleep.Store(true)
 			session.leaving.Store(true)
-			idle = append(idle, session)
+			chosen = true
 		}
 	}
-	return who, idle
+	return chosen
 }

@@ -21,21 +21,29 @@ const (
 	// restFactor keeps a stream of changes from spending more than a fifth of its time on saving.
 	restFactor = 4
 	retryAfter = 3 * time.Second
+	// A save copies its session a few times over. Only so many sessions of more than largeSaveBytes are saved at a time.
+	maxLargeSaves, largeSaveBytes = 2, 8 << 20
 )
 
 // keeper saves a session in the background. The session's lock guards its fields.
 type keeper struct {
 	write func(store.Place, []byte) error
 	// writing is taken before the session's lock, and keeps the saves in order.
-	writing sync.Mutex
+	writing    sync.Mutex
+	largeSaves chan struct{}
 
-	timer *time.Timer
+	// dirty is true while the session has changes that no save has taken.
+	dirty bool
+	// worked is true once the learner has done more than look at the lesson.
+	worked bool
+	timer  *time.Timer
 	// due is when the timer fires, and rested the earliest that the next save may start.
 	due, rested time.Time
 	// seen is the little of the screen that tells whether a tick has moved the learner on.
 	seen    milestone
 	changed time.Time
-	stopped bool
+	// stopped ends the saves in the background, and abandoned the last one too.
+	stopped, abandoned bool
 }
 
 type milestone struct {
@@ -49,6 +57,7 @@ func (s *Session) keep(byLearner bool) {
 	if k == nil {
 		return
 	}
+	k.dirty = true
 	screen := s.run.Screen()
 	s.trouble.follow(screen)
 	now, wait := milestone{screen.Step, screen.Busy, screen.Done}, saveLater
@@ -72,44 +81,81 @@ func (s *Session) saveIn(wait time.Duration) {
 	if k.timer != nil {
 		k.timer.Stop()
 	}
-	k.due, k.timer = due, time.AfterFunc(wait, func() {
-		defer s.turns.inOrder(&s.share)()
-		s.save()
-	})
+	k.due, k.timer = due, time.AfterFunc(wait, func() { _ = s.saveOnTurn(s.turns.inOrder(&s.share)) }) // The page tells of a failure.
 }
 
 // saveAhead does not wait for the session's share.
 func (s *Session) saveAhead() {
 	time.Sleep(saveSoon)
-	defer s.Turn(nil)()
-	s.save()
+	_ = s.saveOnTurn(s.Turn(nil)) // The page tells of a failure.
 }
 
-// save writes the session if it has changed. After a failure it tells the learner, and tries again.
-func (s *Session) save() {
+// saveAgain arranges a save of a session whose state is not the one in the store.
+func (s *Session) saveAgain() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keep(true)
+}
+
+// noteWork is called with the lock when the learner has changed something.
+func (s *Session) noteWork() {
+	if s.keeper != nil {
+		s.keeper.worked = true
+	}
+}
+
+// save writes the session now, if it has changed.
+func (s *Session) save() error { return s.saveOnTurn(func() {}) }
+
+// saveOnTurn ends its turn before it waits for anything, so that a slow database does not stop other learners' clusters.
+// After a failure it tells the learner, and tries again.
+func (s *Session) saveOnTurn(endTurn func()) error {
 	k := s.keeper
 	if k == nil {
-		return
+		endTurn()
+		return nil
 	}
-	k.writing.Lock()
+	if !k.writing.TryLock() {
+		endTurn()
+		k.writing.Lock()
+	}
 	defer k.writing.Unlock()
-	began := time.Now()
-	place, state := s.capture()
+	defer endTurn()
+	place, state, size := s.capture()
 	if state == nil {
-		return
+		return nil
 	}
+	if size > largeSaveBytes {
+		endTurn()
+	}
+	defer k.awaitRoom(size)()
+	began := time.Now()
 	data, err := state.MarshalJSON()
 	s.allowance.Spend(began)
+	endTurn()
 	if err == nil {
 		err = k.write(place, data)
 	}
+	s.noteSave(time.Since(began), err)
+	return err
+}
 
+func (k *keeper) awaitRoom(size int) (done func()) {
+	if size <= largeSaveBytes {
+		return func() {}
+	}
+	k.largeSaves <- struct{}{}
+	return func() { <-k.largeSaves }
+}
+
+func (s *Session) noteSave(took time.Duration, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	k.rested = time.Now().Add(restFactor * time.Since(began))
-	unsaved := ""
+	k, unsaved := s.keeper, ""
+	// A save that was slow was mostly waiting, and the next must not be put off for minutes because of that.
+	k.rested = time.Now().Add(min(restFactor*took, saveLater))
 	if err != nil {
-		unsaved, k.rested = store.Cause(err), time.Now().Add(retryAfter)
+		unsaved, k.dirty, k.rested = store.Cause(err), true, time.Now().Add(retryAfter)
 		s.saveIn(retryAfter)
 	}
 	if unsaved != s.clock.Unsaved {
@@ -121,22 +167,48 @@ func (s *Session) save() {
 }
 
 // capture returns a nil state if there is nothing to save.
-func (s *Session) capture() (store.Place, json.Marshaler) {
+func (s *Session) capture() (_ store.Place, state json.Marshaler, size int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.keeper.timer == nil {
-		return store.Place{}, nil
+	k := s.keeper
+	if k.timer != nil {
+		k.timer.Stop()
+		k.timer = nil
 	}
-	s.keeper.timer.Stop()
-	s.keeper.timer = nil
-	return s.place(), s.run.Save()
+	if !k.dirty || k.abandoned {
+		return store.Place{}, nil, 0
+	}
+	k.dirty = false
+	return s.place(), s.run.Save(), s.size
+}
+
+// suspendSaves waits for the save that is under way, and holds back the next until resume is called.
+// With stop, the session is never saved again.
+func (s *Session) suspendSaves() (resume func(stop bool)) {
+	k := s.keeper
+	if k == nil {
+		return func(bool) {}
+	}
+	k.writing.Lock()
+	return func(stop bool) {
+		defer k.writing.Unlock()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		k.abandoned = k.abandoned || stop
+	}
+}
+
+// abandon closes a session without saving it.
+func (s *Session) abandon() {
+	s.suspendSaves()(true)
+	_ = s.Close() // Only a save can fail.
 }
 
 func (s *Session) place() store.Place {
 	screen := s.run.Screen()
 	place := store.Place{Step: screen.Step.ID.Value, Finished: maps.Clone(screen.Finished), Missed: maps.Clone(screen.Missed)}
 	if s.keeper != nil {
-		place.Visited = s.keeper.changed
+		place.Visited, place.Worked = s.keeper.changed, s.keeper.worked
 	}
 	return place
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,11 +22,15 @@ const (
 	maxNarrated = 120
 )
 
-// lab joins a session to its terminals. Its fields are guarded by the session's lock,
-// and its unexported methods are called with that held. They do nothing on a nil lab.
+// deskMaker returns the shells for a workspace.
+type deskMaker func(shell.World, *memfs.FS) console.Desk
+
+// lab joins one workspace of a session to its terminals. Its fields are guarded by the session's lock,
+// and its unexported methods are called with that held.
 type lab struct {
-	session *Session
-	desk    *desk.Desk
+	session   *Session
+	workspace workspace
+	desk      *desk.Desk
 	// step and cluster are those that the desk was last prepared for.
 	step    *play.Step
 	cluster *sim.Cluster
@@ -41,65 +46,113 @@ type lab struct {
 	abandon *time.Timer
 }
 
-func (s *Session) openLab(newDesk func(shell.World, *memfs.FS) console.Desk) {
-	l := &lab{session: s, waiters: map[*waiter]bool{}}
-	s.lab, l.desk = l, desk.New(newDesk(l, s.run.Home()), l.Starting, l.ended)
-	l.follow()
+// workspace adds the method that package play cannot name, because it sits below the simulator.
+type workspace interface {
+	play.Workspace
+	Cluster() *sim.Cluster
 }
 
-// Desk returns the session's terminals and files, or nil if its lesson has no lab.
+// Lab is the terminals, files and cluster of one workspace.
+type Lab interface {
+	Desk() *desk.Desk
+	Cluster() *sim.Cluster
+}
+
+func (l *lab) Desk() *desk.Desk { return l.desk }
+
+func (s *Session) openLabs(newDesk deskMaker) {
+	s.newDesk = newDesk
+	s.followLabs()
+}
+
+// Lab returns the one whose workspace has a name, or nil. Only the tasks of an exam have names.
+func (s *Session) Lab(name string) Lab {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l := s.labNamed(name); l != nil && s.run.Workspace() != nil {
+		return l
+	}
+	return nil
+}
+
+func (s *Session) labNamed(name string) *lab {
+	if i := slices.IndexFunc(s.labs, func(l *lab) bool { return l.workspace.Name() == name }); i >= 0 {
+		return s.labs[i]
+	}
+	return nil
+}
+
+// Desk returns the terminals and files that are on show, or nil if the lesson has no lab.
 func (s *Session) Desk() *desk.Desk {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.lab == nil {
 		return nil
 	}
 	return s.lab.desk
 }
 
-// Cluster returns the cluster of a session that has a desk.
-func (s *Session) Cluster() *sim.Cluster { return s.lab.Cluster() }
+// followLabs gives the workspace on show its terminals, and keeps every desk in step with the run.
+func (s *Session) followLabs() {
+	if s.newDesk == nil {
+		return
+	}
+	if shown, exists := s.run.Workspace().(workspace); exists && !s.ending && (s.lab == nil || s.lab.workspace != shown) {
+		if s.lab = s.labNamed(shown.Name()); s.lab == nil {
+			s.lab = s.newLab(shown)
+			s.labs = append(s.labs, s.lab)
+		}
+	}
+	s.clock.Awaited = false
+	for _, l := range s.labs {
+		l.follow()
+		l.wake()
+		s.clock.Awaited = s.clock.Awaited || len(l.waiters) > 0
+	}
+}
+
+func (s *Session) newLab(w workspace) *lab {
+	l := &lab{session: s, workspace: w, waiters: map[*waiter]bool{}, files: w.Home().Changes()}
+	w.Home().SetGuard(s.guardFiles)
+	l.desk = desk.New(s.newDesk(l, w.Home()), l.Starting, l.ended)
+	return l
+}
 
 // follow keeps the desk in step with the run. No line outlives its cluster, or runs on in a step with no terminal.
 func (l *lab) follow() {
-	if l == nil {
-		return
-	}
-	screen := l.session.run.Screen()
-	step := screen.Step
-	// Package play sits below the simulator, so its Run cannot name this method.
-	cluster := l.session.run.(interface{ Cluster() *sim.Cluster }).Cluster()
-	switch moved := l.cluster != nil && cluster != l.cluster; {
-	case moved && screen.Sitting != nil && step != l.step:
-		l.desk.Interrupt("Now on the cluster of task " + step.ID.Value + ".")
-	case moved && screen.Timeline.Branched:
-		l.desk.Interrupt("The cluster goes on from an earlier moment. Your files are not changed.")
-	case moved:
-		l.desk.Interrupt("The cluster has started again.")
-	case step != l.step && step.Lab == nil:
+	step, cluster := l.workspace.Step(), l.workspace.Cluster()
+	closes := step != l.step && step.Lab == nil
+	if l.cluster != nil && cluster != l.cluster {
+		l.desk.Interrupt(l.workspace.Replaced())
+	} else if closes {
 		l.desk.Interrupt("")
 	}
-	if remarks, furnished := l.session.run.Furnished(); furnished || step != l.step {
+	if remarks, furnished := l.workspace.Furnished(); furnished || step != l.step {
 		l.desk.Prepare(step.Lab, remarks)
+		l.files = l.workspace.Home().Changes()
 	}
-	if cluster != l.cluster || step != l.step && step.Lab == nil {
+	if cluster != l.cluster || closes {
 		if l.leave != nil {
 			l.leave()
 		}
 		l.current, l.leave = context.WithCancel(context.Background())
+		cluster.SetGuard(l.session.guardObjects)
 	}
 	l.step, l.cluster = step, cluster
 }
 
+func (l *lab) hasNewFiles() bool { return l.workspace.Home().Changes() != l.files }
+
 // attended frees the workers from lines that nobody is coming back to.
-func (l *lab) attended(present bool) {
-	if l == nil {
-		return
-	}
-	if l.abandon != nil {
-		l.abandon.Stop()
-		l.abandon = nil
-	}
-	if !present && l.desk.Busy() {
-		l.abandon = time.AfterFunc(abandonAfter, func() { l.desk.Interrupt("") })
+func (s *Session) attended(present bool) {
+	for _, l := range s.labs {
+		if l.abandon != nil {
+			l.abandon.Stop()
+			l.abandon = nil
+		}
+		if !present && l.desk.Busy() {
+			l.abandon = time.AfterFunc(abandonAfter, func() { l.desk.Interrupt("") })
+		}
 	}
 }
 

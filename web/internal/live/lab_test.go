@@ -30,6 +30,7 @@ type sleepers struct {
 
 func (s sleepers) Files() memfs.Files  { return s.files }
 func (s sleepers) Open() console.Shell { return s }
+func (sleepers) Bytes() int            { return 0 }
 func (sleepers) Dir() string           { return memfs.Home }
 func (sleepers) Run(ctx context.Context, _ console.Line) (int, error) {
 	<-ctx.Done()
@@ -56,8 +57,8 @@ func inPlayground(t *testing.T, test func(bench)) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		s := NewSession(run)
-		s.openLab(func(_ shell.World, files *memfs.FS) console.Desk { return sleepers{files: files} })
-		defer s.Close()
+		s.openLabs(func(_ shell.World, files *memfs.FS) console.Desk { return sleepers{files: files} })
+		defer s.abandon()
 		leave, _ := s.Watch(NewBell())
 		test(bench{s, t, leave})
 	})
@@ -71,13 +72,13 @@ func (b bench) do(action string) {
 }
 
 func (b bench) activity() (activity int64) {
-	b.Cluster().Inspect(func(c observe.Cluster) { activity = c.Activity() })
+	b.lab.Cluster().Inspect(func(c observe.Cluster) { activity = c.Activity() })
 	return activity
 }
 
 // sleep waits as the command does.
 func (b bench) sleep(ctx context.Context, d time.Duration) (err error) {
-	for until := b.Cluster().Now().Add(d); err == nil && b.Cluster().Now().Before(until); {
+	for until := b.lab.Cluster().Now().Add(d); err == nil && b.lab.Cluster().Now().Before(until); {
 		err = b.lab.Wait(ctx, b.activity(), until)
 	}
 	return err
@@ -100,7 +101,7 @@ func (b bench) write(line string) {
 	b.t.Helper()
 	b.lab.Starting(line)
 	ctx := shellhook.With(b.t.Context(), shellhook.Hooks{Wait: func(time.Time) error { return nil }})
-	if status, err := shell.New(b.Cluster(), nil).Run(ctx, line, io.Discard, io.Discard); status != 0 {
+	if status, err := shell.New(b.lab.Cluster(), nil).Run(ctx, line, io.Discard, io.Discard); status != 0 {
 		b.t.Fatalf("%s: %d, %v", line, status, err)
 	}
 	b.lab.Wrote()
@@ -118,8 +119,8 @@ func TestWaitsFollowThePacedClock(t *testing.T) {
 		if b.hasTimer() {
 			t.Error("an idle lab has a timer")
 		}
-		before := b.Cluster().Now()
-		if time.Sleep(time.Hour); b.Cluster().Now().Sub(before) < time.Hour {
+		before := b.lab.Cluster().Now()
+		if time.Sleep(time.Hour); b.lab.Cluster().Now().Sub(before) < time.Hour {
 			t.Error("nothing aged while the learner was idle")
 		}
 	})
@@ -129,7 +130,7 @@ func TestAPausedClockHoldsWaitsAndControllersButNotCommands(t *testing.T) {
 	inPlayground(t, func(b bench) {
 		b.do(Pause)
 		b.write("kubectl create deployment web --image=nginx")
-		if err := b.lab.Wait(b.t.Context(), b.activity(), b.Cluster().Now()); err != nil || b.pods() != 0 {
+		if err := b.lab.Wait(b.t.Context(), b.activity(), b.lab.Cluster().Now()); err != nil || b.pods() != 0 {
 			t.Errorf("between two commands: %v, with %d pods", err, b.pods())
 		}
 		ctx, cancel := context.WithTimeout(b.t.Context(), time.Hour)
@@ -142,15 +143,15 @@ func TestAPausedClockHoldsWaitsAndControllersButNotCommands(t *testing.T) {
 
 func TestAWaitWithNoEndNeverMakesTheClockLeap(t *testing.T) {
 	inPlayground(t, func(b bench) {
-		began := b.Cluster().Now()
+		began := b.lab.Cluster().Now()
 		ctx, cancel := context.WithCancel(b.t.Context())
 		go func() { _ = b.sleep(ctx, 168*time.Hour) }()
 		synctest.Wait()
 		b.do(Step)
 		time.Sleep(time.Minute)
 		b.do(Resume)
-		if cancel(); b.hasTimer() || b.Cluster().Now().Sub(began) > time.Minute {
-			t.Errorf("the clock has moved by %v, and has a timer: %v", b.Cluster().Now().Sub(began), b.hasTimer())
+		if cancel(); b.hasTimer() || b.lab.Cluster().Now().Sub(began) > time.Minute {
+			t.Errorf("the clock has moved by %v, and has a timer: %v", b.lab.Cluster().Now().Sub(began), b.hasTimer())
 		}
 	})
 }
@@ -198,7 +199,7 @@ func TestLinesEndWithTheirClusterOrTheirLearner(t *testing.T) {
 }
 
 func TestAConnectionExpires(t *testing.T) {
-	learners := NewLearners(1, nil)
+	learners := NewLearners(Limits{Learners: 1, SessionBytes: 1 << 30}, nil)
 	defer learners.workers.Close()
 	course, err := lessons.Builtin()
 	if err != nil {
@@ -206,11 +207,11 @@ func TestAConnectionExpires(t *testing.T) {
 	}
 	var outline play.Course
 	course.Describe(&outline)
-	session, err := learners.Session("ada", outline.Playground, func() (play.Run, error) { return outline.Playground.Begin(0) })
+	session, err := learners.Session(Visitor{ID: "ada"}, outline.Playground, func() (play.Run, error) { return outline.Playground.Begin(0) })
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer learners.Close()
+	defer func() { _ = learners.Close() }()
 	lasting, _ := learners.Connect(session)
 	if learners.Connection(store.Digest(lasting)) == nil {
 		t.Fatal("a new connection does not open")

@@ -5,49 +5,89 @@ import (
 	"errors"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"oplab/internal/play"
+	"github.com/moby/locker"
+
 	"oplab/sim/shell"
 	"oplab/web/internal/store"
 )
 
-// ErrFull means that every learner in memory has a page open, or has just had one.
+// ErrFull means that there is no room for another learner or lesson, in number or in bytes.
 var ErrFull = errors.New("The lab is full at the moment. Try again in a few minutes.")
 
+// Limits size a server's sessions.
+type Limits struct {
+	// Learners is how many may be in memory. As many guests may be too.
+	Learners int
+	// SessionBytes is the memory for all their sessions, and WorkerBytes for the processes that run their commands.
+	SessionBytes, WorkerBytes int64
+}
+
 // Learners holds the sessions that are in memory, and opens the others from the store.
+//
+// Locks are taken in this order: a learner's gate, a session's writing lock, the session's lock, its desks' locks.
+// Only the first two are ever held during I/O, so a slow save delays its own learner alone.
+// The lock mu may be taken inside any of them, and nothing is waited for while it is held.
 type Learners struct {
 	limit int
 	// store is nil for guests.
 	store   *store.Store
+	memory  *memory
 	workers *shell.Workers
 	turns   *turns
+	// largeSaves has a slot for each large session that may be turned into JSON at one time.
+	largeSaves chan struct{}
 	// connections holds each *Connection by its secret's digest.
 	connections        sync.Map
 	connectionLifetime time.Duration
+
+	// gates has a lock for each learner, which is held while their sessions are opened or dropped.
+	gates locker.Locker
+	// dropping waits for the sessions that are being dropped in the background.
+	dropping sync.WaitGroup
+	// shedAt is when those who have left were last dropped to free memory, in Unix nanoseconds.
+	shedAt atomic.Int64
+	// shortage is called when the server's memory is short. Guests have their learners' own.
+	shortage func()
 
 	mu   sync.Mutex
 	byID map[string]*list.Element
 	// byVisit holds *learner, the most recently seen first.
 	byVisit list.List
+	// evicting counts the learners who have given up their places, and are still being saved.
+	evicting int
+	closed   bool
 }
 
 type learner struct {
 	id       string
 	sessions map[string]*Session
+	evicting bool
 }
 
-// NewLearners makes room for a newcomer past the limit by saving and dropping whoever has been away longest.
-func NewLearners(limit int, saved *store.Store) *Learners {
-	return &Learners{
-		limit: limit, connectionLifetime: ConnectionLifetime,
-		store: saved, turns: newTurns(), workers: shell.NewWorkers(shell.WorkerOptions{}), byID: map[string]*list.Element{},
+// NewLearners makes room for a newcomer past the limits by saving and dropping whoever has been away longest.
+func NewLearners(limits Limits, saved *store.Store) *Learners {
+	l := &Learners{
+		limit: limits.Learners, store: saved, memory: newMemory(limits.SessionBytes),
+		workers: shell.NewWorkers(shell.WorkerOptions{Memory: limits.WorkerBytes}), turns: newTurns(),
+		largeSaves: make(chan struct{}, maxLargeSaves), connectionLifetime: ConnectionLifetime, byID: map[string]*list.Element{},
 	}
+	l.shortage = l.shed
+	return l
 }
 
 // Guests returns a place for visitors of whom nothing is saved. It shares l's workers, so it must be closed first.
-func (l *Learners) Guests(limit int) *Learners {
-	return &Learners{limit: limit, workers: l.workers, turns: l.turns, byID: map[string]*list.Element{}}
+func (l *Learners) Guests() *Learners {
+	return &Learners{
+		limit: l.limit, memory: l.memory, shortage: l.shed, workers: l.workers, turns: l.turns, byID: map[string]*list.Element{},
+	}
+}
+
+func (l *Learners) lock(id string) (unlock func()) {
+	l.gates.Lock(id)
+	return func() { _ = l.gates.Unlock(id) } // It fails only for a lock that is not held.
 }
 
 func (l *Learners) savedPlaces(id string) (map[string]store.Place, error) {
@@ -68,8 +108,16 @@ func (l *Learners) Count() int {
 func (l *Learners) Find(id string) map[string]*Session {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if who := l.find(id); who != nil {
+		return maps.Clone(who.sessions)
+	}
+	return nil
+}
+
+// find is called with the lock.
+func (l *Learners) find(id string) *learner {
 	if element := l.byID[id]; element != nil {
-		return maps.Clone(element.Value.(*learner).sessions)
+		return element.Value.(*learner)
 	}
 	return nil
 }
@@ -89,139 +137,50 @@ func (l *Learners) Places(id string) (map[string]store.Place, error) {
 	return places, nil
 }
 
-// Session returns a learner's session of a lesson: the one in memory, the one that was saved, or else one of a run from begin.
-func (l *Learners) Session(id string, lesson *play.Lesson, begin func() (play.Run, error)) (session *Session, err error) {
-	if session = l.Find(id)[lesson.ID]; session != nil && session.leaving.Load() {
-		session.Close()
-	}
-	if session == nil || session.Closed() {
-		// The first run of a step builds its start, which must not hold up other learners.
-		if session, err = l.open(id, lesson, begin); err != nil {
-			return nil, err
-		}
-	}
-	return l.admit(id, session, nil)
-}
-
-// Replace puts a new run in the place of a session, unless another tab has done so already.
-func (l *Learners) Replace(id string, old *Session, run play.Run) error {
-	session, err := l.sessionOf(id, old.lesson, run)
-	if err == nil {
-		_, err = l.admit(id, session, old)
-	}
-	return err
-}
-
-// admit returns the session that is in place afterwards.
-func (l *Learners) admit(id string, session, replaces *Session) (*Session, error) {
+// current returns a session that is in memory and is staying there, or nil. It counts as a visit.
+func (l *Learners) current(id, lesson string) *Session {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	element := l.byID[id]
-	if session.leaving.Load() || session.Closed() {
-		session.Close()
-		return session, nil // It was dropped a moment ago, so its page will load again.
+	who := l.find(id)
+	if who == nil || who.sessions[lesson] == nil || who.sessions[lesson].leaving.Load() {
+		return nil
 	}
-	if element == nil {
-		if !l.makeRoom() {
-			session.Close()
-			return nil, ErrFull
-		}
-		element = l.byVisit.PushFront(&learner{id: id, sessions: map[string]*Session{}})
-		l.byID[id] = element
-	}
-	l.byVisit.MoveToFront(element)
-	who, lesson := element.Value.(*learner), session.lesson.ID
-	session.Touch()
-	switch current := who.sessions[lesson]; {
-	case current == nil || current == session:
-	case current == replaces || current.leaving.Load():
-		current.Close()
-	default:
-		session.Close()
-		return current, nil
-	}
-	who.sessions[lesson] = session
+	l.byVisit.MoveToFront(l.byID[id])
+	who.sessions[lesson].Touch()
 	l.dropOldest(who)
-	return session, nil
+	return who.sessions[lesson]
 }
 
-func (l *Learners) makeRoom() bool {
-	for tries := l.byVisit.Len(); tries > 0 && l.byVisit.Len() >= l.limit; tries-- {
-		if oldest := l.byVisit.Back(); oldest.Value.(*learner).needed() {
-			l.byVisit.MoveToFront(oldest)
-		} else {
-			l.forget(oldest)
-		}
-	}
-	return l.byVisit.Len() < l.limit
-}
-
-func (who *learner) needed() bool {
-	for _, session := range who.sessions {
-		if session.needed() {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *Learners) forget(element *list.Element) {
-	who := l.byVisit.Remove(element).(*learner)
-	delete(l.byID, who.id)
-	for _, session := range who.sessions {
-		session.Close()
-	}
-}
-
-// Away saves and drops some learners' sessions, and opens none until change has returned. Their open pages load again.
-func (l *Learners) Away(change func() error, ids ...string) error {
+// place puts a session in memory, and is called with its learner's gate. With limited, a full server refuses it.
+func (l *Learners) place(id string, session *Session, limited bool) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, id := range ids {
-		if element := l.byID[id]; element != nil {
-			l.forget(element)
-		}
+	if limited && (l.closed || l.byID[id] == nil && !l.makeRoom()) {
+		return ErrFull
 	}
-	if err := change(); err != nil {
-		return StorageError{err}
+	if l.byID[id] == nil {
+		l.byID[id] = l.byVisit.PushFront(&learner{id: id, sessions: map[string]*Session{}})
+	}
+	l.byVisit.MoveToFront(l.byID[id])
+	who := l.find(id)
+	who.sessions[session.lesson.ID] = session
+	if limited {
+		l.dropOldest(who)
 	}
 	return nil
 }
 
-// Forget saves and drops a learner's sessions, and reports whether there were any.
-func (l *Learners) Forget(id string) bool {
+// remove takes a closed session out of memory, and its learner too if that was their last.
+func (l *Learners) remove(id string, session *Session) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	element := l.byID[id]
-	if element != nil {
-		l.forget(element)
+	who := l.find(id)
+	if who == nil || who.sessions[session.lesson.ID] != session {
+		return
 	}
-	return element != nil
-}
-
-// Follow saves and drops the sessions of lessons that are not the course's any more. Their open pages load again.
-func (l *Learners) Follow(course *play.Course) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, element := range l.byID {
-		maps.DeleteFunc(element.Value.(*learner).sessions, func(id string, session *Session) bool {
-			outdated := session.lesson != course.Lesson(id)
-			if outdated {
-				session.Close()
-			}
-			return outdated
-		})
-	}
-}
-
-// Close saves and drops everyone, and ends the processes that ran their lines.
-func (l *Learners) Close() {
-	if l.store != nil {
-		defer l.workers.Close()
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for l.byVisit.Len() > 0 {
-		l.forget(l.byVisit.Back())
+	if delete(who.sessions, session.lesson.ID); len(who.sessions) == 0 {
+		l.setEvicting(who, false)
+		l.byVisit.Remove(l.byID[id])
+		delete(l.byID, id)
 	}
 }

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"oplab/internal/allowance"
+	"oplab/internal/budget"
 	"oplab/internal/play"
 )
 
@@ -34,30 +37,46 @@ type Clock struct {
 	Unsaved string
 	// Connected is true while a downloaded kubeconfig works.
 	Connected bool
+	// Actions numbers the latest action, for the page to send back as [play.Intent.Seen].
+	Actions int
 }
 
 // Session is one learner's run of one lesson. It has a timer only while a page is watching
 // and something is ahead, so an idle one costs no CPU.
 type Session struct {
-	lesson         *play.Lesson
-	keeper         *keeper
-	turns          *turns
-	share          share
-	allowance      *allowance.Allowance
-	closed, asleep atomic.Bool
+	lesson    *play.Lesson
+	keeper    *keeper
+	turns     *turns
+	share     share
+	allowance *allowance.Allowance
+	account   *budget.Account
+	// shortage, which may be nil, is told when the server's memory is short.
+	shortage func()
+	guest    bool
+
+	closed, asleep, erased atomic.Bool
 	// leaving is true from when it is chosen to be dropped.
 	leaving atomic.Bool
 	closing sync.Once
+	// lastSave is the error of the save that closing made.
+	lastSave error
 	// touched is when the learner last did anything.
 	touched atomic.Pointer[time.Time]
 
 	mu    sync.Mutex
 	run   play.Run
 	clock Clock
+	// size is the run's, in bytes, as last measured.
+	size int
+	// ending is true from when the run may no longer change, because its last save is about to be made.
+	ending  bool
+	repeats repeats
 	// stepping runs a paused cluster up to its next natural stop.
 	stepping bool
 	// watchers says of each page whether it keeps the clock running.
 	watchers map[Bell]bool
+	// latecomers are the pages that came while the session was ending. They are rung when it has closed.
+	latecomers []Bell
 	// left is when a page last closed.
 	left    time.Time
 	trouble troubles
@@ -68,10 +87,12 @@ type Session struct {
 	// due is when the timer fires, and since is when the cluster's clock last caught up with the wall's.
 	due, since time.Time
 
-	// notice is for the first page to connect.
+	// notice is for the first page that asks.
 	notice string
-	// lab is nil in a lesson with no terminal.
-	lab *lab
+	// labs has one for each workspace that has been on show, and lab is the latest. A lesson with no terminal has none.
+	labs    []*lab
+	lab     *lab
+	newDesk deskMaker
 	// connection is nil unless a downloaded kubeconfig works.
 	connection *Connection
 }
@@ -90,11 +111,15 @@ func (s *Session) Watch(bell Bell) (stop func(), err error) {
 	if len(s.watchers) == maxWatchers {
 		return nil, ErrTooManyTabs
 	}
+	if s.ending {
+		s.latecomers = append(s.latecomers, bell)
+		return func() {}, nil
+	}
 	s.catchUp()
 	s.watchers[bell] = true
 	s.turns.countPages(1)
 	s.schedule()
-	s.lab.attended(true)
+	s.attended(true)
 	s.keep(true)
 	return func() {
 		s.mu.Lock()
@@ -105,7 +130,7 @@ func (s *Session) Watch(bell Bell) (stop func(), err error) {
 		}
 		s.left = time.Now()
 		s.schedule()
-		s.lab.attended(len(s.watchers) > 0)
+		s.attended(len(s.watchers) > 0)
 	}, nil
 }
 
@@ -126,7 +151,7 @@ func (s *Session) InExam() bool { return s.lesson.ID == play.ExamID }
 // Closed reports whether the session has left memory. A page that loads again gets its successor.
 func (s *Session) Closed() bool { return s.closed.Load() }
 
-// Notice returns, once, anything that the learner should know of how the session was opened.
+// Notice returns, once, anything that the learner should be told, such as how the session was opened.
 func (s *Session) Notice() (notice string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -139,6 +164,7 @@ func (s *Session) Show(draw func(play.Screen, Clock)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.allowance.Spend(time.Now())
+	s.clock.Actions = s.repeats.number()
 	draw(s.run.Screen(), s.clock)
 }
 
@@ -147,8 +173,11 @@ func (s *Session) Do(intent play.Intent) (err error) {
 	time.Sleep(s.allowance.Rest())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.Closed() {
+	if s.ending {
 		return errClosed
+	}
+	if s.repeats.has(intent) {
+		return nil
 	}
 	defer s.allowance.Spend(time.Now())
 	defer s.publish(true)
@@ -171,7 +200,12 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		s.clock.Speed = intent.Item
 		s.stopTimer()
 	default:
-		err = s.carryOut(intent)
+		if err = s.carryOut(intent); err == nil {
+			s.repeats.note(intent)
+		}
+		if err == nil && !intent.OnlyLooks() {
+			s.noteWork()
+		}
 		if err == nil && intent.Do == play.Turn {
 			s.clock.Paused, s.stepping = true, false
 		}
@@ -182,18 +216,21 @@ func (s *Session) Do(intent play.Intent) (err error) {
 	return err
 }
 
-// toPresent leaves an earlier moment, if one is on show.
-func (s *Session) toPresent() {
-	if screen := s.run.Screen(); screen.Timeline.InPast() {
+// toPresent leaves an earlier moment, and reports whether one was on show.
+func (s *Session) toPresent() bool {
+	screen := s.run.Screen()
+	inPast := screen.Timeline.InPast()
+	if inPast {
 		_ = s.run.Do(play.Intent{Do: play.Rewind, Step: screen.Step.ID.Value}) // The present is always there.
 	}
+	return inPast
 }
 
 // Disturb runs a line on the learner's cluster, and reports whether that has changed it.
 func (s *Session) Disturb(script play.Script) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.Closed() {
+	if s.ending {
 		return false
 	}
 	defer s.publish(true)
@@ -203,8 +240,8 @@ func (s *Session) Disturb(script play.Script) bool {
 }
 
 func (s *Session) publish(byLearner bool) {
-	s.lab.follow()
-	s.lab.wake()
+	s.followLabs()
+	s.measure()
 	s.schedule()
 	if s.notify(); s.unstarted == nil {
 		s.keep(byLearner)
@@ -221,35 +258,48 @@ func (s *Session) notify() {
 func (s *Session) survive(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
-		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Open, Item: s.run.Screen().Step.ID.Value}))
+		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Reset, Step: s.run.Screen().Step.ID.Value}))
 	}
 }
 
-// Close saves and ends the session, and rings its pages. Learners closes those that it holds. A second call waits for the first.
-func (s *Session) Close() { s.closing.Do(s.close) }
+// Close saves and ends the session, and rings its pages. Learners closes those that it holds.
+// A second call waits for the first. The error is that of the last save.
+func (s *Session) Close() error {
+	s.closing.Do(func() { s.lastSave = s.close() })
+	return s.lastSave
+}
 
-func (s *Session) close() {
-	if s.lab != nil {
-		s.lab.desk.Close() // It waits for lines that may need the lock.
-	}
+func (s *Session) close() error {
 	s.mu.Lock()
 	s.startLine()
-	s.lab.attended(true)
+	s.ending = true
+	labs := s.labs
+	s.mu.Unlock()
+	for _, l := range labs {
+		l.desk.Close() // It waits for lines that may need the lock.
+	}
+
+	s.mu.Lock()
+	s.attended(true)
 	s.disconnect()
 	s.stopTimer()
 	pages := s.watchers
 	s.watchers = map[Bell]bool{}
 	s.turns.countPages(-len(pages))
-	if s.keeper != nil {
-		s.keeper.stopped = true
+	if k := s.keeper; k != nil {
+		k.stopped = true
+		k.dirty = k.dirty || slices.ContainsFunc(labs, (*lab).hasNewFiles)
 	}
 	s.mu.Unlock()
-	s.save()
+
+	err := s.save()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.run.Close()
+	s.account.Close()
 	s.closed.Store(true)
-	for bell := range pages {
+	for _, bell := range slices.AppendSeq(s.latecomers, maps.Keys(pages)) {
 		bell.Ring()
 	}
+	return err
 }

@@ -146,7 +146,7 @@ func TestInACrowdALineRunsOnceAfterItsFrameAndBeforeAllElse(t *testing.T) {
 		after("another", solve, play.Solve)
 		after("a hint", func() { _ = s.Do(play.Intent{Do: play.Hint}) }, "line", play.Hint)
 		after("a third", solve, play.Solve)
-		after("closing", s.Close, "line")
+		after("closing", s.abandon, "line")
 		after("their turns", wait)
 	})
 }
@@ -172,11 +172,11 @@ func TestALessonThatIsBeingDroppedHoldsUpOnlyItself(t *testing.T) {
 	defer func() { _ = saved.Close() }()
 	var outline play.Course
 	course.Describe(&outline)
-	learners, all := NewLearners(2, saved), outline.Lessons()
-	defer learners.Close()
+	learners, all := NewLearners(Limits{Learners: 2, SessionBytes: 1 << 30}, saved), outline.Lessons()
+	defer func() { _ = learners.Close() }()
 	slow := stuck{closing: make(chan struct{}), letGo: make(chan struct{})}
 	open := func(learner string, lesson *play.Lesson) *Session {
-		session, err := learners.Session(learner, lesson, func() (play.Run, error) {
+		session, err := learners.Session(Visitor{ID: learner}, lesson, func() (play.Run, error) {
 			run, err := lesson.Begin(0)
 			if slow.Run == nil {
 				slow.Run = run
@@ -193,7 +193,9 @@ func TestALessonThatIsBeingDroppedHoldsUpOnlyItself(t *testing.T) {
 	if err := first.Do(play.Intent{Do: play.Open, Item: all[0].Steps[1].ID.Value}); err != nil {
 		t.Fatal(err)
 	}
-	first.save()
+	if err := first.save(); err != nil {
+		t.Fatal(err)
+	}
 	for _, lesson := range all[1 : 1+keptLessons] {
 		open("ada", lesson)
 	}

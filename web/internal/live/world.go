@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"oplab/internal/allowance"
+	"oplab/internal/budget"
 	"oplab/internal/observe"
 	"oplab/internal/play"
 	"oplab/sim"
@@ -30,6 +31,9 @@ func (l *lab) Cluster() *sim.Cluster {
 
 // Allowance is for the workers, which charge it for the learner's lines.
 func (l *lab) Allowance() *allowance.Allowance { return l.session.allowance }
+
+// Memory is charged for what the workers keep of the learner's lines.
+func (l *lab) Memory() *budget.Account { return l.session.account }
 
 // Turn is taken for each of the learner's writes, and for the controllers' reaction to them.
 func (l *lab) Turn() (end func()) { return l.session.Turn(nil) }
@@ -62,13 +66,20 @@ func (l *lab) changeBy(client string, do func()) {
 	s := l.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	files := s.run.Home().Changes()
-	wrote := files != l.files
+	wrote := l.hasNewFiles()
 	defer func() { s.publish(wrote) }()
 	defer s.survive(new(error))
 	s.catchUp()
-	if l.files = files; s.run.Wrote(cmp.Or(client, l.line)) {
+	l.files = l.workspace.Home().Changes()
+	if l.workspace.Wrote(cmp.Or(client, l.line)) {
 		l.line, wrote = "", true
+		// The past stands still, so the client would wait for ever, and its write could not be seen.
+		if client != "" && s.toPresent() {
+			s.notice = "A connected tool has changed the cluster, so the board shows the present again."
+		}
+	}
+	if wrote {
+		s.noteWork()
 	}
 	do()
 }
@@ -77,15 +88,12 @@ func (l *lab) changeBy(client string, do func()) {
 func (l *lab) react() {
 	if !l.session.clock.Paused {
 		defer l.session.allowance.Spend(time.Now())
-		l.session.run.React()
+		l.workspace.React()
 	}
 }
 
 // wake releases the lines that have something new to look at.
 func (l *lab) wake() {
-	if l == nil {
-		return
-	}
 	var activity int64
 	l.cluster.Inspect(func(c observe.Cluster) { activity = c.Activity() })
 	for w := range l.waiters {
@@ -94,14 +102,10 @@ func (l *lab) wake() {
 			close(w.woken)
 		}
 	}
-	l.session.clock.Awaited = len(l.waiters) > 0
 }
 
 // setPace asks the run to stop for the first waiting line. Step ignores them: it would leap to a watch's distant timeout.
 func (l *lab) setPace() {
-	if l == nil {
-		return
-	}
 	pace := play.Pace{Stepping: l.session.stepping}
 	for w := range l.waiters {
 		if !pace.Stepping && (pace.Alarm.IsZero() || w.until.Before(pace.Alarm)) {
@@ -113,5 +117,5 @@ func (l *lab) setPace() {
 		l.session.stopTimer()
 	}
 	l.alarm = pace.Alarm
-	l.session.run.SetPace(pace)
+	l.workspace.SetPace(pace)
 }

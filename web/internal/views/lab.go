@@ -60,6 +60,14 @@ func (p Page) scripts() []string {
 	return slices.Concat(assetNames("js/*.js"), assetNames("js/lab/*.js"), assetNames("bundles/*.js"))
 }
 
+// sittingID tells one sitting of the exam from the next, so that unsaved text does not pass between them. It is empty in a lesson.
+func (p Page) sittingID() string {
+	if p.Sitting == nil {
+		return ""
+	}
+	return fmt.Sprint(p.Sitting.Started.UnixMilli())
+}
+
 func (p Page) goalsMet() string {
 	if len(p.Goals) == 0 || p.Sitting != nil {
 		return ""

@@ -23,8 +23,9 @@ type Page struct {
 	Seat   *class.Seat
 	Kiosk  *Kiosk
 	Widget *Widget
-	// Shared is the link that this tab last made, or empty.
-	Shared string
+	// Shared is the link that this tab last made, or empty. SharedIsOld is true if the page has shown something else since.
+	Shared      string
+	SharedIsOld bool
 	// projected is true of a board on one of the teacher's pages.
 	projected bool
 }
@@ -103,10 +104,21 @@ func (p Page) activity() string {
 	return "plain"
 }
 
+// undoTexts says, for each action that can be undone, what it did and what its button is called.
+var undoTexts = map[string]struct{ did, label string }{
+	play.Reset:  {"Reset has replaced your work.", "Undo"},
+	play.Redraw: {"Another case has replaced your work.", "Undo"},
+	play.Solve:  {"The solution has replaced your work.", "Undo"},
+	play.Commit: {"The prediction ran on a new cluster.", "Undo"},
+	play.Branch: {"You went on from an earlier moment.", "Undo"},
+	play.Undo:   {"Undo has replaced your later work.", "Switch back"},
+}
+
 // stage is all the steps of one phase.
 type stage struct {
-	name          string
-	first         int
+	name string
+	// step is where its tab leads: to its first step, or to the present one if that is among its own.
+	step          int
 	done, current bool
 }
 
@@ -115,10 +127,13 @@ func (p Page) stages() (stages []stage) {
 		name := play.Phases[step.Phase.Value]
 		at := slices.IndexFunc(stages, func(s stage) bool { return s.name == name })
 		if at < 0 {
-			at, stages = len(stages), append(stages, stage{name: name, first: i, done: true})
+			at, stages = len(stages), append(stages, stage{name: name, step: i, done: true})
 		}
 		s := &stages[at]
 		s.done, s.current = s.done && p.Finished[step.ID.Value], s.current || i == p.Index
+		if i == p.Index {
+			s.step = i
+		}
 	}
 	return stages
 }

@@ -27,6 +27,9 @@ const (
 	MaxBodyBytes = 3 << 20
 )
 
+// ObjectOverhead is the memory that a stored object takes besides its JSON, in bytes.
+const ObjectOverhead = 2 << 10
+
 // Backend is the part of a cluster that requests read and write.
 type Backend struct {
 	*store.Store
@@ -36,6 +39,8 @@ type Backend struct {
 	TokenSecret string
 	// Trace follows the write that is under way, or is nil.
 	Trace *Trace
+	// Guard, which may be nil, is asked before the objects grow by some bytes of memory. A fork has none.
+	Guard func(growth int) error
 
 	// now is atomic because watches print ages without the cluster's lock.
 	now atomic.Int64

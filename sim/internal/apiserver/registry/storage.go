@@ -159,6 +159,14 @@ func checkRoom(backend *Backend, old *object.Object, next metav1.Object, size in
 	if size > 0 && used+size > MaxBytes {
 		return fmt.Errorf("exceeded quota: oplab, requested: bytes=%d, used: bytes=%d, limited: bytes=%d", size, used, MaxBytes)
 	}
+	if old == nil {
+		size += ObjectOverhead
+	}
+	if size > 0 && backend.Guard != nil {
+		if err := backend.Guard(size); err != nil {
+			return fmt.Errorf("exceeded quota: oplab, because %w", err)
+		}
+	}
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"oplab/internal/budget"
 	"oplab/sim/shell/internal/link"
 )
 
@@ -28,8 +29,9 @@ type question struct {
 // journal keeps the answers that a line has had, so that another attempt can hear them again and repeat nothing.
 // It keeps them by question, since the commands of a pipeline may ask in another order.
 type journal struct {
-	ctx  context.Context
-	host link.Host
+	ctx    context.Context
+	host   link.Host
+	memory *budget.Account
 
 	mu      sync.Mutex
 	answers map[question][]func() link.Reply
@@ -40,8 +42,11 @@ type journal struct {
 	printed int
 }
 
-func newJournal(ctx context.Context, host link.Host) *journal {
-	return &journal{ctx: ctx, host: host, answers: map[question][]func() link.Reply{}, bodies: map[[sha256.Size]byte][]byte{}}
+func newJournal(ctx context.Context, host link.Host, memory *budget.Account) *journal {
+	return &journal{
+		ctx: ctx, host: host, memory: memory,
+		answers: map[question][]func() link.Reply{}, bodies: map[[sha256.Size]byte][]byte{},
+	}
 }
 
 // whole reports whether it still has every answer.
@@ -51,10 +56,25 @@ func (j *journal) whole() bool {
 	return j.answers != nil
 }
 
+// grow gives up the answers once they pass their limit, or the learner's share of memory.
 func (j *journal) grow(size int) {
-	if j.size += size; j.size > maxJournal {
-		j.answers, j.bodies = nil, nil
+	if j.size+size > maxJournal || j.memory.Hold(int64(size)) != nil {
+		j.forget()
+		return
 	}
+	j.size += size
+}
+
+func (j *journal) forget() {
+	j.memory.Release(int64(j.size))
+	j.answers, j.bodies, j.size = nil, nil, 0
+}
+
+// close is called when the line has ended.
+func (j *journal) close() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.forget()
 }
 
 // ask puts a request to the host. A bug that it meets there fails that request alone.

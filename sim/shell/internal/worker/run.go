@@ -27,7 +27,8 @@ func (p *Pool) Run(ctx context.Context, learner *Learner, job link.Job, host lin
 	// Requests outlive an attempt, and printing outlives Ctrl-C.
 	lasts, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
-	journal := newJournal(lasts, host)
+	journal := newJournal(lasts, host, learner.Memory)
+	defer journal.close()
 	for suspicion := 0; ; {
 		a := &attempt{pool: p, learner: learner, replay: journal.replay(), ended: make(chan outcome, 1)}
 		learner.rest(ctx)

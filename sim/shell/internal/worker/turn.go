@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"oplab/internal/allowance"
+	"oplab/internal/budget"
 	"oplab/sim/shell/internal/platform"
 )
 
@@ -15,6 +16,8 @@ const longTurn = 50 * time.Millisecond
 type Learner struct {
 	// Allowance, which may be nil, is charged for their turns.
 	Allowance *allowance.Allowance
+	// Memory, which may be nil, is charged for the answers that are kept for their lines.
+	Memory *budget.Account
 
 	holding *process
 }

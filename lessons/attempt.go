@@ -1,0 +1,139 @@
+package lessons
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/internal/play"
+)
+
+// attempt is a learner's work in one step, put aside so that they can come back to it.
+// A save may be reading it on another goroutine, so it does not change once the run holds it.
+type attempt struct {
+	savedStep
+	// Files holds those that differ from one attempt to another, by path.
+	Files map[string]fileState `json:"files,omitempty"`
+	// ReplacedBy is the action that took its place, if it waits to be brought back by [play.Undo].
+	ReplacedBy string `json:"replacedBy,omitempty"`
+	// Undo is what the learner could bring back when they left the step.
+	Undo *attempt `json:"undo,omitempty"`
+
+	history history
+	// spare is true of one that is not saved.
+	spare bool
+}
+
+// effort tells whether the present attempt holds anything of the learner's.
+type effort struct {
+	// acted is true once they have done something in the step, and carried if they brought their own cluster into it.
+	acted, carried bool
+	// disturbed is true from a teacher's drill until the learner acts.
+	disturbed bool
+	// files and deed are the home's count of changes and the latest write from outside, as the attempt began.
+	files int
+	deed  *object.Deed
+}
+
+func (r *run) noEffort() effort { return effort{files: r.Changes(), deed: r.marks().deed} }
+
+func (r *run) noteAction() { r.effort.acted, r.effort.disturbed = true, false }
+
+// wrote reports whether the latest write from outside the cluster is the learner's, and came during this attempt.
+func (r *run) wrote() bool {
+	deed := r.marks().deed
+	return deed != r.effort.deed && deed != nil && deed.By != object.Lesson
+}
+
+// acted also counts what a terminal has done that the run has yet to be told of.
+func (r *run) acted() bool { return r.effort.acted || r.wrote() || r.Changes() != r.effort.files }
+
+func (r *run) hasWork() bool { return r.effort.carried || r.acted() }
+
+// capture returns the present attempt, with the named files.
+func (r *run) capture(files []string) *attempt {
+	r.remember()
+	a := &attempt{savedStep: r.saveStep(), Files: r.fileStates(files), history: r.history.clone()}
+	a.measure()
+	return a
+}
+
+// captureWhole has every file that another start of a step may replace.
+func (r *run) captureWhole() *attempt {
+	files := []string{kubeconfigPath}
+	if !r.isPlayground() {
+		files = slices.AppendSeq(files, maps.Keys(r.given))
+	}
+	return r.capture(files)
+}
+
+// returnTo makes an attempt the present one.
+func (r *run) returnTo(a *attempt, reason string) error {
+	if err := r.restore(a.savedStep, a.Files); err != nil {
+		return err
+	}
+	r.undo, r.replaced = a.Undo, reason
+	if len(a.history.moments) > 0 {
+		r.history = a.history.clone()
+		r.remember()
+	}
+	return nil
+}
+
+// replacing carries out an action that discards the present attempt, and lets the learner undo that.
+// With no work to lose it leaves the last undo in place, so a second Reset costs nothing.
+func (r *run) replacing(action string, replace func() error) error {
+	if !r.hasWork() {
+		return replace()
+	}
+	return r.undoably(action, r.captureWhole(), replace)
+}
+
+func (r *run) undoably(action string, was *attempt, replace func() error) error {
+	err := replace()
+	if err == nil {
+		was.ReplacedBy, r.undo = action, was
+	}
+	return err
+}
+
+// reset returns to the step's known start. The time bar keeps what came before, and gets a stop for the reset.
+func (r *run) reset() error {
+	var before history
+	if r.hasWork() || r.undo != nil {
+		r.remember()
+		before = r.history.endedAt(&resetPoint{r.saveProgress(), r.began, r.loaded})
+	}
+	err := r.replacing(play.Reset, func() error { return r.openForm(r.index, r.form) })
+	if err == nil {
+		r.history.follow(before, "Reset")
+	}
+	return err
+}
+
+// takeBack brings back the attempt that was last replaced. Any work done since takes its place, so nothing is lost.
+func (r *run) takeBack() error {
+	back := r.undo
+	if back == nil {
+		return errors.New("There is nothing to undo.")
+	}
+	bringBack := func() error { return ours(r.returnTo(back, "The cluster is as it was before.")) }
+	r.say("Your earlier work is back.")
+	if !r.hasWork() {
+		return bringBack()
+	}
+	return r.undoably(play.Undo, r.capture(slices.Collect(maps.Keys(back.Files))), bringBack)
+}
+
+// compact drops the history and the traces, which a save drops too.
+func (a *attempt) compact() {
+	a.history = history{}
+	if a.Cluster != nil {
+		cluster := a.Cluster.Fork()
+		cluster.Inspect(observe.Cluster.Compact)
+		a.Cluster = cluster.Snapshot()
+		a.measure()
+	}
+}

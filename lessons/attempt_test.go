@@ -1,0 +1,232 @@
+package lessons
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"oplab/internal/play"
+)
+
+const threeLabs = `title: Labs
+steps:
+  - id: one
+    phase: try
+    title: T
+    text: T
+    lab: {files: [a.txt]}
+    solution: kubectl create configmap one && echo solved > a.txt
+    goals: [{say: S, check: "found('configmap/one')"}]
+  - id: two
+    phase: try
+    title: T
+    text: T
+    lab: {files: [a.txt]}
+    solution: kubectl create configmap two
+    goals: [{say: S, check: "found('configmap/two')"}, {id: q, say: Q, answer: "'toad'", lookup: echo toad}]
+  - {id: three, phase: try, title: T, text: T, lab: {}, fresh: true}
+`
+
+func openLabs(t *testing.T, step string) player {
+	c, err := Load(fstest.MapFS{"own/lesson.yaml": {Data: []byte(threeLabs)}, "own/a.txt": {Data: []byte("given\n")}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return open(t, c.own[0], step)
+}
+
+func (p player) hasMap(name string) bool {
+	view := p.view()
+	kind, _ := view.Kind("configmap")
+	return view.Get(kind.Resource, "default", name) != nil
+}
+
+// work does something of each sort in the second step.
+func (p player) work() player {
+	p.enter("kubectl create configmap two && kubectl create configmap mine")
+	p.write("a.txt", "mine")
+	return p.do(play.Reply, "q", "toad")
+}
+
+func (p player) hasTheWork(when string) {
+	p.t.Helper()
+	if !p.hasMap("mine") || p.file("a.txt") != "mine" || !p.progress.Done || p.progress.Goals[1].Reply != "toad" {
+		p.t.Errorf("%s: the object is there: %v, the file holds %q, and the goals are %+v", when, p.hasMap("mine"), p.file("a.txt"), p.progress.Goals)
+	}
+}
+
+func TestAStepIsAsTheLearnerLeftIt(t *testing.T) {
+	p := openLabs(t, "two").work()
+	p.do(play.Open, "two").hasTheWork("after the step's own tab")
+	if p.do(play.Open, "one"); p.hasMap("mine") || p.file("a.txt") != "given\n" {
+		t.Errorf("the first step has the second one's work: %q", p.file("a.txt"))
+	}
+	p.reopened(p.lesson).do(play.Open, "two").hasTheWork("after Back, a restart and Forward")
+	p.do(play.Solve).settle()
+	p.do(play.Continue).hasTheWork("after finishing the step before")
+	p.do(play.Continue).reopened(p.lesson).do(play.Open, "two").hasTheWork("after a step with a new cluster, and a restart")
+}
+
+func TestLookingAheadDoesNotStopAClusterFromBeingCarried(t *testing.T) {
+	p := openLabs(t, "one").do(play.Open, "two").do(play.Open, "one")
+	p.enter("kubectl create configmap one && kubectl create configmap carried")
+	if !p.do(play.Continue).hasMap("carried") {
+		t.Error("Continue went to the cluster that was only looked at")
+	}
+	data, _ := json.Marshal(p.Save())
+	if strings.Count(string(data), `"cluster":`) != 1 {
+		t.Error("a cluster that was carried on is saved twice")
+	}
+}
+
+func TestWhatReplacesWorkCanBeUndone(t *testing.T) {
+	for name, replace := range map[string]func(player){
+		"Reset":              func(p player) { p.do(play.Reset) },
+		"Reset twice":        func(p player) { p.do(play.Reset).do(play.Reset) },
+		"Reset and Back":     func(p player) { p.do(play.Reset).do(play.Open, "one").do(play.Open, "two") },
+		"the solution":       func(p player) { p.do(play.Solve).settle() },
+		"going on from here": func(p player) { p.do(play.Rewind, "0").do(play.Branch) },
+	} {
+		p := openLabs(t, "two").work()
+		if replace(p); p.hasMap("mine") || p.Screen().Undoes == "" {
+			t.Errorf("%s kept the object, or offers no undo", name)
+		}
+		p.reopened(p.lesson).do(play.Undo).hasTheWork(name + ", a restart and Undo")
+		p.do(play.Undo).hasTheWork(name + " and Undo")
+	}
+}
+
+func TestUndoKeepsTheWorkThatItReplaces(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Reset)
+	p.enter("kubectl create configmap later")
+	p.do(play.Undo).hasTheWork("after Undo")
+	if p.do(play.Undo); !p.hasMap("later") || p.hasMap("mine") {
+		t.Error("the later work did not come back")
+	}
+	if err := openLabs(t, "two").do(play.Reset).try(play.Undo); err == nil {
+		t.Error("a reset of nothing can be undone")
+	}
+}
+
+func TestResetIsAStopOnTheTimeBar(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Reset)
+	stops := p.timeline().Stops
+	reset := len(stops) - 2
+	if reset < 1 || stops[reset].Entry == nil || stops[reset].Entry.Text != "Reset" {
+		t.Fatalf("the stops are %+v", stops)
+	}
+	p.do(play.Rewind, strconv.Itoa(reset-1)).do(play.Branch)
+	if !p.hasMap("mine") || p.progress.Goals[1].Reply != "toad" {
+		t.Errorf("the stop before the reset gives %s", account(p.run))
+	}
+}
+
+func TestThePlaygroundsFilesAreTheLearners(t *testing.T) {
+	p := player{openPlayground(t), t}
+	p.write("snack.yaml", "mine")
+	if err := p.Rename("snack-crd.yaml", "renamed.yaml"); err != nil {
+		t.Fatal(err)
+	}
+	shared, _ := json.Marshal(p.Share("play", ""))
+	copied, err := p.lesson.resume(shared)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for when, next := range map[string]player{
+		"a restart": p.reopened(p.lesson), "a share": {copied.(*run), t}, "Reset": p.reopened(p.lesson).do(play.Reset),
+	} {
+		if names, _ := next.ReadDir("."); len(names) != 2 || next.file("snack.yaml") != "mine" || next.file("renamed.yaml") == "" {
+			t.Errorf("after %s, the files are %v", when, names)
+		}
+	}
+}
+
+func TestASolutionsFileOutlastsARestart(t *testing.T) {
+	p := openLabs(t, "one").do(play.Solve)
+	if p.settle(); p.reopened(p.lesson).file("a.txt") != "solved\n" {
+		t.Error("the file is back at the lesson's first version")
+	}
+}
+
+func TestANewClusterHasTheDefaultKubeconfig(t *testing.T) {
+	for _, p := range []player{{openPlayground(t), t}, openLabs(t, "two")} {
+		if err := p.Mkdir(".kube"); err != nil {
+			t.Fatal(err)
+		}
+		p.write(kubeconfigPath, "mine")
+		if p.do(play.Reset); p.file(kubeconfigPath) != "" || p.file(kubeconfigPath+".bak") != "mine" {
+			t.Errorf("after Reset, the kubeconfig holds %q", p.file(kubeconfigPath))
+		}
+		if p.do(play.Undo); p.file(kubeconfigPath) != "mine" {
+			t.Errorf("after Undo, the kubeconfig holds %q", p.file(kubeconfigPath))
+		}
+	}
+}
+
+func TestAShareHasTheMomentOnShow(t *testing.T) {
+	p := player{openPlayground(t), t}
+	p.enter("kubectl create configmap early")
+	p.enter("kubectl create configmap late")
+	p.do(play.Rewind, strconv.Itoa(len(p.timeline().Stops)-3))
+	if shared, _ := json.Marshal(p.Share("play", "")); !strings.Contains(string(shared), `"early"`) || strings.Contains(string(shared), `"late"`) {
+		t.Error("the copy is not of the moment between the two commands")
+	}
+}
+
+func TestADrillFinishesNoStep(t *testing.T) {
+	p := openLabs(t, "one")
+	p.Disturb(play.Script{Word: play.Word{Value: "kubectl create configmap one"}})
+	if p.settle(); p.progress.Done || p.reopened(p.lesson).progress.Done {
+		t.Error("an idle learner has finished the step")
+	}
+	if p.enter("kubectl label configmap one seen=yes"); !p.progress.Done {
+		t.Error("the goal is not met once the learner has acted")
+	}
+}
+
+func TestEveryTasksClusterGoesOn(t *testing.T) {
+	exam, _ := smallExam(t).Sit(1, 0)
+	first := player{exam.(*sitting).tasks[0].run, t}
+	first.enter("kubectl run web --image=nginx")
+	if err := exam.Do(play.Intent{Do: play.Open, Item: "2"}); err != nil {
+		t.Fatal(err)
+	}
+	for _, busy := exam.Next(); busy; _, busy = exam.Next() {
+		exam.Tick()
+	}
+	before := first.cluster.Now()
+	if exam.Idle(time.Minute); len(first.pods("default", "web")) != 1 || first.cluster.Now().Sub(before) != time.Minute {
+		t.Errorf("the task that is not on show has the pods %v", first.pods("default", "web"))
+	}
+}
+
+func TestInTheExamOneMissedPartDoesNotCloseAGoalThatFollows(t *testing.T) {
+	const task = `title: Exam
+steps:
+  - id: t
+    title: T
+    text: T
+    lesson: own
+    solution: x
+    goals:
+      - {say: A, check: "found('configmap/a')"}
+      - {say: B, check: "found('configmap/b')"}
+      - {say: Nothing is deleted, check: "found('namespace/default')", then: true}
+`
+	c, err := Load(fstest.MapFS{
+		"own/lesson.yaml": {Data: []byte(strings.ReplaceAll(smallLesson, "[[pod]]", "pod"))}, "exam/exam.yaml": {Data: []byte(task)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]int{"true": 0, "kubectl create configmap b": 2} {
+		exam, _ := c.outline.Exam.Sit(1, 0)
+		player{exam.(*sitting).tasks[0].run, t}.enter(line)
+		if _ = exam.Do(play.Intent{Do: play.HandIn}); exam.Screen().Sitting.Results[0].Earned() != want {
+			t.Errorf("%s earns %+v", line, exam.Screen().Sitting.Results[0])
+		}
+	}
+}
