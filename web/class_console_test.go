@@ -55,6 +55,29 @@ func TestTheRoomComesBackToItsVote(t *testing.T) {
 	has(t, c.results()[1], "Ada|1|0|")
 }
 
+func TestMovingTheRoomKeepsALearnersWork(t *testing.T) {
+	c := samplerClass(t)
+	ada := c.admits("Ada")
+	ada.on("sampler", "look-up").enter("kubectl create configmap mine")
+	s := ada.on("sampler", "guess")
+	s.send(play.Choose, "there")
+	s.send(play.Commit, "")
+	s.await("So it is.")
+
+	// A vote hides the answer that she has seen, and she cannot bring it back until the vote is over.
+	c.order("do=hold&step=sampler/guess")
+	s.await("The class is voting")
+	s.send(play.Undo, "")
+	s.await("find out together")
+	has(t, ada.get("/lessons/sampler/guess").body, "!So it is.")
+	c.order("do=run")
+	s.send(play.Undo, "")
+	s.await("So it is.")
+
+	c.order("do=hold&step=sampler/look-up")
+	has(t, ada.on("sampler", "look-up").enter("kubectl get configmaps"), "mine")
+}
+
 func TestAConsoleFormThatIsSentTwiceActsOnce(t *testing.T) {
 	c := samplerClass(t)
 	c.admits("Ada").on("sampler", "match").await("Match them")

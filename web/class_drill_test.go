@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -77,6 +78,32 @@ func TestADrillAsksFirstAndRunsOnce(t *testing.T) {
 		t.Errorf("a repeat got %s", got.Status)
 	}
 	has(t, s.enter("kubectl get pod second"), "!Terminating", "!NotFound")
+}
+
+func TestADrillGivesAnIdleLearnerNoCredit(t *testing.T) {
+	server := newServer(t)
+	c := newVisitor(t, listen(t, server)).teach("lesson=tour")
+	c.order("do=hold&step=tour/self-heal")
+	ada := c.admits("Ada")
+	s := ada.on("tour", "self-heal")
+	old := strings.Fields(podsIn(s.await("Try to get rid of a pod")))
+	s.send(live.Speed, flatOut)
+	has(t, c.order("do=drill&fault=pods"), "Broke 1 cluster.")
+
+	replaced := func(page string) bool {
+		isOld := func(name string) bool { return strings.Contains(page, "Delete pod "+name) }
+		return strings.Count(page, `class="pod running`) == 3 && !slices.ContainsFunc(old, isOld)
+	}
+	page := ""
+	for !replaced(page) {
+		page = s.await("Delete pod")
+	}
+	has(t, c.get(c.console).body, "0 of 1 are done")
+	c.wantRows("Ada|0|0|0||0")
+
+	s.send(play.DeletePod, "default/"+strings.Fields(podsIn(page))[0])
+	s.await("Step done.")
+	c.wantRows("Ada|0|0|0||1")
 }
 
 // settle plays a run until it rests, or for five minutes of its cluster's time.

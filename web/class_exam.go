@@ -68,18 +68,15 @@ func (s *Server) collectExam(v *visit, c *class.Class, learner string, now bool)
 	if err := v.bring(learner); err != nil {
 		return err
 	}
-	session, err := s.sitting(v.course, learner)
-	if err == nil {
-		err = func(session *live.Session) error {
-			at := seatIn(session)
-			exam, counts := c.RecordSitting(learner, at.state)
-			if counts && at.running() && (now || !exam.Ended.IsZero()) {
-				return handIn(c, learner, session)
-			}
-			return nil
-		}(session)
-	}
-	if errors.Is(err, errNoSitting) {
+	err := s.learners.Borrow(learner, v.course.Exam.Lesson, func(session *live.Session) error {
+		at := seatIn(session)
+		exam, counts := c.RecordSitting(learner, at.state)
+		if counts && at.running() && (now || !exam.Ended.IsZero()) {
+			return handIn(c, learner, session)
+		}
+		return nil
+	})
+	if errors.Is(err, live.ErrNotBegun) {
 		return nil
 	}
 	return err

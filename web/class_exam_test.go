@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"oplab/internal/play"
+	"oplab/web/internal/live"
 )
 
 // The exam of the test course gives 25% for each of the ConfigMaps a and b.
@@ -74,6 +75,17 @@ func TestASittingOfTheLearnersOwnNeverCounts(t *testing.T) {
 	ben.startsExam()
 	c.order("do=roam")
 	c.wantRows("Ada|0|0|0|25|0", "Ben|0|0|0|0|0")
+}
+
+func TestATimedSittingOfTheLearnersOwnDoesNotCountEither(t *testing.T) {
+	c := examClass(t)
+	ada := newVisitor(t, c.site)
+	has(t, ada.post("/exam", "clock=on").body, "data-deadline")
+	s := ada.connectTo(play.ExamID, "1")
+	s.enter("kubectl create configmap a")
+	s.handIn()
+	has(t, ada.join(c.code, "Ada").body, "Start the exam")
+	c.wantRows("Ada|0|0|0||0")
 }
 
 func TestLeavingInAnExamHandsItIn(t *testing.T) {
@@ -180,6 +192,30 @@ func TestAClassWithOneScoreForEachLearnerOpensWhole(t *testing.T) {
 		c.order("do=rename&nickname=Ada&member=" + c.idOf("Ada"))
 		server.Close()
 	}
+}
+
+func TestATeacherCanEndAnExamAndExportWhileTheLabIsFull(t *testing.T) {
+	data := t.TempDir()
+	first := labServerIn(t, data)
+	c := newVisitor(t, listen(t, first)).teach("lesson=sampler")
+	c.order("do=exam")
+	c.admits("Ada").startsExam("a")
+	c.admits("Ben").startsExam("a", "b")
+	c.admits("Cy").startsExam("a")
+	first.Close()
+	tamper(t, data, `UPDATE lessons SET state = x'00'
+		WHERE learner = (SELECT learner FROM members WHERE state ->> 'name' = 'Ben')`)
+
+	second := labServerIn(t, data)
+	second.learners = live.NewLearners(live.Limits{Learners: 1, SessionBytes: 1 << 30}, second.store)
+	c.site = listen(t, second)
+	newVisitor(t, c.site).on("sampler", "match").await("Match them")
+	if got := newVisitor(t, c.site).get("/lessons/sampler/match"); got.StatusCode != http.StatusServiceUnavailable {
+		t.Fatalf("the lab is not full: %s", got.Status)
+	}
+	c.wantRows("Ada|0|0|0||0", "Ben|0|0|0||0", "Cy|0|0|0||0")
+	has(t, c.order("do=roam"), "The exam has ended.", "The work of Ben could not be read")
+	c.wantRows("Ada|0|0|0|25|0", "Ben|0|0|0|not marked|0", "Cy|0|0|0|25|0")
 }
 
 func TestAnExportHasTheScoresWhileTheDatabaseFails(t *testing.T) {

@@ -86,7 +86,7 @@ func (c *classroom) prepare(t *tab) string {
 }
 
 // showsAnswer lists the intents that could show a learner the answer while the room votes.
-var showsAnswer = []string{play.Commit, play.Solve, play.Hint, play.Rewind, play.Branch}
+var showsAnswer = []string{play.Commit, play.Solve, play.Hint, play.Rewind, play.Branch, play.Undo}
 
 func (c *classroom) take(t *tab, m message) (bool, error) {
 	seat := c.seat()

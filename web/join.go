@@ -172,7 +172,8 @@ func (s *Server) followClass(v *visit) error {
 			case seat.Pace.Serial != drawnAt && seat.Pace.Mode != class.Roaming:
 				return update{Load: views.PaceURL(seat.Pace)}
 			default:
-				return update{Fragments: page.changed(views.ClassBar(seat), views.ClassLessons(seat, journey), views.LeaveClass(seat))}
+				changed := page.changed(views.ClassBar(seat), views.ClassLessons(seat, journey), views.LeaveClass(seat))
+				return update{Fragments: changed}
 			}
 		}, func(message) error { return room.class.Tell(v.learner, class.Note{}) })
 	})

@@ -27,8 +27,8 @@ func (l lectern) drill() (string, error) {
 		return "", errors.New(room.WhyNoDrill())
 	}
 	drill := offered[at]
-	question := fmt.Sprintf("Run the drill %q? It changes the cluster that each learner has open, and you cannot undo it.", drill.Title)
-	if err := l.confirm(room.Room, question); err != nil {
+	const question = "Run the drill %q? It changes the cluster that each learner has open, and you cannot undo it."
+	if err := l.confirm(room.Room, fmt.Sprintf(question, drill.Title)); err != nil {
 		return "", err
 	}
 	if err := l.countSending(); err != nil {

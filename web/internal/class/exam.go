@@ -21,7 +21,7 @@ type Exam struct {
 	Ended time.Time `json:"ended,omitzero"`
 }
 
-// includes reports whether a sitting was started for this exam.
+// includes reports whether a sitting was started for this exam. A sitting from an older save has no seed.
 func (e Exam) includes(sitting *play.Sitting) bool {
 	if e.Since.IsZero() || sitting.Started.Before(e.Since) {
 		return false
@@ -29,7 +29,7 @@ func (e Exam) includes(sitting *play.Sitting) bool {
 	if !e.Ended.IsZero() && sitting.Started.After(e.Ended) {
 		return false
 	}
-	return sitting.Limit > 0
+	return sitting.Seed == e.Seed || sitting.Seed == 0
 }
 
 // Attempt is a member's part in one exam. It is saved as JSON, so its keys must stay.
@@ -79,7 +79,7 @@ func (c *Class) RecordSitting(learner string, sitting *play.Sitting) (_ Exam, co
 	switch {
 	case attempt.Score != nil:
 		// A score from an older save does not say which sitting it came from.
-		return exam, known || attempt.Started.IsZero() && sitting.Over()
+		return exam, known || attempt.Started.IsZero() && sitting.Seed == 0 && sitting.Over()
 	case known && !sitting.Over():
 		return exam, true
 	case !known && c.hasAttempt(exam.Serial, sitting.Started):
