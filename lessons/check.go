@@ -37,25 +37,34 @@ func (l *lesson) check(options CheckOptions) error {
 	if options.Seed != 0 {
 		l = l.startingFrom(newClusters(options.Seed))
 	}
-	f := &file{name: l.path}
+	f, seen := &file{name: l.path}, newInventory()
+	played := f.playEach(l, seen, options.Transcript)
+	if f.err() == nil && l.ID != play.ExamID {
+		f.playThrough(l)
+	}
+	// A misspelt name comes first, since it is often the cause of the other failures.
+	return errors.Join(checkNames(l, played, seen), f.err())
+}
+
+// playEach checks each form from its known start. It returns how many of the steps could be played.
+func (f *file) playEach(l *lesson, seen *inventory, transcript io.Writer) (played int) {
 	for index, forms := range l.forms {
 		for _, form := range forms {
-			if _, err := form.start(); err != nil {
+			start, err := form.start()
+			if err != nil {
 				if len(f.mistakes) == 0 || strings.Contains(err.Error(), "the set-up exited") {
 					f.mistakes = append(f.mistakes, err)
 				}
 				if l.ID != play.ExamID {
-					return f.err() // The later steps start from this one.
+					return index // The later steps start from this one.
 				}
 				continue
 			}
-			(&trial{file: f, lesson: l, index: index, form: form, transcript: options.Transcript}).run()
+			seen.add(start.cluster.Fork())
+			(&trial{file: f, lesson: l, index: index, form: form, seen: seen, transcript: transcript}).run()
 		}
 	}
-	if f.err() == nil && l.ID != play.ExamID {
-		f.playThrough(l)
-	}
-	return f.err()
+	return len(l.forms)
 }
 
 // trial checks one form of one step.
@@ -64,6 +73,7 @@ type trial struct {
 	*form
 	lesson     *lesson
 	index      int
+	seen       *inventory
 	transcript io.Writer
 }
 
@@ -83,6 +93,7 @@ func (t *trial) attempt(title string, do, then func(*run)) {
 	r.settle()
 	t.note(title, account(r))
 	then(r)
+	t.seen.add(r.cluster)
 }
 
 func (t *trial) note(title, text string) {

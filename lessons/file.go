@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 
@@ -77,6 +76,10 @@ func (d folder) read(stem string, into any) *file {
 		return f
 	}
 	f.data = data
+	var root yaml.Node
+	if yaml.Unmarshal(data, &root) == nil {
+		f.complainOfTags(&root)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	err = decoder.Decode(into)
@@ -92,7 +95,9 @@ func (d folder) read(stem string, into any) *file {
 	complaints := []string{err.Error()}
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		complaints = several.Errors
-	} else if f.complainOfStrays(data); len(f.mistakes) == 0 {
+	} else if f.complainOfSlips() {
+		return f
+	} else {
 		complaints[0] += likelyCause(complaints[0])
 	}
 	for _, complaint := range complaints {
@@ -101,45 +106,6 @@ func (d folder) read(stem string, into any) *file {
 		f.complain(line, "%s", inPlainWords(parts[2]))
 	}
 	return f
-}
-
-// strays come with pasted text. The YAML library stumbles on them without naming them.
-var strays = []struct {
-	pattern *regexp.Regexp
-	cause   string
-}{
-	{regexp.MustCompile(`(?m)^ *\t`), "found a tab character; indent with spaces"},
-	{regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`), "found a non-breaking space; type a plain one"},
-	{regexp.MustCompile("(?m)^```"), "found a Markdown fence; remove the ``` lines"},
-}
-
-func (f *file) complainOfStrays(data []byte) {
-	for i, line := range bytes.Split(data, []byte("\n")) {
-		if !utf8.Valid(line) {
-			f.complain(i+1, "this line is not UTF-8; save the file in that encoding")
-			break
-		}
-	}
-	for _, stray := range strays {
-		if at := stray.pattern.FindIndex(data); at != nil {
-			f.complain(1+bytes.Count(data[:at[0]], []byte("\n")), "%s", stray.cause)
-		}
-	}
-}
-
-// likelyCause names the slip that most often lies behind a syntax error in a file of prose.
-func likelyCause(message string) string {
-	switch {
-	case strings.Contains(message, "mapping values are not allowed"):
-		return ` (check the indentation, and put quotes round text that has ": " in it)`
-	case strings.Contains(message, "did not find expected '-'"):
-		return " (a line below this one is not indented like its neighbours)"
-	case strings.Contains(message, "did not find expected ','"):
-		return " (inside brackets or braces, put quotes round text that has punctuation)"
-	case strings.Contains(message, "cannot start any token"), strings.Contains(message, "alphabetic or numeric"), strings.Contains(message, "did not find expected key"):
-		return " (check the indentation, and put quotes round text that starts with punctuation)"
-	}
-	return ""
 }
 
 // inPlainWords takes Go's type names out of the YAML library's messages.

@@ -143,3 +143,22 @@ func TestTheBoardDrawsWhatAStepNames(t *testing.T) {
 		t.Errorf("the lanes are %q, with %d pods", got, tiles(b))
 	}
 }
+
+func TestASlipInTheSyntaxGetsOneMessageOnItsOwnLine(t *testing.T) {
+	const tab, question, bang = "found a tab character; indent", `found "?" inside braces`, `YAML takes a "!"`
+	for _, c := range []struct{ old, new, want string }{
+		{"    phase: try\n    title:", "\tphase: try\n\ttitle:", "4: " + tab},
+		{"  - id:", "  -\tid:", "3: " + tab},
+		{"Make a [[pod]].\n    goals:", "|\n      Is it?\n      \tThis tab is text.\n\tgoals:", "9: " + tab},
+		{"Make a [[pod]].\n    goals:", "|\n      Is it?\n      \tThis tab is text.\n    goals: a: b", "9: mapping values"},
+		{"Make a [[pod]].", "Is it?\n    notes:\n      - {say: S,\n         when: o.?status}", "9: " + question},
+		{"    goals:", "    hints: [Why? Look.]\n    goals:", "7: " + question},
+		{"ready(get('pod/web'))", "!done", "9: " + bang},
+		{"ready(get('pod/web'))", "!found('pod/a') || done", "9: " + bang},
+	} {
+		_, err := load(strings.Replace(smallLesson, c.old, c.new, 1))
+		if err == nil || !strings.HasPrefix(err.Error(), "own/lesson.yaml:"+c.want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v\nwant %s", err, c.want)
+		}
+	}
+}

@@ -11,8 +11,17 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 )
+
+// apiPath returns where the API server serves a group's version.
+func apiPath(version schema.GroupVersion) string {
+	if version.Group == "" {
+		return "/api/" + version.Version
+	}
+	return "/apis/" + version.String()
+}
 
 // tryOut asks what the API server would store of a manifest in the lesson's folder. So a goal can
 // judge a schema by what it does, however it was written. It asks a copy of the cluster, which leaves no trace.
@@ -26,7 +35,7 @@ func (s scene) tryOut(name string) (map[string]any, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	kind, namespace := s.locate(o.GroupVersionKind().GroupKind().String(), cmp.Or(o.GetNamespace(), metav1.NamespaceDefault))
-	at := path.Join(map[bool]string{true: "/api", false: "/apis"}[o.GroupVersionKind().Group == ""], o.GetAPIVersion())
+	at := apiPath(o.GroupVersionKind().GroupVersion())
 	if namespace != "" {
 		at = path.Join(at, "namespaces", namespace)
 	}

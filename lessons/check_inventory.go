@@ -1,0 +1,182 @@
+package lessons
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+	"oplab/sim"
+)
+
+var crdResource = schema.GroupResource{Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"}
+
+// inventory is all that has existed at some time in the clusters of a lesson's check.
+type inventory struct {
+	kinds       []observe.Kind
+	objects     map[schema.GroupResource]map[*object.Object]bool
+	controllers map[string]bool
+	// definitions has an entry for each version of each kind, and for each CRD that has defined it.
+	definitions map[definition]*sim.Snapshot
+	// shapes remembers the results of shapeOf, and documents the OpenAPI documents that it has read.
+	shapes    map[schema.GroupResource]shape
+	documents map[document]schemas
+}
+
+// definition has a nil crd for a built-in kind.
+type definition struct {
+	kind     schema.GroupVersionKind
+	resource schema.GroupResource
+	crd      *object.Object
+}
+
+type document struct {
+	cluster *sim.Snapshot
+	version schema.GroupVersion
+}
+
+func newInventory() *inventory {
+	return &inventory{
+		objects:     map[schema.GroupResource]map[*object.Object]bool{},
+		controllers: map[string]bool{},
+		definitions: map[definition]*sim.Snapshot{},
+		shapes:      map[schema.GroupResource]shape{},
+		documents:   map[document]schemas{},
+	}
+}
+
+// add takes in a cluster as it is now.
+func (in *inventory) add(cluster *sim.Cluster) {
+	var view observe.View
+	cluster.Inspect(func(c observe.Cluster) { view = c.View() })
+	snapshot := cluster.Snapshot()
+	for _, kind := range view.Kinds {
+		defined := definition{kind.GroupVersionKind, kind.Resource, view.Get(crdResource, "", kind.Resource.String())}
+		if in.definitions[defined] == nil {
+			in.definitions[defined] = snapshot
+			in.kinds = append(in.kinds, kind)
+		}
+		if in.objects[kind.Resource] == nil {
+			in.objects[kind.Resource] = map[*object.Object]bool{}
+		}
+		for _, o := range view.List(kind.Resource, "") {
+			in.objects[kind.Resource][o] = true
+		}
+	}
+	for _, operator := range view.Operators {
+		in.controllers[operator.Name] = true
+	}
+	for _, entry := range view.Journal {
+		in.controllers[entry.Actor] = true
+	}
+}
+
+// named returns each kind that a name has meant.
+func (in *inventory) named(name string) (found []observe.Kind) {
+	for _, kind := range in.kinds {
+		isNew := !slices.ContainsFunc(found, func(other observe.Kind) bool { return other.Resource == kind.Resource })
+		if isNew && (kind.Named(name) || slices.Contains(kind.ShortNames, name)) {
+			found = append(found, kind)
+		}
+	}
+	return found
+}
+
+// kindNames returns the singular and plural names of the kinds, each with and without its group.
+func (in *inventory) kindNames() (names []string) {
+	for _, kind := range in.kinds {
+		names = append(names, kind.Kind, kind.Resource.Resource)
+		names = append(names, strings.ToLower(kind.GroupKind().String()), kind.Resource.String())
+	}
+	return names
+}
+
+func (in *inventory) kindsWithObjects() (found []observe.Kind) {
+	for resource, objects := range in.objects {
+		if len(objects) > 0 {
+			found = append(found, in.named(resource.String())...)
+		}
+	}
+	return found
+}
+
+func (in *inventory) objectNames(kinds []observe.Kind) (names []string) {
+	for _, kind := range kinds {
+		for o := range in.objects[kind.Resource] {
+			names = append(names, o.Name)
+		}
+	}
+	return names
+}
+
+// shapeOf returns every schema that the kinds have had, and every object of theirs.
+func (in *inventory) shapeOf(kinds ...observe.Kind) (all shape, err error) {
+	for _, kind := range kinds {
+		s, known := in.shapes[kind.Resource]
+		if !known {
+			if s, err = in.readShape(kind); err != nil {
+				return shape{}, err
+			}
+			in.shapes[kind.Resource] = s
+		}
+		all = all.or(s)
+	}
+	return all, nil
+}
+
+func (in *inventory) readShape(kind observe.Kind) (shape, error) {
+	s := shape{path: kind.Kind, custom: kind.Learned}
+	for o := range in.objects[kind.Resource] {
+		s.samples = append(s.samples, o.Fields())
+	}
+	for defined, cluster := range in.definitions {
+		if defined.resource != kind.Resource {
+			continue
+		}
+		all, err := in.schemasIn(document{cluster, defined.kind.GroupVersion()})
+		if err != nil {
+			return shape{}, err
+		}
+		for _, candidate := range all {
+			var kinds []schema.GroupVersionKind
+			if candidate.Extensions.GetObject("x-kubernetes-group-version-kind", &kinds) == nil && slices.Contains(kinds, defined.kind) {
+				s.schemas = append(s.schemas, all.resolve(candidate))
+			}
+		}
+	}
+	return s, nil
+}
+
+// schemasIn reads a cluster's OpenAPI document. One that is not served has no schemas.
+func (in *inventory) schemasIn(d document) (schemas, error) {
+	if all, known := in.documents[d]; known {
+		return all, nil
+	}
+	config := d.cluster.Fork().Config()
+	address := config.Host + path.Join("/openapi/v3", apiPath(d.version))
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := config.Transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	var openAPI struct {
+		Components struct{ Schemas map[string]*spec.Schema }
+	}
+	if err := json.NewDecoder(response.Body).Decode(&openAPI); err != nil && response.StatusCode == http.StatusOK {
+		return nil, fmt.Errorf("read the schemas of %s: %w", d.version, err)
+	}
+	in.documents[d] = openAPI.Components.Schemas
+	return in.documents[d], nil
+}
