@@ -14,11 +14,19 @@ import (
 )
 
 func (s *Server) routeReview(r chi.Router) {
+	solutions := review.NewSolutions()
 	r.Get("/", s.inRound(func(v *visit, round review.Round, card *review.Card) error {
-		if card != nil && !card.At.Before(round.Began) {
+		switch {
+		case card == nil || card.At.Before(round.Began):
+			return v.show(views.Review(round))
+		case !v.r.URL.Query().Has("explain"):
 			return v.show(views.ReviewAnswer(round, *card, v.field("choice")))
 		}
-		return v.show(views.Review(round))
+		solved, err := solutions.For(*card)
+		if err != nil {
+			return err
+		}
+		return v.show(views.Explanation(round, *card, solved))
 	}))
 	r.Post("/", s.inRound(s.answer))
 }

@@ -56,15 +56,20 @@ type Round struct {
 	Asked, Ahead []Card
 }
 
-// NewRound draws on the given lessons.
-func NewRound(course *play.Course, began time.Time, lessons []*play.Lesson, places map[string]store.Place, attempts map[store.QuestionID]store.Attempt) Round {
+// NewRound draws on every question of the finished lessons. Of the others, it takes those about a missed prediction.
+func NewRound(course *play.Course, began time.Time, finished []*play.Lesson, places map[string]store.Place, attempts map[store.QuestionID]store.Attempt) Round {
 	round := Round{Course: course, Began: began}
-	for _, lesson := range lessons {
-		for i := range lesson.Review {
-			card := Card{Question: &lesson.Review[i], Lesson: lesson}
+	for _, lesson := range course.Lessons() {
+		missed := places[lesson.ID].Missed
+		for _, question := range questionsOf(lesson, missed) {
+			if !missed[question.Step.Value] && !slices.Contains(finished, lesson) {
+				continue
+			}
+			card := Card{Question: &question, Lesson: lesson}
 			var tried bool
 			card.Attempt, tried = attempts[card.Key()]
-			if card.Missed = tried && !card.Knew || !tried && places[lesson.ID].Missed[card.Step.Value]; card.At.Before(began) {
+			card.Missed = tried && !card.Knew || !tried && missed[card.Step.Value]
+			if card.At.Before(began) {
 				round.Ahead = append(round.Ahead, card)
 			} else {
 				round.Asked = append(round.Asked, card)
@@ -75,6 +80,28 @@ func NewRound(course *play.Course, began time.Time, lessons []*play.Lesson, plac
 	slices.SortStableFunc(round.Ahead, func(a, b Card) int { return cmp.Or(rank[a.Missed]-rank[b.Missed], a.At.Compare(b.At)) })
 	round.Ahead = round.Ahead[:min(len(round.Ahead), max(0, roundLength-len(round.Asked)))]
 	return round
+}
+
+// questionsOf returns a lesson's questions. A missed prediction that none of them is about becomes a question itself.
+func questionsOf(lesson *play.Lesson, missed map[string]bool) []play.Question {
+	questions := slices.Clone(lesson.Review)
+	for _, step := range lesson.Steps {
+		isAbout := func(q play.Question) bool { return q.Step.Value == step.ID.Value }
+		if step.Predict == nil || !missed[step.ID.Value] || slices.ContainsFunc(lesson.Review, isAbout) {
+			continue
+		}
+		// An author's id cannot start with an underscore.
+		question := play.Question{ID: play.Word{Value: "_" + step.ID.Value}, Ask: step.Text, Step: step.ID}
+		for _, option := range step.Predict.Options {
+			if option.Right {
+				question.Right, question.Why = option.Say, option.Feedback
+			} else {
+				question.Wrong = append(question.Wrong, option.Say)
+			}
+		}
+		questions = append(questions, question)
+	}
+	return questions
 }
 
 // Find returns a card of the round, or nil.

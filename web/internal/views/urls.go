@@ -72,8 +72,3 @@ func cardURL(round review.Round, card review.Card) string {
 func AnswerURL(round review.Round, card review.Card, choice string) string {
 	return cardURL(round, card) + "&choice=" + url.QueryEscape(choice)
 }
-
-// shownAt returns the path of the step that shows a card's answer.
-func shownAt(card review.Card) string {
-	return StepURL(card.Lesson, max(0, card.Lesson.StepIndex(card.Step.Value)))
-}
