@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"crypto/rand"
 	"net/http"
-	"regexp"
 	"slices"
+	"time"
 
 	"oplab/internal/play"
 	"oplab/web/internal/live"
@@ -17,12 +17,19 @@ const (
 	kioskCookie = "oplab-kiosk"
 	// ownDeviceCookie marks a browser that has taken work away from a kiosk. It gets the whole site.
 	ownDeviceCookie = "oplab-own"
+	// kioskTouched is the message with which a page reports touches that have sent nothing else.
+	kioskTouched = "touched"
+	// kioskGrace is how much longer than the idle time the server waits. It covers the page's warning of 20 seconds,
+	// and the 10 seconds between the page's reports.
+	kioskGrace = time.Minute
 )
 
 // kiosk is the venue of a shared screen. Its visitors are guests.
 type kiosk struct {
 	site
 	views.Kiosk
+	// silence fires when a lesson's page has sent nothing for too long. It is nil for any other request.
+	silence *time.Timer
 }
 
 func (k *Kiosk) lessonsOf(course *play.Course) []*play.Lesson {
@@ -42,6 +49,11 @@ func (s *Server) isKiosk(r *http.Request) bool {
 	return s.options.Kiosk != nil && len(r.CookiesNamed(ownDeviceCookie)) == 0
 }
 
+// isKioskScreen reports whether the browser has shown the kiosk's own pages, unlike a phone that has just arrived.
+func (s *Server) isKioskScreen(r *http.Request) bool {
+	return s.isKiosk(r) && len(r.CookiesNamed(kioskCookie)) > 0
+}
+
 func (s *Server) notAtKiosk(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.isKiosk(r) {
@@ -56,6 +68,7 @@ func (s *Server) learnerOrKiosk(v *visit) error {
 	if !s.isKiosk(v.r) {
 		return s.byCookie(v, s.atHome)
 	}
+	v.w = &kioskResponse{ResponseWriter: v.w, front: s.subPath.before("/")}
 	s.seatAtKiosk(v, v.secret(kioskCookie))
 	return s.atHome(v)
 }
@@ -111,7 +124,18 @@ func (k *kiosk) offers(id string) bool {
 
 func (k *kiosk) dress(page *views.Page) { page.Kiosk = &k.Kiosk }
 
-// linkOut matches only markup of ours and of a lesson's, since all other text has been escaped.
-var linkOut = regexp.MustCompile(`<a href="(?:[a-zA-Z][a-zA-Z0-9+.-]*:|//)[^>]*>`)
+// follow forgets a visitor whose page stays connected but silent. The page starts over sooner, unless it is stuck.
+func (k *kiosk) follow(t *tab) (leave func()) {
+	if t.param("lesson") == play.ShowcaseID {
+		return func() {}
+	}
+	k.silence = time.AfterFunc(k.Idle+kioskGrace, func() { t.learners.Forget(t.learner) })
+	return func() { k.silence.Stop() }
+}
 
-func withoutLinksOut(html []byte) []byte { return linkOut.ReplaceAll(html, []byte("<a>")) }
+func (k *kiosk) take(_ *tab, m message) (bool, error) {
+	if k.silence != nil {
+		k.silence.Reset(k.Idle + kioskGrace)
+	}
+	return m.Do == kioskTouched, nil
+}

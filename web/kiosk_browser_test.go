@@ -73,3 +73,67 @@ func TestADayAtAKiosk(t *testing.T) {
 		t.Errorf("the browser keeps %d things beside the blank page and this one", kept-2)
 	}
 }
+
+// cancelled reports whether the page cancels an event, given as JavaScript, that happens on an element.
+func (b *browser) cancelled(selector, event string) bool {
+	b.t.Helper()
+	return !evaluate[bool](b, "(how => document.querySelector(%q).dispatchEvent(%s))({bubbles: true, cancelable: true})", selector, event)
+}
+
+func TestAKioskWithATerminalStartsOverWhateverWasTapped(t *testing.T) {
+	b := launch(t, 1366, 768, false)
+	b.do(chromedp.Navigate(listen(t, asKiosk(newLabServer(t), "kite-lab")) + "/lessons/kite-lab/teach-the-kite"))
+	b.click(".cm-content")
+	b.insert("# hunter2")
+	b.sees(".cm-content", "hunter2")
+
+	// A lesson's text can link to a download, or to a page that has no script.
+	for _, path := range []string{"/desk/kite-lab/file?path=crd.yaml", "/healthz", "/embed"} {
+		evaluate[bool](b, `document.querySelector("#title").prepend(Object.assign(document.createElement("a"), {href: %q, text: "link"})), true`, path)
+		b.click("#title a")
+	}
+	for event, selector := range map[string]string{
+		`new KeyboardEvent("keydown", {...how, key: "p", ctrlKey: true})`: ".cm-content",
+		`new KeyboardEvent("keydown", {...how, key: "o", ctrlKey: true})`: ".console textarea",
+		`new KeyboardEvent("keydown", {...how, key: "F12"})`:              "body",
+		`new MouseEvent("auxclick", {...how, button: 1})`:                 "#lessons",
+		`new MouseEvent("contextmenu", how)`:                              ".console",
+		`new DragEvent("dragstart", how)`:                                 "#lessons",
+		`new DragEvent("drop", how)`:                                      "#story",
+		`new ClipboardEvent("paste", how)`:                                ".console textarea",
+	} {
+		if !b.cancelled(selector, event) {
+			t.Errorf("%s on %s is left to the browser", event, selector)
+		}
+	}
+
+	// What the visitor has copied can be pasted, and the editor keeps its own keys.
+	b.click(".cm-content")
+	for _, key := range "acvv" {
+		b.ctrl(key)
+	}
+	b.until("document.querySelector('.cm-content').textContent.split('hunter2').length === 3")
+
+	// A question is a notice, since a native dialog would stop the idle timer.
+	if evaluate[bool](b, "confirm('Discard it?') || confirm('Discard it?')") {
+		t.Error("a double tap has answered the question")
+	}
+	b.sees("#notice", "Discard it? To say yes, do the same thing again.")
+	b.passes(1)
+	if !evaluate[bool](b, "confirm('Discard it?')") {
+		t.Error("the repeat has not answered the question")
+	}
+
+	// Even a navigation that comes to nothing, and a script that objects to leaving, do not keep the screen.
+	evaluate[bool](b, `addEventListener("beforeunload", e => e.preventDefault()), true`)
+	evaluate[bool](b, `import(document.querySelector("script[src*=kiosk]").src.replace("lesson", "screen")).then(m => m.goTo("#nowhere")).then(() => true)`)
+	b.passes(KioskIdle.Seconds() + 20)
+	b.sees("#onward", "Touch to try it")
+	b.click("#onward")
+	b.click("#lesson-kite-lab")
+	b.click("#next")
+	b.sees(".cm-content", "Write the CRD here")
+	if evaluate[bool](b, "document.body.textContent.includes('hunter2')") {
+		t.Error("the next visitor finds the text")
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/go-chi/httprate"
 
@@ -76,6 +77,46 @@ func TestAPhoneTakesACopyOfTheVisitorsWork(t *testing.T) {
 	screen.get("/")
 	has(t, phone.connectTo("sampler", "look-up").enter("kubectl get configmaps; wc -c notes.txt"), "mine", "5 notes.txt", "!later")
 	has(t, phone.get("/").body, "Fly a kite")
+}
+
+func TestTheScreenNeverBecomesSomeonesOwnDevice(t *testing.T) {
+	site := listen(t, asKiosk(newLabServer(t), "sampler"))
+	screen, phone := newVisitor(t, site), newVisitor(t, site)
+	screen.on("sampler", "look-up").enter("echo mine > notes.txt")
+	code := find(t, screen.get("/kiosk").body, `/continue/[^"]+`)
+	for _, path := range []string{code, "/continue/gone/sampler/match", "/continue/gone/typo/x", "/embed", "/embed/sampler"} {
+		has(t, screen.get(path).body, "Pick a lesson")
+	}
+
+	// A phone that has looked at the kiosk's address can still scan the screen's code.
+	has(t, phone.get("/").body, "Touch to try it")
+	has(t, phone.get(code).body, "Find the colour", "!Start over")
+	has(t, screen.get("/").body, "Touch to try it")
+}
+
+func TestEveryKioskPageForbidsDownloadsDialogsAndWindows(t *testing.T) {
+	server := asKiosk(newLabServer(t), "sampler")
+	screen := newVisitor(t, listen(t, server))
+	for _, path := range []string{"/", "/kiosk", "/lessons/sampler/look-up", "/lessons/sampler/typo", "/desk/gone/file"} {
+		got := screen.get(path)
+		policy := strings.Join(got.Header.Values("Content-Security-Policy"), ", ")
+		has(t, path+policy, "default-src 'self'", "sandbox ", "!allow-downloads", "!allow-modals", "!allow-popups")
+		if startsOver := strings.HasSuffix(got.Header.Get("Refresh"), "url=/"); startsOver != (got.StatusCode != http.StatusOK) {
+			t.Errorf("%s has status %d, and Refresh %q", path, got.StatusCode, got.Header.Get("Refresh"))
+		}
+	}
+}
+
+func TestTheServerForgetsAVisitorWhosePageIsStuck(t *testing.T) {
+	server := asKiosk(newLabServer(t), "sampler")
+	screen := newVisitor(t, listen(t, server))
+	s := screen.on("sampler", "look-up")
+	s.send(kioskTouched, "")
+	s.enter("echo hunter2 > notes.txt")
+
+	server.options.Kiosk = &Kiosk{Lessons: []string{"sampler"}, Idle: 50*time.Millisecond - kioskGrace}
+	screen.connectTo("sampler", "look-up").await("load /")
+	has(t, screen.get("/kiosk").body, "!Continue")
 }
 
 func TestAThousandKioskResetsLeaveMemoryFlat(t *testing.T) {

@@ -2,12 +2,15 @@ package web
 
 import (
 	"crypto/rand"
+	"maps"
+	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
 
 	"oplab/internal/play"
+	"oplab/internal/words"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )
@@ -18,6 +21,8 @@ type widget struct {
 	views.Widget
 	// manifests are what the page has given a sandbox.
 	manifests []byte
+	// finished holds the ids of the steps that the reader had finished when the frame loaded.
+	finished map[string]bool
 }
 
 func (s *Server) routeWidget(r chi.Router) {
@@ -28,11 +33,28 @@ func (s *Server) routeWidget(r chi.Router) {
 }
 
 func (s *Server) inWidget(v *visit, token string, oneStep bool) {
-	w, query := &widget{}, url.Values{"guest": {token}}
-	if s.asGuest(v, token, w); oneStep {
+	w, asked := &widget{finished: map[string]bool{}}, v.r.URL.Query()
+	s.asGuest(v, token, w)
+	w.Widget = views.Widget{Guest: v.learner, OneStep: oneStep, Settings: url.Values{}}
+	for _, name := range []string{"host", "theme"} {
+		if asked.Has(name) {
+			w.Settings.Set(name, asked.Get(name))
+		}
+	}
+	query := maps.Clone(w.Settings)
+	query.Set("guest", token)
+	if oneStep {
 		query.Set("only", "step")
 	}
-	w.Widget = views.Widget{Guest: v.learner, Query: query.Encode(), OneStep: oneStep}
+	if lesson := v.course.Lesson(v.param("lesson")); lesson != nil {
+		for _, id := range asked["done"] {
+			if lesson.StepIndex(id) >= 0 && !w.finished[id] {
+				w.finished[id] = true
+				query.Add("done", id)
+			}
+		}
+	}
+	w.Query = query.Encode()
 }
 
 func (s *Server) learnerOrWidget(v *visit) error {
@@ -49,6 +71,9 @@ func (s *Server) learnerOrWidget(v *visit) error {
 
 // serveWidget draws a step's known start, which every visitor shares. Only the socket, at the first touch, starts a cluster.
 func (s *Server) serveWidget(v *visit) error {
+	if s.isKioskScreen(v.r) && v.r.Header.Get("Sec-Fetch-Dest") != "iframe" {
+		return v.goTo(views.KioskURL) // A widget's page would never start over.
+	}
 	policy := ownContent + labStyles
 	if origins := s.options.EmbedOrigins; len(origins) > 0 {
 		policy += "; frame-ancestors 'self' " + strings.Join(origins, " ")
@@ -60,8 +85,11 @@ func (s *Server) serveWidget(v *visit) error {
 	if v.param("lesson") != "" {
 		var err error
 		if lesson, step, err = v.step(); err != nil {
-			return err
+			return v.showAlone(http.StatusNotFound, views.WidgetProblem(err.Error()+" "+v.validIDs()))
 		}
+	}
+	if at := lesson.StepIndex(v.field("at")); at >= 0 && v.param("step") == "" {
+		step = at
 	}
 	run, err := v.venue.begin(lesson, step)
 	if err != nil {
@@ -83,6 +111,19 @@ func (v *visit) step() (*play.Lesson, int, error) {
 	return nil, 0, notFound("%s has no step called %.60q.", lesson.Title, v.param("step"))
 }
 
+// validIDs tells a page's author what can take the place of a misspelt lesson or step.
+func (v *visit) validIDs() string {
+	lesson := v.course.Lesson(v.param("lesson"))
+	if lesson == nil {
+		return "The lessons are " + words.And(idsOf(v.course.Lessons())) + "."
+	}
+	var ids []string
+	for _, step := range lesson.Steps {
+		ids = append(ids, step.ID.Value)
+	}
+	return "Its steps are " + words.And(ids) + "."
+}
+
 func (s *Server) serveSnippet(v *visit) error {
 	lesson, step, err := v.step()
 	if err != nil {
@@ -94,10 +135,13 @@ func (s *Server) serveSnippet(v *visit) error {
 func (*widget) offers(id string) bool { return id == play.SandboxID || !strings.HasPrefix(id, "_") }
 
 // begin always draws a step's first case, so that what the reader has read is what they then play.
-func (*widget) begin(lesson *play.Lesson, step int) (play.Run, error) {
+func (w *widget) begin(lesson *play.Lesson, step int) (play.Run, error) {
 	run, err := lesson.Begin(step)
 	for first := lesson.Steps[step]; err == nil && run.Screen().Step != first; {
 		err = run.Do(play.Intent{Do: play.Redraw, Step: first.ID.Value})
+	}
+	if err == nil {
+		run.Recall(w.finished, nil)
 	}
 	return run, err
 }

@@ -43,6 +43,10 @@ func docsSite(t *testing.T, lab, body string) string {
 	return named(listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", fmt.Sprintf(
 			"default-src 'none'; script-src 'self' %[1]s; frame-src %[1]s; style-src 'self'; connect-src 'self'; img-src data:; require-trusted-types-for 'script'", lab))
+		if _, found := files[r.URL.Path]; !found {
+			http.NotFound(w, r)
+			return
+		}
 		w.Header().Set("Content-Type", files[r.URL.Path][0]+"; charset=utf-8")
 		_, _ = io.WriteString(w, files[r.URL.Path][1])
 	})), "docs")
@@ -148,10 +152,19 @@ func TestTheFallbackStaysWhenAWidgetCannotShow(t *testing.T) {
 	site := plugIn(t, newLabServer(t))
 	b.do(chromedp.Navigate(docsSite(t, named(site.URL, "lab"), `
 		<oplab-lesson id="wrong" lesson="sampler" step="nowhere"><p>No such step.</p></oplab-lesson>
+		<oplab-lesson id="misspelt" lesson="smapler"></oplab-lesson>
+		<oplab-lesson id="alone" step="match"></oplab-lesson>
+		<oplab-lesson id="unread" src="/gone.yaml"></oplab-lesson>
 		<oplab-lesson id="right" lesson="sampler" step="match"><p>Match them.</p></oplab-lesson>`)))
 	b.widget("#right")
 	const showing = `[...document.querySelectorAll("oplab-lesson p")].filter(e => e.offsetHeight).length === %d`
 	b.until(showing, 1)
+	const says = `document.querySelector(%q).shadowRoot.querySelector("p").innerText.includes(%q)`
+	b.until(says, "#wrong", `Sampler has no step called "nowhere". Its steps are match, look-up,`)
+	b.until(says, "#misspelt", `There is no lesson called "smapler". The lessons are`)
+	b.until(says, "#alone", `has a "step", but no "lesson"`)
+	b.until(says, "#unread", "The manifests could not be read: ")
+	b.photograph("messages")
 
 	// Neither the page nor another frame can speak for a widget.
 	evaluate[bool](b, `new Promise(done => { addEventListener("message", () => setTimeout(done, 0, true)); postMessage({type: "complete"}, "*") })`)
@@ -159,6 +172,38 @@ func TestTheFallbackStaysWhenAWidgetCannotShow(t *testing.T) {
 	site.cut()
 	b.do(chromedp.Reload())
 	b.until(showing, 2)
+}
+
+func TestAReloadKeepsAFramedLessonAtItsStep(t *testing.T) {
+	b := launchStrict(t)
+	lab := named(listen(t, newLabServer(t)), "lab")
+	b.do(chromedp.Navigate(docsSite(t, lab, `<oplab-lesson lesson="sampler"></oplab-lesson>`)))
+	evaluate[bool](b, "history.replaceState({router: 7}, ''), true")
+	w := b.widget("oplab-lesson")
+	w.click("#help")
+	w.click("#next.go[data-do=continue]")
+	w.sees("#title", "Look it up")
+	b.until("JSON.stringify(history.state).includes('look-up')")
+	b.do(chromedp.Reload())
+	w = b.widget("oplab-lesson")
+	w.sees("#title", "Look it up")
+	b.until("history.state.router === 7")
+	w.click("#start")
+	w.counts(".widget.untouched", 0)
+	w.until("document.querySelector('#exit').dataset.place === 'at=look-up&done=match'")
+
+	// A frame with no loader keeps the place in its own address.
+	b.do(chromedp.Navigate(lab + "/embed/sampler?theme=dark&at=guess"))
+	b.click("#skip")
+	b.sees("#title", "Put it back")
+	b.do(chromedp.Reload())
+	b.sees("#title", "Put it back")
+	b.until("document.documentElement.style.colorScheme === 'dark' && localStorage.length + sessionStorage.length === 0")
+	b.photograph("last-step")
+	b.do(chromedp.EmulateViewport(360, 740))
+	b.photograph("last-step-phone")
+	b.click("#first-step")
+	b.sees("#title", "Match them")
 }
 
 func TestEmbedThis(t *testing.T) {

@@ -59,7 +59,7 @@ func TestAWidgetHasNoCookieAndNoClusterUntilItIsTouched(t *testing.T) {
 	link := find(t, page.body, `/continue/[^"]+`)
 	has(t, v.get(link).body, "Bring your work over?")
 	has(t, v.connectTo("sampler", "look-up").enter("kubectl get configmaps"), "own")
-	v.post(link, "")
+	v.agree(link, v.get(link).body)
 	has(t, v.connectTo("sampler", "look-up").enter("kubectl get configmaps"), "guests", "!own")
 }
 
@@ -116,4 +116,27 @@ func TestAScriptInAWidgetsManifestsMakesItsKindMove(t *testing.T) {
 	s := v.touch(v.get("/embed").body)
 	must(t, wsjson.Write(t.Context(), s.Conn, message{Manifests: []byte(manifests)}))
 	s.await("created ConfigMap hello")
+}
+
+func TestAMisspeltWidgetSaysWhatExists(t *testing.T) {
+	v := newVisitor(t, listen(t, newLabServer(t)))
+	for path, want := range map[string]string{
+		"/embed/smapler":      "no lesson called &#34;smapler&#34;. The lessons are ",
+		"/embed/sampler/mach": "no step called &#34;mach&#34;. Its steps are match, look-up, ",
+	} {
+		got := v.get(path)
+		has(t, got.Status+got.body, "404", want, "!Go to the map")
+	}
+}
+
+func TestAWidgetThatMustLoadAgainKeepsItsSettingsAndItsPlace(t *testing.T) {
+	server := newLabServer(t)
+	v := newVisitor(t, listen(t, server))
+	page := v.get("/embed/sampler?host=https://docs.example&at=guess&done=match&done=gone").body
+	s := v.touch(page)
+	s.await("Guess")
+	server.guests.Forget(find(t, page, `/continue/(\w+)`))
+	s.await("load /embed/sampler?at=guess&done=match&host=https%3A%2F%2Fdocs.example")
+	has(t, v.get("/embed/sampler?at=gone").body, "Match them")
+	has(t, v.get("/embed/sampler/match?at=guess").body, "Match them")
 }

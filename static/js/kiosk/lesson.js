@@ -1,6 +1,22 @@
 // A lesson's page on a kiosk.
 
 import { startLesson } from "../lesson.js";
-import "./main.js";
+import { lastTouch } from "./main.js";
 
-startLesson({ moved: (url) => history.replaceState(null, "", url) });
+/** The server forgets a silent visitor, but reading and scrolling send it nothing. So the page reports touches. */
+const REPORT_EVERY_MS = 10_000;
+
+/** @type {(message: object) => boolean} */
+let transmit = () => false;
+let reported = lastTouch();
+
+setInterval(() => {
+  if (lastTouch() !== reported && transmit({ do: "touched" })) reported = lastTouch();
+}, REPORT_EVERY_MS);
+
+startLesson({
+  moved: (url) => history.replaceState(null, "", url),
+  connected(send) {
+    transmit = send;
+  },
+});

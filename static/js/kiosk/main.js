@@ -1,6 +1,6 @@
 // A kiosk's page with a visitor at it. When they stop touching it, it warns them, and then starts over.
 
-import { byId } from "../dom.js";
+import { byId, ROOT } from "../dom.js";
 import { goTo } from "./screen.js";
 
 const WARNING_S = 20;
@@ -8,18 +8,23 @@ const WARNING_S = 20;
 const warning = /** @type {HTMLDialogElement} */ (byId("idle"));
 let touched = performance.now();
 
-for (const input of ["pointerdown", "keydown", "wheel"]) {
-  addEventListener(
-    input,
-    () => {
-      touched = performance.now();
-    },
-    { capture: true, passive: true },
-  );
+/** Returns when the visitor last touched the page, on the clock of `performance.now()`. */
+export function lastTouch() {
+  return touched;
+}
+
+/** @param {Event} input */
+function noteTouch(input) {
+  // A key that repeats may have something lying on it.
+  if (!(input instanceof KeyboardEvent && input.repeat)) touched = performance.now();
+}
+
+for (const type of ["pointerdown", "keydown", "wheel"]) {
+  addEventListener(type, noteTouch, { capture: true, passive: true });
 }
 // A touch beside the warning counts too.
-warning.addEventListener("click", () => {
-  touched = performance.now();
+warning.addEventListener("click", (click) => {
+  noteTouch(click);
   warning.close();
 });
 
@@ -29,5 +34,5 @@ setInterval(() => {
   const left = Math.max(0, WARNING_S - Math.floor(idle / 1000));
   byId("countdown").textContent = String(left);
   if (!warning.open) warning.showModal();
-  if (left === 0) goTo("/");
+  if (left === 0) goTo(`${ROOT}/`);
 }, 250);

@@ -1,40 +1,58 @@
-// What every page of a kiosk does: it fills the screen, and never leaves for a server that is not there.
+// What every page of a kiosk does: it fills the screen, and leaves only for another of the kiosk's pages.
 
 import { closest, ROOT } from "../dom.js";
+import "./guards.js";
 
 const RETRY_MS = 1000;
+/** How long a page may take to load before the same address is tried again. */
+const LOAD_MS = 30_000;
+/** The paths under the site's root that start over by themselves when the visitor has left. */
+const KIOSK_PATHS = /^\/($|kiosk$|lessons\/|finished\/)/;
 
-/** The latest place asked for, while the page waits to go there. */
+/** The latest address that was asked for. */
 let destination = "";
+let waitingForServer = false;
+/** When the browser was last told to load the destination. */
+let leftAt = Number.NEGATIVE_INFINITY;
+
+function serverIsUp() {
+  return fetch(`${ROOT}/healthz`, { signal: AbortSignal.timeout(5 * RETRY_MS) }).then(
+    (response) => response.ok,
+    () => false,
+  );
+}
 
 /**
- * A browser's own error page would be a dead end, so this waits for the server. The page leaves no history.
+ * Loads a page in place of this one, so that the browser keeps no history. It first waits for the server, because
+ * the browser's own error page cannot start over. If this page stays for any reason, a later call still works.
  * @param {string} address
  */
 export async function goTo(address) {
-  const waiting = destination !== "";
+  if (address === destination && performance.now() - leftAt < LOAD_MS) return;
   destination = address;
-  if (waiting) return;
-  const isUp = () =>
-    fetch(`${ROOT}/healthz`, { signal: AbortSignal.timeout(5 * RETRY_MS) }).then(
-      (response) => response.ok,
-      () => false,
-    );
-  while (!(await isUp())) {
+  if (waitingForServer) return;
+  waitingForServer = true;
+  while (!(await serverIsUp())) {
     const away = document.getElementById("away");
     if (away instanceof HTMLDialogElement && !away.open) away.showModal();
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
+  waitingForServer = false;
+  leftAt = performance.now();
   location.replace(destination);
+}
+
+/** @param {HTMLAnchorElement} link */
+function leadsToKiosk({ origin, pathname }) {
+  return origin === location.origin && pathname.startsWith(ROOT) && KIOSK_PATHS.test(pathname.slice(ROOT.length));
 }
 
 document.addEventListener("click", (click) => {
   const link = closest(click.target, "a[href]");
   if (link instanceof HTMLAnchorElement) {
+    if (!click.defaultPrevented && leadsToKiosk(link)) goTo(link.href);
     click.preventDefault();
-    goTo(link.href);
   } else if (innerHeight < screen.height && !document.fullscreenElement) {
     document.documentElement.requestFullscreen?.().catch(() => {}); // The browser may say no.
   }
 });
-document.addEventListener("contextmenu", (menu) => menu.preventDefault());

@@ -1,5 +1,5 @@
 // Operator Lab's <oplab-lesson>. It shows a frame of /embed/…, and its own content until that has answered.
-// It is a plain script that stores nothing, and writes no HTML or style sheet, so a strict policy allows it.
+// It is a plain script that uses no cookie or storage, and writes no HTML or style sheet, so a strict policy allows it.
 (() => {
   const TAG = "oplab-lesson";
   const MAX_MANIFEST_BYTES = 2 << 20;
@@ -48,7 +48,8 @@
       const path = [lesson, lesson && this.getAttribute("step")].flatMap((id) =>
         id ? `/${encodeURIComponent(id)}` : [],
       );
-      frame.src = `${site}embed${path.join("")}?host=${encodeURIComponent(origin)}`;
+      const place = history.state?.[this.#placeKey()];
+      frame.src = `${site}embed${path.join("")}?host=${encodeURIComponent(origin)}${place ? `&${place}` : ""}`;
       frame.title = this.title || `Operator Lab: ${this.getAttribute("step") || lesson || "playground"}`;
       Object.assign(frame.style, {
         display: "block",
@@ -61,6 +62,7 @@
       this.#frame = frame;
       this.#fallback.hidden = false;
       this.#root.replaceChildren(this.#fallback, frame);
+      if (!lesson && this.getAttribute("step")) return this.#fail('The element has a "step", but no "lesson".');
 
       const listening = new AbortController();
       const { signal } = listening;
@@ -103,15 +105,38 @@
         try {
           frame.contentWindow?.postMessage({ theme: this.#theme(), manifests: await this.#manifests() }, lab);
         } catch (error) {
-          console.error(`${TAG}: the manifests could not be read.`, error);
+          this.#fail(`The manifests could not be read: ${/** @type {Error} */ (error).message}.`);
         }
       } else if (data.type === "size") {
         Object.assign(frame.style, { height: `${data.height}px`, visibility: "" });
         this.#fallback.hidden = true;
+      } else if (data.type === "problem") {
+        this.#fail(data.message);
+      } else if (data.type === "place") {
+        // The page's entry in the tab's history lasts through a reload. A site's router may keep its own keys there.
+        const state = history.state ?? {};
+        if (state.constructor === Object) history.replaceState({ ...state, [this.#placeKey()]: data.place }, "");
       } else if (data.type === "complete") {
         const detail = { lesson: this.getAttribute("lesson"), step: this.getAttribute("step") };
         this.dispatchEvent(new CustomEvent("oplab-complete", { bubbles: true, composed: true, detail }));
       }
+    }
+
+    /**
+     * Shows the reason below the element's own content, for the readers and for the page's author.
+     * @param {string} reason
+     */
+    #fail(reason) {
+      const problem = document.createElement("p");
+      problem.textContent = `Operator Lab cannot show this lesson. ${reason}`;
+      this.#fallback.hidden = false;
+      this.#root.replaceChildren(this.#fallback, problem);
+    }
+
+    /** Tells this element from the others on the page. */
+    #placeKey() {
+      const position = [...document.querySelectorAll(TAG)].indexOf(this);
+      return [TAG, position, this.getAttribute("lesson"), this.getAttribute("step")].join(" ");
     }
 
     #theme() {

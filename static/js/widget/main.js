@@ -2,27 +2,23 @@
 
 import { all, byId, closest } from "../dom.js";
 import { startLesson } from "../lesson.js";
-import { forceScheme } from "../scheme.js";
+import { host, settings, tell, wear } from "./frame.js";
 
-const settings = new URLSearchParams(location.search);
-const host = settings.get("host");
 const widget = /** @type {HTMLElement} */ (all(".widget")[0]);
 
 /** A sandbox's, in base64. */
 let manifests = "";
 let [introduced, completed, step] = [false, false, ""];
+let place = byId("exit").dataset.place ?? "";
 
-/**
- * A page opened from a file has no origin to name. Nothing here is secret.
- * @param {{type: string, height?: number}} message
- */
-function tell(message) {
-  if (host) parent.postMessage(message, host === "null" ? "*" : host);
-}
-
-/** @param {unknown} theme */
-function wear(theme) {
-  if (theme === "light" || theme === "dark") forceScheme(theme);
+/** Puts the reader's place in the frame's address, and tells the page around it, so that either can be reloaded. */
+function keepPlace() {
+  const latest = byId("exit").dataset.place ?? "";
+  if (latest === place) return;
+  place = latest;
+  const others = [...settings].filter(([name]) => name !== "at" && name !== "done");
+  history.replaceState(null, "", `?${new URLSearchParams([...others, ...new URLSearchParams(place)])}`);
+  tell({ type: "place", place });
 }
 
 /** Within a step the widget only grows, so that the text below it does not jump about as pods come and go. */
@@ -74,6 +70,7 @@ startLesson({
     if (starting) byId("title").focus({ preventScroll: true });
   },
   updated() {
+    keepPlace();
     if (host && byId("story").dataset.step !== step.split(" ")[0]) measure();
     if (completed || !byId("exit").hasAttribute("data-complete")) return;
     completed = true;
