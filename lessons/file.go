@@ -40,6 +40,7 @@ var (
 	yamlComplaint = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	unknownKey    = regexp.MustCompile(`^field (.*) not found in type .*`)
 	wrongShape    = regexp.MustCompile("^cannot unmarshal !!(\\w+)( `.*`)? into (.*)")
+	quotedValue   = regexp.MustCompile("^ `(\\d+|true|false)`$")
 )
 
 // folder is where lessons are read from.
@@ -120,6 +121,8 @@ func inPlainWords(message string) string {
 		wanted = "a list"
 	case wanted == "":
 		wanted = "keys with values"
+	case parts[1] == "str" && quotedValue.MatchString(parts[2]):
+		wanted += ", with no quotes round it"
 	case parts[1] == "map":
 		wanted += ` (put quotes round text that has ": " in it)`
 	}

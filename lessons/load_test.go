@@ -52,6 +52,7 @@ func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 		{"--image=nginx", "--image='nginx", "10: shell:1:25: reached EOF without closing quote"},
 		{"    solution: kubectl run web --image=nginx\n", "", `3: a step with goals needs "solution"`},
 		{"title: Café", "title: Café\nminutes: ten", "2: expected a whole number"},
+		{"title: Café", "title: Café\nminutes: '4'", "2: expected a whole number, with no quotes"},
 		{"title: Café", "title: Café\ntitle: Tea", `2: mapping key "title" already defined at line 1`},
 		{"    goals:\n      - say: web runs\n        check:", "    goals:\n      say: web runs\n      check:", "8: expected a list"},
 		{"Make a [[pod]].", "Next: a pod", `6: mapping values are not allowed in this context (check the indentation, and put quotes`},
