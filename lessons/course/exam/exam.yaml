@@ -3,6 +3,7 @@ summary: Six tasks in 30 minutes, with a terminal and no help.
 minutes: 30
 
 # A question's answer is a constant, so that it does not matter how much of the task is done when the learner replies.
+# Each condition belongs to one goal, so that one mistake costs one mark.
 # An operator that has been refused for minutes waits minutes to retry, which is longer than marking waits.
 # So each task that can draw a lost permission says that the operator may be restarted.
 steps:
@@ -114,8 +115,8 @@ steps:
           get('customresourcedefinition/((plural)).((group))').spec.versions.exists(v, v.name == 'v1' && v.additionalPrinterColumns.exists(c,
           c.name.lowerAscii() == '((column))'.lowerAscii() && c.jsonPath == '.spec.((field))' && c.type == 'string'))
       - say: ((name)) is stored in default, with its ((field))
-        check: >-
-          cel.bind(o, get('((plural)).((group))/((name))'), o.metadata.namespace == 'default' && o.spec.((field)) == '((value))')
+        # If the kind is cluster-scoped, get ignores the namespace. The first goal counts that mistake.
+        check: get('((plural)).((group))/((name))', 'default').spec.((field)) == '((value))'
     solution: |
       yq '((repair)) | .spec.names.shortNames = ["((short))"] |
         .spec.versions[0].additionalPrinterColumns = [{"name": "((column))", "type": "string", "jsonPath": ".spec.((field))"}]' ((file)) | kubectl apply -f -
@@ -167,14 +168,14 @@ steps:
       sed 's/exam-probe/((name))/' probes/((id))-most.yaml | kubectl apply -f -
     goals:
       - say: A ((kind)) with no ((needed)) is refused
-        check: accepts('probes/((id))-least.yaml') && !accepts('probes/((id))-missing.yaml')
+        check: accepts('probes/((id))-middle.yaml') && !accepts('probes/((id))-missing.yaml')
       - say: ((ranged)) must be from ((least)) to ((most))
         check: >-
           !accepts('probes/((id))-under.yaml') && !accepts('probes/((id))-over.yaml') &&
           accepts('probes/((id))-least.yaml') && accepts('probes/((id))-most.yaml')
       - say: ((filled)) defaults to ((default))
         check: stored('probes/((id))-plain.yaml').spec.((filled)) == ((default))
-      - say: All that was done without deleting ((name))
+      - say: The ((kind)) ((name)) was not deleted
         check: "!isNew(get('((crd))/((name))'))"
         then: true
     solution: |
@@ -229,7 +230,7 @@ steps:
         check: >-
           get('database/((name))', '((ns))').spec.replicas == ((replicas)) &&
           get('deployment/((name))', '((ns))').status.readyReplicas == ((replicas))
-      - say: All that was done with the same Database and Secret, and without cluster-admin
+      - say: The Database and its Secret were kept, and nothing was granted cluster-admin
         check: >-
           !isNew(get('database/((name))', '((ns))')) && !isNew(get('secret/((name))-credentials', '((ns))')) &&
           !(objects('clusterrolebindings') + objects('rolebindings', '', '')).exists(b, isNew(b) && b.roleRef.name == 'cluster-admin')
@@ -294,10 +295,12 @@ steps:
         check: learned('((kind))') && get('deployment/((op))-operator', '((op))-system').status.readyReplicas > 0
       - say: ((name)) is stored as described
         check: cel.bind(spec, get('((kind))/((name))', '((ns))').spec, ((test)))
-      - say: ((name)) is Ready
-        check: ready(get('((kind))/((name))', '((ns))'))
-      - say: ((op))-operator.log shows the operator at work on ((name))
-        check: file('((op))-operator.log').contains('"((ns))/((name))"')
+      - say: The ((kind)) is Ready
+        check: objects('((kind))', '', '').exists(o, ready(o))
+      - say: ((op))-operator.log shows the operator at work on the ((kind))
+        check: >-
+          objects('((kind))', '', '').exists(o,
+          file('((op))-operator.log').contains('"' + o.metadata.namespace + '/' + o.metadata.name + '"'))
     solution: |
       kubectl create namespace ((op))-system
       kubectl apply -f ((op))-release/kinds.yaml
@@ -357,17 +360,22 @@ steps:
         lookup: kubectl get cluster ((name)) -n ((ns)) -o jsonpath='{.status.currentPrimary}'
       - id: service
         say: Which Service ((leads))?
-        answer: "['((name))-((service))', 'service/((name))-((service))', 'svc/((name))-((service))']"
+        answer: >-
+          ['((name))-((service))', 'service/((name))-((service))', 'svc/((name))-((service))',
+          '((name))-((service)).((ns))', '((name))-((service)).((ns)).svc', '((name))-((service)).((ns)).svc.cluster.local']
         lookup: kubectl get services -n ((ns)) -o wide | grep =((role))
-      - say: The same Cluster has ((instances)) ready instances
+      - say: The Cluster has ((instances)) ready instances
         check: >-
           cel.bind(c, get('clusters.postgresql.cnpg.io/((name))', '((ns))'),
-          !isNew(c) && c.spec.instances == ((instances)) && c.status.readyInstances == ((instances)))
+          c.spec.instances == ((instances)) && c.status.readyInstances == ((instances)))
       - say: The Cluster asks for ((to)), and every instance runs it
         check: >-
           cel.bind(c, get('clusters.postgresql.cnpg.io/((name))', '((ns))'),
-          !isNew(c) && c.spec.imageName == 'ghcr.io/cloudnative-pg/postgresql:((to))' && ready(c) &&
+          c.spec.imageName == 'ghcr.io/cloudnative-pg/postgresql:((to))' && ready(c) &&
           objects('pods', 'cnpg.io/cluster=((name)),cnpg.io/podRole=instance', '((ns))').all(p, p.spec.containers[0].image == c.spec.imageName))
+      - say: The Cluster was not deleted
+        check: "!isNew(get('clusters.postgresql.cnpg.io/((name))', '((ns))'))"
+        then: true
     solution: |
       kubectl patch cluster ((name)) -n ((ns)) --type=merge -p '{"spec":{"instances":((instances)),"imageName":"ghcr.io/cloudnative-pg/postgresql:((to))"}}'
     alternatives:
@@ -417,7 +425,7 @@ steps:
           kubectl get flighttickets -n ((ns)) -o json |
           jq -r '.items[] | select(.metadata.generation != .status.observedGeneration) | .metadata.name'
       - say: ((gone)) is gone
-        check: serves('FlightTicket') && !found('flightticket/((gone))', '((ns))')
+        check: "!found('flightticket/((gone))', '((ns))')"
       - say: Its booking is cancelled, and the other tickets keep theirs
         check: >-
           !outside('airline/').exists(b, b.endsWith('/((gone))')) && ['((stale))', '((changed))', '((plain))'].all(name,
@@ -459,12 +467,13 @@ steps:
     goals:
       - say: The release ((release)) is deployed in ((ns))
         check: objects('secrets', 'owner=helm,name=((release)),status=deployed', '((ns))').size() > 0
-      - say: Its three Deployments are ready at ((version)), and the cluster knows its kinds
+      - say: The chart's three Deployments are ready at ((version))
         check: >-
-          learned('certificates.cert-manager.io') && objects('deployments', 'app.kubernetes.io/instance=((release))', '((ns))').filter(d,
+          objects('deployments', 'app.kubernetes.io/managed-by=Helm', '').filter(d,
           d.status.?readyReplicas.orValue(0) > 0 && d.spec.template.spec.containers[0].image.endsWith(':((version))')).size() == 3
-      - say: ((file)) names the six new CRDs, and no others
+      - say: The six CRDs are installed, and ((file)) names them and no others
         check: >-
+          learned('certificates.cert-manager.io') &&
           cel.bind(lines, file('((file))').split('\n').map(l, l.trim()).filter(l, l != '' && !l.startsWith('NAME')),
           lines.all(l, l.contains('.cert-manager.io')) &&
           ['certificaterequests', 'certificates', 'challenges.acme', 'clusterissuers', 'issuers', 'orders.acme'].all(name,
@@ -502,14 +511,17 @@ steps:
       kubectl apply -f https://github.com/cert-manager/cert-manager/releases/download/v1.21.1/cert-manager.yaml
       kubectl create namespace ((ns))
     goals:
-      - say: ((issuer)) is a self-signed Issuer, and is Ready
-        check: cel.bind(i, get('issuer/((issuer))', '((ns))'), has(i.spec.selfSigned) && ready(i))
-      - say: It has issued ((name)), for ((host)), into ((secret))
+      - say: ((issuer)) is a self-signed Issuer that is Ready, and the Certificate names no other issuer
         check: >-
-          cel.bind(c, get('certificate/((name))', '((ns))'), ready(c) && '((host))' in c.spec.dnsNames && c.spec.secretName == '((secret))' &&
+          cel.bind(i, get('issuer/((issuer))', '((ns))'), has(i.spec.selfSigned) && ready(i)) &&
+          objects('certificates', '', '((ns))').all(c, c.metadata.name != '((name))' ||
           c.spec.issuerRef.name == '((issuer))' && c.spec.issuerRef.?kind.orValue('Issuer') == 'Issuer')
+      - say: The Certificate ((name)) is issued for ((host)), into ((secret))
+        check: >-
+          cel.bind(c, get('certificate/((name))', '((ns))'),
+          ready(c) && '((host))' in c.spec.dnsNames && c.spec.secretName == '((secret))')
       - say: The Certificate says that it must ((extra))
-        check: cel.bind(spec, get('certificate/((name))', '((ns))').spec, ((test)))
+        check: objects('certificates', '', '').exists(c, cel.bind(spec, c.spec, ((test))))
       - say: ((file)) has the documentation of spec.((field))
         check: file('((file))').matches('FIELD:\\s+((field)) ') && file('((file))').contains('((inside))')
     solution: |
@@ -583,7 +595,7 @@ steps:
         check: >-
           ['((name)).example.com', '((host))'].all(host, host in get('certificate/((name))', '((ns))').spec.dnsNames &&
           host in get('secret/((name))-tls', '((ns))').metadata.annotations['cert-manager.io/alt-names'].split(','))
-      - say: All that was done with the same Certificate, and with the webhook configurations in place
+      - say: The Certificate was not deleted, and the webhook configurations are in place
         check: >-
           !isNew(get('certificate/((name))', '((ns))')) &&
           found('validatingwebhookconfiguration/cert-manager-webhook') && found('mutatingwebhookconfiguration/cert-manager-webhook')
@@ -732,10 +744,10 @@ steps:
         check: >-
           cel.bind(automated, get('applications.argoproj.io/((name))', 'argocd').spec.syncPolicy.automated,
           automated.?enabled.orValue(true) && automated.((flag)))
-      - say: It is Synced and Healthy, with its Deployment in ((ns))
+      - say: It is Synced and Healthy, and has made its Deployment
         check: >-
           cel.bind(status, get('applications.argoproj.io/((name))', 'argocd').status, status.sync.status == 'Synced' && status.health.status == 'Healthy') &&
-          found('deployment/((deployment))', '((ns))')
+          objects('deployments', '', '').exists(d, d.metadata.name == '((deployment))')
     solution: |
       kubectl apply -f - <<EOF
       apiVersion: argoproj.io/v1alpha1
@@ -797,7 +809,7 @@ steps:
             check: >-
               !found('customresourcedefinition/flighttickets.flights.com') && !found('deployment/flight-operator', 'flight-system') &&
               !found('clusterrole/flight-operator') && !found('clusterrolebinding/flight-operator')
-          - say: All that was done without deleting the tickets' namespaces
+          - say: The tickets' namespaces were not deleted
             check: "['marketing', 'research'].all(name, !isNew(get('namespace/' + name)) && !has(get('namespace/' + name).metadata.deletionTimestamp))"
             then: true
         solution: |
@@ -845,7 +857,7 @@ steps:
               objects('deployments', 'app.kubernetes.io/instance=tls', 'platform').size() == 0 && !found('validatingwebhookconfiguration/tls-cert-manager-webhook')
           - say: None of cert-manager's CRDs is left
             check: "!objects('customresourcedefinitions').exists(c, c.spec.group.endsWith('cert-manager.io'))"
-          - say: All that was done without losing the Secrets or another CRD
+          - say: The Secrets and the other CRDs were kept
             check: >-
               !isNew(get('customresourcedefinition/databases.example.com')) && ['blog', 'forum'].all(name, found('secret/' + name + '-tls', name))
             then: true

@@ -1,4 +1,4 @@
 apiVersion: web.example.com/v1
 kind: Cache
 metadata: {name: exam-probe}
-spec: {megabytes: 16, minutes: 7}
+spec: {megabytes: 128, minutes: 7}

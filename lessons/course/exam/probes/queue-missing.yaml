@@ -1,4 +1,4 @@
 apiVersion: jobs.example.com/v1
 kind: Queue
 metadata: {name: exam-probe}
-spec: {workers: 1, retries: 7}
+spec: {workers: 4, retries: 7}

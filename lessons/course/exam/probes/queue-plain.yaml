@@ -1,4 +1,4 @@
 apiVersion: jobs.example.com/v1
 kind: Queue
 metadata: {name: exam-probe}
-spec: {team: billing, workers: 1}
+spec: {team: billing, workers: 4}
