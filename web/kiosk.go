@@ -95,7 +95,7 @@ func (v *visit) atKiosk() bool {
 // serveShowcase is a kiosk's front page. Opening it forgets whoever was there.
 func (s *Server) serveShowcase(v *visit) error {
 	if v.secret(kioskCookie) != "" {
-		s.guests.Forget(v.learner)
+		_ = s.guests.Forget(v.learner) // Nothing of a guest is saved, so this cannot fail.
 		s.seatAtKiosk(v, "")
 	}
 	run, err := v.course.Showcase.Begin(0)
@@ -129,7 +129,9 @@ func (k *kiosk) follow(t *tab) (leave func()) {
 	if t.param("lesson") == play.ShowcaseID {
 		return func() {}
 	}
-	k.silence = time.AfterFunc(k.Idle+kioskGrace, func() { t.learners.Forget(t.learner) })
+	k.silence = time.AfterFunc(k.Idle+kioskGrace, func() {
+		_ = t.learners.Forget(t.learner) // Nothing of a guest is saved, so this cannot fail.
+	})
 	return func() { k.silence.Stop() }
 }
 

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // passes moves the page's clock on.
@@ -87,6 +88,13 @@ func TestAKioskWithATerminalStartsOverWhateverWasTapped(t *testing.T) {
 	b.insert("# hunter2")
 	b.sees(".cm-content", "hunter2")
 
+	b.click("#show-files")
+	b.counts("#file-list li", 2)
+	if evaluate[bool](b, `[...document.querySelectorAll("#upload, [download], input[type=file]")].some(e => e.offsetWidth)`) {
+		t.Error("the list of files offers a download or an upload")
+	}
+	b.key(kb.Escape)
+
 	// A lesson's text can link to a download, or to a page that has no script.
 	for _, path := range []string{"/desk/kite-lab/file?path=crd.yaml", "/healthz", "/embed"} {
 		evaluate[bool](b, `document.querySelector("#title").prepend(Object.assign(document.createElement("a"), {href: %q, text: "link"})), true`, path)
@@ -133,7 +141,7 @@ func TestAKioskWithATerminalStartsOverWhateverWasTapped(t *testing.T) {
 	b.click("#lesson-kite-lab")
 	b.click("#next")
 	b.sees(".cm-content", "Write the CRD here")
-	if evaluate[bool](b, "document.body.textContent.includes('hunter2')") {
-		t.Error("the next visitor finds the text")
+	if evaluate[bool](b, "document.body.textContent.includes('hunter2') || localStorage.length + sessionStorage.length > 0") {
+		t.Error("the next visitor finds the text, or the browser has stored it")
 	}
 }

@@ -135,7 +135,7 @@ func TestAWidgetThatMustLoadAgainKeepsItsSettingsAndItsPlace(t *testing.T) {
 	page := v.get("/embed/sampler?host=https://docs.example&at=guess&done=match&done=gone").body
 	s := v.touch(page)
 	s.await("Guess")
-	server.guests.Forget(find(t, page, `/continue/(\w+)`))
+	must(t, server.guests.Forget(find(t, page, `/continue/(\w+)`)))
 	s.await("load /embed/sampler?at=guess&done=match&host=https%3A%2F%2Fdocs.example")
 	has(t, v.get("/embed/sampler?at=gone").body, "Match them")
 	has(t, v.get("/embed/sampler/match?at=guess").body, "Match them")

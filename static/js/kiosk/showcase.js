@@ -8,8 +8,6 @@ const EVERY_MS = 4000;
 /** After so many, the cluster starts again, so that its events never pile up. */
 const DELETIONS = 30;
 
-sessionStorage.clear(); // A lab's editor keeps its drafts there.
-
 const { lesson, step } = byId("story").dataset;
 const transmit = follow(`${ROOT}/live/${lesson}/${step}?first`);
 

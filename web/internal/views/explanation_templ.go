@@ -123,7 +123,7 @@ func Explanation(round review.Round, card review.Card, solved *review.Solved) te
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = document("Review · Operator Lab", style{file: "css/lesson.css"}, style{file: "css/cards.css"}, style{file: "css/leaf.css"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = document("Review · Operator Lab", style{file: "css/lesson.css"}, style{file: "css/cards.css"}, style{file: "css/leaf.css"}, style{file: "css/review.css"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

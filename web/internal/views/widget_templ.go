@@ -143,7 +143,7 @@ func Embedded(p Page, course *play.Course) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = labDesk().Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = desk(false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
