@@ -15,20 +15,15 @@ import (
 // New returns the URL of an empty database, which is dropped when the test ends. With no server it skips the test, except in CI.
 func New(t testing.TB) string {
 	t.Helper()
-	const reason = "TEST_POSTGRES names no server: run the tests under .ci/with-postgres"
 	server := os.Getenv("TEST_POSTGRES")
-	if server == "" && os.Getenv("CI") != "" {
-		t.Fatal(reason)
-	} else if server == "" {
-		t.Skip(reason)
+	if server == "" {
+		missing(t, "TEST_POSTGRES names no server: run the tests under .ci/with-postgres")
 	}
 	name := "test_" + strings.ToLower(rand.Text())
 	Exec(t, server, "CREATE DATABASE "+name)
 	t.Cleanup(func() { Exec(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
 	address, err := url.Parse(server)
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	address.Path = "/" + name
 	return address.String()
 }
@@ -42,6 +37,19 @@ func Exec(t testing.TB, database, query string) {
 		defer func() { _ = conn.Close(ctx) }()
 		_, err = conn.Exec(ctx, query)
 	}
+	must(t, err)
+}
+
+func missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
