@@ -7,6 +7,8 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags="-s -w" -o /out/oplab ./cmd/oplab 
 
 FROM scratch
 COPY --from=build /out/oplab /oplab
+# With these, the server can verify PostgreSQL's certificate.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 ENV XDG_DATA_HOME=/data

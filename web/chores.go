@@ -10,14 +10,14 @@ import (
 const (
 	// sweepsPerIdle is how often, in the time that makes a learner idle, the server looks for those who are.
 	sweepsPerIdle = 10
-	// Anonymous visitors can write quickly, but progress ages slowly.
-	trimEvery, expireEvery = time.Minute, time.Hour
+
+	maintainEvery, expireEvery = time.Minute, time.Hour
 )
 
 func (s *Server) startChores() {
 	s.every(time.Minute, s.classes.Expire)
 	s.every(s.options.Idle/sweepsPerIdle, s.sweep)
-	s.every(trimEvery, s.trim)
+	s.every(maintainEvery, s.maintain)
 	s.every(expireEvery, s.expire)
 	s.chores.Go(s.expire)
 }
@@ -34,18 +34,18 @@ func (s *Server) dropIdle(after time.Duration) {
 	s.guests.DropIdle(min(after, guestIdle), func(string) bool { return false })
 }
 
-func (s *Server) trim() {
-	if removed, err := s.store.Trim(); err != nil {
-		slog.Error("the database could not be trimmed", "error", err)
-	} else if removed > 0 {
-		slog.Warn("the database was nearly full, so saved clusters were removed; raise --max-data-mb to keep more", "removed", removed)
+func (s *Server) maintain() {
+	if err := s.store.Maintain(); err != nil {
+		slog.Error("the database could not be maintained", "error", err)
+	} else if used, budget := s.store.Size(), s.store.Budget(); used > budget/10*6 {
+		slog.Warn("the database is filling up, so large saves are refused; raise --max-data-mb", "used", used, "budget", budget)
 	}
 }
 
 func (s *Server) expire() {
 	// Classes expire at the replica that has them, so one must.
 	if s.replica != nil {
-		if hold, _ := s.replica.Claim(classesKey); hold != nil { // A failure of the database is logged below.
+		if hold, _ := s.replica.Claim(s.closing, classesKey); hold != nil { // A failure of the database is logged below.
 			hold.Done()
 		}
 	}

@@ -36,6 +36,8 @@ func (s *Server) newMetrics() metrics {
 		func() float64 { return float64(s.guests.Count()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "oplab_data_bytes", Help: "How much of the database is in use."},
 		func() float64 { return float64(s.store.Size()) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "oplab_data_budget_bytes", Help: "How much the database may hold."},
+		func() float64 { return float64(s.store.Budget()) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_failed_writes_total", Help: "Writes that the database has refused."},
 		func() float64 { return float64(s.store.FailedWrites()) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "oplab_turns_total", Help: "Clusters' ticks and saves."},

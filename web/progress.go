@@ -2,95 +2,73 @@ package web
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/go-chi/chi/v5"
 
+	"oplab/internal/play"
+	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )
 
 func (s *Server) routeProgress(r chi.Router) {
-	r.Get("/", s.visit(func(v *visit) error { return s.showProgress(v, "") }))
+	r.Get("/", s.visit(s.showProgress))
+	r.Get("/link", s.visit(s.showLink))
 	r.Post("/link", s.visit(s.makeLink))
 	r.Get("/link/{code}", s.visit(s.offerLink))
 	r.Post("/link/{code}", s.classVisit(s.takeLink))
-	r.Post("/erase", s.classVisit(s.erase))
-	r.Get("/erased", s.visit(func(v *visit) error { return v.show(views.Erased()) }))
+	r.Post("/copies/restore", s.visit(s.restoreCopy))
+	r.Post("/copies/delete", s.visit(deleting(s.store.DeleteCopy)))
+	r.Post("/shares/delete", s.visit(deleting(s.store.DeleteShare)))
+	r.Post("/erase", s.as(func(v *visit) error { return s.byCookie(v, s.whereToErase) }, s.erase))
+	r.Get("/erased", s.as(anyone, s.showErased))
 }
 
-func (s *Server) showProgress(v *visit, link string) error {
+func (s *Server) showProgress(v *visit) error {
 	journey, err := s.journey(v)
 	if err != nil {
 		return err
 	}
-	return v.show(views.Progress(journey, link))
-}
-
-func (s *Server) makeLink(v *visit) error {
-	if err := s.enrol(v); err != nil {
-		return err
+	var kept views.Stored
+	kept.Used, kept.Limit, err = s.store.Usage(v.learner)
+	if err == nil {
+		kept.Copies, err = s.store.Copies(v.learner)
 	}
-	code, err := s.store.NewLink(v.learner)
+	if err == nil {
+		kept.Shares, err = s.store.Shares(v.learner)
+	}
+	if err == nil {
+		kept.Link, err = s.store.Link(v.learner, v.token)
+	}
 	if err != nil {
 		return stored(err)
 	}
-	// The browser knows best how it reached us. Another site's form has been refused by now.
-	origin := v.r.Header.Get("Origin")
-	if origin == "" || origin == "null" {
-		origin = v.r.URL.Scheme + "://" + v.r.Host
-	}
-	return s.showProgress(v, origin+s.subPath.before("/progress/link/"+code))
+	return v.show(views.Progress(journey, kept))
 }
 
-func (s *Server) linked(v *visit) (learner string, err error) {
-	if learner, err = s.store.Linked(v.param("code")); err == nil && learner == "" {
-		return "", refusal{http.StatusNotFound, "This link does not work. It is cut short, or has expired, or a newer one has replaced it."}
-	}
-	return learner, stored(err)
-}
-
-// offerLink changes nothing, since a chat program may fetch a link only to preview it.
-func (s *Server) offerLink(v *visit) error {
-	learner, err := s.linked(v)
+// restoreCopy swaps a lesson for an earlier copy of it, so it can be undone.
+func (s *Server) restoreCopy(v *visit) error {
+	id := v.field("id")
+	copies, err := s.store.Copies(v.learner)
 	if err != nil {
+		return stored(err)
+	}
+	isExam := func(c store.Copy) bool { return c.ID == id && c.Lesson == play.ExamID }
+	if v.seat() != nil && slices.ContainsFunc(copies, isExam) {
+		return refusal{http.StatusConflict, "You cannot switch to another copy of the exam while you are in a class."}
+	}
+	if err := s.learners.Away(func() error { return s.store.Restore(v.learner, id) }, v.learner); err != nil {
 		return err
 	}
-	places, err := s.learners.Places(learner)
-	if err != nil {
-		return err
-	}
-	return v.show(views.Carry(views.NewJourney(v.course, places)))
+	return v.goTo("/progress#copies")
 }
 
-func (s *Server) takeLink(v *visit) error {
-	learner, err := s.linked(v)
-	if err == nil {
-		err = v.bring(learner)
+// deleting handles a form that names one of the learner's copies or shares.
+func deleting(remove func(learner, id string) error) func(*visit) error {
+	return func(v *visit) error {
+		if err := remove(v.learner, v.field("id")); err != nil {
+			return stored(err)
+		}
+		return v.goTo("/progress#storage")
 	}
-	if err == nil && learner != v.learner {
-		err = s.classes.Forget(v.learner, learner)
-	}
-	if err == nil && learner != v.learner {
-		err = s.learners.Away(func() error {
-			token, err := s.store.Join(learner, v.learner)
-			if err == nil {
-				v.setCookie(cookieName, "/", token, cookieLifetime)
-			}
-			return err
-		}, learner, v.learner)
-	}
-	if err != nil {
-		return err
-	}
-	return v.goTo("/")
-}
-
-func (s *Server) erase(v *visit) error {
-	if err := s.classes.Forget(v.learner, ""); err != nil {
-		return err
-	}
-	if err := s.learners.Away(func() error { return s.store.Erase(v.learner) }, v.learner); err != nil {
-		return err
-	}
-	v.setCookie(cookieName, "/", "", -1)
-	return v.goTo("/progress/erased")
 }

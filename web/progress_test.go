@@ -95,6 +95,7 @@ func TestAPrivateLinkCarriesProgressAndErasingEndsIt(t *testing.T) {
 
 	has(t, laptop.post("/progress/erase", "").body, "erased")
 	open.await("/lessons/sampler")
+	phone.get("/progress")
 	has(t, phone.get("/").body, "!Continue")
 	has(t, phone.get(link).body, "This link does not work")
 }
@@ -105,7 +106,7 @@ func TestAFailingDatabaseIsShownAndLosesNothing(t *testing.T) {
 	v := newVisitor(t, listen(t, first))
 	tamper(t, data, `CREATE TRIGGER full BEFORE INSERT ON lessons BEGIN SELECT raise(ABORT, 'no room'); END`)
 	s := v.on("sampler", "look-up")
-	has(t, s.await("Your work is not being saved"), "no room")
+	has(t, s.await("Your work is not being saved"), "recorded in its log", "!no room")
 	s.enter("echo mine > notes.txt")
 	tamper(t, data, `DROP TRIGGER full`)
 	has(t, s.await(`id="top"`), "!not being saved")

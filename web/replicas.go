@@ -3,6 +3,8 @@ package web
 import (
 	"context"
 	"errors"
+	"net/http"
+	"slices"
 	"strings"
 
 	"oplab/web/internal/class"
@@ -13,12 +15,12 @@ import (
 // With several replicas, each of these keys is at one of them. A teacher sees and disturbs learners' live clusters,
 // and a learner may move between classes, so all classes are at one replica, and their learners are brought there.
 const (
-	classesKey = "classes"
+	classesKey = store.ClassesKey
 	// Each of these is followed by an id.
-	learnerKey, guestKey, connectionKey = "learner/", "guest/", "kubeconfig/"
+	learnerKey, guestKey, connectionKey = store.LearnerKey, "guest/", "kubeconfig/"
 )
 
-// errForwarded means that another replica has answered.
+// errForwarded means that the request has been answered already, as a rule by another replica.
 var errForwarded = errors.New("forwarded")
 
 // tenant is a server as its replica sees it.
@@ -31,14 +33,35 @@ func (t tenant) Arrive(key string) error {
 	return nil
 }
 
-func (t tenant) Leave(key string) {
+func (t tenant) Leave(key string) error {
 	if id, is := strings.CutPrefix(key, learnerKey); is {
 		t.learners.Forget(id)
 	} else if id, is := strings.CutPrefix(key, guestKey); is {
 		t.guests.Forget(id)
 	} else if key == classesKey {
+		// The classes of a replica that has lost them are out of date, and must not be saved.
+		if err := t.classes.Flush(); err != nil && !t.store.Lost(key) {
+			return err
+		}
 		t.classes.Unload()
 	}
+	return nil
+}
+
+func (t tenant) IsMovable(key string) bool {
+	switch {
+	case strings.HasPrefix(key, learnerKey):
+		return true
+	case key == classesKey:
+		return !slices.ContainsFunc(t.replica.Keys(), t.isMemberAtWork)
+	}
+	return !t.Has(key)
+}
+
+// isMemberAtWork reports whether a key is that of a learner who is in memory, and must stay with the classes.
+func (t tenant) isMemberAtWork(key string) bool {
+	id, isLearner := strings.CutPrefix(key, learnerKey)
+	return isLearner && t.classes.Of(id) != nil && t.learners.Find(id) != nil
 }
 
 func (t tenant) Has(key string) bool {
@@ -54,10 +77,11 @@ func (s *Server) atHome(v *visit) error {
 	if v.learners == s.guests {
 		return v.goToHolder(guestKey + v.learner)
 	}
-	switch member, err := class.IsMember(s.store, v.learner); {
-	case err != nil:
-		return stored(err)
-	case member:
+	if s.classes.Of(v.learner) != nil {
+		return s.amongClasses(v)
+	}
+	// If the database does not answer, the request goes to the learner's holder. A member's holder has the classes too.
+	if member, err := class.IsMember(s.store, v.learner); err == nil && member {
 		return s.amongClasses(v)
 	}
 	return v.goToHolder(learnerKey + v.learner)
@@ -99,6 +123,10 @@ func (v *visit) take(key string) error {
 }
 
 func (v *visit) keep(hold *replica.Hold, err error) error {
+	if unsaved, ok := errors.AsType[replica.UnsavedError](err); ok {
+		return refusal{http.StatusServiceUnavailable,
+			"This has to wait until your work is saved. It is not saved yet, because " + string(unsaved) + "."}
+	}
 	if err != nil && !errors.Is(err, replica.ErrUnreachable) {
 		return stored(err)
 	}

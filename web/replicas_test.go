@@ -91,7 +91,7 @@ func TestAClassAndAWidgetWorkAcrossReplicas(t *testing.T) {
 	}
 }
 
-func TestAReplicaThatWasThoughtDeadStartsAfresh(t *testing.T) {
+func TestAReplicaThatWasThoughtDeadLetsGoOfItsLearners(t *testing.T) {
 	site, database, replicas := balanced(t)
 	ada := newVisitor(t, site)
 	page := ada.on("sampler", "match")

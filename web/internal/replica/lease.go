@@ -3,8 +3,8 @@ package replica
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -12,12 +12,9 @@ import (
 )
 
 const (
-	// unusedAfter is how often keys of which nothing is in memory are given up.
-	unusedAfter = time.Minute
-	// drainFor is how long the requests for a key that is moving have to end.
-	drainFor = 2 * time.Second
-	// patience outlasts a dead replica's lease.
-	patience, retryEvery = 2 * store.LeaseTime, 100 * time.Millisecond
+	// patience outlasts a dead replica's lease, even for a replica that has only just started.
+	patience   = 3 * store.LeaseTime
+	retryEvery = 100 * time.Millisecond
 )
 
 // ErrUnreachable means that a key's holder is alive, but did not answer or let go.
@@ -29,7 +26,11 @@ type lease struct {
 	// here ends when the key is about to move.
 	here context.Context
 	move context.CancelFunc
+	// unsaved is the error that last kept the key from moving.
+	unsaved error
 }
+
+func (l *lease) renew() { l.here, l.move = context.WithCancel(context.Background()) }
 
 // Hold keeps a key at this replica until Done is called. What runs for long must stop when Here ends.
 type Hold struct {
@@ -37,20 +38,62 @@ type Hold struct {
 	Done func()
 }
 
+// Claim holds a key if it is free or here already, and otherwise returns nil.
+func (r *Replica) Claim(ctx context.Context, key string) (*Hold, error) {
+	hold, _, err := r.hold(ctx, key)
+	return hold, err
+}
+
+// Take brings a key here from wherever it is. If its holder cannot save it, the error is an [UnsavedError].
+func (r *Replica) Take(ctx context.Context, key string) (*Hold, error) {
+	return r.find(ctx, key, func(holder store.Replica) (bool, error) {
+		err := r.askFor(ctx, key, holder)
+		if errors.As(err, new(UnsavedError)) {
+			return true, err
+		}
+		return false, nil // The database says whether the key has moved.
+	})
+}
+
+// find holds a key here, or else returns a nil Hold once deal has reported that it has dealt with the holder.
+func (r *Replica) find(ctx context.Context, key string, deal func(holder store.Replica) (bool, error)) (*Hold, error) {
+	for deadline := time.Now().Add(patience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryEvery) {
+		hold, holder, err := r.hold(ctx, key)
+		if errors.Is(err, store.ErrDeposed) {
+			continue // The next heartbeat puts that right.
+		}
+		if hold != nil || err != nil {
+			return hold, err
+		}
+		if dealt, err := deal(holder); dealt {
+			return nil, err
+		}
+	}
+	return nil, ErrUnreachable
+}
+
 // hold claims a key if it is free. It returns a nil Hold if another replica has it.
-func (r *Replica) hold(key string) (*Hold, store.Replica, error) {
-	defer r.enter(key)()
+// It does not use the database for a key that is here.
+func (r *Replica) hold(ctx context.Context, key string) (*Hold, store.Replica, error) {
+	defer r.gates.lock(key)()
 	l := r.leaseOf(key)
+	if l != nil && r.store.Lost(key) {
+		holder, err := r.store.Holder(key)
+		if err == nil && (holder.ID == "" || holder.ID == r.self.ID) {
+			err = store.ErrDeposed
+		}
+		return nil, holder, err
+	}
 	if l == nil {
-		holder, err := r.store.Claim(key)
-		if err != nil || holder.ID != r.self.Load().ID {
+		holder, err := r.acquire(ctx, key, r.store.Claim)
+		if err != nil || holder.ID != r.self.ID {
 			return nil, holder, err
 		}
 		if err := r.tenant.Arrive(key); err != nil {
-			return nil, holder, err
+			return nil, holder, errors.Join(err, r.store.Pass(key, ""))
 		}
 		l = &lease{}
-		l.here, l.move = context.WithCancel(context.Background())
+		l.renew()
 		r.mu.Lock()
 		r.leases[key] = l
 		r.mu.Unlock()
@@ -59,13 +102,21 @@ func (r *Replica) hold(key string) (*Hold, store.Replica, error) {
 	return &Hold{l.here, func() { l.users.Add(-1) }}, store.Replica{}, nil
 }
 
-func (r *Replica) enter(key string) (leave func()) {
-	r.term.RLock()
-	r.gates.LockKey(key)
-	return func() {
-		_ = r.gates.UnlockKey(key) // It has no errors.
-		r.term.RUnlock()
+// acquire returns a key's holder after claim. It takes the key from a silent holder where the package's rules allow.
+func (r *Replica) acquire(ctx context.Context, key string, claim func(string) (store.Replica, error)) (store.Replica, error) {
+	holder, err := claim(key)
+	if err != nil || !holder.Silent || !r.isSteady() {
+		return holder, err
 	}
+	// A visitor who leaves meanwhile must not make the holder seem dead.
+	ctx = context.WithoutCancel(ctx)
+	if answers, _ := r.probe(ctx, key, holder); answers && r.askFor(ctx, key, holder) != nil {
+		return holder, nil
+	}
+	if err := r.store.Depose(holder, key); err != nil {
+		return holder, err
+	}
+	return claim(key)
 }
 
 func (r *Replica) leaseOf(key string) *lease {
@@ -74,84 +125,9 @@ func (r *Replica) leaseOf(key string) *lease {
 	return r.leases[key]
 }
 
-// find holds a key here, or else returns a nil Hold once deal has reported that it has dealt with the holder.
-func (r *Replica) find(ctx context.Context, key string, deal func(holder store.Replica) bool) (*Hold, error) {
-	for deadline := time.Now().Add(patience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryEvery) {
-		hold, holder, err := r.hold(key)
-		if !errors.Is(err, store.ErrDeposed) && (hold != nil || err != nil || deal(holder)) {
-			return hold, err
-		}
-	}
-	return nil, ErrUnreachable
-}
-
-// Claim holds a key if it is free or here already, and otherwise returns nil.
-func (r *Replica) Claim(key string) (*Hold, error) {
-	hold, _, err := r.hold(key)
-	return hold, err
-}
-
-// Take brings a key here from wherever it is.
-func (r *Replica) Take(ctx context.Context, key string) (*Hold, error) {
-	return r.find(ctx, key, func(holder store.Replica) bool {
-		r.askFor(ctx, key, holder)
-		return false
-	})
-}
-
-// release saves a key and passes it on. With no heir, it does so only if nothing needs the key.
-func (r *Replica) release(key, heir string) error {
-	defer r.enter(key)()
-	if l := r.leaseOf(key); l != nil {
-		if heir == "" && (l.users.Load() > 0 || r.tenant.Has(key)) {
-			return nil
-		}
-		if l.move(); !l.drained(time.Now().Add(drainFor)) {
-			l.here, l.move = context.WithCancel(context.Background())
-			return ErrUnreachable
-		}
-		r.drop(key)
-	}
-	return r.store.Pass(key, heir)
-}
-
-func (l *lease) drained(deadline time.Time) bool {
-	for l.users.Load() > 0 && time.Now().Before(deadline) {
-		time.Sleep(5 * time.Millisecond)
-	}
-	return l.users.Load() == 0
-}
-
-func (r *Replica) drop(key string) {
-	r.tenant.Leave(key)
+// Keys returns those that this replica holds.
+func (r *Replica) Keys() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.leases, key)
-}
-
-func (r *Replica) held() map[string]*lease {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return maps.Clone(r.leases)
-}
-
-func (r *Replica) releaseUnused() {
-	for key := range r.held() {
-		if err := r.release(key, ""); err != nil {
-			slog.Error("a lease could not be given up", "error", err)
-			return
-		}
-	}
-}
-
-// dropAll is called with the term locked.
-func (r *Replica) dropAll() {
-	held, deadline := r.held(), time.Now().Add(drainFor)
-	for _, l := range held {
-		l.move()
-	}
-	for key, l := range held {
-		l.drained(deadline)
-		r.drop(key)
-	}
+	return slices.Collect(maps.Keys(r.leases))
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/subtle"
 	"errors"
-	"io"
-	"log"
-	"net"
 	"net/http"
-	"net/http/httputil"
+	"slices"
 	"strconv"
+	"time"
 
 	"oplab/web/internal/store"
 )
@@ -17,75 +15,26 @@ import (
 // The headers between replicas. They count only on the peers' port, and with its secret.
 const (
 	secretHeader = "Oplab-Secret"
-	// These ask for a key, and say for which replica.
-	keyHeader, heirHeader = "Oplab-Key", "Oplab-Heir"
+	// These put a question about a key, and say which replica asks.
+	askHeader, keyHeader, heirHeader = "Oplab-Ask", "Oplab-Key", "Oplab-Heir"
+	// This answers with the text of an UnsavedError.
+	unsavedHeader = "Oplab-Unsaved"
 	// These go with a visitor's request.
 	clientHeader, schemeHeader, hopsHeader = "Oplab-Client", "Oplab-Scheme", "Oplab-Hops"
 )
 
-// maxHops ends a chase after a key that keeps moving.
-const maxHops = 4
+// The values of askHeader.
+const askHolds, askHandOver = "holds", "hand-over"
 
-type hopsKey struct{}
+// probePatience is how long a replica that is alive may take to answer a question that needs no I/O.
+const probePatience = 2 * time.Second
 
-// Forwarded reports whether a request has come through another replica, which has dealt with any proxy.
-func Forwarded(r *http.Request) bool { return hopsOf(r) > 0 }
-
-func hopsOf(r *http.Request) int {
-	hops, _ := r.Context().Value(hopsKey{}).(int)
-	return hops
-}
-
-// Route holds a key here, or else has its holder answer the request and returns nil. The request's body must be unread.
-func (r *Replica) Route(w http.ResponseWriter, request *http.Request, key string) (*Hold, error) {
-	if hopsOf(request) > maxHops {
-		return nil, ErrUnreachable
-	}
-	return r.find(request.Context(), key, func(holder store.Replica) bool { return r.forward(w, request, holder) })
-}
-
-// forward reports false if the request has not been sent, so that it can be sent again.
-func (r *Replica) forward(w http.ResponseWriter, request *http.Request, to store.Replica) (sent bool) {
-	ctx, done := r.call(request.Context(), to)
-	defer done()
-	copied := request.WithContext(ctx)
-	copied.Body, sent = io.NopCloser(request.Body), true
-	(&httputil.ReverseProxy{
-		Transport: r.transport, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0), // A visitor who leaves is no error.
-		Rewrite: func(p *httputil.ProxyRequest) {
-			p.Out.URL.Scheme, p.Out.URL.Host = "http", to.Addr
-			p.Out.Header.Del(keyHeader)
-			p.Out.Header.Set(secretHeader, to.Secret)
-			p.Out.Header.Set(clientHeader, request.RemoteAddr)
-			p.Out.Header.Set(schemeHeader, request.URL.Scheme)
-			p.Out.Header.Set(hopsHeader, strconv.Itoa(hopsOf(request)+1))
-		},
-		ModifyResponse: func(response *http.Response) error {
-			if response.Header.Get(secretHeader) != "" {
-				return errStranger
-			}
-			clear(w.Header()) // The holder has set its own.
-			return nil
-		},
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			failure, isNetwork := errors.AsType[*net.OpError](err)
-			if sent = (!isNetwork || failure.Op != "dial") && (!errors.Is(err, errStranger) || request.ContentLength != 0); sent {
-				http.Error(w, ErrUnreachable.Error(), http.StatusServiceUnavailable)
-			}
-		},
-	}).ServeHTTP(w, copied)
-	return sent
-}
-
-// errStranger means that a new process has the address of one that died.
-var errStranger = errors.New("another replica answered")
-
-// call returns a context that also ends if the peer falls silent.
+// call returns the context for a request to a peer. It also ends if the peer is found to be dead.
 func (r *Replica) call(ctx context.Context, peer store.Replica) (_ context.Context, done func()) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, secretKey{}, peer.Secret))
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.calls[&cancel] = peer.ID
+	r.calls[&cancel] = peer
 	return ctx, func() {
 		cancel()
 		r.mu.Lock()
@@ -94,39 +43,91 @@ func (r *Replica) call(ctx context.Context, peer store.Replica) (_ context.Conte
 	}
 }
 
-func (r *Replica) endCalls(to func(peer string) bool) {
+// called returns the peers that have a request from this replica.
+func (r *Replica) called() (peers []store.Replica) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, peer := range r.calls {
+		if !slices.Contains(peers, peer) {
+			peers = append(peers, peer)
+		}
+	}
+	return peers
+}
+
+func (r *Replica) endCalls(to store.Replica) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for cancel, peer := range r.calls {
-		if to(peer) {
+		if peer.ID == to.ID {
 			(*cancel)()
 		}
 	}
 }
 
-// askFor has no result: the database says whether the key has moved.
-func (r *Replica) askFor(ctx context.Context, key string, holder store.Replica) {
-	ctx, done := r.call(ctx, holder)
+// ask returns the status and the headers of a peer's answer. The status is zero if that peer has not answered.
+func (r *Replica) ask(ctx context.Context, peer store.Replica, question, key string) (int, http.Header) {
+	ctx, done := r.call(ctx, peer)
 	defer done()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+holder.Addr, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "https://"+peer.Addr, nil)
 	if err != nil {
-		return
+		return 0, nil
 	}
-	request.Header = http.Header{secretHeader: {holder.Secret}, keyHeader: {key}, heirHeader: {r.self.Load().ID}}
-	if response, err := r.transport.RoundTrip(request); err == nil {
-		_ = response.Body.Close()
+	request.Header = http.Header{
+		secretHeader: {peer.Secret}, askHeader: {question}, keyHeader: {key}, heirHeader: {r.self.ID},
 	}
+	response, err := r.transport.RoundTrip(request)
+	if err != nil {
+		return 0, nil
+	}
+	_ = response.Body.Close()
+	if response.Header.Get(secretHeader) != "" {
+		return 0, nil
+	}
+	return response.StatusCode, response.Header
+}
+
+// probe reports whether a peer answers, and whether it holds a key.
+func (r *Replica) probe(ctx context.Context, key string, peer store.Replica) (answers, holds bool) {
+	ctx, cancel := context.WithTimeout(ctx, probePatience)
+	defer cancel()
+	status, _ := r.ask(ctx, peer, askHolds, key)
+	return status != 0, status == http.StatusOK
+}
+
+// askFor returns nil once a key's holder has saved and dropped it.
+func (r *Replica) askFor(ctx context.Context, key string, holder store.Replica) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	status, header := r.ask(ctx, holder, askHandOver, key)
+	switch {
+	case status == http.StatusOK:
+		return nil
+	case header.Get(unsavedHeader) != "":
+		return UnsavedError(header.Get(unsavedHeader))
+	}
+	return ErrUnreachable
 }
 
 func (r *Replica) servePeer(w http.ResponseWriter, request *http.Request) {
 	header := request.Header
-	switch {
-	case subtle.ConstantTimeCompare([]byte(header.Get(secretHeader)), []byte(r.self.Load().Secret)) != 1:
+	if subtle.ConstantTimeCompare([]byte(header.Get(secretHeader)), []byte(r.self.Secret)) != 1 {
 		w.Header().Set(secretHeader, "wrong")
 		http.Error(w, "This port is for Operator Lab's other replicas.", http.StatusForbidden)
-	case header.Get(keyHeader) != "":
-		if err := r.release(header.Get(keyHeader), header.Get(heirHeader)); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	switch key := header.Get(keyHeader); header.Get(askHeader) {
+	case askHolds:
+		if r.leaseOf(key) == nil || r.store.Lost(key) {
+			w.WriteHeader(http.StatusNotFound)
+		}
+	case askHandOver:
+		err := r.handOver(key, header.Get(heirHeader))
+		if unsaved, ok := errors.AsType[UnsavedError](err); ok {
+			w.Header().Set(unsavedHeader, string(unsaved))
+		}
+		if err != nil {
+			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	default:
 		hops, _ := strconv.Atoi(header.Get(hopsHeader)) // A peer wrote it.

@@ -3,10 +3,8 @@ package store
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"maps"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -41,12 +39,9 @@ func TestJoiningMergesAndErasingRemoves(t *testing.T) {
 		must(t, s.Note(guest, question, Attempt{false, time.UnixMilli(4)}))
 		must(t, s.Note(guest, question, Attempt{true, time.UnixMilli(5)}))
 		must(t, errors.Join(s.SetAside(guest, "theirs"), s.SetAside(guest, "theirs")))
-		old, _ := s.NewLink(ada)
-		code, _ := s.NewLink(ada)
-		if stale, _ := s.Linked(old); stale != "" {
-			t.Error("a replaced link works")
-		}
-		linked, _ := s.Linked(code)
+		must(t, s.MakeLink(ada, "first", time.Time{}))
+		link, _ := s.Link(ada, "first")
+		linked, _ := s.Linked(link.Code)
 		token, err := s.Join(linked, guest)
 		must(t, err)
 		_, err = s.Join(linked, "")
@@ -62,10 +57,15 @@ func TestJoiningMergesAndErasingRemoves(t *testing.T) {
 		if places, err := s.Places(who); err != nil || len(places) > 0 {
 			t.Errorf("got %v and %v", places, err)
 		}
+		for _, browser := range []string{"first", "second", token} {
+			if _, err := s.Identify(browser); !errors.Is(err, ErrErased) {
+				t.Errorf("after erasing, a browser gets %v", err)
+			}
+		}
 	})
 }
 
-func TestClassesAndSharesComeBack(t *testing.T) {
+func TestClassesComeBack(t *testing.T) {
 	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
 		must(t, s.SaveClass("c", SavedClass{"state", map[string]string{"ada": "1", "ben": "2"}}))
 		must(t, s.SaveClass("c", SavedClass{"", map[string]string{"ada": "é", "ben": ""}}))
@@ -73,36 +73,30 @@ func TestClassesAndSharesComeBack(t *testing.T) {
 		if states, _ := s.Memberships("ada"); err != nil || classes["c"].State != "state" || !maps.Equal(classes["c"].Members, map[string]string{"ada": "é"}) || len(states) != 1 {
 			t.Errorf("got %v, %v and %v", classes, states, err)
 		}
+		must(t, s.SaveClass("c", SavedClass{"", map[string]string{"cy/2": "second record"}}))
+		before, _ := s.HasClassRecords("cy")
+		must(t, s.Erase("cy"))
+		if after, err := s.HasClassRecords("cy"); !before || after || err != nil {
+			t.Errorf("a second record was found before erasing: %t, and after: %t (error: %v)", before, after, err)
+		}
 		must(t, s.DeleteClass("c"))
 		if classes, _ := s.Classes(); len(classes) > 0 {
 			t.Errorf("%v is left", classes)
-		}
-
-		first, err := s.Share("ada", []byte("first"))
-		must(t, err)
-		time.Sleep(2 * time.Millisecond)
-		var last string
-		for range maxShares {
-			last, err = s.Share("ada", []byte("last"))
-			must(t, err)
-		}
-		oldest, _ := s.Shared(first)
-		if newest, _ := s.Shared(last); oldest != nil || string(newest) != "last" {
-			t.Errorf("got %q and %q", oldest, newest)
 		}
 	})
 }
 
 func TestOnlyThoseWhoHaveStayedAwayExpire(t *testing.T) {
 	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
-		kept := map[string]bool{"away": false, "recent": true, "reviewing": true, "linked": true, "member": true}
+		kept := map[string]bool{"away": false, "recent": true, "reviewing": true, "linked": true, "member": true, "reading": true}
 		for learner := range kept {
 			must(t, s.Save(learner, "old", at("a", 1), []byte("state")))
 		}
 		must(t, s.Save("recent", "new", at("a", time.Now().UnixMilli()), []byte("state")))
 		must(t, s.Note("reviewing", QuestionID{"old", "q"}, Attempt{true, time.Now()}))
-		_, err := s.NewLink("linked")
-		must(t, errors.Join(err, s.SaveClass("c", SavedClass{"state", map[string]string{"member": "1"}})))
+		must(t, s.MakeLink("linked", "token", time.Time{}))
+		must(t, s.SaveClass("c", SavedClass{"state", map[string]string{"member": "1"}}))
+		s.NoteAddress("reading", "192.0.2.1")
 		if erased, err := s.Expire(time.Now().Add(-time.Hour)); erased != 1 || err != nil {
 			t.Errorf("it erased %d: %v", erased, err)
 		}
@@ -112,84 +106,6 @@ func TestOnlyThoseWhoHaveStayedAwayExpire(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestVisitorsCannotFillTheDisk(t *testing.T) {
-	const limit = 4 << 20
-	onBoth(t, limit, func(t *testing.T, s *Store) {
-		now := time.Now().UnixMilli()
-		must(t, s.Save("honest", "l", at("a", now-60_000), noise(1000)))
-		for range 30 {
-			must(t, s.Save("busy", "l", at("a", time.Now().UnixMilli()), noise(200<<10))) // Each takes the place of the last.
-		}
-		var err error
-		saved := 0
-		for ; err == nil && saved < 100; saved++ {
-			err = s.Save(fmt.Sprint("hoarder ", saved), "l", at("a", now-60_000+int64(saved)), noise(200<<10))
-		}
-		if size, _ := s.measure(); err == nil || Cause(err) != "the disk is full" || size > limit || size < limit*3/4 {
-			t.Fatalf("after %d saves it has %d bytes: %v", saved, size, err)
-		}
-
-		removed, err := s.Trim()
-		if must(t, err); removed == 0 || s.Size() > limit*trimAbove/100 {
-			t.Errorf("it removed %d, which leaves %d bytes", removed, s.Size())
-		}
-		must(t, s.Save("newcomer", "l", at("a", now), noise(200<<10)))
-		places, _ := s.Places("hoarder 0")
-		if _, err := s.State("hoarder 0", "l"); !errors.Is(err, ErrTrimmed) || !places["l"].Finished["a"] {
-			t.Errorf("the first hoarder has %v and %v", places, err)
-		}
-		for _, learner := range []string{"honest", "busy"} {
-			if _, err := s.State(learner, "l"); err != nil {
-				t.Errorf("%s: %v", learner, err)
-			}
-		}
-	})
-}
-
-func TestOneReplicaHoldsAKeyAndADeposedOneCannotWrite(t *testing.T) {
-	database := pgtest.New(t)
-	replicas, holders := make([]*Store, 4), make([]Replica, 4)
-	var starting sync.WaitGroup
-	for i := range replicas {
-		starting.Go(func() {
-			var err error
-			if replicas[i], err = Open(database, 1<<30); err == nil {
-				err = replicas[i].Register(Replica{ID: fmt.Sprint(i)})
-			}
-			if err == nil {
-				holders[i], err = replicas[i].Claim("ada")
-			}
-			if err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	if starting.Wait(); t.Failed() {
-		return
-	}
-	for i, s := range replicas {
-		defer func() { must(t, s.Close()) }()
-		if holders[i] != holders[0] {
-			t.Fatalf("they disagree: %v", holders)
-		}
-	}
-	at0 := int(holders[0].ID[0] - '0')
-	first, second := replicas[at0], replicas[(at0+1)%len(replicas)]
-	must(t, first.Save("ada", "l", at("a", 1), []byte("first")))
-
-	pgtest.Exec(t, database, `UPDATE replicas SET seen = now() - interval '1 minute'`)
-	if holder, err := second.Claim("ada"); err != nil || holder == holders[0] {
-		t.Fatalf("got %v and %v", holder, err)
-	}
-	_, beat := first.Beat()
-	if err := first.Save("ada", "l", at("b", 2), []byte("late")); !errors.Is(err, ErrDeposed) || !errors.Is(beat, ErrDeposed) {
-		t.Errorf("its save gave %v, and its beat %v", err, beat)
-	}
-	if state, _ := second.State("ada", "l"); string(state) != "first" {
-		t.Errorf("got %q", state)
-	}
 }
 
 func TestAPasswordIsInNoError(t *testing.T) {

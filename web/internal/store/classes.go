@@ -34,7 +34,12 @@ func (s *Store) SaveClass(id string, changes SavedClass) error {
 			statements = append(statements, do(`INSERT INTO members VALUES ($1, $2, $3) ON CONFLICT (class, learner) DO UPDATE SET state = $3`, id, learner, state))
 		}
 	}
-	return s.write(statements...)
+	return s.update(func(t *transaction) error {
+		if s.Lost(ClassesKey) {
+			return ErrDeposed
+		}
+		return t.write(statements...)
+	})
 }
 
 // DeleteClass removes a class with its nicknames, votes and scores. Its learners keep their own progress.
@@ -47,4 +52,13 @@ func (s *Store) Memberships(learner string) (states []string, err error) {
 	var state string
 	err = s.read(do(`SELECT state FROM members WHERE learner = $1`, learner), func() { states = append(states, state) }, &state)
 	return states, err
+}
+
+// recordsOf finds all of a learner's rows. After a merge, a second record in one class has the key LEARNER/MEMBER.
+const recordsOf = ` FROM members WHERE learner = $1 OR learner LIKE $1 || '/%'`
+
+// HasClassRecords reports whether any class has a record of a learner.
+func (s *Store) HasClassRecords(learner string) (found bool, err error) {
+	err = s.read(do(`SELECT EXISTS (SELECT 1`+recordsOf+`)`, learner), nil, &found)
+	return found, err
 }

@@ -1,83 +1,83 @@
 package store
 
-import (
-	"context"
-	"database/sql"
-	"errors"
-	"slices"
-	"time"
+// These are the keys whose leases guard writes. A replica may hold any other key too.
+const (
+	ClassesKey = "classes"
+	// LearnerKey is followed by a learner's id.
+	LearnerKey = "learner/"
 )
 
-// LeaseTime is how long a replica may be silent before another may take what it holds. It goes by the database's clock.
-const LeaseTime = 5 * time.Second
-
-// ErrDeposed means that this replica was silent for too long, and has lost its leases.
-var ErrDeposed = errors.New("another replica has taken over")
-
-// Replica is one of the servers that share a database. Whoever has its Secret may call it at Addr.
-type Replica struct{ ID, Addr, Secret string }
-
-// Register makes this store a replica's. From then on, its writes fail once that replica has been deposed.
-func (s *Store) Register(r Replica) error {
-	err := s.read(do(`WITH gone AS (DELETE FROM replicas WHERE seen < now() - interval '1 hour')
-		INSERT INTO replicas VALUES ($1, $2, $3, now())`, r.ID, r.Addr, r.Secret), nil)
-	if err == nil {
-		s.replica.Store(&r.ID)
-	}
-	return err
+// Holder returns the replica that holds a key. Its ID is empty if there is none.
+func (s *Store) Holder(key string) (holder Replica, err error) {
+	query := do(`SELECT id, addr, secret, seen <= now() - $2::interval
+		FROM leases JOIN replicas ON id = replica WHERE key = $1`, key, LeaseTime)
+	err = s.read(query, nil, &holder.ID, &holder.Addr, &holder.Secret, &holder.Silent)
+	return holder, err
 }
 
-// fence keeps this replica from being deposed until a transaction has ended, or fails if it has been.
-func (s *Store) fence(ctx context.Context, tx *sql.Tx) error {
-	id := s.replica.Load()
-	if id == nil {
-		return nil
-	}
-	err := tx.QueryRowContext(ctx, `SELECT 1 FROM replicas WHERE id = $1 FOR KEY SHARE`, *id).Scan(new(int))
-	if errors.Is(err, sql.ErrNoRows) {
-		return ErrDeposed
-	}
-	return err
-}
-
-// Beat renews all of this replica's leases, and returns the ids of the replicas that are alive.
-func (s *Store) Beat() (alive []string, err error) {
-	self, id := *s.replica.Load(), ""
-	err = s.read(do(`WITH renewed AS (UPDATE replicas SET seen = now() WHERE id = $1 RETURNING id)
-		SELECT id FROM renewed UNION SELECT id FROM replicas WHERE id <> $1 AND seen > now() - $2::interval`, self, LeaseTime),
-		func() { alive = append(alive, id) }, &id)
-	if err == nil && !slices.Contains(alive, self) {
-		err = ErrDeposed
-	}
-	return alive, err
-}
-
-// Claim returns who holds a key. It becomes this replica's if nobody does, or if its holder has fallen silent and is hereby deposed.
-func (s *Store) Claim(key string) (holder Replica, err error) {
-	self := *s.replica.Load()
-	for err == nil {
-		err = s.read(do(`SELECT id, addr, secret FROM leases JOIN replicas ON id = replica
-			WHERE key = $1 AND (id = $2 OR seen > now() - $3::interval)`, key, self, LeaseTime), nil, &holder.ID, &holder.Addr, &holder.Secret)
-		if err != nil || holder.ID != "" {
-			break
-		}
-		err = s.write(
-			do(`DELETE FROM replicas WHERE id = (SELECT replica FROM leases WHERE key = $1) AND id <> $2 AND seen <= now() - $3::interval`, key, self, LeaseTime),
-			do(`INSERT INTO leases VALUES ($1, $2) ON CONFLICT DO NOTHING`, key, self))
+// Claim returns who holds a key, which becomes this replica's if nobody does.
+// The caller must have nothing of the key in memory.
+func (s *Store) Claim(key string) (Replica, error) {
+	holder, err := s.claim(key, intact)
+	if err != nil {
+		s.claims.remove(key)
 	}
 	return holder, err
 }
 
-// Pass gives a key that this replica holds to another, or with no heir, to nobody.
-func (s *Store) Pass(key, heir string) error {
+// Reclaim is Claim for a key that is [Store.Lost]. Once the key is this replica's, what is in memory can be saved,
+// and those saves destroy nothing that another replica has written.
+func (s *Store) Reclaim(key string) (Replica, error) {
+	holder, err := s.claim(key, regained)
+	if err != nil {
+		s.claims.set(key, lost)
+	}
+	return holder, err
+}
+
+func (s *Store) claim(key string, status claimStatus) (Replica, error) {
 	self := *s.replica.Load()
+	for {
+		holder, err := s.Holder(key)
+		if err != nil || holder.ID != "" && holder.ID != self.ID {
+			return holder, err
+		}
+		// A key that seems to be ours is written too. That waits for any transaction that is passing it on.
+		err = s.update(func(t *transaction) error {
+			err := t.read(do(`INSERT INTO leases VALUES ($1, $2)
+				ON CONFLICT (key) DO UPDATE SET replica = leases.replica RETURNING replica`, key, self.ID), nil, &holder.ID)
+			if err == nil && holder.ID == self.ID {
+				s.claims.set(key, status)
+			}
+			return err
+		})
+		if err != nil || holder.ID == self.ID {
+			return self, err
+		}
+	}
+}
+
+// Lost reports whether another replica has taken a key since this one claimed it.
+func (s *Store) Lost(key string) bool { return s.claims.statusOf(key) != intact }
+
+// Depose moves a key from a silent holder to this replica, which must then claim it.
+// It does nothing if the holder has sent a heartbeat meanwhile.
+func (s *Store) Depose(holder Replica, key string) error {
+	const silent = `(SELECT id FROM replicas WHERE id = $1 AND seen <= now() - $2::interval FOR NO KEY UPDATE)`
+	return s.write(
+		do(`DELETE FROM writers WHERE replica = `+silent, holder.ID, LeaseTime),
+		do(`UPDATE leases SET replica = $4 WHERE key = $3 AND replica = `+silent,
+			holder.ID, LeaseTime, key, s.replica.Load().ID),
+	)
+}
+
+// Pass gives a key of which nothing is in memory to another replica or, with no heir, to nobody.
+// It changes nothing in the database unless this replica holds the key.
+func (s *Store) Pass(key, heir string) error {
+	s.claims.remove(key)
+	self := s.replica.Load().ID
 	if heir == "" {
 		return s.write(do(`DELETE FROM leases WHERE key = $1 AND replica = $2`, key, self))
 	}
 	return s.write(do(`UPDATE leases SET replica = $3 WHERE key = $1 AND replica = $2`, key, self, heir))
-}
-
-// Resign frees all that this replica holds.
-func (s *Store) Resign() error {
-	return s.read(do(`DELETE FROM replicas WHERE id = $1`, *s.replica.Load()), nil)
 }

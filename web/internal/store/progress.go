@@ -1,38 +1,59 @@
 package store
 
 import (
-	"bytes"
-	"fmt"
-	"io"
+	"errors"
 	"maps"
-	"sync"
 	"time"
-
-	"github.com/klauspost/compress/gzip"
-
-	"oplab/internal/play"
 )
 
 // Place is how far a learner is in one lesson. Steps go by their ids, and some may have left the lesson.
 type Place struct {
 	Step             string
 	Finished, Missed map[string]bool
-	// Visited is when the learner last changed something in the lesson.
+	// Visited is when the learner last opened the lesson or did something in it.
 	Visited time.Time
+	// Changed is when the learner last changed something in the lesson. A save with the zero time leaves it as it was.
+	Changed time.Time
 	// Worked is false while the learner has only looked at the lesson. Once it has been saved as true, it stays true.
 	Worked bool
 }
 
+// changedAt returns a place with a time of the table changes.
+func (p Place) changedAt(changed int64) Place {
+	p.Changed, p.Worked = time.Time{}, changed > 0
+	if p.Worked {
+		p.Changed = time.UnixMilli(changed)
+	}
+	return p
+}
+
+// lastChange returns the time for the table changes, given the one that it has.
+func (p Place) lastChange(stored int64) int64 {
+	switch {
+	case !p.Changed.IsZero():
+		return max(stored, p.Changed.UnixMilli())
+	case p.Worked && stored == 0:
+		return max(p.Visited.UnixMilli(), 1)
+	}
+	return stored
+}
+
 // Places returns a learner's place in each lesson that they have begun.
+// While PostgreSQL fails, the replica that holds the learner answers from memory.
 func (s *Store) Places(learner string) (map[string]Place, error) {
 	places := map[string]Place{}
 	var lesson, at, step string
-	var saved int64
+	var saved, changed int64
 	var finished, missed bool
-	err := s.read(do(`SELECT lesson, lessons.step, saved, coalesce(steps.step, ''), coalesce(finished, false), coalesce(missed, false)
-		FROM lessons LEFT JOIN steps USING (learner, lesson) WHERE learner = $1`, learner), func() {
+	query := do(`SELECT lesson, lessons.step, saved, coalesce(changed, saved),
+			coalesce(steps.step, ''), coalesce(finished, false), coalesce(missed, false)
+		FROM lessons LEFT JOIN changes USING (learner, lesson) LEFT JOIN steps USING (learner, lesson)
+		WHERE learner = $1`, learner)
+	err := s.read(query, func() {
 		if _, seen := places[lesson]; !seen {
-			places[lesson] = Place{at, map[string]bool{}, map[string]bool{}, time.UnixMilli(saved), true}
+			places[lesson] = Place{
+				Step: at, Finished: map[string]bool{}, Missed: map[string]bool{}, Visited: time.UnixMilli(saved),
+			}.changedAt(changed)
 		}
 		if finished {
 			places[lesson].Finished[step] = true
@@ -40,100 +61,87 @@ func (s *Store) Places(learner string) (map[string]Place, error) {
 		if missed {
 			places[lesson].Missed[step] = true
 		}
-	}, &lesson, &at, &saved, &step, &finished, &missed)
+	}, &lesson, &at, &saved, &changed, &step, &finished, &missed)
+	if err == nil {
+		s.claims.rememberPlaces(learner, places)
+	} else if remembered := s.claims.places(learner); remembered != nil {
+		return remembered, nil
+	}
 	return places, err
 }
 
-// A step that has once been finished, or missed, stays so.
-const keepingMarks = ` ON CONFLICT (learner, lesson, step) DO UPDATE SET finished = steps.finished OR excluded.finished, missed = steps.missed OR excluded.missed`
-
-// compressors are kept, since each takes a megabyte to make.
-var compressors = sync.Pool{New: func() any {
-	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // The level is valid.
-	return w
-}}
-
-func pack(state []byte) []byte {
-	var packed bytes.Buffer
-	w := compressors.Get().(*gzip.Writer)
-	w.Reset(&packed)
-	_, _ = w.Write(state) // A buffer takes anything.
-	_ = w.Close()
-	compressors.Put(w)
-	return packed.Bytes()
-}
-
-// Save stores a learner's place in a lesson, and the state of their run.
+// Save stores a learner's place in a lesson, and the state of their run. If the state does not fit the budget,
+// it still stores the place, keeps the state that was saved before, and returns a [BudgetError].
 func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
-	packed, err := s.admit(state)
+	packed := pack(state)
+	var refused error
+	recovered := false
+	err := s.spend(learner, func(t *transaction, admit admission) error {
+		switch s.claims.statusOf(LearnerKey + learner) {
+		case lost:
+			return ErrDeposed
+		case regained:
+			recovered = true
+			return s.saveRecovered(t, learner, lesson, place, packed)
+		}
+		old, err := t.version(learner, lesson)
+		if err != nil {
+			return err
+		}
+		refused = admit(int64(len(packed)), old.size)
+		if refused != nil && !errors.As(refused, new(BudgetError)) {
+			return refused
+		}
+		if refused != nil {
+			place = place.changedAt(old.changed)
+			return t.write(append(marking(learner, lesson, place),
+				placing(learner, lesson, place), changing(learner, lesson, old.changed))...)
+		}
+		place = place.changedAt(place.lastChange(old.changed))
+		return t.write(saving(learner, lesson, place, packed)...)
+	})
 	if err != nil {
 		return err
 	}
-	statements := []statement{do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (learner, lesson) DO UPDATE SET step = $3, saved = $4, state = $5`, learner, lesson, place.Step, place.Visited.UnixMilli(), packed)}
+	if !recovered {
+		s.claims.rememberSave(learner, lesson, place)
+	}
+	return refused
+}
+
+func saving(learner, lesson string, place Place, packed []byte) []statement {
+	return append(marking(learner, lesson, place),
+		do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (learner, lesson) DO UPDATE SET step = excluded.step, saved = excluded.saved, state = excluded.state`,
+			learner, lesson, place.Step, place.Visited.UnixMilli(), packed),
+		changing(learner, lesson, place.lastChange(0)),
+	)
+}
+
+func changing(learner, lesson string, changed int64) statement {
+	return do(`INSERT INTO changes VALUES ($1, $2, $3)
+		ON CONFLICT (learner, lesson) DO UPDATE SET changed = excluded.changed WHERE changes.changed <> excluded.changed`,
+		learner, lesson, changed)
+}
+
+// placing stores a place without a state. It writes a row only if the step has changed, since that copies the old state.
+func placing(learner, lesson string, place Place) statement {
+	return do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
+		ON CONFLICT (learner, lesson) DO UPDATE SET step = excluded.step WHERE lessons.step <> excluded.step`,
+		learner, lesson, place.Step, place.Visited.UnixMilli(), []byte{})
+}
+
+// A step that has once been finished, or missed, stays so.
+const keepingMarks = ` ON CONFLICT (learner, lesson, step)
+	DO UPDATE SET finished = steps.finished OR excluded.finished, missed = steps.missed OR excluded.missed`
+
+func marking(learner, lesson string, place Place) (statements []statement) {
 	marked := map[string]bool{}
 	maps.Copy(marked, place.Finished)
 	maps.Copy(marked, place.Missed)
 	for step := range marked {
-		statements = append(statements, do(`INSERT INTO steps VALUES ($1, $2, $3, $4, $5)`+keepingMarks, learner, lesson, step, place.Finished[step], place.Missed[step]))
+		statements = append(statements, do(`INSERT INTO steps VALUES ($1, $2, $3, $4, $5)`+keepingMarks,
+			learner, lesson, step, place.Finished[step], place.Missed[step]))
 	}
-	return s.write(statements...)
-}
-
-// State returns what was last saved of a run, or nil. If that is damaged, the error is [play.ErrUnreadable],
-// and if it has been removed, [ErrTrimmed].
-func (s *Store) State(learner, lesson string) ([]byte, error) {
-	return s.unpack(do(`SELECT state FROM lessons WHERE learner = $1 AND lesson = $2`, learner, lesson))
-}
-
-// unpack returns the state that a query finds, or nil.
-func (s *Store) unpack(query statement) ([]byte, error) {
-	var packed []byte
-	found := false
-	if err := s.read(query, func() { found = true }, &packed); err != nil || !found {
-		return nil, err
-	}
-	if len(packed) == 0 {
-		return nil, ErrTrimmed
-	}
-	var state []byte
-	r, err := gzip.NewReader(bytes.NewReader(packed))
-	if err == nil {
-		state, err = io.ReadAll(r)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", play.ErrUnreadable, err)
-	}
-	return state, nil
-}
-
-// SetAside copies a run's state to where the next save will not overwrite it.
-func (s *Store) SetAside(learner, lesson string) error {
-	return s.write(do(`INSERT INTO unreadable SELECT learner, lesson, saved, state FROM lessons WHERE learner = $1 AND lesson = $2
-		EXCEPT SELECT * FROM unreadable`, learner, lesson))
-}
-
-// QuestionID names a question of the review.
-type QuestionID struct{ Lesson, Question string }
-
-// Attempt is a learner's latest at a question.
-type Attempt struct {
-	Knew bool
-	At   time.Time
-}
-
-// Attempts returns a learner's latest attempt at each question that they have had.
-func (s *Store) Attempts(learner string) (map[QuestionID]Attempt, error) {
-	attempts := map[QuestionID]Attempt{}
-	var id QuestionID
-	var knew bool
-	var at int64
-	return attempts, s.read(do(`SELECT lesson, question, knew, answered FROM reviews WHERE learner = $1`, learner),
-		func() { attempts[id] = Attempt{knew, time.UnixMilli(at)} }, &id.Lesson, &id.Question, &knew, &at)
-}
-
-// Note replaces a learner's attempt at a question.
-func (s *Store) Note(learner string, id QuestionID, attempt Attempt) error {
-	return s.write(do(`INSERT INTO reviews VALUES ($1, $2, $3, $4, $5) ON CONFLICT (learner, lesson, question) DO UPDATE SET knew = $4, answered = $5`,
-		learner, id.Lesson, id.Question, attempt.Knew, attempt.At.UnixMilli()))
+	return statements
 }

@@ -10,21 +10,44 @@ import (
 // patience is how long a query or a transaction may take.
 const patience = 30 * time.Second
 
-// database keeps its statements, since SQLite takes as long to parse a small one as to run it.
+// database is a pool of connections.
 type database struct {
 	*sql.DB
-	statements sync.Map
+	size int
+	// statements holds a *sql.Stmt for each query that has run, since SQLite takes as long to parse a small one as to
+	// run it. It is nil for PostgreSQL, where a pooler may give each transaction another connection.
+	statements *sync.Map
 }
 
-func (db *database) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
-	if known, found := db.statements.Load(query); found {
-		return known.(*sql.Stmt), nil
+func newDatabase(db *sql.DB, size int, statements *sync.Map) *database {
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	return &database{DB: db, size: size, statements: statements}
+}
+
+func (db *database) closeIdleConnections() {
+	db.SetMaxIdleConns(0)
+	db.SetMaxIdleConns(db.size)
+}
+
+// prepared returns nil if a query has not been prepared.
+func (db *database) prepared(query string) *sql.Stmt {
+	if db.statements != nil {
+		if known, found := db.statements.Load(query); found {
+			return known.(*sql.Stmt)
+		}
 	}
-	stmt, err := db.PrepareContext(ctx, query) //nolint:sqlclosecheck // It lasts as long as the database.
-	if err == nil {
+	return nil
+}
+
+// prepare needs a free connection. If it fails, the query is only slower the next time.
+func (db *database) prepare(ctx context.Context, query string) {
+	if db.statements == nil || db.prepared(query) != nil {
+		return
+	}
+	if stmt, err := db.PrepareContext(ctx, query); err == nil {
 		db.statements.Store(query, stmt)
 	}
-	return stmt, err
 }
 
 type statement struct {
@@ -34,49 +57,31 @@ type statement struct {
 
 func do(query string, args ...any) statement { return statement{query, args} }
 
-// write carries out all of the statements, or none. It is not tied to a request, so a page that closes cannot cut it short.
-func (s *Store) write(statements ...statement) (err error) {
-	defer func() {
-		if err != nil {
-			s.failedWrites.Add(1)
-		}
-	}()
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	prepared := make([]*sql.Stmt, len(statements))
-	for i, each := range statements { // The transaction may take the only connection.
-		if prepared[i], err = s.db.prepared(ctx, each.query); err != nil {
-			return err
-		}
-	}
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }() // After a commit, this does nothing.
-	if err := s.fence(ctx, tx); err != nil {
-		return err
-	}
-	for i, each := range statements {
-		if _, err := tx.StmtContext(ctx, prepared[i]).ExecContext(ctx, each.args...); err != nil {
-			return err
-		}
-	}
-	return tx.Commit()
-}
-
 // read scans each row of a query's result into columns, and then calls found, if that is not nil.
 func (s *Store) read(query statement, found func(), columns ...any) error {
+	if s.Unreachable() {
+		return errUnreachable
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	stmt, err := s.reader.prepared(ctx, query.query)
+	return s.report(s.reader.read(ctx, query, found, columns...))
+}
+
+func (db *database) read(ctx context.Context, query statement, found func(), columns ...any) (err error) {
+	var rows *sql.Rows
+	db.prepare(ctx, query.query)
+	if stmt := db.prepared(query.query); stmt != nil {
+		rows, err = stmt.QueryContext(ctx, query.args...)
+	} else {
+		rows, err = db.QueryContext(ctx, query.query, query.args...)
+	}
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.QueryContext(ctx, query.args...)
-	if err != nil {
-		return err
-	}
+	return scan(rows, found, columns)
+}
+
+func scan(rows *sql.Rows, found func(), columns []any) error {
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
 		if err := rows.Scan(columns...); err != nil {

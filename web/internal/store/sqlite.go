@@ -1,71 +1,90 @@
 package store
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/pressly/goose/v3"
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 )
 
-// FileName is the database's, in the data folder.
-const FileName = "oplab.db"
+const sqliteReaders = 8
 
-const (
-	// A commit reaches the operating system before it returns, so it outlasts the process. Erased rows are overwritten.
-	sqliteSettings = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=secure_delete(on)"
-	// maxReaders is how many idle connections database/sql keeps.
-	maxReaders = 2
-	// pageBytes is SQLite's default.
-	pageBytes  = 4096
-	sqliteSize = `SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
-)
-
-// openSQLite returns no reader for a database in memory, which belongs to its connection.
-func openSQLite(dir string, maxBytes int64) (db, reader *sql.DB, err error) {
-	source, path := ":memory:", filepath.Join(dir, FileName)
-	if dir != "" {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, nil, fmt.Errorf("the data folder cannot be used: %w", err)
-		}
-		source = fmt.Sprintf("file:%s?%s&_pragma=max_page_count(%d)", (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath(), sqliteSettings, maxBytes/pageBytes)
-	}
-	if db, err = sql.Open("sqlite", source); err != nil {
-		return nil, nil, err
-	}
-	db.SetMaxOpenConns(1) // SQLite takes one writer at a time.
-	if err := migrate(db, goose.DialectSQLite3); err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("%s cannot be used, and no progress in it has been changed: %s", path, Cause(err)), db.Close())
-	}
-	if dir == "" {
-		return db, nil, nil
-	}
-	if reader, err = sql.Open("sqlite", source); err != nil {
-		return nil, nil, errors.Join(err, db.Close())
-	}
-	reader.SetMaxOpenConns(maxReaders)
-	return db, reader, nil
+var sqlitePragmas = []string{
+	"journal_mode(wal)",            // Reads go on while a save is written.
+	"journal_size_limit(16777216)", // The log shrinks again after a large save.
+	"synchronous(full)",            // A commit is on the disk before it returns, so it outlasts a power cut.
+	"secure_delete(on)",            // Erased rows are overwritten.
+	"temp_store(memory)",           // A container may have no folder for temporary files.
 }
 
-func sqliteCause(err error) string {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch failure.Code() & 0xff { // The rest is detail.
-		case codes.SQLITE_FULL:
-			return errFull.Error()
-		case codes.SQLITE_IOERR:
-			return "the disk is full or faulty"
-		case codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
-			return "the database is damaged"
-		case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
-			return "the database cannot be opened for writing"
-		case codes.SQLITE_BUSY:
-			return "another program has locked the database"
+// sqliteSource names the database in a folder or, with none, one in memory. wait is how long to wait for a lock.
+func sqliteSource(f *folder, wait time.Duration) string {
+	name := ":memory:"
+	if f != nil {
+		name = (&url.URL{Path: filepath.ToSlash(f.file())}).EscapedPath()
+	}
+	pragmas := strings.Join(sqlitePragmas, "&_pragma=")
+	return fmt.Sprintf("file:%s?_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=%s", name, wait.Milliseconds(), pragmas)
+}
+
+func (s *Store) openSQLite(dir string) (err error) {
+	if dir != "" {
+		if s.folder, err = openFolder(dir); err != nil {
+			return err
 		}
 	}
-	return ""
+	source := sqliteSource(s.folder, 5*time.Second)
+	db, err := sql.Open("sqlite", source)
+	if err != nil {
+		return err
+	}
+	s.db = newDatabase(db, 1, new(sync.Map)) // SQLite takes one writer at a time.
+	if err := migrate(db, goose.DialectSQLite3); err != nil {
+		cause := cmp.Or(string(knownCause(err)), err.Error())
+		return fmt.Errorf("%s cannot be used, and no progress in it has been changed: %s", filepath.Join(dir, FileName), cause)
+	}
+	if s.folder == nil {
+		s.reader = s.db
+		return nil
+	}
+	reader, err := sql.Open("sqlite", source)
+	if err == nil {
+		s.reader = newDatabase(reader, sqliteReaders, new(sync.Map))
+	}
+	return err
+}
+
+// emptyLog removes erased rows from SQLite's write-ahead log. If another program is reading the database,
+// that is left for the next call.
+func (s *Store) emptyLog() {
+	if s.folder == nil || !s.logHasErased.Swap(false) {
+		return
+	}
+	if busy, err := s.checkpoint(); s.report(err) != nil || busy {
+		s.logHasErased.Store(true)
+	}
+}
+
+// checkpoint has a connection of its own, which does not wait long for readers, because saves wait meanwhile.
+func (s *Store) checkpoint() (busy bool, err error) {
+	db, err := sql.Open("sqlite", sqliteSource(s.folder, 250*time.Millisecond))
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = db.Close() }()
+	// The first mode does the slow part, and holds up nobody. It leaves little for the second to do.
+	for _, mode := range []string{"PASSIVE", "TRUNCATE"} {
+		result := db.QueryRowContext(context.Background(), `PRAGMA wal_checkpoint(`+mode+`)`)
+		if err := result.Scan(&busy, new(int), new(int)); err != nil {
+			return false, err
+		}
+	}
+	return busy, nil
 }

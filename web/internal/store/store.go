@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -10,10 +11,12 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pressly/goose/v3"
+	"golang.org/x/time/rate"
+	"k8s.io/utils/lru"
 )
 
 // The same migrations and queries serve both databases.
@@ -21,20 +24,35 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+// maxRemembered is how many browsers, and how many learners' addresses, a store keeps in memory.
+const maxRemembered = 50_000
+
 // Store is safe for concurrent use.
 type Store struct {
-	// reader is db itself, unless that is a SQLite file. Then a page's reads need not wait for saves.
-	db, reader *database
+	// Reads have connections of their own, so that a page never waits for a save. So does a replica's heartbeat.
+	// A database in memory has only one connection, which serves all three.
+	db, reader, heartbeat *database
 	// shared is true of PostgreSQL.
-	shared   bool
-	maxBytes int64
-	// size is as last measured, and written counts the bytes of the states that have been saved since.
-	size, written atomic.Int64
-	failedWrites  atomic.Int64
-	// replica is the id that this process has registered under, if any.
-	replica atomic.Pointer[string]
-	// addresses holds the network address of each learner who has been noted.
-	addresses sync.Map
+	shared bool
+	// folder is nil unless the database is a SQLite file.
+	folder *folder
+
+	budget   budget
+	ledger   ledger
+	visitors visitors
+	// browsers holds the learner of each token's digest, for use while PostgreSQL cannot be reached.
+	browsers *lru.Cache
+	// logHasErased is true while SQLite's write-ahead log may still hold rows that have been erased.
+	logHasErased atomic.Bool
+
+	failedWrites atomic.Int64
+	failureLog   rate.Sometimes
+
+	// replica is nil unless this process has registered as one.
+	replica atomic.Pointer[Replica]
+	// beatError is the result of the last heartbeat.
+	beatError atomic.Pointer[error]
+	claims    claims
 }
 
 // IsShared reports whether a source names a PostgreSQL database, and not a folder.
@@ -43,23 +61,25 @@ func IsShared(source string) bool {
 }
 
 // Open creates or upgrades the database in a folder, or at a PostgreSQL URL. With no source, it is in memory.
-// One that it cannot use is left as it is. A save that would take it past maxBytes fails as on a full disk.
-func Open(source string, maxBytes int64) (s *Store, err error) {
-	s = &Store{shared: IsShared(source), maxBytes: maxBytes}
-	var db, reader *sql.DB
+// A database that it cannot use is left as it is. maxBytes is the total budget, and zero means [DefaultBudget].
+func Open(source string, maxBytes int64) (*Store, error) {
+	s := &Store{
+		shared:     IsShared(source),
+		budget:     budget(cmp.Or(maxBytes, DefaultBudget(source))),
+		ledger:     ledger{reserved: map[string]int64{}},
+		visitors:   visitors{addresses: lru.New(maxRemembered)},
+		browsers:   lru.New(maxRemembered),
+		failureLog: rate.Sometimes{Interval: 10 * time.Second},
+	}
+	open := s.openSQLite
 	if s.shared {
-		db, err = openPostgres(source)
-	} else {
-		db, reader, err = openSQLite(source, maxBytes)
+		open = s.openPostgres
+	}
+	err := open(source)
+	if err == nil {
+		err = s.measure()
 	}
 	if err != nil {
-		return nil, err
-	}
-	s.db = &database{DB: db}
-	if s.reader = s.db; reader != nil {
-		s.reader = &database{DB: reader}
-	}
-	if _, err := s.measure(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
@@ -84,24 +104,38 @@ func migrate(db *sql.DB, dialect goose.Dialect) error {
 	return err
 }
 
-// Cause says in plain words why the database has failed.
-func Cause(err error) string {
-	for _, cause := range []string{sqliteCause(err), postgresCause(err)} {
-		if cause != "" {
-			return cause
-		}
+// Ping returns an error unless the database answers and, if it is PostgreSQL, accepts writes.
+func (s *Store) Ping() error {
+	if !s.shared {
+		return s.read(do(`SELECT 1`), nil, new(int))
 	}
-	return err.Error()
+	if err := s.lastBeatError(); err != nil {
+		return err
+	}
+	// A read-only server refuses this statement, although it changes no row.
+	return s.read(do(`DELETE FROM leases WHERE false`), nil)
 }
-
-// Ping reports whether the database answers.
-func (s *Store) Ping() error { return s.read(do(`SELECT 1`), nil, new(int)) }
 
 // FailedWrites counts those since the store was opened.
 func (s *Store) FailedWrites() int64 { return s.failedWrites.Load() }
 
-// Close waits for what is being written.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.db.Close()) }
+// Close waits for what is being written, and then lets another server use the data folder.
+func (s *Store) Close() error {
+	var err error
+	for _, db := range s.databases() {
+		err = errors.Join(err, db.Close())
+	}
+	if s.folder != nil {
+		err = errors.Join(err, s.folder.lock.Unlock())
+	}
+	return err
+}
 
-// NoteAddress says from which network address a learner works. It does no I/O.
-func (s *Store) NoteAddress(learner, address string) { s.addresses.Store(learner, address) }
+func (s *Store) databases() (opened []*database) {
+	for _, db := range []*database{s.heartbeat, s.reader, s.db} {
+		if db != nil {
+			opened = append(opened, db)
+		}
+	}
+	return opened
+}

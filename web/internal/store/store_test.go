@@ -24,8 +24,22 @@ func opened(t *testing.T, dir string) *Store {
 	return s
 }
 
-func at(step string, visited int64) Place {
-	return Place{Step: step, Finished: map[string]bool{step: true}, Visited: time.UnixMilli(visited)}
+// at is the place of a learner who has finished a step at some time.
+func at(step string, changed int64) Place {
+	when := time.UnixMilli(changed)
+	return Place{Step: step, Finished: map[string]bool{step: true}, Visited: when, Changed: when, Worked: true}
+}
+
+// looking is the place of a learner who has only opened a lesson.
+func looking(step string, visited int64) Place {
+	return Place{Step: step, Visited: time.UnixMilli(visited)}
+}
+
+func hasState(t *testing.T, s *Store, learner, lesson, want string) {
+	t.Helper()
+	if state, err := s.State(learner, lesson); string(state) != want {
+		t.Errorf("%s of %s is %.40q (error: %v), and should be %.40q", lesson, learner, state, err, want)
+	}
 }
 
 func TestAFileThatCannotBeUsedIsLeftAlone(t *testing.T) {

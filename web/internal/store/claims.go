@@ -1,0 +1,115 @@
+package store
+
+import (
+	"maps"
+	"sync"
+)
+
+// claims is what a replica remembers about the keys that it has claimed. Without replicas, it stays empty.
+type claims struct {
+	mu    sync.Mutex
+	byKey map[string]*claim
+}
+
+type claim struct {
+	status claimStatus
+	// places are a learner's, as this replica first read them and has saved them since. They are nil until then.
+	places map[string]Place
+}
+
+type claimStatus int
+
+const (
+	// intact means that no other replica has had the key since this one claimed it.
+	intact claimStatus = iota
+	// lost means that another replica has taken the key. What this one has in memory may be out of date.
+	lost
+	// regained means that a lost key is back, so that what is in memory can be saved.
+	regained
+)
+
+func (c *claims) statusOf(key string) claimStatus {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if found := c.byKey[key]; found != nil {
+		return found.status
+	}
+	return intact
+}
+
+func (c *claims) set(key string, status claimStatus) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byKey == nil {
+		c.byKey = map[string]*claim{}
+	}
+	if c.byKey[key] == nil {
+		c.byKey[key] = &claim{}
+	}
+	c.byKey[key].status = status
+}
+
+func (c *claims) remove(key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.byKey, key)
+}
+
+func (c *claims) loseAllBut(kept map[string]bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, each := range c.byKey {
+		if !kept[key] {
+			each.status = lost
+		}
+	}
+}
+
+// withLearner calls f if this replica has claimed a learner.
+func (c *claims) withLearner(learner string, f func(*claim)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if found := c.byKey[LearnerKey+learner]; found != nil {
+		f(found)
+	}
+}
+
+// places returns nil if they are not known.
+func (c *claims) places(learner string) (places map[string]Place) {
+	c.withLearner(learner, func(found *claim) { places = clonePlaces(found.places) })
+	return places
+}
+
+// rememberPlaces keeps only the first reading. A later one might show what another replica has written.
+func (c *claims) rememberPlaces(learner string, places map[string]Place) {
+	c.withLearner(learner, func(found *claim) {
+		if found.places == nil && found.status == intact {
+			found.places = clonePlaces(places)
+		}
+	})
+}
+
+func (c *claims) rememberSave(learner, lesson string, place Place) {
+	c.withLearner(learner, func(found *claim) {
+		if found.places != nil {
+			found.places[lesson] = place.clone()
+		}
+	})
+}
+
+func (c *claims) forgetPlaces(learner string) {
+	c.withLearner(learner, func(found *claim) { found.places = nil })
+}
+
+func clonePlaces(places map[string]Place) map[string]Place {
+	cloned := maps.Clone(places)
+	for lesson, place := range cloned {
+		cloned[lesson] = place.clone()
+	}
+	return cloned
+}
+
+func (p Place) clone() Place {
+	p.Finished, p.Missed = maps.Clone(p.Finished), maps.Clone(p.Missed)
+	return p
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"testing"
+	"time"
+)
+
+func TestAMergeLosesNoWork(t *testing.T) {
+	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
+		for _, pair := range [][2]string{{"ada", "guest"}, {"guest", "ada"}} {
+			one, other := pair[0], pair[1]
+			must(t, s.Save(one, "visited after "+one, at("a", 1), []byte("work")))
+			must(t, s.Save(other, "visited after "+one, looking("b", 9), []byte("visit")))
+
+			must(t, s.Save(one, "later by "+one, at("a", 5), []byte("later")))
+			must(t, s.Save(other, "later by "+one, at("b", 4), []byte("earlier")))
+			must(t, s.Save(other, "later by "+one, looking("b", 9), []byte("earlier")))
+
+			must(t, s.Note(one, QuestionID{"l", one}, Attempt{true, time.UnixMilli(2)}))
+			must(t, s.Note(other, QuestionID{"l", one}, Attempt{false, time.UnixMilli(1)}))
+		}
+		must(t, s.SaveClass("c", SavedClass{"state", map[string]string{"guest": "score"}}))
+		_, err := s.Join("ada", "guest")
+		must(t, err)
+
+		attempts, _ := s.Attempts("ada")
+		for _, who := range []string{"ada", "guest"} {
+			hasState(t, s, "ada", "visited after "+who, "work")
+			hasState(t, s, "ada", "later by "+who, "later")
+			if !attempts[QuestionID{"l", who}].Knew {
+				t.Errorf("the later answer of %s is gone", who)
+			}
+		}
+		if scores, _ := s.Memberships("ada"); len(scores) != 1 {
+			t.Errorf("her places in classes are %v", scores)
+		}
+		copies, _ := s.Copies("ada")
+		if len(copies) != 2 {
+			t.Fatalf("the copies are %v", copies)
+		}
+		lesson := copies[0].Lesson
+		must(t, s.Restore("stranger", copies[0].ID))
+		hasState(t, s, "ada", lesson, "later")
+		for range 2 {
+			must(t, s.Restore("ada", copies[0].ID))
+			hasState(t, s, "ada", lesson, "earlier")
+		}
+		copies, _ = s.Copies("ada")
+		must(t, s.Restore("ada", copies[0].ID))
+		hasState(t, s, "ada", lesson, "later")
+	})
+}
+
+func TestAMergePastTheShareChangesNothing(t *testing.T) {
+	onBoth(t, testBudget, func(t *testing.T, s *Store) {
+		ours, theirs := string(noise(2<<20)), string(noise(2<<20))
+		must(t, s.Save("ada", "l", at("a", 1), []byte(ours)))
+		must(t, s.Save("guest", "l", at("a", 2), []byte(theirs)))
+		if _, err := s.Join("ada", "guest"); !isRefusal(err) {
+			t.Errorf("got %v", err)
+		}
+		hasState(t, s, "ada", "l", ours)
+		hasState(t, s, "guest", "l", theirs)
+	})
+}
+
+func TestALinkIsReplacedOnlyOnPurpose(t *testing.T) {
+	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
+		made := func(replaces time.Time) Link {
+			must(t, s.MakeLink("ada", "laptop", replaces))
+			link, err := s.Link("ada", "laptop")
+			must(t, err)
+			return link
+		}
+		first := made(time.Time{})
+		if again := made(time.Time{}); first.Code == "" || again != first {
+			t.Errorf("asking twice gave %v and %v", first, again)
+		}
+		if elsewhere, _ := s.Link("ada", "phone"); elsewhere != (Link{Expires: first.Expires}) {
+			t.Errorf("another browser sees %v", elsewhere)
+		}
+		second := made(first.Expires)
+		if again := made(first.Expires); second == first || again != second {
+			t.Errorf("replacing twice gave %v and %v", second, again)
+		}
+		stale, _ := s.Linked(first.Code)
+		if fresh, _ := s.Linked(second.Code); stale != "" || fresh != "ada" {
+			t.Errorf("the old link leads to %q, and the new one to %q", stale, fresh)
+		}
+	})
+}
