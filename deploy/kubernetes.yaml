@@ -35,7 +35,6 @@ spec:
             - {name: OPLAB_METRICS_ADDR, value: ":9090"}
             - {name: OPLAB_LOG_FORMAT, value: json}
             - {name: OPLAB_MAX_LEARNERS, value: "1000"}
-            - {name: GOMEMLIMIT, value: 2500MiB} # The rest is for the workers.
           ports:
             - {name: http, containerPort: 8080}
             - {name: peers, containerPort: 8081}

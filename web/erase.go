@@ -77,7 +77,7 @@ func (s *Server) erase(v *visit) error {
 	if err := s.enrol(v); err != nil {
 		return err
 	}
-	if err := s.learners.Away(func() error { return s.store.Erase(v.learner) }, v.learner); err != nil {
+	if err := s.learners.Erase(v.learner, func() error { return s.store.Erase(v.learner) }); err != nil {
 		return err
 	}
 	if err := s.classes.Forget(v.learner, ""); err != nil {

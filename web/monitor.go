@@ -34,6 +34,8 @@ func (s *Server) newMetrics() metrics {
 		func() float64 { return float64(s.learners.Count()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "oplab_guests", Help: "Visitors of widgets and kiosks in memory."},
 		func() float64 { return float64(s.guests.Count()) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "oplab_session_bytes", Help: "The estimated memory of all open lessons."},
+		func() float64 { return float64(s.learners.MemoryUsed()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "oplab_data_bytes", Help: "How much of the database is in use."},
 		func() float64 { return float64(s.store.Size()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "oplab_data_budget_bytes", Help: "How much the database may hold."},

@@ -94,7 +94,7 @@ func TestAPrivateLinkCarriesProgressAndErasingEndsIt(t *testing.T) {
 	has(t, laptop.get("/finished/kite-lab").body, "!There are no kites", "Teach it, then fly one")
 
 	has(t, laptop.post("/progress/erase", "").body, "erased")
-	open.await("/lessons/sampler")
+	open.await("load " + erasedPath)
 	phone.get("/progress")
 	has(t, phone.get("/").body, "!Continue")
 	has(t, phone.get(link).body, "This link does not work")
@@ -231,8 +231,9 @@ func TestTheExamSendsNoAnswersAndSurvivesARestart(t *testing.T) {
 		s.await(want)
 	}
 	s.send(play.Continue, "")
+	s.await("load /exam/resume")
+	s = v.connectTo(play.ExamID, "2")
 	has(t, s.await("What does it hold?"), "!marmalade")
-	s.step = "2"
 	s.reply("word", "jam")
 	has(t, s.await("Saved: jam"), "!marmalade", "!cluster says")
 	first.Close()

@@ -35,10 +35,12 @@ func (t tenant) Arrive(key string) error {
 
 func (t tenant) Leave(key string) error {
 	if id, is := strings.CutPrefix(key, learnerKey); is {
-		t.learners.Forget(id)
-	} else if id, is := strings.CutPrefix(key, guestKey); is {
-		t.guests.Forget(id)
-	} else if key == classesKey {
+		return t.learners.Forget(id)
+	}
+	if id, is := strings.CutPrefix(key, guestKey); is {
+		return t.guests.Forget(id)
+	}
+	if key == classesKey {
 		// The classes of a replica that has lost them are out of date, and must not be saved.
 		if err := t.classes.Flush(); err != nil && !t.store.Lost(key) {
 			return err
