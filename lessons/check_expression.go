@@ -94,7 +94,8 @@ func (n *nameChecker) inferOperator(name string, args []shape) (result shape) {
 	case operators.Add:
 		// Joined lists keep their items. Of a joined text, only a start such as "pod/" still says something.
 		result = args[0].or(args[1])
-		result.texts = slices.DeleteFunc(slices.Clone(args[0].texts), func(text string) bool { return !strings.HasSuffix(text, "/") })
+		saysNothing := func(text string) bool { return !strings.HasSuffix(text, "/") }
+		result.texts = slices.DeleteFunc(slices.Clone(args[0].texts), saysNothing)
 		result.partial = true
 	case "value", "or", "orValue":
 		for _, arg := range args {

@@ -147,7 +147,8 @@ func (in *inventory) readShape(kind observe.Kind) (shape, error) {
 		}
 		for _, candidate := range all {
 			var kinds []schema.GroupVersionKind
-			if candidate.Extensions.GetObject("x-kubernetes-group-version-kind", &kinds) == nil && slices.Contains(kinds, defined.kind) {
+			err := candidate.Extensions.GetObject("x-kubernetes-group-version-kind", &kinds)
+			if err == nil && slices.Contains(kinds, defined.kind) {
 				s.schemas = append(s.schemas, all.resolve(candidate))
 			}
 		}

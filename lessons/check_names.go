@@ -35,7 +35,8 @@ type boardSource struct{ Only, Fields []play.Word }
 
 // checkNames checks the first steps of a lesson against all that their runs have seen.
 func checkNames(l *lesson, steps int, seen *inventory) error {
-	n := &nameChecker{file: &file{name: l.path, data: l.files[inHome(l.source)]}, lesson: l, seen: seen, own: l.linesAndManifests()}
+	f := &file{name: l.path, data: l.files[inHome(l.source)]}
+	n := &nameChecker{file: f, lesson: l, seen: seen, own: l.linesAndManifests()}
 	var source struct{ Steps []struct{ Board boardSource } }
 	if err := yaml.Unmarshal(n.data, &source); err != nil {
 		return err
@@ -100,7 +101,8 @@ func (n *nameChecker) report(name, format string, args ...any) {
 func (n *nameChecker) checkKind(name string) []observe.Kind {
 	kinds := n.seen.named(name)
 	plural, singular := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: name})
-	if len(kinds) == 0 && !slices.ContainsFunc([]string{name, singular.Resource, plural.Resource}, n.uses) && !n.usesKind(name) {
+	spellings := []string{name, singular.Resource, plural.Resource}
+	if len(kinds) == 0 && !slices.ContainsFunc(spellings, n.uses) && !n.usesKind(name) {
 		n.report(name, "no kind called %q exists at any time in this lesson%s", name, suggest(name, n.seen.kindNames()))
 	}
 	return kinds
