@@ -49,6 +49,7 @@ func TestTheRoomComesBackToItsVote(t *testing.T) {
 	c.order("do=run")
 	has(t, awayAndBack(), "1 of 1 have voted", "was 1", "!Run it", "What happens")
 	s := ada.on("sampler", "guess")
+	s.await(" checked") // Her vote has become her own choice. She may change that, and it is no vote.
 	s.send(play.Choose, "there")
 	s.send(play.Commit, "")
 	s.await("So it is.")

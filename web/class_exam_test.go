@@ -101,6 +101,24 @@ func TestLeavingInAnExamHandsItIn(t *testing.T) {
 	has(t, ada.post("/exam", "").body, "You scored 25%")
 }
 
+func TestAPrivateLinkCannotReplaceAClassExam(t *testing.T) {
+	c := examClass(t)
+	ada, spare, phone := c.admits("Ada"), newVisitor(t, c.site), newVisitor(t, c.site)
+	ada.startsExam("a")
+	spare.startsExam("a", "b").handIn()
+	has(t, spare.post(ada.privateLink(), "").body, "Hand in the exam")
+	has(t, ada.post(spare.privateLink(), "").body, "Hand in the exam")
+
+	// A browser that has no sitting can continue the exam.
+	phone.post(ada.privateLink(), "")
+	phone.get("/exam/1")
+	phone.connectTo(play.ExamID, "1").handIn()
+	spare.startsExam("a", "b").handIn()
+	spare.post(ada.privateLink(), "")
+	spare.post("/exam", "")
+	c.wantRows("Ada|0|0|0|25|0")
+}
+
 func TestMergingTwoMembersKeepsBothScoresAndCopiesNeither(t *testing.T) {
 	c := examClass(t)
 	ada, ben := c.admits("Ada"), c.admits("Ben")
