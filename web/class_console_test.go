@@ -170,7 +170,7 @@ func TestAFailedSaveOfAClassIsShownAndTriedAgain(t *testing.T) {
 	const refuseWrites = `CREATE TRIGGER full BEFORE INSERT ON members BEGIN SELECT raise(ABORT, 'no room'); END`
 	tamper(t, data, refuseWrites)
 	ada.send(play.Choose, "there")
-	has(t, console.await("are not saved"), "no room")
+	has(t, console.await("are not saved"), "keeps trying")
 	ada.await("are not saved")
 
 	tamper(t, data, `DROP TRIGGER full`)
