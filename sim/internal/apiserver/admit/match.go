@@ -16,9 +16,9 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
 	"k8s.io/apiserver/pkg/cel/environment"
-	"k8s.io/utils/lru"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/cache"
 	"oplab/sim/internal/apiserver/rbac"
 )
 
@@ -90,19 +90,23 @@ func ConditionProblems(expression string) []string {
 	return nil
 }
 
+// A compiled condition was measured to take conditionBytes, and bytesPerCharacter for its text.
+// A process keeps up to maxConditionBytes of them.
+const conditionBytes, bytesPerCharacter, maxConditionBytes = 20 << 10, 50, 8 << 20
+
 var (
 	compiler = sync.OnceValue(func() cel.Compiler {
 		return cel.NewCompiler(environment.MustBaseEnvSet(environment.DefaultCompatibilityVersion()))
 	})
-	compiledConditions = lru.New(256)
+	compiledConditions = cache.New[string, cel.CompilationResult](maxConditionBytes)
 )
 
 func compileCondition(expression string) cel.CompilationResult {
-	if known, found := compiledConditions.Get(expression); found {
-		return known.(cel.CompilationResult)
-	}
-	program := compiler().CompileCELExpression(
-		&matchconditions.MatchCondition{Expression: expression}, cel.OptionalVariableDeclarations{HasAuthorizer: true}, environment.StoredExpressions)
-	compiledConditions.Add(expression, program)
+	size := conditionBytes + bytesPerCharacter*len(expression)
+	program, _ := compiledConditions.Get(expression, size, func() (cel.CompilationResult, error) {
+		condition := &matchconditions.MatchCondition{Expression: expression}
+		variables := cel.OptionalVariableDeclarations{HasAuthorizer: true}
+		return compiler().CompileCELExpression(condition, variables, environment.StoredExpressions), nil // It holds its own error.
+	})
 	return program
 }

@@ -3,10 +3,10 @@
 package custom
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"sync"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
@@ -15,15 +15,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/kube-openapi/pkg/validation/spec"
-	"k8s.io/utils/lru"
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/cache"
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// maxCompiled bounds the compiled definitions that a process keeps.
-const maxCompiled = 256
+// maxCompiledBytes bounds the compiled definitions that a process keeps.
+const maxCompiledBytes = 104 << 20
+
+// The heap that a compiled definition was measured to take: for each version, each byte of its JSON,
+// each schema in it, and each CEL rule.
+const versionBytes, textBytes, schemaBytes, ruleBytes = 200 << 10, 3, 2 << 10, 80 << 10
 
 // Definitions is the resource that stores CRDs.
 var Definitions = apiextensionsv1.Resource("customresourcedefinitions")
@@ -33,6 +37,8 @@ type Definition struct {
 	// Resources has one entry for each served version, and none until the CRD is established.
 	Resources   []*registry.Resource
 	Terminating bool
+	// CompiledBytes estimates the memory that [Definition.Compile] keeps.
+	CompiledBytes int
 
 	stored *object.Object
 	digest [sha256.Size]byte
@@ -54,6 +60,8 @@ func summarize(stored *object.Object) *Definition {
 	}
 	content, _ := json.Marshal([]any{crd.Spec, crd.Status.AcceptedNames}) // Both were just decoded from JSON.
 	d.digest = sha256.Sum256(content)
+	d.CompiledBytes = versionBytes*len(crd.Spec.Versions) + textBytes*len(content) +
+		schemaBytes*bytes.Count(content, []byte("{")) + ruleBytes*bytes.Count(content, []byte(`"rule":`))
 	for _, version := range crd.Spec.Versions {
 		if version.Served {
 			d.Resources = append(d.Resources, describe(crd, version))
@@ -114,21 +122,11 @@ func (d *Definition) OpenAPIV2() (documents []*spec.Swagger, err error) {
 
 var scaleKind = autoscalingv1.SchemeGroupVersion.WithKind("Scale")
 
-var (
-	cacheLock sync.Mutex
-	cache     = lru.New(maxCompiled)
-)
+var compiled = cache.New[[sha256.Size]byte, map[string]*Version](maxCompiledBytes)
 
 // Compile returns the definition's versions by name. Clusters that hold the same CRD share one result.
 func (d *Definition) Compile() (map[string]*Version, error) {
-	cacheLock.Lock()
-	entry, found := cache.Get(d.digest)
-	if !found {
-		entry = sync.OnceValues(func() (map[string]*Version, error) {
-			return compile(object.As[apiextensionsv1.CustomResourceDefinition](d.stored).DeepCopy())
-		})
-		cache.Add(d.digest, entry)
-	}
-	cacheLock.Unlock()
-	return entry.(func() (map[string]*Version, error))()
+	return compiled.Get(d.digest, d.CompiledBytes, func() (map[string]*Version, error) {
+		return compile(object.As[apiextensionsv1.CustomResourceDefinition](d.stored).DeepCopy())
+	})
 }

@@ -11,9 +11,9 @@ import (
 	"k8s.io/kube-openapi/pkg/handler3"
 	"k8s.io/kube-openapi/pkg/spec3"
 	"k8s.io/kube-openapi/pkg/validation/spec"
-	"k8s.io/utils/lru"
 
 	"oplab/internal/object"
+	"oplab/sim/internal/apiserver/cache"
 	"oplab/sim/internal/apiserver/custom"
 	"oplab/sim/internal/apiserver/registry"
 )
@@ -21,8 +21,10 @@ import (
 const (
 	v2Path = "/openapi/v2"
 	v3Path = "/openapi/v3"
-	// maxV2Documents bounds the version 2 documents that a process keeps. Each takes megabytes.
-	maxV2Documents = 4
+	// maxV2Bytes bounds the version 2 documents that a process keeps.
+	maxV2Bytes = 32 << 20
+	// builtinV2Bytes is what one takes with no CRD. A CRD was measured to add up to 60% of its compiled size.
+	builtinV2Bytes = 2 << 20
 )
 
 // Serve answers a path under /openapi, and reports false if there is no such document.
@@ -79,24 +81,27 @@ func v3(cluster object.Reader, resources []*registry.Resource, root string) (*sp
 }
 
 var (
-	v2Lock  sync.Mutex
-	v2Cache = lru.New(maxV2Documents)
+	v2Cache = cache.New[string, http.Handler](maxV2Bytes)
+	// v2Lock lets one document be built at a time, since each takes a lot of memory.
+	v2Lock sync.Mutex
 )
 
 // v2 returns the handler of the one document that holds every kind. Clusters with the same CRDs share it.
 func v2(cluster object.Reader) (http.Handler, error) {
 	var all []*custom.Definition
 	var key strings.Builder
+	size := builtinV2Bytes
 	for _, crd := range cluster.List(custom.Definitions, "") {
 		all = append(all, custom.Read(crd))
 		key.WriteString(custom.Read(crd).Digest())
+		size += custom.Read(crd).CompiledBytes * 6 / 10
 	}
+	return v2Cache.Get(key.String(), size, func() (http.Handler, error) { return buildV2(all) })
+}
+
+func buildV2(all []*custom.Definition) (http.Handler, error) {
 	v2Lock.Lock()
 	defer v2Lock.Unlock()
-	if known, found := v2Cache.Get(key.String()); found {
-		return known.(http.Handler), nil
-	}
-
 	var parts []*spec.Swagger
 	for _, definition := range all {
 		more, err := definition.OpenAPIV2()
@@ -114,6 +119,5 @@ func v2(cluster object.Reader) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	handler.NewOpenAPIService(whole).RegisterOpenAPIVersionedService(v2Path, mux)
-	v2Cache.Add(key.String(), mux)
 	return mux, nil
 }
