@@ -39,6 +39,7 @@ func shCommand() *cobra.Command {
 		defer workers.Close()
 		cluster := sim.New(sim.Options{})
 		tab := workers.Desk(shell.Instant(cluster), files).Open()
+		cmd.SetContext(reportingSlowWaits(cmd.Context(), cmd.ErrOrStderr()))
 
 		line := console.Line{Text: *text, Script: true, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Columns: columnsOf(cmd.OutOrStdout())}
 		switch {

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestSh(t *testing.T) {
@@ -37,4 +41,22 @@ func TestSh(t *testing.T) {
 			t.Errorf("%q printed %q and ended with %v", test.args, &out, err)
 		}
 	}
+}
+
+func TestALongWaitOnABusyClusterSaysWhatItIsDoing(t *testing.T) {
+	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer stop()
+	stderr, writer := io.Pipe()
+	cmd := newCommand()
+	cmd.SetArgs([]string{"sh", "-c", "kubectl create cronjob tick --image=busybox --schedule='* * * * *'; sleep 3000d"})
+	cmd.SetOut(io.Discard)
+	cmd.SetErr(writer)
+	go func() { writer.CloseWithError(cmd.ExecuteContext(ctx)) }()
+
+	report, err := bufio.NewReader(stderr).ReadString('\n')
+	if !strings.Contains(report, "still waiting") || !strings.Contains(report, "time is left") {
+		t.Errorf("it printed %q and ended with %v", report, err)
+	}
+	stop()
+	_, _ = io.Copy(io.Discard, stderr) // This ends when the command does.
 }

@@ -15,6 +15,8 @@ type Hooks struct {
 	// Wait takes over the cluster's clock. It returns once the controllers have done all that
 	// is due, at a time no later than until. The command then looks again, and may wait again.
 	Wait func(until time.Time) error
+	// Waiting is told the cluster's time after each step of a wait that moves the clock itself.
+	Waiting func(now, until time.Time)
 	// Typed is told of each top-level statement, as written, just before it runs.
 	Typed func(statement string)
 	// Offered is told of each manifest that kubectl is about to send.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"oplab/internal/observe"
+	"oplab/internal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/link"
@@ -77,6 +78,9 @@ func (w *Instant) Wait(ctx context.Context, seen int64, until time.Time) error {
 	w.cluster.Step(until)
 	w.cluster.Advance(0)
 	w.Wrote()
+	if waiting := shellhook.From(ctx).Waiting; waiting != nil {
+		waiting(w.cluster.Now(), until)
+	}
 	return nil
 }
 
