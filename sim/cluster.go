@@ -38,7 +38,15 @@ type Cluster struct {
 
 var system = sync.OnceValue(func() *loop.System {
 	heapFloor = make([]byte, heapFloorBytes)
-	return &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
+	s := &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
+	s.Catalog = sync.OnceValues(func() (*observe.Catalog, error) {
+		catalog, err := operators.Published()
+		if err == nil {
+			catalog.Stock = bootstrap(s, Options{Start: time.Now()}).loop.Under("")
+		}
+		return catalog, err
+	})
+	return s
 })
 
 // New returns a cluster with three nodes, the usual namespaces and roles, and no CRDs.
@@ -47,14 +55,20 @@ func New(options Options) *Cluster {
 	if options.Start.IsZero() {
 		options.Start = time.Now().Truncate(time.Second)
 	}
+	c := bootstrap(system(), options)
+	c.Advance(0)
+	c.loop.Chance = chance.New(options.Seed) // So a seed's names do not depend on how many objects a cluster starts with.
+	return c
+}
+
+// bootstrap returns a cluster with the built-in objects, on which no controller has run.
+func bootstrap(s *loop.System, options Options) *Cluster {
 	backend := &registry.Backend{Store: store.New(), Chance: chance.New(^options.Seed), TokenSecret: rand.Text()}
 	backend.SetNow(options.Start)
-	c := &Cluster{loop: loop.New(system(), backend)}
+	c := &Cluster{loop: loop.New(s, backend)}
 	if err := builtin.Bootstrap(c.loop); err != nil {
 		panic(fmt.Sprintf("sim: the built-in objects are invalid: %v", err))
 	}
-	c.Advance(0)
-	backend.Chance = chance.New(options.Seed) // So a seed's names do not depend on how many objects a cluster starts with.
 	return c
 }
 

@@ -41,6 +41,8 @@ type Origin struct {
 	For        Ref    `json:",omitzero"`
 	// Deed set off the chain of watch events that led to the write. It is nil while a new cluster starts.
 	Deed *Deed `json:",omitempty"`
+	// Source is nil if nobody outside has written to the object. Read it with [Origin.Recorded].
+	Source *Source `json:",omitempty"`
 }
 
 // Doer is someone outside a cluster.

@@ -33,6 +33,8 @@ type View struct {
 	Since   time.Time
 	// Requests holds the latest writes, oldest first.
 	Requests []*Request
+	// Catalog returns the same for every cluster. The first call is slow.
+	Catalog func() (*Catalog, error)
 }
 
 // Outside is the small world beyond a cluster's API: an airline's bookings, etcd's keys, buckets.
@@ -145,5 +147,6 @@ type Cluster interface {
 	// Apart estimates the bytes of memory that this state holds and a later one of the same cluster does not share.
 	Apart(later Cluster) int
 	// Disown makes a copy fit for someone else: it forgets what was typed, and signs its tokens with a new secret.
+	// Each object keeps its [object.Source].
 	Disown(tokenSecret string)
 }

@@ -41,7 +41,12 @@ func (l *Loop) Disown(tokenSecret string) {
 	objects, theirs := l.Under(""), &object.Deed{By: object.Sharer, At: l.Now()}
 	for i, o := range objects {
 		if o.Origin != nil && o.Origin.Deed != nil {
-			objects[i] = o.From(&object.Origin{Controller: o.Origin.Controller, For: o.Origin.For, Deed: theirs})
+			origin := *o.Origin
+			if origin.Controller == "" {
+				origin.Source = new(origin.Recorded()) // It may be known only from the deed.
+			}
+			origin.Deed = theirs
+			objects[i] = o.From(&origin)
 		}
 	}
 	l.Store = store.Holding(objects, l.Revision)

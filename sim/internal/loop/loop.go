@@ -22,6 +22,8 @@ import (
 type System struct {
 	Controllers []*Controller
 	Programs    []*Program
+	// Catalog is handed on in each view.
+	Catalog func() (*observe.Catalog, error)
 }
 
 // Loop is a cluster's state and the controllers that act on it. It is not safe for concurrent use.

@@ -28,6 +28,8 @@ const (
 	maxWoken = 12
 	// maxMessage is how much of an error is remembered, in characters.
 	maxMessage = 600
+	// maxManager is the longest name that Kubernetes takes for a field manager.
+	maxManager = 128
 )
 
 // traces holds the latest writes. Neither the slice nor a trace is changed in place, so forks and views share them.
@@ -38,17 +40,26 @@ type traces struct {
 
 // Serve answers a request from outside the cluster. Its body has been read already.
 func (l *Loop) Serve(w *httptest.ResponseRecorder, r *http.Request, body []byte) *stream.Stream {
-	origin := &object.Origin{Deed: object.DeedFrom(r.Context())}
-	if origin.Deed == nil {
-		program, _, _ := strings.Cut(r.UserAgent(), "/")
-		origin.Deed = &object.Deed{By: object.Client, Command: words.Cut(program, maxMessage), At: l.Now()}
-	}
 	who := apiserver.Admin
 	if _, hasToken := r.Header["Authorization"]; hasToken {
 		who = apiserver.Authenticate(l.Backend, r)
 	}
 	defer l.FinishRequest()
-	return l.serve(who, origin, w, r, body)
+	return l.serve(who, l.originOf(r), w, r, body)
+}
+
+// originOf describes a request from outside the cluster.
+func (l *Loop) originOf(r *http.Request) *object.Origin {
+	program, _, _ := strings.Cut(r.UserAgent(), "/")
+	program = strings.Clone(words.Cut(program, maxManager))
+	deed := object.DeedFrom(r.Context())
+	if deed == nil {
+		deed = &object.Deed{By: object.Client, Command: program, At: l.Now()}
+	}
+	source := object.NewSource(deed)
+	source.Fetched = object.FetchedFrom(r.Context())
+	source.Managers = []string{strings.Clone(words.Cut(cmp.Or(r.URL.Query().Get("fieldManager"), program), maxManager))}
+	return &object.Origin{Deed: deed, Source: &source}
 }
 
 // serve traces a request if it is a write. A nil user is one that could not be authenticated.

@@ -27,6 +27,7 @@ func (l *Loop) View() observe.View {
 	view := *l.known
 	view.Reader, view.Now, view.Outside, view.Paused = l.Tree, l.Now(), l.outside, l.paused
 	view.Dials, view.Journal, view.Since, view.Requests = maps.Clone(l.journal.dials), slices.Clip(l.journal.entries), l.journal.since, l.traces.requests
+	view.Catalog = l.system.Catalog
 	return view
 }
 

@@ -28,6 +28,9 @@ var packages = []kit.Package{
 	flight.Package, grafana.Package, mysql.Package, olm.NewPackage(operatorHub...), prometheus.Package, sail.Package, scripted.Package,
 }
 
+// ownPackages names the operators that the lab invented.
+var ownPackages = []string{database.Package.Name, flight.Package.Name, scripted.Package.Name}
+
 var operatorHub = []olm.Listing{
 	{
 		Name: "argocd-operator", Display: "Argo CD", About: "Installs Argo CD in each namespace that has an ArgoCD object.",

@@ -24,9 +24,15 @@ const (
 )
 
 var repositories = []charts.Repository{
-	{Name: "cert-manager", URL: "https://charts.jetstack.io", Page: "https://artifacthub.io/packages/helm/cert-manager", Charts: []charts.Chart{certmanager.Chart}},
-	{Name: "oplab", URL: site + "charts", Page: site + "charts", Charts: []charts.Chart{hello.Chart}},
-	{Name: "sail-operator", URL: "https://istio-ecosystem.github.io/sail-operator", Page: "https://istio-ecosystem.github.io", Charts: []charts.Chart{sail.Chart}},
+	{
+		Name: "cert-manager", Alias: "jetstack", URL: "https://charts.jetstack.io",
+		Page: "https://artifacthub.io/packages/helm/cert-manager", Charts: []charts.Chart{certmanager.Chart},
+	},
+	{Name: "oplab", Alias: "oplab", URL: site + "charts", Page: site + "charts", Charts: []charts.Chart{hello.Chart}},
+	{
+		Name: "sail-operator", Alias: "sail-operator", URL: "https://istio-ecosystem.github.io/sail-operator",
+		Page: "https://istio-ecosystem.github.io", Charts: []charts.Chart{sail.Chart},
+	},
 }
 
 // web maps each address to what it serves.

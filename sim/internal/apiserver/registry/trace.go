@@ -87,8 +87,11 @@ func (t *Trace) stored(old, next *object.Object, revision int64) {
 }
 
 // originOf returns the origin of an object that is being written: that of its creation.
+// A later write from outside adds only its field manager.
 func (t *Trace) originOf(old *object.Object) *object.Origin {
 	switch {
+	case old != nil && t != nil && t.Origin.Source != nil:
+		return old.Origin.ChangedBy(t.Origin.Source.Managers[0])
 	case old != nil:
 		return old.Origin
 	case t != nil:

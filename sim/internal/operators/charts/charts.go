@@ -29,6 +29,8 @@ type Repository struct {
 	URL    string  `json:"url"`
 	Page   string  `json:"page"`
 	Charts []Chart `json:"-"`
+	// Alias is the name that the project's documentation gives it in helm repo add.
+	Alias string `json:"-"`
 }
 
 // Chart is every version of one chart. They share their files, so a template tells them apart by .Chart.

@@ -40,6 +40,7 @@ func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
 	cluster := l.World.Cluster()
 	if r.Changes() {
 		ctx = object.WithDeed(ctx, l.currentDeed(r.To, cluster.Now()))
+		ctx = object.WithFetched(ctx, l.fetchedSoFar())
 	}
 	config := cluster.Config()
 	request, err := http.NewRequestWithContext(ctx, r.Method, config.Host+r.Name, bytes.NewReader(r.Data))

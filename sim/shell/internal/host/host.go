@@ -14,7 +14,6 @@ import (
 	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/internal/shellhook"
-	"oplab/sim/internal/operators"
 	"oplab/sim/shell/internal/link"
 )
 
@@ -33,6 +32,8 @@ type Line struct {
 	// statement is the one that is running, in a script. deed is nil until that has written.
 	statement string
 	deed      *object.Deed
+	// fetched lists the latest addresses that the line has read. It is never changed in place.
+	fetched []string
 }
 
 var errEnded = errors.New("the command has ended")
@@ -54,7 +55,7 @@ func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
 	case link.Wait:
 		return l.wait(ctx, r)
 	case link.Fetch:
-		return withData(operators.Fetch(r.Name, l.outside()))
+		return withData(l.fetch(r.Name))
 	case link.Print:
 		return link.Failed(l.print(r))
 	case link.Input:
