@@ -8,64 +8,59 @@ import (
 	"log"
 	"net/http"
 	"net/http/httputil"
-	"net/url"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/transport"
 
 	"oplab/web/internal/live"
 	"oplab/web/internal/store"
 )
 
-// apiRoot is where every connected cluster's API is. The secret says which cluster.
+// apiRoot is where every connected cluster's API is. The digest of the connection's secret follows it, and says
+// which cluster is meant. The digest alone gives no access.
 const apiRoot = "/k8s"
 
-// serveKubeconfig opens a new connection to the learner's cluster.
-func (s *Server) serveKubeconfig(v *visit, session *live.Session) error {
-	server, err := url.Parse(s.origin(v) + apiRoot)
-	if err != nil {
-		return refusal{http.StatusBadRequest, "The address that this page was opened at cannot go in a kubeconfig."}
-	}
-	secret, ok := s.learners.Connect(session)
-	if !ok {
-		return notFound("This cluster cannot be connected to.")
-	}
-	if err := v.take(keyOfConnection(secret)); err != nil {
-		return err
-	}
-	const name = "oplab"
-	// Over plain HTTP, client-go sends none of a user's credentials, but Go sends those of the address.
-	// They travel in a header, so no log of paths has the secret.
-	if server.Scheme == "http" {
-		server.User = url.UserPassword(name, secret)
-	}
-	data, err := clientcmd.Write(api.Config{
-		Clusters:  map[string]*api.Cluster{name: {Server: server.String()}},
-		AuthInfos: map[string]*api.AuthInfo{name: {Token: secret}},
-		Contexts:  map[string]*api.Context{name: {Cluster: name, AuthInfo: name}}, CurrentContext: name,
-	})
-	if err == nil {
-		sendDownload(v.w, "oplab.kubeconfig", data)
-	}
-	return err
-}
+// Over plain HTTP, a kubeconfig impersonates nobodyElse, with the secret as an extra field. See [plainHTTPUser].
+const (
+	nobodyElse   = "oplab-admin"
+	secretExtra  = "oplab-secret"
+	secretHeader = transport.ImpersonateUserExtraHeaderPrefix + secretExtra
+)
 
 // serveAPI relays a request from a learner's own tools. No cookie counts here.
 func (s *Server) serveAPI(v *visit) error {
 	// A watch outlasts the server's timeout. A writer that has no deadline needs no other.
 	_ = http.NewResponseController(v.w).SetWriteDeadline(time.Now().Add(live.ConnectionLifetime))
-	_, password, _ := v.r.BasicAuth()
-	secret := cmp.Or(password, strings.TrimPrefix(v.r.Header.Get("Authorization"), "Bearer "))
-	switch err := v.goToHolder(keyOfConnection(secret)); {
+	digest, path, _ := strings.Cut(strings.TrimPrefix(v.r.URL.Path, apiRoot+"/"), "/")
+	switch err := v.goToHolder(connectionKey + digest); {
 	case err == nil:
-		relay(v.w, v.r, s.learners.Connection(store.Digest(secret)))
+		relay(v.w, forCluster(v.r, digest, "/"+path), s.learners.Connection(digest))
 	case !errors.Is(err, errForwarded):
 		refuseAPI(v.w, http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable, err.Error())
 	}
 	return nil
+}
+
+// forCluster returns the request as the cluster is to get it. The connection's secret becomes no token at all, which
+// is how a cluster knows its administrator. Anything else must pass there as a ServiceAccount's token.
+func forCluster(r *http.Request, digest, path string) *http.Request {
+	_, password, _ := r.BasicAuth()
+	bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	credential := cmp.Or(password, bearer, r.Header.Get(secretHeader))
+
+	r = r.Clone(r.Context())
+	r.URL.Path, r.URL.RawPath = path, ""
+	r.Header.Del(secretHeader)
+	if r.Header.Get(transport.ImpersonateUserHeader) == nobodyElse {
+		r.Header.Del(transport.ImpersonateUserHeader)
+	}
+	r.Header.Del("Authorization")
+	if store.Digest(credential) != digest {
+		r.Header.Set("Authorization", "Bearer "+credential)
+	}
+	return r
 }
 
 func relay(w http.ResponseWriter, r *http.Request, connection *live.Connection) {
@@ -76,8 +71,17 @@ func relay(w http.ResponseWriter, r *http.Request, connection *live.Connection) 
 	proxy := &httputil.ReverseProxy{
 		Transport: connection, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0), // A client that ends its watch is no error.
 		Rewrite: func(p *httputil.ProxyRequest) {
-			p.Out.URL.Path, p.Out.URL.RawPath = cmp.Or(strings.TrimPrefix(p.In.URL.Path, apiRoot), "/"), ""
-			p.Out.Header.Del("Authorization")
+			// The proxy drops any header that the Connection header names. Without this one, a request is the administrator's.
+			if token, has := p.In.Header["Authorization"]; has {
+				p.Out.Header["Authorization"] = token
+			}
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			if _, noRoom := errors.AsType[live.RoomError](err); noRoom {
+				refuseAPI(w, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests, err.Error())
+			} else {
+				refuseAPI(w, http.StatusBadRequest, metav1.StatusReasonBadRequest, err.Error())
+			}
 		},
 	}
 	switch err := connection.Serve(r.Context(), func(ctx context.Context) { proxy.ServeHTTP(w, r.WithContext(ctx)) }); {

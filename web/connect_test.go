@@ -35,25 +35,31 @@ func clientOf(t *testing.T, kubeconfig string) *corev1client.CoreV1Client {
 	return corev1client.NewForConfigOrDie(config)
 }
 
-func TestTheRealKubectlDeletesAPodAndTheBoardHeals(t *testing.T) {
+// realKubectl returns a function that runs the machine's kubectl with a kubeconfig, and gives its output.
+func realKubectl(t *testing.T, kubeconfig string) func(args ...string) string {
 	path, err := exec.LookPath("kubectl")
 	if err != nil {
 		missing(t, "kubectl is not on PATH")
 	}
-	b, home, axe := openPlayground(t), t.TempDir(), readAxe(t)
+	home := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(home, "config"), []byte(kubeconfig), 0o600))
+	return func(args ...string) string {
+		command := exec.CommandContext(t.Context(), path, args...)
+		command.Env = []string{"HOME=" + home, "KUBECONFIG=" + filepath.Join(home, "config")}
+		output, _ := command.CombinedOutput()
+		return string(output)
+	}
+}
+
+func TestTheRealKubectlDeletesAPodAndTheBoardHeals(t *testing.T) {
+	b, axe := openPlayground(t), readAxe(t)
 	b.run("kubectl create deployment web --image=nginx")
 	b.counts(".pod.running", 1)
 	pod := evaluate[string](b, `document.querySelector(".pod b").title`)
 
 	b.click("#show-outlet")
 	kubeconfig := evaluate[string](b, `fetch(document.getElementById("connect").form.action, {method: "POST"}).then(r => r.text())`)
-	must(t, os.WriteFile(filepath.Join(home, "config"), []byte(kubeconfig), 0o600))
-	kubectl := func(args ...string) string {
-		command := exec.CommandContext(t.Context(), path, args...)
-		command.Env = []string{"HOME=" + home, "KUBECONFIG=" + filepath.Join(home, "config")}
-		output, _ := command.CombinedOutput()
-		return string(output)
-	}
+	kubectl := realKubectl(t, kubeconfig)
 	b.sees("#connected", "It is active")
 	b.click("#share")
 	b.counts("#shared", 1)
@@ -121,7 +127,7 @@ func TestAKubeconfigReachesOneClusterUntilItEnds(t *testing.T) {
 }
 
 func secretIn(kubeconfig string) string {
-	return regexp.MustCompile(`token: (\w+)`).FindStringSubmatch(kubeconfig)[1]
+	return regexp.MustCompile(`(?:token|password): (\w+)`).FindStringSubmatch(kubeconfig)[1]
 }
 
 func TestASharedLinkOpensACopyAndNothingOfItsMaker(t *testing.T) {
@@ -160,7 +166,7 @@ func TestDownloadedManifestsMakeTheSameClusterAgain(t *testing.T) {
 		"kubectl create job once --image=busybox && kubectl run lone --image=oplab.example/crash && kubectl create secret generic key --from-literal=password=hunter2 && " +
 		"kubectl apply -f https://github.com/cert-manager/cert-manager/releases/download/v1.21.1/cert-manager.crds.yaml")
 	manifests := v.get("/cluster/" + play.PlaygroundID + "/manifests.yaml").body
-	has(t, manifests, "Create this Secret yourself: default/key", "only in the lab: oplab.example/crash", "left out: kubectl apply -f https://github.com/", "!name: issuers",
+	has(t, manifests, "kubectl create secret generic key", "oplab.example/crash exists only in the lab", "-f https://github.com/", "!name: issuers",
 		"!hunter2", "!kind: ReplicaSet", "!uid:", "!\nstatus:", "!clusterIP", "!kube-root-ca.crt\n  namespace", "!kind: Node")
 
 	page.send(play.Reset, "")

@@ -8,6 +8,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"oplab/internal/apitls"
 )
 
 const (
@@ -24,7 +26,7 @@ type port struct {
 	server   *http.Server
 }
 
-// listen takes the address that a flag gives. With no config, it is for plain HTTP.
+// listen takes the address that a flag gives. With no config, it is for plain HTTP, and for TLS from a kubeconfig.
 func listen(ctx context.Context, flag, addr string, config *tls.Config) (*port, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {
@@ -56,7 +58,7 @@ func (p *port) serve(handler http.Handler) error {
 	if p.server.Handler = handler; p.server.TLSConfig != nil {
 		return p.server.ServeTLS(p.listener, "", "")
 	}
-	return p.server.Serve(p.listener)
+	return p.server.Serve(apitls.Enable(p.server, p.listener))
 }
 
 // close lets the requests that are under way finish, if they are quick. It may be called again.

@@ -1,11 +1,13 @@
 package live
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -29,6 +31,10 @@ const (
 	maxOpenRequests, requestRate, requestBurst = 100, 100, 300
 	// linger is how long the clock runs on after a client's last request, so that its effects play out with no page open.
 	linger = time.Minute
+	// maxRequestBytes is past what the API server takes, so that the refusal is in its words.
+	maxRequestBytes = 4 << 20
+	// repeatWindow is how long another Connect counts as a repeat of one whose kubeconfig has not been used.
+	repeatWindow = time.Minute
 )
 
 // Why a connection turns a request away.
@@ -46,19 +52,27 @@ type Connection struct {
 	valid  context.Context
 	revoke context.CancelFunc
 	open   int
+	// created is when it was made, and used is true once it has had a request.
+	created time.Time
+	used    bool
 	// lingering is not nil for a while after the last request.
 	lingering *time.Timer
 }
 
 // Connect returns the secret of a new connection to a session, and ends its last. It reports false if there is no terminal.
+// A repeat, such as the second half of a double click, gets the same secret.
 func (l *Learners) Connect(s *Session) (secret string, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.Closed() || s.lab == nil || s.InExam() {
 		return "", false
 	}
+	if c := s.connection; c != nil && !c.used && time.Since(c.created) < min(repeatWindow, l.connectionLifetime) {
+		return c.secret, true
+	}
 	s.disconnect()
-	c := &Connection{session: s, secret: rand.Text(), limiter: rate.NewLimiter(requestRate, requestBurst)}
+	c := &Connection{session: s, secret: rand.Text(), created: time.Now()}
+	c.limiter = rate.NewLimiter(requestRate, requestBurst)
 	c.valid, c.revoke = context.WithTimeout(context.Background(), l.connectionLifetime)
 	l.connections.Store(store.Digest(c.secret), c)
 	context.AfterFunc(c.valid, func() {
@@ -125,6 +139,7 @@ func (c *Connection) enter() (cluster context.Context, err error) {
 	}
 	s.catchUp()
 	c.open++
+	c.used = true
 	s.schedule()
 	return s.lab.current, nil
 }
@@ -151,8 +166,18 @@ func (c *Connection) leave() {
 	c.lingering = timer
 }
 
-// RoundTrip implements [http.RoundTripper], as the cluster's administrator.
+// RoundTrip implements [http.RoundTripper]. A request with no Authorization header is the administrator's.
+// The error is a [RoomError] if the session has no memory for the request's body.
 func (c *Connection) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Body != nil {
+		body, release, err := c.session.Read(io.LimitReader(r.Body, maxRequestBytes))
+		defer release()
+		if err := errors.Join(err, r.Body.Close()); err != nil {
+			return nil, err
+		}
+		r = r.WithContext(r.Context()) // The caller's request must not be changed.
+		r.Body = io.NopCloser(bytes.NewReader(body))
+	}
 	l := c.session.lab
 	response, err := l.Cluster().Config().Transport.RoundTrip(r)
 	if r.Method != http.MethodGet {
