@@ -1,0 +1,158 @@
+package takeaway
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"oplab/internal/object"
+	"oplab/internal/observe"
+)
+
+var (
+	// bookkeeping matches the labels and annotations that kubectl and Kubernetes keep for themselves.
+	bookkeeping = regexp.MustCompile(`^(kubectl\.kubernetes\.io/last-applied-configuration|kubernetes\.io/metadata\.name|` +
+		`(deployment|pv|volume|volume\.beta|batch)\.kubernetes\.io/.*|controller-uid|job-name)$`)
+	labImage = regexp.MustCompile(`"image":"(oplab\.example/[\w./:-]+)"`)
+)
+
+// filledIn lists, by built-in kind, the fields that a controller fills in unless a person has.
+var filledIn = map[string][]string{
+	"Pod":                   {"spec", "nodeName"},
+	"PersistentVolumeClaim": {"spec", "volumeName"},
+	"PersistentVolume":      {"spec", "claimRef"},
+	"ClusterRole":           {"rules"},
+}
+
+// content returns a copy of the fields that someone can set: no status, and of the metadata only the labels,
+// annotations and finalizers.
+func content(source fields) fields {
+	copied := fields{}
+	maps.Copy(copied, source)
+	for _, name := range []string{"apiVersion", "kind", "metadata", "status"} {
+		delete(copied, name)
+	}
+	maps.DeleteFunc(copied, func(_ string, field any) bool { return field == nil })
+	metadata := fields{}
+	for _, name := range []string{"labels", "annotations"} {
+		set := fields{}
+		maps.Copy(set, mapAt(source, "metadata", name))
+		maps.DeleteFunc(set, func(key string, _ any) bool { return bookkeeping.MatchString(key) })
+		metadata[name] = set
+	}
+	if finalizers, _ := lookUp(source, "metadata", "finalizers").([]any); len(finalizers) > 0 {
+		metadata["finalizers"] = finalizers
+	}
+	copied["metadata"] = metadata
+	return runtime.DeepCopyJSON(copied)
+}
+
+// manifest returns what has to be applied to make an object again. A Secret's data is not in it.
+func (e *export) manifest(o *object.Object) fields {
+	manifest := content(o.Fields())
+	if tracksFields(o) {
+		// A field with no manager was added by an admission plugin, a webhook or an allocator, which will add it again.
+		manifest = content(pickFields(o, false, anyManager))
+		written := content(setByPeople(o))
+		if !isGenerated(o) {
+			manifest["metadata"] = written["metadata"]
+		}
+		if path := filledIn[o.Kind]; path != nil && e.isFilledIn(o) && lookUp(written, path...) == nil {
+			unstructured.RemoveNestedField(manifest, path...)
+		}
+	}
+	e.removeAssigned(o, manifest)
+
+	metadata := mapAt(manifest, "metadata")
+	for _, name := range []string{"labels", "annotations"} {
+		if len(mapAt(metadata, name)) == 0 {
+			delete(metadata, name)
+		}
+	}
+	manifest, _ = e.redact(o, manifest).(fields)
+	named := unstructured.Unstructured{Object: manifest}
+	named.SetAPIVersion(e.servedVersion(o))
+	named.SetKind(o.Kind)
+	named.SetName(o.Name)
+	named.SetNamespace(o.Namespace)
+	for _, image := range labImage.FindAllSubmatch(o.JSON, -1) {
+		e.file.note("The image %s exists only in the lab.", e.redactor.text(string(image[1])))
+	}
+	return manifest
+}
+
+// tracksFields reports whether an object's managedFields describe it in the version in which it is stored.
+func tracksFields(o *object.Object) bool {
+	entries, version := managedFields(o), text(o.Fields(), "apiVersion")
+	isOther := func(entry metav1.ManagedFieldsEntry) bool { return entry.APIVersion != version }
+	return len(entries) > 0 && !slices.ContainsFunc(entries, isOther)
+}
+
+// isFilledIn reports whether a controller would set an object's field of [filledIn] again.
+func (e *export) isFilledIn(o *object.Object) bool {
+	switch {
+	case e.kinds[kindOf(o)].Learned:
+		return false
+	case o.Kind == "ClusterRole":
+		return o.Fields()["aggregationRule"] != nil
+	}
+	return true
+}
+
+// removeAssigned removes what is valid only in the cluster that assigned it, even if a person has copied it.
+func (e *export) removeAssigned(o *object.Object, manifest fields) {
+	spec := mapAt(manifest, "spec")
+	switch kindOf(o) {
+	case namespaceKind:
+		delete(manifest, "spec")
+	case secretKind:
+		delete(manifest, "data")
+	case serviceKind:
+		if address := text(spec, "clusterIP"); address != "" && address != corev1.ClusterIPNone {
+			e.file.note("%s gets a new cluster IP address, because each cluster has its own range.", describe(o.Ref()))
+			delete(spec, "clusterIP")
+		}
+		delete(spec, "clusterIPs")
+	case volumeKind:
+		delete(mapAt(spec, "claimRef"), "uid")
+		delete(mapAt(spec, "claimRef"), "resourceVersion")
+	case podKind:
+		if node := text(spec, "nodeName"); node != "" {
+			e.file.note("%s names the node %s. Change that if your cluster has no such node.", describe(o.Ref()), node)
+		}
+	case jobKind:
+		if spec["manualSelector"] != true {
+			delete(spec, "selector")
+			maps.DeleteFunc(mapAt(spec, "template", "metadata", "labels"), func(key string, _ any) bool {
+				return bookkeeping.MatchString(key)
+			})
+		}
+	}
+}
+
+// servedVersion returns the apiVersion in which an object is stored, unless its CRD no longer serves that.
+func (e *export) servedVersion(o *object.Object) string {
+	stored := text(o.Fields(), "apiVersion")
+	if slices.ContainsFunc(e.view.Kinds, func(kind observe.Kind) bool {
+		return kind.Resource == o.Resource && kind.GroupVersion().String() == stored
+	}) {
+		return stored
+	}
+	return e.kinds[kindOf(o)].GroupVersion().String()
+}
+
+// redact returns a part of an object with placeholders for Secrets' values, and says so if it needed any.
+func (e *export) redact(o *object.Object, part any) any {
+	redacted, names := e.redactor.value(part)
+	if len(names) > 0 {
+		e.file.note("%s holds a secret value. Before you start, replace %s in this file.",
+			describe(o.Ref()), "${"+strings.Join(names, "}, ${")+"}")
+	}
+	return redacted
+}

@@ -1,0 +1,52 @@
+package takeaway
+
+import (
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/internal/object"
+)
+
+// takeRefused takes from the user's own objects those that were stored before their CRD's schema became stricter.
+// A new cluster refuses them, so they come last, where that stops no other step.
+func (e *export) takeRefused() (documents []document) {
+	validators := map[schema.GroupVersionKind]validation.SchemaValidator{}
+	for _, o := range e.objects {
+		definition := e.definitionOf(o)
+		if !e.own[o] || definition == nil || !hasChanged(definition) {
+			continue
+		}
+		kind := schema.FromAPIVersionAndKind(e.servedVersion(o), o.Kind)
+		if _, known := validators[kind]; !known {
+			validators[kind] = validatorOf(definition, kind.Version)
+		}
+		if validators[kind] != nil && !validators[kind].Validate(o.Fields()).IsValid() {
+			e.file.note("%s no longer fits its CRD's schema, so the last step fails until you correct it.", describe(o.Ref()))
+			documents = append(documents, document{manifest: e.manifest(o)})
+			delete(e.own, o)
+		}
+	}
+	return documents
+}
+
+// hasChanged reports whether an object's spec has changed since it was created.
+func hasChanged(o *object.Object) bool {
+	return lookUp(o.Fields(), "metadata", "generation") != int64(1)
+}
+
+// validatorOf returns nil if a CRD has no usable schema for a version.
+func validatorOf(definition *object.Object, version string) validation.SchemaValidator {
+	given, err := apihelpers.GetSchemaForVersion(object.As[apiextensionsv1.CustomResourceDefinition](definition), version)
+	if err != nil || given == nil {
+		return nil
+	}
+	var converted apiextensions.CustomResourceValidation
+	if apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation(given, &converted, nil) != nil {
+		return nil
+	}
+	validator, _, _ := validation.NewSchemaValidator(converted.OpenAPIV3Schema) // It is nil after an error.
+	return validator
+}
