@@ -46,6 +46,15 @@ func must(t testing.TB, err error) {
 	}
 }
 
+func eventually(t testing.TB, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the condition never held")
+		}
+	}
+}
+
 func newServer(t testing.TB) *Server {
 	c, err := course()
 	must(t, err)
