@@ -230,3 +230,17 @@ steps:
 		}
 	}
 }
+
+func TestPlayingALessonAgainStartsEachStepAndCanBeUndone(t *testing.T) {
+	p := openLabs(t, "one")
+	p.enter("kubectl create configmap one")
+	if p.do(play.Continue).work().do(play.Continue).do(play.Replay).do(play.Replay); p.index != 0 || p.progress.Done {
+		t.Fatalf("it is on step %d, and done is %v", p.index, p.progress.Done)
+	}
+	p = p.reopened(p.lesson)
+	p.enter("kubectl create configmap one")
+	if p.do(play.Continue); p.hasMap("mine") || p.progress.Done {
+		t.Error("the second step is still finished")
+	}
+	p.do(play.Undo).hasTheWork("after Undo")
+}

@@ -21,10 +21,10 @@ var (
 var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.Mishap, play.Turn}
 
 // startsOver lists the intents that change the present attempt for another, and are no work in that one.
-var startsOver = []string{play.Reset, play.Redraw, play.Undo}
+var startsOver = []string{play.Reset, play.Redraw, play.Replay, play.Undo}
 
 func (r *run) Do(intent play.Intent) error {
-	if intent.Do != play.Open && intent.Step != r.step().ID.Value {
+	if intent.Do != play.Open && intent.Do != play.Replay && intent.Step != r.step().ID.Value {
 		return errMovedOn
 	}
 	if r.history.past != nil && slices.Contains(changesCluster, intent.Do) {
@@ -57,6 +57,8 @@ func (r *run) dispatch(intent play.Intent) error {
 	case play.Reset:
 		r.say("The step is back at its start.")
 		return ours(r.reset())
+	case play.Replay:
+		return ours(r.replay())
 	case play.Undo:
 		return r.takeBack()
 	case play.Redraw:

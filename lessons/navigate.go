@@ -3,6 +3,8 @@ package lessons
 import (
 	"log/slog"
 	"math/rand/v2"
+
+	"oplab/internal/play"
 )
 
 // open goes to a step's known start. If the step has several cases, it draws one.
@@ -29,16 +31,38 @@ func (r *run) visit(index int) error {
 	}
 	leaving, undo := r.captureWhole(), r.undo
 	var err error
-	if earlier := r.left[r.lesson.Steps[index].ID.Value]; earlier != nil {
+	if earlier := r.leftAt(index); earlier != nil && earlier.ReplacedBy == "" {
 		err = r.returnTo(earlier, "The cluster is as you left it in this step.")
 	} else if err = r.open(index); err == nil {
-		r.undo = nil
+		r.undo = earlier
 	}
 	if err == nil {
 		leaving.Undo = undo
 		r.leave(leaving)
 	}
 	return err
+}
+
+func (r *run) leftAt(index int) *attempt { return r.left[r.lesson.Steps[index].ID.Value] }
+
+// replay goes to the first step's known start. The work in each step becomes what that step can undo.
+func (r *run) replay() error {
+	if err := r.visit(0); err != nil {
+		return err
+	}
+	for id, a := range r.left {
+		switch {
+		case a.Acted || a.Carried:
+			replaced := *a
+			replaced.ReplacedBy, replaced.Undo = play.Replay, nil
+			r.left[id] = &replaced
+		case a.Undo != nil:
+			r.left[id] = a.Undo
+		default:
+			delete(r.left, id)
+		}
+	}
+	return r.replacing(play.Replay, func() error { return r.openForm(0, r.form) })
 }
 
 // leave keeps a step that the run has just moved away from.
@@ -49,8 +73,8 @@ func (r *run) leave(a *attempt) {
 
 // goesOnAsNew reports whether Continue sets up the next step for this learner, and does not return to their work in it.
 func (r *run) goesOnAsNew() bool {
-	earlier := r.left[r.lesson.Steps[r.index+1].ID.Value]
-	return r.progress.Done && (earlier == nil || !earlier.Acted && earlier.Undo == nil)
+	earlier := r.leftAt(r.index + 1)
+	return r.progress.Done && (earlier == nil || earlier.ReplacedBy != "" || !earlier.Acted && earlier.Undo == nil)
 }
 
 // goOn takes the learner's own cluster into the next step, if they have finished this one and that one allows it.
@@ -79,7 +103,9 @@ func (r *run) goOn() error {
 		r.setKubeconfigAside()
 		r.restart()
 	}
-	r.undo = nil
+	if r.undo = r.leftAt(index); r.undo != nil && r.undo.ReplacedBy == "" {
+		r.undo = nil // The learner had only looked at the step.
+	}
 	r.leaveFinished(leaving, typed && !own)
 	return nil
 }

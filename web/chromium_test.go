@@ -159,13 +159,14 @@ func (b *browser) centre(selector string) point {
 }
 
 // guardAim keeps from the page a press that has missed, because an update moved its target after it was measured.
-// A tap can start on one control and click another, and its click can come late.
+// Chromium also drops a press that comes just after a navigation, which counts as a miss. A tap can start on one control and click another, and its click can come late.
 const guardAim = `(() => {
 	const guard = new AbortController();
 	const {promise, resolve} = Promise.withResolvers();
-	let missed = false;
-	window.verdict = () => (setTimeout(() => resolve(missed), 2000), promise.finally(() => guard.abort()));
+	let [missed, arrived] = [false, false];
+	window.verdict = () => (setTimeout(() => resolve(missed || !arrived), 2000), promise.finally(() => guard.abort()));
 	for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, event => {
+		arrived = true;
 		if (type === "pointerdown" || aim.isConnected && aim.closest("button, label, a, summary")) missed ||= !aim.contains(event.target);
 		if (missed) event.preventDefault(), event.stopImmediatePropagation();
 		if (type === "click") guard.abort(), resolve(missed);
@@ -176,7 +177,10 @@ const guardAim = `(() => {
 // hit presses an element, again if need be.
 func (b *browser) hit(selector string, press func(point)) {
 	b.t.Helper()
-	for missed := true; missed; {
+	for missed, deadline := true, time.Now().Add(time.Minute); missed; {
+		if time.Now().After(deadline) {
+			b.t.Fatalf("no press reaches %s", selector)
+		}
 		at := b.centre(selector)
 		evaluate[bool](b, guardAim)
 		press(at)

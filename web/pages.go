@@ -62,6 +62,25 @@ func serveEnding(v *visit, journey views.Journey, lesson *play.Lesson) error {
 	return v.show(views.Ending(journey, lesson))
 }
 
+func (s *Server) replayLesson(v *visit) error {
+	lesson, err := v.lesson(v.param("lesson"))
+	if err != nil {
+		return err
+	}
+	first := lesson.Steps[0].ID.Value
+	if elsewhere := v.venue.detour(lesson.ID, first); elsewhere != "" {
+		return v.goTo(elsewhere)
+	}
+	session, _, err := s.join(v, lesson.ID, first)
+	if err != nil {
+		return err
+	}
+	if err := session.Do(play.Intent{Do: play.Replay}); err != nil {
+		return refusal{http.StatusInternalServerError, err.Error()}
+	}
+	return v.goTo(views.StepURL(lesson, 0))
+}
+
 func serveGlossary(v *visit) error   { return v.show(views.Glossary(v.course)) }
 func serveCheatSheet(v *visit) error { return v.show(views.CheatSheet(v.course)) }
 

@@ -53,3 +53,11 @@ func TestThePlaygroundsCommandsWorkAfterResetWhateverTheKubeconfigSaid(t *testin
 		has(t, s.enter("kubectl create deployment web --image=nginx"), "deployment.apps/web created")
 	}
 }
+
+func TestPlayItAgainStartsTheLessonAgain(t *testing.T) {
+	v := newVisitor(t, listen(t, newLabServer(t)))
+	v.on("kite-lab", "teach-the-kite").enter("kubectl create configmap mine")
+	has(t, v.post("/finished/kite-lab", "").body, "There are no kites")
+	has(t, v.get("/lessons/kite-lab/teach-the-kite").body, "You did this step before")
+	has(t, v.connectTo("kite-lab", "teach-the-kite").enter("kubectl get configmaps"), "!mine")
+}

@@ -130,6 +130,7 @@ func (s *Server) route() {
 	r.Get("/lessons/{lesson:[^_].*}", s.ofLesson(resumeLesson))
 	r.Get("/lessons/{lesson:[^_].*}/{step}", s.visit(s.serveStep))
 	r.Get("/finished/{lesson:[^_].*}", s.ofLesson(serveEnding))
+	r.Post("/finished/{lesson:[^_].*}", s.visit(s.replayLesson))
 	r.Route("/desk/{lesson}", s.routeDesk)
 	r.Route("/embed", s.routeWidget)
 	r.Get("/embed.js", views.ServeLoader)

@@ -73,7 +73,7 @@ func Map(j Journey) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = beside("/review", "rewind", "Review", "Questions from lessons you have done").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = beside("/review", "rewind", "Review", "Questions from your lessons").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
