@@ -85,7 +85,8 @@ func (f *Follower) Next(ctx context.Context) (Update, error) {
 	if f.front != d.front {
 		next.Front = d.front
 	}
-	if f.settled != d.settled {
+	// A closed desk has no step, and must not change the editor of a page that is about to connect again.
+	if f.settled != d.settled && !d.closed {
 		next.Workspace = d.workspace()
 	}
 	f.seen, f.front, f.settled, f.places = d.changed, d.front, d.settled, places

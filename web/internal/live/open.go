@@ -17,6 +17,9 @@ import (
 type StorageError struct{ Err error }
 
 func (e StorageError) Error() string {
+	if errors.As(e.Err, new(store.BudgetError)) {
+		return fmt.Sprintf("This cannot be stored, because %s. Nothing has been removed.", store.Cause(e.Err))
+	}
 	return fmt.Sprintf("Saved progress is out of reach, because %s. Nothing has been removed.", store.Cause(e.Err))
 }
 
