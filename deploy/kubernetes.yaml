@@ -11,6 +11,7 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: oplab}
     spec:
+      terminationGracePeriodSeconds: 60 # A replica that stops waits out a short outage of the database.
       automountServiceAccountToken: false
       enableServiceLinks: false # They would start with OPLAB_, as its settings do.
       securityContext:
