@@ -26,7 +26,7 @@ func (s *Server) identify(v *visit) (err error) {
 	if v.token = v.secret(cookieName); v.token == "" {
 		return nil
 	}
-	v.learner, err = s.store.Identify(v.token)
+	v.learner, err = s.store.Learner(v.token)
 	switch {
 	case err == nil:
 		return nil
@@ -90,7 +90,7 @@ func (s *Server) erase(v *visit) error {
 // showErased does not show its page to a learner who has begun again, and comes here with the Back button.
 func (s *Server) showErased(v *visit) error {
 	if token := v.secret(cookieName); token != "" {
-		_, err := s.store.Identify(token)
+		_, err := s.store.Learner(token)
 		if err != nil && !errors.Is(err, store.ErrErased) {
 			return stored(err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"oplab/internal/capacity"
 	"oplab/internal/play"
+	"oplab/web/internal/store"
 )
 
 // Options say where a server keeps things, and whom it serves. The zero value is a server for one machine.
@@ -42,7 +43,7 @@ type Options struct {
 	Idle time.Duration
 	// Keep is how long progress is kept after a learner's last visit.
 	Keep time.Duration
-	// MaxData is how many bytes the database may take.
+	// MaxData is how many bytes the database may take. By default, it is half of the room on the disk, or 4 GiB in PostgreSQL.
 	MaxData int64
 	// MaxMemory is how many bytes the server and its workers may use. By default, it is what the machine or the container has.
 	MaxMemory int64
@@ -51,7 +52,7 @@ type Options struct {
 // WithDefaults returns the options with each limit that is zero set to its default.
 func (o Options) WithDefaults() Options {
 	o.MaxLearners, o.Idle = cmp.Or(o.MaxLearners, 2000), cmp.Or(o.Idle, 30*time.Minute)
-	o.Keep, o.MaxData = cmp.Or(o.Keep, cookieLifetime*time.Second), cmp.Or(o.MaxData, 4<<30)
+	o.Keep, o.MaxData = cmp.Or(o.Keep, cookieLifetime*time.Second), cmp.Or(o.MaxData, store.DefaultBudget(o.Data))
 	if o.MaxMemory == 0 {
 		o.MaxMemory = capacity.Available()
 	}

@@ -30,7 +30,7 @@ func (s *Server) showProgress(v *visit) error {
 		return err
 	}
 	var kept views.Stored
-	kept.Used, kept.Limit, err = s.store.Usage(v.learner)
+	kept.Usage, err = s.store.Usage(v.learner)
 	if err == nil {
 		kept.Copies, err = s.store.Copies(v.learner)
 	}

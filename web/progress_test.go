@@ -154,6 +154,7 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 		if shared != nil {
 			tamper(t, data, "UPDATE shares SET expires = 1e15")
 		}
+		tamper(t, data, "UPDATE links SET expires = 1e15")
 		v := newVisitor(t, listen(t, labServerIn(t, data))).as(fixtureToken)
 		has(t, v.get("/").body, "1 of 2 lessons done")
 		has(t, v.get("/lessons/sampler").body, "Look it up", "<code>teal</code>", `aria-checked="true"`)
@@ -168,6 +169,13 @@ func TestEveryReleasedDatabaseOpens(t *testing.T) {
 			c.console = c.get(string(link)).Request.URL.Path
 			has(t, c.results()[1], "Zoë|1|1|")
 			has(t, newVisitor(t, v.site).as(fixtureToken+"ZOE").get("/lessons/sampler").body, "<b>Zoë</b>", "Watch the big screen", "Look again")
+		}
+		if link, err := os.ReadFile(filepath.Join(folder, "link.txt")); err == nil { // Copies came with the fourth format.
+			other := newVisitor(t, v.site)
+			page := other.post(string(link), "").body
+			has(t, other.inPlayground().enter("cat notes.txt"), "later")
+			other.post("/progress/copies/restore", "id="+find(t, page, `name="id" value="(\w+)"`))
+			has(t, other.inPlayground().enter("cat notes.txt"), "earlier")
 		}
 		if shared != nil {
 			other := newVisitor(t, v.site)
@@ -211,7 +219,15 @@ func makeFixture(t *testing.T, data string) {
 	c.order("do=hint&text=Look+again")
 	c.order("do=run")
 	must(t, os.WriteFile(filepath.Join(data, "teacher.txt"), []byte(find(t, c.get(c.console).body, `/teach/\w+/link/\w+`)), 0o644))
-	server.Close()
+
+	laptop, phone := newVisitor(t, v.site), newVisitor(t, v.site)
+	laptop.inPlayground().enter("echo earlier > notes.txt")
+	phone.inPlayground().enter("echo later > notes.txt")
+	link := find(t, laptop.post("/progress/link", "").body, linkPattern)
+	phone.post(link, "")
+	must(t, os.WriteFile(filepath.Join(data, "link.txt"), []byte(link), 0o644))
+	must(t, server.Shutdown())
+	must(t, os.Remove(filepath.Join(data, "oplab.lock")))
 }
 
 func TestTheExamSendsNoAnswersAndSurvivesARestart(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -100,6 +101,9 @@ func TestAReplicaThatWasThoughtDeadLetsGoOfItsLearners(t *testing.T) {
 	for err := error(nil); err == nil; {
 		_, _, err = page.Read(t.Context())
 	}
+	for inMemory(replicas) > 0 {
+		time.Sleep(10 * time.Millisecond)
+	}
 	has(t, ada.on("sampler", "look-up").enter("kubectl get configmaps"), "flag")
 	if count := inMemory(replicas); count != 1 {
 		t.Errorf("she is in memory %d times", count)
@@ -120,4 +124,51 @@ func TestAReplicaIsNotReadyWithoutItsDatabase(t *testing.T) {
 	if ready, alive := status("/readyz"), status("/healthz"); before != http.StatusOK || ready != http.StatusServiceUnavailable || alive != http.StatusOK {
 		t.Errorf("it was %d, and then ready is %d and alive %d", before, ready, alive)
 	}
+}
+
+func TestALearnerWhoseWorkIsRefusedStaysAtTheirReplicaAndCanErase(t *testing.T) {
+	options := Options{Data: pgtest.New(t), MaxData: 8 << 20}
+	there := newVisitor(t, listen(t, serverWith(t, options)))
+	c := newVisitor(t, there.site).teach("lesson=sampler")
+	here := there // The same browser reaches a second replica, which does not have the classes.
+	here.site = listen(t, serverWith(t, options))
+	page := here.inPlayground()
+	here.saveNoise(2 << 20)
+	has(t, page.await("Your work is not being saved"), "your 1 MiB of storage")
+
+	has(t, there.join(c.code, "Ada").body, "until your work is saved")
+	page = there.inPlayground()
+	has(t, page.enter("ls"), "noise.txt")
+	there.post("/progress/erase", "")
+	page.await("load " + erasedPath)
+}
+
+func TestAReadOnlyDatabaseIsNotReadyAndLosesNothing(t *testing.T) {
+	database := pgtest.NewServer(t)
+	setReadOnly := func(value string) {
+		pgtest.Exec(t, database.URL, "ALTER SYSTEM SET default_transaction_read_only = "+value)
+		pgtest.Exec(t, database.URL, "SELECT pg_reload_conf()")
+	}
+	s := serverWith(t, Options{Data: database.URL})
+	ada := newVisitor(t, listen(t, s))
+	awaitReadiness := func(status int) {
+		for deadline := time.Now().Add(time.Minute); ada.get("/readyz").StatusCode != status; time.Sleep(20 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("/readyz never gave %d", status)
+			}
+		}
+	}
+	page := ada.inPlayground()
+	setReadOnly("on")
+	awaitReadiness(http.StatusServiceUnavailable)
+	has(t, newVisitor(t, ada.site).get("/playground").body, "does not accept changes", "!SQLSTATE")
+	page.enter("echo mine > notes.txt")
+	has(t, ada.get("/playground").body, "!SQLSTATE")
+	ada.inPlayground().await("because the database does not accept changes")
+
+	setReadOnly("off")
+	awaitReadiness(http.StatusOK)
+	must(t, s.Shutdown())
+	ada.site = listen(t, serverWith(t, Options{Data: database.URL}))
+	has(t, ada.inPlayground().enter("cat notes.txt"), "mine")
 }

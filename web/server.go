@@ -179,11 +179,10 @@ func (s *Server) Shutdown() error {
 	s.stopping.Do(func() {
 		s.close()
 		s.chores.Wait()
-		errs := []error{s.classes.Close()}
 		if s.replica != nil {
-			s.replica.Close()
+			s.replica.Close() // It waits out a short outage. What it could not save is reported below.
 		}
-		errs = append(errs, s.guests.Close(), s.learners.Close(), s.store.Close())
+		errs := []error{s.classes.Close(), s.guests.Close(), s.learners.Close(), s.store.Close()}
 		if s.unsaved = errors.Join(errs...); s.unsaved != nil {
 			slog.Error("the server has stopped without saving everything", "error", s.unsaved)
 		}

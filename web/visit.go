@@ -106,11 +106,9 @@ func (s *Server) as(recognise, handle func(*visit) error) http.HandlerFunc {
 }
 
 // byCookie finds the learner, then the replica that is to answer, and then their class.
-func (s *Server) byCookie(v *visit, place func(*visit) error) (err error) {
-	if v.token = v.secret(cookieName); v.token != "" {
-		if v.learner, err = s.store.Learner(v.token); err != nil {
-			return stored(err)
-		}
+func (s *Server) byCookie(v *visit, place func(*visit) error) error {
+	if err := s.identify(v); err != nil {
+		return err
 	}
 	if err := place(v); err != nil {
 		return err

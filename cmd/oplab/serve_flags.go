@@ -59,7 +59,7 @@ func newServeFlags(set *pflag.FlagSet) *serveFlags {
 	f.IntVar(&f.site.MaxLearners, "max-learners", defaults.MaxLearners, "how many learners may be in at once, and as many widgets")
 	f.DurationVar(&f.site.Idle, "idle", defaults.Idle, "how long a cluster in which nothing is done stays in memory")
 	f.Uint16Var(&f.keepDays, "keep-days", uint16(defaults.Keep/day), "how many `days` progress is kept after a learner's last visit")
-	f.Uint32Var(&f.maxDataMB, "max-data-mb", uint32(defaults.MaxData>>20), "how many `MiB` the database may take")
+	f.Uint32Var(&f.maxDataMB, "max-data-mb", 0, "how many `MiB` the database may take (default: half of the room on its disk, or 4096 in PostgreSQL)")
 	f.Uint32Var(&f.maxMemoryMB, "max-memory-mb", 0, "how many `MiB` of memory the server and its workers may use (default: what the machine or container has)")
 	return f
 }
@@ -84,7 +84,7 @@ func (f *serveFlags) options() (options web.Options, err error) {
 		return options, errors.New("--peer-addr needs --data postgres://…")
 	case given("embed-origins") && len(options.EmbedOrigins) == 0:
 		return options, errors.New("--embed-origins takes at least one site; leave it out to allow any")
-	case options.MaxLearners <= 0 || f.keepDays == 0 || f.maxDataMB == 0:
+	case options.MaxLearners <= 0 || f.keepDays == 0 || given("max-data-mb") && f.maxDataMB == 0:
 		return options, errors.New("--max-learners, --keep-days and --max-data-mb each take a number from 1 up")
 	case given("max-memory-mb") && f.maxMemoryMB < capacity.Least>>20:
 		return options, fmt.Errorf("--max-memory-mb takes a number from %d up", capacity.Least>>20)

@@ -36,7 +36,9 @@ type keeper struct {
 	dirty bool
 	// worked is true once the learner has done more than look at the lesson.
 	worked bool
-	timer  *time.Timer
+	// workedAt is when they last did.
+	workedAt time.Time
+	timer    *time.Timer
 	// due is when the timer fires, and rested the earliest that the next save may start.
 	due, rested time.Time
 	// seen is the little of the screen that tells whether a tick has moved the learner on.
@@ -100,7 +102,7 @@ func (s *Session) saveAgain() {
 // noteWork is called with the lock when the learner has changed something.
 func (s *Session) noteWork() {
 	if s.keeper != nil {
-		s.keeper.worked = true
+		s.keeper.worked, s.keeper.workedAt = true, time.Now()
 	}
 }
 
@@ -209,6 +211,7 @@ func (s *Session) place() store.Place {
 	place := store.Place{Step: screen.Step.ID.Value, Finished: maps.Clone(screen.Finished), Missed: maps.Clone(screen.Missed)}
 	if s.keeper != nil {
 		place.Visited, place.Worked = s.keeper.changed, s.keeper.worked
+		place.Changed = s.keeper.workedAt
 	}
 	return place
 }

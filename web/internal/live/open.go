@@ -195,7 +195,8 @@ func (l *Learners) newSession(learner string, lesson *play.Lesson, run play.Run,
 	if l.store != nil {
 		session.keeper = &keeper{
 			changed: saved.Visited, worked: saved.Worked || lesson.ID == play.ExamID, largeSaves: l.largeSaves,
-			write: func(place store.Place, state []byte) error { return l.store.Save(learner, lesson.ID, place, state) },
+			workedAt: saved.Changed,
+			write:    func(place store.Place, state []byte) error { return l.store.Save(learner, lesson.ID, place, state) },
 		}
 	}
 	session.mu.Lock()
@@ -233,6 +234,6 @@ func (l *Learners) saveOver(learner, lesson string, place store.Place, state []b
 		maps.Copy(mine.Missed, place.Missed)
 		place.Finished, place.Missed = mine.Finished, mine.Missed
 	}
-	place.Visited, place.Worked = time.Now(), true
+	place.Visited, place.Changed, place.Worked = time.Now(), time.Now(), true
 	return l.overwrite(learner, replaced, func() error { return l.store.Save(learner, lesson, place, state) })
 }

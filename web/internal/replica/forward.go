@@ -44,12 +44,20 @@ func (r *Replica) RouteWithoutDatabase(w http.ResponseWriter, request *http.Requ
 	if hopsOf(request) > maxHops {
 		return false
 	}
-	for _, peer := range r.peers() {
-		if peer.Silent {
-			continue
-		}
-		if _, holds := r.probe(request.Context(), key, peer); holds {
-			return r.forward(w, request, peer)
+	// A peer that was silent is asked too, since it may only have been slower to return after the outage before.
+	peers := r.peers()
+	answers := make(chan store.Replica, len(peers))
+	for _, peer := range peers {
+		go func() {
+			if _, holds := r.probe(request.Context(), key, peer); !holds {
+				peer = store.Replica{}
+			}
+			answers <- peer
+		}()
+	}
+	for range peers {
+		if holder := <-answers; holder.ID != "" {
+			return r.forward(w, request, holder)
 		}
 	}
 	return false

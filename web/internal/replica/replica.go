@@ -18,7 +18,7 @@ import (
 )
 
 // closePatience is how long a replica that is stopping waits for a database that it cannot reach.
-// With the time for requests to end, it fits the 30 seconds that Kubernetes gives a pod by default.
+// It is well within the 30 seconds that Kubernetes gives a pod by default.
 const closePatience = 15 * time.Second
 
 // Tenant keeps in memory what the keys stand for.

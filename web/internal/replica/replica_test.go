@@ -199,6 +199,10 @@ func TestReplicasDeposeNobodyJustAfterAnOutage(t *testing.T) {
 	early.Restore()
 	eventually(t, "the database was back", func() bool { return !b.store.Unreachable() })
 	b.visit(t, "ada", a)
+
+	eventually(t, "the old heartbeat was seen", func() bool { return b.peers()[0].Silent })
+	early.Cut()
+	b.visit(t, "ada", a)
 }
 
 func TestAReplicaThatStopsInAnOutageWaitsForTheDatabase(t *testing.T) {

@@ -58,7 +58,7 @@ func TestJoiningMergesAndErasingRemoves(t *testing.T) {
 			t.Errorf("got %v and %v", places, err)
 		}
 		for _, browser := range []string{"first", "second", token} {
-			if _, err := s.Identify(browser); !errors.Is(err, ErrErased) {
+			if _, err := s.Learner(browser); !errors.Is(err, ErrErased) {
 				t.Errorf("after erasing, a browser gets %v", err)
 			}
 		}

@@ -79,7 +79,7 @@ func (b budget) percentFor(a account, growth int64) int64 {
 }
 
 // check returns a [BudgetError] unless an account may grow.
-func (b budget) check(a account, growth int64, used usage) error {
+func (b budget) check(a account, growth int64, used sums) error {
 	percent := b.percentFor(a, growth)
 	switch {
 	case a.size+used.learner+growth > b.forLearner():

@@ -154,8 +154,8 @@ func TestSavesAtOnceCannotPassAShareTogether(t *testing.T) {
 			})
 		}
 		saving.Wait()
-		if used, limit, err := s.Usage("ada"); err != nil || used > limit || used < 1<<20 {
-			t.Errorf("she uses %d of %d bytes: %v", used, limit, err)
+		if usage, err := s.Usage("ada"); err != nil || usage.Used > usage.Limit || usage.LargestSize < 1<<20 {
+			t.Errorf("her usage is %+v: %v", usage, err)
 		}
 	})
 }

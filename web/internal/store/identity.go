@@ -12,18 +12,9 @@ var ErrErased = errors.New("this browser's progress has been erased")
 // Digest returns what is kept in place of a secret.
 func Digest(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
 
-// Learner is [Store.Identify] for a caller to whom a token that was erased is a new learner's.
-func (s *Store) Learner(token string) (string, error) {
-	learner, err := s.Identify(token)
-	if errors.Is(err, ErrErased) {
-		return Digest(token), nil
-	}
-	return learner, err
-}
-
-// Identify returns whose a browser's token is, or [ErrErased]. A token that has never been seen is a new learner's.
+// Learner returns whose a browser's token is, or [ErrErased]. A token that has never been seen is a new learner's.
 // While PostgreSQL fails, it gives the answer that it gave last.
-func (s *Store) Identify(token string) (string, error) {
+func (s *Store) Learner(token string) (string, error) {
 	browser := Digest(token)
 	var learner string
 	var erased bool

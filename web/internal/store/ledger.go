@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"sync"
 	"time"
 )
@@ -28,8 +29,8 @@ type ledger struct {
 	refused, freed bool
 }
 
-// usage is what a save must fit beside. For the learner, it is only what their other open saves have reserved.
-type usage struct{ total, address, learner int64 }
+// sums are what a save must fit beside. For the learner, it is only what their other open saves have reserved.
+type sums struct{ total, address, learner int64 }
 
 type reservation struct {
 	learner, address string
@@ -37,16 +38,17 @@ type reservation struct {
 }
 
 // reserve sets room aside, unless check returns an error. The reservation must be settled.
-func (l *ledger) reserve(learner, address string, growth int64, check func(usage) error) (reservation, error) {
+func (l *ledger) reserve(learner, address string, growth int64, check func(sums) error) (reservation, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	err := check(usage{
+	err := check(sums{
 		total:   l.stored[everyone] + l.reserved[everyone],
 		address: l.stored[address] + l.reserved[address],
 		learner: l.reserved[learner],
 	})
 	if err != nil {
-		l.refused = true
+		// A learner's own size is always exact, so measuring again would not change a refusal for that.
+		l.refused = l.refused || errors.Is(err, errServerFull) || errors.Is(err, errAddressFull)
 		return reservation{}, err
 	}
 	add(l.reserved, max(growth, 0), everyone, address, learner)
@@ -68,10 +70,10 @@ func (l *ledger) settle(r reservation, committed bool) {
 	}
 }
 
-func add(sums map[string]int64, bytes int64, keys ...string) {
+func add(totals map[string]int64, bytes int64, keys ...string) {
 	for _, key := range keys {
-		if sums[key] += bytes; sums[key] == 0 || key == "" {
-			delete(sums, key)
+		if totals[key] += bytes; totals[key] == 0 || key == "" {
+			delete(totals, key)
 		}
 	}
 }

@@ -21,10 +21,10 @@ func (s *Store) saveRecovered(t *transaction, learner, lesson string, place Plac
 	ours := version{exists: true, changed: place.lastChange(base), size: int64(len(packed))}
 	place = place.changedAt(ours.changed)
 	switch {
+	case ours.changed == base && stored.size > 0:
+		return t.write(marking(heir, lesson, place)...)
 	case !stored.hasWork() || stored.changed == base || stored.changed == ours.changed:
 		return t.write(saving(heir, lesson, place, packed)...)
-	case ours.changed == base:
-		return t.write(marking(heir, lesson, place)...)
 	case ours.beats(stored):
 		return t.write(append([]statement{copying(heir, heir, lesson)}, saving(heir, lesson, place, packed)...)...)
 	}

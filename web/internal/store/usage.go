@@ -3,19 +3,19 @@ package store
 import "time"
 
 const (
-	// sizes lists the states that count against their learners.
-	sizes = `(SELECT learner, length(state) AS size FROM lessons
-		UNION ALL SELECT learner, length(state) FROM copies
-		UNION ALL SELECT learner, length(state) FROM shares) AS sizes`
 	sqliteSize = `SELECT (page_count - freelist_count) * page_size
 		FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
 	// PostgreSQL's files do not shrink, so this counts what is live: the states, and an estimate for each small row.
-	postgresSize = `SELECT coalesce(sum(size), 0) + (SELECT coalesce(sum(length(state)), 0) FROM unreadable)
+	postgresSize = `SELECT coalesce(sum(size), 0)
 		+ 256 * (count(*) + (SELECT count(*) FROM steps) + (SELECT count(*) FROM reviews) + (SELECT count(*) FROM links))
-		FROM ` + sizes
-	learnerSize = `SELECT (SELECT coalesce(sum(length(state)), 0) FROM lessons WHERE learner = $1)
-		+ (SELECT coalesce(sum(length(state)), 0) FROM copies WHERE learner = $1)
-		+ (SELECT coalesce(sum(length(state)), 0) FROM shares WHERE learner = $1)`
+		FROM (SELECT length(state) AS size FROM lessons UNION ALL SELECT length(state) FROM copies
+			UNION ALL SELECT length(state) FROM shares UNION ALL SELECT length(state) FROM unreadable) AS states`
+	// ownSize is an expression for the bytes that count against the learner in a row called owner.
+	ownSize = `(SELECT coalesce(sum(length(state)), 0) FROM lessons WHERE learner = owner.learner)
+		+ (SELECT coalesce(sum(length(state)), 0) FROM copies WHERE learner = owner.learner)
+		+ (SELECT coalesce(sum(length(state)), 0) FROM shares WHERE learner = owner.learner)`
+	learnerSize  = `SELECT ` + ownSize + ` FROM (SELECT $1 AS learner) AS owner`
+	addressSizes = `SELECT address, sum(` + ownSize + `) FROM learners AS owner WHERE arrived > $1 GROUP BY address`
 )
 
 // Size returns about how many bytes are in use.
@@ -24,10 +24,23 @@ func (s *Store) Size() int64 { return s.ledger.total() }
 // Budget returns how many bytes may be in use.
 func (s *Store) Budget() int64 { return int64(s.budget) }
 
-// Usage returns how many bytes a learner has stored, and how many they may.
-func (s *Store) Usage(learner string) (used, limit int64, err error) {
-	err = s.read(do(learnerSize, learner), nil, &used)
-	return used, s.budget.forLearner(), err
+// Usage is how many bytes a learner has stored, and how many they may.
+type Usage struct {
+	Used, Limit int64
+	// Largest is the id of their largest lesson, if they have any.
+	Largest     string
+	LargestSize int64
+}
+
+// Usage returns a learner's.
+func (s *Store) Usage(learner string) (Usage, error) {
+	usage := Usage{Limit: s.budget.forLearner()}
+	err := s.read(do(learnerSize, learner), nil, &usage.Used)
+	if err == nil {
+		largest := do(`SELECT lesson, length(state) FROM lessons WHERE learner = $1 ORDER BY 2 DESC LIMIT 1`, learner)
+		err = s.read(largest, nil, &usage.Largest, &usage.LargestSize)
+	}
+	return usage, err
 }
 
 // measure brings the ledger up to date, unless another call is doing so.
@@ -44,8 +57,7 @@ func (s *Store) measure() error {
 	var size int64
 	err := s.read(do(totalQuery), func() { measured[everyone] = size }, &size)
 	if err == nil {
-		err = s.read(do(`SELECT address, sum(size) FROM learners JOIN `+sizes+` USING (learner)
-			WHERE arrived > $1 GROUP BY address`, newcomersSince()), func() { measured[address] = size }, &address, &size)
+		err = s.read(do(addressSizes, newcomersSince()), func() { measured[address] = size }, &address, &size)
 	}
 	if err != nil {
 		measured = nil
@@ -85,7 +97,7 @@ func (s *Store) admit(t *transaction, learner string, size, replaced int64) (res
 	}
 	a, growth := account{address: address}, size-replaced
 	if growth <= 0 {
-		return s.ledger.reserve(learner, address, growth, func(usage) error { return nil })
+		return s.ledger.reserve(learner, address, growth, func(sums) error { return nil })
 	}
 	if s.folder != nil && !s.folder.hasRoomFor(size) {
 		s.failedWrites.Add(1)
@@ -94,7 +106,7 @@ func (s *Store) admit(t *transaction, learner string, size, replaced int64) (res
 	if err := t.read(do(learnerSize, learner), nil, &a.size); err != nil {
 		return reservation{}, err
 	}
-	reserved, err := s.ledger.reserve(learner, address, growth, func(used usage) error {
+	reserved, err := s.ledger.reserve(learner, address, growth, func(used sums) error {
 		return s.budget.check(a, growth, used)
 	})
 	if err != nil {
