@@ -130,7 +130,7 @@ func TestThePlaygroundsFilesAreTheLearners(t *testing.T) {
 	if err := p.Rename("snack-crd.yaml", "renamed.yaml"); err != nil {
 		t.Fatal(err)
 	}
-	shared, _ := json.Marshal(p.Share("play", ""))
+	shared, _ := json.Marshal(p.Share("play"))
 	copied, err := p.lesson.resume(shared)
 	if err != nil {
 		t.Fatal(err)
@@ -171,7 +171,7 @@ func TestAShareHasTheMomentOnShow(t *testing.T) {
 	p.enter("kubectl create configmap early")
 	p.enter("kubectl create configmap late")
 	p.do(play.Rewind, strconv.Itoa(len(p.timeline().Stops)-3))
-	if shared, _ := json.Marshal(p.Share("play", "")); !strings.Contains(string(shared), `"early"`) || strings.Contains(string(shared), `"late"`) {
+	if shared, _ := json.Marshal(p.Share("play")); !strings.Contains(string(shared), `"early"`) || strings.Contains(string(shared), `"late"`) {
 		t.Error("the copy is not of the moment between the two commands")
 	}
 }

@@ -193,6 +193,6 @@ func (s *sitting) lastPage() *play.Step {
 
 // An exam has no finished steps to recall, and no drill or share reaches it.
 
-func (*sitting) Recall(_, _ map[string]bool)      {}
-func (*sitting) Disturb(play.Script) bool         { return false }
-func (*sitting) Share(_, _ string) json.Marshaler { return nil }
+func (*sitting) Recall(_, _ map[string]bool)            {}
+func (*sitting) Disturb(play.Script) bool               { return false }
+func (*sitting) Share(string, ...string) json.Marshaler { return nil }

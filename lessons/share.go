@@ -5,13 +5,16 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"maps"
+	"slices"
 
 	"oplab/internal/observe"
 )
 
-func (r *run) Share(playground, secret string) json.Marshaler {
+func (r *run) Share(playground string, secrets ...string) json.Marshaler {
 	files := r.Contents()
-	maps.DeleteFunc(files, func(_ string, data []byte) bool { return secret != "" && bytes.Contains(data, []byte(secret)) })
+	maps.DeleteFunc(files, func(_ string, data []byte) bool {
+		return slices.ContainsFunc(secrets, func(secret string) bool { return bytes.Contains(data, []byte(secret)) })
+	})
 	shown := r.cluster
 	if past := r.history.past; past != nil {
 		shown = past.cluster

@@ -68,6 +68,10 @@ func relay(w http.ResponseWriter, r *http.Request, connection *live.Connection) 
 		refuseAPI(w, http.StatusUnauthorized, metav1.StatusReasonUnauthorized, "this kubeconfig has expired or been revoked; press Connect in the lab for another")
 		return
 	}
+	if token, has := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); has && !connection.Issued(token) {
+		refuseAPI(w, http.StatusUnauthorized, metav1.StatusReasonUnauthorized, "Unauthorized")
+		return
+	}
 	proxy := &httputil.ReverseProxy{
 		Transport: connection, FlushInterval: -1, ErrorLog: log.New(io.Discard, "", 0), // A client that ends its watch is no error.
 		Rewrite: func(p *httputil.ProxyRequest) {

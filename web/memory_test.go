@@ -121,6 +121,25 @@ func TestALearnerWhoPassesTheirShareIsRefusedAndCanGoOn(t *testing.T) {
 	}
 }
 
+func TestOneLearnersOpenLabsShareOneShare(t *testing.T) {
+	s := withSessionBytes(t, 64<<20)
+	ada := newVisitor(t, listen(t, s)).as(fixtureToken)
+	fill := "for n in 1 2 3 4 5 6 7 8; do cp part part$n; done; echo filled"
+	part := strings.Repeat("x", 1<<20)
+	ada.on("sampler", "look-up")
+	ada.save("sampler", "part", part)
+	has(t, ada.connectTo("sampler", "look-up").enter(fill), "!quota")
+	must(t, s.learners.Forget(store.Digest(fixtureToken)))
+
+	page := ada.inPlayground()
+	ada.save(play.PlaygroundID, "part", part)
+	has(t, page.enter(fill), "!quota")
+	has(t, ada.get("/lessons/sampler/look-up").body, "Close one of them")
+	must(t, page.CloseNow())
+	eventually(t, func() bool { return ada.get("/lessons/sampler/look-up").StatusCode == http.StatusOK })
+	has(t, ada.connectTo("sampler", "look-up").enter("ls"), "part8")
+}
+
 func TestNewcomersFromOneAddressShareABudgetAndLeaveAReserve(t *testing.T) {
 	s := withSessionBytes(t, 4<<20)
 	site := listen(t, s)

@@ -44,8 +44,8 @@ type Run interface {
 	Save() json.Marshaler
 
 	// Share is Save for someone else: the cluster on show and the files alone, as a step of the playground.
-	// It leaves out any file that has secret in it, unless that is empty.
-	Share(step, secret string) json.Marshaler
+	// It leaves out any file that has one of the secrets in it.
+	Share(step string, secrets ...string) json.Marshaler
 	// Close ends the commands that are still running.
 	Close()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"oplab/internal/allowance"
+	"oplab/internal/budget"
 	"oplab/internal/memfs"
 	"oplab/sim/shell"
 )
@@ -19,6 +20,7 @@ type crowdedWorld struct {
 }
 
 func (w crowdedWorld) Allowance() *allowance.Allowance { return w.allowance }
+func (crowdedWorld) Memory() *budget.Account           { return nil }
 
 func isSuspended(pid int) bool {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/request"
 
 	"oplab/internal/words"
+	"oplab/sim"
 	"oplab/web/internal/store"
 )
 
@@ -109,6 +110,10 @@ func (s *Session) disconnect() {
 
 // inUse is false of nil.
 func (c *Connection) inUse() bool { return c != nil && (c.open > 0 || c.lingering != nil) }
+
+// Issued reports whether a ServiceAccount token is from this learner's cluster.
+// Every learner's cluster is a fork of the same start, so it would accept another's tokens too.
+func (c *Connection) Issued(token string) bool { return sim.TokenMark(token) == c.session.tokenMark }
 
 // Serve hands a request's context to serve. That ends if the connection does, or if the session moves to another cluster.
 func (c *Connection) Serve(ctx context.Context, serve func(context.Context)) error {

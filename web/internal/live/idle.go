@@ -39,6 +39,18 @@ func (who *learner) needed() bool {
 	return false
 }
 
+// connectTime is how long a page that has been sent may take to open its socket.
+const connectTime = 30 * time.Second
+
+func (who *learner) justArrived() bool {
+	for _, session := range who.sessions {
+		if time.Since(*session.touched.Load()) < connectTime {
+			return true
+		}
+	}
+	return false
+}
+
 // makeRoom reports whether a newcomer can come in. Whoever gives up their place for that is saved in the background,
 // so the newcomer does not wait. A guest is never pushed out, because nothing of theirs is saved. It is called with the lock.
 func (l *Learners) makeRoom() bool {
@@ -109,7 +121,7 @@ func (l *Learners) shed() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for id := range l.byID {
-		if who := l.find(id); !who.evicting && !who.needed() {
+		if who := l.find(id); !who.evicting && !who.needed() && !who.justArrived() {
 			l.evict(who)
 		}
 	}

@@ -137,6 +137,7 @@ func (l *lab) follow() {
 		}
 		l.current, l.leave = context.WithCancel(context.Background())
 		cluster.SetGuard(l.session.guardObjects)
+		cluster.MarkTokens(l.session.tokenMark)
 	}
 	l.step, l.cluster = step, cluster
 }

@@ -2,6 +2,7 @@
 package live
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -53,6 +54,8 @@ type Session struct {
 	// shortage, which may be nil, is told when the server's memory is short.
 	shortage func()
 	guest    bool
+	// tokenMark is in every ServiceAccount token that the session's clusters issue.
+	tokenMark string
 
 	closed, asleep, erased atomic.Bool
 	// leaving is true from when it is chosen to be dropped.
@@ -99,7 +102,7 @@ type Session struct {
 
 // NewSession returns a session that has no terminal and is never saved.
 func NewSession(run play.Run) *Session {
-	s := &Session{run: run, clock: Clock{Speed: "1"}, watchers: map[Bell]bool{}}
+	s := &Session{run: run, tokenMark: rand.Text(), clock: Clock{Speed: "1"}, watchers: map[Bell]bool{}}
 	s.Touch()
 	return s
 }

@@ -19,11 +19,11 @@ func (l *Learners) Share(learner string, s *Session, playground *play.Lesson) (c
 	size := s.size
 	var captured json.Marshaler
 	if l.store != nil && !s.InExam() && s.run.Screen().Step.Lab != nil {
-		secret := ""
+		var secrets []string
 		if s.connection != nil {
-			secret = s.connection.secret
+			secrets = []string{s.connection.secret, store.Digest(s.connection.secret)} // The digest is in the kubeconfig's address.
 		}
-		captured = s.run.Share(playground.Steps[0].ID.Value, secret)
+		captured = s.run.Share(playground.Steps[0].ID.Value, secrets...)
 	}
 	s.mu.Unlock()
 	if captured == nil {

@@ -37,6 +37,8 @@ type Backend struct {
 	Pods   Pods
 	// TokenSecret signs ServiceAccount tokens. It is not drawn from the seed, which is no secret.
 	TokenSecret string
+	// TokenMark goes into each token that is issued. A fork has none.
+	TokenMark string
 	// Trace follows the write that is under way, or is nil.
 	Trace *Trace
 	// Guard, which may be nil, is asked before the objects grow by some bytes of memory. A fork has none.

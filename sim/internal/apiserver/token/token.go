@@ -1,5 +1,5 @@
 // Package token makes and checks ServiceAccount tokens. They are JWTs with the usual claims,
-// signed with a secret that only their cluster has.
+// signed with a secret that only their cluster and its forks have.
 package token
 
 import (
@@ -26,6 +26,7 @@ const Audience = "https://kubernetes.default.svc.cluster.local"
 type claims struct {
 	Audiences  []string `json:"aud"`
 	Expires    int64    `json:"exp"`
+	Mark       string   `json:"jti,omitempty"`
 	Issued     int64    `json:"iat"`
 	Issuer     string   `json:"iss"`
 	Subject    string   `json:"sub"`
@@ -58,7 +59,7 @@ var (
 func Issue(backend *registry.Backend, account *corev1.ServiceAccount, bound *object.Object, audiences []string, expires time.Time) (string, error) {
 	c := claims{
 		Audiences: audiences, Expires: expires.Unix(), Issued: backend.Now().Unix(), Issuer: Audience,
-		Subject: serviceaccount.MakeUsername(account.Namespace, account.Name),
+		Subject: serviceaccount.MakeUsername(account.Namespace, account.Name), Mark: backend.TokenMark,
 	}
 	c.Kubernetes.Namespace, c.Kubernetes.Account.Name, c.Kubernetes.Account.UID = account.Namespace, account.Name, account.UID
 	if bound != nil && bound.Kind == "Pod" {
@@ -76,14 +77,25 @@ func signed(backend *registry.Backend, payload string) string {
 	return header + "." + payload + "." + encoding.EncodeToString(mac.Sum(nil))
 }
 
+func claimsOf(token string) (c claims, payload string, readable bool) {
+	parts := strings.Split(token, ".")
+	if len(parts) != 3 {
+		return c, "", false
+	}
+	text, err := encoding.DecodeString(parts[1])
+	return c, parts[1], err == nil && json.Unmarshal(text, &c) == nil
+}
+
+// MarkOf returns the mark that a token claims to have, or "". It does not check the signature.
+func MarkOf(token string) string {
+	c, _, _ := claimsOf(token)
+	return c.Mark
+}
+
 // Verify returns the user that a token stands for, or nil. It must be meant for one of the audiences.
 func Verify(backend *registry.Backend, token string, audiences ...string) user.Info {
-	parts := strings.Split(token, ".")
-	if len(parts) != 3 || !hmac.Equal([]byte(token), []byte(signed(backend, parts[1]))) {
-		return nil
-	}
-	var c claims
-	if payload, err := encoding.DecodeString(parts[1]); err != nil || json.Unmarshal(payload, &c) != nil {
+	c, payload, readable := claimsOf(token)
+	if !readable || !hmac.Equal([]byte(token), []byte(signed(backend, payload))) {
 		return nil
 	}
 	account := object.Get[corev1.ServiceAccount](backend, c.Kubernetes.Namespace, c.Kubernetes.Account.Name)
