@@ -152,7 +152,8 @@ func TestAReadOnlyDatabaseIsNotReadyAndLosesNothing(t *testing.T) {
 	s := serverWith(t, Options{Data: database.URL})
 	ada := newVisitor(t, listen(t, s))
 	awaitReadiness := func(status int) {
-		for deadline := time.Now().Add(time.Minute); ada.get("/readyz").StatusCode != status; time.Sleep(20 * time.Millisecond) {
+		deadline := time.Now().Add(time.Minute)
+		for ; ada.get("/readyz").StatusCode != status; time.Sleep(20 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("/readyz never gave %d", status)
 			}

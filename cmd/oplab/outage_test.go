@@ -139,7 +139,7 @@ func TestOutagesOfPostgreSQLLoseNothing(t *testing.T) {
 	fresh := start(t, nil, flags...).discardLog()
 	for i, l := range learners {
 		t.Logf("learner %d finished %d commands", i, l.done)
-		fresh.as(l.socketAt.client.Jar).enter(`echo "kept-$(cat log.txt | wc -l)-$(kubectl get configmaps -o name | grep -c /n-)-"`,
-			fmt.Sprintf("kept-%d-%d-", l.done, l.done))
+		const count = `echo "kept-$(cat log.txt | wc -l)-$(kubectl get configmaps -o name | grep -c /n-)-"`
+		fresh.as(l.socketAt.client.Jar).enter(count, fmt.Sprintf("kept-%d-%d-", l.done, l.done))
 	}
 }
