@@ -102,7 +102,7 @@ func (s *sitting) mark(end time.Time) {
 	s.state.Ended = end
 	for _, t := range s.tasks {
 		if t.run != nil {
-			t.run.mark()
+			t.mark()
 		}
 		result := play.TaskResult{Title: t.form.Title, Lesson: t.form.Lesson.Value, Spent: t.spent}
 		for i, goal := range t.form.Goals {

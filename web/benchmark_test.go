@@ -58,7 +58,7 @@ func BenchmarkLearnerReady(b *testing.B) {
 				time.Sleep(5 * time.Second)
 				b.ReportMetric(float64((cpuTime(b)-cpu).Microseconds())/1000/5, "idle-cpu-ms/s-for-all")
 				b.ReportMetric(0, "ns/op")
-				s.learners.Close()
+				must(b, s.learners.Close())
 			}
 		})
 	}

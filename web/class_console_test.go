@@ -146,8 +146,8 @@ func TestASlowSaveHoldsUpNobodyInAClass(t *testing.T) {
 	c.admits("Cy")
 	c.order("do=run")
 	select {
-	case <-deleted:
-		t.Error("the class waited until another class's write had failed")
+	case err := <-deleted:
+		t.Errorf("the class waited until another class's write had ended: %v", err)
 		must(t, lock.Rollback())
 	default:
 		must(t, lock.Rollback())

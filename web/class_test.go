@@ -203,7 +203,7 @@ func TestTheTeacherSetsThePace(t *testing.T) {
 
 	c.order("do=pause&on=true")
 	s.await("Paused. Eyes up.")
-	s.tell("enter", "kubectl create configmap sneaked")
+	s.start("kubectl create configmap sneaked")
 	s.await("Your teacher has paused the class.")
 	c.order("do=roam")
 	s.await("Go at your own pace")

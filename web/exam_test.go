@@ -25,7 +25,7 @@ func TestEachTaskHasItsOwnFilesKubeconfigAndCommands(t *testing.T) {
 	v.post("/exam", "")
 	first := v.connectTo(play.ExamID, "1")
 	first.enter("kubectl create namespace team; kubectl config set-context --current --namespace=team; echo one > notes")
-	first.tell("enter", "helm install web cert-manager --repo https://charts.jetstack.io --set crds.enabled=true --wait; echo ended > flag")
+	first.start("helm install web cert-manager --repo https://charts.jetstack.io --set crds.enabled=true --wait; echo ended > flag")
 
 	second := v.turnTo(first, "2")
 	has(t, second.enter("cat notes; kubectl get configmaps"), "No such file", "word", "!helm")

@@ -53,7 +53,7 @@ func FuzzSocketMessages(f *testing.F) {
 				page.draw()
 			}
 		}
-		s.guests.Forget(v.learner)
+		must(t, s.guests.Forget(v.learner))
 		has(t, logged.String(), "!ERROR")
 	})
 }

@@ -32,8 +32,9 @@ func (v visitor) inPlayground() socket {
 	return v.connectTo(play.PlaygroundID, "play")
 }
 
-func (s socket) tell(do, text string) {
-	must(s.t, wsjson.Write(s.t.Context(), s.Conn, message{Desk: &desk.Intent{Do: do, Terminal: 1, Text: text, Columns: 500}}))
+// start runs a line in the first terminal, and does not wait for it.
+func (s socket) start(text string) {
+	must(s.t, wsjson.Write(s.t.Context(), s.Conn, message{Desk: &desk.Intent{Do: "enter", Terminal: 1, Text: text, Columns: 500}}))
 }
 
 var sequences = regexp.MustCompile(`\x1b\[[0-9;]*m`)
@@ -41,7 +42,7 @@ var sequences = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 // enter runs a line in the first terminal, and returns what that shows from the line's echo until the next prompt.
 func (s socket) enter(line string) string {
 	s.t.Helper()
-	s.tell("enter", line)
+	s.start(line)
 	return s.awaitOutput("$ " + line + "\n")
 }
 
@@ -149,7 +150,7 @@ func TestAStepDecidesWhatTheDeskOffers(t *testing.T) {
 	v := newVisitor(t, listen(t, newLabServer(t)))
 	v.get("/lessons/kite-lab/no-terminal-yet")
 	s := v.connectTo("kite-lab", "no-terminal-yet")
-	s.tell("enter", "ls")
+	s.start("ls")
 	s.await(desk.ErrNoLab.Error())
 
 	for step, code := range map[string]int{"kite-unaided": http.StatusForbidden, "teach-the-kite": http.StatusOK} {

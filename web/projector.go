@@ -25,7 +25,7 @@ func (l lectern) followProjector() error {
 	var serial int
 	end := func() {
 		if session != nil {
-			session.Close()
+			_ = session.Close() // It is never saved, so nothing can fail.
 			session = nil
 		}
 	}

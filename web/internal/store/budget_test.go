@@ -35,7 +35,8 @@ func TestWhoeverPassesTheirShareIsRefusedAndNobodyLosesWork(t *testing.T) {
 		must(t, s.Save("greedy", "l", at("a", 1), noise(900<<10)))
 		var codes []string
 		var err error
-		for code := ""; err == nil && len(codes) < 15; {
+		for err == nil && len(codes) < 15 {
+			var code string
 			if code, err = s.Share("greedy", noise(900<<10)); err == nil {
 				codes = append(codes, code)
 			}
