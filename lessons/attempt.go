@@ -28,8 +28,12 @@ type attempt struct {
 
 // effort tells whether the present attempt holds anything of the learner's.
 type effort struct {
-	// acted is true once they have done something in the step, and carried if they brought their own cluster into it.
-	acted, carried bool
+	// acted is true once they have done something since they came to the step, and actedBefore if they had on an earlier visit.
+	acted, actedBefore bool
+	// carried is true if they brought their own cluster into the step.
+	carried bool
+	// solved is true while the attempt is the lesson's solution, to which they have added nothing.
+	solved bool
 	// disturbed is true from a teacher's drill until the learner acts.
 	disturbed bool
 	// files and deed are the home's count of changes and the latest write from outside, as the attempt began.
@@ -39,7 +43,7 @@ type effort struct {
 
 func (r *run) noEffort() effort { return effort{files: r.Changes(), deed: r.marks().deed} }
 
-func (r *run) noteAction() { r.effort.acted, r.effort.disturbed = true, false }
+func (r *run) noteAction() { r.effort.acted, r.effort.solved, r.effort.disturbed = true, false, false }
 
 // wrote reports whether the latest write from outside the cluster is the learner's, and came during this attempt.
 func (r *run) wrote() bool {
@@ -47,10 +51,14 @@ func (r *run) wrote() bool {
 	return deed != r.effort.deed && deed != nil && deed.By != object.Lesson
 }
 
-// acted also counts what a terminal has done that the run has yet to be told of.
-func (r *run) acted() bool { return r.effort.acted || r.wrote() || r.Changes() != r.effort.files }
+// actedNow also counts what a terminal has done that the run has yet to be told of.
+func (r *run) actedNow() bool { return r.effort.acted || r.wrote() || r.Changes() != r.effort.files }
 
+func (r *run) acted() bool   { return r.effort.actedBefore || r.actedNow() }
 func (r *run) hasWork() bool { return r.effort.carried || r.acted() }
+
+// worthUndoing is false if the present attempt holds nothing of the learner's own, or less than the last undo does.
+func (r *run) worthUndoing() bool { return r.hasWork() && (!r.effort.solved || r.undo == nil) }
 
 // capture returns the present attempt, with the named files.
 func (r *run) capture(files []string) *attempt {
@@ -71,6 +79,9 @@ func (r *run) captureWhole() *attempt {
 
 // returnTo makes an attempt the present one.
 func (r *run) returnTo(a *attempt, reason string) error {
+	if err := r.checkRoomFor(a.Files); err != nil {
+		return err
+	}
 	if err := r.restore(a.savedStep, a.Files); err != nil {
 		return err
 	}
@@ -85,7 +96,7 @@ func (r *run) returnTo(a *attempt, reason string) error {
 // replacing carries out an action that discards the present attempt, and lets the learner undo that.
 // With no work to lose it leaves the last undo in place, so a second Reset costs nothing.
 func (r *run) replacing(action string, replace func() error) error {
-	if !r.hasWork() {
+	if !r.worthUndoing() {
 		return replace()
 	}
 	return r.undoably(action, r.captureWhole(), replace)
@@ -119,12 +130,32 @@ func (r *run) takeBack() error {
 	if back == nil {
 		return errors.New("There is nothing to undo.")
 	}
-	bringBack := func() error { return ours(r.returnTo(back, "The cluster is as it was before.")) }
-	r.say("Your earlier work is back.")
-	if !r.hasWork() {
+	bringBack := func() error {
+		err := r.returnTo(back, "The cluster is as it was before.")
+		if err == nil {
+			r.say("Your earlier work is back.")
+		}
+		return ours(err)
+	}
+	if !r.worthUndoing() {
 		return bringBack()
 	}
 	return r.undoably(play.Undo, r.capture(slices.Collect(maps.Keys(back.Files))), bringBack)
+}
+
+// asUndo returns what a step that was left can undo once an action has started it again. That may be nil, and so may a.
+func (a *attempt) asUndo(action string) *attempt {
+	switch {
+	case a == nil || a.ReplacedBy != "":
+		return a
+	case a.Undo != nil && (a.Solved || !a.Acted):
+		return a.Undo
+	case !a.Acted && !a.Carried:
+		return nil
+	}
+	replaced := *a
+	replaced.ReplacedBy, replaced.Undo = action, nil
+	return &replaced
 }
 
 // compact drops the history and the traces, which a save drops too.

@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"encoding/json"
+	"errors"
 	"strconv"
 	"strings"
 	"testing"
@@ -243,4 +244,52 @@ func TestPlayingALessonAgainStartsEachStepAndCanBeUndone(t *testing.T) {
 		t.Error("the second step is still finished")
 	}
 	p.do(play.Undo).hasTheWork("after Undo")
+}
+
+func TestTheSolutionAndHintsDoNotTakeThePlaceOfWorkThatCanBeBroughtBack(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Solve)
+	p.settle()
+	p = p.reopened(p.lesson).do(play.Solve)
+	p.settle()
+	p.reopened(p.lesson).do(play.Reset).do(play.Undo).hasTheWork("after the solution twice, and Reset")
+	p.do(play.Continue).reopened(p.lesson).do(play.Open, "two").do(play.Undo).hasTheWork("after the solution, Continue and Back")
+}
+
+func TestRedoingAStepKeepsTheClusterThatWasCarriedOnFromIt(t *testing.T) {
+	p := openLabs(t, "one")
+	p.enter("kubectl create configmap one && kubectl create configmap mine")
+	if p.do(play.Continue).do(play.Open, "one").do(play.Continue); !p.hasMap("mine") || p.undo != nil {
+		t.Error("Back and Continue have changed the second step")
+	}
+	p = openLabs(t, "one")
+	p.enter("kubectl create configmap one && kubectl create configmap mine")
+	p = p.do(play.Continue).reopened(p.lesson).do(play.Open, "one").do(play.Solve)
+	if p.settle(); p.do(play.Continue).hasMap("mine") || !p.do(play.Undo).hasMap("mine") {
+		t.Error("the cluster that was carried on before cannot be brought back")
+	}
+}
+
+func TestResetAndUndoDoNotMultiplyFiles(t *testing.T) {
+	p := openLabs(t, "two")
+	p.write("a.txt", strings.Repeat("x", 9<<20))
+	for range 3 {
+		p.do(play.Reset).do(play.Undo)
+	}
+	if names, _ := p.ReadDir("."); len(names) != 1 || len(p.file("a.txt")) != 9<<20 {
+		t.Errorf("the files are %v", names)
+	}
+	p.do(play.Reset).write("a.txt.bak", strings.Repeat("y", 9<<20))
+	if err := p.try(play.Undo); err == nil || !strings.Contains(err.Error(), "do not fit") || p.undo == nil {
+		t.Errorf("with no room, Undo gives %v", err)
+	}
+}
+
+func TestAShortageOfMemoryChangesNoMark(t *testing.T) {
+	exam, _ := smallExam(t).Sit(1, 0)
+	first := player{exam.(*sitting).tasks[0].run, t}
+	first.enter("kubectl run web --image=nginx")
+	first.cluster.SetGuard(func(int) error { return errors.New("the server is short of memory") })
+	if _ = exam.Do(play.Intent{Do: play.HandIn}); !exam.Screen().Sitting.Results[0].Marks[0].Earned {
+		t.Error("the pod did not become ready")
+	}
 }

@@ -64,7 +64,7 @@ func (r *run) branch() error {
 		r.goOnFrom(past)
 		return nil
 	}
-	if !r.hasWork() && r.undo != nil {
+	if !r.worthUndoing() && r.undo != nil {
 		return goOn() // The work is in the attempt that waits to be brought back.
 	}
 	return r.undoably(play.Branch, r.capture(nil), goOn)

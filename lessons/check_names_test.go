@@ -49,7 +49,7 @@ func TestTheCheckNamesWhatIsMisspelt(t *testing.T) {
 		note("objects('pods').filter(p, true)[0].?status.?phse.hasValue()"):             `10: Pod.status has no field "phse"`,
 		note("cel.bind(s, get('pod/a').spec, s.containers.exists(c, c['imag'] == ''))"): `10: Pod.spec.containers[] has no field "imag"`,
 		note("get('configmap/flag').data.color == ''"):                                  `10: no key in ConfigMap.data is called "color"`,
-		note("ready(get('deployment/web'), 'Availabel')"):                                `10: no condition is called "Availabel"`,
+		note("ready(get('deployment/web'), 'Availabel')"):                               `10: no condition is called "Availabel"`,
 		note("decisions('replicset') > 0"):                                              `10: no controller is called "replicset"`,
 		note("accepts('gone.yaml')"):                                                    `10: the lesson's folder has no file "gone.yaml"`,
 		note("objects('pods', 'a b').size() > 0"):                                       `10: "a b" is not a label selector`,

@@ -116,6 +116,7 @@ func (s *sitting) mark(end time.Time) {
 const markingTime = 20 * time.Minute
 
 func (r *run) mark() {
+	r.cluster.SetGuard(nil) // A mark must not depend on how much memory others are using.
 	r.cluster.Settle(markingTime)
 	r.judge()
 }
@@ -135,14 +136,17 @@ func (s *sitting) Do(intent play.Intent) error {
 		return errMovedOn
 	case intent.Do == play.Continue && s.at+1 < len(s.tasks):
 		return ours(s.turnTo(s.at + 1))
-	case intent.Do == play.Reset:
-		s.heard = s.heard.With("The task's cluster is back at its start. Your answers are kept.")
-		return s.tasks[s.at].keepingAnswers(play.Reset)
-	case intent.Do == play.Undo:
-		s.heard = s.heard.With("Your earlier work is back.")
-		return s.tasks[s.at].keepingAnswers(play.Undo)
+	case intent.Do != play.Reset && intent.Do != play.Undo:
+		return noSuch("action", intent.Do)
 	}
-	return noSuch("action", intent.Do)
+	t := s.tasks[s.at]
+	err := t.keepingAnswers(func() error { return t.Do(play.Intent{Do: intent.Do, Step: t.step().ID.Value}) })
+	if err == nil && intent.Do == play.Reset {
+		s.heard = s.heard.With("The task's cluster is back at its start. Your answers are kept.")
+	} else if err == nil {
+		s.heard = s.heard.With("Your earlier work is back.")
+	}
+	return err
 }
 
 // answer goes to the task that the page was showing, even if the learner has turned to another since.

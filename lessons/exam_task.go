@@ -29,9 +29,9 @@ func (t *task) Step() *play.Step {
 }
 
 // keepingAnswers carries out an action that replaces the task's cluster. The answers are still on the page, so they still count.
-func (t *task) keepingAnswers(action string) error {
+func (t *task) keepingAnswers(replace func() error) error {
 	before := slices.Clone(t.progress.Goals)
-	err := t.Do(play.Intent{Do: action, Step: t.step().ID.Value})
+	err := replace()
 	for i, goal := range t.step().Goals {
 		if goal.Asks() {
 			t.progress.Goals[i] = before[i]
@@ -113,6 +113,14 @@ func (s *sitting) Size() (size play.Size) {
 		}
 	}
 	return size
+}
+
+func (s *sitting) Restart() error {
+	if s.over() {
+		return nil
+	}
+	t := s.tasks[s.at]
+	return t.keepingAnswers(t.Restart)
 }
 
 func (s *sitting) Close() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path"
+	"strings"
 
 	"oplab/internal/memfs"
 )
@@ -25,6 +26,43 @@ func (h *home) fileStates(names []string) map[string]fileState {
 	return states
 }
 
+// backupOf returns the backup that holds just what a file is about to get back, or "".
+func (h *home) backupOf(name string, state fileState) string {
+	siblings, _ := h.ReadDir(path.Dir(name)) // A folder that has gone holds none.
+	for _, sibling := range siblings {
+		backup := path.Join(path.Dir(name), sibling.Name)
+		if data, err := h.ReadFile(backup); err == nil && !state.Missing && strings.HasPrefix(backup, name+".bak") && bytes.Equal(data, state.Data) {
+			return backup
+		}
+	}
+	return ""
+}
+
+// checkRoomFor returns an error for the learner unless some files can be put back within the limits.
+func (h *home) checkRoomFor(states map[string]fileState) error {
+	var size, count int
+	for name, state := range states {
+		now, err := h.ReadFile(name)
+		if size -= len(now); err == nil {
+			count--
+		}
+		if !state.Missing && (h.backupOf(name, state) == "" || bytes.Equal(now, state.Data)) {
+			size, count = size+len(state.Data), count+1
+		}
+	}
+	if err := h.CheckRoom(size, count); err != nil {
+		return noRoom{err}
+	}
+	return nil
+}
+
+// noRoom is no fault of the lesson's.
+type noRoom struct{ cause error }
+
+func (n noRoom) Error() string {
+	return fmt.Sprintf("Your earlier files do not fit. Delete some files, and try again. %v.", n.cause)
+}
+
 // restoreFiles overwrites without a backup, so the caller must have captured the same files first.
 func (h *home) restoreFiles(states map[string]fileState) {
 	for name, state := range states {
@@ -40,6 +78,9 @@ func (h *home) restoreFiles(states map[string]fileState) {
 		default:
 			if err = memfs.MkdirAll(h.FS, path.Dir(name)); err == nil {
 				err = h.Restore(name, state.Data)
+			}
+			if backup := h.backupOf(name, state); err == nil && backup != "" {
+				err = h.Remove(backup)
 			}
 		}
 		h.furnished = true

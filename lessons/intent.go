@@ -20,8 +20,8 @@ var (
 // changesCluster lists the intents that need the present.
 var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.Mishap, play.Turn}
 
-// startsOver lists the intents that change the present attempt for another, and are no work in that one.
-var startsOver = []string{play.Reset, play.Redraw, play.Replay, play.Undo}
+// notOwnWork lists the intents that add nothing of the learner's own to the attempt that they lead to.
+var notOwnWork = []string{play.Reset, play.Redraw, play.Replay, play.Undo, play.Solve, play.Hint}
 
 func (r *run) Do(intent play.Intent) error {
 	if intent.Do != play.Open && intent.Do != play.Replay && intent.Step != r.step().ID.Value {
@@ -33,7 +33,7 @@ func (r *run) Do(intent play.Intent) error {
 	if err := r.dispatch(intent); err != nil {
 		return err
 	}
-	if !intent.OnlyLooks() && !slices.Contains(startsOver, intent.Do) {
+	if !intent.OnlyLooks() && !slices.Contains(notOwnWork, intent.Do) {
 		r.noteAction()
 	}
 	r.carryOn()
@@ -115,10 +115,10 @@ func noSuch(what, name string) error {
 	return fmt.Errorf("There is no %s called %.60q here.", what, name)
 }
 
-// ours logs a failure of the lesson itself, and tells the learner that it is not theirs.
+// ours logs a failure of the lesson itself, and tells the learner that it is not theirs. A lack of room is passed on as it is.
 func ours(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.As(err, new(noRoom)) {
+		return err
 	}
 	slog.Error("a step could not be prepared", "error", err)
 	return errOurs

@@ -24,6 +24,8 @@ func (r *run) openForm(index int, f *form) error {
 	return nil
 }
 
+func (r *run) Restart() error { return ours(r.openForm(r.index, r.form)) }
+
 // visit goes to a step, which is as the learner left it if they have been there. The present step is kept in the same way.
 func (r *run) visit(index int) error {
 	if index == r.index {
@@ -51,14 +53,7 @@ func (r *run) replay() error {
 		return err
 	}
 	for id, a := range r.left {
-		switch {
-		case a.Acted || a.Carried:
-			replaced := *a
-			replaced.ReplacedBy, replaced.Undo = play.Replay, nil
-			r.left[id] = &replaced
-		case a.Undo != nil:
-			r.left[id] = a.Undo
-		default:
+		if r.left[id] = a.asUndo(play.Replay); r.left[id] == nil {
 			delete(r.left, id)
 		}
 	}
@@ -72,9 +67,16 @@ func (r *run) leave(a *attempt) {
 }
 
 // goesOnAsNew reports whether Continue sets up the next step for this learner, and does not return to their work in it.
+// A cluster that they carried there before is carried anew only if they have since done more to this one.
 func (r *run) goesOnAsNew() bool {
-	earlier := r.leftAt(r.index + 1)
-	return r.progress.Done && (earlier == nil || earlier.ReplacedBy != "" || !earlier.Acted && earlier.Undo == nil)
+	switch earlier := r.leftAt(r.index + 1); {
+	case !r.progress.Done:
+		return false
+	case earlier == nil || earlier.ReplacedBy != "":
+		return true
+	default:
+		return !earlier.Acted && earlier.Undo == nil && (!earlier.Carried || r.actedNow())
+	}
 }
 
 // goOn takes the learner's own cluster into the next step, if they have finished this one and that one allows it.
@@ -89,6 +91,7 @@ func (r *run) goOn() error {
 		return err
 	}
 	leaving, typed, own := r.captureWhole(), r.step().Lab != nil, next.keepsCluster()
+	leaving.Undo = r.undo
 	if r.Close(); own {
 		if _, err := r.lesson.setUpStep(r.cluster, start.made, next.Step); err != nil {
 			slog.Debug("a set-up failed on a learner's cluster, so the step starts afresh", "error", err)
@@ -103,10 +106,10 @@ func (r *run) goOn() error {
 		r.setKubeconfigAside()
 		r.restart()
 	}
-	if r.undo = r.leftAt(index); r.undo != nil && r.undo.ReplacedBy == "" {
-		r.undo = nil // The learner had only looked at the step.
-	}
-	r.leaveFinished(leaving, typed && !own)
+	r.undo = r.leftAt(index).asUndo(play.Continue)
+	// Cards and a prediction start from a new cluster, and a step with no terminal is not saved once it is finished.
+	passedOn := own && next.Lab != nil && next.Predict == nil && next.Order == nil
+	r.leaveFinished(leaving, typed && (!passedOn || leaving.Undo != nil))
 	return nil
 }
 

@@ -113,7 +113,7 @@ func (r *run) restore(s savedStep, files map[string]fileState) error {
 	r.made = overlay(r.made, s.Made)
 	r.refurnish()
 	r.effort = r.noEffort()
-	r.effort.acted, r.effort.carried, r.effort.disturbed = s.Acted, s.Carried, s.Disturbed
+	r.effort.actedBefore, r.effort.carried, r.effort.solved, r.effort.disturbed = s.Acted, s.Carried, s.Solved, s.Disturbed
 	if s.Cluster != nil || s.Round > 0 {
 		r.plan = nil // The round's line has run.
 	}

@@ -58,7 +58,8 @@ type savedStep struct {
 
 	// Made is what the step's own lines have written, on top of the known start's files.
 	Made memfs.Contents `json:"made,omitempty"`
-	// These three are those of [effort].
+	// These are those of [effort].
+	Solved    bool `json:"solved,omitempty"`
 	Acted     bool `json:"acted,omitempty"`
 	Carried   bool `json:"carried,omitempty"`
 	Disturbed bool `json:"disturbed,omitempty"`
@@ -122,7 +123,7 @@ func (r *run) saveProgress() savedStep {
 	s := savedStep{
 		ID: r.step().ID.Value, Case: r.form.caseID(), Index: r.index, Hints: p.Hints, Choice: p.Choice,
 		Placed: maps.Clone(p.Placed), Order: slices.Clone(p.Order), LeftOut: maps.Clone(p.LeftOut),
-		Acted: r.acted(), Carried: r.effort.carried, Disturbed: r.effort.disturbed,
+		Acted: r.acted(), Solved: r.effort.solved, Carried: r.effort.carried, Disturbed: r.effort.disturbed,
 	}
 	if r.restartsWhenSaved() {
 		return s

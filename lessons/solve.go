@@ -11,14 +11,11 @@ const patience = 100
 
 // showSolution is solve for a learner, who can then go back to their own work.
 func (r *run) showSolution() error {
-	solve := func() error {
+	return r.replacing(play.Solve, func() error {
 		r.solve(r.step().Solution)
+		r.effort.acted, r.effort.solved = true, true
 		return nil
-	}
-	if r.undo != nil && r.undo.ReplacedBy == play.Solve && r.progress.Busy {
-		return solve() // The solution is playing already, and the learner's work is what waits to be brought back.
-	}
-	return r.replacing(play.Solve, solve)
+	})
 }
 
 // solve plays the step from its known start, with a line for its solution.

@@ -42,11 +42,11 @@ func seatIn(session *live.Session) (at seat) {
 func (at seat) running() bool { return at.state != nil && !at.state.Over() }
 
 // sitting returns a learner's exam. It never begins one.
-func (s *Server) sitting(course *play.Course, learner string) (*live.Session, error) {
-	if course.Exam == nil || learner == "" {
+func (s *Server) sitting(v *visit) (*live.Session, error) {
+	if v.course.Exam == nil || v.learner == "" {
 		return nil, errNoSitting
 	}
-	return s.learners.Session(live.Visitor{ID: learner}, course.Exam.Lesson, func() (play.Run, error) { return nil, errNoSitting })
+	return s.learners.Session(v.visitor(), v.course.Exam.Lesson, func() (play.Run, error) { return nil, errNoSitting })
 }
 
 func (s *Server) inExam(handle func(*visit, seat) error) http.HandlerFunc {
@@ -54,7 +54,7 @@ func (s *Server) inExam(handle func(*visit, seat) error) http.HandlerFunc {
 		if v.course.Exam == nil {
 			return notFound("This course has no exam.")
 		}
-		session, err := s.sitting(v.course, v.learner)
+		session, err := s.sitting(v)
 		var at seat
 		if err == nil {
 			at = seatIn(session)

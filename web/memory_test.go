@@ -140,6 +140,35 @@ func TestOneLearnersOpenLabsShareOneShare(t *testing.T) {
 	has(t, ada.connectTo("sampler", "look-up").enter("ls"), "part8")
 }
 
+func TestAStepThatIsTooLargeToKeepIsNotLeft(t *testing.T) {
+	ada := newVisitor(t, listen(t, withSessionBytes(t, 64<<20)))
+	page := ada.on("kite-lab", "teach-the-kite")
+	ada.save("kite-lab", "part", strings.Repeat("x", 1<<20))
+	has(t, page.enter("for n in 1 2 3 4 5 6 7 8; do cp part part$n; done"), "!quota")
+	has(t, ada.get("/lessons/kite-lab/kite-unaided").body, "too large to keep")
+	page.enter("rm part?")
+	has(t, ada.get("/lessons/kite-lab/kite-unaided").body, "Now with no help")
+}
+
+func TestAFullDatabaseDoesNotFillTheLabWithThoseWhoHaveLeft(t *testing.T) {
+	s := serverWith(t, Options{MaxLearners: 1, MaxData: 1})
+	site := listen(t, s)
+	looker := newVisitor(t, site).as(fixtureToken)
+	looker.inPlayground().await("A cluster of your own")
+	if err := s.learners.Forget(store.Digest(fixtureToken)); err != nil {
+		t.Errorf("a visitor who only looked stays in memory: %v", err)
+	}
+
+	worker := newVisitor(t, site).as(fixtureToken + "W")
+	worker.get("/playground")
+	worker.save(play.PlaygroundID, "mine", "kept")
+	if s.learners.Forget(store.Digest(fixtureToken+"W")) == nil {
+		t.Fatal("the work was saved, or dropped")
+	}
+	has(t, newVisitor(t, site).get("/playground").body, "A cluster of your own")
+	has(t, worker.inPlayground().enter("cat mine"), "kept")
+}
+
 func TestNewcomersFromOneAddressShareABudgetAndLeaveAReserve(t *testing.T) {
 	s := withSessionBytes(t, 4<<20)
 	site := listen(t, s)

@@ -76,7 +76,7 @@ func (s *Server) replayLesson(v *visit) error {
 		return err
 	}
 	if err := session.Do(play.Intent{Do: play.Replay}); err != nil {
-		return refusal{http.StatusInternalServerError, err.Error()}
+		return refusal{http.StatusConflict, err.Error()}
 	}
 	return v.goTo(views.StepURL(lesson, 0))
 }
@@ -87,7 +87,7 @@ func serveCheatSheet(v *visit) error { return v.show(views.CheatSheet(v.course))
 // join returns the visitor's session of a lesson. If there is none, in memory or saved, it begins one at a step.
 func (s *Server) join(v *visit, lessonID, stepID string) (session *live.Session, begun bool, err error) {
 	if lessonID == play.ExamID && v.learners == s.learners {
-		session, err = s.sitting(v.course, v.learner)
+		session, err = s.sitting(v)
 		return session, false, err
 	}
 	lesson, err := v.lesson(lessonID)
@@ -132,7 +132,7 @@ func (s *Server) showStep(v *visit, lessonID, stepID string) error {
 	session.Show(func(screen play.Screen, _ live.Clock) { current = screen.Step.ID.Value })
 	if stepID != current {
 		if err := session.Do(play.Intent{Do: play.Open, Item: stepID}); err != nil {
-			return refusal{http.StatusInternalServerError, err.Error()}
+			return refusal{http.StatusConflict, err.Error()}
 		}
 	}
 	if session.Desk() != nil {

@@ -64,6 +64,23 @@ func TestUnsavedTextOutlastsAClosedTabAndARestart(t *testing.T) {
 	tab.until("localStorage.length === 0")
 }
 
+func TestAnotherTabsSaveDoesNotRemoveThisTabsUnsavedText(t *testing.T) {
+	b, site := launch(t, 1440, 900, false), listen(t, newLabServer(t))
+	first := b.newTab(site + "/playground")
+	first.typeInEditor("# first")
+	first.until("localStorage.length === 1")
+	second := b.newTab(site + "/playground")
+	second.sees(".cm-content", "# first")
+	second.typeInEditor("# second")
+	second.until("Object.values(localStorage)[0].includes('second')")
+	second.click("#save")
+	second.sees("#say", "Saved")
+	second.until("!Object.values(localStorage).join().includes('second')")
+	first.do(chromedp.Navigate("about:blank"))
+	second.do(chromedp.Reload())
+	second.sees(".cm-content", "# first")
+}
+
 func TestAFilesVersionIsTheSameInEveryProcess(t *testing.T) {
 	v := newVisitor(t, listen(t, newLabServer(t)))
 	v.get("/playground")

@@ -40,6 +40,9 @@ func (l *Ledger) Open(everyday int64, pools ...Pool) *Account {
 	return &Account{ledger: l, everyday: everyday, pools: pools}
 }
 
+// Reopen returns an empty account that counts in the same pools as a.
+func (a *Account) Reopen() *Account { return a.ledger.Open(a.everyday, a.pools...) }
+
 // Account is what one open lesson uses. A nil one has no limit.
 type Account struct {
 	ledger   *Ledger
@@ -84,6 +87,17 @@ func (a *Account) Hold(bytes int64) (err error) {
 		}
 	})
 	return err
+}
+
+// FitsOwn reports whether the learner's own limit has room for more large work. It changes nothing.
+func (a *Account) FitsOwn(bytes int64) bool {
+	fits := true
+	a.update(func() {
+		for _, pool := range a.pools {
+			fits = fits && (!pool.Own || a.ledger.used[pool]+bytes <= pool.Large)
+		}
+	})
+	return fits
 }
 
 // Release gives back bytes that were held.

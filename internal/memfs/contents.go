@@ -47,7 +47,8 @@ func (f *FS) Changes() int {
 	return f.changes
 }
 
-// Restore puts back a file that was read from the tree earlier, whatever the limits. Its folder must exist.
+// Restore puts back a file that was read from the tree earlier. Its folder must exist.
+// It is not held to the limits, so that a set of files can be put back whole once [FS.CheckRoom] has allowed it.
 func (f *FS) Restore(name string, data []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -18,6 +18,16 @@ func (f *FS) Bytes() int {
 	return f.bytes
 }
 
+// CheckRoom returns an error unless the tree may grow by some bytes and some files.
+func (f *FS) CheckRoom(bytes, files int) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if bytes > 0 && f.bytes+bytes > MaxBytes || files > 0 && len(f.nodes)-len(fixed)+files > MaxFiles {
+		return ErrFull
+	}
+	return f.checkGrowth(f.bytes + bytes)
+}
+
 func (f *FS) checkGrowth(total int) error {
 	if f.guard == nil || total <= f.bytes {
 		return nil

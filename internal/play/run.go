@@ -46,6 +46,8 @@ type Run interface {
 	// Share is Save for someone else: the cluster on show and the files alone, as a step of the playground.
 	// It leaves out any file that has one of the secrets in it.
 	Share(step string, secrets ...string) json.Marshaler
+	// Restart returns to the step's known start without reading the cluster, and so with no undo. It is for after a panic.
+	Restart() error
 	// Close ends the commands that are still running.
 	Close()
 }

@@ -42,6 +42,8 @@ export class Drafts {
   #key = `${this.#sitting}${examTask()} `;
   /** @type {Map<string, string>} What this tab last stored or took over, by path. Another tab may have changed it since. */
   #stored = new Map();
+  /** @type {Set<string>} The paths of the drafts that were typed in this tab. */
+  #typed = new Set();
 
   /** @returns {{layout: Layout, drafts: Map<string, Draft>}} */
   recall() {
@@ -80,6 +82,7 @@ export class Drafts {
         if (drafts.has(path)) continue;
         if (localStorage.getItem(this.#key + path) === value) localStorage.removeItem(this.#key + path);
         this.#stored.delete(path);
+        this.#typed.delete(path);
       }
       sessionStorage.setItem(this.#key, JSON.stringify(layout));
       return [...drafts].map(([path, draft]) => this.#store(path, draft)).every(Boolean);
@@ -94,11 +97,13 @@ export class Drafts {
    */
   #store(path, { text, version }) {
     const value = JSON.stringify({ text, version });
-    if (this.#stored.get(path) !== value) {
+    const removedElsewhere = this.#typed.has(path) && localStorage.getItem(this.#key + path) === null;
+    if (this.#stored.get(path) !== value || removedElsewhere) {
+      this.#typed.add(path);
       localStorage.setItem(this.#key + path, value);
       this.#stored.set(path, value);
     }
-    // If it has gone, the learner has saved or discarded the same text in another tab.
+    // A draft that this tab only took over has gone if the learner has saved or discarded it in another tab.
     return (localStorage.getItem(this.#key + path) ?? value) === value;
   }
 }

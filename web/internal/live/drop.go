@@ -52,7 +52,7 @@ func (l *Learners) revive(id string, closed *Session, lesson *play.Lesson) error
 	if err != nil {
 		return err
 	}
-	session := l.newSession(id, lesson, run, place, l.memory.learnerAccount(Visitor{ID: id}, nil))
+	session := l.newSession(id, lesson, run, place, closed.account.Reopen())
 	session.saveAgain()
 	return l.place(id, session, false)
 }

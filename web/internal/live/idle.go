@@ -27,7 +27,12 @@ func (s *Session) needed() bool {
 		return true
 	}
 	defer s.mu.Unlock()
-	return len(s.watchers) > 0 || time.Since(s.left) < keepSeatFor || s.connection.inUse() || s.clock.Unsaved != ""
+	return s.attendedLately() || s.clock.Unsaved != ""
+}
+
+// attendedLately is called with the lock.
+func (s *Session) attendedLately() bool {
+	return len(s.watchers) > 0 || time.Since(s.left) < keepSeatFor || s.connection.inUse()
 }
 
 func (who *learner) needed() bool {
@@ -51,15 +56,36 @@ func (who *learner) justArrived() bool {
 	return false
 }
 
+// stranded reports whether a learner has left, and stays in memory only because their work cannot be saved.
+func (who *learner) stranded() bool {
+	for _, session := range who.sessions {
+		if !session.mu.TryLock() {
+			return false
+		}
+		stranded := session.clock.Unsaved != "" && !session.attendedLately()
+		session.mu.Unlock()
+		if !stranded {
+			return false
+		}
+	}
+	return true
+}
+
 // makeRoom reports whether a newcomer can come in. Whoever gives up their place for that is saved in the background,
-// so the newcomer does not wait. A guest is never pushed out, because nothing of theirs is saved. It is called with the lock.
+// so the newcomer does not wait. A guest is never pushed out, because nothing of theirs is saved.
+// A stranded learner takes memory but no place, or a full disk would end by closing the lab. It is called with the lock.
 func (l *Learners) makeRoom() bool {
-	full := func() bool { return l.byVisit.Len()-l.evicting >= l.limit }
+	stranded := 0
+	full := func() bool { return l.byVisit.Len()-l.evicting-stranded >= l.limit }
 	for tries := l.byVisit.Len(); tries > 0 && full() && l.store != nil; tries-- {
 		oldest := l.byVisit.Back()
 		l.byVisit.MoveToFront(oldest)
-		if who := oldest.Value.(*learner); !who.evicting && !who.needed() {
+		switch who := oldest.Value.(*learner); {
+		case who.evicting:
+		case !who.needed():
 			l.evict(who)
+		case who.stranded():
+			stranded++
 		}
 	}
 	return !full()

@@ -2,6 +2,7 @@ package live
 
 import (
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"maps"
 	"sync"
@@ -138,6 +139,9 @@ func (s *Session) saveOnTurn(endTurn func()) error {
 	if err == nil {
 		err = k.write(place, data)
 	}
+	if !place.Worked && errors.As(err, new(store.BudgetError)) {
+		err = nil // The place has been stored, and there is no work to keep.
+	}
 	s.noteSave(time.Since(began), err)
 	return err
 }
@@ -157,8 +161,12 @@ func (s *Session) noteSave(took time.Duration, err error) {
 	// A save that was slow was mostly waiting, and the next must not be put off for minutes because of that.
 	k.rested = time.Now().Add(min(restFactor*took, saveLater))
 	if err != nil {
-		unsaved, k.dirty, k.rested = store.Cause(err), true, time.Now().Add(retryAfter)
-		s.saveIn(retryAfter)
+		wait := retryAfter
+		if len(s.watchers) == 0 && errors.As(err, new(store.BudgetError)) {
+			wait = saveLater // Nobody is there to make room.
+		}
+		unsaved, k.dirty, k.rested = store.Cause(err), true, time.Now().Add(wait)
+		s.saveIn(wait)
 	}
 	if unsaved != s.clock.Unsaved {
 		if s.clock.Unsaved = unsaved; err != nil {

@@ -8,10 +8,12 @@ import (
 	"math"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"time"
 
 	"oplab/internal/budget"
 	"oplab/internal/memfs"
+	"oplab/internal/play"
 	"oplab/web/internal/store"
 )
 
@@ -79,7 +81,7 @@ func (m *memory) guestAccount(v Visitor) *budget.Account {
 func (m *memory) learnerAccount(v Visitor, saved map[string]store.Place) *budget.Account {
 	pools := []budget.Pool{m.shareOf(v.ID), {Limit: m.total}}
 	for _, place := range saved {
-		if time.Since(place.Visited) > newcomerFor {
+		if time.Since(place.Arrived) > newcomerFor || time.Since(place.Visited) > newcomerFor {
 			return m.ledger.Open(learnerEveryday, pools...)
 		}
 	}
@@ -138,6 +140,21 @@ func (s *Session) guardFiles(growth, total int) error {
 	return s.ask(s.account.Grow, int64(growth))
 }
 
+// ErrTooLargeToKeep means that a step cannot be left, because keeping it would pass the learner's share of memory.
+var ErrTooLargeToKeep = errors.New("This step is too large to keep while you are on another step. Delete large files or objects, or press Reset.")
+
+// copying lists the actions that may keep a copy of the present step while the learner goes on with the same work.
+var copying = []string{play.Open, play.Continue, play.Replay}
+
+// checkRoomFor bounds a save, which writes out each copy in full, though they share memory. It is called with the lock.
+func (s *Session) checkRoomFor(intent play.Intent) error {
+	large := s.presentSize > learnerEveryday && !s.InExam()
+	if large && slices.Contains(copying, intent.Do) && !s.account.FitsOwn(int64(s.presentSize)) {
+		return ErrTooLargeToKeep
+	}
+	return nil
+}
+
 // FileLimit returns how many bytes the session's files may take.
 func (s *Session) FileLimit() int64 {
 	if s.guest {
@@ -191,6 +208,6 @@ func (s *Session) measure() {
 	for _, l := range s.labs {
 		size.Present += l.desk.Bytes()
 	}
-	s.size = size.Present + size.Kept
+	s.size, s.presentSize = size.Present+size.Kept, size.Present
 	s.account.Measure(int64(size.Present), int64(sessionBytes+size.Kept))
 }

@@ -69,8 +69,8 @@ type Session struct {
 	mu    sync.Mutex
 	run   play.Run
 	clock Clock
-	// size is the run's, in bytes, as last measured.
-	size int
+	// size is the run's, in bytes, as last measured. presentSize is the part that the learner is working on.
+	size, presentSize int
 	// ending is true from when the run may no longer change, because its last save is about to be made.
 	ending  bool
 	repeats repeats
@@ -182,6 +182,9 @@ func (s *Session) Do(intent play.Intent) (err error) {
 	if s.repeats.has(intent) {
 		return nil
 	}
+	if err := s.checkRoomFor(intent); err != nil {
+		return err
+	}
 	defer s.allowance.Spend(time.Now())
 	defer s.publish(true)
 	defer s.survive(&err)
@@ -261,8 +264,18 @@ func (s *Session) notify() {
 func (s *Session) survive(err *error) {
 	if cause := recover(); cause != nil {
 		slog.Error("a lesson failed", "cause", cause, "stack", string(debug.Stack()))
-		*err = errors.Join(errOurs, s.run.Do(play.Intent{Do: play.Reset, Step: s.run.Screen().Step.ID.Value}))
+		*err = errors.Join(errOurs, s.resetAfterPanic())
 	}
+}
+
+// resetAfterPanic prefers a reset that can be undone. That reads the cluster, so it may meet the same bug.
+func (s *Session) resetAfterPanic() (err error) {
+	defer func() {
+		if recover() != nil {
+			err = s.run.Restart()
+		}
+	}()
+	return s.run.Do(play.Intent{Do: play.Reset, Step: s.run.Screen().Step.ID.Value})
 }
 
 // Close saves and ends the session, and rings its pages. Learners closes those that it holds.

@@ -132,3 +132,24 @@ func TestTabsAreLimited(t *testing.T) {
 		}
 	}
 }
+
+// broken is a run whose cluster cannot be read.
+type broken struct {
+	metronome
+	restarted bool
+}
+
+func (*broken) Do(play.Intent) error { panic("a bug") }
+func (*broken) Screen() play.Screen  { return play.Screen{Step: &play.Step{}} }
+
+func (b *broken) Restart() error {
+	b.restarted = true
+	return nil
+}
+
+func TestABugThatAlsoBreaksResetEndsOnlyTheStep(t *testing.T) {
+	run := &broken{}
+	if err := NewSession(run).Do(play.Intent{Do: play.Hint}); !errors.Is(err, errOurs) || !run.restarted {
+		t.Errorf("the error is %v, and restarted is %v", err, run.restarted)
+	}
+}

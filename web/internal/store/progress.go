@@ -16,6 +16,8 @@ type Place struct {
 	Changed time.Time
 	// Worked is false while the learner has only looked at the lesson. Once it has been saved as true, it stays true.
 	Worked bool
+	// Arrived is when the learner first saved any lesson. Only [Store.Places] sets it.
+	Arrived time.Time
 }
 
 // changedAt returns a place with a time of the table changes.
@@ -43,16 +45,18 @@ func (p Place) lastChange(stored int64) int64 {
 func (s *Store) Places(learner string) (map[string]Place, error) {
 	places := map[string]Place{}
 	var lesson, at, step string
-	var saved, changed int64
+	var saved, changed, arrived int64
 	var finished, missed bool
-	query := do(`SELECT lesson, lessons.step, saved, coalesce(changed, saved),
+	query := do(`SELECT lesson, lessons.step, saved, coalesce(changed, saved), coalesce(arrived, 0),
 			coalesce(steps.step, ''), coalesce(finished, false), coalesce(missed, false)
 		FROM lessons LEFT JOIN changes USING (learner, lesson) LEFT JOIN steps USING (learner, lesson)
+			LEFT JOIN learners USING (learner)
 		WHERE learner = $1`, learner)
 	err := s.read(query, func() {
 		if _, seen := places[lesson]; !seen {
 			places[lesson] = Place{
 				Step: at, Finished: map[string]bool{}, Missed: map[string]bool{}, Visited: time.UnixMilli(saved),
+				Arrived: time.UnixMilli(arrived),
 			}.changedAt(changed)
 		}
 		if finished {
@@ -61,7 +65,7 @@ func (s *Store) Places(learner string) (map[string]Place, error) {
 		if missed {
 			places[lesson].Missed[step] = true
 		}
-	}, &lesson, &at, &saved, &changed, &step, &finished, &missed)
+	}, &lesson, &at, &saved, &changed, &arrived, &step, &finished, &missed)
 	if err == nil {
 		s.claims.rememberPlaces(learner, places)
 	} else if remembered := s.claims.places(learner); remembered != nil {

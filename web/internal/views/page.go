@@ -106,13 +106,14 @@ func (p Page) activity() string {
 
 // undoTexts says, for each action that can be undone, what it did and what its button is called.
 var undoTexts = map[string]struct{ did, label string }{
-	play.Reset:  {"Reset has replaced your work.", "Undo"},
-	play.Replay: {"You did this step before.", "Show that work"},
-	play.Redraw: {"Another case has replaced your work.", "Undo"},
-	play.Solve:  {"The solution has replaced your work.", "Undo"},
-	play.Commit: {"The prediction ran on a new cluster.", "Undo"},
-	play.Branch: {"You went on from an earlier moment.", "Undo"},
-	play.Undo:   {"Undo has replaced your later work.", "Switch back"},
+	play.Reset:    {"Reset has replaced your work.", "Undo"},
+	play.Replay:   {"You did this step before.", "Show that work"},
+	play.Continue: {"You came to this step before, with another cluster.", "Show that cluster"},
+	play.Redraw:   {"Another case has replaced your work.", "Undo"},
+	play.Solve:    {"The solution has replaced your work.", "Undo"},
+	play.Commit:   {"The prediction ran on a new cluster.", "Undo"},
+	play.Branch:   {"You went on from an earlier moment.", "Undo"},
+	play.Undo:     {"Undo has replaced your later work.", "Switch back"},
 }
 
 // stage is all the steps of one phase.
