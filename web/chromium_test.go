@@ -140,9 +140,9 @@ type point struct{ X, Y float64 }
 // centre scrolls to an element, and waits until it is at rest and enabled, and nothing covers it.
 func (b *browser) centre(selector string) point {
 	b.t.Helper()
-	// A page that has yet to be painted may still move, and Chromium drops its input.
-	b.until(`document.readyState === "complete" && (document.hidden || top !== self || performance.getEntriesByName("first-contentful-paint").length)`)
-	b.until(`(e => {
+	// A page that has yet to be painted may still move, and Chromium drops its input. One expression asks both things,
+	// because the page may be replaced between two.
+	b.until(`document.readyState === "complete" && (document.hidden || top !== self || performance.getEntriesByName("first-contentful-paint").length) && (e => {
 		e.scrollIntoView({block: "nearest"});
 		const box = e.getBoundingClientRect();
 		window.centre = {X: box.left + box.width / 2, Y: box.top + box.height / 2};
@@ -159,14 +159,13 @@ func (b *browser) centre(selector string) point {
 }
 
 // guardAim keeps from the page a press that has missed, because an update moved its target after it was measured.
-// Chromium also drops a press that comes just after a navigation, which counts as a miss. A tap can start on one control and click another, and its click can come late.
+// A tap can start on one control and click another, and its click can come late.
 const guardAim = `(() => {
 	const guard = new AbortController();
 	const {promise, resolve} = Promise.withResolvers();
-	let [missed, arrived] = [false, false];
-	window.verdict = () => (setTimeout(() => resolve(missed || !arrived), 2000), promise.finally(() => guard.abort()));
+	let missed = false;
+	window.verdict = () => (setTimeout(() => resolve(missed), 2000), promise.finally(() => guard.abort()));
 	for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) addEventListener(type, event => {
-		arrived = true;
 		if (type === "pointerdown" || aim.isConnected && aim.closest("button, label, a, summary")) missed ||= !aim.contains(event.target);
 		if (missed) event.preventDefault(), event.stopImmediatePropagation();
 		if (type === "click") guard.abort(), resolve(missed);
@@ -177,10 +176,7 @@ const guardAim = `(() => {
 // hit presses an element, again if need be.
 func (b *browser) hit(selector string, press func(point)) {
 	b.t.Helper()
-	for missed, deadline := true, time.Now().Add(time.Minute); missed; {
-		if time.Now().After(deadline) {
-			b.t.Fatalf("no press reaches %s", selector)
-		}
+	for missed := true; missed; {
 		at := b.centre(selector)
 		evaluate[bool](b, guardAim)
 		press(at)

@@ -10,8 +10,8 @@ const FIELDS = ".exam [data-goal] input";
  */
 export function enableAnswers(send) {
   const fields = () => /** @type {HTMLInputElement[]} */ (all(FIELDS));
-  /** @type {Set<HTMLInputElement>} Those whose text the server has not confirmed. */
-  const unconfirmed = new Set();
+  /** @type {Set<HTMLInputElement>} Those whose text the server has not confirmed. Typing can start before this script does. */
+  const unconfirmed = new Set(fields().filter((field) => field.value !== field.defaultValue));
   /** @param {HTMLInputElement} field */
   const tell = (field) => send({ do: "typing", item: field.form?.dataset.goal, to: field.value });
 
