@@ -16,22 +16,22 @@ import (
 
 // Object is one revision of one API object. Nothing may change it once it is stored.
 type Object struct {
-	Resource   schema.GroupResource
-	Kind       string
-	Namespace  string
-	Name       string
-	UID        types.UID
-	Revision   int64
-	Created    time.Time
-	Deleting   bool                    `json:",omitzero"`
-	Labels     map[string]string       `json:",omitzero"`
-	Owners     []metav1.OwnerReference `json:",omitzero"`
-	Finalizers []string                `json:",omitzero"`
+	Resource   schema.GroupResource    `json:"Resource"`
+	Kind       string                  `json:"Kind"`
+	Namespace  string                  `json:"Namespace"`
+	Name       string                  `json:"Name"`
+	UID        types.UID               `json:"UID"`
+	Revision   int64                   `json:"Revision"`
+	Created    time.Time               `json:"Created"`
+	Deleting   bool                    `json:"Deleting,omitzero"`
+	Labels     map[string]string       `json:"Labels,omitzero"`
+	Owners     []metav1.OwnerReference `json:"Owners,omitzero"`
+	Finalizers []string                `json:"Finalizers,omitzero"`
 	// Node is where a pod has been scheduled.
-	Node string             `json:",omitzero"`
-	JSON stdjson.RawMessage `json:",omitempty"`
+	Node string             `json:"Node,omitzero"`
+	JSON stdjson.RawMessage `json:"JSON,omitempty"`
 	// Origin is that of its creation, if it is known.
-	Origin *Origin `json:",omitempty"`
+	Origin *Origin `json:"Origin,omitempty"`
 
 	decoded atomic.Pointer[weak.Pointer[decoding]]
 	derived atomic.Pointer[any]

@@ -9,10 +9,10 @@ import (
 
 // Ref names an object, which need not exist.
 type Ref struct {
-	Resource  schema.GroupResource
-	Kind      string `json:",omitempty"`
-	Namespace string `json:",omitempty"`
-	Name      string
+	Resource  schema.GroupResource `json:"Resource"`
+	Kind      string               `json:"Kind,omitempty"`
+	Namespace string               `json:"Namespace,omitempty"`
+	Name      string               `json:"Name"`
 }
 
 // Ref returns the object's name and place.
@@ -37,12 +37,12 @@ func (r Ref) String() string {
 // Origin is who sent a write, and why. A real cluster keeps no such record, and the API never shows it.
 type Origin struct {
 	// Controller is empty for a write from outside. For is what it was reconciling.
-	Controller string `json:",omitempty"`
-	For        Ref    `json:",omitzero"`
+	Controller string `json:"Controller,omitempty"`
+	For        Ref    `json:"For,omitzero"`
 	// Deed set off the chain of watch events that led to the write. It is nil while a new cluster starts.
-	Deed *Deed `json:",omitempty"`
+	Deed *Deed `json:"Deed,omitempty"`
 	// Source is nil if nobody outside has written to the object. Read it with [Origin.Recorded].
-	Source *Source `json:",omitempty"`
+	Source *Source `json:"Source,omitempty"`
 }
 
 // Doer is someone outside a cluster.
@@ -61,11 +61,11 @@ const (
 
 // Deed is one command from outside a cluster.
 type Deed struct {
-	By Doer
+	By Doer `json:"By"`
 	// Command is the statement as it was typed, and Program the one command in it that wrote, with its arguments.
-	Command string `json:",omitempty"`
-	Program string `json:",omitempty"`
-	At      time.Time
+	Command string    `json:"Command,omitempty"`
+	Program string    `json:"Program,omitempty"`
+	At      time.Time `json:"At"`
 }
 
 type deedKey struct{}

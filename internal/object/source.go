@@ -12,14 +12,14 @@ const maxManagers = 16
 // was typed, so a shared copy keeps it. It is never changed in place.
 type Source struct {
 	// By is who created the object. It is empty if a controller did.
-	By Doer `json:",omitempty"`
+	By Doer `json:"By,omitempty"`
 	// Client is the name of the program, if By is [Client].
-	Client string `json:",omitempty"`
+	Client string `json:"Client,omitempty"`
 	// Fetched lists the addresses of the offline web that the shell line had read when it created the object.
-	Fetched []string `json:",omitempty"`
+	Fetched []string `json:"Fetched,omitempty"`
 	// Managers lists the field managers of the writes from outside. They tell a person's entries in the object's
 	// managedFields from those of controllers.
-	Managers []string `json:",omitempty"`
+	Managers []string `json:"Managers,omitempty"`
 }
 
 // NewSource returns the source of an object that a deed creates.

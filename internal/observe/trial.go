@@ -26,25 +26,25 @@ var Mishaps = []Mishap{Crash, StaleRead, Conflict, Duplicate}
 
 // Pass is one run of a script's reconcile function.
 type Pass struct {
-	Controller string
-	Key        object.Ref
-	At         time.Time
-	Calls      []Call
-	Failure    string
+	Controller string     `json:"Controller"`
+	Key        object.Ref `json:"Key"`
+	At         time.Time  `json:"At"`
+	Calls      []Call     `json:"Calls"`
+	Failure    string     `json:"Failure"`
 	// Missed is what it asked for by name, and neither found nor made.
-	Missed []object.Ref
+	Missed []object.Ref `json:"Missed"`
 	// Changes counts the calls that changed the cluster or the world outside.
-	Changes int
+	Changes int `json:"Changes"`
 }
 
 // Call is one thing that a script asked for, or that befell it.
 type Call struct {
 	// Line is in the script. It is zero for a mishap.
-	Line int
-	Text string
+	Line int    `json:"Line"`
+	Text string `json:"Text"`
 	// Request is the Seq of the write, or zero.
-	Request int
-	Mishap  Mishap
+	Request int    `json:"Request"`
+	Mishap  Mishap `json:"Mishap"`
 }
 
 // Workings is the inside of one controller.

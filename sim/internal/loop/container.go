@@ -31,40 +31,42 @@ const (
 
 // Container is a node's record of one container. The kubelet moves it through its phases.
 type Container struct {
-	Pod            Key
-	PodUID         types.UID
-	ServiceAccount string
-	Name           string
-	Image          string
-	Program        string
+	Pod            Key       `json:"Pod"`
+	PodUID         types.UID `json:"PodUID"`
+	ServiceAccount string    `json:"ServiceAccount"`
+	Name           string    `json:"Name"`
+	Image          string    `json:"Image"`
+	Program        string    `json:"Program"`
 	// Args are kept for a program that is configured by them.
-	Args []string `json:",omitempty"`
+	Args []string `json:"Args,omitempty"`
 	// Scope is the one namespace that its controllers work in, or empty for all.
-	Scope string
+	Scope string `json:"Scope"`
 
-	Phase Phase
+	Phase Phase `json:"Phase"`
 	// Until is when the phase ends by itself, or zero.
-	Until time.Time
+	Until time.Time `json:"Until"`
 	// Current is the run in progress or just ended, and Previous the one before.
-	Current, Previous Run
-	Restarts          int32
-	PullFailures      int
+	Current      Run   `json:"Current"`
+	Previous     Run   `json:"Previous"`
+	Restarts     int32 `json:"Restarts"`
+	PullFailures int   `json:"PullFailures"`
 }
 
 // Run is one life of a container.
 type Run struct {
-	Started, Finished time.Time
-	ExitCode          int32
+	Started  time.Time `json:"Started"`
+	Finished time.Time `json:"Finished"`
+	ExitCode int32     `json:"ExitCode"`
 	// Failure is why the program gave up.
-	Failure string
+	Failure string `json:"Failure"`
 	// Prepared is true once the program's Prepare has finished.
-	Prepared bool
+	Prepared bool `json:"Prepared"`
 	// Authority signed the certificate that its webhooks are served with.
-	Authority []byte
+	Authority []byte `json:"Authority"`
 	// Log is only ever replaced, so forks can share it.
-	Log []registry.LogLine
+	Log []registry.LogLine `json:"Log"`
 	// DroppedLines came before Log, and are no longer kept.
-	DroppedLines int
+	DroppedLines int `json:"DroppedLines"`
 }
 
 // Pod names the pod that the program runs in.

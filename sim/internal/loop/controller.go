@@ -17,9 +17,10 @@ import (
 
 // Key names the object to reconcile. It says nothing of what changed.
 type Key struct {
-	Namespace, Name string
+	Namespace string `json:"Namespace"`
+	Name      string `json:"Name"`
 	// Resource is set only by controllers that work on every kind.
-	Resource schema.GroupResource `json:",omitzero"`
+	Resource schema.GroupResource `json:"Resource,omitzero"`
 }
 
 // KeyOf returns an object's key.

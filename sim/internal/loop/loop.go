@@ -56,8 +56,8 @@ type Loop struct {
 
 // workerID tells two pods' copies of a controller apart. A built-in controller has no pod.
 type workerID struct {
-	Controller string
-	Pod        types.UID `json:",omitempty"`
+	Controller string    `json:"Controller"`
+	Pod        types.UID `json:"Pod,omitempty"`
 }
 
 type worker struct {

@@ -26,8 +26,8 @@ const (
 
 // item is one key for one running controller.
 type item struct {
-	Worker workerID
-	Key    Key
+	Worker workerID `json:"Worker"`
+	Key    Key      `json:"Key"`
 }
 
 func (a item) compare(b item) int {

@@ -21,36 +21,37 @@ const saveVersion = 1
 
 // saved is a whole cluster as JSON, less the writes that led to it: their traces, and the history that lets a watch start in the past.
 type saved struct {
-	Version     int
-	Now, Swept  time.Time
-	Chance      *chance.Source
-	TokenSecret string
-	Revision    int64
-	Objects     []*object.Object `json:",omitempty"`
-	Outside     observe.Outside
-	Containers  [][]Container
-	Paused      []string
+	Version     int              `json:"Version"`
+	Now         time.Time        `json:"Now"`
+	Swept       time.Time        `json:"Swept"`
+	Chance      *chance.Source   `json:"Chance"`
+	TokenSecret string           `json:"TokenSecret"`
+	Revision    int64            `json:"Revision"`
+	Objects     []*object.Object `json:"Objects,omitempty"`
+	Outside     observe.Outside  `json:"Outside"`
+	Containers  [][]Container    `json:"Containers"`
+	Paused      []string         `json:"Paused"`
 
-	Due      []item
-	Timers   []entry[item, time.Time]
-	Failures []entry[item, int]
-	Runs     []entry[item, int]
-	Errors   []entry[item, string]       `json:",omitempty"`
-	Deeds    []entry[item, *object.Deed] `json:",omitempty"`
+	Due      []item                      `json:"Due"`
+	Timers   []entry[item, time.Time]    `json:"Timers"`
+	Failures []entry[item, int]          `json:"Failures"`
+	Runs     []entry[item, int]          `json:"Runs"`
+	Errors   []entry[item, string]       `json:"Errors,omitempty"`
+	Deeds    []entry[item, *object.Deed] `json:"Deeds,omitempty"`
 
-	LastRequest int              `json:",omitempty"`
-	Trials      map[string]Trial `json:",omitempty"`
+	LastRequest int              `json:"LastRequest,omitempty"`
+	Trials      map[string]Trial `json:"Trials,omitempty"`
 
-	Journal      []observe.Entry
-	LastEntry    int
-	JournalSince time.Time
-	Dials        []entry[observe.DialID, observe.Dial]
+	Journal      []observe.Entry                       `json:"Journal"`
+	LastEntry    int                                   `json:"LastEntry"`
+	JournalSince time.Time                             `json:"JournalSince"`
+	Dials        []entry[observe.DialID, observe.Dial] `json:"Dials"`
 }
 
 // entry is one of a map whose keys JSON cannot take.
 type entry[K comparable, V any] struct {
-	Key   K
-	Value V
+	Key   K `json:"Key"`
+	Value V `json:"Value"`
 }
 
 func entriesOf[K comparable, V any](m map[K]V, compare func(a, b K) int) (entries []entry[K, V]) {

@@ -16,39 +16,39 @@ const maxPasses, maxTrials = 12, 16
 // Trial is the test bench round one scripted controller. Its slices and map are never changed in place.
 type Trial struct {
 	// On lists the mishaps that strike at every chance.
-	On []observe.Mishap `json:",omitempty"`
+	On []observe.Mishap `json:"On,omitempty"`
 	// Strikes are for Subject alone, and Chances counts those that each mishap has had there.
-	Strikes []Strike               `json:",omitempty"`
-	Subject Key                    `json:",omitzero"`
-	Chances map[observe.Mishap]int `json:",omitempty"`
+	Strikes []Strike               `json:"Strikes,omitempty"`
+	Subject Key                    `json:"Subject,omitzero"`
+	Chances map[observe.Mishap]int `json:"Chances,omitempty"`
 	// Alone keeps the controller from every key but Subject.
-	Alone bool `json:",omitempty"`
+	Alone bool `json:"Alone,omitempty"`
 
 	// Struck holds the mishaps that have just befallen a key. They spare its next chance, so that a sound controller gets on.
-	Struck []Blow `json:",omitempty"`
+	Struck []Blow `json:"Struck,omitempty"`
 	// Lag is what the last write for LagKey replaced, which is what a cache that is behind still holds.
-	Lag    *Earlier `json:",omitempty"`
-	LagKey Key      `json:",omitzero"`
+	Lag    *Earlier `json:"Lag,omitempty"`
+	LagKey Key      `json:"LagKey,omitzero"`
 
-	Passes []*observe.Pass `json:",omitempty"`
+	Passes []*observe.Pass `json:"Passes,omitempty"`
 }
 
 // Strike is a mishap at its nth chance, from 1.
 type Strike struct {
-	Mishap observe.Mishap
-	Chance int
+	Mishap observe.Mishap `json:"Mishap"`
+	Chance int            `json:"Chance"`
 }
 
 // Blow is a mishap that has befallen a key.
 type Blow struct {
-	Mishap observe.Mishap
-	Key    Key
+	Mishap observe.Mishap `json:"Mishap"`
+	Key    Key            `json:"Key"`
 }
 
 // Earlier is an object as it was. Was is nil if it did not exist.
 type Earlier struct {
-	Ref object.Ref
-	Was *object.Object
+	Ref object.Ref     `json:"Ref"`
+	Was *object.Object `json:"Was"`
 }
 
 // With returns the trial with one more pass.

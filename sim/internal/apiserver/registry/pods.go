@@ -48,6 +48,6 @@ type Log struct {
 
 // LogLine is one line of a container's output.
 type LogLine struct {
-	At   time.Time
-	Text string
+	At   time.Time `json:"At"`
+	Text string    `json:"Text"`
 }

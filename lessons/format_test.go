@@ -1,0 +1,11 @@
+package lessons
+
+import (
+	"testing"
+
+	"oplab/internal/formattest"
+)
+
+func TestTheSavedFormatIsPinned(t *testing.T) {
+	formattest.Check[saved](t, "testdata/format.txt")
+}

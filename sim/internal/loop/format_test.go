@@ -1,0 +1,11 @@
+package loop
+
+import (
+	"testing"
+
+	"oplab/internal/formattest"
+)
+
+func TestTheSavedFormatIsPinned(t *testing.T) {
+	formattest.Check[saved](t, "testdata/format.txt")
+}
