@@ -163,7 +163,7 @@ func (a *attempt) compact() {
 	a.history = history{}
 	if a.Cluster != nil {
 		cluster := a.Cluster.Fork()
-		cluster.Inspect(observe.Cluster.Compact)
+		cluster.Control(observe.Control.Compact)
 		a.Cluster = cluster.Snapshot()
 		a.measure()
 	}

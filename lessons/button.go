@@ -32,7 +32,7 @@ func (r *run) planButton(button play.Button) {
 
 func (r *run) resumeIf(wanted bool) {
 	if wanted {
-		r.cluster.Inspect(func(c observe.Cluster) { c.Pause(nil) })
+		r.cluster.Control(func(c observe.Control) { c.Pause(nil) })
 	}
 }
 

@@ -82,7 +82,7 @@ func (r *run) execute(c *command, script string, args ...string) {
 		if parked && c.awaitTurn(ctx) != nil {
 			return
 		}
-		status, err := sh.Run(shellhook.With(ctx, hooks), stopOnError+"\n"+script, stream{c, play.Stdout}, stream{c, play.Stderr}, args...)
+		status, err := sh.RunWith(ctx, hooks, stopOnError+"\n"+script, stream{c, play.Stdout}, stream{c, play.Stderr}, args...)
 		c.succeeded = status == 0 && err == nil
 	}(c.unstarted)
 	if r.commands = append(r.commands, c); !c.unstarted {

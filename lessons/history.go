@@ -72,7 +72,7 @@ func (r *run) remember() {
 		return
 	}
 	next := &moment{Stop: play.Stop{At: r.cluster.Now()}, cluster: r.cluster.Snapshot().Fork(), marks: now}
-	next.cluster.Inspect(observe.Cluster.Compact)
+	next.cluster.Control(observe.Control.Compact)
 	if last != nil && last.entry != now.entry {
 		next.Entry = r.noteworthy(last.entry)
 	}
@@ -119,9 +119,7 @@ func (r *run) noteworthy(seq int) (found *observe.Entry) {
 
 func (h *history) weigh(i int) {
 	if i >= 0 {
-		h.moments[i].cluster.Inspect(func(earlier observe.Cluster) {
-			h.moments[i+1].cluster.Inspect(func(later observe.Cluster) { h.moments[i].weight = earlier.Apart(later) })
-		})
+		h.moments[i].weight = h.moments[i].cluster.Unshared(h.moments[i+1].cluster)
 	}
 }
 
@@ -194,7 +192,7 @@ func (r *run) timeline() play.Timeline {
 // show puts a moment on show, or nil for the present. The one that is left drops what was cached to draw it.
 func (h *history) show(m *moment) {
 	if h.past != nil {
-		h.past.cluster.Inspect(observe.Cluster.Compact)
+		h.past.cluster.Control(observe.Control.Compact)
 	}
 	h.past = m
 }

@@ -33,15 +33,15 @@ func openPlayground(t testing.TB) *run {
 
 // typeAndWait runs a line that may fail, as a terminal does, and then lets so much time pass as a page would.
 func typeAndWait(t testing.TB, r *run, line string, wait time.Duration) {
-	ctx := shellhook.With(t.Context(), shellhook.Hooks{Wait: func(until time.Time) error {
+	hooks := shellhook.Hooks{Wait: func(until time.Time) error {
 		r.Wrote(line)
 		if at, busy := r.due(); busy && at.Before(until) {
 			until = at
 		}
 		pass(r, until)
 		return nil
-	}})
-	if _, err := shell.New(r.cluster, nil).Run(ctx, line, io.Discard, io.Discard); err != nil {
+	}}
+	if _, err := shell.New(r.cluster, nil).RunWith(t.Context(), hooks, line, io.Discard, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	r.Wrote(line)

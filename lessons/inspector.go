@@ -78,7 +78,7 @@ func (r *run) flipMishap(controller string, mishap observe.Mishap) error {
 	case !slices.Contains(observe.Mishaps, mishap):
 		return noSuch("mishap", string(mishap))
 	}
-	r.cluster.Inspect(func(c observe.Cluster) { c.Switch(controller, mishap, !slices.Contains(workings.On, mishap)) })
+	r.cluster.Control(func(c observe.Control) { c.Switch(controller, mishap, !slices.Contains(workings.On, mishap)) })
 	return nil
 }
 
@@ -103,7 +103,7 @@ func (r *run) turn(controller string) error {
 			break
 		}
 		if next.After(r.cluster.Now()) {
-			r.cluster.Inspect(func(c observe.Cluster) { c.MoveClock(next) })
+			r.cluster.Control(func(c observe.Control) { c.MoveClock(next) })
 		} else {
 			r.cluster.Step(next)
 		}

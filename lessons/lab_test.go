@@ -21,8 +21,8 @@ func openLab(t *testing.T) player {
 // enter runs a line from outside the run, as a lab's terminal does.
 func (p player) enter(line string) {
 	p.t.Helper()
-	ctx := shellhook.With(p.t.Context(), shellhook.Hooks{Wait: func(time.Time) error { return nil }})
-	if status, err := shell.New(p.Cluster(), nil).Run(ctx, line, io.Discard, io.Discard); status != 0 {
+	hooks := shellhook.Hooks{Wait: func(time.Time) error { return nil }}
+	if status, err := shell.New(p.Cluster(), nil).RunWith(p.t.Context(), hooks, line, io.Discard, io.Discard); status != 0 {
 		p.t.Fatalf("%s: %d, %v", line, status, err)
 	}
 	p.Wrote(line)

@@ -169,7 +169,7 @@ func (r *run) activity() (activity int64) {
 }
 
 func (r *run) record(entry observe.Entry) {
-	r.cluster.Inspect(func(c observe.Cluster) { c.Record(entry) })
+	r.cluster.Control(func(c observe.Control) { c.Record(entry) })
 }
 
 // say announces a result to a screen reader.

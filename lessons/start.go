@@ -100,12 +100,12 @@ func (l *lesson) before(index int, first func() (*start, error)) (*start, error)
 }
 
 func (l *lesson) setUpStep(cluster *sim.Cluster, made memfs.Contents, step *play.Step) (_ memfs.Contents, err error) {
-	cluster.Inspect(func(c observe.Cluster) { c.Pause(values(step.Paused)) })
+	cluster.Control(func(c observe.Control) { c.Pause(values(step.Paused)) })
 	cluster.Advance(0)
 	if made, err = l.setUp(cluster, made, step.Setup); err == nil && step.Case != nil {
 		made, err = l.setUp(cluster, made, step.Case.Setup)
 	}
-	cluster.Inspect(observe.Cluster.ClearJournal)
+	cluster.Control(observe.Control.ClearJournal)
 	return made, err
 }
 
@@ -115,8 +115,8 @@ func (l *lesson) setUp(cluster *sim.Cluster, made memfs.Contents, script play.Sc
 	}
 	var output bytes.Buffer
 	files := memfs.Holding(l.files, made)
-	ctx := shellhook.With(context.Background(), shellhook.Hooks{Files: files, By: object.Lesson})
-	status, err := shell.New(cluster, nil).Run(ctx, stopOnError+"\n"+script.Value, &output, &output)
+	hooks := shellhook.Hooks{Files: files, By: object.Lesson}
+	status, err := shell.New(cluster, nil).RunWith(context.Background(), hooks, stopOnError+"\n"+script.Value, &output, &output)
 	if err != nil || status != 0 {
 		return nil, fmt.Errorf("%s:%d: the set-up exited with status %d:\n%s", l.path, script.Line, status, tail(output.String()))
 	}

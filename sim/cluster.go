@@ -119,10 +119,3 @@ func (c *Cluster) Settle(limit time.Duration) bool {
 		c.Step(next)
 	}
 }
-
-// Inspect is for this module's own packages: its argument's type is internal.
-func (c *Cluster) Inspect(look func(observe.Cluster)) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	look(c.loop)
-}

@@ -52,7 +52,7 @@ func TestManagersTimesDoNotDependOnTheWallClock(t *testing.T) {
 					patch("", applied, fmt.Sprintf(manifest, "own: old"))
 					patch("", merge, `{"metadata": {"labels": {"one": "old", "two": "old"}}}`)
 					patch("/status", merge, `{"status": {"observedGeneration": 7}}`)
-					c.Inspect(func(inside observe.Cluster) { inside.Pause([]string{"deployment"}) })
+					c.Control(func(inside observe.Control) { inside.Pause([]string{"deployment"}) })
 					c.Advance(time.Minute)
 					var renewed []string
 					for _, entry := range patch(write.subresource, write.format, write.body).ManagedFields {

@@ -20,6 +20,15 @@ func (s *Snapshot) Memory() (m Memory) {
 	return m
 }
 
+// Unshared estimates the bytes that the cluster holds and a later fork of it does not share. It locks c first, and then later.
+func (c *Cluster) Unshared(later *Cluster) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	later.mu.Lock()
+	defer later.mu.Unlock()
+	return c.loop.Unshared(later.loop)
+}
+
 // SetGuard has the API server call guard before the objects grow by some bytes of memory. An error refuses the write,
 // as a quota would. The guard must not use the cluster, and forks do not inherit it.
 func (c *Cluster) SetGuard(guard func(growth int) error) {

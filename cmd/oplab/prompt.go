@@ -44,7 +44,7 @@ func prompt(ctx context.Context, tab console.Shell, cluster *sim.Cluster) error 
 		if status, err = runTyped(ctx, tab, text, keys); err == nil {
 			text = ""
 		}
-		if tab.(interface{ Exited() bool }).Exited() {
+		if tab.Exited() {
 			return exitWith(status, nil)
 		}
 	}

@@ -38,8 +38,8 @@ func shCommand() *cobra.Command {
 		workers := shell.NewWorkers(shell.WorkerOptions{})
 		defer workers.Close()
 		cluster := sim.New(sim.Options{})
-		tab := workers.Desk(shell.Instant(cluster), files).Open()
-		cmd.SetContext(reportingSlowWaits(cmd.Context(), cmd.ErrOrStderr()))
+		world := shell.InstantWith(cluster, reportingSlowWaits(cmd.ErrOrStderr()))
+		tab := workers.Desk(world, files).Open()
 
 		line := console.Line{Text: *text, Script: true, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Columns: columnsOf(cmd.OutOrStdout())}
 		switch {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"sync"
@@ -22,10 +21,10 @@ type waitReporter struct {
 	due map[time.Time]time.Time
 }
 
-// reportingSlowWaits returns a context whose commands report their slow waits on out.
-func reportingSlowWaits(ctx context.Context, out io.Writer) context.Context {
+// reportingSlowWaits returns hooks that report slow waits on out.
+func reportingSlowWaits(out io.Writer) shellhook.Hooks {
 	reporter := &waitReporter{out: out, due: map[time.Time]time.Time{}}
-	return shellhook.With(ctx, shellhook.Hooks{Waiting: reporter.waiting})
+	return shellhook.Hooks{Waiting: reporter.waiting}
 }
 
 func (r *waitReporter) waiting(now, until time.Time) {

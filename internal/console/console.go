@@ -32,6 +32,8 @@ type Shell interface {
 	Complete(ctx context.Context, text string) Completion
 	// Dir returns the working folder.
 	Dir() string
+	// Exited reports whether the last line asked the shell to exit.
+	Exited() bool
 	// Bytes returns the size of what the shell keeps from line to line.
 	Bytes() int
 }

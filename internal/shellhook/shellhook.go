@@ -1,8 +1,7 @@
-// Package shellhook lets a lesson take part in a running shell line, through its context.
+// Package shellhook lets a lesson take part in a running shell line.
 package shellhook
 
 import (
-	"context"
 	"time"
 
 	"oplab/internal/memfs"
@@ -26,17 +25,4 @@ type Hooks struct {
 	// By is whose line it is, if not the learner's. Shown, if set, is the command as they know it.
 	By    object.Doer
 	Shown string
-}
-
-type key struct{}
-
-// With returns a context that carries hooks.
-func With(ctx context.Context, hooks Hooks) context.Context {
-	return context.WithValue(ctx, key{}, hooks)
-}
-
-// From returns the context's hooks, which may be empty.
-func From(ctx context.Context) Hooks {
-	hooks, _ := ctx.Value(key{}).(Hooks)
-	return hooks
 }

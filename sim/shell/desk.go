@@ -75,7 +75,7 @@ func (t *tab) Dir() string {
 	return cmp.Or(state.Dir, memfs.Home)
 }
 
-// Exited reports whether the last line asked the shell to exit.
+// Exited implements [console.Shell].
 func (t *tab) Exited() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

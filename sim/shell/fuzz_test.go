@@ -9,6 +9,7 @@ import (
 
 	"oplab/internal/console"
 	"oplab/internal/memfs"
+	"oplab/internal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/link"
@@ -28,7 +29,7 @@ func FuzzWorkersRequests(f *testing.F) {
 	start := sim.New(sim.Options{Seed: 1}).Snapshot()
 	f.Fuzz(func(t *testing.T, op uint8, method, name, to, contentType, data string, number int64) {
 		cluster := start.Fork()
-		line := &host.Line{Line: console.Line{Stdout: io.Discard, Stderr: io.Discard}, World: host.NewInstant(cluster, nil), Files: memfs.New()}
+		line := &host.Line{Line: console.Line{Stdout: io.Discard, Stderr: io.Discard}, World: host.NewInstant(cluster, shellhook.Hooks{}), Files: memfs.New()}
 		defer line.Close()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()

@@ -55,12 +55,23 @@ func New(cluster *sim.Cluster, dir fs.FS) *Shell {
 // Commands take no time on the cluster's clock. One that waits, such as sleep or
 // kubectl wait, moves the clock itself and returns at once.
 func (s *Shell) Run(ctx context.Context, text string, stdout, stderr io.Writer, args ...string) (int, error) {
+	return s.RunWith(ctx, shellhook.Hooks{}, text, stdout, stderr, args...)
+}
+
+// RunWith is [Shell.Run] for this module's own packages, which take part in the script through hooks.
+func (s *Shell) RunWith(
+	ctx context.Context, hooks shellhook.Hooks, text string, stdout, stderr io.Writer, args ...string,
+) (int, error) {
 	files, err := s.files()
 	if err != nil {
 		return 1, err
 	}
-	hooks := shellhook.From(ctx)
-	line := &host.Line{Line: console.Line{Text: text, Stdout: stdout, Stderr: stderr}, World: host.NewInstant(s.cluster, hooks.Wait), Files: cmp.Or(hooks.Files, files), Hooks: hooks}
+	line := &host.Line{
+		Line:  console.Line{Text: text, Stdout: stdout, Stderr: stderr},
+		World: host.NewInstant(s.cluster, hooks),
+		Files: cmp.Or(hooks.Files, files),
+		Hooks: hooks,
+	}
 	defer line.Close()
 	result := sh.Run(ctx, line.Answer, link.Job{Text: text, Args: args, Script: true})
 	if hooks.Wait == nil {

@@ -9,6 +9,7 @@ import (
 	"oplab/internal/budget"
 	"oplab/internal/console"
 	"oplab/internal/memfs"
+	"oplab/internal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/worker"
@@ -61,7 +62,12 @@ type limitedWorld interface {
 
 // Instant returns a world in which a command that waits moves the clock itself, and returns at once.
 // Only a watch or a followed log with no deadline waits in real time.
-func Instant(cluster *sim.Cluster) World { return host.NewInstant(cluster, nil) }
+func Instant(cluster *sim.Cluster) World { return InstantWith(cluster, shellhook.Hooks{}) }
+
+// InstantWith is [Instant] for this module's own packages, which follow its waits through hooks.
+func InstantWith(cluster *sim.Cluster, hooks shellhook.Hooks) World {
+	return host.NewInstant(cluster, hooks)
+}
 
 // Desk is for this module's own packages: it takes and gives internal types.
 func (w *Workers) Desk(world World, files *memfs.FS) console.Desk {

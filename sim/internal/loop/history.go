@@ -2,22 +2,20 @@ package loop
 
 import (
 	"oplab/internal/object"
-	"oplab/internal/observe"
 	"oplab/sim/internal/store"
 )
 
 // What a fork keeps alive besides its objects' JSON, in bytes: for itself, for each object, for each entry of its maps, and for each line of a log.
 const forkCost, objectCost, mapCost, lineCost = 2 << 10, 3 << 10, 320, 64
 
-// Compact implements [observe.Cluster].
+// Compact implements [observe.Control].
 func (l *Loop) Compact() {
 	l.Store.Compact()
 	l.traces.requests, l.known = nil, nil
 }
 
-// Apart implements [observe.Cluster].
-func (l *Loop) Apart(from observe.Cluster) int {
-	later := from.(*Loop)
+// Unshared estimates the bytes of memory that this state holds and a later one of the same cluster does not share.
+func (l *Loop) Unshared(later *Loop) int {
 	size := forkCost + mapCost*(len(l.journal.dials)+len(l.containers)+len(l.queue.due)+len(l.queue.timers)+len(l.queue.runs)+len(l.queue.deeds))
 	for _, o := range l.Without(later.Tree) {
 		size += len(o.JSON) + objectCost
@@ -33,7 +31,7 @@ func (l *Loop) Apart(from observe.Cluster) int {
 	return size
 }
 
-// Disown implements [observe.Cluster].
+// Disown implements [observe.Control].
 func (l *Loop) Disown(tokenSecret string) {
 	l.ClearJournal()
 	l.Pause(nil)

@@ -171,7 +171,7 @@ func (l *Loop) queueAll(w worker) {
 	}
 }
 
-// Pause implements [observe.Cluster].
+// Pause implements [observe.Control].
 func (l *Loop) Pause(controllers []string) {
 	if !slices.Equal(l.paused, controllers) {
 		l.paused = slices.Clone(controllers)

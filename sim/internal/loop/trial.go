@@ -71,7 +71,7 @@ func (l *Loop) SetTrial(controller string, trial Trial) {
 	l.trials = next
 }
 
-// Switch implements [observe.Cluster].
+// Switch implements [observe.Control].
 func (l *Loop) Switch(controller string, mishap observe.Mishap, on bool) {
 	trial := l.Trial(controller)
 	if trial.On = slices.DeleteFunc(slices.Clone(trial.On), func(m observe.Mishap) bool { return m == mishap }); on {

@@ -93,9 +93,14 @@ func Describe(key crypto.PublicKey) (algorithm string, bits int) {
 	return Ed25519, 0
 }
 
+// publicKey is what every public key of the standard library has.
+type publicKey interface {
+	Equal(crypto.PublicKey) bool
+}
+
 // Matches reports whether public is the other half of key.
 func Matches(key crypto.Signer, public crypto.PublicKey) bool {
-	return key.Public().(interface{ Equal(crypto.PublicKey) bool }).Equal(public)
+	return key.Public().(publicKey).Equal(public)
 }
 
 // EncodeKey returns PEM, in the algorithm's own form unless pkcs8 is set.

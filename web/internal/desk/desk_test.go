@@ -20,6 +20,7 @@ type toyShells struct{ files *memfs.FS }
 
 func (s toyShells) Files() memfs.Files                                { return s.files }
 func (s toyShells) Open() console.Shell                               { return s }
+func (toyShells) Exited() bool                                        { return false }
 func (toyShells) Bytes() int                                          { return 0 }
 func (toyShells) Dir() string                                         { return memfs.Home }
 func (toyShells) Complete(context.Context, string) console.Completion { return console.Completion{} }

@@ -92,8 +92,7 @@ func (t *terminal) run(ctx context.Context, text string, columns int) {
 	}
 	t.desk.wrote(failure)
 	dir, shellBytes := t.shell.Dir(), t.shell.Bytes()
-	leaver, canExit := t.shell.(interface{ Exited() bool })
-	exited := err == nil && canExit && leaver.Exited()
+	exited := err == nil && t.shell.Exited()
 
 	d := t.desk
 	d.mu.Lock()

@@ -30,6 +30,7 @@ type sleepers struct {
 
 func (s sleepers) Files() memfs.Files  { return s.files }
 func (s sleepers) Open() console.Shell { return s }
+func (sleepers) Exited() bool          { return false }
 func (sleepers) Bytes() int            { return 0 }
 func (sleepers) Dir() string           { return memfs.Home }
 func (sleepers) Run(ctx context.Context, _ console.Line) (int, error) {
@@ -100,8 +101,8 @@ func (b bench) pods() (n int) {
 func (b bench) write(line string) {
 	b.t.Helper()
 	b.lab.Starting(line)
-	ctx := shellhook.With(b.t.Context(), shellhook.Hooks{Wait: func(time.Time) error { return nil }})
-	if status, err := shell.New(b.lab.Cluster(), nil).Run(ctx, line, io.Discard, io.Discard); status != 0 {
+	hooks := shellhook.Hooks{Wait: func(time.Time) error { return nil }}
+	if status, err := shell.New(b.lab.Cluster(), nil).RunWith(b.t.Context(), hooks, line, io.Discard, io.Discard); status != 0 {
 		b.t.Fatalf("%s: %d, %v", line, status, err)
 	}
 	b.lab.Wrote()

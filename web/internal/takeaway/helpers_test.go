@@ -65,7 +65,7 @@ func (l lab) download() string {
 // shared returns the copy that a shared link opens.
 func (l lab) shared() lab {
 	copied := l.cluster.Snapshot().Fork()
-	copied.Inspect(func(c observe.Cluster) { c.Disown("another secret") })
+	copied.Control(func(c observe.Control) { c.Disown("another secret") })
 	return l.reopened(copied, func(saved []byte) []byte { return saved })
 }
 

@@ -32,7 +32,7 @@ func (s *stream) close() {
 }
 
 func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
-	if shared, queues := l.World.(interface{ Turn() func() }); queues && r.Changes() {
+	if shared, queues := l.World.(queuedWorld); queues && r.Changes() {
 		defer shared.Turn()()
 	}
 	// A stream outlives the request that opens it, until it is released or its line ends.

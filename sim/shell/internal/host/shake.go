@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"oplab/internal/observe"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/scripted"
 	"oplab/sim/shell/internal/link"
@@ -22,10 +21,9 @@ var errSlowShake = errors.New("it did not finish within a minute; the lab is bus
 // shake works on a copy, so the learner's own cluster goes on meanwhile.
 func (l *Line) shake(ctx context.Context, r link.Request) (reply link.Reply) {
 	cluster := l.World.Cluster()
-	onCluster := func(do func(*loop.Loop)) { cluster.Inspect(func(c observe.Cluster) { do(c.(*loop.Loop)) }) }
 	defer l.World.Wrote()
 	if r.To != "" {
-		onCluster(func(live *loop.Loop) { reply = withData(scripted.Replay(live, r.Name, r.To)) })
+		cluster.WithLoop(func(live *loop.Loop) { reply = withData(scripted.Replay(live, r.Name, r.To)) })
 		return reply
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, shakeTime, errSlowShake)
@@ -37,12 +35,12 @@ func (l *Line) shake(ctx context.Context, r link.Request) (reply link.Reply) {
 		return link.Failed(context.Cause(ctx))
 	}
 	var copied *loop.Loop
-	onCluster(func(live *loop.Loop) { copied = live.Fork() })
+	cluster.WithLoop(func(live *loop.Loop) { copied = live.Fork() })
 	verdict, err := scripted.Shake(ctx, copied, r.Name, uint64(r.Seen))
 	if err != nil {
 		return link.Failed(err)
 	}
-	onCluster(verdict.Record)
+	cluster.WithLoop(verdict.Record)
 	if reply.Data = []byte(verdict.Report); !verdict.Passed {
 		reply.Status = 1
 	}

@@ -19,6 +19,11 @@ type World interface {
 	Wrote()
 }
 
+// queuedWorld is a World on a busy server, where each write waits for its turn.
+type queuedWorld interface {
+	Turn() (end func())
+}
+
 // Activity returns a number that grows whenever something happens in a cluster.
 func Activity(cluster *sim.Cluster) (activity int64) {
 	cluster.Inspect(func(c observe.Cluster) { activity = c.Activity() })
@@ -37,7 +42,7 @@ func (l *Line) follow(ctx context.Context, seen int64, until time.Time) error {
 	if !until.IsZero() {
 		return l.World.Wait(ctx, seen, until)
 	}
-	if instant, ok := l.World.(*Instant); ok && instant.pass == nil {
+	if instant, ok := l.World.(*Instant); ok && instant.hooks.Wait == nil {
 		return instant.pace(ctx, seen)
 	}
 	return l.World.Wait(ctx, seen, l.World.Cluster().Now().Add(command.Forever))
@@ -46,7 +51,7 @@ func (l *Line) follow(ctx context.Context, seen int64, until time.Time) error {
 // Instant is a world in which a command that waits moves the clock itself.
 type Instant struct {
 	cluster *sim.Cluster
-	pass    func(until time.Time) error
+	hooks   shellhook.Hooks
 
 	// turn lets one command wait at a time.
 	turn sync.Mutex
@@ -55,9 +60,9 @@ type Instant struct {
 	changed chan struct{}
 }
 
-// NewInstant returns a world for a cluster. If pass is not nil, it moves the clock instead.
-func NewInstant(cluster *sim.Cluster, pass func(until time.Time) error) *Instant {
-	return &Instant{cluster: cluster, pass: pass, changed: make(chan struct{})}
+// NewInstant returns a world for a cluster. If the hooks have Wait, that moves the clock instead.
+func NewInstant(cluster *sim.Cluster, hooks shellhook.Hooks) *Instant {
+	return &Instant{cluster: cluster, hooks: hooks, changed: make(chan struct{})}
 }
 
 // Cluster implements [World].
@@ -72,14 +77,14 @@ func (w *Instant) Wait(ctx context.Context, seen int64, until time.Time) error {
 		return ctx.Err()
 	case seen != Activity(w.cluster) && until.After(w.cluster.Now()):
 		return nil
-	case w.pass != nil:
-		return w.pass(until)
+	case w.hooks.Wait != nil:
+		return w.hooks.Wait(until)
 	}
 	w.cluster.Step(until)
 	w.cluster.Advance(0)
 	w.Wrote()
-	if waiting := shellhook.From(ctx).Waiting; waiting != nil {
-		waiting(w.cluster.Now(), until)
+	if w.hooks.Waiting != nil {
+		w.hooks.Waiting(w.cluster.Now(), until)
 	}
 	return nil
 }
