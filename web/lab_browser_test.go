@@ -280,9 +280,10 @@ func TestTheEditorKnowsLearnedKindsAndKeepsDrafts(t *testing.T) {
 	b.sees(".cm-content", "flavour: sweet")
 
 	b.click("#reset")
-	b.prints("Yours is in snack.yaml.bak")
-	b.sees(".cm-content", "flavour: salty")
 	b.counts(".kind.learned", 0)
+	b.click(frontConsole)
+	b.run("clear; grep flavour snack.yaml")
+	b.prints("flavour: sweet")
 }
 
 func TestADroppedFileKeepsItsBytes(t *testing.T) {

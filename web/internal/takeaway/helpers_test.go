@@ -16,7 +16,10 @@ import (
 	"oplab/web/internal/takeaway"
 )
 
-var emptyCluster = sync.OnceValue(func() *sim.Snapshot { return sim.New(sim.Options{Seed: 1}).Snapshot() })
+// start is months away from the yearly CronJob of the tests.
+var start = time.Date(2030, 6, 1, 9, 0, 0, 0, time.UTC)
+
+var emptyCluster = sync.OnceValue(func() *sim.Snapshot { return sim.New(sim.Options{Seed: 1, Start: start}).Snapshot() })
 
 // lab is a cluster with a terminal.
 type lab struct {
@@ -103,7 +106,7 @@ func stepsOf(file string) string {
 // follow runs a file's own steps on a new cluster with another seed, after some assignments to its placeholders.
 func follow(t *testing.T, file string, assignments ...string) lab {
 	t.Helper()
-	l := labOn(t, sim.New(sim.Options{Seed: 2}), fstest.MapFS{"manifests.yaml": {Data: []byte(file)}})
+	l := labOn(t, sim.New(sim.Options{Seed: 2, Start: start}), fstest.MapFS{"manifests.yaml": {Data: []byte(file)}})
 	l.run(strings.Join(assignments, "\n") + "\n" + stepsOf(file))
 	l.cluster.Advance(time.Minute)
 	return l

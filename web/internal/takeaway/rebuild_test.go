@@ -79,7 +79,7 @@ func TestFollowingTheFileRebuildsEveryOperatorAndTheUsersOwnObjects(t *testing.T
 	for _, query := range []string{
 		"kubectl get nodes --show-labels --no-headers | awk '{print $1, $NF}'",
 		"kubectl get deployment cnpg-controller-manager -n cnpg-system -o jsonpath='{.spec}'",
-		"kubectl get deployments,statefulsets,cronjobs,snacks,pdb,ingresses,netpol -n shop -o jsonpath='{..spec}'",
+		"kubectl get deployments,statefulsets,cronjobs,snacks,pdb,ingresses,netpol -n shop -o json | jq -S '.items[].spec'",
 		"kubectl get clusters.postgresql.cnpg.io,certificates,innodbclusters,installations -A -o jsonpath='{.items[*].spec}'",
 		"kubectl get secret db -n shop -o jsonpath='{.data} {.metadata.labels}'",
 		"kubectl get serviceaccount default -n shop -o jsonpath='{.imagePullSecrets}'",
