@@ -346,7 +346,7 @@ steps:
     buttons:
       - id: log
         label: Read a healthy log
-        run: kubectl logs deployment/database-operator -n database-system --tail=4 | jq -r .msg
+        run: kubectl logs deployment/database-operator -n database-system | jq -r .msg | uniq
         optional: true
     deeper: |
       Kubernetes' own pages cover

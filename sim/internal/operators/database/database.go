@@ -1,5 +1,8 @@
-// Package database is the smallest operator in the catalog, and the lab's own. For each Database
-// it keeps a Secret, a ConfigMap, a Deployment and a Service, and reports how they are doing.
+// Package database is the smallest operator in the catalog, and the one to read first. For each Database it keeps
+// a Secret, a ConfigMap, a Deployment and a Service, and reports in the Database's status whether the pods are ready.
+//
+// It has the steps of an operator that is written with controller-runtime. Two packages take that library's place:
+// loop calls [Reconcile] and sends its requests, and kit has the helpers, under the names that they have there.
 package database
 
 import (
@@ -9,100 +12,261 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"oplab/internal/object"
 	"oplab/internal/observe"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )
 
-//go:embed manifests
-var files embed.FS
-
-// Package is the catalog's entry.
-var Package = kit.NewPackage("database", files, kit.Managed("database-operator", &loop.Program{
-	Name: "database-operator", Image: observe.Image{Repository: "oplab.example/database-operator"},
-	Controllers: []*loop.Controller{
-		kit.Operating("database-operator", reconcile, &appsv1.Deployment{}, &corev1.Service{}, &corev1.Secret{}, &corev1.ConfigMap{}),
-	},
-}))
-
-type database struct {
+// Database is the custom resource. Its CRD is described in manifests/kinds.yaml.
+type Database struct {
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		Engine   string `json:"engine"`
-		Replicas int32  `json:"replicas"`
-	} `json:"spec"`
-	Status struct {
-		ObservedGeneration int64          `json:"observedGeneration"`
-		ReadyReplicas      int32          `json:"readyReplicas"`
-		Conditions         kit.Conditions `json:"conditions"`
-	} `json:"status"`
+
+	Spec   Spec   `json:"spec"`
+	Status Status `json:"status"`
 }
 
-func (*database) CustomKind() schema.GroupVersionKind {
+// Spec is the desired state. The user writes it, and the operator only reads it.
+type Spec struct {
+	Engine   string `json:"engine"`
+	Replicas int32  `json:"replicas"`
+}
+
+// Status is the actual state, as the operator last saw it.
+type Status struct {
+	// ObservedGeneration is the metadata.generation of the spec that this status describes.
+	ObservedGeneration int64              `json:"observedGeneration"`
+	ReadyReplicas      int32              `json:"readyReplicas"`
+	Conditions         []metav1.Condition `json:"conditions"`
+}
+
+// CustomKind tells the client which kind this Go type stands for. A real operator registers that in a Scheme.
+func (*Database) CustomKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Database"}
 }
 
+// engine says how to run one type of database server.
 type engine struct {
 	image string
 	port  int32
 }
 
-var engines = map[string]engine{"postgres": {"postgres:18", 5432}, "mysql": {"mysql:9", 3306}}
+var engines = map[string]engine{
+	"postgres": {image: "postgres:18", port: 5432},
+	"mysql":    {image: "mysql:9", port: 3306},
+}
 
-// reconcile runs whenever a Database or one of its children changes, and is never told how.
-func reconcile(c *loop.Context, db *database) (loop.Result, error) {
+const operatorName = "database-operator"
+
+// controller calls Reconcile when a Database changes. It also watches the kinds of the children, and calls Reconcile
+// for the Database that owns a changed child. In controller-runtime these two watches are named For and Owns.
+var controller = kit.NewController[Database](operatorName, Reconcile,
+	&appsv1.Deployment{}, &corev1.Service{}, &corev1.Secret{}, &corev1.ConfigMap{})
+
+//go:embed manifests
+var manifests embed.FS
+
+// Package is the operator's entry in the catalog, and takes the place of a main function.
+// The simulator runs the controller in each pod that has this image, with the permissions of the pod's ServiceAccount.
+var Package = kit.NewPackage("database", manifests, kit.Managed(operatorName, &loop.Program{
+	Name:        operatorName,
+	Image:       observe.Image{Repository: "oplab.example/database-operator"},
+	Controllers: []*loop.Controller{controller},
+}))
+
+// Reconcile brings the actual state of one Database closer to its desired state.
+//
+// The request holds only a namespace and a name, and never says what changed. So each call checks everything, and
+// writes only what is wrong. If Reconcile returns an error, it is called again after a delay that grows each time.
+func Reconcile(c *loop.Context, req loop.Key) (loop.Result, error) {
+	// Step 1: read the desired state.
+	db := &Database{}
+	if err := kit.Get(c, req, db); err != nil {
+		// A Database that is not found has been deleted, so a retry would not help. Any other error needs a retry.
+		return loop.Result{}, kit.IgnoreNotFound(err)
+	}
+	fullName := db.Namespace + "/" + db.Name
+	c.Log("info", "Reconciling Database", "database", fullName)
+
 	if db.DeletionTimestamp != nil {
-		return loop.Result{}, nil // It owns its children, so the garbage collector removes them.
+		// The garbage collector deletes the children, because they name the Database as their owner.
+		// If the operator went on, it would create them again.
+		return loop.Result{}, nil
 	}
-	var decision observe.Decision
-	err := fmt.Errorf("the engine %q is neither postgres nor mysql", db.Spec.Engine)
-	if kind, known := engines[db.Spec.Engine]; known {
-		decision, err = kit.Keep(c, children(c, db, kind)...)
+	server, known := engines[db.Spec.Engine]
+	if !known {
+		// The CRD allows only the known engines, but someone may have changed the CRD. The status tells the user.
+		err := fmt.Errorf("the engine %q is neither postgres nor mysql", db.Spec.Engine)
+		return loop.Result{}, cmp.Or(updateStatus(c, db, err), err)
 	}
-	if decision.Acted() {
-		c.Log("info", decision.Did, "database", db.Namespace+"/"+db.Name)
-		c.Event(db, "Reconciled", "The operator %s", decision.Did)
+
+	// Step 2: create the children that are missing, and correct those that differ from the desired state.
+	changes, childErr := reconcileChildren(c, db, server)
+	if summary := changes.Summary(); summary != "" {
+		// Most calls change nothing, and an Event for each of them would hide the important Events.
+		c.Log("info", summary, "database", fullName)
+		c.Event(db, "Reconciled", "The operator %s", summary)
 	}
-	return loop.Result{Decision: decision}, cmp.Or(report(c, db, err), err)
+
+	// Step 3: report the actual state. This also runs after an error, so that the user can read the error there.
+	statusErr := updateStatus(c, db, childErr)
+
+	// Reconcile does not wait for the pods. When one becomes ready, the Deployment changes, and that causes a new call.
+	// The Decision exists only in the lab, where the operator's dial shows it.
+	return loop.Result{Decision: changes.Decision(childErr)}, cmp.Or(statusErr, childErr)
 }
 
-func children(c *loop.Context, db *database, kind engine) []metav1.Object {
-	ours := labels.Set{"app.kubernetes.io/instance": db.Name, "app.kubernetes.io/managed-by": "database-operator"}
-	secret := kit.Secret(kit.Child(db, db.Name+"-credentials", ours), map[string]string{"username": "app", "password": c.Chance().Suffix(24)})
-	config := &corev1.ConfigMap{ObjectMeta: kit.Child(db, db.Name+"-config", ours), Data: map[string]string{"engine": db.Spec.Engine, "port": fmt.Sprint(kind.port)}}
-	pod := kit.Running("", "database", kind.image)
-	pod.Containers[0].EnvFrom = []corev1.EnvFromSource{
-		{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}}},
-		{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: config.Name}}},
+// reconcileChildren returns what it changed. The Secret and the ConfigMap come first, because the pods need them.
+func reconcileChildren(c *loop.Context, db *Database, server engine) (kit.Changes, error) {
+	children := []struct {
+		name      string
+		reconcile func(*loop.Context, *Database, engine) (kit.OperationResult, error)
+	}{
+		{"Secret " + secretName(db), reconcileSecret},
+		{"ConfigMap " + configMapName(db), reconcileConfigMap},
+		{"Deployment " + db.Name, reconcileDeployment},
+		{"Service " + db.Name, reconcileService},
 	}
-	return []metav1.Object{
-		kit.Once{Object: secret}, config,
-		kit.Deployment(kit.Child(db, db.Name, ours), db.Spec.Replicas, pod),
-		kit.Service(kit.Child(db, db.Name, ours), ours, kit.Port("database", kind.port)),
+	changes := kit.Changes{Wanted: len(children)}
+	for _, child := range children {
+		result, err := child.reconcile(c, db, server)
+		if err != nil {
+			// Nothing has to be undone. The next call finds the children that exist, and goes on from there.
+			return changes, err
+		}
+		changes.Record(child.name, result)
 	}
+	return changes, nil
 }
 
-// report writes the status. Its observedGeneration tells a reader which spec it speaks of.
-func report(c *loop.Context, db *database, problem error) error {
-	next := new(*db)
-	next.Status.ObservedGeneration, next.Status.ReadyReplicas = db.Generation, 0
-	deployment := object.Get[appsv1.Deployment](c, db.Namespace, db.Name)
-	if deployment != nil {
-		next.Status.ReadyReplicas = deployment.Status.ReadyReplicas
+// reconcileSecret creates the Secret if it is missing, and never updates it. The password is random,
+// so an update would replace the password that the pods use, on every call.
+func reconcileSecret(c *loop.Context, db *Database, _ engine) (kit.OperationResult, error) {
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: secretName(db), Labels: labelsFor(db)},
+		Data: map[string][]byte{
+			"username": []byte("app"),
+			"password": []byte(c.Chance().Suffix(24)), // A real operator uses crypto/rand.
+		},
 	}
-	count := fmt.Sprintf("%d of %d replicas are ready", next.Status.ReadyReplicas, db.Spec.Replicas)
-	verdict := kit.When("Ready", true, "Available", count)
+	// The owner reference has two effects. A change to the child causes a call of Reconcile for the Database,
+	// and the garbage collector deletes the child when the Database is deleted.
+	if err := kit.SetControllerReference(db, secret); err != nil {
+		return kit.OperationResultNone, err
+	}
+
+	existing := &corev1.Secret{}
+	err := kit.Get(c, kit.ObjectKeyFromObject(secret), existing)
+	if apierrors.IsNotFound(err) {
+		// The Database is new, or someone has deleted its Secret. The operator does not need to know which.
+		return kit.OperationResultCreated, c.Create(secret)
+	}
+	if err != nil {
+		// The Secret may exist, so it is not safe to go on.
+		return kit.OperationResultNone, err
+	}
+	// The Secret exists. If it belongs to another controller, the pods must not use it.
+	return kit.OperationResultNone, kit.CheckController(db, existing)
+}
+
+// reconcileConfigMap shows the usual way to keep a child. The function that it passes to CreateOrUpdate sets the
+// desired fields. CreateOrUpdate then creates the object, updates it if one of those fields differs, or does nothing.
+func reconcileConfigMap(c *loop.Context, db *Database, server engine) (kit.OperationResult, error) {
+	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: configMapName(db)}}
+	return kit.CreateOrUpdate(c, configMap, func() error {
+		configMap.Labels = labelsFor(db)
+		configMap.Data = map[string]string{"engine": db.Spec.Engine, "port": fmt.Sprint(server.port)}
+		return kit.SetControllerReference(db, configMap)
+	})
+}
+
+// reconcileDeployment keeps the Deployment that runs the servers. The operator creates no pods itself.
+// If someone scales the Deployment by hand, this function sets the number of replicas back.
+func reconcileDeployment(c *loop.Context, db *Database, server engine) (kit.OperationResult, error) {
+	secret := corev1.LocalObjectReference{Name: secretName(db)}
+	configMap := corev1.LocalObjectReference{Name: configMapName(db)}
+	container := corev1.Container{
+		Name:  "database",
+		Image: server.image,
+		EnvFrom: []corev1.EnvFromSource{
+			{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: secret}},
+			{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: configMap}},
+		},
+	}
+	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: db.Name}}
+	return kit.CreateOrUpdate(c, deployment, func() error {
+		deployment.Labels = labelsFor(db)
+		deployment.Spec.Replicas = new(db.Spec.Replicas)
+		deployment.Spec.Selector = &metav1.LabelSelector{MatchLabels: labelsFor(db)}
+		deployment.Spec.Template.Labels = labelsFor(db)
+		deployment.Spec.Template.Spec.Containers = []corev1.Container{container}
+		return kit.SetControllerReference(db, deployment)
+	})
+}
+
+// reconcileService keeps the Service that gives the pods one address.
+// It does not set the cluster IP, so the address that the API server chose stays as it is.
+func reconcileService(c *loop.Context, db *Database, server engine) (kit.OperationResult, error) {
+	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: db.Name}}
+	return kit.CreateOrUpdate(c, service, func() error {
+		service.Labels = labelsFor(db)
+		service.Spec.Selector = labelsFor(db)
+		service.Spec.Ports = []corev1.ServicePort{
+			{Name: "database", Port: server.port, TargetPort: intstr.FromInt32(server.port)},
+		}
+		return kit.SetControllerReference(db, service)
+	})
+}
+
+// updateStatus works out the status from the Deployment, and from the error of this call if there was one.
+func updateStatus(c *loop.Context, db *Database, reconcileErr error) error {
+	deployment := &appsv1.Deployment{}
+	err := kit.Get(c, loop.Key{Namespace: db.Namespace, Name: db.Name}, deployment)
+	if kit.IgnoreNotFound(err) != nil {
+		// A missing Deployment means that no pod is ready. After any other error, the actual state is unknown.
+		return err
+	}
+	found := err == nil
+	db.Status.ObservedGeneration = db.Generation
+	db.Status.ReadyReplicas = deployment.Status.ReadyReplicas
+
+	ready := metav1.Condition{
+		Type:               "Ready",
+		Message:            fmt.Sprintf("%d of %d replicas are ready", db.Status.ReadyReplicas, db.Spec.Replicas),
+		ObservedGeneration: db.Generation,
+		LastTransitionTime: c.Timestamp(), // The simulated cluster has its own clock.
+	}
 	switch {
-	case problem != nil:
-		verdict = kit.When("Ready", false, "Failed", problem.Error())
-	case !kit.RolledOut(deployment):
-		verdict = kit.When("Ready", false, "Progressing", count)
+	case reconcileErr != nil:
+		// The pods may be running, but the operator could not apply the spec.
+		ready.Status, ready.Reason = metav1.ConditionFalse, "Failed"
+		ready.Message = reconcileErr.Error()
+	case !found || !kit.RolledOut(deployment):
+		// Counting ready pods is not enough, because some of them may still run an older spec.
+		ready.Status, ready.Reason = metav1.ConditionFalse, "Progressing"
+	default:
+		// Every pod runs the current spec and is available.
+		ready.Status, ready.Reason = metav1.ConditionTrue, "Available"
 	}
-	next.Status.Conditions.Set(c, verdict.Of(db))
-	return c.Patch(db, next, "status")
+	// SetStatusCondition keeps the old time unless the condition's status changes, and UpdateStatus sends nothing if
+	// nothing changed. Both matter, because each write to the Database causes another call of Reconcile.
+	meta.SetStatusCondition(&db.Status.Conditions, ready)
+	return kit.UpdateStatus(c, db)
+}
+
+// The children's names follow from the Database's name, so every call finds the children that earlier calls created.
+func secretName(db *Database) string    { return db.Name + "-credentials" }
+func configMapName(db *Database) string { return db.Name + "-config" }
+
+// labelsFor returns the labels of a Database's children and pods. The Deployment and the Service select pods by them.
+func labelsFor(db *Database) map[string]string {
+	return map[string]string{
+		"app.kubernetes.io/instance":   db.Name,
+		"app.kubernetes.io/managed-by": operatorName,
+	}
 }

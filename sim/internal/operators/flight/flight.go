@@ -1,12 +1,15 @@
-// Package flight is an operator of the lab's own, for something outside the cluster: a seat on a plane.
-// The garbage collector cannot give a seat back, so the operator holds each ticket with a finalizer until it has.
+// Package flight is an operator for something outside the cluster: seats that are booked with an airline.
+// Read package database first. This package adds one idea, the finalizer.
+//
+// The garbage collector deletes only Kubernetes objects, so it cannot cancel a booking. The operator therefore puts a
+// finalizer on each FlightTicket. The API server keeps a deleted object until all its finalizers have been removed.
 package flight
 
 import (
 	"embed"
 	"fmt"
-	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -15,84 +18,141 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-//go:embed manifests
-var files embed.FS
-
-// Package is the catalog's entry.
-var Package = kit.NewPackage("flight", files, kit.Managed("flight-operator", &loop.Program{
-	Name: "flight-operator", Image: observe.Image{Repository: "oplab.example/flight-operator"},
-	Controllers: []*loop.Controller{kit.Operating("flight-operator", reconcile)},
-}))
-
-const finalizer = "flights.com/cancel-booking"
-
-// Airline starts the key of each booking in the outside world.
-const Airline = "airline/"
-
-type ticket struct {
+// Ticket is the custom resource FlightTicket. Its CRD is described in manifests/kinds.yaml.
+type Ticket struct {
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		From   string `json:"from"`
-		To     string `json:"to"`
-		Number int    `json:"number"`
-	} `json:"spec"`
-	Status struct {
-		ObservedGeneration int64          `json:"observedGeneration"`
-		Booking            string         `json:"booking"`
-		Conditions         kit.Conditions `json:"conditions"`
-	} `json:"status"`
+
+	Spec   Spec   `json:"spec"`
+	Status Status `json:"status"`
 }
 
-func (*ticket) CustomKind() schema.GroupVersionKind {
+// Spec is the desired state. The user writes it, and the operator only reads it.
+type Spec struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Number is the number of seats.
+	Number int `json:"number"`
+}
+
+// Status is the actual state, as the operator last saw it.
+type Status struct {
+	// ObservedGeneration is the metadata.generation of the spec that this status describes.
+	ObservedGeneration int64 `json:"observedGeneration"`
+	// Booking is the airline's reference.
+	Booking    string             `json:"booking"`
+	Conditions []metav1.Condition `json:"conditions"`
+}
+
+// CustomKind tells the client which kind this Go type stands for. A real operator registers that in a Scheme.
+func (*Ticket) CustomKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "flights.com", Version: "v1", Kind: "FlightTicket"}
 }
 
-func reconcile(c *loop.Context, t *ticket) (loop.Result, error) {
-	// The airline knows a booking by the ticket's UID. So a pass that is repeated after a crash finds it, and does not book twice.
-	key := Airline + string(t.UID)
-	reference, held, booked := strings.Cut(c.Outside()[key], " ")
+const (
+	operatorName = "flight-operator"
+	finalizer    = "flights.com/cancel-booking"
+)
 
-	if t.DeletionTimestamp != nil {
-		if !booked {
-			_, err := kit.SetFinalizer(c, t, finalizer, false)
-			return loop.Result{}, err
-		}
-		c.Log("info", "Cancelling a booking", "ticket", t.Namespace+"/"+t.Name, "booking", reference)
-		result, err := kit.Act("no booking", reference, "cancel", "call the airline", "cancelled "+reference, c.SetOutside(key, ""))
-		if err == nil {
-			_, err = kit.SetFinalizer(c, t, finalizer, false)
-		}
-		return result, err
+//go:embed manifests
+var manifests embed.FS
+
+// Package is the operator's entry in the catalog, and takes the place of a main function.
+// A ticket has no children in the cluster, so the controller watches only FlightTickets.
+var Package = kit.NewPackage("flight", manifests, kit.Managed(operatorName, &loop.Program{
+	Name:        operatorName,
+	Image:       observe.Image{Repository: "oplab.example/flight-operator"},
+	Controllers: []*loop.Controller{kit.NewController[Ticket](operatorName, Reconcile)},
+}))
+
+// Reconcile makes sure that a FlightTicket has exactly one booking, and that a deleted FlightTicket has none.
+// The operator can crash between any two steps, so each step is safe to repeat.
+func Reconcile(c *loop.Context, req loop.Key) (loop.Result, error) {
+	// Step 1: read the desired state.
+	ticket := &Ticket{}
+	if err := kit.Get(c, req, ticket); err != nil {
+		// A ticket that is not found has been deleted, so a retry would not help. Any other error needs a retry.
+		return loop.Result{}, kit.IgnoreNotFound(err)
 	}
-	// The finalizer goes on before there is anything to undo.
-	if added, err := kit.SetFinalizer(c, t, finalizer, true); added || err != nil {
-		return loop.Result{}, err
+	if ticket.DeletionTimestamp != nil {
+		// Someone has deleted the ticket, and the API server is waiting for the finalizers to be removed.
+		return finalize(c, ticket)
 	}
 
-	result := kit.Rest("a booking", reference)
-	if wanted := fmt.Sprintf("%d from %s to %s, for %s/%s", max(1, t.Spec.Number), t.Spec.From, t.Spec.To, t.Namespace, t.Name); held != wanted {
-		see, do, did := "an old one", "change", "changed "
-		if !booked {
-			reference, see, do, did = strings.ToUpper(c.Chance().Suffix(6)), "none", "book", "booked "
-		}
-		var err error
-		if result, err = kit.Act("a booking", see, do, "call the airline", did+reference, c.SetOutside(key, reference+" "+wanted)); err != nil {
-			return result, err
-		}
-		c.Log("info", "Booked", "ticket", t.Namespace+"/"+t.Name, "booking", reference)
-		c.Event(t, "Booked", "The airline holds %s under %s", strings.Split(wanted, ", for ")[0], reference)
+	// Step 2: add the finalizer before there is a booking. In the other order,
+	// a ticket that is deleted between the two steps would leave its booking behind.
+	if kit.AddFinalizer(ticket, finalizer) {
+		// This write causes another call of Reconcile, and that call goes on to step 3.
+		return loop.Result{}, kit.Update(c, ticket)
 	}
-	next := new(*t)
-	next.Status.Booking, next.Status.ObservedGeneration = reference, t.Generation
-	next.Status.Conditions.Set(c, kit.When("Ready", true, "Booked", "The airline has confirmed it").Of(t))
-	return result, c.Patch(t, next, "status")
+
+	// Step 3: make the airline's booking match the spec.
+	reference, result, err := reconcileBooking(c, ticket)
+	if err != nil {
+		// The airline has refused, so there is nothing new to report. The error causes a retry.
+		return showBooking(reference, result, err), err
+	}
+
+	// Step 4: report the actual state.
+	ticket.Status.Booking = reference
+	ticket.Status.ObservedGeneration = ticket.Generation
+	meta.SetStatusCondition(&ticket.Status.Conditions, metav1.Condition{
+		Type:               "Ready",
+		Status:             metav1.ConditionTrue,
+		Reason:             "Booked",
+		Message:            "The airline has confirmed it",
+		ObservedGeneration: ticket.Generation,
+		LastTransitionTime: c.Timestamp(), // The simulated cluster has its own clock.
+	})
+	return showBooking(reference, result, nil), kit.UpdateStatus(c, ticket)
 }
 
-// Bookings is the airline's own list, where a booking that a forced deletion has leaked can be seen.
-func Bookings(outside observe.Outside) []byte {
-	text := []byte("BOOKING SEATS\n")
-	for _, key := range outside.Keys(Airline) {
-		text = append(text, strings.Replace(outside[key], " ", "  ", 1)+"\n"...)
+// reconcileBooking makes or changes the ticket's booking. It returns the reference, and what it asked the airline for.
+func reconcileBooking(c *loop.Context, ticket *Ticket) (reference string, result kit.OperationResult, err error) {
+	fullName := ticket.Namespace + "/" + ticket.Name
+	seats := fmt.Sprintf("%d from %s to %s", max(1, ticket.Spec.Number), ticket.Spec.From, ticket.Spec.To)
+	details := seats + ", for " + fullName
+
+	// The operator asks the airline, and does not trust status.booking. After a crash between booking and writing the
+	// status, the status is empty although a booking exists. The ticket's UID finds that booking in any case.
+	booking, found := findBooking(c, ticket.UID)
+	switch {
+	case !found:
+		// The ticket is new, or the airline has lost its booking.
+		booking.reference = newReference(c)
+		result = kit.OperationResultCreated
+	case booking.details != details:
+		// The spec has changed. The booking keeps its reference.
+		result = kit.OperationResultUpdated
+	default:
+		// The actual state is the desired state already.
+		return booking.reference, kit.OperationResultNone, nil
 	}
-	return text
+	booking.details = details
+	if err := saveBooking(c, ticket.UID, booking); err != nil {
+		return booking.reference, result, err
+	}
+	c.Log("info", "Booked", "ticket", fullName, "booking", booking.reference)
+	c.Event(ticket, "Booked", "The airline holds %s under %s", seats, booking.reference)
+	return booking.reference, result, nil
+}
+
+// finalize cancels the booking of a deleted ticket, and only then removes the finalizer.
+func finalize(c *loop.Context, ticket *Ticket) (loop.Result, error) {
+	var result loop.Result
+	// There is no booking if none was ever made, or if an earlier call cancelled it and then failed.
+	if booking, found := findBooking(c, ticket.UID); found {
+		c.Log("info", "Cancelling a booking", "ticket", ticket.Namespace+"/"+ticket.Name, "booking", booking.reference)
+		err := cancelBooking(c, ticket.UID)
+		result = showCancellation(booking.reference, err)
+		if err != nil {
+			// The finalizer stays, so the ticket still exists when Reconcile tries again.
+			return result, err
+		}
+	}
+	if kit.RemoveFinalizer(ticket, finalizer) {
+		// If this was the last finalizer, the API server now removes the ticket.
+		return result, kit.Update(c, ticket)
+	}
+	// The operator's work is done, and the ticket is waiting for another controller's finalizer.
+	return result, nil
 }

@@ -1,14 +1,10 @@
-// Package kit is what the catalog's operators have in common. It stands where a real one
-// would import controller-runtime: keeping children, conditions, finalizers, and starting up.
 package kit
 
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -17,81 +13,66 @@ import (
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
-	"oplab/internal/words"
 	"oplab/sim/internal/loop"
 )
 
-// Once marks an object that is created if it is missing and never corrected, such as a Secret with a random password.
+// OperationResult says what [CreateOrUpdate] did. It has no meaning when it comes with an error.
+type OperationResult string
+
+// These are the possible results.
+const (
+	OperationResultNone    OperationResult = "unchanged"
+	OperationResultCreated OperationResult = "created"
+	OperationResultUpdated OperationResult = "updated"
+)
+
+// CreateOrUpdate makes an object exist in its desired state. The caller gives obj a namespace and a name, and mutate
+// sets the other desired fields. A missing object is created. If one of those fields differs in the stored object,
+// they are all sent as a merge patch. An object that has another controller is an error.
+//
+// Unlike controller-runtime's function, it does not read the stored object into obj before it calls mutate.
+// It compares only the fields that mutate sets, so the defaults that the API server adds never cause a write.
+func CreateOrUpdate(c *loop.Context, obj metav1.Object, mutate func() error) (OperationResult, error) {
+	if err := mutate(); err != nil {
+		return OperationResultNone, err
+	}
+	return createOrPatch(c, obj, false)
+}
+
+// Once marks an object that [Keep] creates if it is missing and never updates, such as a Secret with a random password.
 type Once struct{ metav1.Object }
 
-// Keep makes each wanted object exist as described, and says what that took. A missing one is
-// created. In one that has drifted, the fields that wanted sets are put back, and others are left.
+// Keep is [CreateOrUpdate] for several objects whose desired fields are set already. It stops at the first error.
 func Keep(c *loop.Context, wanted ...metav1.Object) (observe.Decision, error) {
-	var created, corrected []string
-	var err error
+	changes := Changes{Wanted: len(wanted)}
 	for _, obj := range wanted {
-		once, isOnce := obj.(Once)
-		if isOnce {
+		once, createOnly := obj.(Once)
+		if createOnly {
 			obj = once.Object
 		}
-		name := KindOf(obj).Kind + " " + obj.GetName()
-		switch stored := c.Stored(obj); {
-		case stored == nil:
-			if err = c.Create(obj); err == nil {
-				created = append(created, name)
-			}
-		case isTaken(stored, obj):
-			err = fmt.Errorf("%s is already owned by another %s controller %s", name, stored.Controller().Kind, stored.Controller().Name)
-		case !isOnce && !stored.Deleting && Drifted(stored, obj):
-			if err = c.Merge(obj, described(obj)); err == nil {
-				corrected = append(corrected, name)
-			}
-		}
+		name := kindAndName(obj)
+		result, err := createOrPatch(c, obj, createOnly)
 		if err != nil {
-			break
+			return changes.Decision(err), err
 		}
+		changes.Record(name, result)
 	}
-	decision := decide(len(wanted), created, corrected)
-	if err != nil && !decision.Acted() {
-		decision.See, decision.Do = "an error", "retry"
-	}
-	return decision, err
+	return changes.Decision(nil), nil
 }
 
-func decide(wanted int, created, corrected []string) observe.Decision {
-	list := func(names []string) string {
-		if len(names) > 2 {
-			return words.Count(len(names), "object")
-		}
-		return strings.Join(names, " and ")
+func createOrPatch(c *loop.Context, wanted metav1.Object, createOnly bool) (OperationResult, error) {
+	stored := c.Stored(wanted)
+	if stored == nil {
+		return OperationResultCreated, c.Create(wanted)
 	}
-	d := observe.Decision{Want: words.Count(wanted, "object"), See: words.Count(wanted-len(created), "object"), Do: "nothing"}
-	switch {
-	case len(created) > 0:
-		d.Do, d.Write, d.Did = fmt.Sprint("add ", len(created)), "create "+words.Name(created, "object"), "created "+list(created)
-	case len(corrected) > 0:
-		d.See = fmt.Sprint(len(corrected), " out of step")
-		d.Do, d.Write, d.Did = "update", "patch "+words.Name(corrected, "object"), "updated "+list(corrected)
+	current, desired := stored.Controller(), metav1.GetControllerOf(wanted)
+	if current != nil && desired != nil && current.UID != desired.UID {
+		return OperationResultNone, alreadyOwned(wanted, current)
 	}
-	return d
-}
-
-// Act returns a decision with a step, unless the write that took it has failed.
-func Act(want, see, do, write, did string, err error) (loop.Result, error) {
-	if err != nil {
-		return loop.Result{Decision: observe.Decision{Want: want, See: see, Do: "retry"}}, err
+	if createOnly || stored.Deleting || !Drifted(stored, wanted) {
+		return OperationResultNone, nil
 	}
-	return loop.Result{Decision: observe.Decision{Want: want, See: see, Do: do, Write: write, Did: did}}, nil
-}
-
-// Rest is the result of a pass that finds no gap, and Wait of one that cannot close it yet.
-func Rest(want, see string) loop.Result {
-	return loop.Result{Decision: observe.Decision{Want: want, See: see, Do: "nothing"}}
-}
-
-// Wait is described at [Rest].
-func Wait(want, see string) loop.Result {
-	return loop.Result{Decision: observe.Decision{Want: want, See: see, Do: "wait"}}
+	return OperationResultUpdated, c.Merge(wanted, described(wanted))
 }
 
 // KindOf returns the kind of a typed object, or of plain fields.
@@ -102,12 +83,9 @@ func KindOf(obj metav1.Object) schema.GroupVersionKind {
 	return object.TypeOf(obj).Kind
 }
 
-func isTaken(stored *object.Object, wanted metav1.Object) bool {
-	owner, claimant := stored.Controller(), metav1.GetControllerOf(wanted)
-	return owner != nil && claimant != nil && owner.UID != claimant.UID
-}
+func kindAndName(obj metav1.Object) string { return KindOf(obj).Kind + " " + obj.GetName() }
 
-// Drifted reports whether a stored object lacks something that wanted sets, its status aside.
+// Drifted reports whether a stored object differs in a field that wanted sets. It ignores the status.
 func Drifted(stored *object.Object, wanted metav1.Object) bool {
 	return !holds(stored.Fields(), described(wanted))
 }
@@ -119,7 +97,7 @@ func described(obj metav1.Object) (fields map[string]any) {
 	return fields
 }
 
-// holds ignores what the server or others have added, such as defaults.
+// holds reports whether have contains want. It ignores what the server or others have added, such as defaults.
 func holds(have, want any) bool {
 	switch want := want.(type) {
 	case nil:
@@ -137,16 +115,4 @@ func holds(have, want any) bool {
 		return slices.EqualFunc(have, want, holds)
 	}
 	return want == cmp.Or(have, reflect.Zero(reflect.TypeOf(want)).Interface())
-}
-
-// SetFinalizer adds a finalizer or takes it off, and reports whether that took a write.
-func SetFinalizer(c *loop.Context, obj metav1.Object, name string, present bool) (changed bool, err error) {
-	if slices.Contains(obj.GetFinalizers(), name) == present {
-		return false, nil
-	}
-	finalizers := slices.DeleteFunc(slices.Clone(obj.GetFinalizers()), func(f string) bool { return f == name })
-	if present {
-		finalizers = append(finalizers, name)
-	}
-	return true, c.Merge(obj, map[string]any{"metadata": map[string]any{"finalizers": finalizers}})
 }

@@ -72,12 +72,16 @@ func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool)
 	}
 	// A restarted process is a new candidate.
 	identity := fmt.Sprintf("%s_%x", c.Pod().Name, c.Now().Add(-c.Uptime()).Unix())
-	if held := object.Get[coordinationv1.Lease](c, namespace, name); held != nil && ptr.Deref(held.Spec.HolderIdentity, "") == identity {
+	held := object.Get[coordinationv1.Lease](c, namespace, name)
+	if held != nil && ptr.Deref(held.Spec.HolderIdentity, "") == identity {
 		return cmp.Or(held.Spec.AcquireTime, &metav1.MicroTime{}).Time, true
 	}
 	_, err := Keep(c, &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec:       coordinationv1.LeaseSpec{HolderIdentity: &identity, AcquireTime: new(metav1.NewMicroTime(c.Now()))},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity: &identity,
+			AcquireTime:    new(metav1.NewMicroTime(c.Now())),
+		},
 	})
 	if err != nil {
 		c.Log("error", "Failed to update lease", "err", err.Error(), "lock", lock)
@@ -87,7 +91,8 @@ func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool)
 	return c.Now(), true
 }
 
-// Unlisted returns an error for each kind that the controllers watch and cannot list. Until there are none, they cannot start.
+// Unlisted returns an error for each kind that the controllers watch and cannot list.
+// The controllers cannot start until there are no such errors.
 func Unlisted(c *loop.Context, controllers []*loop.Controller) (problems []error) {
 	var watched []schema.GroupResource
 	for _, controller := range controllers {
@@ -103,23 +108,22 @@ func Unlisted(c *loop.Context, controllers []*loop.Controller) (problems []error
 		if err := c.Can("list", resource, c.Scope(), ""); err != nil {
 			problems = append(problems, fmt.Errorf("failed to list %s: %w", c.TypeName(resource), err))
 		} else if !c.Serves(resource) {
-			problems = append(problems, fmt.Errorf("failed to list %s: the server could not find the requested resource (get %s)", c.TypeName(resource), resource))
+			const format = "failed to list %s: the server could not find the requested resource (get %s)"
+			problems = append(problems, fmt.Errorf(format, c.TypeName(resource), resource))
 		}
 	}
 	return problems
 }
 
-// Operating returns a controller, with a dial on the board, for the objects of type T.
-// Reconcile is not called for one that is gone: the garbage collector removes what it owned.
-func Operating[T any](name string, reconcile func(*loop.Context, *T) (loop.Result, error), owns ...metav1.Object) *loop.Controller {
+// NewController returns a controller, with a dial on the board, for the objects of type T. It calls reconcile when one
+// of them changes, and when an object changes that one of them owns. Owns has an empty object of each owned kind.
+func NewController[T any](name string, reconcile loop.Reconciler, owns ...metav1.Object) *loop.Controller {
 	controller := &loop.Controller{
-		Name: name, Component: name, For: object.ResourceOf[T](), Operates: object.TypeOf(new(T)).Kind,
-		Reconcile: func(c *loop.Context, key loop.Key) (loop.Result, error) {
-			if obj := object.Get[T](c, key.Namespace, key.Name); obj != nil {
-				return reconcile(c, obj)
-			}
-			return loop.Result{}, nil
-		},
+		Name:      name,
+		Component: name,
+		For:       object.ResourceOf[T](),
+		Operates:  object.TypeOf(new(T)).Kind,
+		Reconcile: reconcile,
 	}
 	for _, child := range owns {
 		controller.Owns = append(controller.Owns, object.TypeOf(child).Resource.GroupResource())
@@ -127,8 +131,22 @@ func Operating[T any](name string, reconcile func(*loop.Context, *T) (loop.Resul
 	return controller
 }
 
+// ObjectReconciler is a reconciler that is given the object instead of its key. The object is shared with the cache.
+type ObjectReconciler[T any] func(*loop.Context, *T) (loop.Result, error)
+
+// Operating is [NewController] for an [ObjectReconciler].
+// It does not call reconcile for an object that is gone, because the garbage collector removes what that object owned.
+func Operating[T any](name string, reconcile ObjectReconciler[T], owns ...metav1.Object) *loop.Controller {
+	return NewController[T](name, func(c *loop.Context, key loop.Key) (loop.Result, error) {
+		if obj := object.Get[T](c, key.Namespace, key.Name); obj != nil {
+			return reconcile(c, obj)
+		}
+		return loop.Result{}, nil
+	}, owns...)
+}
+
 // Background is [Operating] for a controller with no dial.
-func Background[T any](name string, reconcile func(*loop.Context, *T) (loop.Result, error), owns ...metav1.Object) *loop.Controller {
+func Background[T any](name string, reconcile ObjectReconciler[T], owns ...metav1.Object) *loop.Controller {
 	controller := Operating(name, reconcile, owns...)
 	controller.Operates = schema.GroupVersionKind{}
 	return controller
@@ -136,7 +154,9 @@ func Background[T any](name string, reconcile func(*loop.Context, *T) (loop.Resu
 
 // WakeAll returns a watch on type W that wakes every T in the cluster.
 func WakeAll[W, T any]() loop.Watch {
-	return loop.Watching[W](func(cluster object.Reader, _ *object.Object) []loop.Key { return loop.KeysOf[T](cluster, "", nil) })
+	return loop.Watching[W](func(cluster object.Reader, _ *object.Object) []loop.Key {
+		return loop.KeysOf[T](cluster, "", nil)
+	})
 }
 
 // WakeNeighbours returns a watch on type W that wakes every T in the same namespace.
