@@ -23,7 +23,7 @@ const (
 	lastRetry  = 32 * time.Hour
 )
 
-// pass is one look at one Certificate. Its steps change next.Status, and save writes that.
+// pass holds the state of one reconcile of a Certificate. Its steps change next.Status, and save writes that status.
 type pass struct {
 	c          *loop.Context
 	cert, next *certificate
@@ -33,15 +33,22 @@ type pass struct {
 	requests []*request
 }
 
-// reconcileCertificate compares the Secret with the spec. If it falls short, the Issuing
-// condition goes on, and later passes work through an issuance until they can take it off.
+// reconcileCertificate compares the Secret with the spec. If they differ, it sets the Issuing
+// condition. Later passes then issue a certificate step by step, and remove the condition at the end.
 func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, error) {
 	if cert.DeletionTimestamp != nil {
 		return loop.Result{}, nil
 	}
-	p := &pass{c: c, cert: cert, next: new(*cert), secret: object.Get[corev1.Secret](c, cert.Namespace, cert.Spec.SecretName), requests: object.Owned[request](c, cert.UID)}
+	p := &pass{
+		c:        c,
+		cert:     cert,
+		next:     new(*cert),
+		secret:   object.Get[corev1.Secret](c, cert.Namespace, cert.Spec.SecretName),
+		requests: object.Owned[request](c, cert.UID),
+	}
 	if p.secret != nil {
-		p.issued, _ = x509.ParseCertificate(pki.Decode(p.secret.Data[corev1.TLSCertKey])) // The trigger reports one that is broken.
+		// The error is not needed here, because findGap reports a certificate that cannot be parsed.
+		p.issued, _ = x509.ParseCertificate(pki.Decode(p.secret.Data[corev1.TLSCertKey]))
 	}
 	gap := p.findGap()
 	p.reportReadiness(gap)
@@ -54,7 +61,8 @@ func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, erro
 	}
 	renewal := p.next.Status.RenewalTime.Time
 	if gap == nil && !renewal.IsZero() && !renewal.After(c.Now()) {
-		gap = &finding{"Renewing", fmt.Sprintf("Renewing certificate as renewal was scheduled at %s", renewal.UTC()), "renewal due"}
+		message := fmt.Sprintf("Renewing certificate as renewal was scheduled at %s", renewal.UTC())
+		gap = &finding{"Renewing", message, "renewal due"}
 	}
 	switch wait := p.backOff(); {
 	case gap == nil:
@@ -67,7 +75,8 @@ func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, erro
 		return result, p.save()
 	}
 
-	c.Log("info", "Certificate must be re-issued", "key", cert.Namespace+"/"+cert.Name, "reason", gap.reason, "message", gap.message)
+	c.Log("info", "Certificate must be re-issued",
+		"key", cert.Namespace+"/"+cert.Name, "reason", gap.reason, "message", gap.message)
 	p.set(kit.When(issuing, true, gap.reason, gap.message))
 	err := p.save()
 	if err == nil {
@@ -81,7 +90,8 @@ func (p *pass) reportReadiness(gap *finding) {
 	status := &p.next.Status
 	status.NotBefore, status.NotAfter, status.RenewalTime = metav1.Time{}, metav1.Time{}, metav1.Time{}
 	if p.issued != nil {
-		status.NotBefore.Time, status.NotAfter.Time, status.RenewalTime.Time = p.issued.NotBefore, p.issued.NotAfter, p.cert.Spec.renewalTime(p.issued)
+		status.NotBefore.Time, status.NotAfter.Time = p.issued.NotBefore, p.issued.NotAfter
+		status.RenewalTime.Time = p.cert.Spec.renewalTime(p.issued)
 	}
 	if gap != nil {
 		p.set(kit.When(ready, false, gap.reason, gap.message))
@@ -90,7 +100,7 @@ func (p *pass) reportReadiness(gap *finding) {
 	}
 }
 
-// rest tidies up, and sets a timer for the next renewal.
+// rest deletes temporary keys and old requests, and sets a timer for the next renewal.
 func (p *pass) rest() (loop.Result, error) {
 	p.next.Status.NextPrivateKeySecretName = ""
 	if err := p.save(); err != nil {
@@ -102,8 +112,10 @@ func (p *pass) rest() (loop.Result, error) {
 		}
 	}
 	slices.SortFunc(p.requests, func(a, b *request) int { return revisionOf(a) - revisionOf(b) })
-	for _, old := range p.requests[:max(0, len(p.requests)-max(1, ptr.Deref(p.cert.Spec.RevisionHistoryLimit, 1)))] {
-		p.c.Log("info", "garbage collecting old certificate request revision", "key", p.cert.Namespace+"/"+p.cert.Name, "related_resource_name", old.Name)
+	limit := max(1, ptr.Deref(p.cert.Spec.RevisionHistoryLimit, 1))
+	for _, old := range p.requests[:max(0, len(p.requests)-limit)] {
+		p.c.Log("info", "garbage collecting old certificate request revision",
+			"key", p.cert.Namespace+"/"+p.cert.Name, "related_resource_name", old.Name)
 		if err := p.c.Delete(old); err != nil {
 			return loop.Result{}, err
 		}
@@ -119,19 +131,26 @@ func (p *pass) rest() (loop.Result, error) {
 	return result, p.store(data[corev1.TLSCertKey], data[corev1.TLSPrivateKeyKey], data[caKey])
 }
 
-// backOff returns how long to hold off after a failure. A change of spec ends the wait.
+// backOff returns how long to wait after a failure. A change of spec ends the wait.
 func (p *pass) backOff() time.Duration {
 	status := p.cert.Status
-	if failed := p.request(status.Revision + 1); status.LastFailureTime.IsZero() || failed != nil && len(p.cert.Spec.differences(failed)) > 0 {
+	failed := p.request(status.Revision + 1)
+	if status.LastFailureTime.IsZero() || failed != nil && len(p.cert.Spec.differences(failed)) > 0 {
 		return 0
 	}
-	return status.LastFailureTime.Add(loop.Backoff(firstRetry, lastRetry, status.FailedIssuanceAttempts-1)).Sub(p.c.Now())
+	delay := loop.Backoff(firstRetry, lastRetry, status.FailedIssuanceAttempts-1)
+	return status.LastFailureTime.Add(delay).Sub(p.c.Now())
 }
 
-// ownsSecret settles which of several Certificates may write one Secret: the one that last did, or else the oldest.
+// ownsSecret reports whether this Certificate may write its Secret. If several Certificates name the same Secret,
+// it belongs to the Certificate that wrote it last, or else to the oldest.
 func (p *pass) ownsSecret() bool {
-	rivals := slices.DeleteFunc(object.List[certificate](p.c, p.cert.Namespace), func(other *certificate) bool { return other.Spec.SecretName != p.cert.Spec.SecretName })
-	slices.SortStableFunc(rivals, func(a, b *certificate) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	rivals := slices.DeleteFunc(object.List[certificate](p.c, p.cert.Namespace), func(other *certificate) bool {
+		return other.Spec.SecretName != p.cert.Spec.SecretName
+	})
+	slices.SortStableFunc(rivals, func(a, b *certificate) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 	last := slices.IndexFunc(rivals, func(other *certificate) bool {
 		return p.secret != nil && other.Name == p.secret.Annotations[annotationCertificate]
 	})
@@ -140,25 +159,35 @@ func (p *pass) ownsSecret() bool {
 
 func (p *pass) warnOfWhatIsNotSimulated() {
 	spec := p.cert.Spec
-	for i, used := range []bool{spec.Keystores != nil, spec.NameConstraints != nil, spec.OtherNames != nil, spec.Renewal.Windows != nil} {
-		if used {
-			field := []string{"keystores", "nameConstraints", "otherNames", "renewal.windows"}[i]
-			p.c.From("oplab").Warn(p.cert, "NotSimulated", "spec.%s is not simulated, so the certificate is issued without it", field)
+	for _, field := range []struct {
+		name string
+		used bool
+	}{
+		{"keystores", spec.Keystores != nil},
+		{"nameConstraints", spec.NameConstraints != nil},
+		{"otherNames", spec.OtherNames != nil},
+		{"renewal.windows", spec.Renewal.Windows != nil},
+	} {
+		if field.used {
+			p.c.From("oplab").Warn(p.cert, "NotSimulated",
+				"spec.%s is not simulated, so the certificate is issued without it", field.name)
 		}
 	}
 }
 
-func (p *pass) set(condition kit.Condition) {
+func (p *pass) set(condition metav1.Condition) {
 	name := p.cert.Namespace + "/" + p.cert.Name
 	switch old := p.next.Status.Conditions.Get(condition.Type).Status; old {
 	case condition.Status:
 	case "":
-		p.c.Log("info", "Setting lastTransitionTime for Certificate condition", "logger", "cert-manager", "certificate", name, "condition", condition.Type)
+		p.c.Log("info", "Setting lastTransitionTime for Certificate condition",
+			"logger", "cert-manager", "certificate", name, "condition", condition.Type)
 	default:
 		p.c.Log("info", "Found status change for Certificate condition; setting lastTransitionTime",
-			"logger", "cert-manager", "certificate", name, "condition", condition.Type, "oldStatus", string(old), "status", string(condition.Status))
+			"logger", "cert-manager", "certificate", name, "condition", condition.Type,
+			"oldStatus", string(old), "status", string(condition.Status))
 	}
-	p.next.Status.Conditions.Set(p.c, condition.Of(p.cert))
+	p.next.Status.Conditions.SetObserved(p.c, p.cert, condition)
 }
 
 func (p *pass) save() error { return p.c.UpdateStatus(p.cert, p.next) }

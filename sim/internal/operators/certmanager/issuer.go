@@ -16,22 +16,28 @@ import (
 	"oplab/sim/internal/pki"
 )
 
-// checkIssuer reports whether an Issuer or a ClusterIssuer is fit to sign. Fields are next's, and its Secret is in namespace.
-func checkIssuer(c *loop.Context, current, next metav1.Object, fields *issuerFields, namespace string) (loop.Result, error) {
+// checkIssuer reports whether an Issuer or a ClusterIssuer is able to sign.
+// Next is a copy of current, and fields points into next. The issuer's Secret is in namespace.
+func checkIssuer(
+	c *loop.Context, current, next metav1.Object, fields *issuerFields, namespace string,
+) (loop.Result, error) {
 	verdict := kit.When(ready, true, "IsReady", "")
 	var problem error
 	switch spec := fields.Spec; {
 	case spec.CA != nil:
 		verdict = kit.When(ready, true, "KeyPairVerified", "Signing CA verified")
-		if _, _, problem = authorityIn(object.Get[corev1.Secret](c, namespace, spec.CA.SecretName), spec.CA.SecretName); problem != nil {
+		secret := object.Get[corev1.Secret](c, namespace, spec.CA.SecretName)
+		if _, _, problem = authorityIn(secret, spec.CA.SecretName); problem != nil {
 			verdict = kit.When(ready, false, "ErrGetKeyPair", "Error getting keypair for CA issuer: "+problem.Error())
 		}
 	case spec.SelfSigned == nil:
-		verdict = kit.When(ready, false, "NotSimulated", "This type of issuer ("+fields.signerName()+") is not simulated: the lab has no internet. Use selfSigned or ca")
+		message := "This type of issuer (" + fields.signerName() + ") is not simulated: " +
+			"the lab has no internet. Use selfSigned or ca"
+		verdict = kit.When(ready, false, "NotSimulated", message)
 	}
 
 	isNews := fields.Status.Conditions.Get(ready).Message != verdict.Message
-	fields.Status.Conditions.Set(c, verdict.Of(current))
+	fields.Status.Conditions.SetObserved(c, current, verdict)
 	err := c.Patch(current, next, "status")
 	switch {
 	case verdict.Status == metav1.ConditionTrue:
@@ -51,7 +57,8 @@ func authorityIn(secret *corev1.Secret, name string) (*x509.Certificate, crypto.
 	if secret == nil {
 		return nil, nil, apierrors.NewNotFound(corev1.Resource("secrets"), name)
 	}
-	authority, key, err := pki.Pair{Certificate: secret.Data[corev1.TLSCertKey], Key: secret.Data[corev1.TLSPrivateKeyKey]}.Parse()
+	pair := pki.Pair{Certificate: secret.Data[corev1.TLSCertKey], Key: secret.Data[corev1.TLSPrivateKeyKey]}
+	authority, key, err := pair.Parse()
 	if err == nil && !authority.IsCA {
 		err = errors.New("certificate is not a CA")
 	}
@@ -60,7 +67,8 @@ func authorityIn(secret *corev1.Secret, name string) (*x509.Certificate, crypto.
 
 // configured says which of [signerNames] the spec has.
 func (i *issuerFields) configured() []bool {
-	return []bool{i.Spec.ACME != nil, i.Spec.CA != nil, i.Spec.SelfSigned != nil, i.Spec.Vault != nil, i.Spec.Venafi != nil}
+	spec := i.Spec
+	return []bool{spec.ACME != nil, spec.CA != nil, spec.SelfSigned != nil, spec.Vault != nil, spec.Venafi != nil}
 }
 
 func (i *issuerFields) signerName() string {

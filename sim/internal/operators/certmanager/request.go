@@ -17,7 +17,7 @@ var signerNames = []string{"acme", "ca", "selfsigned", "vault", "venafi"}
 
 const signerComponent = "cert-manager-certificaterequests-issuer-"
 
-// signing is one look at one CertificateRequest.
+// signing holds the state of one reconcile of a CertificateRequest.
 type signing struct {
 	c       *loop.Context
 	r, next *request
@@ -46,7 +46,9 @@ func reconcileRequest(c *loop.Context, r *request) (loop.Result, error) {
 	}
 	switch {
 	case from == nil:
-		return s.pend("IssuerNotFound", fmt.Sprintf("Referenced %q not found: %s.%s %q not found", ref.Kind, strings.ToLower(ref.Kind), ref.Group, ref.Name), signerNames...)
+		message := fmt.Sprintf("Referenced %q not found: %s.%s %q not found",
+			ref.Kind, strings.ToLower(ref.Kind), ref.Group, ref.Name)
+		return s.pend("IssuerNotFound", message, signerNames...)
 	case !from.Status.Conditions.Is(ready):
 		return s.pend("IssuerNotReady", "Referenced issuer does not have a Ready status condition", from.signerName())
 	}
@@ -57,8 +59,9 @@ func (s *signing) approve(ref issuerRef) (loop.Result, error) {
 	const message = "Certificate request has been approved by cert-manager.io"
 	signers := schema.GroupResource{Group: group.Group, Resource: "signers"}
 	if s.c.Can("approve", signers, s.r.Namespace, strings.ToLower(ref.Kind)+"s.cert-manager.io/*") != nil {
-		return loop.Result{}, fmt.Errorf(`admission webhook "webhook.cert-manager.io" denied the request: status.conditions: `+
-			`Forbidden: user %q does not have permissions to set approved/denied conditions for issuer %v`, s.r.Spec.Username, s.r.Spec.IssuerRef)
+		const refusal = `admission webhook "webhook.cert-manager.io" denied the request: status.conditions: ` +
+			`Forbidden: user %q does not have permissions to set approved/denied conditions for issuer %v`
+		return loop.Result{}, fmt.Errorf(refusal, s.r.Spec.Username, s.r.Spec.IssuerRef)
 	}
 	err := s.report(kit.When(approved, true, "cert-manager.io", message))
 	if err == nil {
@@ -82,7 +85,7 @@ func (s *signing) fail(reason, message string) (loop.Result, error) {
 	return loop.Result{}, s.report(kit.When(ready, false, reason, message))
 }
 
-func (s *signing) report(condition kit.Condition) error {
+func (s *signing) report(condition metav1.Condition) error {
 	if s.r.Status.Conditions.Get(condition.Type).Status == metav1.ConditionStatus("") {
 		s.c.Log("info", "Setting lastTransitionTime for CertificateRequest condition",
 			"logger", name, "certificateRequest", s.r.Namespace+"/"+s.r.Name, "condition", condition.Type)

@@ -39,7 +39,8 @@ type dashboard struct {
 
 func (*dashboard) CustomKind() schema.GroupVersionKind { return group.WithKind("GrafanaDashboard") }
 
-// reconcileDashboard pushes a dashboard to each ready Grafana that it selects. Each lists in its status what it has been given.
+// reconcileDashboard pushes a dashboard to each ready Grafana that it selects.
+// Each Grafana lists its dashboards in its status.
 func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
 	var model struct{ UID string }
 	broken := json.Unmarshal([]byte(d.Spec.JSON), &model)
@@ -53,10 +54,13 @@ func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
 			continue
 		}
 		given := new(*g)
-		given.Status.Dashboards = slices.DeleteFunc(slices.Clone(g.Status.Dashboards), func(entry string) bool { return strings.HasPrefix(entry, prefix) })
+		given.Status.Dashboards = slices.DeleteFunc(slices.Clone(g.Status.Dashboards), func(entry string) bool {
+			return strings.HasPrefix(entry, prefix)
+		})
 		if selected && !leaving {
 			if matches++; broken == nil {
-				given.Status.Dashboards = slices.Sorted(slices.Values(append(given.Status.Dashboards, prefix+next.Status.UID)))
+				given.Status.Dashboards = append(given.Status.Dashboards, prefix+next.Status.UID)
+				slices.Sort(given.Status.Dashboards)
 			}
 		}
 		if len(given.Status.Dashboards) > len(g.Status.Dashboards) {
@@ -73,17 +77,21 @@ func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
 	status, result := &next.Status, kit.Rest("a Grafana", words.Count(matches, "Grafana"))
 	if status.Unmatched = matches == 0; status.Unmatched {
 		status.Conditions.Remove(synchronized)
-		status.Conditions.Set(c, kit.When(unmatched, true, "EmptyAPIReply", "None of the available Grafana instances matched the selector, skipping reconciliation").Of(d))
+		const message = "None of the available Grafana instances matched the selector, skipping reconciliation"
+		status.Conditions.SetObserved(c, d, kit.When(unmatched, true, "EmptyAPIReply", message))
 		return kit.Wait("a Grafana", "none"), c.Patch(d, next, "status")
 	}
-	outcome := kit.When(synchronized, true, "ApplySuccessful", fmt.Sprintf("Dashboard was successfully applied to %d instances", matches))
+	outcome := kit.When(synchronized, true, "ApplySuccessful",
+		fmt.Sprintf("Dashboard was successfully applied to %d instances", matches))
 	if broken != nil {
-		outcome = kit.When(synchronized, false, "InvalidModelResolution", "spec.json is not a dashboard, and other sources are not simulated: "+broken.Error())
+		outcome = kit.When(synchronized, false, "InvalidModelResolution",
+			"spec.json is not a dashboard, and other sources are not simulated: "+broken.Error())
 	} else if len(pushed) > 0 || status.Conditions.Get(synchronized).ObservedGeneration != d.Generation {
 		status.LastResync = c.Timestamp()
-		result, _ = kit.Act("it in Grafana", "not there", "push", "call Grafana", "pushed it to "+words.Count(matches, "Grafana"), nil)
+		did := "pushed it to " + words.Count(matches, "Grafana")
+		result, _ = kit.Act("it in Grafana", "not there", "push", "call Grafana", did, nil)
 	}
 	status.Conditions.Remove(unmatched)
-	status.Conditions.Set(c, outcome.Of(d))
+	status.Conditions.SetObserved(c, d, outcome)
 	return result, c.Patch(d, next, "status")
 }

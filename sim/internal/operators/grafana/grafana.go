@@ -38,13 +38,18 @@ var Package = func() kit.Package {
 	p := kit.NewPackage("grafana", files, kit.Managed("grafana-operator", &loop.Program{
 		Name: "grafana-operator", Image: observe.Image{Repository: "ghcr.io/grafana/grafana-operator"},
 		Controllers: []*loop.Controller{
-			kit.Operating("grafana-operator", reconcile, &appsv1.Deployment{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{}), dashboards,
+			kit.Operating("grafana-operator", reconcile, &appsv1.Deployment{}, &corev1.Service{},
+				&corev1.ConfigMap{}, &corev1.Secret{}, &corev1.ServiceAccount{}),
+			dashboards,
 		},
 	}))
-	p.Operator = kit.Join(kit.Namespace("grafana"), chart.Rendered("grafana-operator-controller-manager", "grafana", nil))
-	p.Addresses["https://github.com/grafana/grafana-operator/releases/latest/download/kustomize-cluster_scoped.yaml"] = kit.Join(p.CRDs, p.Operator)
+	rendered := chart.Rendered("grafana-operator-controller-manager", "grafana", nil)
+	p.Operator = kit.Join(kit.Namespace("grafana"), rendered)
+	const release = "https://github.com/grafana/grafana-operator/releases/latest/download/"
+	p.Addresses[release+"kustomize-cluster_scoped.yaml"] = kit.Join(p.CRDs, p.Operator)
 	const registry = "oci://ghcr.io/grafana/helm-charts/grafana-operator"
-	p.Addresses[registry], p.Addresses[registry+":5.24.0"] = chart.Archive(chart.Versions[0]), chart.Archive(chart.Versions[0])
+	p.Addresses[registry] = chart.Archive(chart.Versions[0])
+	p.Addresses[registry+":5.24.0"] = chart.Archive(chart.Versions[0])
 	return p
 }()
 
@@ -77,10 +82,12 @@ func reconcile(c *loop.Context, g *grafana) (loop.Result, error) {
 	ini, security := iniFile(g.Spec.Config), g.Spec.Config["security"]
 	pod := kit.Running(g.Name+"-sa", "grafana", "docker.io/grafana/grafana:"+version)
 	// Grafana reads its file only when it starts, so a new file must change the pod.
-	pod.Containers[0].Env = []corev1.EnvVar{{Name: "CONFIG_HASH", Value: fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(ini)))}}
+	hash := fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(ini)))
+	pod.Containers[0].Env = []corev1.EnvVar{{Name: "CONFIG_HASH", Value: hash}}
 	decision, err := kit.Keep(c,
 		kit.Once{Object: kit.Secret(child("-admin-credentials"), map[string]string{
-			"GF_SECURITY_ADMIN_USER": cmp.Or(security["admin_user"], "admin"), "GF_SECURITY_ADMIN_PASSWORD": cmp.Or(security["admin_password"], c.Chance().Suffix(16)),
+			"GF_SECURITY_ADMIN_USER":     cmp.Or(security["admin_user"], "admin"),
+			"GF_SECURITY_ADMIN_PASSWORD": cmp.Or(security["admin_password"], c.Chance().Suffix(16)),
 		})},
 		&corev1.ConfigMap{ObjectMeta: child("-ini"), Data: map[string]string{"grafana.ini": ini}},
 		&corev1.ServiceAccount{ObjectMeta: child("-sa")},
@@ -99,7 +106,11 @@ func reconcile(c *loop.Context, g *grafana) (loop.Result, error) {
 		status.StageStatus, status.Version = "success", version
 	}
 	isUp := status.StageStatus == "success"
-	status.Conditions.Set(c, kit.When("GrafanaReady", isUp, map[bool]string{true: "GrafanaReady", false: "ReconcileFailed"}[isUp], status.LastMessage).Of(g))
+	reason := "ReconcileFailed"
+	if isUp {
+		reason = "GrafanaReady"
+	}
+	status.Conditions.SetObserved(c, g, kit.When("GrafanaReady", isUp, reason, status.LastMessage))
 	return loop.Result{Decision: decision}, cmp.Or(c.Patch(g, next, "status"), err)
 }
 

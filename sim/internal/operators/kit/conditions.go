@@ -1,69 +1,78 @@
 package kit
 
 import (
+	"encoding/json"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"oplab/sim/internal/loop"
 )
 
-// Condition is one fact in a status.
-type Condition struct {
-	Type               string                 `json:"type"`
-	Status             metav1.ConditionStatus `json:"status"`
-	Reason             string                 `json:"reason,omitempty"`
-	Message            string                 `json:"message,omitempty"`
-	LastTransitionTime metav1.Time            `json:"lastTransitionTime,omitzero"`
-	ObservedGeneration int64                  `json:"observedGeneration,omitempty"`
-}
-
-// When returns a condition that is true or false.
-func When(kind string, holds bool, reason, message string) Condition {
-	status := map[bool]metav1.ConditionStatus{true: metav1.ConditionTrue, false: metav1.ConditionFalse}[holds]
-	return Condition{Type: kind, Status: status, Reason: reason, Message: message}
-}
-
-// Of notes which generation of an object the condition speaks of.
-func (c Condition) Of(obj metav1.Object) Condition {
-	c.ObservedGeneration = obj.GetGeneration()
-	return c
-}
-
-// Conditions are never changed in place, so a shallow copy of a cached object may set them.
-type Conditions []Condition
-
-// Get returns the zero value if there is none of that type.
-func (all Conditions) Get(kind string) Condition {
-	if i := all.index(kind); i >= 0 {
-		return all[i]
+// When returns a condition whose status is True if holds is true, and False otherwise.
+func When(conditionType string, holds bool, reason, message string) metav1.Condition {
+	status := metav1.ConditionFalse
+	if holds {
+		status = metav1.ConditionTrue
 	}
-	return Condition{}
+	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message}
 }
 
-// Is reports whether a condition is there, and true.
-func (all Conditions) Is(kind string) bool { return all.Get(kind).Status == metav1.ConditionTrue }
+// Conditions adapts the functions of package meta to a status that is shared with the cache.
+// Its methods never change the list in place, so they are safe on a shallow copy of a cached object.
+type Conditions []metav1.Condition
 
-// Set moves the transition time only when the status changes.
-func (all *Conditions) Set(c *loop.Context, next Condition) {
-	next.LastTransitionTime = c.Timestamp()
-	*all = slices.Clone(*all)
-	i := all.index(next.Type)
-	if i < 0 {
-		*all = append(*all, next)
-		return
+// Get returns the condition of a type, or the zero value if there is none.
+func (all Conditions) Get(conditionType string) metav1.Condition {
+	if found := meta.FindStatusCondition(all, conditionType); found != nil {
+		return *found
 	}
-	if (*all)[i].Status == next.Status {
-		next.LastTransitionTime = (*all)[i].LastTransitionTime
+	return metav1.Condition{}
+}
+
+// Is reports whether the condition of a type is present and true.
+func (all Conditions) Is(conditionType string) bool {
+	return meta.IsStatusConditionTrue(all, conditionType)
+}
+
+// Set adds or replaces a condition. If its status changes, its transition time is taken from the cluster's clock.
+func (all *Conditions) Set(c *loop.Context, condition metav1.Condition) {
+	condition.LastTransitionTime = c.Timestamp()
+	next := slices.Clone([]metav1.Condition(*all))
+	meta.SetStatusCondition(&next, condition)
+	*all = next
+}
+
+// SetObserved is [Conditions.Set] for a condition that also records which generation of an object it describes.
+func (all *Conditions) SetObserved(c *loop.Context, obj metav1.Object, condition metav1.Condition) {
+	condition.ObservedGeneration = obj.GetGeneration()
+	all.Set(c, condition)
+}
+
+// Remove removes the conditions of the given types.
+func (all *Conditions) Remove(conditionTypes ...string) {
+	next := slices.Clone([]metav1.Condition(*all))
+	for _, conditionType := range conditionTypes {
+		meta.RemoveStatusCondition(&next, conditionType)
 	}
-	(*all)[i] = next
+	*all = next
 }
 
-// Remove drops the conditions of some types.
-func (all *Conditions) Remove(kinds ...string) {
-	*all = slices.DeleteFunc(slices.Clone(*all), func(c Condition) bool { return slices.Contains(kinds, c.Type) })
-}
-
-func (all Conditions) index(kind string) int {
-	return slices.IndexFunc(all, func(c Condition) bool { return c.Type == kind })
+// MarshalJSON leaves out empty fields, which [metav1.Condition] would write.
+// Projects such as cert-manager and OLM have condition types of their own, and those leave them out.
+func (all Conditions) MarshalJSON() ([]byte, error) {
+	type sparse struct {
+		Type               string                 `json:"type"`
+		Status             metav1.ConditionStatus `json:"status"`
+		ObservedGeneration int64                  `json:"observedGeneration,omitempty"`
+		LastTransitionTime metav1.Time            `json:"lastTransitionTime,omitzero"`
+		Reason             string                 `json:"reason,omitempty"`
+		Message            string                 `json:"message,omitempty"`
+	}
+	var list []sparse
+	for _, condition := range all {
+		list = append(list, sparse(condition))
+	}
+	return json.Marshal(list)
 }

@@ -31,18 +31,23 @@ const (
 
 // Package is the catalog's entry.
 var Package = func() kit.Package {
-	servers := kit.Operating("prometheus-operator", reconcile, &appsv1.StatefulSet{}, &corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{})
-	servers.Component, servers.Watches = "prometheus-controller", []loop.Watch{kit.WakeAll[monitor, prometheus](), kit.WakeAll[corev1.Namespace, prometheus]()}
+	servers := kit.Operating("prometheus-operator", reconcile,
+		&appsv1.StatefulSet{}, &corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{})
+	servers.Component = "prometheus-controller"
+	servers.Watches = []loop.Watch{kit.WakeAll[monitor, prometheus](), kit.WakeAll[corev1.Namespace, prometheus]()}
 	p := kit.NewPackage("prometheus", files,
 		kit.Managed("", &loop.Program{
-			Name: "prometheus-operator", Agent: "PrometheusOperator", Image: observe.Image{Repository: "quay.io/prometheus-operator/prometheus-operator"},
-			Logs: loop.Logfmt, Controllers: []*loop.Controller{servers},
+			Name:  "prometheus-operator",
+			Agent: "PrometheusOperator",
+			Image: observe.Image{Repository: "quay.io/prometheus-operator/prometheus-operator"},
+			Logs:  loop.Logfmt, Controllers: []*loop.Controller{servers},
 		}),
 		&loop.Program{Name: "prometheus", Image: observe.Image{Repository: serverImage}, Logs: loop.Logfmt, Exec: wget},
 	)
 	bundle := kit.Join(p.CRDs, p.Operator)
 	for _, release := range []string{"download/v0.93.0", "latest/download"} {
-		p.Addresses["https://github.com/prometheus-operator/prometheus-operator/releases/"+release+"/bundle.yaml"] = bundle
+		const releases = "https://github.com/prometheus-operator/prometheus-operator/releases/"
+		p.Addresses[releases+release+"/bundle.yaml"] = bundle
 	}
 	return p
 }()
@@ -98,22 +103,29 @@ func children(c *loop.Context, p *prometheus, monitors []*monitor) []metav1.Obje
 	}
 	const reloader = "quay.io/prometheus-operator/prometheus-config-reloader:v0.93.0"
 	pod := kit.Running(p.Spec.Account, "prometheus", serverImage+":"+cmp.Or(p.Spec.Version, "v3.13.1"))
-	pod.Containers[0].Resources, pod.Containers[0].Ports = p.Spec.Resources, []corev1.ContainerPort{{Name: "web", ContainerPort: 9090}}
-	pod.InitContainers, pod.Containers = kit.Containers(reloader, "init-config-reloader"), append(pod.Containers, kit.Containers(reloader, "config-reloader")...)
+	pod.Containers[0].Resources = p.Spec.Resources
+	pod.Containers[0].Ports = []corev1.ContainerPort{{Name: "web", ContainerPort: 9090}}
+	pod.InitContainers = kit.Containers(reloader, "init-config-reloader")
+	pod.Containers = append(pod.Containers, kit.Containers(reloader, "config-reloader")...)
 	pod.Volumes = []corev1.Volume{kit.SecretVolume(configVolume, name)}
 	set := kit.StatefulSet(kit.Child(p, name, ours), service, ptr.Deref(p.Spec.Replicas, 1), pod)
 	set.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/default-container": "prometheus"}
 
 	// A namespace has one Service for all its Prometheuses, so each is an owner and none the controller.
-	shared := kit.Headless(metav1.ObjectMeta{Namespace: p.Namespace, Name: service}, labels.Set{"app.kubernetes.io/name": "prometheus"}, kit.Port("web", 9090))
+	servers := labels.Set{"app.kubernetes.io/name": "prometheus"}
+	shared := kit.Headless(metav1.ObjectMeta{Namespace: p.Namespace, Name: service}, servers, kit.Port("web", 9090))
 	for _, owner := range object.List[prometheus](c, p.Namespace) {
 		shared.OwnerReferences = append(shared.OwnerReferences, kit.SharedBy(owner))
 	}
 	return []metav1.Object{
-		&corev1.Secret{ObjectMeta: kit.Child(p, name, ours), Data: map[string][]byte{configFile: configure(p, monitors)}},
+		&corev1.Secret{
+			ObjectMeta: kit.Child(p, name, ours),
+			Data:       map[string][]byte{configFile: configure(p, monitors)},
+		},
 		kit.Secret(kit.Child(p, name+"-web-config", ours), map[string]string{"web-config.yaml": ""}),
 		kit.Secret(kit.Child(p, name+"-tls-assets-0", ours), nil),
-		kit.Secret(kit.Child(p, name+"-thanos-prometheus-http-client-file", ours), map[string]string{"prometheus.http-client-file.yaml": ""}),
+		kit.Secret(kit.Child(p, name+"-thanos-prometheus-http-client-file", ours),
+			map[string]string{"prometheus.http-client-file.yaml": ""}),
 		&corev1.ConfigMap{ObjectMeta: kit.Child(p, name+"-rulefiles-0", ours)}, shared, set,
 	}
 }
@@ -124,7 +136,10 @@ func report(c *loop.Context, p *prometheus, problem error) error {
 	available := kit.When("Available", false, "StatefulSetNotFound", "")
 	if set := object.Get[appsv1.StatefulSet](c, p.Namespace, "prometheus-"+p.Name); set != nil {
 		have := set.Status
-		next.Status.Replicas, next.Status.Available, next.Status.Updated, next.Status.Unavailable = have.Replicas, have.ReadyReplicas, have.UpdatedReplicas, have.Replicas-have.ReadyReplicas
+		next.Status.Replicas = have.Replicas
+		next.Status.Available = have.ReadyReplicas
+		next.Status.Updated = have.UpdatedReplicas
+		next.Status.Unavailable = have.Replicas - have.ReadyReplicas
 		switch available = kit.When("Available", true, "", ""); {
 		case have.ReadyReplicas >= *set.Spec.Replicas:
 		case have.ReadyReplicas == 0:
@@ -137,7 +152,7 @@ func report(c *loop.Context, p *prometheus, problem error) error {
 	if problem != nil {
 		reconciled = kit.When("Reconciled", false, "ReconciliationFailed", fmt.Sprint(problem))
 	}
-	next.Status.Conditions.Set(c, available.Of(p))
-	next.Status.Conditions.Set(c, reconciled.Of(p))
+	next.Status.Conditions.SetObserved(c, p, available)
+	next.Status.Conditions.SetObserved(c, p, reconciled)
 	return c.Patch(p, next, "status")
 }

@@ -38,15 +38,19 @@ func reconcileRevision(c *loop.Context, r *revision) (loop.Result, error) {
 	status.ObservedGeneration, status.State = r.Generation, "Healthy"
 	reconciled, ready := kit.When("Reconciled", true, "", ""), kit.When("Ready", true, "", "")
 	if !kit.RolledOut(object.Get[appsv1.Deployment](c, r.Spec.Namespace, r.named("istiod"))) {
-		status.State, ready = "IstiodNotReady", kit.When("Ready", false, "IstiodNotReady", "not all istiod pods are ready")
+		status.State = "IstiodNotReady"
+		ready = kit.When("Ready", false, "IstiodNotReady", "not all istiod pods are ready")
 	}
 	if problem != nil {
-		status.State, reconciled = "ReconcileError", kit.When("Reconciled", false, "ReconcileError", "error reconciling resource: "+problem.Error())
+		status.State = "ReconcileError"
+		reconciled = kit.When("Reconciled", false, "ReconcileError", "error reconciling resource: "+problem.Error())
 	}
-	inUse := slices.ContainsFunc(c.List(object.ResourceOf[corev1.Namespace](), ""), object.Matching(labels.SelectorFromSet(r.injectedWhere())))
-	for _, condition := range []kit.Condition{reconciled, ready, kit.When("DependenciesHealthy", true, "", ""), kit.When("InUse", inUse, "", "")} {
-		status.Conditions.Set(c, condition)
-	}
+	namespaces := c.List(object.ResourceOf[corev1.Namespace](), "")
+	inUse := slices.ContainsFunc(namespaces, object.Matching(labels.SelectorFromSet(r.injectedWhere())))
+	status.Conditions.Set(c, reconciled)
+	status.Conditions.Set(c, ready)
+	status.Conditions.Set(c, kit.When("DependenciesHealthy", true, "", ""))
+	status.Conditions.Set(c, kit.When("InUse", inUse, "", ""))
 	return loop.Result{Decision: decision}, cmp.Or(c.Patch(r, next, "status"), err)
 }
 
@@ -69,32 +73,64 @@ func (r *revision) children() []metav1.Object {
 	}
 	role := kit.Child(r, r.named("istiod-clusterrole")+"-"+home, ours)
 	calling := func(path string) registrationv1.WebhookClientConfig {
-		return registrationv1.WebhookClientConfig{Service: &registrationv1.ServiceReference{Namespace: home, Name: server, Path: &path}}
+		service := &registrationv1.ServiceReference{Namespace: home, Name: server, Path: &path}
+		return registrationv1.WebhookClientConfig{Service: service}
 	}
 	on := func(resource string, groups ...string) []registrationv1.RuleWithOperations {
 		return []registrationv1.RuleWithOperations{{
-			Operations: []registrationv1.OperationType{registrationv1.Create}, Rule: registrationv1.Rule{APIGroups: groups, APIVersions: []string{"*"}, Resources: []string{resource}},
+			Operations: []registrationv1.OperationType{registrationv1.Create},
+			Rule: registrationv1.Rule{
+				APIGroups: groups, APIVersions: []string{"*"}, Resources: []string{resource},
+			},
 		}}
 	}
-	none, v1, all := new(registrationv1.SideEffectClassNone), []string{"v1"}, []string{"get", "list", "watch", "create", "patch"}
+	none, v1 := new(registrationv1.SideEffectClassNone), []string{"v1"}
+	all := []string{"get", "list", "watch", "create", "patch"}
+	pilot := images + "pilot:" + strings.TrimPrefix(r.Spec.Version, "v")
 	return []metav1.Object{
 		&corev1.ServiceAccount{ObjectMeta: local("istiod")},
 		&rbacv1.ClusterRole{ObjectMeta: role, Rules: []rbacv1.PolicyRule{
-			{APIGroups: []string{registrationv1.GroupName}, Resources: []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"}, Verbs: all},
+			{
+				APIGroups: []string{registrationv1.GroupName},
+				Resources: []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"},
+				Verbs:     all,
+			},
 			{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: all},
 		}},
 		kit.ClusterBinding(role, home, server),
-		&corev1.ConfigMap{ObjectMeta: local("istio"), Data: map[string]string{"mesh": "rootNamespace: " + home + "\n"}},
-		&corev1.ConfigMap{ObjectMeta: local("istio-sidecar-injector"), Data: map[string]string{"config": "policy: enabled\n"}},
-		kit.Service(local("istiod"), ours, kit.Port("grpc-xds", 15010), kit.Port("https-dns", 15012), kit.Port("https-webhook", 443), kit.Port("http-monitoring", 15014)),
-		kit.Deployment(local("istiod"), 1, kit.Running(server, "discovery", images+"pilot:"+strings.TrimPrefix(r.Spec.Version, "v"))),
-		&registrationv1.MutatingWebhookConfiguration{ObjectMeta: kit.Child(r, r.named("istio-sidecar-injector"), ours), Webhooks: []registrationv1.MutatingWebhook{{
-			Name: "namespace.sidecar-injector.istio.io", ClientConfig: calling("/inject"), Rules: on("pods", ""), SideEffects: none, AdmissionReviewVersions: v1,
-			NamespaceSelector: &metav1.LabelSelector{MatchLabels: r.injectedWhere()},
-		}}},
-		&registrationv1.ValidatingWebhookConfiguration{ObjectMeta: kit.Child(r, r.named("istio-validator")+"-"+home, ours), Webhooks: []registrationv1.ValidatingWebhook{{
-			Name: "rev.validation.istio.io", ClientConfig: calling("/validate"), SideEffects: none, AdmissionReviewVersions: v1, FailurePolicy: new(registrationv1.Ignore),
-			Rules: on("*", "networking.istio.io", "security.istio.io", "extensions.istio.io", "telemetry.istio.io"),
-		}}},
+		&corev1.ConfigMap{
+			ObjectMeta: local("istio"),
+			Data:       map[string]string{"mesh": "rootNamespace: " + home + "\n"},
+		},
+		&corev1.ConfigMap{
+			ObjectMeta: local("istio-sidecar-injector"),
+			Data:       map[string]string{"config": "policy: enabled\n"},
+		},
+		kit.Service(local("istiod"), ours, kit.Port("grpc-xds", 15010), kit.Port("https-dns", 15012),
+			kit.Port("https-webhook", 443), kit.Port("http-monitoring", 15014)),
+		kit.Deployment(local("istiod"), 1, kit.Running(server, "discovery", pilot)),
+		&registrationv1.MutatingWebhookConfiguration{
+			ObjectMeta: kit.Child(r, r.named("istio-sidecar-injector"), ours),
+			Webhooks: []registrationv1.MutatingWebhook{{
+				Name:                    "namespace.sidecar-injector.istio.io",
+				ClientConfig:            calling("/inject"),
+				Rules:                   on("pods", ""),
+				SideEffects:             none,
+				AdmissionReviewVersions: v1,
+				NamespaceSelector:       &metav1.LabelSelector{MatchLabels: r.injectedWhere()},
+			}},
+		},
+		&registrationv1.ValidatingWebhookConfiguration{
+			ObjectMeta: kit.Child(r, r.named("istio-validator")+"-"+home, ours),
+			Webhooks: []registrationv1.ValidatingWebhook{{
+				Name:                    "rev.validation.istio.io",
+				ClientConfig:            calling("/validate"),
+				SideEffects:             none,
+				AdmissionReviewVersions: v1,
+				FailurePolicy:           new(registrationv1.Ignore),
+				Rules: on("*",
+					"networking.istio.io", "security.istio.io", "extensions.istio.io", "telemetry.istio.io"),
+			}},
+		},
 	}
 }
