@@ -13,20 +13,21 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// data is what the members of one etcd hold between them. It is in the outside world, since Kubernetes knows nothing of it.
+// data is what the members of one etcd cluster store. It is in the outside world, because Kubernetes does not know it.
+// Its JSON is part of a saved cluster, so its keys must not change.
 type data struct {
 	// Cluster is the EtcdCluster that it was started for.
-	Cluster types.UID
-	Members []string
+	Cluster types.UID `json:"Cluster"`
+	Members []string  `json:"Members"`
 	// Changed is when the members last changed.
-	Changed time.Time
+	Changed time.Time `json:"Changed"`
 	snapshot
 }
 
 // snapshot is what a backup keeps.
 type snapshot struct {
-	Revision int64
-	Keys     map[string]string
+	Revision int64             `json:"Revision"`
+	Keys     map[string]string `json:"Keys"`
 }
 
 func dataKey(namespace, name string) string { return "etcd/" + namespace + "/" + name }
