@@ -1,13 +1,11 @@
 package lessons
 
 import (
-	"errors"
 	"maps"
 	"slices"
 
 	"oplab/internal/object"
 	"oplab/internal/observe"
-	"oplab/internal/play"
 )
 
 // attempt is a learner's work in one step, put aside so that they can come back to it.
@@ -18,7 +16,7 @@ type attempt struct {
 	Files map[string]fileState `json:"files,omitempty"`
 	// ReplacedBy is the action that took its place, if it waits to be brought back by [play.Undo].
 	ReplacedBy string `json:"replacedBy,omitempty"`
-	// Undo is what the learner could bring back when they left the step.
+	// Undo is what the learner can bring back next, once this attempt is the present one.
 	Undo *attempt `json:"undo,omitempty"`
 
 	history history
@@ -60,21 +58,16 @@ func (r *run) hasWork() bool { return r.effort.carried || r.acted() }
 // worthUndoing is false if the present attempt holds nothing of the learner's own, or less than the last undo does.
 func (r *run) worthUndoing() bool { return r.hasWork() && (!r.effort.solved || r.undo == nil) }
 
-// capture returns the present attempt, with the named files.
-func (r *run) capture(files []string) *attempt {
-	r.remember()
-	a := &attempt{savedStep: r.saveStep(), Files: r.fileStates(files), history: r.history.clone()}
-	a.measure()
-	return a
-}
-
-// captureWhole has every file that another start of a step may replace.
-func (r *run) captureWhole() *attempt {
+// capture returns the present attempt, with every file that another start of a step may replace.
+func (r *run) capture() *attempt {
 	files := []string{kubeconfigPath}
 	if !r.isPlayground() {
 		files = slices.AppendSeq(files, maps.Keys(r.given))
 	}
-	return r.capture(files)
+	r.remember()
+	a := &attempt{savedStep: r.saveStep(), Files: r.fileStates(files), history: r.history.clone()}
+	a.measure()
+	return a
 }
 
 // returnTo makes an attempt the present one.
@@ -91,71 +84,6 @@ func (r *run) returnTo(a *attempt, reason string) error {
 		r.remember()
 	}
 	return nil
-}
-
-// replacing carries out an action that discards the present attempt, and lets the learner undo that.
-// With no work to lose it leaves the last undo in place, so a second Reset costs nothing.
-func (r *run) replacing(action string, replace func() error) error {
-	if !r.worthUndoing() {
-		return replace()
-	}
-	return r.undoably(action, r.captureWhole(), replace)
-}
-
-func (r *run) undoably(action string, was *attempt, replace func() error) error {
-	err := replace()
-	if err == nil {
-		was.ReplacedBy, r.undo = action, was
-	}
-	return err
-}
-
-// reset returns to the step's known start. The time bar keeps what came before, and gets a stop for the reset.
-func (r *run) reset() error {
-	var before history
-	if r.hasWork() || r.undo != nil {
-		r.remember()
-		before = r.history.endedAt(&resetPoint{r.saveProgress(), r.began, r.loaded})
-	}
-	err := r.replacing(play.Reset, func() error { return r.openForm(r.index, r.form) })
-	if err == nil {
-		r.history.follow(before, "Reset")
-	}
-	return err
-}
-
-// takeBack brings back the attempt that was last replaced. Any work done since takes its place, so nothing is lost.
-func (r *run) takeBack() error {
-	back := r.undo
-	if back == nil {
-		return errors.New("There is nothing to undo.")
-	}
-	bringBack := func() error {
-		err := r.returnTo(back, "The cluster is as it was before.")
-		if err == nil {
-			r.say("Your earlier work is back.")
-		}
-		return ours(err)
-	}
-	if !r.worthUndoing() {
-		return bringBack()
-	}
-	return r.undoably(play.Undo, r.capture(slices.Collect(maps.Keys(back.Files))), bringBack)
-}
-
-// asUndo returns what a step that was left can undo once an action has started it again. That may be nil, and so may a.
-func (a *attempt) asUndo(action string) *attempt {
-	switch {
-	case a == nil || a.ReplacedBy != "":
-		return a
-	case a.Undo != nil && (a.Solved || !a.Acted):
-		return a.Undo
-	case !a.Acted && !a.Carried:
-		return nil
-	}
-	replaced := *a
-	replaced.ReplacedBy, replaced.Undo = action, nil
-	return &replaced
 }
 
 // compact drops the history and the traces, which a save drops too.

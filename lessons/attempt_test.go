@@ -92,7 +92,7 @@ func TestWhatReplacesWorkCanBeUndone(t *testing.T) {
 		"going on from here": func(p player) { p.do(play.Rewind, "0").do(play.Branch) },
 	} {
 		p := openLabs(t, "two").work()
-		if replace(p); p.hasMap("mine") || p.Screen().Undoes == "" {
+		if replace(p); p.hasMap("mine") || p.Screen().Undo.Action == "" {
 			t.Errorf("%s kept the object, or offers no undo", name)
 		}
 		p.reopened(p.lesson).do(play.Undo).hasTheWork(name + ", a restart and Undo")
@@ -229,6 +229,9 @@ steps:
 		if _ = exam.Do(play.Intent{Do: play.HandIn}); exam.Screen().Sitting.Results[0].Earned() != want {
 			t.Errorf("%s earns %+v", line, exam.Screen().Sitting.Results[0])
 		}
+		if last := exam.Screen().Sitting.Results[0].Marks[2]; last.Unchecked != (want == 0) {
+			t.Errorf("after %s, the report has %+v", line, last)
+		}
 	}
 }
 
@@ -291,5 +294,27 @@ func TestAShortageOfMemoryChangesNoMark(t *testing.T) {
 	first.cluster.SetGuard(func(int) error { return errors.New("the server is short of memory") })
 	if _ = exam.Do(play.Intent{Do: play.HandIn}); !exam.Screen().Sitting.Results[0].Marks[0].Earned {
 		t.Error("the pod did not become ready")
+	}
+}
+
+func TestAStepKeepsSeveralAttemptsAndSaysWhenOneWouldGo(t *testing.T) {
+	p := openLabs(t, "two")
+	for n := range maxUndos + 1 {
+		p.enter("kubectl create configmap try-" + strconv.Itoa(n))
+		if full := p.Screen().Undo.Full; full != (n == maxUndos) {
+			t.Errorf("with %d attempts kept, full is %v", n, full)
+		}
+		if n < maxUndos {
+			p.do(play.Reset)
+		}
+	}
+	p = p.reopened(p.lesson)
+	for _, n := range []int{3, 2, 1, 0, 4, 3} {
+		if !p.do(play.Undo).hasMap("try-" + strconv.Itoa(n)) {
+			t.Fatalf("Undo did not come to attempt %d", n)
+		}
+	}
+	if p.do(play.Forget).try(play.Undo) == nil || !p.hasMap("try-3") {
+		t.Error("deleting the earlier work left some, or took the present work")
 	}
 }

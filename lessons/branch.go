@@ -67,7 +67,7 @@ func (r *run) branch() error {
 	if !r.worthUndoing() && r.undo != nil {
 		return goOn() // The work is in the attempt that waits to be brought back.
 	}
-	return r.undoably(play.Branch, r.capture(nil), goOn)
+	return r.undoably(play.Branch, r.capture(), goOn)
 }
 
 func (r *run) goOnFrom(past *moment) {

@@ -106,7 +106,11 @@ func (s *sitting) mark(end time.Time) {
 		}
 		result := play.TaskResult{Title: t.form.Title, Lesson: t.form.Lesson.Value, Spent: t.spent}
 		for i, goal := range t.form.Goals {
-			result.Marks = append(result.Marks, play.Mark{Say: goal.Say.Plain, Earned: t.run != nil && t.run.progress.Goals[i].Met})
+			state := play.GoalState{Waiting: goal.Then}
+			if t.run != nil {
+				state = t.progress.Goals[i]
+			}
+			result.Marks = append(result.Marks, play.Mark{Say: goal.Say.Plain, Earned: state.Met, Unchecked: state.Waiting && !state.Met})
 		}
 		s.state.Results = append(s.state.Results, result)
 	}
@@ -136,14 +140,14 @@ func (s *sitting) Do(intent play.Intent) error {
 		return errMovedOn
 	case intent.Do == play.Continue && s.at+1 < len(s.tasks):
 		return ours(s.turnTo(s.at + 1))
-	case intent.Do != play.Reset && intent.Do != play.Undo:
+	case intent.Do != play.Reset && intent.Do != play.Undo && intent.Do != play.Forget:
 		return noSuch("action", intent.Do)
 	}
 	t := s.tasks[s.at]
 	err := t.keepingAnswers(func() error { return t.Do(play.Intent{Do: intent.Do, Step: t.step().ID.Value}) })
 	if err == nil && intent.Do == play.Reset {
 		s.heard = s.heard.With("The task's cluster is back at its start. Your answers are kept.")
-	} else if err == nil {
+	} else if err == nil && intent.Do == play.Undo {
 		s.heard = s.heard.With("Your earlier work is back.")
 	}
 	return err
@@ -181,9 +185,7 @@ func (s *sitting) Screen() play.Screen {
 			screen.Goals = append(screen.Goals, play.GoalState{Reply: r.progress.Goals[i].Reply})
 		}
 	}
-	if r.undo != nil {
-		screen.Undoes = r.undo.ReplacedBy
-	}
+	screen.Undo = r.undoState()
 	return screen
 }
 

@@ -21,7 +21,7 @@ var (
 var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.Mishap, play.Turn}
 
 // notOwnWork lists the intents that add nothing of the learner's own to the attempt that they lead to.
-var notOwnWork = []string{play.Reset, play.Redraw, play.Replay, play.Undo, play.Solve, play.Hint}
+var notOwnWork = []string{play.Reset, play.Redraw, play.Replay, play.Undo, play.Forget, play.Solve, play.Hint}
 
 func (r *run) Do(intent play.Intent) error {
 	if intent.Do != play.Open && intent.Do != play.Replay && intent.Step != r.step().ID.Value {
@@ -59,6 +59,10 @@ func (r *run) dispatch(intent play.Intent) error {
 		return ours(r.reset())
 	case play.Replay:
 		return ours(r.replay())
+	case play.Forget:
+		r.undo = nil
+		r.say("Your earlier work in this step is deleted.")
+		return nil
 	case play.Undo:
 		return r.takeBack()
 	case play.Redraw:

@@ -31,7 +31,7 @@ func (r *run) visit(index int) error {
 	if index == r.index {
 		return nil
 	}
-	leaving, undo := r.captureWhole(), r.undo
+	leaving, undo := r.capture(), r.undo
 	var err error
 	if earlier := r.leftAt(index); earlier != nil && earlier.ReplacedBy == "" {
 		err = r.returnTo(earlier, "The cluster is as you left it in this step.")
@@ -90,7 +90,7 @@ func (r *run) goOn() error {
 	if err != nil {
 		return err
 	}
-	leaving, typed, own := r.captureWhole(), r.step().Lab != nil, next.keepsCluster()
+	leaving, typed, own := r.capture(), r.step().Lab != nil, next.keepsCluster()
 	leaving.Undo = r.undo
 	if r.Close(); own {
 		if _, err := r.lesson.setUpStep(r.cluster, start.made, next.Step); err != nil {

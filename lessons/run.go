@@ -39,7 +39,7 @@ type run struct {
 	effort effort
 	// left holds the other steps that the learner has been on, by id.
 	left map[string]*attempt
-	// undo is the work in this step that was last replaced, or nil.
+	// undo is the work in this step that was last replaced, or nil. It leads to the attempts before it.
 	undo *attempt
 
 	commands []*command
@@ -142,10 +142,7 @@ func (r *run) Screen() play.Screen {
 	screen := play.Screen{
 		Lesson: &r.lesson.Lesson, Step: r.step(), Index: r.index, Finished: r.finished, Missed: r.missed, Progress: r.progress,
 		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said, Failure: r.failure,
-		Timeline: r.timeline(), MayInspect: r.mayInspect(), Look: r.cluster.Inspect,
-	}
-	if r.undo != nil {
-		screen.Undoes = r.undo.ReplacedBy
+		Timeline: r.timeline(), MayInspect: r.mayInspect(), Look: r.cluster.Inspect, Undo: r.undoState(),
 	}
 	if r.history.past != nil {
 		r.showPast(&screen)

@@ -63,7 +63,7 @@ func TestTheAnswerOnTheScreenIsTheOneThatIsMarked(t *testing.T) {
 	s.paste("kubectl delete configmap word")
 	s.prints("deleted")
 	s.click("#reset")
-	s.sees("#undo-bar", "Reset has replaced")
+	s.sees("#undo-bar", "Reset gave you")
 	s.look("reset", "exam reset")
 	end("marmalade", "50%")
 
@@ -73,6 +73,24 @@ func TestTheAnswerOnTheScreenIsTheOneThatIsMarked(t *testing.T) {
 	s.ctrl('a')
 	s.key(kb.Backspace)
 	end("", "0%")
+}
+
+func TestAnExamSavesNanosTextAndDiscardTakesThatBack(t *testing.T) {
+	s := newStudent(t, newLabServer(t))
+	s.do(chromedp.Navigate(s.site + "/exam"))
+	s.click("#onward")
+	s.paste("echo -n old > answer.txt; nano answer.txt")
+	s.inEditor()
+	s.key("new ")
+	holds := func(want string) {
+		eventually(t, func() bool {
+			text, _, _ := s.session(play.ExamID).Lab("1").Desk().Read("answer.txt")
+			return string(text) == want
+		})
+	}
+	holds("new old")
+	s.click("#drop-edit")
+	holds("old")
 }
 
 func TestAnExamsEditorSavesAsItIsTypedInAndStaysInItsTask(t *testing.T) {

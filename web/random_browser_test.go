@@ -158,7 +158,7 @@ func (w *wanderer) secondTab() {
 }
 
 func (w *wanderer) resetAndUndo() {
-	w.doubleClick("#reset", func() { w.sees("#undo-bar", "Reset has replaced") })
+	w.doubleClick("#reset", func() { w.sees("#undo-bar", "Reset gave you") })
 	switch w.chance.IntN(3) {
 	case 0:
 		w.restart()
@@ -166,7 +166,7 @@ func (w *wanderer) resetAndUndo() {
 		w.click("#reset")
 		w.reload()
 	}
-	w.doubleClick("#undo", func() { w.until("!document.querySelector('#undo-bar')?.textContent.includes('Reset has')") })
+	w.doubleClick("#undo", func() { w.until("!document.querySelector('#undo-bar')?.textContent.includes('Reset gave')") })
 }
 
 func (w *wanderer) restart() {

@@ -61,18 +61,20 @@ type sharedLink struct {
 }
 
 // share gives the tab a link to a copy of what it shows, unless it has one already.
-func (t *tab) share() error {
+func (t *tab) share() {
+	defer t.bell.Ring()
+	t.shareProblem.Store(nil)
 	var edition live.Edition
 	t.session.Show(func(screen play.Screen, _ live.Clock) { edition = t.session.Edition(screen) })
 	if last := t.shared.Load(); last != nil && last.edition == edition {
-		return nil
+		return
 	}
 	code, err := t.learners.Share(t.learner, t.session, t.course.Playground)
-	if err == nil {
-		t.shared.Store(&sharedLink{t.origin + sharedRoot + code, edition})
-		t.bell.Ring()
+	if err != nil {
+		t.shareProblem.Store(new(err.Error()))
+		return
 	}
-	return err
+	t.shared.Store(&sharedLink{t.origin + sharedRoot + code, edition})
 }
 
 // serveShared changes nothing until it is asked to, since a chat program may fetch a link only to preview it.

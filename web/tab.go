@@ -27,6 +27,8 @@ type tab struct {
 	// origin is the site's, and shared the link that the tab last made.
 	origin string
 	shared atomic.Pointer[sharedLink]
+	// shareProblem is nil unless the last share failed.
+	shareProblem atomic.Pointer[string]
 }
 
 // serveSocket carries intents up and changed fragments down. The session's step wins over the URL's.
@@ -94,7 +96,8 @@ func (t *tab) carryOut(m message) error {
 	case t.session.InExam() && slices.Contains([]string{live.Pause, live.Step, live.Speed}, m.Do):
 		return errors.New("In the exam, the cluster keeps real time.")
 	case m.Do == views.Share:
-		return t.share()
+		t.share()
+		return nil
 	case m.Desk == nil:
 		return t.session.Do(m.Intent)
 	case t.lab == nil:
@@ -133,6 +136,9 @@ func (t *tab) draw() (next update) {
 		page := t.page(screen, clock)
 		if link := t.shared.Load(); link != nil {
 			page.Shared, page.SharedIsOld = link.url, link.edition != t.session.Edition(screen)
+		}
+		if problem := t.shareProblem.Load(); problem != nil {
+			page.ShareProblem = *problem
 		}
 		if t.session.Closed() {
 			next.Load = page.Address()

@@ -78,7 +78,26 @@ func TestAnotherTabsSaveDoesNotRemoveThisTabsUnsavedText(t *testing.T) {
 	second.until("!Object.values(localStorage).join().includes('second')")
 	first.do(chromedp.Navigate("about:blank"))
 	second.do(chromedp.Reload())
+	second.click(`#file-tabs [data-key$=".unsaved"] button`)
 	second.sees(".cm-content", "# first")
+}
+
+func TestUnsavedTextStaysWithItsStepAndIsKeptThroughReset(t *testing.T) {
+	s := newStudent(t, newLabServer(t))
+	s.do(chromedp.Navigate(s.site + "/lessons/kite-lab/teach-the-kite"))
+	s.typeInEditor("# before Reset")
+	s.click("#reset")
+	s.sees(".cm-content", "Write the CRD here")
+	s.look("undo-bar", "undo bar")
+	s.click("#undo")
+	s.sees(".cm-content", "# before Reset")
+
+	// The address bar gives the page no chance to save.
+	s.typeInEditor("# before leaving")
+	s.do(chromedp.Navigate(s.site + "/lessons/kite-lab/kite-unaided"))
+	s.sees("#file-tabs", "crd.yaml.unsaved")
+	s.click(`#file-tabs [data-key$=".unsaved"] button`)
+	s.sees(".cm-content", "# before leaving")
 }
 
 func TestAFilesVersionIsTheSameInEveryProcess(t *testing.T) {
@@ -162,7 +181,6 @@ func TestShareHasWhatIsOnTheScreenAndShowsItsErrors(t *testing.T) {
 	has(t, newVisitor(t, s.site).as(s.cookie()).save(play.PlaygroundID, "large", mebibytes(15)).Status, "200")
 	s.sees("#shared-is-old", "an earlier copy")
 	s.click("#share")
-	s.sees("#notice", "the limit for sharing")
-	s.until("notice.matches(':popover-open') && outlet.matches(':popover-open')")
+	s.sees("#outlet #share-problem", "the limit for sharing")
 	s.look("share-error", "share")
 }

@@ -108,6 +108,7 @@ const (
 	Continue  = "continue"   // Goes on to the next step, or skips to it.
 	Reset     = "reset"      // Returns to the step's known start.
 	Undo      = "undo"       // Takes back the latest action that replaced the learner's work.
+	Forget    = "forget"     // Deletes all the work that Undo could bring back in the step.
 	Replay    = "replay"     // Starts the whole lesson again. Each step can then undo that for itself.
 	Redraw    = "redraw"     // Starts the step again, with another of its cases.
 	Hint      = "hint"       // Shows one more hint.

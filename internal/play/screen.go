@@ -28,13 +28,20 @@ type Screen struct {
 	// Sitting is nil outside an exam.
 	Sitting *Sitting
 
-	// Undoes is the action that [Undo] would take back, such as [Reset], or empty.
-	Undoes string
+	Undo UndoState
 
 	Timeline   Timeline
 	MayInspect bool
 	// Look gives a closer look at the cluster on show.
 	Look func(func(observe.Cluster))
+}
+
+// UndoState describes the earlier attempts that a step keeps.
+type UndoState struct {
+	// Action is what [Undo] would take back, such as [Reset]. It is empty if there is nothing.
+	Action string
+	// Full is true if keeping the present attempt too would delete the oldest one.
+	Full bool
 }
 
 // Failure is the gist of an error. Seq counts all that there have been.

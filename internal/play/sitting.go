@@ -44,6 +44,8 @@ type TaskResult struct {
 type Mark struct {
 	Say    string `json:"say"`
 	Earned bool   `json:"earned"`
+	// Unchecked is true of a goal that counts only after another of its task, when none of those was met.
+	Unchecked bool `json:"unchecked,omitempty"`
 }
 
 // Earned counts the marks that were.

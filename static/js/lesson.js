@@ -23,6 +23,20 @@ import { drawWires } from "./wires.js";
  * @property {() => void} [updated]
  */
 
+/** The actions that put the learner's present attempt aside, and those that also take them away from it. */
+const REPLACE = ["reset", "solve", "redraw", "branch"];
+const LEAVE_FILES = [...REPLACE, "undo", "open", "continue", "commit", "hand-in"];
+
+/**
+ * Asks first if an action would delete an earlier attempt.
+ * @param {string} action
+ */
+function agreesToLose(action) {
+  if (action === "forget") return confirm("Delete your earlier work in this step? You cannot undo this.");
+  const full = REPLACE.includes(action) && document.querySelector("#undo-bar[data-full]");
+  return !full || confirm("This step has no room for more earlier work, so the oldest will be deleted. Go on?");
+}
+
 /** @param {Venue} venue */
 export function startLesson(venue) {
   const story = byId("story");
@@ -67,25 +81,23 @@ export function startLesson(venue) {
   }
 
   /**
-   * Reports whether an action is about what is on the screen, including text in the editor that is not saved yet.
-   * @param {string} action
+   * Saves the editor's text first if the action copies, keeps or replaces the files. The text then stays with its step.
+   * @param {import("./socket.js").Intent} intent
    */
-  function needsFiles(action) {
-    const leavesTask = story.dataset.sitting && ["open", "continue", "hand-in"].includes(action);
-    return story.matches(".lab") && (action === "share" || leavesTask);
+  async function act(intent) {
+    // The playground has no steps, and its Reset leaves the files alone.
+    const concernsFiles = intent.do === "share" || (LEAVE_FILES.includes(intent.do) && !story.matches(".playground"));
+    if (!concernsFiles || !story.matches(".lab")) return send(intent);
+    const saved = await lab.then(({ saveAll }) => saveAll()).catch(() => true);
+    // A file that cannot be saved stays in the editor. That stops only a share.
+    if (saved || intent.do !== "share") send(intent);
   }
 
   ignoreRepeats();
   document.addEventListener("click", (click) => {
     const control = closest(click.target, "[data-do]");
-    if (!control || control.ariaDisabled === "true") return;
-    const intent = { do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to };
-    if (!needsFiles(intent.do)) return send(intent);
-    // A file that cannot be saved stops a share. It must not keep a learner from the exam's other tasks.
-    lab
-      .then(({ saveAll }) => saveAll())
-      .catch(() => true)
-      .then((saved) => (saved || intent.do !== "share") && send(intent));
+    if (!control || control.ariaDisabled === "true" || !agreesToLose(control.dataset.do ?? "")) return;
+    act({ do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to });
   });
 
   document.addEventListener("submit", (submit) => {
@@ -97,7 +109,7 @@ export function startLesson(venue) {
 
   addEventListener("popstate", () => {
     const step = location.pathname.split("/").at(-1);
-    if (step !== story.dataset.step) send({ do: "open", item: step });
+    if (step !== story.dataset.step) act({ do: "open", item: step });
   });
 
   enableSorting(send);

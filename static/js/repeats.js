@@ -8,7 +8,8 @@ const REPEATABLE = ["step", "speed", "turn", "move", "inspect"];
 
 /** Keeps the rest of a double click, and a key that is held down, from whatever is under them by then. */
 export function ignoreRepeats() {
-  let spent = false;
+  /** The first click may have been on the page before this one. */
+  let spent = true;
   /** @param {Event} event */
   const ignore = (event) => {
     event.preventDefault();

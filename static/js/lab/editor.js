@@ -14,8 +14,8 @@ import { drawTabs } from "./tabs.js";
 const KEEP_AFTER_MS = 300;
 
 /**
- * A command such as nano, which waits until its file is closed.
- * @typedef {{terminal: number, number: number, path: string, vim: boolean, borrowed: boolean}} Waiter
+ * A command such as nano, which waits until its file is closed. If the exam has saved the file meanwhile, before is its first text.
+ * @typedef {{terminal: number, number: number, path: string, vim: boolean, borrowed: boolean, before?: string}} Waiter
  */
 
 export class Editor {
@@ -92,15 +92,18 @@ export class Editor {
 
   /**
    * Saves every file with unsaved changes, and reports whether that has worked.
-   * A file that a command is waiting on is left, since the learner may yet discard it.
+   * A file that a command is waiting on is left, since the learner may yet discard it. The exam saves that too,
+   * unless it is the copy that kubectl edit has made.
    * @returns {Promise<boolean>}
    */
   async saveAll() {
     let saved = false;
     this.#inTurn(async () => {
       for (const buffer of this.#buffers.values()) {
-        const awaited = this.#waiters.some((waiter) => waiter.path === buffer.path);
-        if (buffer.unsaved && !awaited && !(await buffer.save())) return;
+        const waiter = this.#waiters.find(({ path }) => path === buffer.path);
+        if (!buffer.unsaved || (waiter && (!examTask() || buffer.path.includes("/kubectl-edit-")))) continue;
+        if (waiter) waiter.before ??= buffer.saved;
+        if (!(await buffer.save())) return;
       }
       saved = true;
     });
@@ -149,13 +152,25 @@ export class Editor {
       this.#inTurn(async () => {
         const [buffer, draft] = [await this.#load(path), drafts.get(path)];
         if (draft) this.#drafts.adopt(path, draft);
-        if (draft && draft.text !== buffer.saved) {
-          Object.assign(buffer, { state: this.#code.stateOf(draft.text), version: draft.version });
-        }
+        if (draft && draft.text !== buffer.saved) await this.#takeDraft(buffer, draft);
         if (!buffer.version && !buffer.unsaved) this.#buffers.delete(path);
         else if (path === layout.front || !this.#front) this.#show(buffer);
       });
     }
+  }
+
+  /**
+   * Puts unsaved text back in its file's tab. If the file has changed since, the text gets a tab of its own.
+   * @param {Buffer} buffer
+   * @param {import("./drafts.js").Draft} draft
+   */
+  async #takeDraft(buffer, { text, version }) {
+    let holder = buffer;
+    while (version !== buffer.version && (holder === buffer || holder.text !== "")) {
+      holder = await this.#load(`${holder.path}.unsaved`);
+    }
+    holder.state = this.#code.stateOf(text);
+    if (holder !== buffer) notify(`${buffer.name} has changed, so your unsaved text is in the tab ${holder.name}.`);
   }
 
   /** Reports whether all unsaved text would outlast the tab. */
@@ -281,6 +296,10 @@ export class Editor {
     if (!buffer || (how === "save" && !(await this.#save()))) return;
     if (how === "if-saved" && buffer.unsaved)
       throw new Error("No write since last change. Use :wq to save, or :q! to discard.");
+    if (how === "discard" && waiter?.before !== undefined) {
+      buffer.state = this.#code.stateOf(waiter.before);
+      await buffer.save();
+    }
     if (waiter && !this.#terminals.send("close-editor", "", waiter.terminal)) return;
     this.#waiters = this.#waiters.filter((other) => other !== waiter);
     if (waiter && !waiter.borrowed) {

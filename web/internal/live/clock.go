@@ -77,7 +77,12 @@ func (s *Session) tick(due time.Time) {
 	if s.timer == nil || !due.Equal(s.due) {
 		return // It fired while it was being stopped.
 	}
-	s.timer, s.since = nil, time.Now()
+	if s.timer = nil; s.tooEarly() {
+		s.catchUp()
+		s.schedule()
+		return
+	}
+	s.since = time.Now()
 	defer s.publish(false)
 	defer s.allowance.Spend(s.since)
 	defer s.survive(new(error))
@@ -85,6 +90,17 @@ func (s *Session) tick(due time.Time) {
 		s.stepping = false
 	}
 	s.makeUp(s.since.Sub(due))
+}
+
+// longestBeat is more than any wait that a run asks for in order to show something. A longer wait is for its cluster's clock.
+const longestBeat = 2 * time.Second
+
+// tooEarly reports whether the timer was set for something that is no longer ahead, such as the work of a cluster
+// that Undo has replaced. A tick goes to whatever is next, and that could be months away.
+func (s *Session) tooEarly() bool {
+	wait, busy := s.run.Next()
+	passed := time.Duration(float64(time.Since(s.since)) * Speeds[s.clock.Speed])
+	return busy && !s.stepping && wait-passed > longestBeat
 }
 
 // makeUp plays what came due while a tick waited for its turn. A busy server then shows fewer frames, and not a slower cluster.

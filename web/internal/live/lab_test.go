@@ -223,3 +223,18 @@ func TestAConnectionExpires(t *testing.T) {
 		t.Error("a connection outlasts its time, or its successor")
 	}
 }
+
+func TestTheClockDoesNotLeapWhenWhatWasDueHasGone(t *testing.T) {
+	inPlayground(t, func(b bench) {
+		b.write("kubectl create cronjob yearly --image=busybox --schedule=@yearly")
+		time.Sleep(time.Minute)
+		before := b.lab.Cluster().Now()
+		b.do(play.Reset)
+		b.write("kubectl create deployment web --image=nginx")
+		time.Sleep(100 * time.Millisecond)
+		b.do(play.Undo)
+		if time.Sleep(time.Minute); b.lab.Cluster().Now().Sub(before) > 2*time.Minute {
+			t.Errorf("%v passed", b.lab.Cluster().Now().Sub(before))
+		}
+	})
+}

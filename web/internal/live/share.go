@@ -35,7 +35,8 @@ func (l *Learners) Share(learner string, s *Session, playground *play.Lesson) (c
 	case err != nil:
 		return "", err
 	case len(state) > maxShared:
-		return "", fmt.Errorf("The cluster and files are more than %d MiB, which is the limit for sharing.", maxShared>>20)
+		return "", fmt.Errorf("The copy would take %d MiB, and the limit for sharing is %d MiB. Delete large files or objects.",
+			len(state)>>20+1, maxShared>>20)
 	}
 	if code, err = l.store.Share(learner, state); err != nil {
 		return "", StorageError{err}

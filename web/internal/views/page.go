@@ -26,6 +26,8 @@ type Page struct {
 	// Shared is the link that this tab last made, or empty. SharedIsOld is true if the page has shown something else since.
 	Shared      string
 	SharedIsOld bool
+	// ShareProblem says why the tab's last share failed, or is empty.
+	ShareProblem string
 	// projected is true of a board on one of the teacher's pages.
 	projected bool
 }
@@ -106,14 +108,14 @@ func (p Page) activity() string {
 
 // undoTexts says, for each action that can be undone, what it did and what its button is called.
 var undoTexts = map[string]struct{ did, label string }{
-	play.Reset:    {"Reset has replaced your work.", "Undo"},
-	play.Replay:   {"You did this step before.", "Show that work"},
-	play.Continue: {"You came to this step before, with another cluster.", "Show that cluster"},
-	play.Redraw:   {"Another case has replaced your work.", "Undo"},
-	play.Solve:    {"The solution has replaced your work.", "Undo"},
+	play.Reset:    {"Reset gave you a new cluster.", "Undo"},
+	play.Replay:   {"You did this step before.", "Show"},
+	play.Continue: {"You had another cluster in this step.", "Show"},
+	play.Redraw:   {"You changed to another case.", "Undo"},
+	play.Solve:    {"The solution ran on a new cluster.", "Undo"},
 	play.Commit:   {"The prediction ran on a new cluster.", "Undo"},
 	play.Branch:   {"You went on from an earlier moment.", "Undo"},
-	play.Undo:     {"Undo has replaced your later work.", "Switch back"},
+	play.Undo:     {"You have other work in this step.", "Switch"},
 }
 
 // stage is all the steps of one phase.

@@ -88,7 +88,7 @@ func Progress(j Journey, kept Stored) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, " <h2>Go on in another browser</h2><p>A private link makes that browser you as well. It also gets you back in if this one loses its cookies.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, " <h2>Go on in another browser</h2><p>A private link gives that browser the same progress. It also gets you back in if this one loses its cookies.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

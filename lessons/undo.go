@@ -1,0 +1,116 @@
+package lessons
+
+import (
+	"errors"
+	"slices"
+
+	"oplab/internal/play"
+)
+
+// A step keeps up to maxUndos earlier attempts. All but the latest must fit in maxUndoBytes, because every save writes them all.
+const maxUndos, maxUndoBytes = 4, 16 << 20
+
+// chain returns an attempt and those that it leads to, each as a copy with no link. It is empty for nil.
+func (a *attempt) chain() (all []*attempt) {
+	for ; a != nil; a = a.Undo {
+		unlinked := *a
+		unlinked.Undo = nil
+		all = append(all, &unlinked)
+	}
+	return all
+}
+
+// link joins attempts that nothing else holds yet, and returns the first, or nil.
+func link(attempts []*attempt) (first *attempt) {
+	for _, a := range slices.Backward(attempts) {
+		a.Undo, first = first, a
+	}
+	return first
+}
+
+// fitting returns as many of the earlier attempts as may stay behind a new one, the latest first.
+func fitting(earlier *attempt) (kept []*attempt) {
+	size := 0
+	for _, a := range earlier.chain() {
+		if size += a.size(); len(kept) == maxUndos-1 || size > maxUndoBytes {
+			break
+		}
+		kept = append(kept, a)
+	}
+	return kept
+}
+
+func (r *run) undoState() play.UndoState {
+	if r.undo == nil {
+		return play.UndoState{}
+	}
+	return play.UndoState{Action: r.undo.ReplacedBy, Full: len(fitting(r.undo)) < len(r.undo.chain()) && r.worthUndoing()}
+}
+
+// replacing carries out an action that discards the present attempt, and lets the learner undo that.
+// With no work to lose it keeps nothing, so a second Reset costs nothing.
+func (r *run) replacing(action string, replace func() error) error {
+	if !r.worthUndoing() {
+		return replace()
+	}
+	return r.undoably(action, r.capture(), replace)
+}
+
+func (r *run) undoably(action string, was *attempt, replace func() error) error {
+	err := replace()
+	if err == nil {
+		was.ReplacedBy, was.Undo = action, link(fitting(r.undo))
+		r.undo = was
+	}
+	return err
+}
+
+// reset returns to the step's known start. The time bar keeps what came before, and gets a stop for the reset.
+func (r *run) reset() error {
+	var before history
+	if r.hasWork() || r.undo != nil {
+		r.remember()
+		before = r.history.endedAt(&resetPoint{r.saveProgress(), r.began, r.loaded})
+	}
+	err := r.replacing(play.Reset, func() error { return r.openForm(r.index, r.form) })
+	if err == nil {
+		r.history.follow(before, "Reset")
+	}
+	return err
+}
+
+// takeBack brings back the attempt that was last replaced. Any work done since goes behind the others,
+// so nothing is lost, and doing it again and again visits them all.
+func (r *run) takeBack() error {
+	back := r.undo
+	if back == nil {
+		return errors.New("There is nothing to undo.")
+	}
+	others := back.Undo.chain()
+	if r.worthUndoing() {
+		present := r.capture()
+		present.ReplacedBy = play.Undo
+		others = append(others, present)
+	}
+	if err := r.returnTo(back, "The cluster is as it was before."); err != nil {
+		return ours(err)
+	}
+	r.undo = link(others)
+	r.say("Your earlier work is back.")
+	return nil
+}
+
+// asUndo returns what a step that was left can undo once an action has started it again. That may be nil, and so may a.
+func (a *attempt) asUndo(action string) *attempt {
+	switch {
+	case a == nil || a.ReplacedBy != "":
+		return a
+	case a.Undo != nil && (a.Solved || !a.Acted):
+		return a.Undo
+	case !a.Acted && !a.Carried:
+		return nil
+	}
+	replaced := *a
+	replaced.ReplacedBy, replaced.Undo = action, link(fitting(a.Undo))
+	return &replaced
+}
