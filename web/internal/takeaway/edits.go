@@ -11,14 +11,16 @@ import (
 // editStock repeats the changes to objects that came with the cluster. They come early, because a node's taints or
 // the default StorageClass decide what becomes of later objects.
 func (e *export) editStock() {
+	const title = "Repeat your changes to objects that the cluster had from the start, such as nodes."
 	for _, original := range e.catalog.Stock {
 		switch o := original.Ref().In(e.view); {
 		case o == nil || o.Deleting:
-			e.file.note("You deleted %s, which came with the cluster. No step deletes it, because a real cluster needs its own.",
-				describe(original.Ref()))
+			e.file.note("You deleted %s, which the cluster had from the start. "+
+				"The steps do not delete it, because a real cluster may need it.", describe(original.Ref()))
 		case !e.own[o]:
-			if e.patch("Change what came with the cluster.", o, original.Fields()) && is(o, nodeKind) {
-				e.file.note("A step changes the node %s. Change that name if your cluster has no such node.", o.Name)
+			if e.patch(title, o, original.Fields()) && is(o, nodeKind) {
+				e.file.note("A step changes the node %s. If your cluster has no node with that name, edit that step.",
+					o.Name)
 			}
 		}
 	}
@@ -26,7 +28,7 @@ func (e *export) editStock() {
 
 // editAdmission repeats the changes to installed CRDs and the deletion of webhooks, on which later objects may depend.
 func (e *export) editAdmission(installs []install) {
-	const title = "Change what the cluster accepts."
+	const title = "Repeat your changes to the CRDs and webhooks that the earlier steps installed."
 	for _, in := range installs {
 		for _, o := range in.objects {
 			if is(o, definitionKind) {
@@ -43,7 +45,7 @@ func (e *export) editAdmission(installs []install) {
 
 // editInstalled repeats the other changes to installed objects. They come last, because they may stop an operator.
 func (e *export) editInstalled(installs []install) {
-	const title = "Change what was installed."
+	const title = "Repeat your changes to the objects that the earlier steps installed."
 	for _, in := range installs {
 		for _, o := range in.objects {
 			if !is(o, definitionKind) {
@@ -60,7 +62,7 @@ func (e *export) editInstalled(installs []install) {
 
 // editGenerated repeats the changes to objects that controllers made.
 func (e *export) editGenerated() {
-	const title = "Change what controllers have made."
+	const title = "Repeat your changes to objects that controllers create."
 	for _, o := range e.objects {
 		wasWritten := o.Origin.Recorded().Managers != nil || hasToolEntry(o)
 		if !e.willBeGenerated(o) || o.Deleting || !wasWritten && len(managedFields(o)) > 0 {
@@ -69,11 +71,12 @@ func (e *export) editGenerated() {
 		switch unchanged := isUnchanged(o, nil); {
 		case unchanged && (!wasWritten || len(ownersByHand(o)) > 0):
 		case unchanged:
-			e.file.note("You changed %s, which a controller made. If you removed a field, remove it again.", describe(o.Ref()))
+			e.file.note("You changed %s, which a controller created. "+
+				"If you removed a field, remove it on the new cluster too.", describe(o.Ref()))
 		case o.Kind == "InstallPlan" && e.own[e.firstCause(o)]: // See repeatAction.
 		case !hasStableName(o):
-			e.file.note("Your change to %s is left out. A controller made that object, and may name it differently.",
-				describe(o.Ref()))
+			e.file.note("Your change to %s is not in this file. "+
+				"A controller created that object, and may give it another name on the new cluster.", describe(o.Ref()))
 		default:
 			e.await(title, o)
 			e.patch(title, o, nil)
@@ -88,7 +91,8 @@ func (e *export) patch(title string, o *object.Object, original fields) (changed
 	}
 	changes, err := changesTo(o, original)
 	if err != nil {
-		e.file.note("Any change that you made to %s is left out, because it cannot be written as a patch.", describe(o.Ref()))
+		e.file.note("If you changed %s, that change is not in this file, because it cannot be written as a patch.",
+			describe(o.Ref()))
 		return false
 	}
 	if spec := mapAt(changes, "spec"); is(o, definitionKind) && spec["versions"] != nil {
@@ -105,7 +109,7 @@ func (e *export) patch(title string, o *object.Object, original fields) (changed
 	if is(o, secretKind) {
 		guard = e.hideSecretData(o, changes, &body)
 	}
-	e.file.run(title, guard+e.patchCommand(o, body.word(e.redact(o, changes))))
+	e.file.run(title, guard+e.patchCommand(o, e.patchWord(o, changes, &body)))
 	return true
 }
 
@@ -113,11 +117,21 @@ func (e *export) patch(title string, o *object.Object, original fields) (changed
 // with the lab's simplified ones.
 func (e *export) patchVersions(title string, o *object.Object, original fields) {
 	if original == nil || !hasChanged(o) {
-		e.file.note("%s has other versions or schemas than the steps give it. That difference is left out.", describe(o.Ref()))
+		e.file.note("%s has different versions or schemas in the lab. The steps do not repeat that difference.",
+			describe(o.Ref()))
 		return
 	}
 	patch := operations("/spec/versions", lookUp(original, "spec", "versions"), lookUp(o.Fields(), "spec", "versions"))
-	e.file.run(title, "kubectl patch "+e.target(o.Ref())+" --type=json -p "+new(shellJSON).word(e.redact(o, patch)))
+	e.file.run(title, "kubectl patch "+e.target(o.Ref())+" --type=json -p "+e.patchWord(o, patch, new(shellJSON)))
+}
+
+// patchWord returns a patch as a shell word, in which the shell fills in any secret values.
+func (e *export) patchWord(o *object.Object, patch any, body *shellJSON) string {
+	redacted, variables := e.redact(o, patch)
+	if len(variables) == 0 {
+		return body.word(redacted)
+	}
+	return `"$(printf %s ` + body.word(redacted) + " | " + e.file.fill(variables) + `)"`
 }
 
 func (e *export) patchCommand(o *object.Object, body string) string {
@@ -136,7 +150,7 @@ func ownersByHand(o *object.Object) []any {
 
 // setOwners gives objects their owners once both exist. A manifest cannot, because a reference holds the owner's UID.
 func (e *export) setOwners() {
-	const title = "Set the owners that you gave by hand."
+	const title = "Add the owner references that you set yourself."
 	for _, o := range e.objects {
 		if len(o.Owners) == 0 || !e.willExist(o) {
 			continue
@@ -148,7 +162,8 @@ func (e *export) setOwners() {
 			kind := schema.FromAPIVersionAndKind(text(reference, "apiVersion"), text(reference, "kind")).GroupKind()
 			owner := e.get(kind, o.Namespace, text(reference, "name"))
 			if owner == nil || !e.willExist(owner) {
-				e.file.note("%s loses one of its owners, which a new cluster will not have.", describe(o.Ref()))
+				e.file.note("%s has an owner that the new cluster will not have. The steps do not add that owner reference.",
+					describe(o.Ref()))
 				continue
 			}
 			for _, each := range []*object.Object{o, owner} {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -19,14 +20,14 @@ const (
 	fileName      = "manifests.yaml"
 )
 
-const introduction = `# This file rebuilds a cluster from Operator Lab. Save it as manifests.yaml, and run the
-# indented commands in order, in Bash. Controllers then make their own objects again.
+const introduction = `# This file creates your objects from Operator Lab on another Kubernetes cluster.
+# Save it as manifests.yaml. Then run the commands of the numbered steps in order, in Bash.
+# To run all the steps at once, and stop at the first error, use:
+# sed -n 's/^#   //p' manifests.yaml > steps.sh && bash -e steps.sh
+#
+# Objects that a controller created, such as the pods of a Deployment, are not in this file.
+# The controllers of the new cluster create them again.
 # The status of objects and the data in volumes are not copied.
-`
-
-const aboutPlaceholders = `#
-# Secret values are left out. Each ${NAME:?} is a placeholder: set that shell variable
-# first, for example with NAME='value' or NAME=$(cat FILE).
 `
 
 // file collects the download's text.
@@ -34,11 +35,13 @@ type file struct {
 	notes map[string]bool
 	steps []step
 	parts [][]document
-	// hasPlaceholders is true if a command needs a shell variable.
-	hasPlaceholders bool
+	// variables maps each shell variable that the steps need to the objects that hold a copy of its value.
+	variables map[string]map[string]bool
+	// needsFill is true if a step uses jq.
+	needsFill bool
 }
 
-// step is one command, or else the number of a part to apply.
+// step is one command, or else the number of a part to apply. A part's command, if it has one, fills it in.
 type step struct {
 	title, command string
 	part           int
@@ -48,6 +51,8 @@ type step struct {
 type document struct {
 	comment  string
 	manifest fields
+	// variables names the placeholders in the manifest.
+	variables []string
 }
 
 // note adds a sentence for the reader, once.
@@ -76,23 +81,25 @@ func (f *file) runOn(title, command, argument string) {
 
 // apply adds manifests, and the step that applies them.
 func (f *file) apply(title string, documents []document) {
-	if len(documents) > 0 {
-		f.parts = append(f.parts, documents)
-		f.steps = append(f.steps, step{title: title, part: len(f.parts)})
+	if len(documents) == 0 {
+		return
 	}
+	f.parts = append(f.parts, documents)
+	s := step{title: title, part: len(f.parts)}
+	var names []string
+	for _, d := range documents {
+		names = append(names, d.variables...)
+	}
+	if slices.Sort(names); len(names) > 0 {
+		s.command = f.fill(slices.Compact(names))
+	}
+	f.steps = append(f.steps, s)
 }
 
-// placeholder returns a shell word for a variable that the reader has to set. The command fails if they have not.
-func (f *file) placeholder(name string) string {
-	f.hasPlaceholders = true
-	return `"${` + name + `:?}"`
-}
-
-func (f *file) bytes() ([]byte, error) {
+// bytes returns the whole file. meaningOf says what the reader has to put in a variable.
+func (f *file) bytes(meaningOf func(name string) string) ([]byte, error) {
 	out := bytes.NewBufferString(introduction)
-	if f.hasPlaceholders {
-		out.WriteString(aboutPlaceholders)
-	}
+	f.writeVariables(out, meaningOf)
 	if len(f.notes) > 0 {
 		out.WriteString("#\n# Notes:\n")
 	}
@@ -105,7 +112,7 @@ func (f *file) bytes() ([]byte, error) {
 			fmt.Fprintf(out, "# Part %d\n", i+1)
 		}
 		for _, d := range part {
-			data, err := yaml.Marshal(d.manifest)
+			data, err := d.yaml()
 			if err != nil {
 				return nil, fmt.Errorf("write %s: %w", text(d.manifest, "kind"), err)
 			}
@@ -113,31 +120,48 @@ func (f *file) bytes() ([]byte, error) {
 			if d.comment != "" {
 				fmt.Fprintf(out, "# %s\n", d.comment)
 			}
-			out.Write(data)
+			out.WriteString(data)
 		}
 	}
 	return out.Bytes(), nil
 }
 
+func (d document) yaml() (string, error) {
+	if len(d.variables) > 0 {
+		return marshalForFill(d.manifest, yaml.Marshal)
+	}
+	data, err := yaml.Marshal(d.manifest)
+	return string(data), err
+}
+
 func (f *file) writeSteps(out *bytes.Buffer) {
 	if len(f.steps) == 0 {
-		out.WriteString("#\n# There is nothing to apply.\n")
+		out.WriteString("#\n# There are no steps, because the cluster has no objects or changes of yours.\n")
 	}
 	number := 0
-	for i, s := range f.steps {
-		if i == 0 || s.title != f.steps[i-1].title {
+	steps := append(f.checks(), f.steps...)
+	for i, s := range steps {
+		if i == 0 || s.title != steps[i-1].title {
 			number++
 			fmt.Fprintf(out, "#\n# %d. %s\n", number, oneLine(s.title))
 		}
-		switch {
-		case s.part == 0:
-		case len(f.parts) == 1:
-			s.command = applyCommand + fileName
-		default:
-			s.command = fmt.Sprintf("sed -n '/^# Part %d$/,/^# Part %d$/p' %s | %s-", s.part, s.part+1, fileName, applyCommand)
-		}
-		fmt.Fprintln(out, commandPrefix+s.command)
+		fmt.Fprintln(out, commandPrefix+f.commandOf(s))
 	}
+}
+
+func (f *file) commandOf(s step) string {
+	read := fmt.Sprintf("sed -n '/^# Part %d$/,/^# Part %d$/p' %s", s.part, s.part+1, fileName)
+	switch {
+	case s.part == 0:
+		return s.command
+	case len(f.parts) == 1 && s.command == "":
+		return applyCommand + fileName
+	case len(f.parts) == 1:
+		return s.command + " < " + fileName + " | " + applyCommand + "-"
+	case s.command == "":
+		return read + " | " + applyCommand + "-"
+	}
+	return read + " | " + s.command + " | " + applyCommand + "-"
 }
 
 // oneLine keeps a name with a line break in it from ending a comment.

@@ -33,8 +33,14 @@ func isReleaseRecord(o *object.Object) bool {
 	return is(o, secretKind) && text(o.Fields(), "type") == "helm.sh/release.v1"
 }
 
-// findReleases takes the objects of each release whose chart has an address. Those of any other chart get manifests.
-func (e *export) findReleases() (installs []install) {
+// helmRelease is the current revision of a release, with the records of all its revisions.
+type helmRelease struct {
+	*release.Release
+	history []*object.Object
+}
+
+// readReleases returns the installed releases, and tells the redactor of their secret values.
+func (e *export) readReleases() (releases []helmRelease) {
 	histories := map[string][]*object.Object{}
 	for _, o := range e.objects {
 		if isReleaseRecord(o) && !o.Deleting {
@@ -43,23 +49,26 @@ func (e *export) findReleases() (installs []install) {
 		}
 	}
 	budget := &io.LimitedReader{N: maxReleaseBytes}
-	var releases []*release.Release
 	for _, name := range sortedKeys(histories) {
 		r, err := readRelease(currentRevision(histories[name]), budget)
 		switch {
 		case err != nil:
-			e.file.note("The Helm release %s is left out, because its record cannot be read.", name)
+			e.file.note("The Helm release %s is not in this file, because the Secret that stores it cannot be read.", name)
 		case r.Info.Status != "uninstalled":
 			e.learnSecretValues(r)
-			releases = append(releases, r)
+			releases = append(releases, helmRelease{r, histories[name]})
 		}
 	}
+	return releases
+}
+
+// takeReleases takes the objects of each release whose chart has an address. Those of any other chart get manifests.
+func (e *export) takeReleases(releases []helmRelease) (installs []install) {
 	for _, r := range releases {
-		name := r.Namespace + "/" + r.Name
-		if chart, found := e.chartOf(r, histories[name]); found {
-			installs = append(installs, e.takeRelease(r, chart))
+		if chart, found := e.chartOf(r.Release, r.history); found {
+			installs = append(installs, e.takeRelease(r.Release, chart))
 		} else {
-			e.inlineRelease(r)
+			e.inlineRelease(r.Release)
 		}
 	}
 	return installs
@@ -121,7 +130,7 @@ func (e *export) chartOf(r *release.Release, history []*object.Object) (best obs
 }
 
 func (e *export) takeRelease(r *release.Release, chart observe.CatalogChart) install {
-	in := install{title: fmt.Sprintf("Install the Helm release %s.", r.Name)}
+	in := install{title: fmt.Sprintf("Install the Helm release %s.", r.Name), hasValues: len(r.Config) > 0}
 	manifests := manifestsOf(r)
 	for _, manifest := range manifests {
 		ref, served := e.placeOf(manifest, r.Namespace)
@@ -152,7 +161,7 @@ func (e *export) takeRelease(r *release.Release, chart observe.CatalogChart) ins
 	in.commands = append(in.commands, strings.Join(command, " "))
 
 	if chart.LabOnly {
-		e.file.note("The chart %s exists only in the lab.", reference)
+		e.file.note("The chart %s exists only in the lab. A real cluster cannot install it.", reference)
 	}
 	if r.Info.Status != "deployed" {
 		e.file.note("The Helm release %s/%s did not install completely in the lab, and may fail again.", r.Namespace, r.Name)
@@ -168,8 +177,9 @@ func isMadeByHelm(namespace *object.Object) bool {
 
 // inlineRelease gives manifests to the objects of a release whose chart cannot be downloaded.
 func (e *export) inlineRelease(r *release.Release) {
-	e.file.note("The chart %s of the Helm release %s/%s has no known address, so this file has its objects. "+
-		"Helm takes them over if you install the chart again.", e.redactor.text(r.Chart.Name()), r.Namespace, r.Name)
+	e.file.note("The chart %s of the Helm release %s/%s has no known address, "+
+		"so this file has the manifests of its objects. If you install the chart again, Helm manages those objects.",
+		e.redactor.text(r.Chart.Name()), r.Namespace, r.Name)
 	for _, manifest := range manifestsOf(r) {
 		if ref, _ := e.placeOf(manifest, r.Namespace); ref.In(e.view) != nil && e.needsManifest(ref.In(e.view)) {
 			e.own[ref.In(e.view)] = true

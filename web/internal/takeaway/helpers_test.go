@@ -112,6 +112,18 @@ func follow(t *testing.T, file string, assignments ...string) lab {
 	return l
 }
 
+var variableLine = regexp.MustCompile(`(?m)^# - Set (\w+) to `)
+
+// setAll returns the assignments that give one value to every variable that a file lists.
+func setAll(file, value string) (assignments string) {
+	for _, found := range variableLine.FindAllStringSubmatch(file, -1) {
+		assignments += found[1] + "=" + shellQuoted(value) + "\n"
+	}
+	return assignments
+}
+
+func shellQuoted(value string) string { return "'" + strings.ReplaceAll(value, "'", `'"'"'`) + "'" }
+
 // has checks that text contains each phrase in order, and nowhere one that starts with "!".
 func has(t *testing.T, text string, phrases ...string) {
 	t.Helper()

@@ -18,6 +18,8 @@ type install struct {
 	commands []string
 	// namespace has to exist first. It may be empty.
 	namespace string
+	// hasValues is true for a Helm release whose values a person has set.
+	hasValues bool
 	// objects are those that came from it, and deleted those that it has but the cluster no longer does.
 	objects []*object.Object
 	deleted []object.Ref
@@ -161,8 +163,7 @@ func (e *export) install(installs []install) {
 		}
 		e.file.run(in.title, in.commands...)
 		for _, o := range in.objects {
-			// One that a person has stopped or broken still starts here, because their change comes later.
-			if is(o, deploymentKind) && (o.Condition("Available") || !isUnchanged(o, e.installed[o])) {
+			if is(o, deploymentKind) && e.willStart(in, o) {
 				e.await(in.title, o)
 			}
 		}

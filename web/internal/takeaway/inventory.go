@@ -14,6 +14,7 @@ import (
 // The kinds that need special care.
 var (
 	accountKind      = schema.GroupKind{Kind: "ServiceAccount"}
+	configMapKind    = schema.GroupKind{Kind: "ConfigMap"}
 	definitionKind   = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 	deploymentKind   = schema.GroupKind{Group: "apps", Kind: "Deployment"}
 	jobKind          = schema.GroupKind{Group: "batch", Kind: "Job"}

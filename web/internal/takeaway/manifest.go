@@ -4,7 +4,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,8 +52,8 @@ func content(source fields) fields {
 	return runtime.DeepCopyJSON(copied)
 }
 
-// manifest returns what has to be applied to make an object again. A Secret's data is not in it.
-func (e *export) manifest(o *object.Object) fields {
+// document returns what has to be applied to make an object again. A Secret's data is not in it.
+func (e *export) document(o *object.Object) document {
 	manifest := content(o.Fields())
 	if tracksFields(o) {
 		// A field with no manager was added by an admission plugin, a webhook or an allocator, which will add it again.
@@ -75,16 +74,17 @@ func (e *export) manifest(o *object.Object) fields {
 			delete(metadata, name)
 		}
 	}
-	manifest, _ = e.redact(o, manifest).(fields)
-	named := unstructured.Unstructured{Object: manifest}
+	redacted, variables := e.redact(o, manifest)
+	named := unstructured.Unstructured{Object: asMap(redacted)}
 	named.SetAPIVersion(e.servedVersion(o))
 	named.SetKind(o.Kind)
 	named.SetName(o.Name)
 	named.SetNamespace(o.Namespace)
 	for _, image := range labImage.FindAllSubmatch(o.JSON, -1) {
-		e.file.note("The image %s exists only in the lab.", e.redactor.text(string(image[1])))
+		e.file.note("The image %s exists only in the lab. A real cluster cannot pull it.",
+			e.redactor.text(string(image[1])))
 	}
-	return manifest
+	return document{manifest: named.Object, variables: variables}
 }
 
 // tracksFields reports whether an object's managedFields describe it in the version in which it is stored.
@@ -115,7 +115,8 @@ func (e *export) removeAssigned(o *object.Object, manifest fields) {
 		delete(manifest, "data")
 	case serviceKind:
 		if address := text(spec, "clusterIP"); address != "" && address != corev1.ClusterIPNone {
-			e.file.note("%s gets a new cluster IP address, because each cluster has its own range.", describe(o.Ref()))
+			e.file.note("%s gets a new cluster IP address, because each cluster has its own range of addresses.",
+				describe(o.Ref()))
 			delete(spec, "clusterIP")
 		}
 		delete(spec, "clusterIPs")
@@ -124,7 +125,8 @@ func (e *export) removeAssigned(o *object.Object, manifest fields) {
 		delete(mapAt(spec, "claimRef"), "resourceVersion")
 	case podKind:
 		if node := text(spec, "nodeName"); node != "" {
-			e.file.note("%s names the node %s. Change that if your cluster has no such node.", describe(o.Ref()), node)
+			e.file.note("%s must run on the node %s. If your cluster has no node with that name, change spec.nodeName.",
+				describe(o.Ref()), node)
 		}
 	case jobKind:
 		if spec["manualSelector"] != true {
@@ -147,12 +149,11 @@ func (e *export) servedVersion(o *object.Object) string {
 	return e.kinds[kindOf(o)].GroupVersion().String()
 }
 
-// redact returns a part of an object with placeholders for Secrets' values, and says so if it needed any.
-func (e *export) redact(o *object.Object, part any) any {
+// redact returns a part of an object with placeholders for Secrets' values, and the names of their variables.
+func (e *export) redact(o *object.Object, part any) (any, []string) {
 	redacted, names := e.redactor.value(part)
-	if len(names) > 0 {
-		e.file.note("%s holds a secret value. Before you start, replace %s in this file.",
-			describe(o.Ref()), "${"+strings.Join(names, "}, ${")+"}")
+	for _, name := range names {
+		e.file.require(name)[describe(o.Ref())] = true
 	}
-	return redacted
+	return redacted, names
 }

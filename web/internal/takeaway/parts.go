@@ -87,7 +87,7 @@ func (e *export) applyPart(part []*object.Object) {
 	title := "Apply your own objects."
 	var documents []document
 	for _, o := range part {
-		d := document{manifest: e.manifest(o)}
+		d := e.document(o)
 		if o.Origin.Recorded().By == object.Lesson {
 			d.comment = "The lesson created this object."
 		}
@@ -106,24 +106,25 @@ func (e *export) applyPart(part []*object.Object) {
 
 // prepareFor adds the steps that have to come before an object is applied.
 func (e *export) prepareFor(o *object.Object) {
-	const title = "Prepare what the next objects need."
 	for _, needed := range e.needs(o) {
 		if is(needed, definitionKind) || e.willBeGenerated(needed) {
-			e.await(title, needed)
+			e.await("Wait until the CRDs, operators and namespaces that your objects use are ready.", needed)
 		}
 	}
 	if is(o, secretKind) || is(o, podKind) {
-		e.createNamespace(title, o.Namespace)
+		e.createNamespace("Create the namespaces for your Secrets and Pods.", o.Namespace)
 	}
 	// A Pod is refused until its ServiceAccount exists, and unlike a Deployment it is not tried again.
 	if is(o, podKind) && e.namespaces[o.Namespace] {
 		if account := e.get(accountKind, o.Namespace, "default"); account != nil && !e.own[account] {
-			e.await(title, account)
+			e.await("Wait until Kubernetes has created the ServiceAccount that your Pods use.", account)
 		}
 	}
 	if e.stock[o.Ref()] != nil && !is(o, nodeKind) && !is(o, namespaceKind) {
-		e.file.note("%s takes the place of the one that came with the cluster. A step deletes that one first.", describe(o.Ref()))
-		e.file.run(title, "kubectl delete --ignore-not-found "+e.target(o.Ref()))
+		e.file.note("A new cluster already has %s. A step deletes that object, and a later step creates yours.",
+			describe(o.Ref()))
+		e.file.run("Delete the built-in objects that you replaced with your own.",
+			"kubectl delete --ignore-not-found "+e.target(o.Ref()))
 	}
 }
 
@@ -151,7 +152,7 @@ func (e *export) await(title string, o *object.Object) {
 		e.file.run(title, "kubectl wait --for=create "+e.target(o.Ref())+timeout)
 	}
 	switch {
-	case is(o, deploymentKind) && (e.installed[o] != nil || o.Condition("Available")):
+	case is(o, deploymentKind) && (e.installed[o] != nil || !e.isFailing(o)):
 		e.file.run(title, "kubectl rollout status "+e.target(o.Ref())+timeout)
 	case is(o, definitionKind):
 		e.file.runOn(title, "kubectl wait --for=condition=Established"+timeout, e.target(o.Ref()))

@@ -178,8 +178,8 @@ func (s *shellJSON) expansion(word string) string {
 }
 
 func (s *shellJSON) word(value any) string {
-	data, _ := json.Marshal(value) // It holds only what was decoded from JSON.
-	word := quote(string(data))
+	data, _ := marshalForFill(value, json.Marshal) // It holds only what was decoded from JSON.
+	word := quote(data)
 	reopen := word[:strings.Index(word, "'")+1] // JSON always needs quotes, and they start with ' or $'.
 	for i := 0; i < len(s.replacements); i += 2 {
 		word = strings.ReplaceAll(word, s.replacements[i], "'"+s.replacements[i+1]+reopen)

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"oplab/sim"
+	"oplab/web/internal/takeaway"
 )
 
 // catalogScripts returns the commands with which the playground installs and tries each operator.
@@ -131,6 +132,25 @@ func TestAnInstallIsTheSameHoweverItWasMade(t *testing.T) {
 	}
 }
 
+func TestAnInstallThatIsStillStartingHasTheSameSteps(t *testing.T) {
+	const manifest = "https://github.com/cert-manager/cert-manager/releases/download/v1.21.1/cert-manager.yaml"
+	const withHelm = certManager + " --set startupapicheck.enabled=false"
+	for _, install := range []string{"curl -sL " + manifest + " | kubectl apply -f -", withHelm} {
+		l := newLab(t, install)
+		has(t, l.run("kubectl get deployments -A"), "0/1")
+		early, err := takeaway.Manifests(l.view())
+		must(t, err)
+		has(t, string(early), "rollout status", "rollout status", "rollout status")
+		same(t, "the file of an install that is starting", string(early), l.download())
+	}
+}
+
+func TestNoStepWaitsForAReleaseThatItsValuesBreak(t *testing.T) {
+	file := newLab(t, certManager+" --set image.tag=not:a:tag").download()
+	has(t, file, "rollout status deployment/cm-cert-manager-webhook ", "!rollout status deployment/cm-cert-manager ")
+	follow(t, file)
+}
+
 func TestTheStepsComeInAnOrderThatWorks(t *testing.T) {
 	file := newLab(t, certManager, "kubectl create namespace cd; kubectl apply --server-side -n cd -f "+argo,
 		"kubectl create -f "+calico+"v1_crd_projectcalico_org.yaml -f "+calico+"tigera-operator.yaml").download()
@@ -194,7 +214,7 @@ func TestAnObjectThatItsCRDNoLongerAcceptsIsNamedAndComesLast(t *testing.T) {
 		kubectl apply -f - <<< '{apiVersion: shop.example/v1, kind: Snack, metadata: {name: careless}}'
 		kubectl patch crd snacks.shop.example --type=json \
 			-p '[{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/required", "value": ["spec"]}]'`).download()
-	has(t, file, "Snack default/careless no longer fits", "!shop/crisps no longer")
+	has(t, file, "Snack default/careless no longer matches", "!shop/crisps no longer")
 	corrected := file + "spec: {}\n"
 	has(t, follow(t, corrected, "SECRET_SHOP_DB_PASSWORD=a").run("kubectl get snacks -A"), "careless", "crisps")
 }
@@ -241,7 +261,7 @@ func TestWhatAConnectedOperatorMadeIsLeftToIt(t *testing.T) {
 		_, err = configMaps.Create(t.Context(), child, metav1.CreateOptions{})
 		must(t, err)
 	}
-	has(t, l.shared().download(), "ConfigMap default/child is left out. The program memcached-operator made it",
+	has(t, l.shared().download(), "ConfigMap default/child is not in this file. The program memcached-operator created it",
 		"name: by-hand", "!name: child")
 }
 

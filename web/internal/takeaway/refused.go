@@ -24,8 +24,9 @@ func (e *export) takeRefused() (documents []document) {
 			validators[kind] = validatorOf(definition, kind.Version)
 		}
 		if validators[kind] != nil && !validators[kind].Validate(o.Fields()).IsValid() {
-			e.file.note("%s no longer fits its CRD's schema, so the last step fails until you correct it.", describe(o.Ref()))
-			documents = append(documents, document{manifest: e.manifest(o)})
+			e.file.note("%s no longer matches the schema of its CRD. The last step fails until you correct its manifest.",
+				describe(o.Ref()))
+			documents = append(documents, e.document(o))
 			delete(e.own, o)
 		}
 	}

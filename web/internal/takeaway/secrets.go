@@ -25,7 +25,7 @@ func (e *export) createSecret(o *object.Object, manifest fields) (needsManifest 
 	for _, key := range keys {
 		flag := quote("--from-literal=" + key + "=")
 		if text(o.Fields(), "data", key) != "" {
-			flag += e.file.placeholder(e.redactor.secretVariable(o, key))
+			flag += e.file.placeholder(e.redactor.variable(secretSource(o, key)))
 		}
 		command = append(command, flag)
 	}
@@ -39,7 +39,7 @@ func (e *export) hideSecretData(o *object.Object, changes fields, body *shellJSO
 	data := mapAt(changes, "data")
 	for _, key := range sortedKeys(data) {
 		if data[key] != nil {
-			placeholder := e.file.placeholder(e.redactor.secretVariable(o, key))
+			placeholder := e.file.placeholder(e.redactor.variable(secretSource(o, key)))
 			guard += ": " + placeholder + " && "
 			data[key] = body.expansion(`"$(printf %s ` + placeholder + ` | base64 | tr -d '\n')"`)
 		}

@@ -3,7 +3,6 @@ package takeaway_test
 import (
 	"encoding/base64"
 	"io"
-	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -57,10 +56,10 @@ func TestACopyOfASecretsValueBecomesAPlaceholder(t *testing.T) {
 	generated := l.run("kubectl get configmap generated -o jsonpath='{.data.password}'")
 	file := l.download()
 	hasNone(t, file, "p@ss/W0rd&1", "p%40ss%2FW0rd%261", "user:p@ss/W0rd&1", "Inner pass 7", "InUrl-99", "abc", "Added-by-hand", generated)
-	has(t, file, "ConfigMap default/copies holds a secret value", "plain: ${SECRET_DEFAULT_DB_PASSWORD}", "https://api.example", "user: app")
+	has(t, file, "It is used in: ConfigMap default/copies", `plain: "${SECRET_DEFAULT_DB_PASSWORD}"`,
+		"https://api.example", "user: app")
 
-	rebuilt := follow(t, file, "SECRET_DEFAULT_CLUSTER_EXAMPLE_CA_EXTRA='a \"b\"'",
-		"SECRET_DEFAULT_DB_PASSWORD=a SECRET_DEFAULT_DB_TOKEN=b SECRET_DEFAULT_DB_CONFIG=c SECRET_DEFAULT_DB_URL=d")
+	rebuilt := follow(t, file, setAll(file, `a "b"`))
 	has(t, rebuilt.run("kubectl get secret cluster-example-ca -o jsonpath='{.data.extra}' | base64 -d"), `a "b"`)
 }
 
@@ -88,14 +87,14 @@ func TestASecretThatIsACommonWordBreaksNoManifest(t *testing.T) {
 		kubectl create deployment postgres --image=postgres:17
 		kubectl set env deployment/postgres --from=secret/postgres --keys=password
 		kubectl set env deployment/postgres COPY=postgres`).download()
-	has(t, file, "key: password", "value: ${SECRET_DEFAULT_POSTGRES_PASSWORD}", "image: postgres:17")
+	has(t, file, "key: password", `value: "${SECRET_DEFAULT_POSTGRES_PASSWORD}"`, "image: postgres:17")
 	rebuilt := follow(t, file, "SECRET_DEFAULT_POSTGRES_PASSWORD=a SECRET_DEFAULT_POSTGRES_OTHER=b")
 	has(t, rebuilt.run("kubectl get deployments"), "1/1")
 }
 
 func TestHelmValuesThatMayBeSecretBecomePlaceholders(t *testing.T) {
 	original := newLab(t, `
-		echo '{unused: From-a-file, "a.b": {c: 1.5}, list: [1, {password: In-a-list}]}' > values.yaml
+		echo '{unused: From-a-file, "a.b": {c: 1.5}, "c.d": "Has,a\\comma", list: [1, {password: In-a-list}]}' > values.yaml
 		helm install grafana oci://ghcr.io/grafana/helm-charts/grafana-operator -f values.yaml --set admin.password=Old-password
 		helm upgrade grafana oci://ghcr.io/grafana/helm-charts/grafana-operator --reuse-values \
 			--set admin.password=From-set --set apiToken=135790
@@ -103,7 +102,8 @@ func TestHelmValuesThatMayBeSecretBecomePlaceholders(t *testing.T) {
 	file := original.download()
 	hasNone(t, file, "From-a-file", "In-a-list", "Old-password", "From-set", "135790")
 	rebuilt := follow(t, file, "VALUE_DEFAULT_GRAFANA_UNUSED=From-a-file VALUE_DEFAULT_GRAFANA_LIST_1_PASSWORD=In-a-list",
-		"VALUE_DEFAULT_GRAFANA_ADMIN_PASSWORD=From-set VALUE_DEFAULT_GRAFANA_APITOKEN=135790")
+		"VALUE_DEFAULT_GRAFANA_ADMIN_PASSWORD=From-set VALUE_DEFAULT_GRAFANA_APITOKEN=135790",
+		`VALUE_DEFAULT_GRAFANA_C_D='Has,a\comma'`)
 	for _, release := range []string{"grafana", "hello"} {
 		same(t, "the values of "+release, rebuilt.run("helm get values "+release), original.run("helm get values "+release))
 	}
@@ -121,13 +121,13 @@ func TestTheObjectsOfAChartWithNoAddressAreInTheFile(t *testing.T) {
 	hasNone(t, file, "From-set", "Only-in-a-Secret")
 	has(t, file, "has no known address", "colour: green", "db://me:${VALUE_DEFAULT_MINE_PASSWORD}@db")
 
-	filledIn := strings.ReplaceAll(file, "${VALUE_DEFAULT_MINE_PASSWORD}", "From-set")
-	has(t, follow(t, filledIn, "SECRET_DEFAULT_LOGIN_CODE=Only-in-a-Secret").run(install), "STATUS: deployed")
+	rebuilt := follow(t, file, "SECRET_DEFAULT_LOGIN_CODE=Only-in-a-Secret VALUE_DEFAULT_MINE_PASSWORD=From-set")
+	has(t, rebuilt.run(install), "STATUS: deployed")
 }
 
 func TestAReleaseThatCannotBeReadIsNamed(t *testing.T) {
 	file := newLab(t, `
 		kubectl create secret generic broken --type=helm.sh/release.v1 --from-literal=release=Not-a-release
 		kubectl label secret broken name=broken`).download()
-	has(t, file, "The Helm release default/broken is left out", "!Not-a-release")
+	has(t, file, "The Helm release default/broken is not in this file", "!Not-a-release")
 }

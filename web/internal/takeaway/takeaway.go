@@ -11,7 +11,8 @@
 //   - A controller made it, and will make it again.
 //
 // What a person changed in an object that they did not write becomes a patch (edits.go). Secrets become commands
-// with placeholders (secrets.go), and their values are removed from everything else (redact.go).
+// with placeholders (secrets.go), and their values are removed from everything else (redact.go). The steps put
+// them back from shell variables (placeholders.go).
 package takeaway
 
 import (
@@ -48,7 +49,14 @@ func Manifests(view observe.View) ([]byte, error) {
 		namespaces: map[string]bool{}, awaited: map[*object.Object]bool{}, copies: map[*object.Object]fields{},
 	}
 	e.redactor = newRedactor(e.inventory)
-	installs := e.findReleases()
+	releases := e.readReleases()
+	for _, o := range e.objects {
+		e.redactor.learnEmbedded(o)
+	}
+	for _, o := range e.objects {
+		e.learnLiterals(o)
+	}
+	installs := e.takeReleases(releases)
 	installs = append(installs, e.findInstalls()...)
 	e.findOwn()
 	refused := e.takeRefused()
@@ -63,11 +71,13 @@ func Manifests(view observe.View) ([]byte, error) {
 	e.editGenerated()
 	e.setOwners()
 	e.editInstalled(installs)
-	e.file.apply("Correct the objects that their CRDs no longer accept, and apply them.", refused)
+	e.file.apply(
+		"Edit the objects at the end of this file so that they match the schemas of their CRDs. Then apply them.", refused)
+	data, err := e.file.bytes(e.redactor.meaningOf)
 	if e.redactor.exhausted() {
 		return nil, errTooLarge
 	}
-	return e.file.bytes()
+	return data, err
 }
 
 // findOwn takes the objects that people made and no step installs. It names those that cannot be made again.
@@ -78,13 +88,15 @@ func (e *export) findOwn() {
 		}
 		switch {
 		case o.Deleting && isByPerson(o):
-			e.file.note("%s is being deleted, so it is left out.", describe(o.Ref()))
+			e.file.note("%s is being deleted, so it is not in this file.", describe(o.Ref()))
 		case o.Deleting:
 		case isByConnectedOperator(o):
 			program := e.redactor.text(o.Origin.Recorded().Client)
-			e.file.note("%s is left out. The program %s made it, so run that program again.", describe(o.Ref()), program)
+			e.file.note("%s is not in this file. The program %s created it, so run that program again.",
+				describe(o.Ref()), program)
 		case e.isLeftOver(o) && (is(o, secretKind) || is(o, volumeKind)):
-			e.file.note("%s is left out. A controller made it for an object that no longer exists.", describe(o.Ref()))
+			e.file.note("%s is not in this file. A controller created it for an object that no longer exists.",
+				describe(o.Ref()))
 		case e.needsManifest(o):
 			e.own[o] = true
 		}

@@ -48,8 +48,10 @@ func eachLeaf(path valuePath, value any, visit func(valuePath, any)) {
 	}
 }
 
-func (e *export) valueVariable(r *release.Release, path valuePath) string {
-	return e.redactor.variable("VALUE", r.Namespace, r.Name, path.String())
+// valueSource names a value by its path, in the form in which the file may show it.
+func valueSource(r *release.Release, path string) source {
+	meaning := fmt.Sprintf("the value %s of the Helm release %s/%s", path, r.Namespace, r.Name)
+	return newSource(meaning, "VALUE", r.Namespace, r.Name, path)
 }
 
 // learnSecretValues tells the redactor of the values that look secret, since a chart may copy them into any object.
@@ -59,9 +61,9 @@ func (e *export) learnSecretValues(r *release.Release) {
 		switch {
 		case !isScalar:
 		case secretName.MatchString(path.String()):
-			e.redactor.learn(e.valueVariable(r, path), path.String(), written)
+			e.redactor.learn(valueSource(r, path.String()), written, true)
 		default:
-			e.redactor.learnParts(e.valueVariable(r, path), written)
+			e.redactor.learnPasswords(valueSource(r, path.String()), written)
 		}
 	})
 }
@@ -76,29 +78,31 @@ func (e *export) valueFlags(r *release.Release, manifests []*unstructured.Unstru
 		}
 	}
 	eachLeaf(nil, r.Config, func(path valuePath, value any) {
-		key := e.redactor.text(path.String())
+		inKey := map[string]bool{}
+		key := e.redactor.replace(path.String(), false, inKey)
+		assign := func(value string) string { return e.file.shellWord(key+"="+value, inKey) }
+		variable := func() string { return e.file.placeholder(e.redactor.variable(valueSource(r, key))) }
 		written, isScalar := scalarText(value)
 		_, isString := value.(string)
 		maySecret := isScalar && written != "" && (secretName.MatchString(key) || e.redactor.text(written) != written ||
 			isString && !strings.Contains(public.String(), written))
-		// Only --set-literal leaves the commas in a value alone, but it cannot escape a character in a key.
-		stringFlag := "--set-literal "
-		if strings.Contains(key, `\`) {
-			stringFlag = "--set-string "
-		}
 		encoded, _ := json.Marshal(value) // It was decoded from JSON.
 		_, isBool := value.(bool)
 		switch {
+		case maySecret && isString && strings.Contains(key, `\`):
+			// --set-literal leaves the commas in a value alone, but it cannot escape a character in a key.
+			e.file.needsFill = true
+			flags = append(flags, "--set-json "+assign("")+`"$(jq -n --arg v `+variable()+` '$v')"`)
 		case maySecret && isString:
-			flags = append(flags, stringFlag+quote(key+"=")+e.file.placeholder(e.valueVariable(r, path)))
+			flags = append(flags, "--set-literal "+assign("")+variable())
 		case maySecret:
-			flags = append(flags, "--set-json "+quote(key+"=")+e.file.placeholder(e.valueVariable(r, path)))
+			flags = append(flags, "--set-json "+assign("")+variable())
 		case isBool || !isString && isScalar && !strings.Contains(written, "."):
-			flags = append(flags, "--set "+quote(key+"="+string(encoded)))
+			flags = append(flags, "--set "+assign(string(encoded)))
 		case isString && plainWord.MatchString(written) && !strings.Contains(written, ","):
-			flags = append(flags, "--set-string "+quote(key+"="+written))
+			flags = append(flags, "--set-string "+assign(written))
 		default:
-			flags = append(flags, "--set-json "+quote(key+"="+string(encoded)))
+			flags = append(flags, "--set-json "+assign(string(encoded)))
 		}
 	})
 	return flags
