@@ -86,9 +86,13 @@ func (r *run) returnTo(a *attempt, reason string) error {
 	return nil
 }
 
-// compact drops the history and the traces, which a save drops too.
+// compact drops the history and the traces, which a save drops too. It replaces the attempts that a leads to with compact copies.
 func (a *attempt) compact() {
 	a.history = history{}
+	if a.Undo != nil {
+		a.Undo = new(*a.Undo)
+		a.Undo.compact()
+	}
 	if a.Cluster != nil {
 		cluster := a.Cluster.Fork()
 		cluster.Control(observe.Control.Compact)

@@ -3,6 +3,7 @@ package lessons
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -316,5 +317,18 @@ func TestAStepKeepsSeveralAttemptsAndSaysWhenOneWouldGo(t *testing.T) {
 	}
 	if p.do(play.Forget).try(play.Undo) == nil || !p.hasMap("try-3") {
 		t.Error("deleting the earlier work left some, or took the present work")
+	}
+}
+
+func TestASaveIsWhatTheEncoderWouldWrite(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Reset).work().do(play.Reset).work().do(play.Open, "one")
+	p.enter("kubectl create configmap one")
+	type plain saved
+	captured := p.do(play.Reset).Save().(saved)
+	var got, want any
+	byHand, _ := captured.MarshalJSON()
+	encoded, _ := json.Marshal(plain(captured))
+	if err := errors.Join(json.Unmarshal(byHand, &got), json.Unmarshal(encoded, &want)); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("the two differ (%v): %d and %d bytes", err, len(byHand), len(encoded))
 	}
 }

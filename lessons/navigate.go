@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 
 	"oplab/internal/play"
@@ -52,9 +53,13 @@ func (r *run) replay() error {
 	if err := r.visit(0); err != nil {
 		return err
 	}
-	for id, a := range r.left {
-		if r.left[id] = a.asUndo(play.Replay); r.left[id] == nil {
-			delete(r.left, id)
+	for id, a := range maps.Clone(r.left) {
+		delete(r.left, id)
+		if undo := a.asUndo(play.Replay); undo != nil {
+			compacted := *undo
+			compacted.compact()
+			compacted.spare = a.spare
+			r.left[id] = &compacted
 		}
 	}
 	return r.replacing(play.Replay, func() error { return r.openForm(0, r.form) })

@@ -34,19 +34,6 @@ type savedHome struct {
 	Given map[string]string `json:"given,omitempty"`
 }
 
-// MarshalJSON adds the step's cluster by hand, so that the encoder does not read all of it again.
-func (s saved) MarshalJSON() ([]byte, error) {
-	type fields saved
-	cluster := s.Step.Cluster
-	s.Step.Cluster = nil
-	data, err := json.Marshal(fields(s))
-	if err != nil || cluster == nil {
-		return data, err
-	}
-	objects, err := cluster.MarshalJSON()
-	return slices.Concat(data[:len(data)-len("}}")], []byte(`,"cluster":`), objects, []byte("}}")), err // With no sitting, the step comes last.
-}
-
 type savedStep struct {
 	ID   string `json:"id"`
 	Case string `json:"case,omitempty"`

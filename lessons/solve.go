@@ -11,11 +11,15 @@ const patience = 100
 
 // showSolution is solve for a learner, who can then go back to their own work.
 func (r *run) showSolution() error {
-	return r.replacing(play.Solve, func() error {
+	solve := func() error {
 		r.solve(r.step().Solution)
 		r.effort.acted, r.effort.solved = true, true
 		return nil
-	})
+	}
+	if r.step().Lab == nil && !r.acted() {
+		return solve() // A cluster that was only carried here is still in the step before.
+	}
+	return r.replacing(play.Solve, solve)
 }
 
 // solve plays the step from its known start, with a line for its solution.

@@ -121,7 +121,9 @@ func (l *learner) playFrom(ctx context.Context, places []place) error {
 // preparations are no actions of their own. They undo an earlier visit, and start following a log in another terminal.
 func (l *learner) preparations(at place) (messages []message) {
 	if l.fast = false; l.been[at.lesson] {
-		messages = append(messages, message{Intent: play.Intent{Do: play.Reset, Step: l.step.ID.Value}}, message{Intent: speed("1")})
+		for _, intent := range []play.Intent{{Do: play.Replay}, {Do: play.Open, Item: l.step.ID.Value}, speed("1")} {
+			messages = append(messages, message{Intent: intent})
+		}
 	}
 	if l.been[at.lesson] = true; at.log != "" {
 		messages = append(messages, message{Desk: &desk.Intent{Do: "open", Terminal: 1}}, typed(2, "kubectl logs -f "+at.log))
