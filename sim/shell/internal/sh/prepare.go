@@ -35,6 +35,10 @@ func (s *shell) prepare(statement *syntax.Stmt) (statements []*syntax.Stmt, err 
 			if clause, ok := node.Cmd.(*syntax.DeclClause); ok {
 				node.Cmd = declaration(clause)
 			}
+		case *syntax.Assign:
+			if node.Name != nil && node.Value != nil {
+				node.Value.Parts = quoteEscapes(node.Value.Parts)
+			}
 		case *syntax.Redirect:
 			if node.Op == syntax.Hdoc || node.Op == syntax.DashHdoc {
 				heredocs[node.Word], heredocs[node.Hdoc] = true, true
@@ -58,6 +62,31 @@ func (s *shell) prepare(statement *syntax.Stmt) (statements []*syntax.Stmt, err 
 	})
 	return statements, err
 }
+
+// quoteEscapes puts each escaped character in quotes, because the interpreter keeps the backslashes of an assignment.
+func quoteEscapes(parts []syntax.WordPart) (quoted []syntax.WordPart) {
+	for _, part := range parts {
+		literal, ok := part.(*syntax.Lit)
+		if !ok {
+			quoted = append(quoted, part)
+			continue
+		}
+		rest := *literal
+		for at := oneEscape.FindStringIndex(rest.Value); at != nil; at = oneEscape.FindStringIndex(rest.Value) {
+			character := rest.Value[at[0]+1 : at[1]]
+			var inQuotes syntax.WordPart = &syntax.SglQuoted{Value: character}
+			if character == "'" {
+				inQuotes = &syntax.DblQuoted{Parts: word(character).Parts}
+			}
+			quoted = append(quoted, &syntax.Lit{ValuePos: rest.ValuePos, Value: rest.Value[:at[0]]}, inQuotes)
+			rest.Value = rest.Value[at[1]:]
+		}
+		quoted = append(quoted, &rest)
+	}
+	return quoted
+}
+
+var oneEscape = regexp.MustCompile(`\\.`)
 
 // homeOfUser finds a tilde that could make the interpreter look up a user on the host.
 var homeOfUser = regexp.MustCompile(`~[^/]`)
