@@ -44,7 +44,10 @@ func (r *run) undoState() play.UndoState {
 	if r.undo == nil {
 		return play.UndoState{}
 	}
-	return play.UndoState{Action: r.undo.ReplacedBy, Full: len(fitting(r.undo)) < len(r.undo.chain()) && r.worthUndoing()}
+	// A learner who has finished a case and asked for another is done with it, and may go through many.
+	matters := func(a *attempt) bool { return !a.Done || a.ReplacedBy != play.Redraw }
+	crowdedOut := r.undo.chain()[len(fitting(r.undo)):]
+	return play.UndoState{Action: r.undo.ReplacedBy, Full: slices.ContainsFunc(crowdedOut, matters) && r.worthUndoing()}
 }
 
 // replacing carries out an action that discards the present attempt, and lets the learner undo that.
