@@ -67,7 +67,9 @@ func inPlayground(t *testing.T, test func(bench)) {
 
 func (b bench) do(action string) {
 	b.t.Helper()
-	if err := b.Do(play.Intent{Do: action, Step: b.lab.step.ID.Value}); err != nil {
+	intent := play.Intent{Do: action}
+	b.Show(func(screen play.Screen, _ Clock) { intent.Step = screen.Step.ID.Value })
+	if err := b.Do(intent); err != nil {
 		b.t.Fatal(err)
 	}
 }
