@@ -97,6 +97,7 @@ func TestAnExamsEditorSavesAsItIsTypedInAndStaysInItsTask(t *testing.T) {
 	s := newStudent(t, newLabServer(t))
 	s.do(chromedp.Navigate(s.site + "/exam"))
 	s.click("#onward")
+	s.counts(frontConsole+" .xterm-rows", 1) // The list of files works once the lab's scripts have loaded.
 	s.click("#show-files")
 	s.click("#new-name")
 	s.key("answer.txt" + kb.Enter)
