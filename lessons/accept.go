@@ -3,7 +3,7 @@ package lessons
 import (
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func (r *run) Accept(intent play.Intent) (start func(), err error) {

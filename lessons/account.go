@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // account says what has run in a step and how its goals stand, for an author.
@@ -40,8 +40,8 @@ func account(r *run) string {
 		}
 		text.WriteString("\n")
 	}
-	if p.Coach != nil {
-		fmt.Fprintf(&text, "> %s\n", p.Coach.Plain)
+	if p.Feedback != nil {
+		fmt.Fprintf(&text, "> %s\n", p.Feedback.Plain)
 	}
 	return text.String()
 }

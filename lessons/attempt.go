@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // attempt is a learner's work in one step, put aside so that they can come back to it.
@@ -36,7 +36,7 @@ type effort struct {
 	disturbed bool
 	// files and deed are the home's count of changes and the latest write from outside, as the attempt began.
 	files int
-	deed  *object.Deed
+	deed  *object.Command
 }
 
 func (r *run) noEffort() effort { return effort{files: r.Changes(), deed: r.marks().deed} }

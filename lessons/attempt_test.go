@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 const threeLabs = `title: Labs
@@ -180,7 +180,7 @@ func TestAShareHasTheMomentOnShow(t *testing.T) {
 
 func TestADrillFinishesNoStep(t *testing.T) {
 	p := openLabs(t, "one")
-	p.Disturb(play.Script{Word: play.Word{Value: "kubectl create configmap one"}})
+	p.RunDrill(play.Script{Word: play.Word{Value: "kubectl create configmap one"}})
 	if p.settle(); p.progress.Done || p.reopened(p.lesson).progress.Done {
 		t.Error("an idle learner has finished the step")
 	}
@@ -190,7 +190,7 @@ func TestADrillFinishesNoStep(t *testing.T) {
 }
 
 func TestEveryTasksClusterGoesOn(t *testing.T) {
-	exam, _ := smallExam(t).Sit(1, 0)
+	exam, _ := smallExam(t).Start(1, 0)
 	first := player{exam.(*sitting).tasks[0].run, t}
 	first.enter("kubectl run web --image=nginx")
 	if err := exam.Do(play.Intent{Do: play.Open, Item: "2"}); err != nil {
@@ -225,12 +225,12 @@ steps:
 		t.Fatal(err)
 	}
 	for line, want := range map[string]int{"true": 0, "kubectl create configmap b": 2} {
-		exam, _ := c.outline.Exam.Sit(1, 0)
+		exam, _ := c.outline.Exam.Start(1, 0)
 		player{exam.(*sitting).tasks[0].run, t}.enter(line)
-		if _ = exam.Do(play.Intent{Do: play.HandIn}); exam.Screen().Sitting.Results[0].Earned() != want {
-			t.Errorf("%s earns %+v", line, exam.Screen().Sitting.Results[0])
+		if _ = exam.Do(play.Intent{Do: play.HandIn}); exam.Screen().Exam.Results[0].Earned() != want {
+			t.Errorf("%s earns %+v", line, exam.Screen().Exam.Results[0])
 		}
-		if last := exam.Screen().Sitting.Results[0].Marks[2]; last.Unchecked != (want == 0) {
+		if last := exam.Screen().Exam.Results[0].Marks[2]; last.Unchecked != (want == 0) {
 			t.Errorf("after %s, the report has %+v", line, last)
 		}
 	}
@@ -289,11 +289,11 @@ func TestResetAndUndoDoNotMultiplyFiles(t *testing.T) {
 }
 
 func TestAShortageOfMemoryChangesNoMark(t *testing.T) {
-	exam, _ := smallExam(t).Sit(1, 0)
+	exam, _ := smallExam(t).Start(1, 0)
 	first := player{exam.(*sitting).tasks[0].run, t}
 	first.enter("kubectl run web --image=nginx")
 	first.cluster.SetGuard(func(int) error { return errors.New("the server is short of memory") })
-	if _ = exam.Do(play.Intent{Do: play.HandIn}); !exam.Screen().Sitting.Results[0].Marks[0].Earned {
+	if _ = exam.Do(play.Intent{Do: play.HandIn}); !exam.Screen().Exam.Results[0].Marks[0].Earned {
 		t.Error("the pod did not become ready")
 	}
 }

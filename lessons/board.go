@@ -7,9 +7,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 // The board's own buttons are shell lines too, so a learner always sees a command that they could type.

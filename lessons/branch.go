@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 // resetPoint is what a reset discarded besides the cluster. Going on from a moment before the reset brings it back.

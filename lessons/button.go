@@ -3,8 +3,8 @@ package lessons
 import (
 	"slices"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 func (r *run) press(id string) error {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/inspect"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/inspect"
 	"oplab/sim"
 	"oplab/sim/shell"
 )
@@ -30,7 +30,7 @@ func TestTheWholeCatalogInstallsSideBySide(t *testing.T) {
 		cluster.Inspect(func(c observe.Cluster) {
 			view := c.View()
 			for _, name := range offer.Adds {
-				if kind, _ := view.Kind(name); !kind.Learned {
+				if kind, _ := view.Kind(name); !kind.Custom {
 					t.Errorf("%s does not add %s", offer.Name, name)
 				}
 			}
@@ -44,7 +44,7 @@ func TestTheWholeCatalogInstallsSideBySide(t *testing.T) {
 	view := r.view()
 	for _, kind := range view.Kinds {
 		for _, o := range view.List(kind.Resource, "") {
-			if target := inspect.ObjectTarget(o.Ref()); (kind.Learned || kind.Kind == "Deployment") && cause(r, target) != "" {
+			if target := inspect.ObjectTarget(o.Ref()); (kind.Custom || kind.Kind == "Deployment") && cause(r, target) != "" {
 				t.Errorf("%s: %s", target, cause(r, target))
 			}
 		}

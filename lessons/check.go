@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 )
 
 // CheckOptions tune [Course.Check].

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func (t *trial) checkActivity() {

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 // checkBoard checks the kinds, objects and fields that a step's board names.
-func (n *nameChecker) checkBoard(board play.Focus, source boardSource) {
+func (n *nameChecker) checkBoard(board play.BoardOptions, source boardSource) {
 	var drawn []observe.Kind
 	for i, entry := range board.Only {
 		n.at = source.Only[i]

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // scope holds the shapes of the variables that macros such as filter and cel.bind have declared.

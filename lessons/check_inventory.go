@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim"
 )
 
@@ -133,7 +133,7 @@ func (in *inventory) shapeOf(kinds ...observe.Kind) (all shape, err error) {
 }
 
 func (in *inventory) readShape(kind observe.Kind) (shape, error) {
-	s := shape{path: kind.Kind, custom: kind.Learned}
+	s := shape{path: kind.Kind, custom: kind.Custom}
 	for o := range in.objects[kind.Resource] {
 		s.samples = append(s.samples, o.Fields())
 	}

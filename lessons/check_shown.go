@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/prose"
 )
 
 // followTime is how long a shown command is watched. One that is still going then, such as logs -f, has run.

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/memfs"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
-	"oplab/internal/shellhook"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim/shell"
 )
 
@@ -137,8 +137,8 @@ func (r *run) await(c *command) {
 	r.commands = slices.DeleteFunc(r.commands, func(other *command) bool { return other == c })
 	if c.result.Outcome = play.Passed; !c.succeeded {
 		c.result.Outcome = play.Failed
-		r.progress.Refused, r.failure = slices.Clone(c.offered), play.Failure{Seq: r.failure.Seq + 1, Gist: c.result.Gist()}
-		r.record(observe.Entry{Kind: observe.Fault, Actor: "kubectl", Label: "error", Text: "failed: " + c.result.Gist()})
+		r.progress.Refused, r.failure = slices.Clone(c.offered), play.Failure{Seq: r.failure.Seq + 1, RootCause: c.result.RootCause()}
+		r.record(observe.Entry{Kind: observe.Problem, Actor: "kubectl", Label: "error", Text: "failed: " + c.result.RootCause()})
 	}
 	if c.finish != nil {
 		c.finish(c.succeeded)
@@ -155,7 +155,7 @@ func (r *run) runLine(id, title string, script play.Script, failed func(*play.Re
 			r.say(title + ": ran.")
 			return
 		}
-		r.say(title + ": failed with " + c.result.Gist() + ".")
+		r.say(title + ": failed with " + c.result.RootCause() + ".")
 		if failed != nil {
 			failed(c.result)
 		}
@@ -171,7 +171,7 @@ func (r *run) runUnseen(script string) *play.Result {
 	return c.result
 }
 
-func (r *run) Disturb(script play.Script) bool {
+func (r *run) RunDrill(script play.Script) bool {
 	_, before := r.objects()
 	r.playing = nil // It would hide what the line writes.
 	r.effort.disturbed = true

@@ -8,8 +8,8 @@ import (
 	"github.com/google/cel-go/cel"
 	"mvdan.cc/sh/v3/syntax"
 
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/prose"
 )
 
 // compile renders each Prose under value, parses each Script and compiles each expression.

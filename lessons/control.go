@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // planRound disturbs the cluster for the round that the learner has reached, if they are playing a controller.

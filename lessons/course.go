@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 //go:embed course playground

@@ -12,7 +12,7 @@ import (
 	"go.uber.org/goleak"
 	"k8s.io/klog/v2"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/sim/shell"
 )
 
@@ -62,10 +62,10 @@ func (p player) do(do string, args ...string) player {
 }
 
 func (p player) coachSays() string {
-	if p.progress.Coach == nil {
+	if p.progress.Feedback == nil {
 		return ""
 	}
-	return p.progress.Coach.Plain
+	return p.progress.Feedback.Plain
 }
 
 var seeds = flag.Uint64("seeds", 2, "how many seeds to check the course on")

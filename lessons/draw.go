@@ -6,7 +6,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 var placeholder = regexp.MustCompile(`\(\(([a-z][a-zA-Z]*)\)\)`)

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 var errExamOver = errors.New("The exam is over.")
@@ -17,7 +17,7 @@ var errExamOver = errors.New("The exam is over.")
 // Its screen says nothing of how a task is going, so no page can.
 type sitting struct {
 	lesson *lesson
-	state  play.Sitting
+	state  play.ExamState
 	tasks  []*task
 	// paper is the tasks as the learner sees them.
 	paper play.Lesson
@@ -46,7 +46,7 @@ func (l *lesson) sit(seed uint64, limit time.Duration) (play.Run, error) {
 	if err := s.turnTo(0); err != nil {
 		return nil, err
 	}
-	s.state = play.Sitting{Seed: seed, Started: s.since, Limit: limit}
+	s.state = play.ExamState{Seed: seed, Started: s.since, Limit: limit}
 	return s, nil
 }
 
@@ -172,7 +172,7 @@ func (s *sitting) answer(intent play.Intent) error {
 func (s *sitting) Accept(intent play.Intent) (func(), error) { return nil, s.Do(intent) }
 
 func (s *sitting) Screen() play.Screen {
-	screen := play.Screen{Lesson: &s.paper, Index: s.at, Progress: &play.Progress{}, Said: s.heard, Sitting: &s.state}
+	screen := play.Screen{Lesson: &s.paper, Index: s.at, Progress: &play.Progress{}, Announcement: s.heard, Exam: &s.state}
 	if s.over() {
 		screen.Index, screen.Step = 0, s.lastPage()
 		screen.Finished = map[string]bool{screen.Step.ID.Value: true}
@@ -199,6 +199,6 @@ func (s *sitting) lastPage() *play.Step {
 
 // An exam has no finished steps to recall, and no drill or share reaches it.
 
-func (*sitting) Recall(_, _ map[string]bool)            {}
-func (*sitting) Disturb(play.Script) bool               { return false }
+func (*sitting) SetProgress(_, _ map[string]bool)       {}
+func (*sitting) RunDrill(play.Script) bool              { return false }
 func (*sitting) Share(string, ...string) json.Marshaler { return nil }

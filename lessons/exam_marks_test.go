@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // Each answer is the task's solution with one mistake put in, and must lose just the mark that is about that mistake.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 type savedSitting struct {
@@ -57,7 +57,7 @@ func (l *lesson) resumeSitting(data []byte) (play.Run, error) {
 		return nil, fmt.Errorf("%w: it holds no sitting", play.ErrUnreadable)
 	}
 	s := &sitting{lesson: l}
-	s.state = play.Sitting{Seed: kept.Seed, Started: kept.Started, Limit: kept.Limit, Ended: kept.Ended, Results: kept.Results}
+	s.state = play.ExamState{Seed: kept.Seed, Started: kept.Started, Limit: kept.Limit, Ended: kept.Ended, Results: kept.Results}
 	for _, was := range kept.Tasks {
 		t := &task{spent: was.Spent}
 		if t.index, t.form = l.findForm(was.savedStep); t.form == nil {

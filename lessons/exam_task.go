@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // task is one of a sitting's. It implements [play.Workspace] once it has been opened.

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func smallExam(t *testing.T) *play.Exam {
@@ -31,7 +31,7 @@ func smallExam(t *testing.T) *play.Exam {
 func TestSittingsDiffer(t *testing.T) {
 	exam, titles := smallExam(t), map[string]bool{}
 	for seed := range uint64(40) {
-		s, _ := exam.Sit(seed, 0)
+		s, _ := exam.Start(seed, 0)
 		paper := map[string]bool{}
 		for _, task := range s.Screen().Lesson.Steps {
 			titles[task.Title], paper[task.Title[:7]] = true, true
@@ -47,7 +47,7 @@ func TestSittingsDiffer(t *testing.T) {
 
 func TestTheExamIsMarkedAtItsDeadlineThoughNobodyIsThere(t *testing.T) {
 	exam := smallExam(t)
-	s, _ := exam.Sit(1, 0)
+	s, _ := exam.Start(1, 0)
 	player{s.(*sitting).tasks[0].run, t}.enter("kubectl run web --image=nginx")
 	synctest.Test(t, func(t *testing.T) {
 		do := func(intent play.Intent) {
@@ -62,7 +62,7 @@ func TestTheExamIsMarkedAtItsDeadlineThoughNobodyIsThere(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		s.(*sitting).state, s.(*sitting).since = play.Sitting{Started: time.Now(), Limit: play.ExamTime}, time.Now()
+		s.(*sitting).state, s.(*sitting).since = play.ExamState{Started: time.Now(), Limit: play.ExamTime}, time.Now()
 		time.Sleep(8 * time.Minute)
 		do(play.Intent{Do: play.Continue, Step: "1"})
 		do(play.Intent{Do: play.Reply, Step: "2", Item: "q", To: "toad"})
@@ -80,7 +80,7 @@ func TestTheExamIsMarkedAtItsDeadlineThoughNobodyIsThere(t *testing.T) {
 			t.Errorf("a late answer: %v", err)
 		}
 		restart()
-		sat := s.Screen().Sitting
+		sat := s.Screen().Exam
 		first, second := sat.Results[0], sat.Results[1]
 		if sat.Score() != 17 || !first.Marks[0].Earned || !second.Marks[1].Earned || first.Spent != 8*time.Minute || second.Spent != 22*time.Minute {
 			t.Errorf("the score is %d: %+v", sat.Score(), sat.Results)

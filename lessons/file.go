@@ -14,8 +14,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 )
 
 // file collects the mistakes found in one YAML file.

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // fileState is one of the learner's files as an attempt had it.

@@ -3,7 +3,7 @@ package lessons
 import (
 	"testing"
 
-	"oplab/internal/formattest"
+	"oplab/internal/testutil/formattest"
 )
 
 func TestTheSavedFormatIsPinned(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"oplab/internal/board"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
 	"oplab/sim"
 )
 
@@ -47,11 +47,11 @@ type moment struct {
 type marks struct {
 	activity       int64
 	entry, request int
-	deed           *object.Deed
+	deed           *object.Command
 }
 
 func (r *run) marks() (now marks) {
-	r.cluster.Inspect(func(c observe.Cluster) { now = marks{c.Activity(), c.LastEntry(), c.LastRequest(), c.LastDeed()} })
+	r.cluster.Inspect(func(c observe.Cluster) { now = marks{c.Activity(), c.LastEntry(), c.LastRequest(), c.LastCommand()} })
 	return now
 }
 
@@ -180,7 +180,7 @@ func (r *run) timeline() play.Timeline {
 	t.LastRunning = func(controller string) int {
 		for i, m := range slices.Backward(earlier) {
 			running := false
-			if m.cluster.Inspect(func(c observe.Cluster) { running = c.Workings(controller).Running }); running {
+			if m.cluster.Inspect(func(c observe.Cluster) { running = c.ControllerState(controller).Running }); running {
 				return i
 			}
 		}

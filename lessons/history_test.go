@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/board"
-	"oplab/internal/observe"
-	"oplab/internal/play"
-	"oplab/internal/shellhook"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim/shell"
 )
 
@@ -34,7 +34,7 @@ func openPlayground(t testing.TB) *run {
 // typeAndWait runs a line that may fail, as a terminal does, and then lets so much time pass as a page would.
 func typeAndWait(t testing.TB, r *run, line string, wait time.Duration) {
 	hooks := shellhook.Hooks{Wait: func(until time.Time) error {
-		r.Wrote(line)
+		r.RecordWrites(line)
 		if at, busy := r.due(); busy && at.Before(until) {
 			until = at
 		}
@@ -44,7 +44,7 @@ func typeAndWait(t testing.TB, r *run, line string, wait time.Duration) {
 	if _, err := shell.New(r.cluster, nil).RunWith(t.Context(), hooks, line, io.Discard, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	r.Wrote(line)
+	r.RecordWrites(line)
 	pass(r, r.cluster.Now().Add(wait))
 }
 

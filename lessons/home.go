@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
 )
 
 // home is a learner's files, and what the lesson has put among them.
@@ -31,7 +31,7 @@ func newHome(files memfs.Contents, given map[string]string) *home {
 
 func (h *home) Home() *memfs.FS { return h.FS }
 
-func (h *home) Furnished() (remarks []string, changed bool) {
+func (h *home) NewFiles() (remarks []string, changed bool) {
 	remarks, changed = h.remarks, h.furnished
 	h.remarks, h.furnished = nil, false
 	return remarks, changed

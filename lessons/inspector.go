@@ -8,10 +8,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"oplab/internal/inspect"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/inspect"
+	"oplab/internal/lesson/play"
 )
 
 // maxInspected is how far back the inspector's Back goes, and maxTarget the longest name or filter that it takes.
@@ -62,23 +62,23 @@ func (r *run) openInspector() {
 	}
 }
 
-func (r *run) workings(controller string) (found observe.Workings) {
-	r.cluster.Inspect(func(c observe.Cluster) { found = c.Workings(controller) })
+func (r *run) workings(controller string) (found observe.ControllerState) {
+	r.cluster.Inspect(func(c observe.Cluster) { found = c.ControllerState(controller) })
 	return found
 }
 
 // flipMishap turns one on or off for a scripted controller.
-func (r *run) flipMishap(controller string, mishap observe.Mishap) error {
+func (r *run) flipMishap(controller string, mishap observe.Fault) error {
 	workings := r.workings(controller)
 	switch {
 	case !r.mayInspect():
 		return errNoInspector
 	case !workings.Scripted:
 		return noSuch("scripted operator", controller)
-	case !slices.Contains(observe.Mishaps, mishap):
+	case !slices.Contains(observe.Faults, mishap):
 		return noSuch("mishap", string(mishap))
 	}
-	r.cluster.Control(func(c observe.Control) { c.Switch(controller, mishap, !slices.Contains(workings.On, mishap)) })
+	r.cluster.Control(func(c observe.Control) { c.SetFault(controller, mishap, !slices.Contains(workings.On, mishap)) })
 	return nil
 }
 

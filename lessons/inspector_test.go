@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/inspect"
-	"oplab/internal/play"
+	"oplab/internal/lesson/inspect"
+	"oplab/internal/lesson/play"
 )
 
 // inspected opens the inspector even where a step has turned it off.
@@ -196,7 +196,7 @@ func TestTurningAControllerStopsAtItsQueueAndAfterItsPass(t *testing.T) {
 	r := openPlayground(t)
 	const site, name = "https://oplab.example/greeting/", "greeting-operator"
 	typeAndWait(t, r, "kubectl apply -f "+site+"crds.yaml -f "+site+"operator.yaml", time.Minute)
-	if err := r.Do(play.Intent{Do: play.Mishap, Step: "play", Item: name, To: "conflict"}); err != nil {
+	if err := r.Do(play.Intent{Do: play.ToggleFault, Step: "play", Item: name, To: "conflict"}); err != nil {
 		t.Fatal(err)
 	}
 	player{r, t}.enter("kubectl apply -f " + site + "sample.yaml")
@@ -204,12 +204,12 @@ func TestTurningAControllerStopsAtItsQueueAndAfterItsPass(t *testing.T) {
 	if len(c.Events) != 1 || len(c.Queue) != 1 || len(c.Passes) != 0 {
 		t.Fatalf("before the first turn: %+v", c)
 	}
-	r.mustDo(t, play.Turn, name)
+	r.mustDo(t, play.StepController, name)
 	if c = inspected(r, inspect.ControllerTarget(name), "").Controller; len(c.Passes) != 1 {
 		t.Fatalf("after it: %+v", c)
 	}
 	says(t, fmt.Sprint(*c.Passes[0]), "apply ConfigMap hello", "Someone else changes", "the object has been modified")
-	r.mustDo(t, play.Turn, name)
+	r.mustDo(t, play.StepController, name)
 	if c = inspected(r, inspect.ControllerTarget(name), "").Controller; len(c.Passes) != 2 || c.Passes[0].Failure != "" {
 		t.Errorf("after the second: %+v", *c.Passes[0])
 	}

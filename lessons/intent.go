@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"slices"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 var (
@@ -18,7 +18,7 @@ var (
 )
 
 // changesCluster lists the intents that need the present.
-var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.Mishap, play.Turn}
+var changesCluster = []string{play.Press, play.Flip, play.Act, play.DeletePod, play.Drain, play.Uncordon, play.ToggleFault, play.StepController}
 
 // notOwnWork lists the intents that add nothing of the learner's own to the attempt that they lead to.
 var notOwnWork = []string{play.Reset, play.Redraw, play.Replay, play.Undo, play.Forget, play.Solve, play.Hint}
@@ -104,9 +104,9 @@ func (r *run) dispatch(intent play.Intent) error {
 		return r.branch()
 	case play.Inspect:
 		return r.inspect(intent.Item, intent.To)
-	case play.Mishap:
-		return r.flipMishap(intent.Item, observe.Mishap(intent.To))
-	case play.Turn:
+	case play.ToggleFault:
+		return r.flipMishap(intent.Item, observe.Fault(intent.To))
+	case play.StepController:
 		return r.turn(intent.Item)
 	case play.Look:
 		r.progress.Lane = intent.Item

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/cel-go/common/types"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 // variables returns what an expression can refer to now.
@@ -39,7 +39,7 @@ func (r *run) judgeIfChanged() {
 func (r *run) outsideChanged() bool { return !maps.Equal(r.outside(), r.judgedOutside) }
 
 func (r *run) outside() (world observe.Outside) {
-	r.cluster.Inspect(func(c observe.Cluster) { world = c.Beyond() })
+	r.cluster.Inspect(func(c observe.Cluster) { world = c.OutsideWorld() })
 	return world
 }
 
@@ -70,8 +70,8 @@ func (r *run) judge() {
 			r.say("Step done.")
 		}
 	}
-	if coach := r.coach(variables); coach != p.Coach {
-		if p.Coach = coach; coach != nil && coach != r.remark {
+	if coach := r.coach(variables); coach != p.Feedback {
+		if p.Feedback = coach; coach != nil && coach != r.remark {
 			r.say(coach.Plain)
 		}
 	}
@@ -109,7 +109,7 @@ func (r *run) complete() bool {
 func (r *run) coach(variables map[string]any) *play.Prose {
 	step, p := r.step(), r.progress
 	if step.Order != nil && (p.Busy || p.Stale) {
-		return p.Coach // The notes speak of a whole run.
+		return p.Feedback // The notes speak of a whole run.
 	}
 	for i, note := range step.Notes {
 		if holds(note.When, variables) {

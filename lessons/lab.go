@@ -1,8 +1,8 @@
 package lessons
 
 import (
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 	"oplab/sim"
 )
 
@@ -24,7 +24,7 @@ func (r *run) Replaced() string          { return r.replaced }
 
 func (r *run) SetPace(pace play.Pace) { r.pace = pace }
 
-func (r *run) Wrote(line string) bool {
+func (r *run) RecordWrites(line string) bool {
 	if _, revision := r.objects(); (revision == r.judged || revision == r.worked) && !r.outsideChanged() {
 		if r.judgedFiles != r.Changes() {
 			r.noteAction()
@@ -44,7 +44,7 @@ func (r *run) Wrote(line string) bool {
 	return true
 }
 
-func (r *run) React() {
+func (r *run) RunControllers() {
 	if r.history.past != nil {
 		return
 	}

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/board"
-	"oplab/internal/play"
-	"oplab/internal/shellhook"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim/shell"
 )
 
@@ -25,7 +25,7 @@ func (p player) enter(line string) {
 	if status, err := shell.New(p.Cluster(), nil).RunWith(p.t.Context(), hooks, line, io.Discard, io.Discard); status != 0 {
 		p.t.Fatalf("%s: %d, %v", line, status, err)
 	}
-	p.Wrote(line)
+	p.RecordWrites(line)
 }
 
 func tiles(b board.Board) (n int) {
@@ -57,7 +57,7 @@ func TestALabPlaysTheFirstDecisionOfABurstAndStepPlaysEach(t *testing.T) {
 		var played []int
 		for _, busy := p.Next(); busy; _, busy = p.Next() {
 			if p.Tick(); p.playing != nil {
-				if played = append(played, p.playing.Entry.Seq); p.Wrote("ls") {
+				if played = append(played, p.playing.Entry.Seq); p.RecordWrites("ls") {
 					t.Errorf("stepping %v: a controller's write was put down to the learner", stepping)
 				}
 				if n := tiles(board.Build(p.Screen())); n > 0 {
@@ -94,7 +94,7 @@ func TestALabsBoardHasEverythingThatWasMade(t *testing.T) {
 func TestALongBurstIsDoneInSlices(t *testing.T) {
 	p := openLab(t)
 	p.enter("kubectl create deployment web --image=nginx --replicas=150")
-	for name, slice := range map[string]func(){"Tick": func() { p.Tick() }, "React": p.React} {
+	for name, slice := range map[string]func(){"Tick": func() { p.Tick() }, "React": p.RunControllers} {
 		slice()
 		if wait, busy := p.Next(); wait != 0 || !busy {
 			t.Errorf("%s did it all, while the terminal waited", name)

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/memfs"
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/text/prose"
 )
 
 // lesson is a lesson's text, its files, and the forms of its steps.
@@ -208,7 +208,7 @@ func (ld *loader) readExam(dir folder) {
 	}
 	l := ld.readLesson(dir, "exam", play.ExamID)
 	l.Begin, l.Resume = nil, l.resumeSitting // Its steps would show their goals.
-	ld.own, ld.outline.Exam = append(ld.own, l), &play.Exam{Lesson: &l.Lesson, Sit: l.sit}
+	ld.own, ld.outline.Exam = append(ld.own, l), &play.Exam{Lesson: &l.Lesson, Start: l.sit}
 }
 
 // readPlayground reads the playground, and the other clusters and faults that every course has.

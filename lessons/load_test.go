@@ -5,8 +5,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"oplab/internal/board"
-	"oplab/internal/play"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
 )
 
 const smallLesson = `title: Café

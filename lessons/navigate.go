@@ -5,7 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // open goes to a step's known start. If the step has several cases, it draws one.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 var errCardsRunning = errors.New("The cards are running. Stop them first to change the order.")

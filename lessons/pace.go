@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/board"
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
 )
 
 // How long things take to show, at normal speed.
@@ -146,7 +146,7 @@ func (r *run) stepCluster(limit time.Time) (ran bool, featured *play.Playing, fa
 	if onDial {
 		featured = &play.Playing{Entry: entry, Before: before, From: from, To: view.Revision}
 	}
-	return true, featured, mentioned && entry.Kind == observe.Fault
+	return true, featured, mentioned && entry.Kind == observe.Problem
 }
 
 // What settle allows a line that keeps waiting, on the cluster's clock and in steps.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"strings"
 
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
 )
 
 func inHome(name string) string { return memfs.Abs(memfs.Home, name) }

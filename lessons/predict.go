@@ -3,7 +3,7 @@ package lessons
 import (
 	"errors"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // predictionID is what an expression finds in failed, if the prediction's line has.

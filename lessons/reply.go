@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // maxReply is how long an answer may be, in characters.

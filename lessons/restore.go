@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/sim"
 )
 

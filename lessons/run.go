@@ -4,10 +4,10 @@ import (
 	"maps"
 	"time"
 
-	"oplab/internal/memfs"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim"
 )
 
@@ -86,7 +86,7 @@ func (l *lesson) begin(step int) (play.Run, error) {
 
 func (r *run) step() *play.Step { return r.form.Step }
 
-func (r *run) Recall(finished, missed map[string]bool) {
+func (r *run) SetProgress(finished, missed map[string]bool) {
 	maps.Copy(r.finished, finished)
 	maps.Copy(r.missed, missed)
 }
@@ -117,7 +117,7 @@ func (r *run) take(cluster *sim.Cluster) {
 	r.began = beginning{}
 	r.began.Reader, r.worked = r.objects()
 	p := r.progress
-	p.Done, p.Stale, p.LastRun, p.Round, p.Coach, p.Prediction, p.Solution, p.Refused = false, false, "", 0, nil, nil, nil, nil
+	p.Done, p.Stale, p.LastRun, p.Round, p.Feedback, p.Prediction, p.Solution, p.Refused = false, false, "", 0, nil, nil, nil, nil
 	p.Results, p.Goals = map[string]*play.Result{}, make([]play.GoalState, len(r.step().Goals))
 	r.history = history{}
 	r.effort = r.noEffort()
@@ -141,7 +141,7 @@ func (r *run) Close() {
 func (r *run) Screen() play.Screen {
 	screen := play.Screen{
 		Lesson: &r.lesson.Lesson, Step: r.step(), Index: r.index, Finished: r.finished, Missed: r.missed, Progress: r.progress,
-		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Said: r.said, Failure: r.failure,
+		Cluster: r.view(), Stock: r.lesson.stock(), Playing: r.playing, Announcement: r.said, Failure: r.failure,
 		Timeline: r.timeline(), MayInspect: r.mayInspect(), Look: r.cluster.Inspect, Undo: r.undoState(),
 	}
 	if r.history.past != nil {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func (p player) file(name string) string {
@@ -19,7 +19,7 @@ func (p player) write(name, text string) {
 	if err := p.WriteFile(name, []byte(text)); err != nil {
 		p.t.Fatal(err)
 	}
-	p.Wrote("")
+	p.RecordWrites("")
 }
 
 // reopened returns the run after a trip through its saved form, in a lesson that may have been edited.
@@ -108,7 +108,7 @@ func TestARunSavedInTheMiddleOfALineCanGoOn(t *testing.T) {
 		if next.progress.Busy || next.progress.Choice != p.progress.Choice || strings.Join(next.progress.Order, " ") != strings.Join(p.progress.Order, " ") {
 			t.Errorf("%s came back as %+v", step, next.progress)
 		}
-		if next.do(map[bool]string{true: play.RunOrder, false: play.Commit}[next.step().Order != nil]).settle(); next.progress.Coach == nil {
+		if next.do(map[bool]string{true: play.RunOrder, false: play.Commit}[next.step().Order != nil]).settle(); next.progress.Feedback == nil {
 			t.Errorf("%s does not run again", step)
 		}
 	}

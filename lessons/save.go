@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"oplab/internal/memfs"
-	"oplab/internal/object"
-	"oplab/internal/play"
+	"oplab/internal/cluster/object"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim"
 )
 

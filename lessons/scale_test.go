@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/board"
+	"oplab/internal/lesson/board"
 )
 
 func liveBytes() float64 {

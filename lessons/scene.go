@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // scene is what an expression looks at: a learner's run, and its cluster as it is now.
@@ -48,7 +48,7 @@ var functions = map[string]function{
 	}},
 	"learned": {1, texts(1), cel.BoolType, func(s scene, args []any) (any, error) {
 		kind, _ := s.now.Kind(args[0].(string))
-		return kind.Learned, nil
+		return kind.Custom, nil
 	}},
 	"ready": {1, []*cel.Type{cel.DynType, cel.StringType}, cel.BoolType, func(_ scene, args []any) (any, error) {
 		o := asObject(args[0])

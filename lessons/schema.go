@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // Schema returns a JSON Schema of lesson.yaml, for editors. It is made from the types that the file is read into.

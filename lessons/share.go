@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 )
 
 func (r *run) Share(playground string, secrets ...string) json.Marshaler {
@@ -20,7 +20,7 @@ func (r *run) Share(playground string, secrets ...string) json.Marshaler {
 		shown = past.cluster
 	}
 	copied := shown.Snapshot().Fork()
-	copied.Control(func(c observe.Control) { c.Disown(rand.Text()) })
+	copied.Control(func(c observe.Control) { c.Anonymize(rand.Text()) })
 	shared := saved{Version: saveVersion, Step: savedStep{ID: playground, Cluster: copied.Snapshot(), Carried: true}}
 	if shared.Files = files; r.isPlayground() {
 		shared.Given = maps.Clone(r.given) // So a starter file that the author has deleted stays deleted.

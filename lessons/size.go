@@ -1,7 +1,7 @@
 package lessons
 
 import (
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/sim"
 )
 

@@ -3,7 +3,7 @@ package lessons
 import (
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // patience is how many moves, or pauses, a solution may take to get somewhere.

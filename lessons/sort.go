@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // place puts a card in a box, right or wrong, or takes it back.

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/memfs"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
-	"oplab/internal/shellhook"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell"
 )

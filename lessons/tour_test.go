@@ -8,10 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/board"
-	"oplab/internal/object"
-	"oplab/internal/play"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/podstate"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
 )
 
 func tour(t *testing.T, step string) player { return open(t, builtinLessons(t)[0], step) }
@@ -94,7 +94,7 @@ func TestAllOrdersOfTheSetUpCards(t *testing.T) {
 					continue
 				}
 				if outcomes = append(outcomes, string(result.Outcome)); result.Outcome == play.Failed {
-					got.error = result.Gist()
+					got.error = result.RootCause()
 				}
 			}
 			if got.cards = strings.Join(outcomes, " "); got != want || p.progress.Done != (want.error == "") {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // A step keeps up to maxUndos earlier attempts. All but the latest must fit in maxUndoBytes, because every save writes them all.

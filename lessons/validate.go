@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/inspect"
-	"oplab/internal/memfs"
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/inspect"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/text/prose"
 )
 
 const maxHints = 3

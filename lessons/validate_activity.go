@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // validateActivity also makes pairs into the sort that plays them.

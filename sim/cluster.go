@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/builtin"

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/randfill"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/custom"

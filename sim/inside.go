@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/loop"
 )
 

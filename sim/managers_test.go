@@ -11,7 +11,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim"
 )
 

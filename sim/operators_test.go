@@ -18,9 +18,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/jsonpath"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/cluster/podstate"
 	"oplab/sim"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/operators"

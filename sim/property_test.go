@@ -13,8 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"oplab/internal/object"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/podstate"
 	"oplab/sim"
 )
 

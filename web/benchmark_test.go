@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 )
 

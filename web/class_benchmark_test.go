@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // BenchmarkVote has a hall join from one address and vote within a time. The server saves to disk.

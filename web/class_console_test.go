@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/store"
 )
 

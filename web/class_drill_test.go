@@ -9,10 +9,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/cluster/podstate"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 )
 
@@ -140,7 +140,7 @@ func TestTheBoardRepairsEveryDrillThatRunsWithoutATerminal(t *testing.T) {
 				must(t, err)
 				settle(run)
 				before := readyPods(run)
-				run.Disturb(drill.Run)
+				run.RunDrill(drill.Run)
 				settle(run)
 				for _, node := range []string{"dev-worker", "dev-worker2"} {
 					must(t, run.Do(play.Intent{Do: play.Uncordon, Step: step.ID.Value, Item: node}))

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 )
 

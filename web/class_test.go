@@ -14,7 +14,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 )
 

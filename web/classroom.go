@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
@@ -54,11 +54,11 @@ func (c *classroom) follow(t *tab) func() { return c.class.Attend(c.learner, t.b
 func (c *classroom) prepare(t *tab) string {
 	var at class.Position
 	var committed bool
-	var sitting *play.Sitting
+	var sitting *play.ExamState
 	t.session.Show(func(screen play.Screen, _ live.Clock) {
 		at, committed = class.Position{Lesson: screen.Lesson.ID, Step: screen.Step.ID.Value, Done: screen.Done}, screen.Prediction != nil
-		if screen.Sitting != nil {
-			sitting = new(*screen.Sitting)
+		if screen.Exam != nil {
+			sitting = new(*screen.Exam)
 		}
 	})
 	var exam class.Exam

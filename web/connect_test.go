@@ -19,7 +19,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )

@@ -3,7 +3,7 @@ package web
 import (
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // With enough pages open, lines, writes and frames all queue for turns.

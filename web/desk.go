@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/web/internal/desk"
 	"oplab/web/internal/live"
 )

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/web/internal/dryrun"
 )
 
@@ -47,7 +47,7 @@ func listKinds(d deskRequest) {
 	var kinds []kind
 	d.Cluster().Inspect(func(c observe.Cluster) {
 		for _, k := range c.View().Kinds {
-			kinds = append(kinds, kind{k.GroupVersion().String(), k.Kind, k.Learned})
+			kinds = append(kinds, kind{k.GroupVersion().String(), k.Kind, k.Custom})
 		}
 	})
 	sendJSON(d.w, kinds)

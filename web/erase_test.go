@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func TestPagesThatMissedAnEraseAreToldAndStartNothing(t *testing.T) {

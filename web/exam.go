@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
@@ -25,7 +25,7 @@ func (s *Server) routeExam(r chi.Router) {
 // seat is a visitor's sitting as it stands. It is all zero if they have none.
 type seat struct {
 	session *live.Session
-	state   *play.Sitting
+	state   *play.ExamState
 	paper   play.Lesson
 	task    int
 	// set is the pace of a class whose teacher has set the exam, or nil.
@@ -34,7 +34,7 @@ type seat struct {
 
 func seatIn(session *live.Session) (at seat) {
 	session.Show(func(screen play.Screen, _ live.Clock) {
-		at = seat{session: session, state: new(*screen.Sitting), paper: *screen.Lesson, task: screen.Index}
+		at = seat{session: session, state: new(*screen.Exam), paper: *screen.Lesson, task: screen.Index}
 	})
 	return at
 }
@@ -84,7 +84,7 @@ func (s *Server) startExam(v *visit, at seat) error {
 	} else if v.field("clock") == "" {
 		limit = 0
 	}
-	run, err := v.course.Exam.Sit(seed, limit)
+	run, err := v.course.Exam.Start(seed, limit)
 	switch {
 	case err != nil:
 	case at.session == nil:

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"gopkg.in/yaml.v3"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // drawnTask reads from the database which task and case a sitting drew, and from the exam's file how to solve it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 )
 

@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/coder/websocket/wsjson"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func serverWith(t *testing.T, options Options) *Server {

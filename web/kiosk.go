@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )

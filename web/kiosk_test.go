@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-chi/httprate"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 func asKiosk(s *Server, lessons ...string) *Server {

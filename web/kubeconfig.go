@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"oplab/internal/apitls"
+	"oplab/internal/cluster/apitls"
 	"oplab/web/internal/live"
 	"oplab/web/internal/store"
 )

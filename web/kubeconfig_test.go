@@ -11,7 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"oplab/internal/apitls"
+	"oplab/internal/cluster/apitls"
 )
 
 // listenAsTheCommandDoes serves plain HTTP, and TLS for kubeconfigs on the same port.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/coder/websocket/wsjson"
 
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
 	"oplab/lessons"
 	"oplab/web/internal/desk"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 	"github.com/go-chi/httprate"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/desk"
 	"oplab/web/internal/live"
 	"oplab/web/internal/store"

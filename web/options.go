@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/capacity"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/capacity"
 	"oplab/web/internal/store"
 )
 

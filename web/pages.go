@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/coder/websocket/wsjson"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )

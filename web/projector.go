@@ -3,7 +3,7 @@ package web
 import (
 	"log/slog"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"

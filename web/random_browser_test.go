@@ -10,7 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"oplab/internal/pgtest"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/testutil/pgtest"
 )
 
 // balanced returns a site whose requests go to each of three replicas in turn.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/views"
 )

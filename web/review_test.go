@@ -7,7 +7,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/lessons"
 	"oplab/web/internal/review"
 )

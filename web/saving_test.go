@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/store"
 	"oplab/web/internal/views"
 )

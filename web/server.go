@@ -20,8 +20,8 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"github.com/go-chi/httprate"
 
-	"oplab/internal/capacity"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/capacity"
 	"oplab/lessons"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"

@@ -22,7 +22,7 @@ import (
 	"go.uber.org/goleak"
 	"k8s.io/klog/v2"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/lessons"
 	"oplab/web/internal/live"
 )

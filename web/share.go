@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/takeaway"
 	"oplab/web/internal/views"
@@ -27,7 +27,7 @@ func (s *Server) inLab(handle func(*visit, *live.Session) error) http.HandlerFun
 	return s.visit(func(v *visit) error {
 		session, open := s.learners.Find(v.learner)[v.param("lesson")], false
 		if session != nil {
-			session.Show(func(screen play.Screen, _ live.Clock) { open = screen.Step.Lab != nil && screen.Sitting == nil })
+			session.Show(func(screen play.Screen, _ live.Clock) { open = screen.Step.Lab != nil && screen.Exam == nil })
 		}
 		if !open {
 			return refusal{http.StatusGone, "The server does not have this lab open. Go back to it, and try again."}

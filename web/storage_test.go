@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"testing"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/views"
 )
 

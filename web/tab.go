@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/desk"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
@@ -61,7 +61,7 @@ func (t *tab) serve(ctx context.Context, notice string) {
 	}
 	defer stop()
 	// What an early intent leads to is announced, even if that comes before the first frame.
-	t.session.Show(func(screen play.Screen, _ live.Clock) { t.heard = screen.Said.Seq })
+	t.session.Show(func(screen play.Screen, _ live.Clock) { t.heard = screen.Announcement.Seq })
 	defer t.venue.follow(t)()
 
 	ctx, cancel := context.WithCancel(ctx)
@@ -125,9 +125,9 @@ func (t *tab) draw() (next update) {
 	}
 	next.Load, next.Notice = t.venue.prepare(t), t.session.Notice()
 	t.session.Show(func(screen play.Screen, clock live.Clock) {
-		if screen.Sitting != nil && screen.Sitting.Over() {
+		if screen.Exam != nil && screen.Exam.Over() {
 			next.Load = views.ReportURL
-		} else if screen.Sitting != nil && screen.Step.ID.Value != t.task() {
+		} else if screen.Exam != nil && screen.Step.ID.Value != t.task() {
 			next.Load = cmp.Or(next.Load, views.LessonURL(screen.Lesson))
 		}
 		if next.Asleep = t.session.Asleep(); next.isLast() {
@@ -148,7 +148,7 @@ func (t *tab) draw() (next update) {
 			next.Seen, t.seen = clock.Actions, clock.Actions
 		}
 		next.URL, next.Title = views.StepURL(screen.Lesson, screen.Index), page.Title()
-		next.Fragments, next.Say, t.heard = t.changed(page.Fragments()...), screen.Said.Since(t.heard), screen.Said.Seq
+		next.Fragments, next.Say, t.heard = t.changed(page.Fragments()...), screen.Announcement.Since(t.heard), screen.Announcement.Seq
 	})
 	return next
 }

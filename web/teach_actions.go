@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"

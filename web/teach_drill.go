@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 )
@@ -60,7 +60,7 @@ func (l lectern) drill() (string, error) {
 
 func canRepair(session *live.Session, drill play.Drill) (can bool) {
 	session.Show(func(screen play.Screen, _ live.Clock) {
-		can = screen.Sitting == nil && drill.RepairableIn(screen.Step)
+		can = screen.Exam == nil && drill.RepairableIn(screen.Step)
 	})
 	return can
 }

@@ -3,7 +3,7 @@ package web
 import (
 	"strings"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/views"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/httprate"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/replica"
 	"oplab/web/internal/store"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 	"oplab/web/internal/live"
 	"oplab/web/internal/views"
 )
@@ -141,7 +141,7 @@ func (w *widget) begin(lesson *play.Lesson, step int) (play.Run, error) {
 		err = run.Do(play.Intent{Do: play.Redraw, Step: first.ID.Value})
 	}
 	if err == nil {
-		run.Recall(w.finished, nil)
+		run.SetProgress(w.finished, nil)
 	}
 	return run, err
 }

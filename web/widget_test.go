@@ -9,7 +9,7 @@ import (
 
 	"github.com/coder/websocket/wsjson"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 const (

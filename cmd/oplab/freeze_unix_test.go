@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 )
 
 func TestAReplicaThatFrozeStillSavesItsWork(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/util/keyutil"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 )
 
 func TestEveryFlagHasAVariableOfItsOwn(t *testing.T) {

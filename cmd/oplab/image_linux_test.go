@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 )
 
 // image is a folder laid out as the Dockerfile's last stage says, with what that stage sets.

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/term"
 
-	"oplab/internal/console"
+	"oplab/internal/terminal/console"
 )
 
 var errDropped = errors.New("the line was dropped with Ctrl-C")

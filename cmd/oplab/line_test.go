@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/console"
+	"oplab/internal/terminal/console"
 )
 
 func TestTheLineEditor(t *testing.T) {

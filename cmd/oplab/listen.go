@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"time"
 
-	"oplab/internal/apitls"
+	"oplab/internal/cluster/apitls"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 )
 
 var outages = flag.Int("outages", 1, "how many times the test of outages stops PostgreSQL")

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/term"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim"
 )
 

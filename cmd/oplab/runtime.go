@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 	"sync"
 
-	"oplab/internal/capacity"
+	"oplab/internal/limits/capacity"
 )
 
 // tuneRuntime prepares for a crowd, except where the environment has its own settings.

@@ -15,7 +15,7 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/spf13/pflag"
 
-	"oplab/internal/capacity"
+	"oplab/internal/limits/capacity"
 	"oplab/web"
 )
 

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim"
 	"oplab/sim/shell"
 )
@@ -39,7 +39,7 @@ func shCommand() *cobra.Command {
 		defer workers.Close()
 		cluster := sim.New(sim.Options{})
 		world := shell.InstantWith(cluster, reportingSlowWaits(cmd.ErrOrStderr()))
-		tab := workers.Desk(world, files).Open()
+		tab := workers.Environment(world, files).Open()
 
 		line := console.Line{Text: *text, Script: true, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Columns: columnsOf(cmd.OutOrStdout())}
 		switch {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/shellhook"
+	"oplab/internal/terminal/shellhook"
 )
 
 // A wait is first reported after firstReport of real time, and then every reportEvery.

@@ -40,7 +40,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^(sim|lessons|web|internal|static)/`, `^oplab/cmd`, "cmd is only wiring"},
 		{`^(sim|lessons|internal)/`, `^oplab/(web|static)|templ$|/chi/|websocket`, "only web knows of pages"},
 		{`^(sim|internal)/`, `^oplab/lessons`, "the engine is built on the simulator"},
-		{`^sim/`, `^oplab/internal/(play|board|prose)`, "the simulator knows no lesson"},
+		{`^sim/`, `^oplab/internal/(lesson/|text/prose)`, "the simulator knows no lesson"},
 		{`^sim/(internal/|[^/]*$)`, `^oplab/sim/shell|kubectl/pkg/cmd`, "a cluster needs no shell"},
 		{`^internal/`, `^oplab/sim`, "shared types sit below the simulator"},
 		{`^sim/internal/`, `^(math/rand|crypto/rand|os|os/exec)$`, "a cluster's only inputs are its seed and its requests"},

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/budget"
-	"oplab/internal/memfs"
+	"oplab/internal/limits/allowance"
+	"oplab/internal/limits/budget"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell"
 )
 
@@ -32,7 +32,7 @@ func TestALearnerPastTheirAllowanceIsSuspendedAndGoesOn(t *testing.T) {
 	defer pool.Close()
 	desk, watch := watcher(t, pool)
 	spent := allowance.New(func() bool { return true })
-	greedy := pool.Desk(crowdedWorld{shell.Instant(newCluster.Fork()), spent}, memfs.New())
+	greedy := pool.Environment(crowdedWorld{shell.Instant(newCluster.Fork()), spent}, memfs.New())
 	loop := start(t, greedy.Open(), "echo begun; until [ -e done ]; do :; done; echo ended")
 	loop.expect(t, "begun")
 

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/sh"

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/shellhook"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/link"

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell"
 	"oplab/sim/shell/internal/worker"
 )
@@ -32,12 +32,12 @@ func eachConfinement(t *testing.T, size int, limits worker.Limits, test func(*te
 	}
 }
 
-func newDesk(t testing.TB, pool *shell.Workers) console.Desk {
+func newDesk(t testing.TB, pool *shell.Workers) console.Environment {
 	files, err := memfs.Copy(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return pool.Desk(shell.Instant(newCluster.Fork()), files)
+	return pool.Environment(shell.Instant(newCluster.Fork()), files)
 }
 
 const canary = "canary-5f3a"

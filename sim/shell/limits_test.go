@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/console"
+	"oplab/internal/terminal/console"
 	"oplab/sim/shell"
 	"oplab/sim/shell/internal/worker"
 )
@@ -55,7 +55,7 @@ func (b *background) interrupt(t *testing.T) {
 }
 
 // watcher is a learner who has made something, and then follows a watch.
-func watcher(t *testing.T, pool *shell.Workers) (console.Desk, *background) {
+func watcher(t *testing.T, pool *shell.Workers) (console.Environment, *background) {
 	desk := newDesk(t, pool)
 	watch := start(t, desk.Open(), "echo once >> log; kubectl create secret generic first; kubectl get secrets -w -o name")
 	watch.expect(t, "secret/first created")
@@ -63,7 +63,7 @@ func watcher(t *testing.T, pool *shell.Workers) (console.Desk, *background) {
 	return desk, watch
 }
 
-func expectUndisturbed(t *testing.T, desk console.Desk, watch *background) {
+func expectUndisturbed(t *testing.T, desk console.Environment, watch *background) {
 	t.Helper()
 	if got := run(t, desk.Open(), "kubectl create secret generic second; cat log"); got != "secret/second created\nonce\n" {
 		t.Errorf("the other learner got %q", got)

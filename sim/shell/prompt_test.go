@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"oplab/internal/console"
+	"oplab/internal/terminal/console"
 )
 
 func TestACommandTypedRowByRowWaitsForItsLast(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 	"io/fs"
 	"sync"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/shellhook"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
 	"oplab/sim/internal/script"
 	"oplab/sim/shell/internal/host"

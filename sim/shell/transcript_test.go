@@ -17,8 +17,8 @@ import (
 	"golang.org/x/tools/txtar"
 	"k8s.io/klog/v2"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim"
 	"oplab/sim/shell"
 )
@@ -173,7 +173,7 @@ func replay(t *testing.T, archive *txtar.Archive) (description string, want, got
 	if err != nil {
 		t.Fatal(err)
 	}
-	tab := workers.Desk(shell.Instant(newCluster.Fork()), files).Open()
+	tab := workers.Environment(shell.Instant(newCluster.Fork()), files).Open()
 	for _, s := range want {
 		got = append(got, step{s.command, run(t, tab, s.command)})
 	}

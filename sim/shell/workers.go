@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/budget"
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/shellhook"
+	"oplab/internal/limits/allowance"
+	"oplab/internal/limits/budget"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/worker"
@@ -69,8 +69,8 @@ func InstantWith(cluster *sim.Cluster, hooks shellhook.Hooks) World {
 	return host.NewInstant(cluster, hooks)
 }
 
-// Desk is for this module's own packages: it takes and gives internal types.
-func (w *Workers) Desk(world World, files *memfs.FS) console.Desk {
+// Environment is for this module's own packages: it takes and gives internal types.
+func (w *Workers) Environment(world World, files *memfs.FS) console.Environment {
 	d := &desk{pool: w.pool, world: world, files: files}
 	if limited, ok := world.(limitedWorld); ok {
 		d.learner.Allowance, d.learner.Memory = limited.Allowance(), limited.Memory()

@@ -8,7 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/registry"
 )
 

@@ -11,10 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/podstate"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/cluster/podstate"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 

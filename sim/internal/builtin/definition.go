@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/user"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/custom"
 	"oplab/sim/internal/loop"
 )

@@ -18,9 +18,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 	deploymentutil "k8s.io/kubectl/pkg/util/deployment"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 

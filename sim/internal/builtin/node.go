@@ -3,7 +3,7 @@ package builtin
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/loop"
 )
 

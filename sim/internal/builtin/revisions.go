@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/loop"
 )
 

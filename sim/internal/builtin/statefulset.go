@@ -14,10 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/podstate"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/cluster/podstate"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 

@@ -13,15 +13,15 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// Examine implements [observe.Cluster].
-func (l *Loop) Examine(o *object.Object) (found observe.Checkup) {
+// Diagnose implements [observe.Cluster].
+func (l *Loop) Diagnose(o *object.Object) (found observe.Diagnosis) {
 	if l.mayHaveWebhooks(o.Resource) {
 		found.Webhooks = l.Fork().webhooksOf(o)
 	}
@@ -144,10 +144,10 @@ func (l *Loop) May(name string, p observe.Permission) bool {
 	})
 }
 
-// Workings implements [observe.Cluster].
-func (l *Loop) Workings(controller string) observe.Workings {
+// ControllerState implements [observe.Cluster].
+func (l *Loop) ControllerState(controller string) observe.ControllerState {
 	trial := l.trials[controller]
-	found := observe.Workings{On: trial.On, Passes: trial.Passes}
+	found := observe.ControllerState{On: trial.On, Passes: trial.Passes}
 	found.Scripted = slices.ContainsFunc(l.configured(), func(p *Program) bool { return p.Name == controller })
 	for _, w := range l.workers {
 		if w.Name != controller {

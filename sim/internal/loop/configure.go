@@ -7,7 +7,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // programs returns the catalog's programs, after those that the cluster's own objects make of a configurable one.

@@ -1,7 +1,7 @@
 package loop
 
 import (
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/store"
 )
 
@@ -31,19 +31,19 @@ func (l *Loop) Unshared(later *Loop) int {
 	return size
 }
 
-// Disown implements [observe.Control].
-func (l *Loop) Disown(tokenSecret string) {
+// Anonymize implements [observe.Control].
+func (l *Loop) Anonymize(tokenSecret string) {
 	l.ClearJournal()
 	l.Pause(nil)
-	l.TokenSecret, l.lastDeed, l.queue.deeds = tokenSecret, nil, map[item]*object.Deed{}
-	objects, theirs := l.Under(""), &object.Deed{By: object.Sharer, At: l.Now()}
+	l.TokenSecret, l.lastDeed, l.queue.deeds = tokenSecret, nil, map[item]*object.Command{}
+	objects, theirs := l.Under(""), &object.Command{By: object.Sharer, At: l.Now()}
 	for i, o := range objects {
-		if o.Origin != nil && o.Origin.Deed != nil {
+		if o.Origin != nil && o.Origin.Command != nil {
 			origin := *o.Origin
 			if origin.Controller == "" {
 				origin.Source = new(origin.Recorded()) // It may be known only from the deed.
 			}
-			origin.Deed = theirs
+			origin.Command = theirs
 			objects[i] = o.From(&origin)
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
 )
 
@@ -59,7 +59,7 @@ func (l *Loop) Record(entry observe.Entry) {
 
 // RecordFault adds something that went wrong with an object. The text follows the actor's name in a sentence.
 func (l *Loop) RecordFault(actor string, about *object.Object, label, text string) {
-	l.Record(observe.Entry{Kind: observe.Fault, Actor: actor, Subject: l.rootOf(about), Label: label, Text: text})
+	l.Record(observe.Entry{Kind: observe.Problem, Actor: actor, Subject: l.rootOf(about), Label: label, Text: text})
 }
 
 // LastEntry returns the Seq of the newest entry.

@@ -11,9 +11,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/store"
 )
@@ -47,7 +47,7 @@ type Loop struct {
 
 	traces traces
 	// deed led to the write or the reconcile that is under way, and lastDeed to the latest write from outside.
-	deed, lastDeed *object.Deed
+	deed, lastDeed *object.Command
 	// trials is never changed in place.
 	trials map[string]Trial
 	// known caches the part of a view that only a write or a change of workers can alter. A fork does without.
@@ -161,7 +161,7 @@ func (l *Loop) run(it item) {
 	}
 	l.reconciles++
 	defer l.FeedStreams()
-	defer func(outer *object.Deed) { l.deed = outer }(l.deed)
+	defer func(outer *object.Command) { l.deed = outer }(l.deed)
 	l.deed = l.queue.deeds[it]
 	w := l.worker(it.Worker)
 	c := &Context{loop: l, user: w.User, agent: w.Agent}
@@ -170,11 +170,11 @@ func (l *Loop) run(it item) {
 		c, leave = l.enter(w.home, w.container)
 		defer leave()
 	}
-	c.component, c.origin = w.Component, &object.Origin{Controller: cmp.Or(w.Name, c.agent), For: w.refOf(it.Key), Deed: l.deed}
+	c.component, c.origin = w.Component, &object.Origin{Controller: cmp.Or(w.Name, c.agent), For: w.refOf(it.Key), Command: l.deed}
 	if subject := c.origin.For.In(l.Tree); subject != nil {
 		c.origin.For = subject.Ref()
 	}
-	outcome, before := observe.Woken{Controller: w.Name, Key: w.refOf(it.Key), Ran: true, First: l.traces.lastSeq + 1}, l.Revision
+	outcome, before := observe.Enqueued{Controller: w.Name, Key: w.refOf(it.Key), Ran: true, First: l.traces.lastSeq + 1}, l.Revision
 	result, err := w.reconcile(c, it.Key)
 	if c.denied != nil {
 		result, err = Result{Decision: observe.Decision{Want: "unknown", See: "forbidden", Do: "retry"}}, c.denied

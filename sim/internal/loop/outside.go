@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"maps"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // maxOutside is how many bytes a cluster's outside world holds, and entryCost what an entry takes besides its text.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 const (
@@ -48,7 +48,7 @@ type queue struct {
 	runs map[item]int
 	// errors holds why an item's last pass failed, and deeds the latest command to have led to its being queued.
 	errors map[item]string
-	deeds  map[item]*object.Deed
+	deeds  map[item]*object.Command
 	// taken counts the items that have run since the maps last shrank.
 	taken int
 }
@@ -56,7 +56,7 @@ type queue struct {
 func newQueue() queue {
 	return queue{
 		isDue: map[item]bool{}, timers: map[item]time.Time{}, failures: map[item]int{}, runs: map[item]int{},
-		errors: map[item]string{}, deeds: map[item]*object.Deed{},
+		errors: map[item]string{}, deeds: map[item]*object.Command{},
 	}
 }
 
@@ -72,7 +72,7 @@ func (q *queue) shrink() {
 func tight[V any](m map[item]V) map[item]V { return maps.Collect(maps.All(m)) }
 
 // add queues an item once, however many changes ask for it.
-func (q *queue) add(it item, deed *object.Deed) {
+func (q *queue) add(it item, deed *object.Command) {
 	if deed != nil {
 		q.deeds[it] = deed
 	}
@@ -104,7 +104,7 @@ func (q *queue) retry(it item, now time.Time, delays Retry, failure string) {
 	q.failures[it]++
 }
 
-func (q *queue) succeed(it item, now time.Time, result Result, deed *object.Deed) {
+func (q *queue) succeed(it item, now time.Time, result Result, deed *object.Command) {
 	delete(q.failures, it)
 	delete(q.errors, it)
 	switch {

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/kinds"
 )
 
@@ -108,7 +108,7 @@ func (c *Context) send(r request, body []byte) ([]byte, error) {
 	sent.Header.Set("Accept", cmp.Or(r.accept, runtime.ContentTypeJSON))
 
 	response := httptest.NewRecorder()
-	c.loop.serve(who, cmp.Or(c.origin, &object.Origin{Controller: c.agent, Deed: c.loop.deed}), response, sent, body)
+	c.loop.serve(who, cmp.Or(c.origin, &object.Origin{Controller: c.agent, Command: c.loop.deed}), response, sent, body)
 	if response.Code < http.StatusBadRequest {
 		return response.Body.Bytes(), nil
 	}

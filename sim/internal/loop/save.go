@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/chance"
 	"oplab/sim/internal/store"
@@ -32,12 +32,12 @@ type saved struct {
 	Containers  [][]Container    `json:"Containers"`
 	Paused      []string         `json:"Paused"`
 
-	Due      []item                      `json:"Due"`
-	Timers   []entry[item, time.Time]    `json:"Timers"`
-	Failures []entry[item, int]          `json:"Failures"`
-	Runs     []entry[item, int]          `json:"Runs"`
-	Errors   []entry[item, string]       `json:"Errors,omitempty"`
-	Deeds    []entry[item, *object.Deed] `json:"Deeds,omitempty"`
+	Due      []item                         `json:"Due"`
+	Timers   []entry[item, time.Time]       `json:"Timers"`
+	Failures []entry[item, int]             `json:"Failures"`
+	Runs     []entry[item, int]             `json:"Runs"`
+	Errors   []entry[item, string]          `json:"Errors,omitempty"`
+	Deeds    []entry[item, *object.Command] `json:"Deeds,omitempty"`
 
 	LastRequest int              `json:"LastRequest,omitempty"`
 	Trials      map[string]Trial `json:"Trials,omitempty"`

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/authentication/user"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/registry"
@@ -52,14 +52,14 @@ func (l *Loop) Serve(w *httptest.ResponseRecorder, r *http.Request, body []byte)
 func (l *Loop) originOf(r *http.Request) *object.Origin {
 	program, _, _ := strings.Cut(r.UserAgent(), "/")
 	program = strings.Clone(words.Cut(program, maxManager))
-	deed := object.DeedFrom(r.Context())
+	deed := object.CommandFrom(r.Context())
 	if deed == nil {
-		deed = &object.Deed{By: object.Client, Command: program, At: l.Now()}
+		deed = &object.Command{By: object.Client, Statement: program, At: l.Now()}
 	}
 	source := object.NewSource(deed)
 	source.Fetched = object.FetchedFrom(r.Context())
 	source.Managers = []string{strings.Clone(words.Cut(cmp.Or(r.URL.Query().Get("fieldManager"), program), maxManager))}
-	return &object.Origin{Deed: deed, Source: &source}
+	return &object.Origin{Command: deed, Source: &source}
 }
 
 // serve traces a request if it is a write. A nil user is one that could not be authenticated.
@@ -72,8 +72,8 @@ func (l *Loop) serve(who user.Info, origin *object.Origin, w *httptest.ResponseR
 	if trace.Format = r.Header.Get("Content-Type"); r.Method == http.MethodPost || trace.Format != runtime.ContentTypeProtobuf {
 		trace.Sent = registry.Kept(body)
 	}
-	defer func(outer *registry.Trace, deed *object.Deed) { l.Trace, l.deed = outer, deed }(l.Trace, l.deed)
-	l.Trace, l.deed = trace, origin.Deed
+	defer func(outer *registry.Trace, deed *object.Command) { l.Trace, l.deed = outer, deed }(l.Trace, l.deed)
+	l.Trace, l.deed = trace, origin.Command
 	followed := apiserver.Serve(l.Backend, who, w, r)
 	if trace.Status = w.Code; w.Code >= http.StatusBadRequest {
 		status := refusalIn(w)
@@ -100,7 +100,7 @@ func (l *Loop) keep(request observe.Request) {
 	if inside {
 		limit = maxInsideTraces
 	} else {
-		l.lastDeed = request.Origin.Deed
+		l.lastDeed = request.Origin.Command
 	}
 	kept := append(slices.Clip(l.traces.requests), &request)
 	for i, r := range slices.Backward(kept) {
@@ -117,19 +117,19 @@ func (l *Loop) keep(request observe.Request) {
 
 // noteWoken adds a queued key to the trace of the write that is under way.
 func (l *Loop) noteWoken(w worker, key Key) {
-	if l.Trace == nil || len(l.Trace.Woken) == maxWoken {
+	if l.Trace == nil || len(l.Trace.Enqueued) == maxWoken {
 		return
 	}
-	if woken := (observe.Woken{Controller: w.Name, Key: w.refOf(key)}); !slices.Contains(l.Trace.Woken, woken) {
-		l.Trace.Woken = append(l.Trace.Woken, woken)
+	if woken := (observe.Enqueued{Controller: w.Name, Key: w.refOf(key)}); !slices.Contains(l.Trace.Enqueued, woken) {
+		l.Trace.Enqueued = append(l.Trace.Enqueued, woken)
 	}
 }
 
 // noteOutcome tells the writes that had queued a key what the controller made of it.
-func (l *Loop) noteOutcome(outcome observe.Woken) {
-	waiting, shared := observe.Woken{Controller: outcome.Controller, Key: outcome.Key}, true
+func (l *Loop) noteOutcome(outcome observe.Enqueued) {
+	waiting, shared := observe.Enqueued{Controller: outcome.Controller, Key: outcome.Key}, true
 	for i, request := range l.traces.requests {
-		at := slices.Index(request.Woken, waiting)
+		at := slices.Index(request.Enqueued, waiting)
 		if at < 0 || request.Seq >= outcome.First {
 			continue
 		}
@@ -137,8 +137,8 @@ func (l *Loop) noteOutcome(outcome observe.Woken) {
 			l.traces.requests, shared = slices.Clone(l.traces.requests), false
 		}
 		answered := *request
-		answered.Woken = slices.Clone(request.Woken)
-		answered.Woken[at], l.traces.requests[i] = outcome, &answered
+		answered.Enqueued = slices.Clone(request.Enqueued)
+		answered.Enqueued[at], l.traces.requests[i] = outcome, &answered
 	}
 }
 
@@ -150,5 +150,5 @@ func (w worker) refOf(key Key) object.Ref {
 // LastRequest returns the Seq of the newest trace.
 func (l *Loop) LastRequest() int { return l.traces.lastSeq }
 
-// LastDeed implements [observe.Cluster].
-func (l *Loop) LastDeed() *object.Deed { return l.lastDeed }
+// LastCommand implements [observe.Cluster].
+func (l *Loop) LastCommand() *object.Command { return l.lastDeed }

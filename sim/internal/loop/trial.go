@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // maxPasses is how many of a scripted controller's passes a cluster remembers, and maxTrials of how many such controllers.
@@ -16,11 +16,11 @@ const maxPasses, maxTrials = 12, 16
 // Trial is the test bench round one scripted controller. Its slices and map are never changed in place.
 type Trial struct {
 	// On lists the mishaps that strike at every chance.
-	On []observe.Mishap `json:"On,omitempty"`
+	On []observe.Fault `json:"On,omitempty"`
 	// Strikes are for Subject alone, and Chances counts those that each mishap has had there.
-	Strikes []Strike               `json:"Strikes,omitempty"`
-	Subject Key                    `json:"Subject,omitzero"`
-	Chances map[observe.Mishap]int `json:"Chances,omitempty"`
+	Strikes []Strike              `json:"Strikes,omitempty"`
+	Subject Key                   `json:"Subject,omitzero"`
+	Chances map[observe.Fault]int `json:"Chances,omitempty"`
 	// Alone keeps the controller from every key but Subject.
 	Alone bool `json:"Alone,omitempty"`
 
@@ -35,14 +35,14 @@ type Trial struct {
 
 // Strike is a mishap at its nth chance, from 1.
 type Strike struct {
-	Mishap observe.Mishap `json:"Mishap"`
-	Chance int            `json:"Chance"`
+	Mishap observe.Fault `json:"Mishap"`
+	Chance int           `json:"Chance"`
 }
 
 // Blow is a mishap that has befallen a key.
 type Blow struct {
-	Mishap observe.Mishap `json:"Mishap"`
-	Key    Key            `json:"Key"`
+	Mishap observe.Fault `json:"Mishap"`
+	Key    Key           `json:"Key"`
 }
 
 // Earlier is an object as it was. Was is nil if it did not exist.
@@ -71,10 +71,10 @@ func (l *Loop) SetTrial(controller string, trial Trial) {
 	l.trials = next
 }
 
-// Switch implements [observe.Control].
-func (l *Loop) Switch(controller string, mishap observe.Mishap, on bool) {
+// SetFault implements [observe.Control].
+func (l *Loop) SetFault(controller string, mishap observe.Fault, on bool) {
 	trial := l.Trial(controller)
-	if trial.On = slices.DeleteFunc(slices.Clone(trial.On), func(m observe.Mishap) bool { return m == mishap }); on {
+	if trial.On = slices.DeleteFunc(slices.Clone(trial.On), func(m observe.Fault) bool { return m == mishap }); on {
 		trial.On = append(trial.On, mishap)
 	}
 	l.reconciles++ // It counts as activity, so that it is saved.

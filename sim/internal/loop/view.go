@@ -6,8 +6,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/store"
 )
@@ -15,8 +15,8 @@ import (
 // Objects returns the objects as they are now, and their revision.
 func (l *Loop) Objects() (object.Reader, int64) { return l.Tree, l.Revision }
 
-// Beyond returns the outside world as it is now.
-func (l *Loop) Beyond() observe.Outside { return l.outside }
+// OutsideWorld returns the outside world as it is now.
+func (l *Loop) OutsideWorld() observe.Outside { return l.outside }
 
 // View returns the cluster as it is now.
 func (l *Loop) View() observe.View {
@@ -36,7 +36,7 @@ func kindsIn(cluster store.Tree) []observe.Kind {
 	kinds := make([]observe.Kind, len(resources))
 	for i, r := range resources {
 		kinds[i] = observe.Kind{
-			GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), ShortNames: r.ShortNames, Namespaced: r.Namespaced, Learned: r.Custom,
+			GroupVersionKind: r.GroupVersionKind(), Resource: r.GroupResource(), ShortNames: r.ShortNames, Namespaced: r.Namespaced, Custom: r.Custom,
 		}
 	}
 	return kinds

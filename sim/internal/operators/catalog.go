@@ -5,7 +5,7 @@ package operators
 import (
 	"errors"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/argocd"
 	"oplab/sim/internal/operators/calico"

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/operators/kit"
 )

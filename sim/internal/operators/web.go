@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/operators/certmanager"
 	"oplab/sim/internal/operators/charts"
 	"oplab/sim/internal/operators/flight"

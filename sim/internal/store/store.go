@@ -10,7 +10,7 @@ import (
 
 	iradix "github.com/hashicorp/go-immutable-radix/v2"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // HistoryLength is how many writes back a watch or a paged list can start.

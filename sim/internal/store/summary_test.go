@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 func TestASummaryIsSharedUntilItsTopicIsWritten(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // Tree is every object at one revision. It never changes: a write makes a new Tree

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 func TestWithoutFindsWhatWasChangedOrDeletedSince(t *testing.T) {

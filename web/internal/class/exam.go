@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // MaxExams is how many exams one class may have.
@@ -22,7 +22,7 @@ type Exam struct {
 }
 
 // includes reports whether a sitting was started for this exam. A sitting from an older save has no seed.
-func (e Exam) includes(sitting *play.Sitting) bool {
+func (e Exam) includes(sitting *play.ExamState) bool {
 	if e.Since.IsZero() || sitting.Started.Before(e.Since) {
 		return false
 	}
@@ -65,7 +65,7 @@ func (s *State) endExam(now time.Time) {
 // RecordSitting notes that a learner has started an exam of the class, and notes their score if the sitting is over.
 // It returns that exam. It returns false, and notes nothing, if the sitting does not count: the teacher did not
 // set it, or the learner has a score from another sitting, or the sitting is another member's.
-func (c *Class) RecordSitting(learner string, sitting *play.Sitting) (_ Exam, counts bool) {
+func (c *Class) RecordSitting(learner string, sitting *play.ExamState) (_ Exam, counts bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	m := c.members[learner]

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/desk"
 	"oplab/web/internal/live"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/klog/v2"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/lessons"
 )
 

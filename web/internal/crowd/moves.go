@@ -7,7 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // movesOf returns what a learner sends to solve a step. Where that depends on what the page shows,

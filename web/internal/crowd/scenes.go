@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 const (

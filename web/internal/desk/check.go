@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"oplab/internal/console"
+	"oplab/internal/terminal/console"
 )
 
 // Helps reports whether the step lets the editor use the cluster's schemas and dry runs.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"oplab/internal/console"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/console"
 )
 
 // maxTerminals is how many tabs a desk may have.
@@ -26,7 +26,7 @@ var (
 
 // Desk is safe for concurrent use. It never calls a shell, starting or wrote with its lock held.
 type Desk struct {
-	shells   console.Desk
+	shells   console.Environment
 	starting func(line string)
 	wrote    func(stderr string)
 	lines    sync.WaitGroup
@@ -49,7 +49,7 @@ type Desk struct {
 
 // New returns a desk with one terminal. It calls starting just before each line runs,
 // and wrote after each line or save, which may have changed the files. stderr is empty unless a line has failed.
-func New(shells console.Desk, starting func(line string), wrote func(stderr string)) *Desk {
+func New(shells console.Environment, starting func(line string), wrote func(stderr string)) *Desk {
 	d := &Desk{shells: shells, starting: starting, wrote: wrote, changed: make(chan struct{}), checker: make(chan console.Shell, 1)}
 	d.checker <- shells.Open()
 	d.open()

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 )
 
 // toyShells stands in for the workers, with one command for each thing that a line can do to a terminal.

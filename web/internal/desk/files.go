@@ -11,8 +11,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"mvdan.cc/sh/v3/syntax"
 
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/memfs"
 )
 
 // ErrChanged means that a file is not the version that a save was meant to replace.

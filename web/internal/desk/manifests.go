@@ -13,7 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 	kubeyaml "k8s.io/apimachinery/pkg/util/yaml"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // MaxManifests is how many bytes [Desk.Install] takes.

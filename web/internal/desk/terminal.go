@@ -6,8 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 )
 
 // A terminal's width, in characters.

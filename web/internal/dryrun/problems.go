@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"oplab/internal/words"
+	"oplab/internal/text/words"
 )
 
 // maxMessage is how many characters of an objection are shown.

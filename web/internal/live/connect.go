@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/endpoints/request"
 
-	"oplab/internal/words"
+	"oplab/internal/text/words"
 	"oplab/sim"
 	"oplab/web/internal/store"
 )

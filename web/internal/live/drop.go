@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 )
 
 // This file takes sessions out of memory. None goes while memory holds the only copy of its work, unless that is asked for by name.

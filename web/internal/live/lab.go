@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim"
 	"oplab/sim/shell"
 	"oplab/web/internal/desk"
@@ -23,7 +23,7 @@ const (
 )
 
 // deskMaker returns the shells for a workspace.
-type deskMaker func(shell.World, *memfs.FS) console.Desk
+type deskMaker func(shell.World, *memfs.FS) console.Environment
 
 // lab joins one workspace of a session to its terminals. Its fields are guarded by the session's lock,
 // and its unexported methods are called with that held.
@@ -127,7 +127,7 @@ func (l *lab) follow() {
 	} else if closes {
 		l.desk.Interrupt("")
 	}
-	if remarks, furnished := l.workspace.Furnished(); furnished || step != l.step {
+	if remarks, furnished := l.workspace.NewFiles(); furnished || step != l.step {
 		l.desk.Prepare(step.Lab, remarks)
 		l.files = l.workspace.Home().Changes()
 	}
@@ -174,7 +174,7 @@ func (l *lab) Starting(line string) {
 // ended is told of each line and save, with the errors of a line that has failed.
 func (l *lab) ended(stderr string) {
 	l.change(func() {
-		l.session.trouble.meet(l.session.run.Screen(), play.Gist(warnings.ReplaceAllString(stderr, "")))
+		l.session.trouble.meet(l.session.run.Screen(), play.RootCause(warnings.ReplaceAllString(stderr, "")))
 	})
 }
 

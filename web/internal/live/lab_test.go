@@ -10,12 +10,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/play"
-	"oplab/internal/shellhook"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/lessons"
 	"oplab/sim/shell"
 	"oplab/web/internal/desk"
@@ -58,7 +58,7 @@ func inPlayground(t *testing.T, test func(bench)) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		s := NewSession(run)
-		s.openLabs(func(_ shell.World, files *memfs.FS) console.Desk { return sleepers{files: files} })
+		s.openLabs(func(_ shell.World, files *memfs.FS) console.Environment { return sleepers{files: files} })
 		defer s.abandon()
 		leave, _ := s.Watch(NewBell())
 		test(bench{s, t, leave})

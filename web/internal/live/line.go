@@ -3,7 +3,7 @@ package live
 import (
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // headStart is how long a page has to draw a line as running, before that line takes the session's lock.

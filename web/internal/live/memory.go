@@ -11,9 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/budget"
-	"oplab/internal/memfs"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/budget"
+	"oplab/internal/terminal/memfs"
 	"oplab/web/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/budget"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/allowance"
+	"oplab/internal/limits/budget"
 	"oplab/web/internal/store"
 )
 
@@ -188,7 +188,7 @@ func (l *Learners) resume(learner string, lesson *play.Lesson, admit func(stateB
 }
 
 func (l *Learners) newSession(learner string, lesson *play.Lesson, run play.Run, saved store.Place, account *budget.Account) *Session {
-	run.Recall(saved.Finished, saved.Missed)
+	run.SetProgress(saved.Finished, saved.Missed)
 	session := NewSession(run)
 	session.lesson, session.turns, session.allowance = lesson, l.turns, allowance.New(l.turns.crowded)
 	session.account, session.shortage, session.guest = account, l.shortage, l.store == nil
@@ -202,7 +202,7 @@ func (l *Learners) newSession(learner string, lesson *play.Lesson, run play.Run,
 	session.mu.Lock()
 	defer session.mu.Unlock()
 	if lesson.HasLab() {
-		session.openLabs(l.workers.Desk)
+		session.openLabs(l.workers.Environment)
 	}
 	session.measure()
 	return session

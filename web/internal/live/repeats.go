@@ -3,7 +3,7 @@ package live
 import (
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // repeats recognizes an action that was sent again before its page had shown the result of the first. The session's lock guards it.
@@ -13,7 +13,7 @@ type repeats struct {
 }
 
 // repeatable lists the actions that people press several times in a row, and that lose nothing.
-var repeatable = []string{play.Turn, play.Inspect}
+var repeatable = []string{play.StepController, play.Inspect}
 
 // number is that of the latest action. It starts at one, since an intent's zero means that the sender does not say.
 func (r *repeats) number() int { return r.count + 1 }

@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/budget"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/allowance"
+	"oplab/internal/limits/budget"
 )
 
 // maxWatchers is how many tabs may show one learner's lesson.
@@ -212,7 +212,7 @@ func (s *Session) Do(intent play.Intent) (err error) {
 		if err == nil && !intent.OnlyLooks() {
 			s.noteWork()
 		}
-		if err == nil && intent.Do == play.Turn {
+		if err == nil && intent.Do == play.StepController {
 			s.clock.Paused, s.stepping = true, false
 		}
 		if err == nil && (intent.Do == play.Open || intent.Do == play.Continue) {
@@ -242,7 +242,7 @@ func (s *Session) Disturb(script play.Script) bool {
 	defer s.publish(true)
 	defer s.survive(new(error))
 	s.catchUp()
-	return s.run.Disturb(script)
+	return s.run.RunDrill(script)
 }
 
 func (s *Session) publish(byLearner bool) {

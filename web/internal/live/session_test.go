@@ -6,8 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/allowance"
 )
 
 // metronome is a run with a tick due each second, and a natural stop at every third.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/sim"
 	"oplab/web/internal/store"
 )

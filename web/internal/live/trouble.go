@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 )
 
 // A session remembers so many different errors, and so many characters of each.
@@ -40,7 +40,7 @@ func (t *troubles) follow(screen play.Screen) {
 	}
 	if screen.Failure.Seq != t.failures {
 		t.failures = screen.Failure.Seq
-		t.meet(screen, screen.Failure.Gist)
+		t.meet(screen, screen.Failure.RootCause)
 	}
 }
 

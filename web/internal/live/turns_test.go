@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/lessons"
 	"oplab/web/internal/store"
 )

@@ -5,10 +5,10 @@ import (
 	"context"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/budget"
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
+	"oplab/internal/limits/allowance"
+	"oplab/internal/limits/budget"
 	"oplab/sim"
 )
 
@@ -71,7 +71,7 @@ func (l *lab) changeBy(client string, do func()) {
 	defer s.survive(new(error))
 	s.catchUp()
 	l.files = l.workspace.Home().Changes()
-	if l.workspace.Wrote(cmp.Or(client, l.line)) {
+	if l.workspace.RecordWrites(cmp.Or(client, l.line)) {
 		l.line, wrote = "", true
 		// The past stands still, so the client would wait for ever, and its write could not be seen.
 		if client != "" && s.toPresent() {
@@ -88,7 +88,7 @@ func (l *lab) changeBy(client string, do func()) {
 func (l *lab) react() {
 	if !l.session.clock.Paused {
 		defer l.session.allowance.Spend(time.Now())
-		l.workspace.React()
+		l.workspace.RunControllers()
 	}
 }
 

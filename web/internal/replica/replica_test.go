@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 	"oplab/web/internal/store"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/store"
 )
 

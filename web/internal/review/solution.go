@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/utils/lru"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 )
 
 func onBoth(t *testing.T, maxBytes int64, test func(*testing.T, *Store)) {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"oplab/internal/pgtest"
+	"oplab/internal/testutil/pgtest"
 )
 
 const adaKey = LearnerKey + "ada"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 )
 
 // ErrTrimmed means that a learner's place in a lesson is stored, but there was no room for the state of their run.

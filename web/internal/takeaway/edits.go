@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // editStock repeats the changes to objects that came with the cluster. They come early, because a node's taints or

@@ -12,7 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/yaml"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // maxNesting is how many times a manifest may have been put in a string of another.

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // fields is an object, or a part of one, as plain maps and lists.

@@ -10,7 +10,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 const (
@@ -209,7 +209,7 @@ func (in *inventory) target(ref object.Ref) string {
 	switch kind := groupKind(ref); {
 	case kind == definitionKind:
 		resource = "crd"
-	case in.kinds[kind].Learned:
+	case in.kinds[kind].Custom:
 		resource = ref.Resource.String()
 	}
 	return quote(resource+"/"+ref.Name) + inNamespace(ref.Namespace)

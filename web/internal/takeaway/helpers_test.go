@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 	"oplab/sim"
 	"oplab/sim/shell"
 	"oplab/web/internal/takeaway"
@@ -68,7 +68,7 @@ func (l lab) download() string {
 // shared returns the copy that a shared link opens.
 func (l lab) shared() lab {
 	copied := l.cluster.Snapshot().Fork()
-	copied.Control(func(c observe.Control) { c.Disown("another secret") })
+	copied.Control(func(c observe.Control) { c.Anonymize("another secret") })
 	return l.reopened(copied, func(saved []byte) []byte { return saved })
 }
 

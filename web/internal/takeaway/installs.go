@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // install is a project's manifest or a Helm release, with the commands that install it.

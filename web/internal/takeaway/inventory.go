@@ -7,8 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // The kinds that need special care.
@@ -57,7 +57,7 @@ func newInventory(view observe.View, catalog *observe.Catalog) *inventory {
 			continue
 		}
 		in.kinds[kind.GroupKind()] = kind
-		if kind.Learned || kind.Kind != "Event" {
+		if kind.Custom || kind.Kind != "Event" {
 			in.objects = append(in.objects, view.List(kind.Resource, "")...)
 		}
 	}

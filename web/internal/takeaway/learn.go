@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 const (

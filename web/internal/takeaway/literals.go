@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 var (

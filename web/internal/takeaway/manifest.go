@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 var (
@@ -97,7 +97,7 @@ func tracksFields(o *object.Object) bool {
 // isFilledIn reports whether a controller would set an object's field of [filledIn] again.
 func (e *export) isFilledIn(o *object.Object) bool {
 	switch {
-	case e.kinds[kindOf(o)].Learned:
+	case e.kinds[kindOf(o)].Custom:
 		return false
 	case o.Kind == "ClusterRole":
 		return o.Fields()["aggregationRule"] != nil

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // timeout leaves a real cluster time to pull images.
@@ -73,7 +73,7 @@ func (e *export) needs(o *object.Object) []*object.Object {
 
 // definitionOf returns the CRD of an object's kind, or nil if the kind is built in.
 func (in *inventory) definitionOf(o *object.Object) *object.Object {
-	if !in.kinds[kindOf(o)].Learned {
+	if !in.kinds[kindOf(o)].Custom {
 		return nil
 	}
 	return in.get(definitionKind, "", o.Resource.String())

@@ -16,7 +16,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // builtInType returns an empty value of an object's Go type, or nil if it does not take a strategic merge patch.

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // willStart reports whether an installed Deployment becomes ready on a new cluster, even if it is not ready yet in this

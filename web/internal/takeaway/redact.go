@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // freeText lists the fields that hold text which Kubernetes does not interpret.

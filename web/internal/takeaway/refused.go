@@ -7,7 +7,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // takeRefused takes from the user's own objects those that were stored before their CRD's schema became stricter.

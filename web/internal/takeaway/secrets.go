@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // createSecret adds the command that creates one of the user's own Secrets, with a placeholder for each value.

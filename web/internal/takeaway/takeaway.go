@@ -18,8 +18,8 @@ package takeaway
 import (
 	"fmt"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 // export is one download, while it is being worked out.

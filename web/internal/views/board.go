@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/board"
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 )
 
 var stateLooks = map[board.State]verdict{

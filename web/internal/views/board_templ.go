@@ -12,10 +12,10 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"fmt"
-	"oplab/internal/board"
-	"oplab/internal/inspect"
-	"oplab/internal/object"
-	"oplab/internal/play"
+	"oplab/internal/cluster/object"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/inspect"
+	"oplab/internal/lesson/play"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +38,7 @@ func bench(p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if p.Sitting != nil {
+		if p.Exam != nil {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div id=\"bench\" hidden></div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

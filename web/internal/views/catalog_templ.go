@@ -10,12 +10,12 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/prose"
 )
 
 // catalog lies over the playground. A click on a command closes it, and runs the command.
-func catalog(offers []play.Offer) templ.Component {
+func catalog(offers []play.CatalogEntry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/review"
 )
 

@@ -9,7 +9,7 @@ package views
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "oplab/internal/words"
+import "oplab/internal/text/words"
 
 // Handover asks before a guest's work replaces the learner's own. keep leads to the learner's own work, and
 // version identifies it, so that the answer cannot replace later work.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"oplab/internal/inspect"
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/inspect"
 )
 
 // inspects is false of a board that is only to be looked at.
@@ -37,7 +37,7 @@ var stateMarks = map[inspect.State]verdict{
 	inspect.Waiting: {icon: "creating", text: "Waiting"}, inspect.Skipped: {icon: "dash", text: "Skipped"},
 }
 
-var mishapLabels = map[observe.Mishap]string{
+var mishapLabels = map[observe.Fault]string{
 	observe.Crash: "Crash between two writes", observe.StaleRead: "Stale read", observe.Conflict: "Conflict", observe.Duplicate: "Duplicate event",
 }
 

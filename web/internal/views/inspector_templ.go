@@ -10,9 +10,9 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"oplab/internal/inspect"
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/inspect"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/prose"
 	"strconv"
 )
 

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"slices"
 	"strconv"
 	"time"

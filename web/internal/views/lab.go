@@ -6,8 +6,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"oplab/internal/play"
-	"oplab/internal/prose"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/prose"
 )
 
 // smallScreens are those on which the board shares the height with the story.
@@ -32,7 +32,7 @@ func (p Page) styles() []style {
 	if p.Lesson.HasLab() {
 		styles = append(styles, style{file: "bundles/xterm.css"}, style{file: "css/lab.css"}, style{file: "css/desk.css"})
 	}
-	if styles = append(styles, style{file: "css/inspector.css"}); p.Sitting != nil {
+	if styles = append(styles, style{file: "css/inspector.css"}); p.Exam != nil {
 		styles = append(styles, style{file: "css/exam.css"})
 	}
 	switch {
@@ -62,14 +62,14 @@ func (p Page) scripts() []string {
 
 // sittingID tells one sitting of the exam from the next, so that unsaved text does not pass between them. It is empty in a lesson.
 func (p Page) sittingID() string {
-	if p.Sitting == nil {
+	if p.Exam == nil {
 		return ""
 	}
-	return fmt.Sprint(p.Sitting.Started.UnixMilli())
+	return fmt.Sprint(p.Exam.Started.UnixMilli())
 }
 
 func (p Page) goalsMet() string {
-	if len(p.Goals) == 0 || p.Sitting != nil {
+	if len(p.Goals) == 0 || p.Exam != nil {
 		return ""
 	}
 	unmet := slices.DeleteFunc(slices.Clone(p.Goals), func(g play.GoalState) bool { return g.Met })

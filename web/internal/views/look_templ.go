@@ -181,7 +181,7 @@ func looking(r Room, who class.Person, p *Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p != nil && p.Sitting == nil {
+		if p != nil && p.Exam == nil {
 			p.projected = true
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<fieldset disabled><legend class=\"unseen\">Their goals and their board</legend>")
 			if templ_7745c5c3_Err != nil {

@@ -3,7 +3,7 @@ package views
 import (
 	"slices"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 )

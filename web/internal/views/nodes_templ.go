@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"oplab/internal/board"
-	"oplab/internal/play"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
 	"strconv"
 )
 

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/live"
 	"oplab/web/internal/store"
 )
@@ -21,7 +21,7 @@ const Share = "share"
 
 // mayHaveOutlet is true of a lesson whose labs are the learner's own to take elsewhere.
 func (p Page) mayHaveOutlet() bool {
-	return p.Lesson.HasLab() && p.Sitting == nil && p.Kiosk == nil && p.Widget == nil
+	return p.Lesson.HasLab() && p.Exam == nil && p.Kiosk == nil && p.Widget == nil
 }
 
 func outletButton() templ.Component {

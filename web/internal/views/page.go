@@ -8,8 +8,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"oplab/internal/board"
-	"oplab/internal/play"
+	"oplab/internal/lesson/board"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/live"
 )
@@ -35,7 +35,7 @@ type Page struct {
 // NewPage lays out a screen.
 func NewPage(screen play.Screen, clock live.Clock) Page {
 	p := Page{Screen: screen, Clock: clock}
-	if p.Step.Sort == nil && p.Sitting == nil && !p.Step.Board.Hidden {
+	if p.Step.Sort == nil && p.Exam == nil && !p.Step.Board.Hidden {
 		p.Board = board.Build(screen)
 	}
 	return p
@@ -153,7 +153,7 @@ func (p Page) cardsIn(box string) []play.SortCard {
 func (p Page) remarksOnAMistake() bool {
 	sort := p.Step.Sort
 	return sort != nil && slices.ContainsFunc(sort.Cards, func(c play.SortCard) bool {
-		return c.Why.HTML == p.Coach.HTML && p.Placed[c.ID.Value] != c.Box.Value
+		return c.Why.HTML == p.Feedback.HTML && p.Placed[c.ID.Value] != c.Box.Value
 	})
 }
 

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"fmt"
-	"oplab/internal/words"
+	"oplab/internal/text/words"
 	"oplab/web/internal/store"
 	"slices"
 	"strconv"

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"maps"
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/sim"
 	"slices"
 )

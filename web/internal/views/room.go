@@ -8,8 +8,8 @@ import (
 
 	"github.com/a-h/templ"
 
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 	"oplab/web/internal/class"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"oplab/internal/observe"
-	"oplab/internal/play"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/lesson/play"
 )
 
 // The time bar draws each mark in full while it has at most so many stops, and labels them while it has at most so many.
@@ -44,7 +44,7 @@ func (p Page) spokenStop() string {
 		return at
 	case entry.Kind == observe.Action:
 		return at + ", you ran " + entry.Text
-	case entry.Kind == observe.Fault:
+	case entry.Kind == observe.Problem:
 		return at + ", " + entry.Actor + " " + entry.Text
 	default:
 		return at + ", " + entry.Actor + " " + entry.Decision.Did

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strconv"
 
-	"oplab/internal/play"
+	"oplab/internal/lesson/play"
 	"oplab/web/internal/class"
 	"oplab/web/internal/review"
 )

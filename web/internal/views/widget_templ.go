@@ -13,8 +13,8 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"oplab/internal/play"
-	"oplab/internal/words"
+	"oplab/internal/lesson/play"
+	"oplab/internal/text/words"
 	"slices"
 )
 

@@ -13,8 +13,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/admission"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )

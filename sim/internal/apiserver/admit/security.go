@@ -16,7 +16,7 @@ import (
 	"k8s.io/pod-security-admission/metrics"
 	"k8s.io/pod-security-admission/policy"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/registry"
 )
 

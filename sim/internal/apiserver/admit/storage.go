@@ -10,7 +10,7 @@ import (
 	storageutil "k8s.io/kubectl/pkg/util/storage"
 	"k8s.io/utils/ptr"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // defaultStorageClass follows the DefaultStorageClass plugin: of several defaults, the newest wins.

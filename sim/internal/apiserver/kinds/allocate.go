@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	generic "k8s.io/apiserver/pkg/registry/generic/registry"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/apiserver/validate"
 	"oplab/sim/internal/chance"

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/registry/rest"
 
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/podstate"
 	"oplab/sim/internal/apiserver/registry"
 )
 

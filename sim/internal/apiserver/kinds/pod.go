@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/kubectl/pkg/util/qos"
 
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/podstate"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/apiserver/validate"
 )

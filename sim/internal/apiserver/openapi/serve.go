@@ -12,7 +12,7 @@ import (
 	"k8s.io/kube-openapi/pkg/spec3"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/cache"
 	"oplab/sim/internal/apiserver/custom"
 	"oplab/sim/internal/apiserver/registry"

@@ -14,8 +14,8 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/store"
 )

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // ErrRefused means that nothing listens at an address.

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apiserver/pkg/storage"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 // memory is the [storage.Interface] of one resource, in every cluster. Requests run one at

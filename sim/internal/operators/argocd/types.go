@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 )
 
 const annotationTracking = "argocd.argoproj.io/tracking-id"

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/podstate"
 )
 
 // failOver replaces a lost primary with a replica. It takes three passes: stop sending writes

@@ -11,8 +11,8 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/podstate"
 )
 
 // instance is one PostgreSQL server. Its claim is its identity; its pod comes and goes.

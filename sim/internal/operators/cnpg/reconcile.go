@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/loop"
 )
 

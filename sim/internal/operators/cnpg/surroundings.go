@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"oplab/internal/object"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 

@@ -11,9 +11,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"oplab/internal/object"
-	"oplab/internal/podstate"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/podstate"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )

@@ -3,7 +3,7 @@ package etcd
 import (
 	"testing"
 
-	"oplab/internal/formattest"
+	"oplab/internal/testutil/formattest"
 )
 
 func TestTheSavedFormatIsPinned(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 

@@ -3,8 +3,8 @@ package mysql
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"oplab/internal/object"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/podstate"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )

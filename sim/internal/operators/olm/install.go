@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )

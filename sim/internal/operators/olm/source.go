@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/podstate"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/cluster/podstate"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"

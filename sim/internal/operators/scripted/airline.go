@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"oplab/internal/words"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/operators/flight"
 	"oplab/sim/internal/script"
 )

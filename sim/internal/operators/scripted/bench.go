@@ -12,9 +12,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/flight"
@@ -81,7 +81,7 @@ type outcome struct {
 	problem string
 	// made and status are what there was before the deletion: a count of each thing, and the status's fields.
 	made, status string
-	chances      map[observe.Mishap]int
+	chances      map[observe.Fault]int
 	passes       []*observe.Pass
 	// deletedAt counts the passes before the deletion. It is -1 if the run did not get so far.
 	deletedAt int
@@ -169,7 +169,7 @@ const nothing = "nothing"
 
 // made counts what the operator has brought about for the object, inside the cluster and outside.
 func (b bench) made(cluster *loop.Loop) string {
-	counts := map[string]int{"booking": len(cluster.Beyond().Keys(flight.Airline)) - len(b.cluster.Beyond().Keys(flight.Airline))}
+	counts := map[string]int{"booking": len(cluster.OutsideWorld().Keys(flight.Airline)) - len(b.cluster.OutsideWorld().Keys(flight.Airline))}
 	for _, o := range cluster.Under("") {
 		if origin := o.Origin; origin != nil && origin.Controller == b.operator && origin.For.Names(b.subject) && o.Ref().In(b.cluster) == nil {
 			counts[o.Kind]++

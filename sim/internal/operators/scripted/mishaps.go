@@ -6,15 +6,15 @@ import (
 	"maps"
 	"slices"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/loop"
 )
 
 var errCrashed = errors.New("it was killed between two writes")
 
-var mishapTexts = map[observe.Mishap]string{
+var mishapTexts = map[observe.Fault]string{
 	observe.Crash:     "The process is killed before its next write",
 	observe.StaleRead: "The cache does not have the last write yet",
 	observe.Conflict:  "Someone else changes the object first",
@@ -25,7 +25,7 @@ var mishapTexts = map[observe.Mishap]string{
 const maxStruck = 64
 
 // strikes is asked at each chance that a mishap has, and reports whether it takes it.
-func (p *pass) strikes(mishap observe.Mishap) bool {
+func (p *pass) strikes(mishap observe.Fault) bool {
 	t, blow := &p.trial, loop.Blow{Mishap: mishap, Key: p.key}
 	if i := slices.Index(t.Struck, blow); i >= 0 {
 		t.Struck = slices.Delete(slices.Clone(t.Struck), i, i+1)
@@ -43,7 +43,7 @@ func (p *pass) strikes(mishap observe.Mishap) bool {
 	if mishap != observe.Crash { // That one comes after a write, so the controller gets on anyway.
 		t.Struck = append(slices.Clone(t.Struck[max(0, len(t.Struck)+1-maxStruck):]), blow)
 	}
-	*p.note("") = observe.Call{Mishap: mishap, Text: mishapTexts[mishap]}
+	*p.note("") = observe.Call{Fault: mishap, Text: mishapTexts[mishap]}
 	return true
 }
 

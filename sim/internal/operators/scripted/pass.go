@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/script"
 )

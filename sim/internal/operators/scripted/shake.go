@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"oplab/internal/observe"
-	"oplab/internal/words"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/chance"
 	"oplab/sim/internal/loop"
@@ -67,8 +67,8 @@ func Shake(ctx context.Context, cluster *loop.Loop, name string, seed uint64) (V
 	return verdict, nil
 }
 
-func plansFor(chances map[observe.Mishap]int, seed uint64) (plans [][]loop.Strike) {
-	for _, mishap := range observe.Mishaps {
+func plansFor(chances map[observe.Fault]int, seed uint64) (plans [][]loop.Strike) {
+	for _, mishap := range observe.Faults {
 		for n := range min(chances[mishap], maxChance) {
 			plans = append(plans, []loop.Strike{{Mishap: mishap, Chance: n + 1}})
 		}
@@ -77,7 +77,7 @@ func plansFor(chances map[observe.Mishap]int, seed uint64) (plans [][]loop.Strik
 	for range mixes {
 		var plan []loop.Strike
 		for range 2 + source.IntN(maxMix-1) {
-			mishap := observe.Mishaps[source.IntN(len(observe.Mishaps))]
+			mishap := observe.Faults[source.IntN(len(observe.Faults))]
 			// One mishap gives the others more chances than a calm run has.
 			if strike := (loop.Strike{Mishap: mishap, Chance: 1 + source.IntN(min(chances[mishap]+2, maxChance))}); !slices.Contains(plan, strike) {
 				plan = append(plan, strike)
@@ -114,7 +114,7 @@ func (b bench) report(failed outcome, number int) string {
 		}
 		fmt.Fprintf(&text, "Pass %d\n", i+1)
 		for _, call := range p.Calls {
-			if call.Mishap != "" {
+			if call.Fault != "" {
 				fmt.Fprintf(&text, "  >> %s\n", call.Text)
 			} else {
 				fmt.Fprintf(&text, "  line %-3d %s\n", call.Line, call.Text)
@@ -153,10 +153,10 @@ func decodePlan(text string) (plan []loop.Strike, err error) {
 	for _, part := range parts {
 		name, number, _ := strings.Cut(part, ":")
 		n, err := strconv.Atoi(number)
-		if !slices.Contains(observe.Mishaps, observe.Mishap(name)) || err != nil || n < 1 {
+		if !slices.Contains(observe.Faults, observe.Fault(name)) || err != nil || n < 1 {
 			return nil, fmt.Errorf("%q is not a mishap: write crash, stale, conflict or duplicate, and which of its chances it takes, as in crash:2", words.Cut(part, maxWords))
 		}
-		plan = append(plan, loop.Strike{Mishap: observe.Mishap(name), Chance: n})
+		plan = append(plan, loop.Strike{Mishap: observe.Fault(name), Chance: n})
 	}
 	return plan, nil
 }

@@ -8,9 +8,9 @@ import (
 	"net/http"
 	"time"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 )
 
 // Func runs a command and returns its exit status. It returns soon after ctx ends, and

@@ -13,7 +13,7 @@ import (
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 	"k8s.io/kubectl/pkg/validation"
 
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
 )
 
 // Factory returns what kubectl's commands, and Helm, make their clients with.

@@ -11,7 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 const (

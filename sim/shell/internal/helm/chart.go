@@ -18,7 +18,7 @@ import (
 	"helm.sh/helm/v4/pkg/ignore"
 	"sigs.k8s.io/yaml"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // source holds the flags that choose among a repository's charts.

@@ -11,7 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/cli/output"
 	"helm.sh/helm/v4/pkg/kube"
 
-	"oplab/internal/words"
+	"oplab/internal/text/words"
 )
 
 // choice is a flag that takes one of a few words.

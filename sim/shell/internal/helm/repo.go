@@ -15,7 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/repo/v1"
 	"sigs.k8s.io/yaml"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // repositoriesFile is where Helm keeps them. No index is cached, since the offline web never changes.

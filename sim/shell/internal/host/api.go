@@ -7,7 +7,7 @@ import (
 	"io"
 	"net/http"
 
-	"oplab/internal/object"
+	"oplab/internal/cluster/object"
 	"oplab/sim/shell/internal/link"
 )
 
@@ -39,7 +39,7 @@ func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	cluster := l.World.Cluster()
 	if r.Changes() {
-		ctx = object.WithDeed(ctx, l.currentDeed(r.To, cluster.Now()))
+		ctx = object.WithCommand(ctx, l.currentDeed(r.To, cluster.Now()))
 		ctx = object.WithFetched(ctx, l.fetchedSoFar())
 	}
 	config := cluster.Config()

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"oplab/internal/object"
-	"oplab/internal/words"
+	"oplab/internal/cluster/object"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/operators"
 	"oplab/sim/shell/internal/link"
 )
@@ -23,12 +23,12 @@ func (l *Line) begin(statement string) {
 }
 
 // currentDeed returns what the writes of the running command are put down to.
-func (l *Line) currentDeed(program string, now time.Time) *object.Deed {
+func (l *Line) currentDeed(program string, now time.Time) *object.Command {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.deed == nil || l.deed.Program != program {
 		first, _, _ := strings.Cut(strings.TrimSpace(strings.ReplaceAll(cmp.Or(l.Hooks.Shown, l.statement, l.Text), "\\\n", "")), "\n")
-		l.deed = &object.Deed{By: cmp.Or(l.Hooks.By, object.Learner), Command: strings.Clone(words.Cut(first, link.MaxCommand)), Program: program, At: now}
+		l.deed = &object.Command{By: cmp.Or(l.Hooks.By, object.Learner), Statement: strings.Clone(words.Cut(first, link.MaxCommand)), Program: program, At: now}
 	}
 	return l.deed
 }

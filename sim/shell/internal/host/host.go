@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
-	"oplab/internal/object"
-	"oplab/internal/observe"
-	"oplab/internal/shellhook"
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim/shell/internal/link"
 )
 
@@ -31,7 +31,7 @@ type Line struct {
 	opened  int
 	// statement is the one that is running, in a script. deed is nil until that has written.
 	statement string
-	deed      *object.Deed
+	deed      *object.Command
 	// fetched lists the latest addresses that the line has read. It is never changed in place.
 	fetched []string
 }

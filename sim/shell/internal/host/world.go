@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/observe"
-	"oplab/internal/shellhook"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/link"

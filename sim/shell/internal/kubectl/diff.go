@@ -17,7 +17,7 @@ import (
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 	"sigs.k8s.io/yaml"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // diffCommand keeps upstream's dry run, and puts the two folders that it compares among the learner's files.

@@ -21,7 +21,7 @@ import (
 	cmdutil "k8s.io/kubectl/pkg/cmd/util"
 	"k8s.io/kubectl/pkg/scheme"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 const editHeader = `# Please edit the object below. Lines beginning with a '#' will be ignored,

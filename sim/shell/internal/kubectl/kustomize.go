@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 func kustomizeCommand(k *client) *cobra.Command {

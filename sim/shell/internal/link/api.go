@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"oplab/internal/words"
+	"oplab/internal/text/words"
 	"oplab/sim/shell/internal/command"
 )
 

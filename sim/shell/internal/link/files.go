@@ -3,7 +3,7 @@ package link
 import (
 	"context"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // Files returns the learner's files, for as long as ctx lasts.

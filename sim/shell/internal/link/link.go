@@ -12,8 +12,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 
-	"oplab/internal/memfs"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/internal/script"
 )
 

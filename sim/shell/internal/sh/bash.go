@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/command"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/tools"

@@ -12,8 +12,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
 
-	"oplab/internal/console"
-	"oplab/internal/observe"
+	"oplab/internal/cluster/observe"
+	"oplab/internal/terminal/console"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/link"
 )

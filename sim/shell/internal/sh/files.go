@@ -15,7 +15,7 @@ import (
 
 	"mvdan.cc/sh/v3/interp"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // files adds /dev to the learner's files, as one command sees them.

@@ -13,8 +13,8 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
-	"oplab/internal/console"
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/console"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/helm"
 	"oplab/sim/shell/internal/kubectl"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // A transfer is what cp and mv share: where each source goes, and what may be replaced there.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/tools/diff"
 )
 

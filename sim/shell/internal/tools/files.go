@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 func (r *run) isDir(name string) bool {

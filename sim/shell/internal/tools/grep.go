@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // A search is grep's options, and how far it has come.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 )
 
 // An extent is the part of each input that head or tail prints.

@@ -18,7 +18,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/tools"
 )

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/command"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"oplab/internal/memfs"
+	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/tools"
 )
 

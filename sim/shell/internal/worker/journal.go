@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"oplab/internal/budget"
+	"oplab/internal/limits/budget"
 	"oplab/sim/shell/internal/link"
 )
 

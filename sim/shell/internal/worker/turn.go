@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"oplab/internal/allowance"
-	"oplab/internal/budget"
+	"oplab/internal/limits/allowance"
+	"oplab/internal/limits/budget"
 	"oplab/sim/shell/internal/platform"
 )
 

@@ -1,0 +1,49 @@
+package board
+
+import (
+	"slices"
+
+	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
+)
+
+// maxPileNames is how many of a kind's loose objects are named. The rest are counted.
+const maxPileNames = 3
+
+// Pile is the objects of one built-in kind that no lane shows, such as ConfigMaps.
+type Pile struct {
+	Kind  string
+	Names []string
+	More  int
+}
+
+// bookkeeping are the kinds that the cluster writes for itself, or that the board draws in another way.
+var bookkeeping = []string{"APIService", "CustomResourceDefinition", "Endpoints", "Event", "Lease", "Node"}
+
+// loose returns what has been written since the revision stock, has no owner, and gets no lane.
+func loose(view *observe.View, stock int64) (piles []Pile) {
+	for _, kind := range view.Kinds {
+		if kind.Custom || slices.Contains(workloads, kind.Kind) || slices.Contains(bookkeeping, kind.Kind) ||
+			slices.ContainsFunc(piles, func(p Pile) bool { return p.Kind == kind.Kind }) {
+			continue
+		}
+		pile := Pile{Kind: kind.Kind}
+		for _, o := range view.List(kind.Resource, "") {
+			switch {
+			case o.Revision <= stock || o.Controller() != nil || comesWithANamespace(o):
+			case len(pile.Names) < maxPileNames:
+				pile.Names = append(pile.Names, o.Name)
+			default:
+				pile.More++
+			}
+		}
+		if len(pile.Names) > 0 {
+			piles = append(piles, pile)
+		}
+	}
+	return piles
+}
+
+func comesWithANamespace(o *object.Object) bool {
+	return o.Kind == "ServiceAccount" && o.Name == "default" || o.Kind == "ConfigMap" && o.Name == "kube-root-ca.crt"
+}
