@@ -13,10 +13,12 @@ import (
 	"k8s.io/klog/v2"
 
 	"oplab/internal/lesson/play"
+	"oplab/internal/limits/heapfloor"
 	"oplab/sim/shell"
 )
 
 func TestMain(m *testing.M) {
+	heapfloor.Reserve()
 	klog.SetLogger(logr.Discard())
 	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
 	goleak.VerifyTestMain(thenEndScripts{m}, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))

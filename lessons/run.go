@@ -9,6 +9,7 @@ import (
 	"oplab/internal/lesson/play"
 	"oplab/internal/terminal/memfs"
 	"oplab/sim"
+	"oplab/sim/shell"
 )
 
 // run implements [play.Run] and [play.Workspace].
@@ -112,6 +113,7 @@ func (r *run) use(cluster *sim.Cluster) {
 // take begins the step on a cluster, and does not yet look at the goals.
 func (r *run) take(cluster *sim.Cluster) {
 	r.Close()
+	cluster.SetScriptRunner(shell.ScriptRunner()) // A cluster that was read from a save has none.
 	r.cluster, r.made, r.pristine = cluster, r.start.made, -1
 	r.playing, r.last, r.lastReply, r.remark = nil, ended{}, "", nil
 	r.began = beginning{}

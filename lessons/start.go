@@ -45,7 +45,11 @@ func (f *form) keepsCluster() bool { return !f.Fresh && f.From.Empty() && f.Case
 
 // newClusters returns a function that gives the same new cluster each time.
 func newClusters(seed uint64) func() *sim.Snapshot {
-	return sync.OnceValue(func() *sim.Snapshot { return sim.New(sim.Options{Seed: seed}).Snapshot() })
+	return sync.OnceValue(func() *sim.Snapshot {
+		cluster := sim.New(sim.Options{Seed: seed})
+		cluster.SetScriptRunner(shell.ScriptRunner())
+		return cluster.Snapshot()
+	})
 }
 
 // startingFrom returns a copy of the lesson whose known starts are built on a new cluster.

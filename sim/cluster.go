@@ -37,7 +37,6 @@ type Cluster struct {
 }
 
 var system = sync.OnceValue(func() *loop.System {
-	heapFloor = make([]byte, heapFloorBytes)
 	s := &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
 	s.Catalog = sync.OnceValues(func() (*observe.Catalog, error) {
 		catalog, err := operators.Published()

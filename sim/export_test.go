@@ -12,6 +12,7 @@ func (c *Cluster) Reloaded() (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	loaded.loop.Scripts = c.loop.Scripts
 	return loaded.Fork(), nil
 }
 

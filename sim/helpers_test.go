@@ -15,12 +15,16 @@ import (
 	"k8s.io/client-go/kubernetes"
 
 	"oplab/internal/cluster/observe"
+	"oplab/internal/limits/heapfloor"
 	"oplab/sim"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/operators"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	heapfloor.Reserve()
+	goleak.VerifyTestMain(m)
+}
 
 var start = time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)
 

@@ -23,6 +23,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"oplab/internal/lesson/play"
+	"oplab/internal/limits/heapfloor"
 	"oplab/lessons"
 	"oplab/web/internal/live"
 )
@@ -31,6 +32,7 @@ import (
 const flatOut = "200"
 
 func TestMain(m *testing.M) {
+	heapfloor.Reserve()
 	klog.SetLogger(logr.Discard())
 	live.Speeds[flatOut] = 200
 	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.

@@ -14,10 +14,13 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
+
+	"oplab/internal/limits/heapfloor"
 )
 
 func main() {
 	klog.SetLogger(logr.Discard()) // Kubernetes' libraries log learners' mistakes, of which the learners are told.
+	heapfloor.Reserve()
 	err := newCommand().Execute()
 	if status, exited := errors.AsType[exitStatus](err); exited {
 		os.Exit(int(status))

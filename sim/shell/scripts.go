@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"oplab/sim"
 	"oplab/sim/internal/script"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/star"
@@ -24,6 +25,10 @@ const (
 )
 
 var scriptWorkers = &scripts{}
+
+// ScriptRunner returns the runner to pass to [sim.Cluster.SetScriptRunner]. It runs each reconcile in a worker process,
+// within limits. All clusters share its workers, which start when they are needed and end when they are idle.
+func ScriptRunner() sim.ScriptRunner { return scriptWorkers }
 
 // scripts implements [script.Runner]. It has workers of its own: a pass runs on its cluster's
 // turn, so it must never queue behind commands that wait for that cluster.

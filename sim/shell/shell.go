@@ -3,8 +3,9 @@
 //
 // A [Shell] is for lines that you trust, such as a lesson author's, and runs them in this
 // process. [Workers] run a stranger's lines in other processes, within limits. A worker is
-// your own program, started again: importing this package is all that it takes. That also lets
-// any cluster in the program run operators that are scripts.
+// your own program, started again: importing this package is all that it takes.
+//
+// Operators that are scripts run in workers too. [New] and [Instant] give their cluster the [ScriptRunner].
 package shell
 
 import (
@@ -19,7 +20,6 @@ import (
 	"oplab/internal/terminal/memfs"
 	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
-	"oplab/sim/internal/script"
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/sh"
@@ -34,7 +34,6 @@ func init() {
 		}
 		return sh.Run(ctx, host, job)
 	})
-	script.Workers = scriptWorkers
 }
 
 // Shell runs trusted lines on one cluster.
@@ -45,6 +44,7 @@ type Shell struct {
 
 // New returns a shell whose working folder holds a copy of dir, which may be nil.
 func New(cluster *sim.Cluster, dir fs.FS) *Shell {
+	cluster.SetScriptRunner(ScriptRunner())
 	return &Shell{cluster, sync.OnceValues(func() (*memfs.FS, error) { return memfs.Copy(dir) })}
 }
 

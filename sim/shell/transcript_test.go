@@ -17,6 +17,7 @@ import (
 	"golang.org/x/tools/txtar"
 	"k8s.io/klog/v2"
 
+	"oplab/internal/limits/heapfloor"
 	"oplab/internal/terminal/console"
 	"oplab/internal/terminal/memfs"
 	"oplab/sim"
@@ -31,6 +32,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	heapfloor.Reserve()
 	klog.SetLogger(logr.Discard())
 	newCluster = sim.New(sim.Options{Seed: 1, Start: time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC)}).Snapshot()
 	defer workers.Close()

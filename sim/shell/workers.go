@@ -66,6 +66,7 @@ func Instant(cluster *sim.Cluster) World { return InstantWith(cluster, shellhook
 
 // InstantWith is [Instant] for this module's own packages, which follow its waits through hooks.
 func InstantWith(cluster *sim.Cluster, hooks shellhook.Hooks) World {
+	cluster.SetScriptRunner(ScriptRunner())
 	return host.NewInstant(cluster, hooks)
 }
 

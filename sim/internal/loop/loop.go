@@ -15,6 +15,7 @@ import (
 	"oplab/internal/cluster/observe"
 	"oplab/internal/text/words"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/script"
 	"oplab/sim/internal/store"
 )
 
@@ -29,6 +30,9 @@ type System struct {
 // Loop is a cluster's state and the controllers that act on it. It is not safe for concurrent use.
 type Loop struct {
 	*registry.Backend
+	// Scripts runs the operators that are Starlark scripts. If it is nil, their reconciles fail.
+	Scripts script.Runner
+
 	system  *System
 	queue   queue
 	journal journal

@@ -40,6 +40,3 @@ var ErrLimit = errors.New("the script was stopped")
 type Runner interface {
 	Run(Job, Host) error
 }
-
-// Workers is handed over by package shell as the program starts. It is nil in a program without that.
-var Workers Runner

@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"oplab/sim"
+	"oplab/sim/shell"
 )
 
 // Serve runs a new cluster until ctx ends. The kubeconfig appears, whole, once the cluster is ready.
@@ -46,7 +47,9 @@ func Serve(ctx context.Context, addr, kubeconfig string, ready func(url string))
 		return err
 	}
 
-	g := newGateway(sim.New(sim.Options{}))
+	cluster := sim.New(sim.Options{})
+	cluster.SetScriptRunner(shell.ScriptRunner())
+	g := newGateway(cluster)
 	url := "https://" + local.String()
 	if err := writeKubeconfig(kubeconfig, url, chain, g.token); err != nil {
 		return err

@@ -123,15 +123,16 @@ func scriptIn(cluster object.Reader, namespace string, names []string) *corev1.C
 // run runs the pod's script. One that passes a limit is killed, so the kubelet's back-off slows it down.
 func run(c *loop.Context, key loop.Key, host script.Host) error {
 	mounted := scriptIn(c.Network(), c.Pod().Namespace, c.ConfigMaps())
+	runner := c.Cluster().Scripts
 	switch {
-	case script.Workers == nil:
-		return errors.New("this program cannot run scripts: it does not import oplab/sim/shell")
+	case runner == nil:
+		return errors.New("this cluster cannot run scripts: call its SetScriptRunner with shell.ScriptRunner()")
 	case mounted == nil:
 		return errors.New("no ConfigMap in the pod's volumes has the key " + script.File)
 	case mounted.BinaryData[script.File] != nil:
 		return errors.New(script.File + " is not UTF-8; save it in that encoding")
 	}
-	err := script.Workers.Run(script.Job{Source: mounted.Data[script.File], Namespace: key.Namespace, Name: key.Name}, host)
+	err := runner.Run(script.Job{Source: mounted.Data[script.File], Namespace: key.Namespace, Name: key.Name}, host)
 	if errors.Is(err, script.ErrLimit) {
 		c.Exit(exitKilled, err.Error())
 	}
