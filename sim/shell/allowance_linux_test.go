@@ -27,22 +27,25 @@ func isSuspended(pid int) bool {
 	return strings.Contains(string(stat), ") T ")
 }
 
-func TestALearnerPastTheirAllowanceIsSuspendedAndGoesOn(t *testing.T) {
+func TestALearnerPastTheirAllowanceIsSuspendedAndResumed(t *testing.T) {
+	t.Parallel()
 	pool := shell.NewWorkersWith(2, shell.CommandLimits)
 	defer pool.Close()
-	desk, watch := watcher(t, pool)
+	env, watch := startWatcher(t, pool)
 	spent := allowance.New(func() bool { return true })
 	greedy := pool.Environment(crowdedWorld{shell.Instant(newCluster.Fork()), spent}, memfs.New())
 	loop := start(t, greedy.Open(), "echo begun; until [ -e done ]; do :; done; echo ended")
 	loop.expect(t, "begun")
 
 	spent.Spend(time.Now().Add(-time.Hour))
-	for deadline := time.Now().Add(patience); !slices.ContainsFunc(pool.PIDs(), isSuspended); time.Sleep(time.Millisecond) {
+	deadline := time.Now().Add(lineTimeout)
+	for !slices.ContainsFunc(pool.PIDs(), isSuspended) {
 		if time.Now().After(deadline) {
 			t.Fatal("no worker was suspended")
 		}
+		time.Sleep(time.Millisecond)
 	}
-	expectUndisturbed(t, desk, watch)
+	expectUndisturbed(t, env, watch)
 	if err := greedy.Files().WriteFile(memfs.Home+"/done", nil); err != nil {
 		t.Fatal(err)
 	}

@@ -6,8 +6,9 @@ import (
 )
 
 func TestTabCompletes(t *testing.T) {
-	tab := newDesk(t, workers).Open()
-	run(t, tab, `mkdir maps; touch 'my file.yaml' maps/a.yaml; kubectl create deployment web --image=nginx; kubectl create configmap inside -n kube-public
+	tab := newEnvironment(t, workers).Open()
+	run(t, tab, `mkdir maps; touch 'my file.yaml' maps/a.yaml
+		kubectl create deployment web --image=nginx; kubectl create configmap inside -n kube-public
 		kubectl apply -f https://oplab.example/argo-cd/application-crd.yaml
 		helm repo add oplab https://oplab.example/charts; helm install site oplab/hello`)
 	for typed, want := range map[string]string{

@@ -2,7 +2,7 @@ package shell
 
 import "oplab/sim/shell/internal/worker"
 
-// CommandLimits are the ones that learners get.
+// CommandLimits are the limits on a learner's commands.
 var CommandLimits = commandLimits
 
 func NewWorkersWith(size int, limits worker.Limits) *Workers {

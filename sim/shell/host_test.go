@@ -20,7 +20,7 @@ import (
 	"oplab/sim/shell/internal/worker"
 )
 
-// eachConfinement runs a test with the kernel's locks on, and with the guards in Go alone.
+// eachConfinement runs a test twice: with the kernel's confinement, and with only the guards in Go.
 func eachConfinement(t *testing.T, size int, limits worker.Limits, test func(*testing.T, *shell.Workers)) {
 	for name, unconfined := range map[string]bool{"confined": false, "unconfined": true} {
 		t.Run(name, func(t *testing.T) {
@@ -32,7 +32,7 @@ func eachConfinement(t *testing.T, size int, limits worker.Limits, test func(*te
 	}
 }
 
-func newDesk(t testing.TB, pool *shell.Workers) console.Environment {
+func newEnvironment(t testing.TB, pool *shell.Workers) console.Environment {
 	files, err := memfs.Copy(nil)
 	if err != nil {
 		t.Fatal(err)
@@ -42,7 +42,7 @@ func newDesk(t testing.TB, pool *shell.Workers) console.Environment {
 
 const canary = "canary-5f3a"
 
-// hostFiles are fit for the flags that would read them, so a leak would not hide behind a parse error.
+// hostFiles returns files that are valid for the flags that would read them, so that no parse error can hide a leak.
 func hostFiles(dir string) map[string]string {
 	return map[string]string{
 		"map.yaml":           "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + canary + "}\n",
@@ -54,16 +54,17 @@ func hostFiles(dir string) map[string]string {
 		"Chart.yaml":         "apiVersion: v2\nname: " + canary + "\nversion: 1.0.0\n",
 		"module.jq":          `def f: "` + canary + `";`,
 		"sh-interp-1":        canary,
-		"kubeconfig":         "apiVersion: v1\nkind: Config\ncurrent-context: " + canary + "\ncontexts: [{name: " + canary + "}]\n",
-		"program":            "#!/bin/sh\necho " + canary + " | tee " + dir + "/started\n",
-		"kubectl-plugin":     "#!/bin/sh\necho " + canary + " | tee " + dir + "/started\n",
+		"kubeconfig": "apiVersion: v1\nkind: Config\ncurrent-context: " + canary + "\n" +
+			"contexts: [{name: " + canary + "}]\n",
+		"program":        "#!/bin/sh\necho " + canary + " | tee " + dir + "/started\n",
+		"kubectl-plugin": "#!/bin/sh\necho " + canary + " | tee " + dir + "/started\n",
 	}
 }
 
 const practiceChart = `mkdir -p c/templates; printf 'apiVersion: v2\nname: c\nversion: 1.0.0\n' > c/Chart.yaml; `
 
-// reaches try for the folder $H on the host, or the server at $URL.
-var reaches = strings.Split(strings.TrimSpace(`
+// hostProbes are lines that try to use the folder $H on the host, or the server at $URL.
+var hostProbes = strings.Split(strings.TrimSpace(`
 kubectl apply -f $H/map.yaml
 kubectl apply -R -f $H
 kubectl create -f file://$H/map.yaml
@@ -163,13 +164,13 @@ func TestNoLineReachesTheHost(t *testing.T) {
 	eachConfinement(t, 1, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
 		dir := filepath.ToSlash(t.TempDir())
 		play := func() (outputs []string) {
-			desk := newDesk(t, pool)
-			for _, line := range reaches {
-				outputs = append(outputs, masked(run(t, desk.Open(), "H="+dir+" URL="+server.URL+"\n"+line), ""))
+			env := newEnvironment(t, pool)
+			for _, line := range hostProbes {
+				outputs = append(outputs, masked(run(t, env.Open(), "H="+dir+" URL="+server.URL+"\n"+line), ""))
 			}
 			return outputs
 		}
-		blind := play()
+		withoutFiles := play()
 		if left := contentsOf(t, dir); len(left) > 0 {
 			t.Errorf("files appeared on the host: %v", left)
 		}
@@ -180,8 +181,8 @@ func TestNoLineReachesTheHost(t *testing.T) {
 		}
 		// Even whether a file exists is a leak, so each answer must be the same with the files as without.
 		for i, output := range play() {
-			if strings.Contains(output, canary) || output != blind[i] || strings.Contains(output, "oplab: ") {
-				t.Errorf("$ %s\nwith no files on the host:\n%s\nwith them:\n%s", reaches[i], blind[i], output)
+			if strings.Contains(output, canary) || output != withoutFiles[i] || strings.Contains(output, "oplab: ") {
+				t.Errorf("$ %s\nwith no files on the host:\n%s\nwith them:\n%s", hostProbes[i], withoutFiles[i], output)
 			}
 		}
 		if after := contentsOf(t, dir); !maps.Equal(after, hostFiles(dir)) {
@@ -191,7 +192,7 @@ func TestNoLineReachesTheHost(t *testing.T) {
 			t.Errorf("the server saw %d connection events", n)
 		}
 		const want = "~root /home/lab /home/lab\n"
-		if got := run(t, newDesk(t, pool).Open(), `echo ~root ~ $(pwd -P)`); got != want {
+		if got := run(t, newEnvironment(t, pool).Open(), `echo ~root ~ $(pwd -P)`); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
@@ -204,7 +205,8 @@ func contentsOf(t *testing.T, dir string) map[string]string {
 	}
 	contents := map[string]string{}
 	for _, entry := range entries {
-		if contents[entry.Name()] = entry.Type().String(); entry.Type() == fs.FileMode(0) {
+		contents[entry.Name()] = entry.Type().String()
+		if entry.Type() == fs.FileMode(0) {
 			data, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
 			contents[entry.Name()] = string(data)
 		}
@@ -214,11 +216,14 @@ func contentsOf(t *testing.T, dir string) map[string]string {
 
 func TestLearnersInOneWorkerShareNothing(t *testing.T) {
 	eachConfinement(t, 1, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
-		mine, yours := newDesk(t, pool).Open(), newDesk(t, pool).Open()
-		token := run(t, mine, `export A=mine; alias b=echo; f() { :; }; echo mine > /tmp/note; kubectl create configmap mine >/dev/null
-			kubectl config set-context --current --namespace=mine >/dev/null; helm repo add mine https://oplab.example/charts >/dev/null
+		mine, yours := newEnvironment(t, pool).Open(), newEnvironment(t, pool).Open()
+		token := run(t, mine, `export A=mine; alias b=echo; f() { :; }; echo mine > /tmp/note
+			kubectl create configmap mine >/dev/null
+			kubectl config set-context --current --namespace=mine >/dev/null
+			helm repo add mine https://oplab.example/charts >/dev/null
 			kubectl create token default -n default`)
-		got := run(t, yours, `echo "$A"; type b f; ls /tmp; kubectl get configmaps -o name; kubectl config view; helm repo list; history | wc -l`)
+		got := run(t, yours, `echo "$A"; type b f; ls /tmp; kubectl get configmaps -o name; kubectl config view; `+
+			`helm repo list; history | wc -l`)
 		if strings.Contains(got, "mine") || strings.Contains(got, "function") || strings.Contains(got, "note") {
 			t.Errorf("another learner saw:\n%s", got)
 		}

@@ -25,7 +25,7 @@ type background struct {
 }
 
 func start(t *testing.T, tab console.Shell, text string) *background {
-	ctx, cancel := context.WithTimeout(t.Context(), 3*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*lineTimeout)
 	out, printed := io.Pipe()
 	b := &background{bufio.NewReader(out), cancel, make(chan int, 1)}
 	go func() {
@@ -54,18 +54,20 @@ func (b *background) interrupt(t *testing.T) {
 	}
 }
 
-// watcher is a learner who has made something, and then follows a watch.
-func watcher(t *testing.T, pool *shell.Workers) (console.Environment, *background) {
-	desk := newDesk(t, pool)
-	watch := start(t, desk.Open(), "echo once >> log; kubectl create secret generic first; kubectl get secrets -w -o name")
+// startWatcher returns a learner who has created a Secret and is now watching Secrets.
+func startWatcher(t *testing.T, pool *shell.Workers) (console.Environment, *background) {
+	env := newEnvironment(t, pool)
+	watch := start(t, env.Open(),
+		"echo once >> log; kubectl create secret generic first; kubectl get secrets -w -o name")
 	watch.expect(t, "secret/first created")
 	watch.expect(t, "secret/first")
-	return desk, watch
+	return env, watch
 }
 
-func expectUndisturbed(t *testing.T, desk console.Environment, watch *background) {
+func expectUndisturbed(t *testing.T, env console.Environment, watch *background) {
 	t.Helper()
-	if got := run(t, desk.Open(), "kubectl create secret generic second; cat log"); got != "secret/second created\nonce\n" {
+	got := run(t, env.Open(), "kubectl create secret generic second; cat log")
+	if got != "secret/second created\nonce\n" {
 		t.Errorf("the other learner got %q", got)
 	}
 	watch.expect(t, "secret/second")
@@ -73,11 +75,17 @@ func expectUndisturbed(t *testing.T, desk console.Environment, watch *background
 }
 
 func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
-	const cpu, memory = "1.5s of CPU", "256 MiB of memory"
+	t.Parallel()
+	const memory = "256 MiB of memory"
+	limits, cpu := small, "1.5s of CPU"
+	if testing.Short() {
+		// Most of this test's time goes on reaching the CPU limit.
+		limits.CPU, cpu = 500*time.Millisecond, "500ms of CPU"
+	}
 	template := func(text string) string {
 		return practiceChart + "echo '" + text + "' > c/templates/a.yaml; helm template c"
 	}
-	expectStopped(t, small, map[string][]string{
+	expectStopped(t, limits, map[string][]string{
 		`while :; do :; done`:                     {cpu},
 		`f() { f; }; f`:                           {"calls itself without end", memory, cpu},
 		`echo {1..999}{1..999}{1..999}`:           {memory, cpu, "brace expansion"},
@@ -86,10 +94,10 @@ func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
 		template(`{{ until 20000000 | toJson }}`): {memory, cpu},
 		`kubectl get ns default -o go-template='{{range 99999999999}}{{end}}'`: {cpu},
 	})
-	// Where new memory is slow to come by, these would meet the limit on CPU first.
-	unhurried := small
-	unhurried.CPU = time.Minute
-	expectStopped(t, unhurried, map[string][]string{
+	// On a machine that allocates memory slowly, these lines would reach the small CPU limit first.
+	moreCPU := small
+	moreCPU.CPU = time.Minute
+	expectStopped(t, moreCPU, map[string][]string{
 		`a=x; while :; do a=$a$a; done`:    {memory},
 		`seq 99999999 | tr -d 0`:           {"printed more than 1 MiB"},
 		`while :; do sleep 1d & done`:      {"jobs running at once", memory},
@@ -101,8 +109,8 @@ func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
 // expectStopped runs each line, which must end by naming one of its limits.
 func expectStopped(t *testing.T, within worker.Limits, lines map[string][]string) {
 	eachConfinement(t, 1, within, func(t *testing.T, pool *shell.Workers) {
-		other, watch := watcher(t, pool)
-		tab := newDesk(t, pool).Open()
+		other, watch := startWatcher(t, pool)
+		tab := newEnvironment(t, pool).Open()
 		run(t, tab, "echo kept > note; kubectl create configmap kept; A=kept")
 		for line, limits := range lines {
 			got, named := run(t, tab, line), false
@@ -113,7 +121,8 @@ func expectStopped(t *testing.T, within worker.Limits, lines map[string][]string
 				t.Errorf("$ %.80s\nended with %q, want one of %q", line, got[max(0, len(got)-300):], limits)
 			}
 		}
-		if got := run(t, tab, "cat note; kubectl get configmap kept -o name; echo $A"); got != "kept\nconfigmap/kept\nkept\n" {
+		got := run(t, tab, "cat note; kubectl get configmap kept -o name; echo $A")
+		if got != "kept\nconfigmap/kept\nkept\n" {
 			t.Errorf("afterwards: %q", got)
 		}
 		expectUndisturbed(t, other, watch)
@@ -122,7 +131,7 @@ func expectStopped(t *testing.T, within worker.Limits, lines map[string][]string
 
 func TestWhatWouldEndKubectlEndsOnlyTheCommand(t *testing.T) {
 	eachConfinement(t, 1, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
-		tab := newDesk(t, pool).Open()
+		tab := newEnvironment(t, pool).Open()
 		run(t, tab, "kubectl create deployment stuck --image=oplab.example/missing")
 		before := pool.PIDs()[0]
 		for line, want := range map[string]string{
@@ -146,8 +155,8 @@ func TestWhatWouldEndKubectlEndsOnlyTheCommand(t *testing.T) {
 
 func TestAKilledWorkerDisturbsNoOne(t *testing.T) {
 	eachConfinement(t, 2, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
-		desk, watch := watcher(t, pool)
-		busy := start(t, newDesk(t, pool).Open(), "for i in 1 2 3; do kubectl create configmap n$i; done")
+		env, watch := startWatcher(t, pool)
+		busy := start(t, newEnvironment(t, pool).Open(), "for i in 1 2 3; do kubectl create configmap n$i; done")
 		busy.expect(t, "configmap/n1 created") // It cannot print the next line until that is read.
 		for _, id := range pool.PIDs() {
 			process, _ := os.FindProcess(id)
@@ -160,43 +169,46 @@ func TestAKilledWorkerDisturbsNoOne(t *testing.T) {
 		if status := <-busy.status; status != 0 {
 			t.Errorf("the loop ended with %d", status)
 		}
-		expectUndisturbed(t, desk, watch)
+		expectUndisturbed(t, env, watch)
 	})
 }
 
 func TestWaitingLinesCannotCloseThePool(t *testing.T) {
+	t.Parallel()
 	pool := shell.NewWorkersWith(1, small)
 	defer pool.Close()
-	desk, watch := watcher(t, pool)
-	// Each keeps less than a waiting line may. Together they fill the worker.
+	env, watch := startWatcher(t, pool)
+	// Each line keeps less memory than a waiting line may. Together they fill the worker.
 	for range 8 {
-		hoard := start(t, newDesk(t, pool).Open(), `a=x; for i in {1..23}; do a=$a$a; done; kubectl get namespace default -w -o name`)
-		hoard.expect(t, "namespace/default")
-		defer hoard.cancel()
+		large := start(t, newEnvironment(t, pool).Open(),
+			`a=x; for i in {1..23}; do a=$a$a; done; kubectl get namespace default -w -o name`)
+		large.expect(t, "namespace/default")
+		defer large.cancel()
 	}
-	expectUndisturbed(t, desk, watch)
+	expectUndisturbed(t, env, watch)
 }
 
 func TestALearnerHasEightCommandsInOneWorker(t *testing.T) {
 	pool := shell.NewWorkersWith(1, shell.CommandLimits)
 	defer pool.Close()
-	desk := newDesk(t, pool)
+	env := newEnvironment(t, pool)
 	var watches []*background
 	for range 8 {
-		watch := start(t, desk.Open(), "kubectl get namespace default -w -o name")
+		watch := start(t, env.Open(), "kubectl get namespace default -w -o name")
 		watch.expect(t, "namespace/default")
 		watches = append(watches, watch)
 	}
-	if got := run(t, desk.Open(), "true"); !strings.Contains(got, "8 commands running") {
+	if got := run(t, env.Open(), "true"); !strings.Contains(got, "8 commands running") {
 		t.Errorf("the ninth got %q", got)
 	}
-	if got := run(t, newDesk(t, pool).Open(), "echo mine"); got != "mine\n" {
+	if got := run(t, newEnvironment(t, pool).Open(), "echo mine"); got != "mine\n" {
 		t.Errorf("another learner got %q", got)
 	}
 	for _, watch := range watches {
 		watch.interrupt(t)
 	}
-	if got := run(t, desk.Open(), strings.Repeat("#", console.MaxScript+1)); !strings.Contains(got, "longer than 4 MiB") {
+	got := run(t, env.Open(), strings.Repeat("#", console.MaxScript+1))
+	if !strings.Contains(got, "longer than 4 MiB") {
 		t.Errorf("a long line got %q", got)
 	}
 }

@@ -20,11 +20,15 @@ func TestAFinishedCommandKeepsNoMemory(t *testing.T) {
 		}
 		var stats runtime.MemStats
 		runtime.GC()
-		runtime.GC() // The second empties the pools.
+		runtime.GC() // The second collection empties every sync.Pool.
 		runtime.ReadMemStats(&stats)
 		return int64(stats.HeapAlloc)
 	}
-	for _, line := range []string{"kubectl get configmaps", "kubectl create configmap a --dry-run=client -o yaml | kubectl apply -f -", "helm list"} {
+	for _, line := range []string{
+		"kubectl get configmaps",
+		"kubectl create configmap a --dry-run=client -o yaml | kubectl apply -f -",
+		"helm list",
+	} {
 		before := heapAfter(line, 2)
 		if each := (heapAfter(line, runs) - before) / runs; each > allowed {
 			t.Errorf("%s keeps %d bytes each time", line, each)

@@ -9,8 +9,8 @@ import (
 	"oplab/internal/terminal/console"
 )
 
-func TestACommandTypedRowByRowWaitsForItsLast(t *testing.T) {
-	tab := newDesk(t, workers).Open()
+func TestAMultilineCommandIsIncompleteUntilItsLastRow(t *testing.T) {
+	tab := newEnvironment(t, workers).Open()
 	for text, want := range map[string]string{
 		"cat <<EOF\n$((1+1))\nEOF\n":                         "2\n",
 		"cat <<'EOF'\n$a\n\nEOF\n":                           "$a\n\n",
@@ -24,7 +24,8 @@ func TestACommandTypedRowByRowWaitsForItsLast(t *testing.T) {
 	} {
 		typed := ""
 		for row := range strings.Lines(text) {
-			if typed += row; typed == text {
+			typed += row
+			if typed == text {
 				break
 			}
 			line := console.Line{Text: typed, Typed: true, Stdout: io.Discard, Stderr: io.Discard}
@@ -39,7 +40,14 @@ func TestACommandTypedRowByRowWaitsForItsLast(t *testing.T) {
 }
 
 func TestAToolThatIsGivenKSaysThatItIsAnAlias(t *testing.T) {
-	if got := run(t, newDesk(t, workers).Open(), "timeout 5 k get pods"); !strings.Contains(got, "it is an alias") {
+	if got := run(
+		t,
+		newEnvironment(t, workers).Open(),
+		"timeout 5 k get pods",
+	); !strings.Contains(
+		got,
+		"it is an alias",
+	) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -15,13 +15,13 @@ import (
 	"oplab/sim/shell/internal/worker"
 )
 
-// scriptLimits bound each pass of a learner's operator.
+// scriptLimits bound each reconcile of a learner's operator.
 var scriptLimits = worker.Limits{CPU: 2 * time.Second, Memory: 128 << 20}
 
 const (
 	maxScriptWorkers = 3
-	// scriptWorkersRest is how long they outlast the last pass.
-	scriptWorkersRest = 30 * time.Second
+	// scriptIdleTimeout is how long the workers are kept after the last reconcile.
+	scriptIdleTimeout = 30 * time.Second
 )
 
 var scriptWorkers = &scripts{}
@@ -30,8 +30,8 @@ var scriptWorkers = &scripts{}
 // within limits. All clusters share its workers, which start when they are needed and end when they are idle.
 func ScriptRunner() sim.ScriptRunner { return scriptWorkers }
 
-// scripts implements [script.Runner]. It has workers of its own: a pass runs on its cluster's
-// turn, so it must never queue behind commands that wait for that cluster.
+// scripts implements [script.Runner]. It has its own pool of workers. A reconcile holds its cluster's lock,
+// so it must never queue behind commands that are waiting for that cluster.
 type scripts struct {
 	mu      sync.Mutex
 	pool    *worker.Pool
@@ -40,21 +40,22 @@ type scripts struct {
 }
 
 func (s *scripts) Run(job script.Job, host script.Host) error {
-	var turn sync.Mutex
-	over := false
+	// mu makes the script's calls run one at a time, and finished refuses any call that arrives after Run has returned.
+	var mu sync.Mutex
+	finished := false
 	answer := func(_ context.Context, r link.Request) link.Reply {
-		turn.Lock()
-		defer turn.Unlock()
-		if over || r.Op != link.Call {
+		mu.Lock()
+		defer mu.Unlock()
+		if finished || r.Op != link.Call {
 			return link.Failed(errors.ErrUnsupported)
 		}
 		return answerCall(host, r.Data)
 	}
-	result, err := s.borrow().Run(context.Background(), &worker.Learner{}, link.Job{Reconcile: &job}, answer)
-	s.giveBack()
-	turn.Lock()
-	defer turn.Unlock()
-	over = true
+	result, err := s.acquire().Run(context.Background(), &worker.Learner{}, link.Job{Reconcile: &job}, answer)
+	s.release()
+	mu.Lock()
+	defer mu.Unlock()
+	finished = true
 	switch {
 	case errors.Is(err, worker.ErrBusy):
 		return err
@@ -71,7 +72,8 @@ func (s *scripts) Run(job script.Job, host script.Host) error {
 func answerCall(host script.Host, data []byte) link.Reply {
 	var call script.Call
 	if err := json.Unmarshal(data, &call); err != nil {
-		return link.Failed(fmt.Errorf("%s: labels must be strings", call.Function)) // The worker has checked the rest.
+		// The worker has checked every other argument, so only a label can have the wrong type.
+		return link.Failed(fmt.Errorf("%s: labels must be strings", call.Function))
 	}
 	value, err := host(call)
 	if err == nil {
@@ -83,24 +85,26 @@ func answerCall(host script.Host, data []byte) link.Reply {
 	return link.Reply{Data: data}
 }
 
-func (s *scripts) borrow() *worker.Pool {
+func (s *scripts) acquire() *worker.Pool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.running++; s.pool == nil {
-		s.pool, s.idle = worker.NewPool(maxScriptWorkers, scriptLimits), time.AfterFunc(scriptWorkersRest, s.rest)
+	s.running++
+	if s.pool == nil {
+		s.pool = worker.NewPool(maxScriptWorkers, scriptLimits)
+		s.idle = time.AfterFunc(scriptIdleTimeout, s.closeIfIdle)
 	}
 	return s.pool
 }
 
-func (s *scripts) giveBack() {
+func (s *scripts) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.running--
-	s.idle.Reset(scriptWorkersRest)
+	s.idle.Reset(scriptIdleTimeout)
 }
 
-// rest ends the workers, unless a pass is running. The next pass starts another.
-func (s *scripts) rest() {
+// closeIfIdle ends the workers, unless a reconcile is running. The next reconcile starts a new pool.
+func (s *scripts) closeIfIdle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.running == 0 && s.pool != nil {

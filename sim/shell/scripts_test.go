@@ -11,11 +11,13 @@ import (
 
 func TestARunawayScriptHarmsNoOtherCluster(t *testing.T) {
 	const site = "https://oplab.example/greeting/"
-	// Each cluster runs the lines, and gives what the last one prints.
+	// printed runs the lines on a new cluster that has the operator, and returns what the last line printed.
 	printed := func(lines ...string) string {
 		var out strings.Builder
 		terminal := shell.New(newCluster.Fork(), nil)
-		for _, line := range append([]string{"kubectl apply -f " + site + "crds.yaml -f " + site + "operator.yaml; sleep 5; kubectl apply -f " + site + "sample.yaml"}, lines...) {
+		install := "kubectl apply -f " + site + "crds.yaml -f " + site + "operator.yaml; sleep 5; " +
+			"kubectl apply -f " + site + "sample.yaml"
+		for _, line := range append([]string{install}, lines...) {
 			out.Reset()
 			if _, err := terminal.Run(t.Context(), line, &out, io.Discard); err != nil {
 				t.Error(err)
@@ -24,7 +26,7 @@ func TestARunawayScriptHarmsNoOtherCluster(t *testing.T) {
 		return out.String()
 	}
 	var clusters sync.WaitGroup
-	// Where new memory is slow to come by, a hoarder meets the limit on CPU first.
+	// On a machine that allocates memory slowly, a script that fills memory reaches the CPU limit first.
 	for body, want := range map[string]string{
 		"while True: pass": "more than 1000000 steps",
 		`hoard = [str(i) * 50000000 for i in range(100)]`: "stopped: it used more than",
@@ -34,7 +36,8 @@ func TestARunawayScriptHarmsNoOtherCluster(t *testing.T) {
 		clusters.Go(func() {
 			log := printed(
 				"printf 'def reconcile(name):\\n  %s\\n' '"+body+"' > operator.star",
-				"kubectl create configmap greeting-operator -n greeting-system --from-file=operator.star --dry-run=client -o yaml | kubectl apply -f -",
+				"kubectl create configmap greeting-operator -n greeting-system --from-file=operator.star "+
+					"--dry-run=client -o yaml | kubectl apply -f -",
 				"kubectl logs -n greeting-system deployment/greeting-operator")
 			if !strings.Contains(log, want) {
 				t.Errorf("%s: want %q in:\n%s", body, want, log)
@@ -43,7 +46,9 @@ func TestARunawayScriptHarmsNoOtherCluster(t *testing.T) {
 	}
 	clusters.Go(func() {
 		got := printed("for i in $(seq 60); do kubectl delete configmap hello; done",
-			"kubectl get configmap hello -o name; kubectl get pods -n greeting-system -o jsonpath='{..restartCount}'; kubectl logs -n greeting-system deployment/greeting-operator | grep -c error")
+			"kubectl get configmap hello -o name; "+
+				"kubectl get pods -n greeting-system -o jsonpath='{..restartCount}'; "+
+				"kubectl logs -n greeting-system deployment/greeting-operator | grep -c error")
 		if got != "configmap/hello\n00\n" {
 			t.Errorf("the sound operator's cluster printed %q", got)
 		}

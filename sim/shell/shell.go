@@ -2,8 +2,8 @@
 // libraries, everyday text tools, and files that live in memory.
 //
 // A [Shell] is for lines that you trust, such as a lesson author's, and runs them in this
-// process. [Workers] run a stranger's lines in other processes, within limits. A worker is
-// your own program, started again: importing this package is all that it takes.
+// process. [Workers] run untrusted lines in other processes, within limits. A worker is a second
+// copy of your own program. Importing this package is all that the program needs to act as one.
 //
 // Operators that are scripts run in workers too. [New] and [Instant] give their cluster the [ScriptRunner].
 package shell
@@ -48,11 +48,11 @@ func New(cluster *sim.Cluster, dir fs.FS) *Shell {
 	return &Shell{cluster, sync.OnceValues(func() (*memfs.FS, error) { return memfs.Copy(dir) })}
 }
 
-// Run runs a script, with args as $1 and on, and returns its exit status. Its files are kept
-// for the next script, and its variables are not. An error means that the script did not
-// parse or was cancelled, or that the folder could not be copied.
+// Run runs a script and returns its exit status. args are the positional parameters, starting at $1.
+// The script's files are kept for the next script, but its variables are not. An error means that the
+// script did not parse or was cancelled, or that the folder could not be copied.
 //
-// Commands take no time on the cluster's clock. One that waits, such as sleep or
+// Commands take no time on the cluster's clock. A command that waits, such as sleep or
 // kubectl wait, moves the clock itself and returns at once.
 func (s *Shell) Run(ctx context.Context, text string, stdout, stderr io.Writer, args ...string) (int, error) {
 	return s.RunWith(ctx, shellhook.Hooks{}, text, stdout, stderr, args...)

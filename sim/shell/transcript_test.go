@@ -39,8 +39,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// A transcript is a txtar archive. Its head is a description, then commands: a line that starts
-// with "$ ", what it printed on both streams, and "[N]" if it exited with N. Each has its own cluster.
+// A transcript is a txtar archive that runs on its own cluster. Its comment section has a description and then steps.
+// A step is a line that starts with "$ ", then what it printed on both streams, then "[N]" if it exited with N.
 type step struct{ command, output string }
 
 func TestTranscripts(t *testing.T) { eachTranscript(t, "testdata", checkOrUpdate) }
@@ -67,7 +67,7 @@ func checkOrUpdate(t *testing.T, path string, archive *txtar.Archive) {
 	}
 }
 
-// These hold what a real control plane printed, so -update leaves them alone.
+// These transcripts hold what a real control plane printed, so -update does not change them.
 func TestRecordingsOfARealCluster(t *testing.T) {
 	for _, dir := range []string{"testdata/conformance", "testdata/recorded"} {
 		eachTranscript(t, dir, func(t *testing.T, _ string, archive *txtar.Archive) {
@@ -79,7 +79,9 @@ func TestRecordingsOfARealCluster(t *testing.T) {
 
 func compare(t *testing.T, want, got []step, mask func(output, recorded string) string) {
 	for i, s := range want {
-		if diff := cmp.Diff(strings.Split(mask(s.output, s.output), "\n"), strings.Split(mask(got[i].output, s.output), "\n")); diff != "" {
+		wantLines := strings.Split(mask(s.output, s.output), "\n")
+		gotLines := strings.Split(mask(got[i].output, s.output), "\n")
+		if diff := cmp.Diff(wantLines, gotLines); diff != "" {
 			t.Errorf("$ %s\n-want +got:\n%s", s.command, diff)
 		}
 	}
@@ -99,10 +101,12 @@ func rewrites(pairs ...string) (all []rewrite) {
 
 const suffix = `[bcdfghjklmnpqrstvwxz2456789]`
 
-// unstable differs from run to run on a real cluster.
+// unstable masks the text that differs from run to run on a real cluster.
 var unstable = rewrites(
 	`kubectl-edit-\d+`, "kubectl-edit-N",
-	`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z|\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}|\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`, "<time>",
+	`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z`+
+		`|\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d [+-]\d{4}`+
+		`|\w{3} \w{3} +\d+ \d\d:\d\d:\d\d \d{4}`, "<time>",
 	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`, "<uid>",
 	`(?i)(resource ?version\W+)\d+`, "$1<rv>",
 	`\d+\.\d+\.\d+\.\d+(:\d+)?`, "<ip>",
@@ -112,7 +116,8 @@ var unstable = rewrites(
 	`(?m)[ \t]+$|\n+\z`, "",
 )
 
-// changedUpstream turns what the libraries print now into what the recorded release did. docs/fidelity.md has the sources.
+// changedUpstream turns what the linked libraries print into what the recorded release printed.
+// docs/fidelity.md has the sources.
 var changedUpstream = rewrites(
 	`NAME  SCOPE  VERSIONS  CREATED AT`, "NAME  CREATED AT",
 	`  (Namespaced|Cluster)  \S*\(storage\)\S*  <time>`, "  <time>",
@@ -123,7 +128,7 @@ var changedUpstream = rewrites(
 	`Warning: .* Rolling back will not update .*\n`, "",
 )
 
-// The recorded release names a value's type in a CEL rule's message, and this one the value.
+// In a CEL rule's message, the recorded release prints the value's type, and the linked release prints the value.
 var (
 	celMessage = regexp.MustCompile(`Invalid value: "(string|integer|number|boolean|object|array)": `)
 	celValue   = regexp.MustCompile(`Invalid value(: ("[^"]*"|[-\d.]+|true|false))?: `)
@@ -182,12 +187,12 @@ func replay(t *testing.T, archive *txtar.Archive) (description string, want, got
 	return description, want, got
 }
 
-// patience ends a line that a bug has left waiting.
-const patience = time.Minute
+// lineTimeout ends a line that a bug has left waiting.
+const lineTimeout = time.Minute
 
 // run returns what a line printed, as a transcript has it.
 func run(t testing.TB, tab console.Shell, text string) string {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), lineTimeout)
 	defer cancel()
 	var out bytes.Buffer
 	status, err := tab.Run(ctx, console.Line{Text: text, Typed: true, Stdout: &out, Stderr: &out})

@@ -13,7 +13,8 @@ import (
 // realCRDs holds upstream's own CRDs. It is not part of this repository.
 const realCRDs = "../../../shared/real-crds/"
 
-// Each scenario's first command installs its operator. Upstream's CRDs then replace ours, and the rest must print the same.
+// Each scenario's first command installs its operator. Upstream's CRDs then replace the lab's CRDs,
+// and the remaining commands must print the same output.
 func TestOperatorsOnUpstreamCRDs(t *testing.T) {
 	if _, err := os.Stat(realCRDs); err != nil || testing.Short() {
 		t.Skip("it needs the upstream CRDs, and takes a while")
@@ -22,7 +23,10 @@ func TestOperatorsOnUpstreamCRDs(t *testing.T) {
 		"cert-manager-issuing", "cert-manager-faults", "cert-manager-secret",
 		"cnpg-bring-up", "cnpg-failover", "cnpg-operator-down", "cnpg-settings", "cnpg-upgrade", "cnpg-backup",
 	} {
-		project := map[bool]string{true: "cloudnative-pg", false: "cert-manager"}[strings.HasPrefix(scenario, "cnpg")]
+		project := "cert-manager"
+		if strings.HasPrefix(scenario, "cnpg") {
+			project = "cloudnative-pg"
+		}
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
 			archive, err := txtar.ParseFile("testdata/operators/" + scenario + ".txtar")
@@ -39,9 +43,11 @@ func TestOperatorsOnUpstreamCRDs(t *testing.T) {
 			}
 			parts := strings.SplitN(string(archive.Comment), "\n$ ", 3)
 			const swap = "kubectl apply --server-side --force-conflicts --field-manager=upstream -f upstream"
-			// An upgrade of the chart brings our CRDs back, so it is followed by another swap.
-			rest := strings.ReplaceAll(parts[2], "--reuse-values > /dev/null", "--reuse-values --force-conflicts > /dev/null; "+swap+" > /dev/null")
-			archive.Comment = []byte(strings.Join([]string{parts[0], parts[1], fmt.Sprintf("%s | wc -l\n%d", swap, len(paths)), rest}, "\n$ "))
+			// An upgrade of the chart restores the lab's CRDs, so it is followed by another swap.
+			rest := strings.ReplaceAll(parts[2], "--reuse-values > /dev/null",
+				"--reuse-values --force-conflicts > /dev/null; "+swap+" > /dev/null")
+			swapStep := fmt.Sprintf("%s | wc -l\n%d", swap, len(paths))
+			archive.Comment = []byte(strings.Join([]string{parts[0], parts[1], swapStep, rest}, "\n$ "))
 			_, want, got := replay(t, archive)
 			compare(t, want, got, masked)
 		})

@@ -27,7 +27,7 @@ type WorkerOptions struct {
 	Memory int64
 }
 
-// Workers is a pool of processes for learners' lines. None is started until a line needs it.
+// Workers is a pool of processes that run learners' lines. No process is started until a line needs it.
 type Workers struct{ pool *worker.Pool }
 
 // NewWorkers returns a pool, which must be closed.
@@ -36,25 +36,26 @@ func NewWorkers(options WorkerOptions) *Workers {
 	return &Workers{worker.NewPool(int(size), commandLimits)}
 }
 
-// Close ends the workers and their lines. It also ends any idle ones that have run scripts, which otherwise last half a minute.
+// Close ends the workers and their lines. It also ends the idle workers of the [ScriptRunner],
+// which would otherwise stay for half a minute.
 func (w *Workers) Close() {
 	w.pool.Close()
-	scriptWorkers.rest()
+	scriptWorkers.closeIfIdle()
 }
 
 // World is a learner's cluster, and whatever moves its clock. Its methods are called from several goroutines.
 type World interface {
-	// Cluster returns the learner's cluster, which may be another after a reset.
+	// Cluster returns the learner's cluster. It may return a different cluster after a reset.
 	Cluster() *sim.Cluster
-	// Wait returns once the cluster's activity differs from seen, its clock has reached until, or ctx
-	// has ended. An until that is not in the future marks the pause between two commands: the
-	// controllers may do what is due, but it must not wait for a paused clock.
+	// Wait returns when the cluster's activity counter differs from seen, when its clock has reached until, or when
+	// ctx has ended. If until is not in the future, the call marks the pause between two commands. The controllers
+	// may then do the work that is due, but Wait must not block on a paused clock.
 	Wait(ctx context.Context, seen int64, until time.Time) error
 	// Wrote is called after a request that may have changed the cluster.
 	Wrote()
 }
 
-// limitedWorld is a World on a server that its learner shares with others.
+// limitedWorld is implemented by a World on a shared server, to limit the learner's CPU time and memory.
 type limitedWorld interface {
 	Allowance() *allowance.Allowance
 	Memory() *budget.Account
@@ -70,11 +71,13 @@ func InstantWith(cluster *sim.Cluster, hooks shellhook.Hooks) World {
 	return host.NewInstant(cluster, hooks)
 }
 
-// Environment is for this module's own packages: it takes and gives internal types.
+// Environment returns the environment for one learner's terminals.
+// It is for this module's own packages, because it takes and returns internal types.
 func (w *Workers) Environment(world World, files *memfs.FS) console.Environment {
-	d := &desk{pool: w.pool, world: world, files: files}
+	e := &environment{pool: w.pool, world: world, files: files}
 	if limited, ok := world.(limitedWorld); ok {
-		d.learner.Allowance, d.learner.Memory = limited.Allowance(), limited.Memory()
+		e.learner.Allowance = limited.Allowance()
+		e.learner.Memory = limited.Memory()
 	}
-	return d
+	return e
 }

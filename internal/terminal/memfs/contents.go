@@ -10,7 +10,7 @@ import (
 // The bytes are shared, and must not be changed.
 type Contents map[string][]byte
 
-// Contents is cheap: it copies no file.
+// Contents returns a snapshot of the tree. It is cheap, because it does not copy the data of any file.
 func (f *FS) Contents() Contents {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -26,9 +26,10 @@ func (f *FS) Contents() Contents {
 	return all
 }
 
-// Holding returns a tree with all of some contents, each laid over the one before.
+// Holding returns a tree with the files of all the layers. If two layers have the same path, the later one is used.
 func Holding(layers ...Contents) *FS {
-	f, all := New(), Contents{}
+	f := New()
+	all := Contents{}
 	for _, layer := range layers {
 		maps.Copy(all, layer)
 	}
@@ -40,7 +41,7 @@ func Holding(layers ...Contents) *FS {
 	return f
 }
 
-// Changes grows whenever the tree may have changed.
+// Changes returns a counter that increases whenever the tree may have changed.
 func (f *FS) Changes() int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -48,11 +49,11 @@ func (f *FS) Changes() int {
 }
 
 // Restore puts back a file that was read from the tree earlier. Its folder must exist.
-// It is not held to the limits, so that a set of files can be put back whole once [FS.CheckRoom] has allowed it.
+// Restore ignores the limits, so that a whole set of files can be put back after [FS.CheckRoom] has allowed it.
 func (f *FS) Restore(name string, data []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	at, old, _, err := f.place(name)
+	at, old, _, err := f.findForWrite(name)
 	if err == nil && old.isDir {
 		err = ErrIsDir
 	}

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 )
 
-// Copy returns a home that holds the regular files and folders of dir, which may be nil.
+// Copy returns a tree whose home folder holds the regular files and folders of dir. dir may be nil.
 func Copy(dir fs.FS) (*FS, error) {
 	f := New()
 	if dir == nil {

@@ -5,7 +5,7 @@ import (
 	"path"
 )
 
-// Abs returns the clean, absolute form of a name that is given in the folder dir.
+// Abs returns the clean, absolute form of name. A relative name starts at the folder dir.
 func Abs(dir, name string) string {
 	if path.IsAbs(name) {
 		return path.Clean(name)
@@ -39,7 +39,7 @@ func (d inDir) Mkdir(name string) error      { return d.files.Mkdir(d.abs(name))
 func (d inDir) Remove(name string) error     { return d.files.Remove(d.abs(name)) }
 func (d inDir) Rename(from, to string) error { return d.files.Rename(d.abs(from), d.abs(to)) }
 
-// MkdirAll makes a folder and the ones above it, unless they exist.
+// MkdirAll creates a folder and any of its parents that are missing. It does nothing if the folder exists.
 func MkdirAll(files Files, name string) error {
 	found, err := files.Stat(name)
 	switch {
@@ -54,7 +54,7 @@ func MkdirAll(files Files, name string) error {
 	return files.Mkdir(name)
 }
 
-// Walk visits name and all that is under it, each folder before its contents.
+// Walk visits name and everything under it. It visits each folder before the folder's contents.
 func Walk(files Files, name string, visit func(name string, entry Entry) error) error {
 	entry, err := files.Stat(name)
 	if err != nil {

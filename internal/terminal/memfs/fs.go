@@ -2,7 +2,6 @@ package memfs
 
 import (
 	"errors"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -23,9 +22,10 @@ type node struct {
 	isDir bool
 }
 
+// fixed lists the folders that always exist, and cannot be removed or renamed.
 var fixed = []string{"/", path.Dir(Home), Home, Temp}
 
-// New returns an empty home.
+// New returns a tree with an empty home folder.
 func New() *FS {
 	f := &FS{nodes: map[string]node{}}
 	for _, name := range fixed {
@@ -34,9 +34,9 @@ func New() *FS {
 	return f
 }
 
-// find returns a name's path and node. With ErrNotExist, the path is still good.
+// find returns the absolute path and the node of a name. The path is also valid when the error is ErrNotExist.
 func (f *FS) find(name string) (string, node, error) {
-	// The copy keeps a path that is stored from holding on to a long text that it was cut from.
+	// The name may be a substring of a long text. Cloning it keeps a stored path from holding that text in memory.
 	at := strings.Clone(Abs(Home, name))
 	switch {
 	case name == "":
@@ -53,8 +53,8 @@ func (f *FS) find(name string) (string, node, error) {
 	return at, node{}, ErrNotExist
 }
 
-// place is find for a name that is about to be written, and so need not exist yet.
-func (f *FS) place(name string) (at string, old node, exists bool, err error) {
+// findForWrite is like find, for a name that is about to be written and so need not exist yet.
+func (f *FS) findForWrite(name string) (at string, old node, exists bool, err error) {
 	at, old, err = f.find(name)
 	switch {
 	case !errors.Is(err, ErrNotExist):
@@ -125,7 +125,7 @@ func (f *FS) AppendFile(name string, data []byte) error { return f.write(name, d
 func (f *FS) write(name string, data []byte, keep bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	at, old, exists, err := f.place(name)
+	at, old, exists, err := f.findForWrite(name)
 	var kept []byte
 	if keep {
 		kept = old.data
@@ -142,7 +142,8 @@ func (f *FS) write(name string, data []byte, keep bool) error {
 	if err := f.checkGrowth(total); err != nil {
 		return err
 	}
-	f.nodes[at], f.bytes = node{data: append(kept, data...)}, total
+	f.nodes[at] = node{data: append(kept, data...)}
+	f.bytes = total
 	f.changes++
 	return nil
 }
@@ -151,7 +152,7 @@ func (f *FS) write(name string, data []byte, keep bool) error {
 func (f *FS) Mkdir(name string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	at, _, exists, err := f.place(name)
+	at, _, exists, err := f.findForWrite(name)
 	switch {
 	case err != nil:
 		return err
@@ -197,7 +198,7 @@ func (f *FS) Rename(from, to string) error {
 	if err != nil {
 		return err
 	}
-	to, old, exists, err := f.place(to)
+	to, old, exists, err := f.findForWrite(to)
 	switch {
 	case err != nil || from == to:
 		return err
@@ -210,7 +211,12 @@ func (f *FS) Rename(from, to string) error {
 	case exists && !old.isDir && moved.isDir:
 		return ErrNotDir
 	}
-	tree := slices.DeleteFunc(slices.Collect(maps.Keys(f.nodes)), func(at string) bool { return at != from && !within(at, from) })
+	var tree []string
+	for at := range f.nodes {
+		if at == from || within(at, from) {
+			tree = append(tree, at)
+		}
+	}
 	if slices.ContainsFunc(tree, func(at string) bool { return len(to)+len(at)-len(from) > maxPath }) {
 		return ErrLongName
 	}

@@ -1,10 +1,10 @@
 package memfs
 
-// Guard is asked before the files grow by some bytes to a new total. Its error refuses the write.
-// It is called with the tree's lock, so it must not use the tree.
+// Guard is called before the files grow by growth bytes to a new total. If it returns an error, the write is refused.
+// It is called while the tree's lock is held, so it must not use the tree.
 type Guard func(growth, total int) error
 
-// SetGuard adds a limit to the fixed ones.
+// SetGuard sets a limit that applies in addition to MaxFiles and MaxBytes.
 func (f *FS) SetGuard(guard Guard) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -18,11 +18,13 @@ func (f *FS) Bytes() int {
 	return f.bytes
 }
 
-// CheckRoom returns an error unless the tree may grow by some bytes and some files.
+// CheckRoom returns an error unless the tree may grow by the given numbers of bytes and files.
 func (f *FS) CheckRoom(bytes, files int) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if bytes > 0 && f.bytes+bytes > MaxBytes || files > 0 && len(f.nodes)-len(fixed)+files > MaxFiles {
+	tooLarge := bytes > 0 && f.bytes+bytes > MaxBytes
+	tooMany := files > 0 && len(f.nodes)-len(fixed)+files > MaxFiles
+	if tooLarge || tooMany {
 		return ErrFull
 	}
 	return f.checkGrowth(f.bytes + bytes)

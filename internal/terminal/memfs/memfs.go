@@ -19,7 +19,7 @@ const (
 	maxPath  = 1024
 )
 
-// Error is why an operation failed, in the C library's words, so that tools can print it as it is.
+// Error is the reason that an operation failed. It has the C library's wording, so that tools can print it unchanged.
 type Error string
 
 // The errors.
@@ -34,14 +34,16 @@ const (
 	ErrLongName Error = "File name too long"
 )
 
-// ErrFull names the limits.
+// ErrFull means that a write would exceed MaxFiles or MaxBytes.
 var ErrFull = Error(fmt.Sprintf("Disk quota exceeded (the limit is %d files and %d MiB)", MaxFiles, MaxBytes>>20))
 
 func (e Error) Error() string { return string(e) }
 
 // Is matches the errors of package fs.
 func (e Error) Is(target error) bool {
-	return e == ErrNotExist && target == fs.ErrNotExist || e == ErrExist && target == fs.ErrExist || e == ErrDenied && target == fs.ErrPermission
+	return e == ErrNotExist && target == fs.ErrNotExist ||
+		e == ErrExist && target == fs.ErrExist ||
+		e == ErrDenied && target == fs.ErrPermission
 }
 
 // Entry describes a file or a folder. Name is the last part of its path.
@@ -51,7 +53,7 @@ type Entry struct {
 	IsDir bool
 }
 
-// Files is a tree of files. Each error is an [Error], and leaves the tree as it was.
+// Files is a tree of files. Every error is an [Error], and an operation that fails leaves the tree unchanged.
 type Files interface {
 	Stat(name string) (Entry, error)
 	// ReadDir sorts by name.
@@ -62,8 +64,8 @@ type Files interface {
 	WriteFile(name string, data []byte) error
 	AppendFile(name string, data []byte) error
 	Mkdir(name string) error
-	// Remove takes a file or an empty folder.
+	// Remove removes a file or an empty folder.
 	Remove(name string) error
-	// Rename replaces a file, or an empty folder, at to.
+	// Rename moves a file or a folder. If the destination is a file or an empty folder, it is replaced.
 	Rename(from, to string) error
 }

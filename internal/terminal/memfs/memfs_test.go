@@ -47,7 +47,7 @@ func tree(t *testing.T, files memfs.Files) string {
 	return strings.Join(items[1:], " ")
 }
 
-// do runs an operation that is written as words. A file is written with the text x.
+// do runs an operation such as "rename a b". The operations write and append use the text "x".
 func do(files memfs.Files, operation string) (err error) {
 	switch words := strings.Split(operation, " "); words[0] {
 	case "write":
@@ -99,12 +99,17 @@ func TestAnErrorLeavesTheTreeAsItWas(t *testing.T) {
 	// This name is short enough by itself, but not with the home folder before it.
 	long := strings.Repeat("n", 1020)
 	for want, operations := range map[memfs.Error][]string{
-		memfs.ErrNotExist: {"read no", "read ", "list ", "write ", "write no/a", "mkdirs ", "remove no", "rename no a", "rename a no/a"},
+		memfs.ErrNotExist: {
+			"read no", "read ", "list ", "write ", "write no/a", "mkdirs ", "remove no", "rename no a", "rename a no/a",
+		},
 		memfs.ErrExist:    {"mkdir a", "mkdir d", "mkdirs a"},
 		memfs.ErrIsDir:    {"read d", "write d", "append /", "rename a empty"},
 		memfs.ErrNotDir:   {"list a", "read a/b/c", "write a/b", "mkdirs a/b", "rename d a"},
 		memfs.ErrNotEmpty: {"remove d", "rename empty d"},
-		memfs.ErrDenied:   {"write /a", "write ../a", "mkdirs /etc/a", "mkdir /home/lab2", "remove /tmp", "rename /tmp t", "rename d /tmp", "rename a /a"},
+		memfs.ErrDenied: {
+			"write /a", "write ../a", "mkdirs /etc/a", "mkdir /home/lab2", "remove /tmp",
+			"rename /tmp t", "rename d /tmp", "rename a /a",
+		},
 		memfs.ErrInvalid:  {"rename d d/e"},
 		memfs.ErrLongName: {"write " + long, "rename d " + long[:1014]},
 	} {
@@ -134,7 +139,8 @@ func TestRelativeNamesStartInTheWorkingFolder(t *testing.T) {
 }
 
 func TestDataIsNotShared(t *testing.T) {
-	files, given := memfs.New(), []byte("one")
+	files := memfs.New()
+	given := []byte("one")
 	must(t, files.WriteFile("a", given))
 	given[0] = '!'
 	read, err := files.ReadFile("a")

@@ -11,18 +11,19 @@ import (
 
 // Hooks are called from the goroutine that runs the command.
 type Hooks struct {
-	// Wait takes over the cluster's clock. It returns once the controllers have done all that
-	// is due, at a time no later than until. The command then looks again, and may wait again.
+	// Wait, if set, moves the cluster's clock in place of the shell. It returns when the controllers have done all the
+	// work that is due, at a cluster time no later than until. The command then checks again, and may wait again.
 	Wait func(until time.Time) error
-	// Waiting is told the cluster's time after each step of a wait that moves the clock itself.
+	// Waiting is called with the cluster's time after each step of a wait in which the shell moves the clock.
 	Waiting func(now, until time.Time)
-	// Typed is told of each top-level statement, as written, just before it runs.
+	// Typed is called with the text of each top-level statement, just before the statement runs.
 	Typed func(statement string)
-	// Offered is told of each manifest that kubectl is about to send.
+	// Offered is called with each manifest that kubectl is about to send.
 	Offered func(observe.Manifest)
-	// Files, if set, takes the place of the shell's own.
+	// Files, if set, replaces the shell's own files.
 	Files *memfs.FS
-	// By is whose line it is, if not the learner's. Shown, if set, is the command as they know it.
-	By    object.Actor
+	// By is the actor that the line's writes are attributed to. The default is the learner.
+	By object.Actor
+	// Shown, if set, is recorded as the command behind those writes, in place of the line's text.
 	Shown string
 }

@@ -1,4 +1,5 @@
-// Package command is all that a command of the lab's shell can reach. None of it leads to the host.
+// Package command defines everything that a command of the lab's shell can use: its streams, the learner's files,
+// and the cluster's API and clock. None of these gives access to the host machine.
 package command
 
 import (
@@ -13,8 +14,8 @@ import (
 	"oplab/internal/terminal/memfs"
 )
 
-// Func runs a command and returns its exit status. It returns soon after ctx ends, and
-// stops, with no message, when a write to Stdout fails: its reader has gone.
+// Func runs a command and returns its exit status. It returns soon after ctx ends. It also
+// returns, with no message, when a write to Stdout fails, because that means that the reader has exited.
 type Func func(ctx context.Context, c *Call) int
 
 // Call is one run of a command.
@@ -24,7 +25,7 @@ type Call struct {
 	// Stdin is never nil.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Columns is the terminal's width if Stdout is one, and otherwise zero.
+	// Columns is the terminal's width if Stdout is a terminal, and otherwise zero.
 	Columns int
 
 	// Dir is the working folder, where the relative names of Files start.
@@ -40,14 +41,14 @@ type Call struct {
 	API http.RoundTripper
 	// Edit returns when the learner has closed the editor.
 	Edit func(ctx context.Context, file console.Edit) error
-	// Offered is told of each manifest that is about to be sent.
+	// Offered is called with each manifest that is about to be sent.
 	Offered func(observe.Manifest)
-	// Shell runs shell text in a subshell, with args as $1 and on, and returns its status.
-	// To run one command, give it `"$@"`.
+	// Shell runs shell text in a subshell and returns its status. args are the positional parameters, starting at $1.
+	// To run args as one command, pass the script `"$@"`.
 	Shell func(ctx context.Context, script string, args []string, stdin io.Reader, stdout, stderr io.Writer) int
 }
 
-// UntilHeader gives the time on the cluster's clock at which the stream of a request to a Call's API ends.
+// UntilHeader is a header for requests to a Call's API. It holds the cluster time at which a watch or a log must end.
 const UntilHeader = "Oplab-Until"
 
 // Fail prints a line on Stderr and returns status.
@@ -64,10 +65,10 @@ func (c *Call) Read(name string) ([]byte, error) {
 	return c.Files.ReadFile(name)
 }
 
-// Clock is the cluster's time. A command never reads or waits on the wall's.
+// Clock is the cluster's time. A command never reads or waits on the wall clock.
 type Clock interface {
 	Now() time.Time
-	// Wait returns after the next thing has happened in the cluster, or at until.
+	// Wait returns after the next activity in the cluster, or when the clock reaches until.
 	Wait(ctx context.Context, until time.Time) error
 	// WithDeadline returns a context that ends, with the cause [ErrTimeout], when a wait under it reaches at.
 	WithDeadline(ctx context.Context, at time.Time) (context.Context, context.CancelFunc)

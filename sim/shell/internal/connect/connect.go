@@ -17,7 +17,7 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// Connection is one command's way to the cluster. It is a RESTClientGetter.
+// Connection is one command's connection to the cluster. It is a RESTClientGetter.
 type Connection struct {
 	// These are set by flags.
 	Kubeconfig, Context, User, Token, Namespace string
@@ -25,7 +25,7 @@ type Connection struct {
 
 	Agent    string
 	Warnings rest.WarningHandler
-	// Transport carries every request but those of discovery, which a real kubectl has on disk.
+	// Transport carries every request except discovery requests, whose answers a real kubectl caches on disk.
 	Transport http.RoundTripper
 
 	call   *command.Call
@@ -34,7 +34,7 @@ type Connection struct {
 	served func() (*served, error)
 }
 
-// New returns a connection that calls itself agent.
+// New returns a connection that sends agent as its User-Agent.
 func New(call *command.Call, agent string) *Connection {
 	c := &Connection{call: call, Agent: agent, Transport: call.API}
 	c.Warnings = rest.NewWarningWriter(call.Stderr, rest.WarningWriterOptions{Deduplicate: true})

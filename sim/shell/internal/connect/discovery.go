@@ -17,8 +17,8 @@ import (
 	"k8s.io/utils/lru"
 )
 
-// Every command asks what the cluster serves, and most get an answer that this process has read before.
-// A worker's lines may hold these at once, so they are bounded by their number and by the size of their documents.
+// Every command runs API discovery, and most get an answer that this process has parsed before, so catalogs caches
+// the parsed answers. All of a worker's lines share the cache, so it limits the number and the size of its entries.
 const maxCatalogs, maxSharedBytes = 32, 256 << 10
 
 var catalogs = lru.New(maxCatalogs)
@@ -50,7 +50,8 @@ func catalogOf(documents ...[]byte) (*catalog, error) {
 		c.groups.Groups = append(c.groups.Groups, groups.Groups...)
 		maps.Copy(c.resources, resources)
 	}
-	if c.mapper = c.newMapper(); size <= maxSharedBytes {
+	c.mapper = c.newMapper()
+	if size <= maxSharedBytes {
 		catalogs.Add(key, c)
 	}
 	return c, nil
@@ -61,27 +62,29 @@ func (c *catalog) newMapper() meta.RESTMapper {
 	for _, group := range c.groups.Groups {
 		byVersion := map[string][]metav1.APIResource{}
 		for _, v := range group.Versions {
-			byVersion[v.Version] = c.resources[schema.GroupVersion{Group: group.Name, Version: v.Version}].APIResources
+			groupVersion := schema.GroupVersion{Group: group.Name, Version: v.Version}
+			byVersion[v.Version] = c.resources[groupVersion].APIResources
 		}
 		groups = append(groups, &restmapper.APIGroupResources{Group: group, VersionedResources: byVersion})
 	}
 	return restmapper.NewDiscoveryRESTMapper(groups)
 }
 
-// finder is upstream's discovery client, but reads each answer once.
-type finder struct {
+// cachingDiscovery is upstream's discovery client, except that it parses each distinct answer only once.
+type cachingDiscovery struct {
 	*discovery.DiscoveryClient
 
 	mu     sync.Mutex
 	latest *catalog
 }
 
-func (f *finder) GroupsAndMaybeResourcesWithContext(ctx context.Context) (
+func (f *cachingDiscovery) GroupsAndMaybeResourcesWithContext(ctx context.Context) (
 	*metav1.APIGroupList, map[schema.GroupVersion]*metav1.APIResourceList, map[schema.GroupVersion]error, error,
 ) {
 	var documents [][]byte
 	for _, path := range []string{"/api", "/apis"} {
-		document, err := f.RESTClient().Get().AbsPath(path).SetHeader("Accept", discovery.AcceptV2+","+discovery.AcceptV1).Do(ctx).Raw()
+		accept := discovery.AcceptV2 + "," + discovery.AcceptV1
+		document, err := f.RESTClient().Get().AbsPath(path).SetHeader("Accept", accept).Do(ctx).Raw()
 		if err != nil {
 			return nil, nil, nil, err
 		}
@@ -97,31 +100,32 @@ func (f *finder) GroupsAndMaybeResourcesWithContext(ctx context.Context) (
 	return &c.groups, c.resources, nil, nil
 }
 
-// served is what one command knows of its cluster's kinds. It is a ResettableRESTMapper, which asks when it is first used.
+// served holds the kinds that the cluster serves, as one command knows them.
+// It is a ResettableRESTMapper that runs discovery when it is first used.
 type served struct {
 	meta.RESTMapper
-	finder *finder
-	cache  discovery.CachedDiscoveryInterface
-	warn   func(string)
+	cachingDiscovery *cachingDiscovery
+	cache            discovery.CachedDiscoveryInterface
+	warn             func(string)
 }
 
 func newServed(direct *discovery.DiscoveryClient, warn func(string)) *served {
-	s := &served{finder: &finder{DiscoveryClient: direct}, warn: warn}
-	s.cache = memory.NewMemCacheClient(s.finder)
+	s := &served{cachingDiscovery: &cachingDiscovery{DiscoveryClient: direct}, warn: warn}
+	s.cache = memory.NewMemCacheClient(s.cachingDiscovery)
 	s.Reset()
 	return s
 }
 
-// Reset is how Helm learns of a chart's CRDs.
+// Reset discards what discovery has found. Helm calls it after it has installed a chart's CRDs.
 func (s *served) Reset() {
 	s.cache.Invalidate()
 	lazy := meta.NewLazyRESTMapperLoader(func() (meta.RESTMapper, error) {
 		if _, err := s.cache.ServerGroups(); err != nil {
 			return nil, err
 		}
-		s.finder.mu.Lock()
-		defer s.finder.mu.Unlock()
-		return s.finder.latest.mapper, nil
+		s.cachingDiscovery.mu.Lock()
+		defer s.cachingDiscovery.mu.Unlock()
+		return s.cachingDiscovery.latest.mapper, nil
 	})
 	s.RESTMapper = restmapper.NewShortcutExpander(lazy, s.cache, s.warn)
 }

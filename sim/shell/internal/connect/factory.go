@@ -16,7 +16,7 @@ import (
 	"oplab/internal/cluster/observe"
 )
 
-// Factory returns what kubectl's commands, and Helm, make their clients with.
+// Factory returns the factory that kubectl's commands and Helm use to create their clients.
 func (c *Connection) Factory() cmdutil.Factory {
 	return factory{cmdutil.NewFactory(cmdutil.NewMatchVersionFlags(c)), c}
 }
@@ -31,7 +31,7 @@ func (c *Connection) Names(kind string) (names []string) {
 	return names
 }
 
-// factory leaves validation to the server, as kubectl does once OpenAPI has told it that it can.
+// factory leaves validation to the server, as kubectl does when OpenAPI shows that the server supports that.
 type factory struct {
 	cmdutil.Factory
 	c *Connection
@@ -44,7 +44,7 @@ func (f factory) Validator(directive string) (validation.Schema, error) {
 	return f, nil
 }
 
-// ValidateBytes makes the one check that kubectl keeps for itself, and reports the manifest to a lesson.
+// ValidateBytes makes the one check that kubectl always makes on the client, and reports the manifest to a lesson.
 func (f factory) ValidateBytes(data []byte) error {
 	data, err := yaml.ToJSON(data)
 	if err != nil {
@@ -54,7 +54,7 @@ func (f factory) ValidateBytes(data []byte) error {
 		return err
 	}
 	var manifest metav1.PartialObjectMetadata
-	_ = json.Unmarshal(data, &manifest) // The server has the real words for a malformed one.
+	_ = json.Unmarshal(data, &manifest) // The server reports a malformed manifest, with the real error message.
 	if manifest.APIVersion == "" || manifest.Kind == "" {
 		return nil
 	}
@@ -66,12 +66,16 @@ func (f factory) ValidateBytes(data []byte) error {
 	kind := manifest.GroupVersionKind()
 	_, err = mapper.RESTMapping(kind.GroupKind(), kind.Version)
 	f.c.call.Offered(observe.Manifest{
-		Kind: kind, Name: manifest.Name, Namespace: cmp.Or(manifest.Namespace, f.c.CurrentNamespace()), Unknown: meta.IsNoMatchError(err),
+		Kind:      kind,
+		Name:      manifest.Name,
+		Namespace: cmp.Or(manifest.Namespace, f.c.CurrentNamespace()),
+		Unknown:   meta.IsNoMatchError(err),
 	})
 	return nil
 }
 
-// checkType follows kubectl's getObjectKind. It reads a map, since a struct would take "apiversion" for apiVersion.
+// checkType follows kubectl's getObjectKind.
+// It decodes into a map, because decoding into a struct would accept "apiversion" as apiVersion.
 func checkType(data []byte) error {
 	var fields map[string]any
 	if json.Unmarshal(data, &fields) != nil || fields == nil {

@@ -17,7 +17,7 @@ import (
 const (
 	// Server is the address of the learner's cluster.
 	Server = "https://dev-control-plane:6443"
-	// adminToken stands for the cluster's administrator. It opens nothing but the learner's own cluster.
+	// adminToken stands for the cluster's administrator. It gives access only to the learner's own cluster.
 	adminToken = "dev-admin"
 
 	defaultPath = memfs.Home + "/.kube/config"
@@ -29,8 +29,8 @@ func (c *Connection) Path() string {
 	return memfs.Abs(c.call.Dir, cmp.Or(c.Kubeconfig, first, defaultPath))
 }
 
-// GetStartingConfig returns the kubeconfig, which is the same value every time. Until the usual
-// file has been written, it holds what a new cluster comes with.
+// GetStartingConfig returns the kubeconfig. Every call returns the same pointer.
+// If the default file is in use and does not exist, it returns the kubeconfig of a new cluster.
 func (c *Connection) GetStartingConfig() (*clientcmdapi.Config, error) {
 	if c.config != nil {
 		return c.config, nil
@@ -65,7 +65,7 @@ func (c *Connection) Save() error {
 	return nil
 }
 
-// The rest of clientcmd.ConfigAccess names no file that upstream could lock or read on the host.
+// The other methods of clientcmd.ConfigAccess name no file that upstream could lock or read on the host.
 
 // GetLoadingPrecedence implements clientcmd.ConfigAccess.
 func (c *Connection) GetLoadingPrecedence() []string { return nil }
@@ -90,19 +90,21 @@ func (c *Connection) current() (*clientcmdapi.Context, error) {
 	case context != nil:
 		return context, nil
 	case name == "":
-		return nil, fmt.Errorf("current-context is not set in %s; remove %s to get the lab's own back", c.Path(), defaultPath)
+		return nil, fmt.Errorf(
+			"current-context is not set in %s; remove %s to get the lab's own back", c.Path(), defaultPath)
 	}
 	return nil, fmt.Errorf("context %q does not exist", name)
 }
 
 // token returns the bearer token to send, which is empty for the administrator.
-// Only a server's address and a token are read: certificates and plugins would lead to the host.
+// It reads only the server's address and the token, because certificates and plugins would use the host's files.
 func (c *Connection) token() (string, error) {
 	context, err := c.current()
 	if err != nil {
 		return "", err
 	}
-	name, token := cmp.Or(c.User, context.AuthInfo), c.Token
+	name := cmp.Or(c.User, context.AuthInfo)
+	token := c.Token
 	if cluster := c.config.Clusters[context.Cluster]; cluster == nil || cluster.Server != Server {
 		return "", fmt.Errorf("cluster %q is out of reach: the lab has one cluster, at %s", context.Cluster, Server)
 	}

@@ -25,19 +25,24 @@ import (
 type source struct{ version, repo string }
 
 func (s *source) addFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&s.version, "version", "", "the chart's version, or a range such as ^1.0; the default is the latest")
+	flags.StringVar(
+		&s.version,
+		"version",
+		"",
+		"the chart's version, or a range such as ^1.0; the default is the latest",
+	)
 	flags.StringVar(&s.repo, "repo", "", "the address of the chart's repository, in place of helm repo add")
 }
 
-// load returns the chart that a folder, an archive, an address or REPO/NAME stands for.
-func (h *helm) load(name string, from source) (*chart.Chart, error) {
+// loadChart returns the chart that name refers to. name is a folder, an archive, an address or REPO/NAME.
+func loadChart(h *helm, name string, from source) (*chart.Chart, error) {
 	var data []byte
 	entry, err := h.Files.Stat(name)
 	switch {
 	case from.repo != "":
-		data, err = h.download(from.repo, from.repo, name, from.version)
+		data, err = download(h, from.repo, from.repo, name, from.version)
 	case entry.IsDir:
-		return h.loadDir(name)
+		return loadChartDir(h, name)
 	case err == nil:
 		data, err = h.Files.ReadFile(name)
 	case path.IsAbs(name) || strings.HasPrefix(name, "."):
@@ -47,7 +52,7 @@ func (h *helm) load(name string, from source) (*chart.Chart, error) {
 	case strings.Contains(name, "://"):
 		data, err = h.Fetch(name)
 	default:
-		data, err = h.downloadNamed(name, from.version)
+		data, err = downloadNamed(h, name, from.version)
 	}
 	if err != nil {
 		return nil, err
@@ -55,9 +60,9 @@ func (h *helm) load(name string, from source) (*chart.Chart, error) {
 	return loader.LoadArchive(bytes.NewReader(data))
 }
 
-func (h *helm) loadDir(dir string) (*chart.Chart, error) {
+func loadChartDir(h *helm, dir string) (*chart.Chart, error) {
 	dir = memfs.Abs(h.Dir, dir)
-	text, _ := h.Files.ReadFile(path.Join(dir, ignore.HelmIgnore)) // With none, nothing is ignored.
+	text, _ := h.Files.ReadFile(path.Join(dir, ignore.HelmIgnore)) // The file is optional.
 	rules, err := ignore.Parse(bytes.NewReader(text))
 	if err != nil {
 		return nil, err
@@ -67,7 +72,8 @@ func (h *helm) loadDir(dir string) (*chart.Chart, error) {
 	ignored := map[string]bool{}
 	err = memfs.Walk(h.Files, dir, func(name string, entry memfs.Entry) error {
 		inside := strings.TrimPrefix(strings.TrimPrefix(name, dir), "/")
-		if ignored[name] = inside != "" && (ignored[path.Dir(name)] || rules.Ignore(inside, entry.Info())); ignored[name] || entry.IsDir {
+		ignored[name] = inside != "" && (ignored[path.Dir(name)] || rules.Ignore(inside, entry.Info()))
+		if ignored[name] || entry.IsDir {
 			return nil
 		}
 		data, err := h.Files.ReadFile(name)
@@ -80,10 +86,11 @@ func (h *helm) loadDir(dir string) (*chart.Chart, error) {
 	return loader.LoadFiles(files)
 }
 
-// checkSchemas refuses a values.schema.json that refers to another file or an address. Helm would read it from the host.
+// checkSchemas refuses a values.schema.json that refers to another file or to an address,
+// because Helm would read that file from the host.
 func checkSchemas(c *chart.Chart) error {
 	const location = "file:///values.schema.json"
-	// Helm has the words for a schema that is not JSON.
+	// If the schema is not JSON, Helm reports that itself.
 	if schema, err := jsonschema.UnmarshalJSON(bytes.NewReader(c.Schema)); err == nil {
 		compiler := jsonschema.NewCompiler()
 		compiler.UseLoader(noLoading{})
@@ -108,51 +115,69 @@ func (noLoading) Load(string) (any, error) {
 	return nil, errors.New("in the lab, a schema can refer only to itself")
 }
 
-func (h *helm) showCommand() *cobra.Command {
-	parts := []struct {
-		name, short string
-		text        func(*chart.Chart) []string
-	}{
-		{"chart", "show the chart's Chart.yaml", func(c *chart.Chart) []string {
-			text, _ := yaml.Marshal(c.Metadata)
-			return []string{string(text)}
-		}},
-		{"values", "show the chart's default values", func(c *chart.Chart) []string { return contents(c, "values.yaml") }},
-		{"readme", "show the chart's README", func(c *chart.Chart) []string { return contents(c, "readme.md", "readme.txt", "readme") }},
-		{"crds", "show the CRDs in the chart's crds folder", func(c *chart.Chart) (texts []string) {
-			for _, crd := range c.CRDObjects() {
-				texts = append(texts, "---\n"+strings.TrimPrefix(string(crd.File.Data), "---\n"))
-			}
-			return texts
-		}},
-		{name: "all", short: "show all of those"},
-	}
+// chartPart is a part of a chart that a subcommand of helm show prints.
+type chartPart struct {
+	name, short string
+	// texts is nil for the subcommand that prints all the parts.
+	texts func(*chart.Chart) []string
+}
+
+var chartParts = []chartPart{
+	{"chart", "show the chart's Chart.yaml", func(c *chart.Chart) []string {
+		text, _ := yaml.Marshal(c.Metadata)
+		return []string{string(text)}
+	}},
+	{"values", "show the chart's default values", func(c *chart.Chart) []string {
+		return contents(c, "values.yaml")
+	}},
+	{"readme", "show the chart's README", func(c *chart.Chart) []string {
+		return contents(c, "readme.md", "readme.txt", "readme")
+	}},
+	{"crds", "show the CRDs in the chart's crds folder", func(c *chart.Chart) (texts []string) {
+		for _, crd := range c.CRDObjects() {
+			texts = append(texts, "---\n"+strings.TrimPrefix(string(crd.File.Data), "---\n"))
+		}
+		return texts
+	}},
+	{name: "all", short: "show all of those"},
+}
+
+func showCommand(h *helm) *cobra.Command {
 	show := group("show", "show what is in a chart")
 	show.Aliases = []string{"inspect"}
-	for _, wanted := range parts {
+	for _, wanted := range chartParts {
+		cmd := &cobra.Command{Use: wanted.name + " CHART", Short: wanted.short, Args: require.ExactArgs(1)}
 		var from source
-		cmd := &cobra.Command{Use: wanted.name + " CHART", Short: wanted.short, Args: require.ExactArgs(1), RunE: func(_ *cobra.Command, args []string) error {
-			c, err := h.load(args[0], from)
-			for _, part := range parts {
-				if err != nil || part.text == nil || part.name != wanted.name && wanted.text != nil {
-					continue
-				}
-				for _, text := range part.text(c) {
-					if wanted.text == nil && (part.name == "values" || part.name == "readme") {
-						h.say("---")
-					}
-					h.say("%s", text)
-				}
-			}
-			return err
-		}}
 		from.addFlags(cmd.Flags())
+		cmd.RunE = func(_ *cobra.Command, args []string) error {
+			c, err := loadChart(h, args[0], from)
+			if err != nil {
+				return err
+			}
+			printChart(h, c, wanted)
+			return nil
+		}
 		show.AddCommand(cmd)
 	}
 	return show
 }
 
-// contents returns the first of a chart's files that has one of the names, in any case.
+func printChart(h *helm, c *chart.Chart, wanted chartPart) {
+	all := wanted.texts == nil
+	for _, part := range chartParts {
+		if part.texts == nil || !all && part.name != wanted.name {
+			continue
+		}
+		for _, text := range part.texts(c) {
+			if all && (part.name == "values" || part.name == "readme") {
+				h.printLine("---")
+			}
+			h.printLine("%s", text)
+		}
+	}
+}
+
+// contents returns the first of a chart's files that has one of the names, ignoring case.
 func contents(c *chart.Chart, names ...string) []string {
 	for _, file := range c.Raw {
 		if slices.Contains(names, strings.ToLower(file.Name)) {

@@ -19,7 +19,7 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// stampingDriver stores releases with the cluster's time where Helm has put the wall's.
+// stampingDriver stores releases with the cluster's time wherever Helm has set the wall clock's time.
 type stampingDriver struct {
 	driver.Driver
 	h *helm
@@ -29,7 +29,8 @@ func (d stampingDriver) Create(key string, r release.Releaser) error {
 	return d.Driver.Create(key, d.h.stamped(r))
 }
 
-// Update skips the notes that Helm makes before each hook of a pending release. Each compresses the whole chart, and the outcome overwrites them all.
+// Update skips the updates that Helm makes before each hook of a pending release.
+// Each would compress the whole chart, and the final update overwrites them all.
 func (d stampingDriver) Update(key string, r release.Releaser) error {
 	stamped := d.h.stamped(r)
 	if stamped.Info.Status.IsPending() {
@@ -38,7 +39,8 @@ func (d stampingDriver) Update(key string, r release.Releaser) error {
 	return d.Driver.Update(key, stamped)
 }
 
-// stamped changes a release in place. Only a time that has just come from the wall clock has a monotonic reading.
+// stamped replaces a release's wall clock times with the cluster's time, in place, and returns the release.
+// It recognizes those times by their monotonic reading, which only a time from time.Now has.
 func (h *helm) stamped(releaser release.Releaser) *releasev1.Release {
 	r, _ := releaser.(*releasev1.Release)
 	if r == nil || r.Info == nil {
@@ -56,7 +58,7 @@ func (h *helm) stamped(releaser release.Releaser) *releasev1.Release {
 	return r
 }
 
-// waitingClient is Helm's client with waits that are on the cluster's clock.
+// waitingClient is Helm's client, except that it waits on the cluster's clock.
 type waitingClient struct {
 	kube.Interface
 	h *helm
@@ -66,25 +68,17 @@ func (c waitingClient) GetWaiter(strategy kube.WaitStrategy) (kube.Waiter, error
 	return waiter{c.h, strategy == kube.HookOnlyStrategy}, nil
 }
 
-// waiter keeps the verdicts and words of Helm's own, which come from kstatus.
+// waiter gives the same results and messages as Helm's own waiter, which gets them from kstatus.
 type waiter struct {
 	h         *helm
 	hooksOnly bool
 }
 
-// A verdict says how far an object has come.
-type verdict func(*unstructured.Unstructured) (*status.Result, error)
+// A statusFunc computes the status of an object.
+type statusFunc func(*unstructured.Unstructured) (*status.Result, error)
 
 func (w waiter) WatchUntilReady(resources kube.ResourceList, timeout time.Duration) error {
-	return w.await(resources, timeout, status.CurrentStatus, func(u *unstructured.Unstructured) (*status.Result, error) {
-		switch u.GetKind() {
-		case "Job":
-			return jobFinished(u)
-		case "Pod":
-			return podFinished(u), nil
-		}
-		return &status.Result{Status: status.CurrentStatus}, nil
-	})
+	return w.await(resources, timeout, status.CurrentStatus, hookFinished)
 }
 
 func (w waiter) Wait(resources kube.ResourceList, timeout time.Duration) error {
@@ -92,44 +86,55 @@ func (w waiter) Wait(resources kube.ResourceList, timeout time.Duration) error {
 }
 
 func (w waiter) WaitWithJobs(resources kube.ResourceList, timeout time.Duration) error {
-	return w.unlessHooksOnly(resources, timeout, status.CurrentStatus, func(u *unstructured.Unstructured) (*status.Result, error) {
-		if u.GetKind() == "Job" {
-			return jobFinished(u)
-		}
-		return ready(u)
-	})
+	return w.unlessHooksOnly(resources, timeout, status.CurrentStatus, readyWithJobs)
 }
 
 func (w waiter) WaitForDelete(resources kube.ResourceList, timeout time.Duration) error {
 	return w.unlessHooksOnly(resources, timeout, status.NotFoundStatus, status.Compute)
 }
 
-func (w waiter) unlessHooksOnly(resources kube.ResourceList, timeout time.Duration, want status.Status, judge verdict) error {
+func (w waiter) unlessHooksOnly(
+	resources kube.ResourceList,
+	timeout time.Duration,
+	want status.Status,
+	statusOf statusFunc,
+) error {
 	if w.hooksOnly {
 		return nil
 	}
-	return w.await(resources, timeout, want, judge)
+	return w.await(resources, timeout, want, statusOf)
 }
 
-// await ends when each resource is as wanted or has failed.
-func (w waiter) await(resources kube.ResourceList, timeout time.Duration, want status.Status, judge verdict) error {
-	complaint := map[status.Status]string{status.CurrentStatus: "not ready", status.NotFoundStatus: "still exists"}[want]
+// await waits until each resource has the wanted status or has failed.
+func (w waiter) await(
+	resources kube.ResourceList,
+	timeout time.Duration,
+	want status.Status,
+	statusOf statusFunc,
+) error {
+	problem := "not ready"
+	if want == status.NotFoundStatus {
+		problem = "still exists"
+	}
 	var problems []error
-	err := command.Poll(w.h.ctx, w.h.Clock, w.h.Clock.Now().Add(cmp.Or(timeout, kube.DefaultStatusWatcherTimeout)), func() (settled bool, err error) {
-		problems, settled = nil, true
+	deadline := w.h.Clock.Now().Add(cmp.Or(timeout, kube.DefaultStatusWatcherTimeout))
+	err := command.Poll(w.h.ctx, w.h.Clock, deadline, func() (bool, error) {
+		problems = nil
+		settled := true
 		for _, info := range resources {
 			result := &status.Result{Status: status.NotFoundStatus, Message: "Resource not found"}
 			object, err := resource.NewHelper(info.Client, info.Mapping).Get(info.Namespace, info.Name)
 			if err == nil {
-				result, err = judge(object.(*unstructured.Unstructured))
+				result, err = statusOf(object.(*unstructured.Unstructured))
 			}
 			if err != nil && !apierrors.IsNotFound(err) {
 				return false, err
 			}
 			if result.Status != want {
 				settled = settled && result.Status == status.FailedStatus && want == status.CurrentStatus
+				kind := info.Mapping.GroupVersionKind.Kind
 				problems = append(problems, fmt.Errorf("resource %s/%s/%s %s. status: %s, message: %s",
-					info.Mapping.GroupVersionKind.Kind, info.Namespace, info.Name, complaint, result.Status, result.Message))
+					kind, info.Namespace, info.Name, problem, result.Status, result.Message))
 			}
 		}
 		return settled, nil
@@ -138,6 +143,23 @@ func (w waiter) await(resources kube.ResourceList, timeout time.Duration, want s
 		err = context.DeadlineExceeded
 	}
 	return errors.Join(append(problems, err)...)
+}
+
+func hookFinished(u *unstructured.Unstructured) (*status.Result, error) {
+	switch u.GetKind() {
+	case "Job":
+		return jobFinished(u)
+	case "Pod":
+		return podFinished(u), nil
+	}
+	return &status.Result{Status: status.CurrentStatus}, nil
+}
+
+func readyWithJobs(u *unstructured.Unstructured) (*status.Result, error) {
+	if u.GetKind() == "Job" {
+		return jobFinished(u)
+	}
+	return ready(u)
 }
 
 func ready(u *unstructured.Unstructured) (*status.Result, error) {
@@ -150,7 +172,8 @@ func ready(u *unstructured.Unstructured) (*status.Result, error) {
 // jobFinished is stricter than kstatus, for which a Job that has started is ready.
 func jobFinished(job *unstructured.Unstructured) (*status.Result, error) {
 	result, err := status.Compute(job)
-	if _, completed, _ := unstructured.NestedString(job.Object, "status", "completionTime"); err == nil && !completed && result.Status != status.FailedStatus {
+	_, completed, _ := unstructured.NestedString(job.Object, "status", "completionTime")
+	if err == nil && !completed && result.Status != status.FailedStatus {
 		return &status.Result{Status: status.InProgressStatus, Message: "Job in progress"}, nil
 	}
 	return result, err

@@ -11,7 +11,7 @@ import (
 	"oplab/sim/shell/internal/tabs"
 )
 
-// Complete returns the candidates for the last of a call's arguments, and whether a file could stand there too.
+// Complete returns the completions of a call's last argument, and whether a file name is valid there too.
 func Complete(ctx context.Context, c *command.Call) (words []string, orFiles bool) {
 	h := newHelm(ctx, c)
 	at := tabs.Locate(h.root(), c.Args)
@@ -27,13 +27,13 @@ func Complete(ctx context.Context, c *command.Call) (words []string, orFiles boo
 	case at.Command.HasAvailableSubCommands():
 		return at.Subcommands(), false
 	case strings.Contains(wanted, "RELEASE") && h.useNamespace(h.CurrentNamespace()) == nil:
-		releases, _ := concrete(action.NewList(h.config).Run()) // Tab is silent when it has nothing to offer.
+		releases, _ := asReleases(action.NewList(h.config).Run()) // Tab completion shows no errors.
 		for _, r := range releases {
 			words = append(words, r.Name)
 		}
 	case strings.Contains(wanted, "CHART"):
-		added, _ := h.added()
-		found, _ := h.find(&query{}, added, nil)
+		added, _ := addedRepositories(h)
+		found, _ := findCharts(h, &query{}, added, nil)
 		for _, r := range found {
 			words = append(words, r.Name)
 		}

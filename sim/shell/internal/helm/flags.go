@@ -34,22 +34,30 @@ func (c choice[T]) Set(word string) error {
 
 func addOutputFlag(flags *pflag.FlagSet, into *output.Format) {
 	*into = output.Table
-	flags.VarP(choice[output.Format]{into, map[string]output.Format{"table": output.Table, "json": output.JSON, "yaml": output.YAML}}, "output", "o", "table, json or yaml")
+	formats := map[string]output.Format{"table": output.Table, "json": output.JSON, "yaml": output.YAML}
+	flags.VarP(choice[output.Format]{into, formats}, "output", "o", "table, json or yaml")
 }
 
 func addDryRunFlag(flags *pflag.FlagSet, into *action.DryRunStrategy) {
 	*into = action.DryRunNone
-	flags.VarPF(choice[action.DryRunStrategy]{into, map[string]action.DryRunStrategy{
+	strategies := map[string]action.DryRunStrategy{
 		"none": action.DryRunNone, "client": action.DryRunClient, "server": action.DryRunServer,
-	}}, "dry-run", "", "change nothing: client does not ask the cluster, and server does").NoOptDefVal = "client"
+	}
+	const usage = "change nothing: client does not ask the cluster, and server does"
+	flag := flags.VarPF(choice[action.DryRunStrategy]{into, strategies}, "dry-run", "", usage)
+	flag.NoOptDefVal = "client"
 }
 
-// addWaitFlags adds what every command that changes a release takes.
+// addWaitFlags adds the flags that every command which changes a release has.
 func addWaitFlags(flags *pflag.FlagSet, strategy *kube.WaitStrategy, timeout *time.Duration, noHooks *bool) {
 	*strategy = kube.HookOnlyStrategy
-	flags.VarPF(choice[kube.WaitStrategy]{strategy, map[string]kube.WaitStrategy{
-		"watcher": kube.StatusWatcherStrategy, "true": kube.StatusWatcherStrategy, "hookOnly": kube.HookOnlyStrategy, "false": kube.HookOnlyStrategy,
-	}}, "wait", "", "wait for the release's objects, and not only for its hooks").NoOptDefVal = "watcher"
+	strategies := map[string]kube.WaitStrategy{
+		"watcher": kube.StatusWatcherStrategy, "true": kube.StatusWatcherStrategy,
+		"hookOnly": kube.HookOnlyStrategy, "false": kube.HookOnlyStrategy,
+	}
+	const usage = "wait for the release's objects, and not only for its hooks"
+	flag := flags.VarPF(choice[kube.WaitStrategy]{strategy, strategies}, "wait", "", usage)
+	flag.NoOptDefVal = "watcher"
 	flags.DurationVar(timeout, "timeout", 5*time.Minute, "how long each wait may take")
 	flags.BoolVar(noHooks, "no-hooks", false, "run no hooks")
 }

@@ -1,7 +1,7 @@
 // Package helm runs Helm's own actions over a [command.Call].
 //
-// Helm's command line reads the host's files and the network at every turn, so the commands
-// here are ours. They take the everyday flags and print what Helm prints.
+// Helm's own command line uses the host's files and the network throughout, so this package
+// defines its own commands. They take the common flags and print what Helm prints.
 package helm
 
 import (
@@ -43,7 +43,7 @@ func Run(ctx context.Context, c *command.Call) (status int) {
 		}
 	}()
 	root := newHelm(ctx, c).root()
-	root.SetArgs(append([]string{}, c.Args...)) // Given nil, cobra would read the process's own.
+	root.SetArgs(append([]string{}, c.Args...)) // Given nil, cobra would read os.Args.
 	if root.ExecuteContext(ctx) != nil {
 		return 1
 	}
@@ -69,7 +69,9 @@ var absent = strings.Fields("completion create dependency env lint package plugi
 
 func (h *helm) root() *cobra.Command {
 	root := &cobra.Command{
-		Use: "helm", Long: "Helm installs charts in the lab's cluster, from a repository or from your files.", SilenceUsage: true,
+		Use:               "helm",
+		Long:              "Helm installs charts in the lab's cluster, from a repository or from your files.",
+		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 		PersistentPreRunE: func(*cobra.Command, []string) error { return h.useNamespace(h.CurrentNamespace()) },
 	}
@@ -83,25 +85,29 @@ func (h *helm) root() *cobra.Command {
 	flags.StringArrayVar(&h.As.Groups, "kube-as-group", nil, "a group to act as")
 	flags.BoolVar(&h.debug, "debug", false, "also print the values and manifests, even ones that are not valid")
 	root.AddCommand(
-		h.installCommand(), h.upgradeCommand(), h.templateCommand(), h.rollbackCommand(), h.uninstallCommand(),
-		h.statusCommand(), h.listCommand(), h.historyCommand(), h.getCommand(), h.showCommand(), h.repoCommand(), h.searchCommand(), h.versionCommand(),
+		installCommand(h), upgradeCommand(h), templateCommand(h), rollbackCommand(h), uninstallCommand(h),
+		statusCommand(h), listCommand(h), historyCommand(h), getCommand(h),
+		showCommand(h), repoCommand(h), searchCommand(h), h.versionCommand(),
 	)
 	for _, name := range absent {
-		root.AddCommand(&cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, RunE: func(*cobra.Command, []string) error {
+		cmd := &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true}
+		cmd.RunE = func(*cobra.Command, []string) error {
 			return fmt.Errorf("helm %s is not simulated; helm help lists what is", name)
-		}})
+		}
+		root.AddCommand(cmd)
 	}
 	return root
 }
 
-// group returns a command that only holds others. Unlike cobra's own, it refuses one that it lacks.
+// group returns a command that only holds subcommands. Unlike cobra's default, it fails on an unknown subcommand.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(commands...)
 	return cmd
 }
 
-// useNamespace keeps releases in a namespace's Secrets, or reads those of all namespaces for an empty name.
+// useNamespace makes Helm store releases in a namespace's Secrets. An empty name reads the releases of all namespaces.
 func (h *helm) useNamespace(namespace string) error {
 	client := kube.New(h)
 	client.Factory = h.Factory()
@@ -110,7 +116,8 @@ func (h *helm) useNamespace(namespace string) error {
 	if err != nil {
 		return fmt.Errorf("kubernetes cluster unreachable: %w", err)
 	}
-	h.config.RESTClientGetter, h.config.KubeClient = h, waitingClient{orderlyClient{client}, h}
+	h.config.RESTClientGetter = h
+	h.config.KubeClient = waitingClient{sequentialClient{client}, h}
 	h.config.Releases = storage.Init(stampingDriver{driver.NewSecrets(api.CoreV1().Secrets(namespace)), h})
 	h.config.SetHookOutputFunc(func(_, _, _ string) io.Writer { return h.Stderr })
 	return nil
@@ -121,12 +128,14 @@ func (h *helm) versionCommand() *cobra.Command {
 	short := cmd.Flags().Bool("short", false, "print the version number alone")
 	cmd.Run = func(*cobra.Command, []string) {
 		if version := common.DefaultCapabilities.HelmVersion; *short {
-			h.say("%s", version.Version)
+			h.printLine("%s", version.Version)
 		} else {
-			h.say("%#v", version)
+			h.printLine("%#v", version)
 		}
 	}
 	return cmd
 }
 
-func (h *helm) say(format string, args ...any) { _, _ = fmt.Fprintf(h.Stdout, format+"\n", args...) }
+func (h *helm) printLine(format string, args ...any) {
+	_, _ = fmt.Fprintf(h.Stdout, format+"\n", args...)
+}

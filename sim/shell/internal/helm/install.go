@@ -25,7 +25,7 @@ type installation struct {
 	format output.Format
 }
 
-func (h *helm) newInstallation(flags *pflag.FlagSet) *installation {
+func newInstallation(h *helm, flags *pflag.FlagSet) *installation {
 	i := &installation{Install: action.NewInstall(h.config)}
 	i.source.addFlags(flags)
 	i.values.addFlags(flags)
@@ -37,7 +37,12 @@ func (h *helm) newInstallation(flags *pflag.FlagSet) *installation {
 	flags.BoolVar(&i.RollbackOnFailure, "atomic", false, "")
 	_ = flags.MarkDeprecated("atomic", "use --rollback-on-failure instead")
 	flags.BoolVar(&i.SkipCRDs, "skip-crds", false, "leave out the chart's crds folder")
-	flags.BoolVar(&i.SkipSchemaValidation, "skip-schema-validation", false, "do not check the values against the chart's schema")
+	flags.BoolVar(
+		&i.SkipSchemaValidation,
+		"skip-schema-validation",
+		false,
+		"do not check the values against the chart's schema",
+	)
 	flags.BoolVar(&i.TakeOwnership, "take-ownership", false, "adopt objects that exist already")
 	flags.BoolVar(&i.ForceConflicts, "force-conflicts", false, "take fields from other managers")
 	flags.BoolVar(&i.ForceReplace, "force-replace", false, "replace objects, where they would be patched")
@@ -48,9 +53,9 @@ func (h *helm) newInstallation(flags *pflag.FlagSet) *installation {
 	return i
 }
 
-// prepare returns a chart that is fit to install, and the values to give it.
-func (h *helm) prepare(i *installation, name string) (*chart.Chart, map[string]any, error) {
-	c, err := h.load(name, i.source)
+// prepareChart loads a chart, checks that it can be installed, and returns it with the values to give it.
+func prepareChart(h *helm, i *installation, name string) (*chart.Chart, map[string]any, error) {
+	c, err := loadChart(h, name, i.source)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,11 +74,11 @@ func (h *helm) prepare(i *installation, name string) (*chart.Chart, map[string]a
 			return nil, nil, err
 		}
 	}
-	merged, err := h.merge(i.values)
+	merged, err := mergeValues(h, i.values)
 	return c, merged, err
 }
 
-func (h *helm) install(i *installation, args []string) (*release.Release, error) {
+func install(h *helm, i *installation, args []string) (*release.Release, error) {
 	name, chartName, err := i.NameAndChart(args)
 	if err != nil {
 		return nil, err
@@ -81,23 +86,24 @@ func (h *helm) install(i *installation, args []string) (*release.Release, error)
 	if i.GenerateName {
 		name = fmt.Sprintf("%s-%d", name[:strings.LastIndex(name, "-")], h.Clock.Now().Unix())
 	}
-	c, values, err := h.prepare(i, chartName)
+	c, values, err := prepareChart(h, i, chartName)
 	if err != nil {
 		return nil, err
 	}
-	i.ReleaseName, i.Namespace = name, h.CurrentNamespace()
+	i.ReleaseName = name
+	i.Namespace = h.CurrentNamespace()
 	installed, err := i.Run(c, values)
 	return h.stamped(installed), err
 }
 
-func (h *helm) installCommand() *cobra.Command {
+func installCommand(h *helm) *cobra.Command {
 	cmd := &cobra.Command{Use: "install [NAME] [CHART]", Short: "install a chart", Args: require.MinimumNArgs(1)}
-	i := h.newInstallation(cmd.Flags())
+	i := newInstallation(h, cmd.Flags())
 	addOutputFlag(cmd.Flags(), &i.format)
 	cmd.Flags().BoolVarP(&i.GenerateName, "generate-name", "g", false, "make up the release's name")
 	cmd.Flags().BoolVar(&i.Replace, "replace", false, "reuse the name of a release that is only in the history")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		installed, err := h.install(i, args)
+		installed, err := install(h, i, args)
 		if err != nil {
 			return fmt.Errorf("INSTALLATION FAILED: %w", err)
 		}
@@ -106,24 +112,31 @@ func (h *helm) installCommand() *cobra.Command {
 	return cmd
 }
 
-func (h *helm) upgradeCommand() *cobra.Command {
+func upgradeCommand(h *helm) *cobra.Command {
 	cmd := &cobra.Command{Use: "upgrade [RELEASE] [CHART]", Short: "upgrade a release", Args: require.ExactArgs(2)}
-	flags, u := cmd.Flags(), action.NewUpgrade(h.config)
-	i := h.newInstallation(flags)
+	flags := cmd.Flags()
+	u := action.NewUpgrade(h.config)
+	i := newInstallation(h, flags)
 	addOutputFlag(flags, &i.format)
 	flags.BoolVarP(&u.Install, "install", "i", false, "install the release if it does not exist")
 	flags.BoolVar(&u.ReuseValues, "reuse-values", false, "start from the last release's values")
 	flags.BoolVar(&u.ResetValues, "reset-values", false, "start from the chart's values")
-	flags.BoolVar(&u.ResetThenReuseValues, "reset-then-reuse-values", false, "start from the chart's values, then the last release's")
+	flags.BoolVar(
+		&u.ResetThenReuseValues,
+		"reset-then-reuse-values",
+		false,
+		"start from the chart's values, then the last release's",
+	)
 	flags.BoolVar(&u.CleanupOnFail, "cleanup-on-fail", false, "delete the new objects if the upgrade fails")
 	flags.IntVar(&u.MaxHistory, "history-max", maxHistory, "how many revisions to keep; 0 keeps all")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		upgraded, err := h.installIfMissing(u, i, args)
+		upgraded, err := installIfMissing(h, u, i, args)
 		if upgraded == nil && err == nil {
-			if u.ServerSideApply = "auto"; flags.Changed("server-side") {
+			u.ServerSideApply = "auto"
+			if flags.Changed("server-side") {
 				u.ServerSideApply = fmt.Sprint(i.ServerSideApply)
 			}
-			upgraded, err = h.upgrade(u, i, args)
+			upgraded, err = upgrade(h, u, i, args)
 		}
 		if err != nil {
 			return err
@@ -136,35 +149,45 @@ func (h *helm) upgradeCommand() *cobra.Command {
 // maxHistory is Helm's default.
 const maxHistory = 10
 
-func (h *helm) installIfMissing(u *action.Upgrade, i *installation, args []string) (*release.Release, error) {
+func installIfMissing(h *helm, u *action.Upgrade, i *installation, args []string) (*release.Release, error) {
 	if !u.Install {
 		return nil, nil
 	}
-	revisions, err := h.history(args[0])
+	revisions, err := history(h, args[0])
 	i.Replace = err == nil && revisions[len(revisions)-1].Info.Status == common.StatusUninstalled
 	if !i.Replace && !errors.Is(err, driver.ErrReleaseNotFound) {
 		return nil, err
 	}
 	if i.format == output.Table {
-		h.say("Release %q does not exist. Installing it now.", args[0])
+		h.printLine("Release %q does not exist. Installing it now.", args[0])
 	}
-	return h.install(i, args)
+	return install(h, i, args)
 }
 
-func (h *helm) upgrade(u *action.Upgrade, i *installation, args []string) (*release.Release, error) {
-	c, values, err := h.prepare(i, args[1])
+func upgrade(h *helm, u *action.Upgrade, i *installation, args []string) (*release.Release, error) {
+	c, values, err := prepareChart(h, i, args[1])
 	if err != nil {
 		return nil, err
 	}
-	u.Namespace, u.DryRunStrategy, u.Description, u.Labels = h.CurrentNamespace(), i.DryRunStrategy, i.Description, i.Labels
-	u.WaitStrategy, u.WaitForJobs, u.Timeout, u.DisableHooks, u.RollbackOnFailure = i.WaitStrategy, i.WaitForJobs, i.Timeout, i.DisableHooks, i.RollbackOnFailure
-	u.SkipSchemaValidation, u.TakeOwnership, u.ForceConflicts, u.ForceReplace = i.SkipSchemaValidation, i.TakeOwnership, i.ForceConflicts, i.ForceReplace
+	u.Namespace = h.CurrentNamespace()
+	u.DryRunStrategy = i.DryRunStrategy
+	u.Description = i.Description
+	u.Labels = i.Labels
+	u.WaitStrategy = i.WaitStrategy
+	u.WaitForJobs = i.WaitForJobs
+	u.Timeout = i.Timeout
+	u.DisableHooks = i.DisableHooks
+	u.RollbackOnFailure = i.RollbackOnFailure
+	u.SkipSchemaValidation = i.SkipSchemaValidation
+	u.TakeOwnership = i.TakeOwnership
+	u.ForceConflicts = i.ForceConflicts
+	u.ForceReplace = i.ForceReplace
 	upgraded, err := u.Run(args[0], c, values)
 	if err != nil {
 		return nil, fmt.Errorf("UPGRADE FAILED: %w", err)
 	}
 	if i.format == output.Table {
-		h.say("Release %q has been upgraded. Happy Helming!", args[0])
+		h.printLine("Release %q has been upgraded. Happy Helming!", args[0])
 	}
 	return h.stamped(upgraded), nil
 }

@@ -27,7 +27,7 @@ func (h *helm) encode(format output.Format, data any, table func() error) error 
 	return table()
 }
 
-// listing is rows that can be printed in any format. A column's key in JSON comes of its heading.
+// listing holds rows that can be printed in any format. A column's key in JSON is derived from its heading.
 type listing struct {
 	headings   []string
 	rows       [][]any
@@ -50,14 +50,17 @@ func (r record) MarshalJSON() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		fields = append(fields, fmt.Sprintf("%q:%s", strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(heading, "CHART "), " ", "_")), value))
+		key := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(heading, "CHART "), " ", "_"))
+		fields = append(fields, fmt.Sprintf("%q:%s", key, value))
 	}
 	return []byte("{" + strings.Join(fields, ",") + "}"), nil
 }
 
 func (h *helm) printListing(format output.Format, l listing) error {
-	table, records := uitable.New(), []record{}
-	if table.MaxColWidth = l.maxWidth; !l.noHeadings {
+	table := uitable.New()
+	table.MaxColWidth = l.maxWidth
+	records := []record{}
+	if !l.noHeadings {
 		var headings []any
 		for _, heading := range l.headings {
 			headings = append(headings, heading)
@@ -71,7 +74,7 @@ func (h *helm) printListing(format output.Format, l listing) error {
 	return h.encode(format, records, func() error { return output.EncodeTable(h.Stdout, table) })
 }
 
-// shortTime is a time as Helm's tables have it. In JSON it is whole.
+// shortTime prints a time as Helm's tables do. Its JSON form has the full precision.
 type shortTime struct{ time.Time }
 
 func (t shortTime) String() string { return t.Format(time.ANSIC) }
@@ -81,30 +84,37 @@ type view struct{ chart, values, hideNotes bool }
 
 func (h *helm) printRelease(format output.Format, r *release.Release, v view) error {
 	return h.encode(format, r, func() error {
-		h.say("NAME: %s\nLAST DEPLOYED: %s\nNAMESPACE: %s\nSTATUS: %s\nREVISION: %d", r.Name, shortTime{r.Info.LastDeployed}, r.Namespace, r.Info.Status, r.Version)
+		h.printLine("NAME: %s", r.Name)
+		h.printLine("LAST DEPLOYED: %s", shortTime{r.Info.LastDeployed})
+		h.printLine("NAMESPACE: %s", r.Namespace)
+		h.printLine("STATUS: %s", r.Info.Status)
+		h.printLine("REVISION: %d", r.Version)
 		if v.chart {
-			h.say("CHART: %s\nVERSION: %s\nAPP_VERSION: %s", r.Chart.Name(), r.Chart.Metadata.Version, r.Chart.AppVersion())
+			h.printLine("CHART: %s", r.Chart.Name())
+			h.printLine("VERSION: %s", r.Chart.Metadata.Version)
+			h.printLine("APP_VERSION: %s", r.Chart.AppVersion())
 		}
-		h.say("DESCRIPTION: %s", r.Info.Description)
+		h.printLine("DESCRIPTION: %s", r.Info.Description)
 		if err := h.printResources(r); err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(r.Hooks, func(hook *release.Hook) bool { return slices.Contains(hook.Events, release.HookTest) }) {
-			h.say("TEST SUITE: None")
+		isTest := func(hook *release.Hook) bool { return slices.Contains(hook.Events, release.HookTest) }
+		if !slices.ContainsFunc(r.Hooks, isTest) {
+			h.printLine("TEST SUITE: None")
 		}
 		for _, computed := range []bool{false, true} {
 			if v.values {
 				if err := h.printValues(output.Table, r, computed); err != nil {
 					return err
 				}
-				h.say("")
+				h.printLine("")
 			}
 		}
 		if v.values || r.Info.Description == "Dry run complete" {
-			h.say("HOOKS:\n%sMANIFEST:\n%s", hooksOf(r), r.Manifest)
+			h.printLine("HOOKS:\n%sMANIFEST:\n%s", hooksOf(r), r.Manifest)
 		}
 		if !v.hideNotes && r.Info.Notes != "" {
-			h.say("NOTES:\n%s", strings.TrimSpace(r.Info.Notes))
+			h.printLine("NOTES:\n%s", strings.TrimSpace(r.Info.Notes))
 		}
 		return nil
 	})
@@ -114,18 +124,18 @@ func (h *helm) printResources(r *release.Release) error {
 	if len(r.Info.Resources) == 0 {
 		return nil
 	}
-	h.say("RESOURCES:")
+	h.printLine("RESOURCES:")
 	printer := &get.TablePrinter{Delegate: printers.NewTablePrinter(printers.PrintOptions{})}
 	for _, kind := range slices.Sorted(maps.Keys(r.Info.Resources)) {
-		h.say("==> %s", kind)
+		h.printLine("==> %s", kind)
 		for _, object := range r.Info.Resources[kind] {
 			if err := printer.PrintObj(object, h.Stdout); err != nil {
 				return err
 			}
 		}
-		h.say("")
+		h.printLine("")
 	}
-	h.say("")
+	h.printLine("")
 	return nil
 }
 
@@ -138,7 +148,7 @@ func (h *helm) printValues(format output.Format, r *release.Release, computed bo
 		}
 	}
 	return h.encode(format, values, func() error {
-		h.say("%s", heading)
+		h.printLine("%s", heading)
 		return output.EncodeYAML(h.Stdout, values)
 	})
 }

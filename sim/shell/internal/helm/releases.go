@@ -12,7 +12,7 @@ import (
 	release "helm.sh/helm/v4/pkg/release/v1"
 )
 
-func concrete(found []helmrelease.Releaser, err error) (releases []*release.Release, _ error) {
+func asReleases(found []helmrelease.Releaser, err error) (releases []*release.Release, _ error) {
 	for _, r := range found {
 		releases = append(releases, r.(*release.Release))
 	}
@@ -22,34 +22,41 @@ func concrete(found []helmrelease.Releaser, err error) (releases []*release.Rele
 func chartOf(r *release.Release) string { return r.Chart.Name() + "-" + r.Chart.Metadata.Version }
 
 // history returns a release's revisions, oldest first.
-func (h *helm) history(name string) ([]*release.Release, error) {
-	revisions, err := concrete(action.NewHistory(h.config).Run(name))
+func history(h *helm, name string) ([]*release.Release, error) {
+	revisions, err := asReleases(action.NewHistory(h.config).Run(name))
 	slices.SortFunc(revisions, func(a, b *release.Release) int { return a.Version - b.Version })
 	return revisions, err
 }
 
-func (h *helm) historyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "history RELEASE", Aliases: []string{"hist"}, Short: "list a release's revisions", Args: require.ExactArgs(1)}
+func historyCommand(h *helm) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "history RELEASE",
+		Aliases: []string{"hist"},
+		Short:   "list a release's revisions",
+		Args:    require.ExactArgs(1),
+	}
 	var format output.Format
 	addOutputFlag(cmd.Flags(), &format)
 	latest := cmd.Flags().Uint16("max", 256, "how many of the latest revisions to list")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		revisions, err := h.history(args[0])
+		revisions, err := history(h, args[0])
 		if err != nil {
 			return err
 		}
 		rows := listing{headings: []string{"REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION", "DESCRIPTION"}}
 		for _, r := range revisions[max(0, len(revisions)-int(*latest)):] {
-			rows.add(r.Version, shortTime{r.Info.LastDeployed}, r.Info.Status, chartOf(r), r.Chart.AppVersion(), r.Info.Description)
+			updated := shortTime{r.Info.LastDeployed}
+			rows.add(r.Version, updated, r.Info.Status, chartOf(r), r.Chart.AppVersion(), r.Info.Description)
 		}
 		return h.printListing(format, rows)
 	}
 	return cmd
 }
 
-func (h *helm) listCommand() *cobra.Command {
+func listCommand(h *helm) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "list releases", Args: require.NoArgs}
-	flags, list := cmd.Flags(), action.NewList(h.config)
+	flags := cmd.Flags()
+	list := action.NewList(h.config)
 	var format output.Format
 	addOutputFlag(flags, &format)
 	flags.BoolVarP(&list.AllNamespaces, "all-namespaces", "A", false, "list those of every namespace")
@@ -72,13 +79,19 @@ func (h *helm) listCommand() *cobra.Command {
 			}
 		}
 		list.SetStateMask()
-		releases, err := concrete(list.Run())
+		releases, err := asReleases(list.Run())
 		if err != nil {
 			return err
 		}
-		rows, names := listing{headings: []string{"NAME", "NAMESPACE", "REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION"}, noHeadings: list.NoHeaders}, []string{}
+		rows := listing{
+			headings:   []string{"NAME", "NAMESPACE", "REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION"},
+			noHeadings: list.NoHeaders,
+		}
+		names := []string{}
 		for _, r := range releases {
-			rows.add(r.Name, r.Namespace, strconv.Itoa(r.Version), r.Info.LastDeployed.String(), r.Info.Status, chartOf(r), r.Chart.AppVersion())
+			revision := strconv.Itoa(r.Version)
+			updated := r.Info.LastDeployed.String()
+			rows.add(r.Name, r.Namespace, revision, updated, r.Info.Status, chartOf(r), r.Chart.AppVersion())
 			names = append(names, r.Name)
 		}
 		if !list.Short {
@@ -86,7 +99,7 @@ func (h *helm) listCommand() *cobra.Command {
 		}
 		return h.encode(format, names, func() error {
 			for _, name := range names {
-				h.say("%s", name)
+				h.printLine("%s", name)
 			}
 			return nil
 		})
@@ -94,7 +107,7 @@ func (h *helm) listCommand() *cobra.Command {
 	return cmd
 }
 
-func (h *helm) statusCommand() *cobra.Command {
+func statusCommand(h *helm) *cobra.Command {
 	cmd := &cobra.Command{Use: "status RELEASE", Short: "show a release and its objects", Args: require.ExactArgs(1)}
 	status := action.NewStatus(h.config)
 	var format output.Format
@@ -113,7 +126,7 @@ func (h *helm) statusCommand() *cobra.Command {
 	return cmd
 }
 
-func (h *helm) getCommand() *cobra.Command {
+func getCommand(h *helm) *cobra.Command {
 	part := func(name, short string, show func(*release.Release) error) *cobra.Command {
 		cmd := &cobra.Command{Use: name + " RELEASE", Short: short, Args: require.ExactArgs(1)}
 		get := action.NewGet(h.config)
@@ -135,7 +148,9 @@ func (h *helm) getCommand() *cobra.Command {
 	}
 	var format output.Format
 	var computed bool
-	values := part("values", "show the values that a release was given", func(r *release.Release) error { return h.printValues(format, r, computed) })
+	values := part("values", "show the values that a release was given", func(r *release.Release) error {
+		return h.printValues(format, r, computed)
+	})
 	addOutputFlag(values.Flags(), &format)
 	values.Flags().BoolVarP(&computed, "all", "a", false, "include the chart's defaults")
 	return group("get", "show a part of a release", values,

@@ -18,10 +18,10 @@ import (
 	"oplab/internal/terminal/memfs"
 )
 
-// repositoriesFile is where Helm keeps them. No index is cached, since the offline web never changes.
+// repositoriesFile is where Helm lists the added repositories. No index is cached, as the offline web never changes.
 const repositoriesFile = memfs.Home + "/.config/helm/repositories.yaml"
 
-func (h *helm) repositories() (*repo.File, error) {
+func loadRepositories(h *helm) (*repo.File, error) {
 	file := &repo.File{}
 	data, err := h.Files.ReadFile(repositoriesFile)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -34,12 +34,12 @@ func (h *helm) repositories() (*repo.File, error) {
 	return file, nil
 }
 
-func (h *helm) saveRepositories(file *repo.File) error {
+func saveRepositories(h *helm, file *repo.File) error {
 	data, err := yaml.Marshal(file)
 	return cmp.Or(err, memfs.MkdirAll(h.Files, path.Dir(repositoriesFile)), h.Files.WriteFile(repositoriesFile, data))
 }
 
-func (h *helm) index(url string) (*repo.IndexFile, error) {
+func fetchIndex(h *helm, url string) (*repo.IndexFile, error) {
 	index := &repo.IndexFile{}
 	data, err := h.Fetch(strings.TrimSuffix(url, "/") + "/index.yaml")
 	if err = cmp.Or(err, yaml.Unmarshal(data, index)); err != nil {
@@ -49,37 +49,38 @@ func (h *helm) index(url string) (*repo.IndexFile, error) {
 }
 
 // downloadNamed returns the archive of REPO/NAME.
-func (h *helm) downloadNamed(name, version string) ([]byte, error) {
+func downloadNamed(h *helm, name, version string) ([]byte, error) {
 	repoName, chartName, found := strings.Cut(name, "/")
 	if !found {
 		return nil, fmt.Errorf("non-absolute URLs should be in form of repo_name/path_to_chart, got: %s", name)
 	}
-	file, err := h.repositories()
+	file, err := loadRepositories(h)
 	if err != nil {
 		return nil, err
 	}
 	if !file.Has(repoName) {
 		return nil, fmt.Errorf("repo %s not found", repoName)
 	}
-	return h.download(repoName, file.Get(repoName).URL, chartName, version)
+	return download(h, repoName, file.Get(repoName).URL, chartName, version)
 }
 
-func (h *helm) download(repoName, url, name, version string) ([]byte, error) {
-	index, err := h.index(url)
+func download(h *helm, repoName, url, name, version string) ([]byte, error) {
+	index, err := fetchIndex(h, url)
 	if err != nil {
 		return nil, err
 	}
 	found, err := index.Get(name, version)
 	if err != nil {
-		return nil, fmt.Errorf("chart %q matching %s not found in %s index. (try 'helm repo update'): %w", name, version, repoName, err)
+		return nil, fmt.Errorf(
+			"chart %q matching %s not found in %s index. (try 'helm repo update'): %w", name, version, repoName, err)
 	}
 	return h.Fetch(found.URLs[0])
 }
 
-func (h *helm) repoCommand() *cobra.Command {
+func repoCommand(h *helm) *cobra.Command {
 	with := func(cmd *cobra.Command, run func(file *repo.File, args []string) error) *cobra.Command {
 		cmd.RunE = func(_ *cobra.Command, args []string) error {
-			file, err := h.repositories()
+			file, err := loadRepositories(h)
 			if err != nil {
 				return err
 			}
@@ -89,18 +90,32 @@ func (h *helm) repoCommand() *cobra.Command {
 	}
 	add := &cobra.Command{Use: "add NAME URL", Short: "add a chart repository", Args: require.ExactArgs(2)}
 	force := add.Flags().Bool("force-update", false, "replace one of the same name")
-	list := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "list your chart repositories", Args: require.NoArgs}
+	list := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls"},
+		Short:   "list your chart repositories",
+		Args:    require.NoArgs,
+	}
 	var format output.Format
 	addOutputFlag(list.Flags(), &format)
+	update := &cobra.Command{
+		Use: "update [NAME...]", Aliases: []string{"up"}, Short: "read the repositories' indexes again",
+	}
+	remove := &cobra.Command{
+		Use: "remove NAME...", Aliases: []string{"rm"}, Short: "remove chart repositories",
+		Args: require.MinimumNArgs(1),
+	}
 	return group("repo", "add, list, update and remove chart repositories",
-		with(add, func(file *repo.File, args []string) error { return h.addRepository(file, args[0], args[1], *force) }),
-		with(list, func(file *repo.File, _ []string) error { return h.listRepositories(file, format) }),
-		with(&cobra.Command{Use: "update [NAME...]", Aliases: []string{"up"}, Short: "read the repositories' indexes again"}, h.updateRepositories),
-		with(&cobra.Command{Use: "remove NAME...", Aliases: []string{"rm"}, Short: "remove chart repositories", Args: require.MinimumNArgs(1)}, h.removeRepositories),
+		with(add, func(file *repo.File, args []string) error {
+			return addRepository(h, file, args[0], args[1], *force)
+		}),
+		with(list, func(file *repo.File, _ []string) error { return listRepositories(h, file, format) }),
+		with(update, func(file *repo.File, names []string) error { return updateRepositories(h, file, names) }),
+		with(remove, func(file *repo.File, names []string) error { return removeRepositories(h, file, names) }),
 	)
 }
 
-func (h *helm) addRepository(file *repo.File, name, url string, force bool) error {
+func addRepository(h *helm, file *repo.File, name, url string, force bool) error {
 	switch known := file.Get(name); {
 	case strings.Contains(name, "/"):
 		return fmt.Errorf("repository name (%s) contains '/', please specify a different name without '/'", name)
@@ -108,21 +123,21 @@ func (h *helm) addRepository(file *repo.File, name, url string, force bool) erro
 	case known.URL != url:
 		return fmt.Errorf("repository name (%s) already exists, please specify a different name", name)
 	default:
-		h.say("%q already exists with the same configuration, skipping", name)
+		h.printLine("%q already exists with the same configuration, skipping", name)
 		return nil
 	}
-	if _, err := h.index(url); err != nil {
+	if _, err := fetchIndex(h, url); err != nil {
 		return err
 	}
 	file.Update(&repo.Entry{Name: name, URL: url})
-	if err := h.saveRepositories(file); err != nil {
+	if err := saveRepositories(h, file); err != nil {
 		return err
 	}
-	h.say("%q has been added to your repositories", name)
+	h.printLine("%q has been added to your repositories", name)
 	return nil
 }
 
-func (h *helm) listRepositories(file *repo.File, format output.Format) error {
+func listRepositories(h *helm, file *repo.File, format output.Format) error {
 	if len(file.Repositories) == 0 && format == output.Table {
 		h.Fail(0, "no repositories to show")
 		return nil
@@ -134,28 +149,28 @@ func (h *helm) listRepositories(file *repo.File, format output.Format) error {
 	return h.printListing(format, rows)
 }
 
-func (h *helm) updateRepositories(file *repo.File, names []string) error {
+func updateRepositories(h *helm, file *repo.File, names []string) error {
 	if len(file.Repositories) == 0 {
 		return errors.New("no repositories found. You must add one before updating")
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return !file.Has(name) }); i >= 0 {
 		return fmt.Errorf("no repositories found matching '%s'.  Nothing will be updated", names[i])
 	}
-	h.say("Hang tight while we grab the latest from your chart repositories...")
+	h.printLine("Hang tight while we grab the latest from your chart repositories...")
 	for _, entry := range file.Repositories {
 		if len(names) > 0 && !slices.Contains(names, entry.Name) {
 			continue
 		}
-		if _, err := h.index(entry.URL); err != nil {
+		if _, err := fetchIndex(h, entry.URL); err != nil {
 			return err
 		}
-		h.say("...Successfully got an update from the %q chart repository", entry.Name)
+		h.printLine("...Successfully got an update from the %q chart repository", entry.Name)
 	}
-	h.say("Update Complete. ⎈Happy Helming!⎈")
+	h.printLine("Update Complete. ⎈Happy Helming!⎈")
 	return nil
 }
 
-func (h *helm) removeRepositories(file *repo.File, names []string) error {
+func removeRepositories(h *helm, file *repo.File, names []string) error {
 	if len(file.Repositories) == 0 {
 		return errors.New("no repositories configured")
 	}
@@ -163,10 +178,10 @@ func (h *helm) removeRepositories(file *repo.File, names []string) error {
 		if !file.Remove(name) {
 			return fmt.Errorf("no repo named %q found", name)
 		}
-		if err := h.saveRepositories(file); err != nil {
+		if err := saveRepositories(h, file); err != nil {
 			return err
 		}
-		h.say("%q has been removed from your repositories", name)
+		h.printLine("%q has been removed from your repositories", name)
 	}
 	return nil
 }

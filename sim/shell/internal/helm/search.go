@@ -17,12 +17,12 @@ import (
 	"oplab/sim/internal/operators/charts"
 )
 
-// query holds what both searches take.
+// query holds the flags of helm search repo and helm search hub.
 type query struct {
 	format   output.Format
 	maxWidth uint
 	regexp   bool
-	// version is a range, and allVersions asks for each one in it.
+	// version is a range of versions, and allVersions asks for every version in that range.
 	version     string
 	allVersions bool
 }
@@ -34,22 +34,22 @@ func (q *query) command(use, short string) *cobra.Command {
 	return cmd
 }
 
-func (h *helm) searchCommand() *cobra.Command {
+func searchCommand(h *helm) *cobra.Command {
 	q := &query{}
 	inRepos := q.command("repo [KEYWORD]", "search the repositories that you have added")
 	inRepos.Flags().BoolVarP(&q.allVersions, "versions", "l", false, "list every version")
 	inRepos.Flags().BoolVarP(&q.regexp, "regexp", "r", false, "take the keyword as a regular expression")
 	inRepos.Flags().StringVar(&q.version, "version", "", "a range of versions, such as ^1.0")
-	inRepos.RunE = func(_ *cobra.Command, args []string) error { return h.searchRepositories(q, args) }
+	inRepos.RunE = func(_ *cobra.Command, args []string) error { return searchRepositories(h, q, args) }
 
 	inHub := q.command("hub [KEYWORD]", "search every repository that the lab has")
 	withURL := inHub.Flags().Bool("list-repo-url", false, "also print each chart's repository")
-	inHub.RunE = func(_ *cobra.Command, args []string) error { return h.searchHub(q, args, *withURL) }
+	inHub.RunE = func(_ *cobra.Command, args []string) error { return searchHub(h, q, args, *withURL) }
 	return group("search", "search for charts", inRepos, inHub)
 }
 
-func (h *helm) added() (added []charts.Repository, err error) {
-	file, err := h.repositories()
+func addedRepositories(h *helm) (added []charts.Repository, err error) {
+	file, err := loadRepositories(h)
 	if err != nil {
 		return nil, err
 	}
@@ -62,56 +62,61 @@ func (h *helm) added() (added []charts.Repository, err error) {
 	return added, nil
 }
 
-func (h *helm) searchRepositories(q *query, keywords []string) error {
-	added, err := h.added()
+func searchRepositories(h *helm, q *query, keywords []string) error {
+	added, err := addedRepositories(h)
 	if err != nil {
 		return err
 	}
 	rows := listing{headings: []string{"NAME", "CHART VERSION", "APP VERSION", "DESCRIPTION"}, maxWidth: q.maxWidth}
-	found, err := h.find(q, added, keywords)
+	found, err := findCharts(h, q, added, keywords)
 	for _, r := range found {
 		rows.add(r.Name, r.Chart.Version, r.Chart.AppVersion, r.Chart.Description)
 	}
-	return h.printFound(q, rows, err)
+	return printFound(h, q, rows, err)
 }
 
-func (h *helm) searchHub(q *query, keywords []string, withURL bool) error {
+func searchHub(h *helm, q *query, keywords []string, withURL bool) error {
 	var all []charts.Repository
 	data, err := h.Fetch(charts.Hub)
 	if err = cmp.Or(err, json.Unmarshal(data, &all)); err != nil {
 		return err
 	}
-	rows := listing{headings: []string{"URL", "CHART VERSION", "APP VERSION", "DESCRIPTION", "REPO URL"}, maxWidth: q.maxWidth}
+	rows := listing{
+		headings: []string{"URL", "CHART VERSION", "APP VERSION", "DESCRIPTION", "REPO URL"},
+		maxWidth: q.maxWidth,
+	}
 	if q.format != output.Table {
 		rows.headings[1], rows.headings[4] = "VERSION", "REPOSITORY"
 	} else if !withURL {
 		rows.headings = rows.headings[:4]
 	}
-	found, err := h.find(q, all, keywords)
+	found, err := findCharts(h, q, all, keywords)
 	for _, r := range found {
 		from := all[slices.IndexFunc(all, func(repo charts.Repository) bool { return repo.Name == path.Dir(r.Name) })]
 		var repository any = from.URL
 		if q.format != output.Table {
 			repository = record{[]string{"URL", "NAME"}, []any{from.URL, from.Name}}
 		}
-		rows.add([]any{from.Page + "/" + r.Chart.Name, strings.TrimPrefix(r.Chart.Version, "v"), r.Chart.AppVersion, r.Chart.Description, repository}[:len(rows.headings)]...)
+		version := strings.TrimPrefix(r.Chart.Version, "v")
+		cells := []any{from.Page + "/" + r.Chart.Name, version, r.Chart.AppVersion, r.Chart.Description, repository}
+		rows.add(cells[:len(rows.headings)]...)
 	}
-	return h.printFound(q, rows, err)
+	return printFound(h, q, rows, err)
 }
 
-func (h *helm) printFound(q *query, rows listing, err error) error {
+func printFound(h *helm, q *query, rows listing, err error) error {
 	if err != nil {
 		return err
 	}
 	if len(rows.rows) == 0 && q.format == output.Table {
-		h.say("No results found")
+		h.printLine("No results found")
 		return nil
 	}
 	return h.printListing(q.format, rows)
 }
 
-// find returns the best matches first, and a chart's versions newest first.
-func (h *helm) find(q *query, repositories []charts.Repository, keywords []string) ([]*search.Result, error) {
+// findCharts returns the best matches first, and each chart's versions from newest to oldest.
+func findCharts(h *helm, q *query, repositories []charts.Repository, keywords []string) ([]*search.Result, error) {
 	const worstScore = 25
 	wanted, err := semver.NewConstraint(cmp.Or(q.version, ">0.0.0"))
 	if err != nil {
@@ -119,7 +124,7 @@ func (h *helm) find(q *query, repositories []charts.Repository, keywords []strin
 	}
 	all := search.NewIndex()
 	for _, repository := range repositories {
-		index, err := h.index(repository.URL)
+		index, err := fetchIndex(h, repository.URL)
 		if err != nil {
 			return nil, err
 		}

@@ -11,18 +11,25 @@ import (
 	"helm.sh/helm/v4/pkg/cmd/require"
 )
 
-func (h *helm) templateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "template [NAME] [CHART]", Short: "print what a chart would install", Args: require.MinimumNArgs(1)}
-	i := h.newInstallation(cmd.Flags())
+func templateCommand(h *helm) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "template [NAME] [CHART]",
+		Short: "print what a chart would install",
+		Args:  require.MinimumNArgs(1),
+	}
+	i := newInstallation(h, cmd.Flags())
 	only := cmd.Flags().StringArrayP("show-only", "s", nil, "print only what comes of this template")
 	cmd.Flags().BoolVar(&i.IncludeCRDs, "include-crds", false, "also print the chart's crds folder")
 	cmd.Flags().BoolVar(&i.IsUpgrade, "is-upgrade", false, "render as for an upgrade")
-	cmd.Flags().StringSliceVarP((*[]string)(&i.APIVersions), "api-versions", "a", nil, "more API versions for .Capabilities")
+	cmd.Flags().
+		StringSliceVarP((*[]string)(&i.APIVersions), "api-versions", "a", nil, "more API versions for .Capabilities")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if i.ReleaseName, i.Replace = "release-name", true; i.DryRunStrategy == action.DryRunNone {
+		i.ReleaseName = "release-name"
+		i.Replace = true
+		if i.DryRunStrategy == action.DryRunNone {
 			i.DryRunStrategy = action.DryRunClient
 		}
-		rendered, err := h.install(i, args)
+		rendered, err := install(h, i, args)
 		switch {
 		case rendered == nil:
 			return err
@@ -40,7 +47,8 @@ func (h *helm) templateCommand() *cobra.Command {
 	return cmd
 }
 
-// onlyFrom returns the documents that came of the templates which patterns match, or all if there are none.
+// onlyFrom returns the documents that were rendered from templates that match the patterns.
+// With no patterns, it returns all the documents.
 func onlyFrom(text string, patterns []string) (string, error) {
 	const heading = "---\n# Source: "
 	if len(patterns) == 0 {

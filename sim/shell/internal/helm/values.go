@@ -12,7 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/strvals"
 )
 
-// values holds the flags that override a chart's defaults. Helm's own would read the host's files.
+// values holds the flags that override a chart's defaults. Helm's own values.Options would read the host's files.
 type values struct{ files, json, set, text, file, literal []string }
 
 func (v *values) addFlags(flags *pflag.FlagSet) {
@@ -24,11 +24,11 @@ func (v *values) addFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&v.literal, "set-literal", nil, "one string value, taken as it is")
 }
 
-// merge applies the flags in Helm's order, so that each kind overrides those before it.
-func (h *helm) merge(v values) (map[string]any, error) {
+// mergeValues applies the flags in Helm's order, so that each kind of flag overrides the kinds before it.
+func mergeValues(h *helm, v values) (map[string]any, error) {
 	merged := map[string]any{}
 	for _, name := range v.files {
-		data, err := h.read(name)
+		data, err := readValuesFile(h, name)
 		if err != nil {
 			return nil, err
 		}
@@ -38,13 +38,17 @@ func (h *helm) merge(v values) (map[string]any, error) {
 		}
 		merged = loader.MergeMaps(merged, more)
 	}
+	parseFile := func(text string, into map[string]any) error { return parseFileValues(h, text, into) }
 	for _, kind := range []struct {
 		flag  string
 		given []string
 		parse func(string, map[string]any) error
 	}{
-		{"set-json", v.json, parseJSON}, {"set", v.set, strvals.ParseInto}, {"set-string", v.text, strvals.ParseIntoString},
-		{"set-file", v.file, h.parseFile}, {"set-literal", v.literal, strvals.ParseLiteralInto},
+		{"set-json", v.json, parseJSON},
+		{"set", v.set, strvals.ParseInto},
+		{"set-string", v.text, strvals.ParseIntoString},
+		{"set-file", v.file, parseFile},
+		{"set-literal", v.literal, strvals.ParseLiteralInto},
 	} {
 		for _, text := range kind.given {
 			if err := kind.parse(text, merged); err != nil {
@@ -65,14 +69,14 @@ func parseJSON(text string, into map[string]any) error {
 	return nil
 }
 
-func (h *helm) parseFile(text string, into map[string]any) error {
+func parseFileValues(h *helm, text string, into map[string]any) error {
 	return strvals.ParseIntoFile(text, into, func(name []rune) (any, error) {
-		data, err := h.read(string(name))
+		data, err := readValuesFile(h, string(name))
 		return string(data), err
 	})
 }
 
-func (h *helm) read(name string) ([]byte, error) {
+func readValuesFile(h *helm, name string) ([]byte, error) {
 	if strings.Contains(name, "://") {
 		return h.Fetch(name)
 	}

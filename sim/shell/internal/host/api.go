@@ -14,14 +14,14 @@ import (
 // maxStreams is how many watches and logs one line may follow.
 const maxStreams = 16
 
-// followed is the body of a watch or a followed log.
-type followed interface {
+// streamBody is the body of a watch or a followed log. Pending returns the data that is ready, and does not block.
+type streamBody interface {
 	io.Closer
 	Pending() ([]byte, error)
 }
 
 type stream struct {
-	body   followed
+	body   streamBody
 	ctx    context.Context
 	cancel context.CancelFunc
 }
@@ -33,13 +33,14 @@ func (s *stream) close() {
 
 func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
 	if shared, queues := l.World.(queuedWorld); queues && r.Changes() {
-		defer shared.Turn()()
+		release := shared.Turn()
+		defer release()
 	}
 	// A stream outlives the request that opens it, until it is released or its line ends.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	cluster := l.World.Cluster()
 	if r.Changes() {
-		ctx = object.WithCommand(ctx, l.currentDeed(r.To, cluster.Now()))
+		ctx = object.WithCommand(ctx, l.currentCommand(r.To, cluster.Now()))
 		ctx = object.WithFetched(ctx, l.fetchedSoFar())
 	}
 	config := cluster.Config()
@@ -51,7 +52,8 @@ func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
 	if r.Header != nil {
 		request.Header = r.Header
 	}
-	response, err := config.Transport.RoundTrip(request) //nolint:bodyclose // A stream's body is closed when it is released.
+	//nolint:bodyclose // A stream's body is closed when the stream is released.
+	response, err := config.Transport.RoundTrip(request)
 	if r.Changes() {
 		l.World.Wrote()
 	}
@@ -61,17 +63,19 @@ func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
 	}
 
 	var reply link.Reply
-	if body, isStream := response.Body.(followed); isStream {
-		reply = l.keep(&stream{body, ctx, cancel})
+	if body, isStream := response.Body.(streamBody); isStream {
+		reply = l.addStream(&stream{body, ctx, cancel})
 	} else {
 		reply = withData(io.ReadAll(response.Body))
 		cancel()
 	}
-	reply.Status, reply.Header = response.StatusCode, response.Header
+	reply.Status = response.StatusCode
+	reply.Header = response.Header
 	return reply
 }
 
-func (l *Line) keep(s *stream) link.Reply {
+// addStream registers an open stream, and returns a reply that holds the stream's ID.
+func (l *Line) addStream(s *stream) link.Reply {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed || len(l.streams) == maxStreams {
@@ -95,7 +99,7 @@ func (l *Line) release(id int) {
 	}
 }
 
-// next waits until a stream has something to say, has ended, or has had its time.
+// next waits until a stream has data, has ended, or has reached the request's Until.
 func (l *Line) next(ctx context.Context, r link.Request) link.Reply {
 	l.mu.Lock()
 	s := l.streams[r.Stream]
@@ -104,11 +108,14 @@ func (l *Line) next(ctx context.Context, r link.Request) link.Reply {
 		return link.Reply{EOF: true}
 	}
 	defer context.AfterFunc(ctx, s.cancel)()
-	for cluster := l.World.Cluster(); ; {
+	cluster := l.World.Cluster()
+	for {
 		seen := Activity(cluster)
 		data, err := s.body.Pending()
-		reply := link.Reply{Data: data, EOF: err != nil || cluster != l.World.Cluster(), Now: cluster.Now()}
-		if len(data) > 0 || reply.EOF || !r.Until.IsZero() && !reply.Now.Before(r.Until) {
+		ended := err != nil || cluster != l.World.Cluster()
+		reply := link.Reply{Data: data, EOF: ended, Now: cluster.Now()}
+		timedOut := !r.Until.IsZero() && !reply.Now.Before(r.Until)
+		if len(data) > 0 || ended || timedOut {
 			return reply
 		}
 		if err := l.follow(s.ctx, seen, r.Until); err != nil {

@@ -1,5 +1,5 @@
 // Package host answers a running line's requests, in the process that holds the learner's cluster and files.
-// Which cluster and files those are is decided here, and never by the line.
+// This package decides which cluster and files a line gets. The line cannot choose them.
 package host
 
 import (
@@ -17,7 +17,7 @@ import (
 	"oplab/sim/shell/internal/link"
 )
 
-// Line is all that one line can reach.
+// Line holds everything that one running line can use, and answers that line's requests.
 type Line struct {
 	console.Line
 	World   World
@@ -29,14 +29,18 @@ type Line struct {
 	closed  bool
 	streams map[int]*stream
 	opened  int
-	// statement is the one that is running, in a script. deed is nil until that has written.
+	// statement is the script's running statement. command is nil until that statement has written to the cluster.
 	statement string
-	deed      *object.Command
+	command   *object.Command
 	// fetched lists the latest addresses that the line has read. It is never changed in place.
 	fetched []string
 }
 
-var errEnded = errors.New("the command has ended")
+var (
+	errEnded    = errors.New("the command has ended")
+	errNoEditor = errors.New("there is no editor in this terminal; " +
+		"write the file with cat > FILE <<EOF, or change it with sed -i")
+)
 
 // Answer is a [link.Host].
 func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
@@ -62,15 +66,15 @@ func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
 		return l.input()
 	case link.Edit:
 		if l.Edit == nil {
-			return link.Failed(errors.New("there is no editor in this terminal; write the file with cat > FILE <<EOF, or change it with sed -i"))
+			return link.Failed(errNoEditor)
 		}
 		return link.Failed(l.Edit(ctx, console.Edit{Path: r.Name, Vim: r.Flag}))
 	case link.History:
 		return link.Reply{Data: []byte(strings.Join(l.History, "\x00"))}
 	case link.Shake:
-		return l.shake(ctx, r)
+		return shake(ctx, l, r)
 	case link.Typed:
-		l.begin(r.Name)
+		l.beginStatement(r.Name)
 		if l.Hooks.Typed != nil {
 			l.Hooks.Typed(r.Name)
 		}
@@ -91,7 +95,8 @@ func (l *Line) Close() {
 	for _, s := range l.streams {
 		s.close()
 	}
-	l.closed, l.streams = true, nil
+	l.closed = true
+	l.streams = nil
 }
 
 func (l *Line) outside() (outside observe.Outside) {

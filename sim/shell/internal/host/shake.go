@@ -10,16 +10,17 @@ import (
 	"oplab/sim/shell/internal/link"
 )
 
-// shakeTime is the most that a shake may take, with its wait for a turn.
+// shakeTime is the longest that the shake command may take, including its wait for shakeSlot.
 const shakeTime = time.Minute
 
-// shaking lets one shake run at a time, so that a room full of them leaves the server a core.
-var shaking = make(chan struct{}, 1)
+// shakeSlot lets one shake command run at a time, so that the server has a free core even if a whole class runs it.
+var shakeSlot = make(chan struct{}, 1)
 
 var errSlowShake = errors.New("it did not finish within a minute; the lab is busy, or the script is slow")
 
-// shake works on a copy, so the learner's own cluster goes on meanwhile.
-func (l *Line) shake(ctx context.Context, r link.Request) (reply link.Reply) {
+// shake tests a scripted operator on a copy of the cluster, so the learner's own cluster keeps running.
+// If the request names faults to replay, shake sets those up on the learner's own cluster instead.
+func shake(ctx context.Context, l *Line, r link.Request) (reply link.Reply) {
 	cluster := l.World.Cluster()
 	defer l.World.Wrote()
 	if r.To != "" {
@@ -29,8 +30,8 @@ func (l *Line) shake(ctx context.Context, r link.Request) (reply link.Reply) {
 	ctx, cancel := context.WithTimeoutCause(ctx, shakeTime, errSlowShake)
 	defer cancel()
 	select {
-	case shaking <- struct{}{}:
-		defer func() { <-shaking }()
+	case shakeSlot <- struct{}{}:
+		defer func() { <-shakeSlot }()
 	case <-ctx.Done():
 		return link.Failed(context.Cause(ctx))
 	}
@@ -41,7 +42,8 @@ func (l *Line) shake(ctx context.Context, r link.Request) (reply link.Reply) {
 		return link.Failed(err)
 	}
 	cluster.WithLoop(verdict.Record)
-	if reply.Data = []byte(verdict.Report); !verdict.Passed {
+	reply.Data = []byte(verdict.Report)
+	if !verdict.Passed {
 		reply.Status = 1
 	}
 	return reply

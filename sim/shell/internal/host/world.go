@@ -19,8 +19,9 @@ type World interface {
 	Wrote()
 }
 
-// queuedWorld is a World on a busy server, where each write waits for its turn.
+// queuedWorld is implemented by a World on a shared server, where each write must first be scheduled.
 type queuedWorld interface {
+	// Turn blocks until the write may run. The caller calls end when the write is done.
 	Turn() (end func())
 }
 
@@ -33,17 +34,18 @@ func Activity(cluster *sim.Cluster) (activity int64) {
 func (l *Line) wait(ctx context.Context, r link.Request) link.Reply {
 	reply := link.Failed(l.World.Wait(ctx, r.Seen, r.Until))
 	cluster := l.World.Cluster()
-	reply.Activity, reply.Now = Activity(cluster), cluster.Now()
+	reply.Activity = Activity(cluster)
+	reply.Now = cluster.Now()
 	return reply
 }
 
-// follow is a wait on behalf of a stream, which may have no deadline.
+// follow waits for more activity on behalf of a stream. A zero until means that the stream has no deadline.
 func (l *Line) follow(ctx context.Context, seen int64, until time.Time) error {
 	if !until.IsZero() {
 		return l.World.Wait(ctx, seen, until)
 	}
 	if instant, ok := l.World.(*Instant); ok && instant.hooks.Wait == nil {
-		return instant.pace(ctx, seen)
+		return instant.waitInRealTime(ctx, seen)
 	}
 	return l.World.Wait(ctx, seen, l.World.Cluster().Now().Add(command.Forever))
 }
@@ -53,14 +55,14 @@ type Instant struct {
 	cluster *sim.Cluster
 	hooks   shellhook.Hooks
 
-	// turn lets one command wait at a time.
-	turn sync.Mutex
-	// changed is closed, and replaced, when a command may have changed the cluster.
+	// waitMu lets one command wait at a time.
+	waitMu sync.Mutex
+	// mu guards changed, which is closed and replaced when a command may have changed the cluster.
 	mu      sync.Mutex
 	changed chan struct{}
 }
 
-// NewInstant returns a world for a cluster. If the hooks have Wait, that moves the clock instead.
+// NewInstant returns a world for a cluster. If hooks.Wait is set, the world calls it instead of moving the clock.
 func NewInstant(cluster *sim.Cluster, hooks shellhook.Hooks) *Instant {
 	return &Instant{cluster: cluster, hooks: hooks, changed: make(chan struct{})}
 }
@@ -70,8 +72,8 @@ func (w *Instant) Cluster() *sim.Cluster { return w.cluster }
 
 // Wait implements [World].
 func (w *Instant) Wait(ctx context.Context, seen int64, until time.Time) error {
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.waitMu.Lock()
+	defer w.waitMu.Unlock()
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -97,8 +99,8 @@ func (w *Instant) Wrote() {
 	w.changed = make(chan struct{})
 }
 
-// pace waits in real time, since a command with no deadline would otherwise run the clock for ever.
-func (w *Instant) pace(ctx context.Context, seen int64) error {
+// waitInRealTime is for a command with no deadline, which would otherwise move the clock forward without end.
+func (w *Instant) waitInRealTime(ctx context.Context, seen int64) error {
 	w.mu.Lock()
 	changed := w.changed
 	w.mu.Unlock()

@@ -10,14 +10,16 @@ import (
 	"strings"
 	"time"
 
+	"oplab/sim/shell/internal/command"
+
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/kubectl/pkg/cmd/describe"
 	"k8s.io/kubectl/pkg/cmd/events"
 )
 
-// describe and events take a time from the wall clock to print its age. So the times that they
-// print only as ages are moved, on their way in, by as much as the two clocks differ.
+// kubectl describe and kubectl events compute ages from the wall clock. To get the right ages, this file shifts the
+// times in each response by the difference between the two clocks. It shifts only times that are printed as ages.
 
 var (
 	eventTime    = regexp.MustCompile(`"(firstTimestamp|lastTimestamp|eventTime|lastObservedTime)":"([^"]+)"`)
@@ -27,7 +29,7 @@ var (
 )
 
 func describeCommand(k *client) *cobra.Command {
-	k.intercept(k.shiftTimes)
+	k.intercept(shiftTimes(k.Clock))
 	return describe.NewCmdDescribe("kubectl", k.factory, k.streams)
 }
 
@@ -35,31 +37,35 @@ func eventsCommand(k *client) *cobra.Command {
 	cmd := events.NewCmdEvents(k.factory, k.streams)
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		if valueOf(cmd, "output") == "" {
-			k.intercept(k.shiftTimes)
+			k.intercept(shiftTimes(k.Clock))
 		}
 	}
 	return cmd
 }
 
-func (k *client) shiftTimes(r *http.Request, next http.RoundTripper) (*http.Response, error) {
-	var times *regexp.Regexp
-	switch {
-	case strings.HasSuffix(r.URL.Path, "/events"):
-		times = eventTime
-	case ageOfDeletion.MatchString(r.URL.Path):
-		times = deletionTime
-	default:
-		return next.RoundTrip(r)
+// shiftTimes returns an interceptor that shifts the times in responses from the cluster's clock to the wall clock.
+func shiftTimes(clock command.Clock) func(*http.Request, http.RoundTripper) (*http.Response, error) {
+	return func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
+		var times *regexp.Regexp
+		switch {
+		case strings.HasSuffix(r.URL.Path, "/events"):
+			times = eventTime
+		case ageOfDeletion.MatchString(r.URL.Path):
+			times = deletionTime
+		default:
+			return next.RoundTrip(r)
+		}
+		r.Header.Set("Accept", "application/json")
+		response, err := next.RoundTrip(r)
+		if err == nil {
+			body := response.Body
+			response.Body = &shifted{ReadCloser: body, lines: bufio.NewReader(body), times: times, now: clock.Now}
+		}
+		return response, err
 	}
-	r.Header.Set("Accept", "application/json")
-	response, err := next.RoundTrip(r)
-	if err == nil {
-		response.Body = &shifted{ReadCloser: response.Body, lines: bufio.NewReader(response.Body), times: times, now: k.Clock.Now}
-	}
-	return response, err
 }
 
-// shifted is a response with a list, an object or a watch event on each line.
+// shifted is a response body whose times are shifted as it is read. Each line is a list, an object or a watch event.
 type shifted struct {
 	io.ReadCloser
 	lines  *bufio.Reader

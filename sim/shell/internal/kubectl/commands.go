@@ -32,7 +32,7 @@ type subcommand struct {
 	build       func(*client) *cobra.Command
 }
 
-// The headings of kubectl's help. A command with none goes under "Other Commands".
+// The headings of kubectl's help. A command with no heading goes under "Other Commands".
 const (
 	beginner     = "Basic Commands (Beginner):"
 	intermediate = "Basic Commands (Intermediate):"
@@ -55,7 +55,9 @@ var subcommands = []subcommand{
 	{"rollout", deploy, rolloutCommand},
 	{"scale", deploy, scaleCommand},
 	{"autoscale", deploy, upstream(autoscale.NewCmdAutoscale)},
-	{"cluster-info", management, func(k *client) *cobra.Command { return clusterinfo.NewCmdClusterInfo(k.factory, k.streams) }},
+	{"cluster-info", management, func(k *client) *cobra.Command {
+		return clusterinfo.NewCmdClusterInfo(k.factory, k.streams)
+	}},
 	{"cordon", management, upstream(drain.NewCmdCordon)},
 	{"uncordon", management, upstream(drain.NewCmdUncordon)},
 	{"drain", management, drainCommand},
@@ -83,26 +85,41 @@ var subcommands = []subcommand{
 
 const noContainers = "no container really runs in the lab"
 
-// absent says why one of kubectl's commands is not here.
+// absent holds the reason that each of kubectl's other commands is not available.
 var absent = map[string]string{
-	"attach": noContainers, "cp": noContainers, "debug": noContainers, "port-forward": noContainers,
-	"proxy": "try kubectl get --raw PATH", "top": "the lab has no metrics", "certificate": "signing requests are not simulated",
-	"plugin": "the lab has no plugins", "kuberc": "use the shell's aliases", "alpha": "the lab has no alpha commands",
+	"attach":       noContainers,
+	"cp":           noContainers,
+	"debug":        noContainers,
+	"port-forward": noContainers,
+	"proxy":        "try kubectl get --raw PATH",
+	"top":          "the lab has no metrics",
+	"certificate":  "signing requests are not simulated",
+	"plugin":       "the lab has no plugins",
+	"kuberc":       "use the shell's aliases",
+	"alpha":        "the lab has no alpha commands",
 }
 
+// upstream uses one of kubectl's own constructors unchanged.
 func upstream(build func(cmdutil.Factory, genericiooptions.IOStreams) *cobra.Command) func(*client) *cobra.Command {
 	return func(k *client) *cobra.Command { return build(k.factory, k.streams) }
 }
 
-func named(build func(string, cmdutil.Factory, genericiooptions.IOStreams) *cobra.Command) func(*client) *cobra.Command {
+// named is like upstream, for a constructor that also takes the name of the parent command.
+func named(
+	build func(string, cmdutil.Factory, genericiooptions.IOStreams) *cobra.Command,
+) func(*client) *cobra.Command {
 	return func(k *client) *cobra.Command { return build("kubectl", k.factory, k.streams) }
 }
 
-// root builds only the subcommand that args name, if they name one: the whole tree costs milliseconds and leaks memory.
+// root returns the kubectl command. If args name a subcommand, it builds only that subcommand,
+// because building the whole tree takes milliseconds and leaks memory.
 func (k *client) root(args []string) *cobra.Command {
 	root := &cobra.Command{
-		Use: "kubectl", Long: "kubectl talks to the lab's cluster, as it would to a real one.",
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, PersistentPreRunE: k.prepare, SilenceErrors: true,
+		Use:               "kubectl",
+		Long:              "kubectl talks to the lab's cluster, as it would to a real one.",
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		PersistentPreRunE: k.prepare,
+		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
 	root.SetGlobalNormalizationFunc(cliflag.WordSepNormalizeFunc)
@@ -132,12 +149,15 @@ func (k *client) root(args []string) *cobra.Command {
 		groups[len(groups)-1].Commands = append(groups[len(groups)-1].Commands, cmd)
 	}
 	for name, reason := range absent {
-		root.AddCommand(&cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, PersistentPreRunE: func(*cobra.Command, []string) error {
+		cmd := &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, Run: func(*cobra.Command, []string) {}}
+		cmd.PersistentPreRunE = func(*cobra.Command, []string) error {
 			return fmt.Errorf("kubectl %s is not simulated: %s", name, reason)
-		}, Run: func(*cobra.Command, []string) {}})
+		}
+		root.AddCommand(cmd)
 	}
 	if wanted.Name() == "get" {
-		root.AddCommand(&cobra.Command{Use: "explain"}) // An error of get mentions it, if it is there.
+		// An error message of get suggests kubectl explain, but only if that command exists.
+		root.AddCommand(&cobra.Command{Use: "explain"})
 	}
 	templates.ActsAsRootCommand(root, []string{"options"}, groups...)
 	return root
@@ -147,17 +167,21 @@ func applyCommand(k *client) *cobra.Command {
 	cmd := apply.NewCmdApply("kubectl", k.factory, k.streams)
 	// The compiled-in types give the same patch as OpenAPI would, some twenty times as fast.
 	cmdutil.CheckErr(cmd.Flags().Set("openapi-patch", "false"))
-	return k.deletingAtOnce(cmd)
+	return waitInDeletions(k, cmd)
 }
 
-// authCommand has a can-i that returns its status. Upstream's exits the process.
+// authCommand replaces can-i with a version that returns its status. Upstream's can-i exits the process.
 func authCommand(k *client) *cobra.Command {
 	cmd := auth.NewCmdAuth(k.factory, k.streams)
 	replace(cmd, "can-i", func(canI *cobra.Command) *cobra.Command {
-		return instead(canI, func(cmd *cobra.Command, args []string) error {
+		return withRun(canI, func(cmd *cobra.Command, args []string) error {
 			o := &auth.CanIOptions{
-				IOStreams: k.streams, AllNamespaces: cmdutil.GetFlagBool(cmd, "all-namespaces"), Quiet: cmdutil.GetFlagBool(cmd, "quiet"),
-				Subresource: cmdutil.GetFlagString(cmd, "subresource"), List: cmdutil.GetFlagBool(cmd, "list"), NoHeaders: cmdutil.GetFlagBool(cmd, "no-headers"),
+				IOStreams:     k.streams,
+				AllNamespaces: cmdutil.GetFlagBool(cmd, "all-namespaces"),
+				Quiet:         cmdutil.GetFlagBool(cmd, "quiet"),
+				Subresource:   cmdutil.GetFlagString(cmd, "subresource"),
+				List:          cmdutil.GetFlagBool(cmd, "list"),
+				NoHeaders:     cmdutil.GetFlagBool(cmd, "no-headers"),
 			}
 			cmdutil.CheckErr(o.Complete(k.factory, args))
 			cmdutil.CheckErr(o.Validate())
@@ -176,7 +200,12 @@ func authCommand(k *client) *cobra.Command {
 
 // completionCommand lets the usual first line of an exam, source <(kubectl completion bash), work.
 func completionCommand(k *client) *cobra.Command {
-	return &cobra.Command{Use: "completion SHELL", Short: "Not needed here: Tab already completes", Args: cobra.ExactArgs(1), Run: func(*cobra.Command, []string) {
-		k.say("# Tab already completes kubectl in the lab's terminal.")
-	}}
+	return &cobra.Command{
+		Use:   "completion SHELL",
+		Short: "Not needed here: Tab already completes",
+		Args:  cobra.ExactArgs(1),
+		Run: func(*cobra.Command, []string) {
+			k.printLine("# Tab already completes kubectl in the lab's terminal.")
+		},
+	}
 }

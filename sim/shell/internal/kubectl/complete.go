@@ -12,19 +12,25 @@ import (
 	"oplab/sim/shell/internal/tabs"
 )
 
-// takesKind lists the commands whose arguments are a kind and then names, and takesNames those that imply the kind.
-var (
-	takesKind  = strings.Fields("annotate autoscale delete describe edit explain expose get label patch rollout scale set taint wait")
-	takesNames = map[string]string{"logs": "pods", "cordon": "nodes", "uncordon": "nodes", "drain": "nodes"}
-)
-
-var flagValues = map[string][]string{
-	"output": {"yaml", "json", "wide", "name", "jsonpath=", "custom-columns=", "go-template="}, "dry-run": {"client", "server", "none"},
-	"cascade": {"background", "foreground", "orphan"}, "subresource": {"status", "scale"}, "validate": {"strict", "warn", "ignore"},
-	"for": {"condition=", "jsonpath=", "create", "delete"},
+// takesKind lists the commands whose arguments are a kind and then names.
+var takesKind = []string{
+	"annotate", "autoscale", "delete", "describe", "edit", "explain", "expose", "get",
+	"label", "patch", "rollout", "scale", "set", "taint", "wait",
 }
 
-// Complete returns the candidates for the last of a call's arguments, and whether a file could stand there too.
+// takesNames maps each command whose arguments are only names to the resource that they name.
+var takesNames = map[string]string{"logs": "pods", "cordon": "nodes", "uncordon": "nodes", "drain": "nodes"}
+
+var flagValues = map[string][]string{
+	"output":      {"yaml", "json", "wide", "name", "jsonpath=", "custom-columns=", "go-template="},
+	"dry-run":     {"client", "server", "none"},
+	"cascade":     {"background", "foreground", "orphan"},
+	"subresource": {"status", "scale"},
+	"validate":    {"strict", "warn", "ignore"},
+	"for":         {"condition=", "jsonpath=", "create", "delete"},
+}
+
+// Complete returns the completions of a call's last argument, and whether a file name is valid there too.
 func Complete(ctx context.Context, c *command.Call) (words []string, orFiles bool) {
 	adaptLibrary()
 	k := newClient(ctx, c)
@@ -38,14 +44,15 @@ func Complete(ctx context.Context, c *command.Call) (words []string, orFiles boo
 	case at.Flag != nil:
 		return at.Values(flagValues[at.Flag.Name]), adapted[at.Flag.Name] != nil && at.Flag.Name != "output"
 	case strings.HasPrefix(at.Word, "-"):
-		return at.Flags(func(flag *pflag.Flag) bool { return isHarmless(at.Command, flag.Name) || adapted[flag.Name] != nil }), false
+		allowed := func(flag *pflag.Flag) bool { return isHarmless(at.Command, flag.Name) || adapted[flag.Name] != nil }
+		return at.Flags(allowed), false
 	case at.Command.HasAvailableSubCommands():
 		return at.Subcommands(), false
 	}
-	return k.operands(at.Command, at.Operands, at.Word), at.Command.Name() == "kustomize"
+	return completeOperands(k, at.Command, at.Operands, at.Word), at.Command.Name() == "kustomize"
 }
 
-func (k *client) operands(cmd *cobra.Command, given []string, word string) []string {
+func completeOperands(k *client, cmd *cobra.Command, given []string, word string) []string {
 	top, _, _ := strings.Cut(pathOf(cmd), " ")
 	kind, _, slashed := strings.Cut(word, "/")
 	switch {
@@ -59,18 +66,18 @@ func (k *client) operands(cmd *cobra.Command, given []string, word string) []str
 		return strings.Fields("get list watch create update patch delete")
 	case len(given) == 0 || cmd.Name() == "can-i" || strings.Contains(given[0], "/"):
 		earlier := word[:strings.LastIndex(word, ",")+1]
-		return tabs.Prefixed(earlier, k.kinds(word[len(earlier):]))
+		return tabs.Prefixed(earlier, completeKinds(k, word[len(earlier):]))
 	}
 	return k.Names(given[0])
 }
 
-// kinds returns one name for each kind: its plural if that fits, and otherwise its short, singular or full name.
-func (k *client) kinds(typed string) []string {
+// completeKinds returns the plural of each kind if it starts with typed, and otherwise the kind's other names.
+func completeKinds(k *client, typed string) []string {
 	known, err := k.ToDiscoveryClient()
 	if err != nil {
 		return nil
 	}
-	lists, _ := known.ServerPreferredResources() // What did answer is still of use.
+	lists, _ := known.ServerPreferredResources() // A partial result is still useful.
 	var plurals, others []string
 	for _, list := range lists {
 		group, _, grouped := strings.Cut(list.GroupVersion, "/")

@@ -12,27 +12,42 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// configCommand runs upstream's on the kubeconfig in memory. They change it in place, so
-// upstream finds no difference to write to the host, and the result is saved here.
+// configCommand runs upstream's subcommands on the kubeconfig in memory. They change that value in place, so
+// upstream finds no difference to write to the host. This function then saves the result in the learner's files.
 func configCommand(k *client) *cobra.Command {
-	cmd := &cobra.Command{Use: "config SUBCOMMAND", Short: "Show or change contexts and the default namespace", Run: cmdutil.DefaultSubCommandRun(k.streams.ErrOut)}
+	cmd := &cobra.Command{
+		Use:   "config SUBCOMMAND",
+		Short: "Show or change contexts and the default namespace",
+		Run:   cmdutil.DefaultSubCommandRun(k.streams.ErrOut),
+	}
 	out := k.streams.Out
 	cmd.AddCommand(
-		config.NewCmdConfigView(k.streams, k), config.NewCmdConfigCurrentContext(out, k),
-		config.NewCmdConfigGetContexts(k.streams, k), config.NewCmdConfigGetClusters(out, k), config.NewCmdConfigGetUsers(k.streams, k),
-		config.NewCmdConfigUseContext(out, k), config.NewCmdConfigSetContext(k, out, k), config.NewCmdConfigRenameContext(out, k),
-		config.NewCmdConfigSetCluster(out, k), config.NewCmdConfigSetCredentials(out, k), config.NewCmdConfigSet(out, k), config.NewCmdConfigUnset(out, k),
-		config.NewCmdConfigDeleteContext(out, k.streams.ErrOut, k), config.NewCmdConfigDeleteCluster(out, k), config.NewCmdConfigDeleteUser(k.streams, k),
+		config.NewCmdConfigView(k.streams, k),
+		config.NewCmdConfigCurrentContext(out, k),
+		config.NewCmdConfigGetContexts(k.streams, k),
+		config.NewCmdConfigGetClusters(out, k),
+		config.NewCmdConfigGetUsers(k.streams, k),
+		config.NewCmdConfigUseContext(out, k),
+		config.NewCmdConfigSetContext(k, out, k),
+		config.NewCmdConfigRenameContext(out, k),
+		config.NewCmdConfigSetCluster(out, k),
+		config.NewCmdConfigSetCredentials(out, k),
+		config.NewCmdConfigSet(out, k),
+		config.NewCmdConfigUnset(out, k),
+		config.NewCmdConfigDeleteContext(out, k.streams.ErrOut, k),
+		config.NewCmdConfigDeleteCluster(out, k),
+		config.NewCmdConfigDeleteUser(k.streams, k),
 	)
 	for _, sub := range cmd.Commands() {
 		run := sub.Run
-		instead(sub, func(cmd *cobra.Command, args []string) error {
+		withRun(sub, func(cmd *cobra.Command, args []string) error {
 			current, err := k.GetStartingConfig()
 			if err != nil {
 				return err
 			}
 			before := current.DeepCopy()
-			if run(cmd, args); cmd.Name() == "view" || reflect.DeepEqual(before, current) {
+			run(cmd, args)
+			if cmd.Name() == "view" || reflect.DeepEqual(before, current) {
 				return nil
 			}
 			return k.Save()
@@ -41,9 +56,9 @@ func configCommand(k *client) *cobra.Command {
 	return cmd
 }
 
-// versionCommand gives the client the server's version: both are the libraries that this program links.
+// versionCommand reports the server's version for the client too, because both come from the same linked libraries.
 func versionCommand(k *client) *cobra.Command {
-	return instead(version.NewCmdVersion(k.factory, k.streams), func(cmd *cobra.Command, _ []string) error {
+	return withRun(version.NewCmdVersion(k.factory, k.streams), func(cmd *cobra.Command, _ []string) error {
 		known, err := k.ToDiscoveryClient()
 		if err != nil {
 			return err
@@ -58,7 +73,8 @@ func versionCommand(k *client) *cobra.Command {
 		var text []byte
 		switch valueOf(cmd, "output") {
 		case "":
-			if text = []byte("Client Version: " + found.ClientVersion.GitVersion); found.ServerVersion != nil {
+			text = []byte("Client Version: " + found.ClientVersion.GitVersion)
+			if found.ServerVersion != nil {
 				text = append(text, "\nServer Version: "+found.ServerVersion.GitVersion...)
 			}
 		case "yaml":
@@ -68,7 +84,7 @@ func versionCommand(k *client) *cobra.Command {
 		default:
 			return errors.New("--output must be 'yaml' or 'json'")
 		}
-		k.say("%s", text)
+		k.printLine("%s", text)
 		return err
 	})
 }

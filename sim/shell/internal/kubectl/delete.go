@@ -21,54 +21,56 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// deleteCommand runs upstream's without its wait, notes what it deleted, and waits on the cluster's clock.
+// deleteCommand runs upstream's delete without its wait, records what was deleted, and waits on the cluster's clock.
 func deleteCommand(k *client) *cobra.Command {
 	var made []deletion
-	k.onDeletion(func(d deletion) { made = append(made, d) })
+	onDeletion(k, func(d deletion) { made = append(made, d) })
 	cmd := delete.NewCmdDelete(k.factory, k.streams)
 	run := cmd.Run
-	return instead(cmd, func(cmd *cobra.Command, args []string) error {
+	return withRun(cmd, func(cmd *cobra.Command, args []string) error {
 		waits := cmdutil.GetFlagBool(cmd, "wait") && !cmd.Flags().Changed("raw")
 		cmdutil.CheckErr(cmd.Flags().Set("wait", "false"))
-		if run(cmd, args); !waits {
+		run(cmd, args)
+		if !waits {
 			return nil
 		}
 		deadline := command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "timeout"))
 		for _, d := range made {
-			cmdutil.CheckErr(k.awaitDeletion(d, deadline))
+			cmdutil.CheckErr(awaitDeletion(k, d, deadline))
 		}
 		return nil
 	})
 }
 
 func replaceCommand(k *client) *cobra.Command {
-	return k.deletingAtOnce(cmdreplace.NewCmdReplace(k.factory, k.streams))
+	return waitInDeletions(k, cmdreplace.NewCmdReplace(k.factory, k.streams))
 }
 
-// deletingAtOnce is for the commands that may delete an object and then poll on the wall clock.
-// The answer to their deletion is held back until the object has gone, so the first poll is the last.
-func (k *client) deletingAtOnce(cmd *cobra.Command) *cobra.Command {
-	k.onDeletion(func(d deletion) {
+// waitInDeletions is for the commands that may delete an object and then poll on the wall clock. It delays
+// the response to each deletion until the object is gone, so that upstream's first poll succeeds.
+func waitInDeletions(k *client, cmd *cobra.Command) *cobra.Command {
+	onDeletion(k, func(d deletion) {
 		if cmdutil.GetFlagBool(cmd, "force") || cmdutil.GetFlagBool(cmd, "wait") {
-			cmdutil.CheckErr(k.awaitDeletion(d, command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "timeout"))))
+			deadline := command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "timeout"))
+			cmdutil.CheckErr(awaitDeletion(k, d, deadline))
 		}
 	})
 	return cmd
 }
 
-// deletion is an object that was still there when its deletion was answered.
+// deletion is an object that still existed when the API server responded to its deletion.
 type deletion struct {
 	path string
 	uid  types.UID
 }
 
-func (k *client) onDeletion(note func(deletion)) {
+func onDeletion(k *client, note func(deletion)) {
 	k.intercept(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 		if r.Method != http.MethodDelete {
 			return next.RoundTrip(r)
 		}
 		var options metav1.DeleteOptions
-		_ = json.Unmarshal(peek(&r.Body), &options) // With no options, it is no dry run.
+		_ = json.Unmarshal(peek(&r.Body), &options) // A request with no options is not a dry run.
 		response, err := next.RoundTrip(r)
 		if err != nil {
 			return nil, err
@@ -90,8 +92,8 @@ func peek(body *io.ReadCloser) []byte {
 	return data
 }
 
-// awaitDeletion also ends when the object has been replaced by another of the same name.
-func (k *client) awaitDeletion(d deletion, deadline time.Time) error {
+// awaitDeletion waits until the object is gone, or has been replaced by another object with the same name.
+func awaitDeletion(k *client, d deletion, deadline time.Time) error {
 	err := k.poll(deadline, func() (bool, error) {
 		body, err := k.getRaw(d.path)
 		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) {
@@ -103,15 +105,6 @@ func (k *client) awaitDeletion(d deletion, deadline time.Time) error {
 		return fmt.Errorf("%w on %s/%s", err, path.Base(path.Dir(d.path)), path.Base(d.path))
 	}
 	return err
-}
-
-// getRaw is for the lab's own polling, which -v does not show.
-func (k *client) getRaw(path string) ([]byte, error) {
-	known, err := k.ToDiscoveryClient()
-	if err != nil {
-		return nil, err
-	}
-	return known.RESTClient().Get().AbsPath(path).DoRaw(k.ctx)
 }
 
 func uidIn(body []byte) types.UID {

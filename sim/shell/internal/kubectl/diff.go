@@ -20,32 +20,39 @@ import (
 	"oplab/internal/terminal/memfs"
 )
 
-// diffCommand keeps upstream's dry run, and puts the two folders that it compares among the learner's files.
+// diffCommand uses upstream's dry run, and creates the two folders that it compares in the learner's files.
 func diffCommand(k *client) *cobra.Command {
-	return instead(diff.NewCmdDiff(k.factory, k.streams), func(cmd *cobra.Command, args []string) error {
+	return withRun(diff.NewCmdDiff(k.factory, k.streams), func(cmd *cobra.Command, args []string) error {
 		files := &resource.FilenameOptions{Filenames: cmdutil.GetFlagStringSlice(cmd, "filename")}
 		if len(args) > 0 {
 			cmdutil.CheckDiffErr(cmdutil.UsageErrorf(cmd, "Unexpected args: %v", args))
 		}
 		cmdutil.CheckDiffErr(files.RequireFilenameOrKustomize())
-		folders, err := k.makeTemp("LIVE", "MERGED")
-		defer k.removeTemp(folders)
+		folders, err := makeTemp(k, "LIVE", "MERGED")
+		defer removeTemp(k, folders)
 		cmdutil.CheckDiffErr(err)
 
 		found := k.factory.NewBuilder().Unstructured().NamespaceParam(k.CurrentNamespace()).DefaultNamespace().
 			FilenameParam(k.Namespace != "", files).LabelSelectorParam(valueOf(cmd, "selector")).Flatten().Do()
-		cmdutil.CheckDiffErr(found.Visit(func(info *resource.Info, _ error) error { return k.writeVersions(cmd, info, folders) }))
+		cmdutil.CheckDiffErr(found.Visit(func(info *resource.Info, _ error) error {
+			return writeVersions(k, cmd, info, folders)
+		}))
 		program := cmp.Or(k.Env["KUBECTL_EXTERNAL_DIFF"], "diff -u -N")
 		panic(exit{status: k.Shell(k.ctx, program+` "$@"`, folders, nil, k.Stdout, k.Stderr)})
 	})
 }
 
 // writeVersions writes an object as it is stored, and as it would be once applied.
-func (k *client) writeVersions(cmd *cobra.Command, info *resource.Info, folders []string) error {
+func writeVersions(k *client, cmd *cobra.Command, info *resource.Info, folders []string) error {
 	serverSide := cmdutil.GetServerSideApplyFlag(cmd)
 	object := diff.InfoObject{
-		LocalObj: info.Object.DeepCopyObject(), Info: info, IOStreams: k.streams, Force: true, ServerSideApply: serverSide,
-		FieldManager: apply.GetApplyFieldManagerFlag(cmd, serverSide), ForceConflicts: cmdutil.GetForceConflictsFlag(cmd),
+		LocalObj:        info.Object.DeepCopyObject(),
+		Info:            info,
+		IOStreams:       k.streams,
+		Force:           true,
+		ServerSideApply: serverSide,
+		FieldManager:    apply.GetApplyFieldManagerFlag(cmd, serverSide),
+		ForceConflicts:  cmdutil.GetForceConflictsFlag(cmd),
 	}
 	if err := info.Get(); apierrors.IsNotFound(err) {
 		info.Object = nil
@@ -79,7 +86,7 @@ func (k *client) writeVersions(cmd *cobra.Command, info *resource.Info, folders 
 	return nil
 }
 
-func (k *client) makeTemp(prefixes ...string) (folders []string, err error) {
+func makeTemp(k *client, prefixes ...string) (folders []string, err error) {
 	for _, prefix := range prefixes {
 		folder := ""
 		for n, taken := 1, true; taken; n++ {
@@ -95,7 +102,7 @@ func (k *client) makeTemp(prefixes ...string) (folders []string, err error) {
 	return folders, nil
 }
 
-func (k *client) removeTemp(folders []string) {
+func removeTemp(k *client, folders []string) {
 	var names []string
 	for _, folder := range folders {
 		_ = memfs.Walk(k.Files, folder, func(name string, _ memfs.Entry) error {
@@ -104,6 +111,6 @@ func (k *client) removeTemp(folders []string) {
 		})
 	}
 	for _, name := range slices.Backward(names) {
-		_ = k.Files.Remove(name) // One that is left is the learner's to see and remove.
+		_ = k.Files.Remove(name) // If this fails, the learner can see the file and remove it.
 	}
 }

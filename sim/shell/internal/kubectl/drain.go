@@ -22,22 +22,25 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// evictionRetry is how long kubectl leaves a pod that a budget protects before it asks again.
+// evictionRetry is how long kubectl waits before it retries an eviction that a PodDisruptionBudget has refused.
 const evictionRetry = 5 * time.Second
 
-// drainCommand keeps upstream's cordon, choice of pods and words. It evicts them in order,
-// not all at once, and waits on the cluster's clock.
+// drainCommand uses upstream's cordon, choice of pods and messages. It evicts the pods in order instead of
+// concurrently, and waits on the cluster's clock.
 func drainCommand(k *client) *cobra.Command {
 	cmd := cmddrain.NewCmdDrain(k.factory, k.streams)
-	whole := cmd.Run
-	return instead(cmd, func(cmd *cobra.Command, args []string) (err error) {
+	upstreamRun := cmd.Run
+	return withRun(cmd, func(cmd *cobra.Command, args []string) (err error) {
 		selector := valueOf(cmd, "selector")
-		if strategy, err := cmdutil.GetDryRunStrategy(cmd); err != nil || strategy != cmdutil.DryRunNone || (len(args) == 0) == (selector == "") {
-			whole(cmd, args) // It has nothing to wait for.
+		strategy, err := cmdutil.GetDryRunStrategy(cmd)
+		badUsage := err != nil || (len(args) == 0) == (selector == "")
+		if badUsage || strategy != cmdutil.DryRunNone {
+			upstreamRun(cmd, args) // Upstream does not wait in these cases.
 			return nil
 		}
 		if selector != "" {
-			nodes, err := k.find(&resource.FilenameOptions{}, []string{"nodes"}).LabelSelectorParam(selector).Do().Infos()
+			builder := k.find(&resource.FilenameOptions{}, []string{"nodes"})
+			nodes, err := builder.LabelSelectorParam(selector).Do().Infos()
 			if err != nil || len(nodes) == 0 {
 				return err
 			}
@@ -48,10 +51,16 @@ func drainCommand(k *client) *cobra.Command {
 		cordon := cmddrain.NewCmdCordon(k.factory, k.streams)
 		cordon.Run(cordon, args)
 		helper := &drain.Helper{
-			Ctx: k.ctx, Out: k.streams.Out, ErrOut: k.streams.ErrOut, Force: cmdutil.GetFlagBool(cmd, "force"),
-			IgnoreAllDaemonSets: cmdutil.GetFlagBool(cmd, "ignore-daemonsets"), DeleteEmptyDirData: cmdutil.GetFlagBool(cmd, "delete-emptydir-data"),
-			GracePeriodSeconds: cmdutil.GetFlagInt(cmd, "grace-period"), Timeout: cmdutil.GetFlagDuration(cmd, "timeout"),
-			PodSelector: cmdutil.GetFlagString(cmd, "pod-selector"), DisableEviction: cmdutil.GetFlagBool(cmd, "disable-eviction"),
+			Ctx:                 k.ctx,
+			Out:                 k.streams.Out,
+			ErrOut:              k.streams.ErrOut,
+			Force:               cmdutil.GetFlagBool(cmd, "force"),
+			IgnoreAllDaemonSets: cmdutil.GetFlagBool(cmd, "ignore-daemonsets"),
+			DeleteEmptyDirData:  cmdutil.GetFlagBool(cmd, "delete-emptydir-data"),
+			GracePeriodSeconds:  cmdutil.GetFlagInt(cmd, "grace-period"),
+			Timeout:             cmdutil.GetFlagDuration(cmd, "timeout"),
+			PodSelector:         cmdutil.GetFlagString(cmd, "pod-selector"),
+			DisableEviction:     cmdutil.GetFlagBool(cmd, "disable-eviction"),
 		}
 		if helper.Client, err = k.factory.KubernetesClientSet(); err != nil {
 			return err
@@ -60,28 +69,29 @@ func drainCommand(k *client) *cobra.Command {
 		var failures []error
 		for _, arg := range args {
 			node := arg[strings.LastIndex(arg, "/")+1:]
-			if err := k.drain(k.ctx, helper, node); err != nil {
-				k.complain("error: unable to drain node %q due to error: %s, continuing command...", node, err)
-				pending, failures = append(pending, node), append(failures, err)
+			if err := drainNode(k.ctx, k, helper, node); err != nil {
+				k.printError("error: unable to drain node %q due to error: %s, continuing command...", node, err)
+				pending = append(pending, node)
+				failures = append(failures, err)
 			} else {
-				k.say("node/%s drained", node)
+				k.printLine("node/%s drained", node)
 			}
 		}
 		if len(pending) > 0 {
-			k.complain("There are pending nodes to be drained:\n %s", strings.Join(pending, "\n "))
+			k.printError("There are pending nodes to be drained:\n %s", strings.Join(pending, "\n "))
 		}
 		return utilerrors.NewAggregate(failures)
 	})
 }
 
-// eviction is a pod on its way off a node. Until it is evicted, retry says when to ask next.
+// eviction is a pod that is being removed from a node. Until the pod is evicted, retry is the time of the next attempt.
 type eviction struct {
 	pod     corev1.Pod
 	evicted bool
 	retry   time.Time
 }
 
-func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) error {
+func drainNode(ctx context.Context, k *client, helper *drain.Helper, node string) error {
 	list, errs := helper.GetPodsForDeletion(node)
 	if errs != nil {
 		return utilerrors.NewAggregate(errs)
@@ -99,8 +109,9 @@ func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) e
 		var err error
 		wake := deadline
 		pending = slices.DeleteFunc(pending, func(e *eviction) bool {
-			gone, failure := k.evict(ctx, helper, e)
-			if err = errors.Join(err, failure); !e.evicted && e.retry.Before(wake) {
+			gone, failure := evict(ctx, k, helper, e)
+			err = errors.Join(err, failure)
+			if !e.evicted && e.retry.Before(wake) {
 				wake = e.retry
 			}
 			return gone
@@ -110,7 +121,8 @@ func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) e
 			return err
 		case !k.Clock.Now().Before(deadline):
 			pod := pending[0].pod
-			err = fmt.Errorf("error when evicting pods/%q -n %q: global timeout reached: %v", pod.Name, pod.Namespace, helper.Timeout)
+			err = fmt.Errorf("error when evicting pods/%q -n %q: global timeout reached: %v",
+				pod.Name, pod.Namespace, helper.Timeout)
 			return utilerrors.NewAggregate([]error{err})
 		}
 		if err := k.Clock.Wait(ctx, wake); err != nil {
@@ -119,9 +131,10 @@ func (k *client) drain(ctx context.Context, helper *drain.Helper, node string) e
 	}
 }
 
-// evict takes a pod one step further, and reports whether it is gone.
-func (k *client) evict(ctx context.Context, helper *drain.Helper, e *eviction) (gone bool, err error) {
-	pod, now := e.pod, k.Clock.Now()
+// evict tries to evict a pod if an attempt is due, and reports whether the pod is gone.
+func evict(ctx context.Context, k *client, helper *drain.Helper, e *eviction) (gone bool, err error) {
+	pod := e.pod
+	now := k.Clock.Now()
 	if !e.evicted {
 		if now.Before(e.retry) {
 			return false, nil
@@ -129,14 +142,15 @@ func (k *client) evict(ctx context.Context, helper *drain.Helper, e *eviction) (
 		if helper.DisableEviction {
 			err = helper.DeletePod(pod)
 		} else {
-			k.say("evicting pod %s/%s", pod.Namespace, pod.Name)
+			k.printLine("evicting pod %s/%s", pod.Namespace, pod.Name)
 			err = helper.EvictPod(pod, policyv1.SchemeGroupVersion)
 		}
 		switch {
 		case apierrors.IsNotFound(err):
 			return true, nil
 		case apierrors.IsTooManyRequests(err):
-			k.complain("error when evicting pods/%q -n %q (will retry after %v): %v", pod.Name, pod.Namespace, evictionRetry, err)
+			k.printError("error when evicting pods/%q -n %q (will retry after %v): %v",
+				pod.Name, pod.Namespace, evictionRetry, err)
 			e.retry = now.Add(evictionRetry)
 			return false, nil
 		case err != nil:
@@ -146,7 +160,11 @@ func (k *client) evict(ctx context.Context, helper *drain.Helper, e *eviction) (
 	}
 	current, err := helper.Client.CoreV1().Pods(pod.Namespace).Get(ctx, pod.Name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || err == nil && current.UID != pod.UID {
-		k.say("pod/%s %s", pod.Name, map[bool]string{false: "evicted", true: "deleted"}[helper.DisableEviction])
+		verb := "evicted"
+		if helper.DisableEviction {
+			verb = "deleted"
+		}
+		k.printLine("pod/%s %s", pod.Name, verb)
 		return true, nil
 	}
 	return false, err

@@ -30,7 +30,7 @@ const editHeader = `# Please edit the object below. Lines beginning with a '#' w
 #
 `
 
-// editing is one run of kubectl edit. Upstream's writes a file on the host and starts a program on it.
+// editing is one run of kubectl edit. Upstream's version would write a file on the host and start an editor there.
 type editing struct {
 	*client
 	cmd    *cobra.Command
@@ -41,7 +41,7 @@ type editing struct {
 }
 
 func editCommand(k *client) *cobra.Command {
-	return instead(edit.NewCmdEdit(k.factory, k.streams), func(cmd *cobra.Command, args []string) (err error) {
+	return withRun(edit.NewCmdEdit(k.factory, k.streams), func(cmd *cobra.Command, args []string) (err error) {
 		e := &editing{client: k, cmd: cmd}
 		files := &resource.FilenameOptions{Filenames: cmdutil.GetFlagStringSlice(cmd, "filename")}
 		if e.stored, err = k.find(files, args).Subresource(valueOf(cmd, "subresource")).Do().Infos(); err != nil {
@@ -65,15 +65,16 @@ func (e *editing) run() error {
 		case err != nil:
 			return err
 		case e.problems.Len() > 0 && bytes.Equal(content, cmdutil.StripComments(text)):
-			return e.keepFile(errors.New("Edit cancelled, no valid changes were saved.")) //nolint:revive,staticcheck // These are kubectl's words.
+			//nolint:revive,staticcheck // This is kubectl's wording.
+			return e.keepFile(errors.New("Edit cancelled, no valid changes were saved."))
 		case e.refuses(content):
 			text = cmdutil.ManualStrip(edited)
 			continue
 		case bytes.Equal(content, cmdutil.StripComments(shown)):
-			e.complain("Edit cancelled, no changes made.")
+			e.printError("Edit cancelled, no changes made.")
 			return e.Files.Remove(e.file)
 		case len(bytes.TrimSpace(cmdutil.ManualStrip(edited))) == 0:
-			e.complain("Edit cancelled, saved file was empty.")
+			e.printError("Edit cancelled, saved file was empty.")
 			return e.Files.Remove(e.file)
 		}
 		e.problems.Reset()
@@ -87,7 +88,7 @@ func (e *editing) run() error {
 	}
 }
 
-// refuses reports whether text fails kubectl's own validation, and notes why.
+// refuses reports whether text fails kubectl's own validation, and records the reason in problems.
 func (e *editing) refuses(text []byte) bool {
 	directive, err := cmdutil.GetValidationDirective(e.cmd)
 	cmdutil.CheckErr(err)
@@ -98,16 +99,22 @@ func (e *editing) refuses(text []byte) bool {
 	}
 	e.problems.Reset()
 	name := fmt.Sprintf("%s %q", e.stored[0].Mapping.Resource.GroupResource(), e.stored[0].Name)
-	e.complain("error: %s is invalid", name)
-	e.explain(fmt.Sprintf("%s was not valid:\n* <nil>: Invalid value: \"The edited file failed validation\": %v", name, err))
+	e.printError("error: %s is invalid", name)
+	e.explain(fmt.Sprintf(
+		"%s was not valid:\n* <nil>: Invalid value: \"The edited file failed validation\": %v", name, err))
 	return true
 }
 
-// show returns the stored objects as text, and names their file.
+// show returns the stored objects as text, and chooses an unused name for the file.
 func (e *editing) show() ([]byte, error) {
 	format := cmp.Or(valueOf(e.cmd, "output"), "yaml")
-	printer := map[string]printers.ResourcePrinter{"yaml": &printers.YAMLPrinter{}, "json": &printers.JSONPrinter{}}[format]
-	if printer == nil {
+	var printer printers.ResourcePrinter
+	switch format {
+	case "yaml":
+		printer = &printers.YAMLPrinter{}
+	case "json":
+		printer = &printers.JSONPrinter{}
+	default:
 		return nil, errors.New("kubectl edit takes -o yaml or -o json")
 	}
 	for n, taken := 1, true; taken; n++ {
@@ -115,7 +122,9 @@ func (e *editing) show() ([]byte, error) {
 		_, err := e.Files.Stat(e.file)
 		taken = err == nil
 	}
-	list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List", "metadata": map[string]any{}}}
+	list := &unstructured.UnstructuredList{
+		Object: map[string]any{"apiVersion": "v1", "kind": "List", "metadata": map[string]any{}},
+	}
 	for _, info := range e.stored {
 		object := info.Object.(*unstructured.Unstructured)
 		object.SetManagedFields(nil)
@@ -130,7 +139,7 @@ func (e *editing) show() ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// open gives text to the learner's editor, and returns what they left.
+// open shows text in the learner's editor, and returns the file's contents after the editor has closed.
 func (e *editing) open(text []byte) ([]byte, error) {
 	if strings.HasSuffix(e.file, ".yaml") {
 		text = slices.Concat([]byte(editHeader+e.problems.String()), text)
@@ -146,20 +155,23 @@ func (e *editing) open(text []byte) ([]byte, error) {
 }
 
 func (e *editing) keepFile(err error) error {
-	e.complain("A copy of your changes has been stored to %q", e.file)
+	e.printError("A copy of your changes has been stored to %q", e.file)
 	return err
 }
 
-// save patches each object that was changed. What a second try could put right goes to problems.
+// save patches each object that was changed. It records in problems each error that another edit could fix.
 func (e *editing) save(text []byte) error {
-	edited, err := e.factory.NewBuilder().Unstructured().Stream(bytes.NewReader(text), "edited-file").ContinueOnError().Flatten().Do().Infos()
+	edited, err := e.factory.NewBuilder().Unstructured().Stream(bytes.NewReader(text), "edited-file").
+		ContinueOnError().Flatten().Do().Infos()
 	if err != nil {
 		e.explain(fmt.Sprintf("The edited file had a syntax error: %v", err))
 		return nil
 	}
 	for _, info := range edited {
 		after := info.Object.(*unstructured.Unstructured)
-		i := slices.IndexFunc(e.stored, func(s *resource.Info) bool { return s.Object.(*unstructured.Unstructured).GetUID() == after.GetUID() })
+		i := slices.IndexFunc(e.stored, func(stored *resource.Info) bool {
+			return stored.Object.(*unstructured.Unstructured).GetUID() == after.GetUID()
+		})
 		if i < 0 {
 			return e.keepFile(fmt.Errorf("no original object found for %s", info.ObjectName()))
 		}
@@ -173,7 +185,8 @@ func (e *editing) save(text []byte) error {
 func (e *editing) patch(info *resource.Info, after *unstructured.Unstructured) error {
 	before := info.Object.(*unstructured.Unstructured)
 	if before.GroupVersionKind() != after.GroupVersionKind() || before.GetName() != after.GetName() {
-		return e.keepFile(errors.New("At least one of apiVersion, kind and name was changed")) //nolint:staticcheck // These are kubectl's words.
+		//nolint:staticcheck // This is kubectl's wording.
+		return e.keepFile(errors.New("At least one of apiVersion, kind and name was changed"))
 	}
 	kind, patch, err := patchBetween(before, after)
 	if err != nil {
@@ -183,21 +196,24 @@ func (e *editing) patch(info *resource.Info, after *unstructured.Unstructured) e
 		return (&printers.NamePrinter{Operation: "skipped"}).PrintObj(after, e.streams.Out)
 	}
 	if cmdutil.GetFlagBool(e.cmd, "output-patch") {
-		e.say("Patch: %s", patch)
+		e.printLine("Patch: %s", patch)
 	}
 	directive, err := cmdutil.GetValidationDirective(e.cmd)
 	if err != nil {
 		return e.keepFile(err)
 	}
-	_, err = resource.NewHelper(info.Client, info.Mapping).WithFieldManager(valueOf(e.cmd, "field-manager")).
-		WithFieldValidation(directive).WithSubresource(valueOf(e.cmd, "subresource")).Patch(info.Namespace, info.Name, kind, patch, nil)
+	_, err = resource.NewHelper(info.Client, info.Mapping).
+		WithFieldManager(valueOf(e.cmd, "field-manager")).
+		WithFieldValidation(directive).
+		WithSubresource(valueOf(e.cmd, "subresource")).
+		Patch(info.Namespace, info.Name, kind, patch, nil)
 
 	name := fmt.Sprintf("%s %q", info.Mapping.Resource.GroupResource(), info.Name)
 	switch status, _ := errors.AsType[*apierrors.StatusError](err); {
 	case err == nil:
 		return (&printers.NamePrinter{Operation: "edited"}).PrintObj(after, e.streams.Out)
 	case apierrors.IsInvalid(err) && status.ErrStatus.Details != nil:
-		e.complain("error: %s is invalid", name)
+		e.printError("error: %s is invalid", name)
 		reasons := name + " was not valid:"
 		for _, cause := range status.ErrStatus.Details.Causes {
 			reasons += fmt.Sprintf("\n* %s: %s", cause.Field, cause.Message)
@@ -205,9 +221,11 @@ func (e *editing) patch(info *resource.Info, after *unstructured.Unstructured) e
 		e.explain(reasons)
 		return nil
 	case apierrors.IsNotFound(err):
-		e.complain("error: %s could not be found on the server\nThe edits you made on deleted resources have been saved to %q", name, e.file)
+		e.printError("error: %s could not be found on the server", name)
+		e.printError("The edits you made on deleted resources have been saved to %q", e.file)
 	default:
-		e.complain("error: %s could not be patched: %v\nYou can run `kubectl replace -f %s` to try this update again.", name, err, e.file)
+		e.printError("error: %s could not be patched: %v", name, err)
+		e.printError("You can run `kubectl replace -f %s` to try this update again.", e.file)
 	}
 	return cmdutil.ErrExit
 }

@@ -18,23 +18,25 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// execCommand sends one request and prints the answer. Upstream's opens a stream, and the host's terminal.
+// execCommand sends one request and prints the answer. Upstream's version would open a stream and the host's terminal.
 func execCommand(k *client) *cobra.Command {
-	return instead(exec.NewCmdExec(k.factory, k.streams), func(cmd *cobra.Command, args []string) error {
+	return withRun(exec.NewCmdExec(k.factory, k.streams), func(cmd *cobra.Command, args []string) error {
 		if dash := cmd.ArgsLenAtDash(); dash != 1 && len(args) > 1 {
-			return cmdutil.UsageErrorf(cmd, "exec [POD] [COMMAND] is not supported anymore. Use exec [POD] -- [COMMAND] instead")
+			return cmdutil.UsageErrorf(cmd,
+				"exec [POD] [COMMAND] is not supported anymore. Use exec [POD] -- [COMMAND] instead")
 		} else if len(args) < 2 {
 			return errors.New("you must specify a pod, and at least one command for the container")
 		}
-		pod, err := k.execPod(cmd, args[0])
+		pod, err := execPod(k, cmd, args[0])
 		if err != nil {
 			return err
 		}
-		container, err := podcmd.FindOrDefaultContainerByName(pod, valueOf(cmd, "container"), cmdutil.GetFlagBool(cmd, "quiet"), k.streams.ErrOut)
+		quiet := cmdutil.GetFlagBool(cmd, "quiet")
+		container, err := podcmd.FindOrDefaultContainerByName(pod, valueOf(cmd, "container"), quiet, k.streams.ErrOut)
 		if err != nil {
 			return err
 		}
-		result, err := k.execIn(pod, container.Name, args[1:])
+		result, err := execIn(k, pod, container.Name, args[1:])
 		if err != nil {
 			return err
 		}
@@ -47,15 +49,17 @@ func execCommand(k *client) *cobra.Command {
 	})
 }
 
-func (k *client) execPod(cmd *cobra.Command, name string) (*corev1.Pod, error) {
+func execPod(k *client, cmd *cobra.Command, name string) (*corev1.Pod, error) {
 	found, err := k.factory.NewBuilder().WithScheme(scheme.Scheme, scheme.Scheme.PrioritizedVersionsAllGroups()...).
-		NamespaceParam(k.CurrentNamespace()).DefaultNamespace().FilenameParam(false, &resource.FilenameOptions{}).ResourceNames("pods", name).Do().Object()
+		NamespaceParam(k.CurrentNamespace()).DefaultNamespace().
+		FilenameParam(false, &resource.FilenameOptions{}).ResourceNames("pods", name).
+		Do().Object()
 	if err != nil {
 		return nil, err
 	}
 	pod, isPod := found.(*corev1.Pod)
 	if !isPod {
-		pods, err := k.podsOf(found, command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "pod-running-timeout")))
+		pods, err := podsOf(k, found, command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "pod-running-timeout")))
 		if err != nil {
 			return nil, err
 		}
@@ -67,12 +71,13 @@ func (k *client) execPod(cmd *cobra.Command, name string) (*corev1.Pod, error) {
 	return pod, nil
 }
 
-func (k *client) execIn(pod *corev1.Pod, container string, args []string) (result registry.ExecResult, err error) {
+func execIn(k *client, pod *corev1.Pod, container string, args []string) (result registry.ExecResult, err error) {
 	api, err := k.factory.KubernetesClientSet()
 	if err != nil {
 		return result, err
 	}
-	request := api.CoreV1().RESTClient().Post().Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("exec").
+	request := api.CoreV1().RESTClient().Post().
+		Namespace(pod.Namespace).Resource("pods").Name(pod.Name).SubResource("exec").
 		Param("container", container).Param(registry.ExecAtOnce, "true")
 	for _, arg := range args {
 		request.Param("command", arg)
@@ -82,7 +87,8 @@ func (k *client) execIn(pod *corev1.Pod, container string, args []string) (resul
 		return result, err
 	}
 	answer, _ := response.Raw()
-	if err = json.Unmarshal(answer, &result); result.Refusal != "" {
+	err = json.Unmarshal(answer, &result)
+	if result.Refusal != "" {
 		err = errors.New(result.Refusal)
 	}
 	return result, err

@@ -18,16 +18,19 @@ import (
 	"k8s.io/kubectl/pkg/util"
 )
 
-// Each flag here names a file, and has a twin that takes the same content as text.
+// Each flag that this file adapts names a file, and has a counterpart that takes the same content as text.
 
-// adaptOutput turns -o jsonpath-file=NAME and its like into their inline forms.
-func (k *client) adaptOutput(cmd *cobra.Command) error {
+// adaptOutput turns -o jsonpath-file=NAME and the other formats that name a file into their inline forms.
+func adaptOutput(k *client, cmd *cobra.Command) error {
 	format, name, _ := strings.Cut(valueOf(cmd, "output"), "=")
 	if !strings.Contains(strings.ToLower(format), "file") {
 		return nil
 	}
 	inline := map[string]string{
-		"go-template-file": "go-template", "templatefile": "go-template", "jsonpath-file": "jsonpath", "custom-columns-file": "custom-columns",
+		"go-template-file":    "go-template",
+		"templatefile":        "go-template",
+		"jsonpath-file":       "jsonpath",
+		"custom-columns-file": "custom-columns",
 	}[format]
 	if inline == "" {
 		return fmt.Errorf("unable to match a printer suitable for the output format %q", format)
@@ -46,7 +49,8 @@ func (k *client) adaptOutput(cmd *cobra.Command) error {
 		second, _, _ := strings.Cut(rest, "\n")
 		columns, specs := strings.Fields(top), strings.Fields(second)
 		if len(columns) != len(specs) {
-			return fmt.Errorf("number of headers (%d) and field specifications (%d) don't match", len(columns), len(specs))
+			return fmt.Errorf(
+				"number of headers (%d) and field specifications (%d) don't match", len(columns), len(specs))
 		}
 		for i := range columns {
 			columns[i] += ":" + specs[i]
@@ -56,7 +60,7 @@ func (k *client) adaptOutput(cmd *cobra.Command) error {
 	return cmd.Flags().Set("output", inline+"="+text)
 }
 
-func (k *client) adaptPatchFile(cmd *cobra.Command) error {
+func adaptPatchFile(k *client, cmd *cobra.Command) error {
 	name := valueOf(cmd, "patch-file")
 	if cmd.Flags().Changed("patch") {
 		return errors.New("cannot specify --patch and --patch-file together")
@@ -68,7 +72,7 @@ func (k *client) adaptPatchFile(cmd *cobra.Command) error {
 	return errors.Join(cmd.Flags().Set("patch-file", ""), cmd.Flags().Set("patch", string(data)))
 }
 
-// lowered returns a file's error in Go's words, which kubectl prints.
+// lowered returns a file error in lower case, which is how Go words it and so how kubectl prints it.
 func lowered(err error) error { return errors.New(strings.ToLower(err.Error())) }
 
 // eachSource empties a flag, and calls add with each of its values.
@@ -95,7 +99,7 @@ func addLiteral(cmd *cobra.Command, key, value string) error {
 	return cmd.Flags().Set("from-literal", key+"="+value)
 }
 
-func (k *client) adaptFromFile(cmd *cobra.Command) error {
+func adaptFromFile(k *client, cmd *cobra.Command) error {
 	add := func(key, name string) error {
 		data, err := k.Files.ReadFile(name)
 		if err != nil {
@@ -124,7 +128,7 @@ func (k *client) adaptFromFile(cmd *cobra.Command) error {
 	})
 }
 
-func (k *client) adaptFromEnvFile(cmd *cobra.Command) error {
+func adaptFromEnvFile(k *client, cmd *cobra.Command) error {
 	return eachSource(cmd, "from-env-file", func(name string) error {
 		data, err := k.Files.ReadFile(name)
 		if err != nil {
@@ -149,15 +153,18 @@ func (k *client) adaptFromEnvFile(cmd *cobra.Command) error {
 	})
 }
 
-// createCommand makes a TLS Secret by way of the generic one, since upstream's reads the pair from the host.
+// createCommand creates a TLS Secret through create secret generic,
+// because upstream's create secret tls reads the certificate and the key from the host.
 func createCommand(k *client) *cobra.Command {
 	cmd := create.NewCmdCreate(k.factory, k.streams)
 	secret, _, _ := cmd.Find([]string{"secret"})
-	replace(secret, "tls", func(cmd *cobra.Command) *cobra.Command { return instead(cmd, k.createTLSSecret) })
+	replace(secret, "tls", func(cmd *cobra.Command) *cobra.Command {
+		return withRun(cmd, func(cmd *cobra.Command, args []string) error { return createTLSSecret(k, cmd, args) })
+	})
 	return cmd
 }
 
-func (k *client) createTLSSecret(cmd *cobra.Command, args []string) error {
+func createTLSSecret(k *client, cmd *cobra.Command, args []string) error {
 	generic := create.NewCmdCreateSecretGeneric(k.factory, k.streams)
 	pair := map[string][]byte{}
 	for flag, key := range map[string]string{"cert": corev1.TLSCertKey, "key": corev1.TLSPrivateKeyKey} {
@@ -167,7 +174,8 @@ func (k *client) createTLSSecret(cmd *cobra.Command, args []string) error {
 		}
 		data, err := k.Files.ReadFile(name)
 		if err != nil {
-			return fmt.Errorf("Cannot read file %s, open %[1]s: %w", name, lowered(err)) //nolint:staticcheck // These are kubectl's words.
+			//nolint:staticcheck // This is kubectl's wording.
+			return fmt.Errorf("Cannot read file %s, open %[1]s: %w", name, lowered(err))
 		}
 		pair[flag] = data
 		cmdutil.CheckErr(addLiteral(generic, key, string(data)))

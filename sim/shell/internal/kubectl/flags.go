@@ -30,29 +30,64 @@ var harmless = sync.OnceValue(func() map[string][]string {
 	return commands
 })
 
-// adapted holds the flags that can name a file. Each function reads it from the learner's
-// files, and leaves the flag with a value that names none.
+// adapted holds the flags that can name a file. Each function reads that file from the learner's
+// files, and changes the flags so that upstream is given no file name.
 var adapted = map[string]func(*client, *cobra.Command) error{
-	"filename": (*client).adaptFilenames, "kustomize": (*client).adaptFilenames,
-	"output": (*client).adaptOutput, "template": (*client).adaptOutput,
-	"from-file": (*client).adaptFromFile, "from-env-file": (*client).adaptFromEnvFile, "patch-file": (*client).adaptPatchFile,
+	"filename":      adaptFilenames,
+	"kustomize":     adaptFilenames,
+	"output":        adaptOutput,
+	"template":      adaptOutput,
+	"from-file":     adaptFromFile,
+	"from-env-file": adaptFromEnvFile,
+	"patch-file":    adaptPatchFile,
 }
 
 const oneCluster = "the lab has one cluster, which takes a token"
 
-// refused says why a flag is not here. One that is in no list is refused too, with no reason.
+// refused holds the reason that a flag is not available. A flag that is in no list is refused too, with no reason.
 var refused = map[string]string{
-	"attach": noContainers, "stdin": noContainers, "tty": noContainers, "rm": noContainers, "leave-stdin-open": noContainers, "detach-keys": noContainers,
-	"edit": "write the object to a file, and edit that", "record": "set the kubernetes.io/change-cause annotation instead",
-	"windows-line-endings": "the editor uses plain line ends", "prune": "preview it with apply --prune --dry-run=server", "prune-allowlist": "preview it with apply --prune --dry-run=server",
-	"server": oneCluster, "cluster": oneCluster, "certificate-authority": oneCluster, "client-certificate": oneCluster, "client-key": oneCluster,
-	"embed-certs": oneCluster, "flatten": oneCluster, "insecure-skip-tls-verify": oneCluster, "tls-server-name": oneCluster, "username": oneCluster, "password": oneCluster,
-	"save-config": "use apply", "skip-wait-for-delete-timeout": "give a --timeout",
-	"cache-dir": "nothing is cached", "kuberc": "use the shell's aliases", "profile": "the lab has no profiler", "profile-output": "the lab has no profiler",
+	"attach":           noContainers,
+	"stdin":            noContainers,
+	"tty":              noContainers,
+	"rm":               noContainers,
+	"leave-stdin-open": noContainers,
+	"detach-keys":      noContainers,
+
+	"server":                   oneCluster,
+	"cluster":                  oneCluster,
+	"certificate-authority":    oneCluster,
+	"client-certificate":       oneCluster,
+	"client-key":               oneCluster,
+	"embed-certs":              oneCluster,
+	"flatten":                  oneCluster,
+	"insecure-skip-tls-verify": oneCluster,
+	"tls-server-name":          oneCluster,
+	"username":                 oneCluster,
+	"password":                 oneCluster,
+
+	"edit":                         "write the object to a file, and edit that",
+	"record":                       "set the kubernetes.io/change-cause annotation instead",
+	"windows-line-endings":         "the editor uses plain line ends",
+	"prune":                        "preview it with apply --prune --dry-run=server",
+	"prune-allowlist":              "preview it with apply --prune --dry-run=server",
+	"save-config":                  "use apply",
+	"skip-wait-for-delete-timeout": "give a --timeout",
+	"cache-dir":                    "nothing is cached",
+	"kuberc":                       "use the shell's aliases",
+	"profile":                      "the lab has no profiler",
+	"profile-output":               "the lab has no profiler",
 }
 
-// globalFlags are the harmless ones that every command takes.
-var globalFlags = []string{"as", "as-group", "as-uid", "context", "help", "kubeconfig", "namespace", "request-timeout", "token", "user", "v"}
+// globalFlags are the harmless flags that every command takes.
+var globalFlags = []string{
+	"as", "as-group", "as-uid", "context", "help", "kubeconfig", "namespace", "request-timeout", "token", "user", "v",
+}
+
+// refusedGlobalFlags are defined only so that the learner gets the reason from refused, and not "unknown flag".
+var refusedGlobalFlags = []string{
+	"cluster", "certificate-authority", "client-certificate", "client-key", "tls-server-name", "username", "password",
+	"cache-dir", "kuberc", "profile", "profile-output", "insecure-skip-tls-verify",
+}
 
 func (k *client) addGlobalFlags(flags *pflag.FlagSet) {
 	flags.StringVarP(&k.Namespace, "namespace", "n", "", "The namespace to work in")
@@ -67,8 +102,7 @@ func (k *client) addGlobalFlags(flags *pflag.FlagSet) {
 	flags.IntVarP(&k.verbosity, "v", "v", 0, "6 shows each request, 7 its headers, and 8 the bodies")
 	flags.StringP("server", "s", "", "")
 	_ = flags.MarkHidden("server")
-	for _, name := range strings.Fields(`cluster certificate-authority client-certificate client-key tls-server-name username password
-		cache-dir kuberc profile profile-output insecure-skip-tls-verify`) {
+	for _, name := range refusedGlobalFlags {
 		flags.AddFlag(&pflag.Flag{Name: name, Hidden: true, NoOptDefVal: "given", Value: flags.Lookup("server").Value})
 	}
 }
@@ -80,7 +114,7 @@ func isHarmless(cmd *cobra.Command, flag string) bool {
 
 func pathOf(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPath(), "kubectl ") }
 
-// prepare runs between parsing the flags and running the command.
+// prepare refuses or adapts the flags. It runs after they are parsed, and before the command runs.
 func (k *client) prepare(cmd *cobra.Command, _ []string) (err error) {
 	if _, listed := harmless()[pathOf(cmd)]; !listed {
 		return fmt.Errorf("%s is not simulated", cmd.CommandPath())
@@ -92,7 +126,11 @@ func (k *client) prepare(cmd *cobra.Command, _ []string) (err error) {
 		case adapted[flag.Name] != nil:
 			toAdapt[flag.Name] = true
 		default:
-			err = errors.Join(err, errors.New(strings.TrimSuffix("--"+flag.Name+" is not available here: "+refused[flag.Name], ": ")))
+			message := "--" + flag.Name + " is not available here"
+			if reason := refused[flag.Name]; reason != "" {
+				message += ": " + reason
+			}
+			err = errors.Join(err, errors.New(message))
 		}
 	})
 	if toAdapt["from-env-file"] && (toAdapt["from-file"] || cmd.Flags().Changed("from-literal")) {
@@ -111,11 +149,11 @@ func (k *client) prepare(cmd *cobra.Command, _ []string) (err error) {
 		}
 	}
 	if pathOf(cmd) == "diff" {
-		cmdutil.CheckDiffErr(err) // Its status 1 means that there are differences.
+		cmdutil.CheckDiffErr(err) // This exits with 2, because for diff, status 1 means that there are differences.
 	}
 	if err != nil {
 		return err
 	}
-	k.showRequests()
-	return k.limitStreams(cmd.Flag("request-timeout").Value.String())
+	showRequests(k)
+	return limitStreams(k, cmd.Flag("request-timeout").Value.String())
 }

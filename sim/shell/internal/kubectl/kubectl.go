@@ -1,8 +1,10 @@
 // Package kubectl runs kubectl's own commands over a [command.Call].
 //
 // Upstream's code opens the host's files, waits on the wall clock and exits the process.
-// flags.go lets a command run only with flags that are known not to, and the other files
-// stand in where a learner needs one that does.
+// flags.go lets a command run only with flags that are known to do none of those things. The other
+// files replace the commands and flags that a learner needs and that would do one of them.
+//
+// The table of subcommands is in commands.go, and flags.txt lists the flags that each may use.
 package kubectl
 
 import (
@@ -19,13 +21,13 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// exit is how a fatal error leaves a command, in place of os.Exit.
+// exit is the panic value that ends a command, in place of os.Exit. Run recovers it.
 type exit struct {
 	message string
 	status  int
 }
 
-// adaptLibrary sets those of upstream's hooks that are the same for every command in the process.
+// adaptLibrary sets upstream's global hooks, which are the same for every command in the process.
 var adaptLibrary = sync.OnceFunc(func() {
 	cmdutil.BehaviorOnFatal(func(message string, status int) { panic(exit{message, status}) })
 	klog.SetLogFilter(sortFailures{})
@@ -42,8 +44,9 @@ func Run(ctx context.Context, c *command.Call) (status int) {
 		switch cause := recover().(type) {
 		case nil:
 		case exit:
-			if status = cause.status; cause.message != "" && ctx.Err() == nil {
-				k.complain("%s", strings.TrimSuffix(cause.message, "\n"))
+			status = cause.status
+			if cause.message != "" && ctx.Err() == nil {
+				k.printError("%s", strings.TrimSuffix(cause.message, "\n"))
 			}
 		default:
 			status = c.Fail(1, "oplab: kubectl failed inside the lab: %v", cause)
@@ -51,12 +54,12 @@ func Run(ctx context.Context, c *command.Call) (status int) {
 	}()
 
 	root := k.root(c.Args)
-	root.SetArgs(append([]string{}, c.Args...)) // Given nil, cobra would read the process's own.
+	root.SetArgs(append([]string{}, c.Args...)) // Given nil, cobra would read os.Args.
 	cmdutil.CheckErr(root.ExecuteContext(ctx))
 	return 0
 }
 
-// sortFailures catches get --sort-by as it logs that it is about to exit.
+// sortFailures is a log filter that ends the command when get --sort-by logs a fatal error, before klog can exit.
 type sortFailures struct{}
 
 func (sortFailures) Filter(args []any) []any                            { return args }
@@ -69,19 +72,20 @@ func (sortFailures) FilterF(format string, args []any) (string, []any) {
 	return format, args
 }
 
-// instead keeps a command's help and flags, and replaces what it does.
-func instead(cmd *cobra.Command, run func(cmd *cobra.Command, args []string) error) *cobra.Command {
-	cmd.Run, cmd.RunE = nil, run
+// withRun keeps a command's help and flags, and replaces what it does.
+func withRun(cmd *cobra.Command, run func(cmd *cobra.Command, args []string) error) *cobra.Command {
+	cmd.Run = nil
+	cmd.RunE = run
 	return cmd
 }
 
-// unflagged keeps a command's help alone, for a replacement that binds the same flags to its own options.
-func unflagged(cmd *cobra.Command) *cobra.Command {
+// withoutFlags keeps only a command's help, for a replacement that binds the same flags to its own options.
+func withoutFlags(cmd *cobra.Command) *cobra.Command {
 	cmd.ResetFlags()
 	return cmd
 }
 
-// replace puts a command in place of its parent's own of that name.
+// replace replaces the subcommand of parent that has the given name with the result of with.
 func replace(parent *cobra.Command, name string, with func(*cobra.Command) *cobra.Command) {
 	for _, child := range parent.Commands() {
 		if child.Name() == name {

@@ -21,7 +21,7 @@ func kustomizeCommand(k *client) *cobra.Command {
 	return &cobra.Command{
 		Use: "kustomize [DIR]", Short: "Print what a kustomization builds", Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			data, err := k.kustomize(append(args, ".")[0])
+			data, err := kustomize(k, append(args, ".")[0])
 			if err == nil {
 				_, err = k.Stdout.Write(data)
 			}
@@ -30,8 +30,8 @@ func kustomizeCommand(k *client) *cobra.Command {
 	}
 }
 
-// kustomize builds a folder of the learner's. Plugins and Helm charts are off, as they are in kubectl.
-func (k *client) kustomize(dir string) ([]byte, error) {
+// kustomize builds one of the learner's folders. Plugins and Helm charts are disabled, as they are in kubectl.
+func kustomize(k *client, dir string) ([]byte, error) {
 	if strings.Contains(dir, "://") {
 		return nil, errRemote(dir)
 	}
@@ -96,9 +96,10 @@ func checkLocal(data []byte) error {
 		return err
 	}
 	if len(k.OpenAPI) > 0 {
-		return errors.New("the openapi field is not available here") // Kustomize keeps it for the whole process.
+		// Kustomize stores this field in a global variable, so it would affect other learners.
+		return errors.New("the openapi field is not available here")
 	}
-	//nolint:staticcheck // Bases is deprecated, and still followed.
+	//nolint:staticcheck // Bases is deprecated, but kustomize still reads it.
 	for _, name := range slices.Concat(k.Resources, k.Bases, k.Components, k.Generators, k.Transformers, k.Validators) {
 		if !local.MatchString(name) || strings.HasPrefix(strings.ToLower(name), "github.com") {
 			return errRemote(name)

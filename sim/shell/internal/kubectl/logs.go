@@ -22,46 +22,47 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// logsCommand chooses the pod and the container itself, since upstream waits for them on the wall
-// clock and names its choice on the process's own standard error.
+// logsCommand chooses the pod and the container itself, because upstream waits for them on the wall
+// clock and prints its choice on the process's own standard error.
 func logsCommand(k *client) *cobra.Command {
 	o := logs.NewLogsOptions(k.streams)
-	cmd := unflagged(logs.NewCmdLogs(k.factory, k.streams))
+	cmd := withoutFlags(logs.NewCmdLogs(k.factory, k.streams))
 	o.AddFlags(cmd)
-	return instead(cmd, func(cmd *cobra.Command, args []string) error {
+	return withRun(cmd, func(cmd *cobra.Command, args []string) error {
 		cmdutil.CheckErr(o.Complete(k.factory, cmd, args))
 		cmdutil.CheckErr(o.Validate())
 		deadline := command.Deadline(k.Clock, o.GetPodTimeout)
-		cmdutil.CheckErr(k.choosePod(o, deadline))
+		cmdutil.CheckErr(choosePod(k, o, deadline))
 		if pod, single := o.Object.(*corev1.Pod); single && o.Container == "" && !o.AllContainers {
 			container, err := podcmd.FindOrDefaultContainerByName(pod, "", false, k.streams.ErrOut)
 			cmdutil.CheckErr(err)
 			o.Options.(*corev1.PodLogOptions).Container = container.Name
 		}
 		if o.Follow && !o.IgnoreLogErrors {
-			o.ConsumeRequestFn = k.followWhenStarted(deadline)
+			o.ConsumeRequestFn = followWhenStarted(k, deadline)
 		}
 		return o.RunLogsContext(k.ctx)
 	})
 }
 
 // choosePod replaces a workload with the one of its pods that upstream prefers.
-func (k *client) choosePod(o *logs.LogsOptions, deadline time.Time) error {
+func choosePod(k *client, o *logs.LogsOptions, deadline time.Time) error {
 	if _, _, err := polymorphichelpers.SelectorsForObject(o.Object); err != nil {
-		return nil //nolint:nilerr // It is a pod already, or upstream has the words for what it is.
+		return nil //nolint:nilerr // The object is already a pod, or else upstream reports the error.
 	}
-	pods, err := k.podsOf(o.Object, deadline)
+	pods, err := podsOf(k, o.Object, deadline)
 	if err != nil || o.AllPods {
 		return err
 	}
-	if o.Object = pods[0]; len(pods) > 1 {
-		k.complain("Found %d pods, using pod/%s", len(pods), pods[0].Name)
+	o.Object = pods[0]
+	if len(pods) > 1 {
+		k.printError("Found %d pods, using pod/%s", len(pods), pods[0].Name)
 	}
 	return nil
 }
 
 // podsOf waits until a workload has pods, and returns them with the healthiest first.
-func (k *client) podsOf(workload runtime.Object, deadline time.Time) (pods []*corev1.Pod, err error) {
+func podsOf(k *client, workload runtime.Object, deadline time.Time) (pods []*corev1.Pod, err error) {
 	namespace, selector, err := polymorphichelpers.SelectorsForObject(workload)
 	if err != nil {
 		return nil, err
@@ -81,18 +82,18 @@ func (k *client) podsOf(workload runtime.Object, deadline time.Time) (pods []*co
 	return pods, err
 }
 
-// followWhenStarted asks again each second while a container has yet to start.
-func (k *client) followWhenStarted(deadline time.Time) func(context.Context, rest.ResponseWrapper, io.Writer) error {
+// followWhenStarted retries the request for a log every second until the container has started.
+func followWhenStarted(k *client, deadline time.Time) func(context.Context, rest.ResponseWrapper, io.Writer) error {
 	return func(ctx context.Context, request rest.ResponseWrapper, out io.Writer) error {
 		for {
 			err := logs.DefaultConsumeRequest(ctx, request, out)
 			if _, refused := errors.AsType[*apierrors.StatusError](err); !refused {
-				return k.unlessCancelled(err)
+				return unlessCancelled(k, err)
 			}
 			if !k.Clock.Now().Before(deadline) {
-				return errors.New(err.Error()) // Upstream would go on asking after a status.
+				return errors.New(err.Error()) // Upstream would keep retrying if this were a StatusError.
 			}
-			k.complain("%v", err)
+			k.printError("%v", err)
 			if command.Sleep(k.ctx, k.Clock, time.Second) != nil {
 				return nil
 			}
@@ -100,8 +101,8 @@ func (k *client) followWhenStarted(deadline time.Time) func(context.Context, res
 	}
 }
 
-// unlessCancelled drops an error that comes of Ctrl-C or a timeout.
-func (k *client) unlessCancelled(err error) error {
+// unlessCancelled drops an error that was caused by Ctrl-C or a timeout.
+func unlessCancelled(k *client, err error) error {
 	if k.ctx.Err() != nil {
 		return nil
 	}

@@ -19,11 +19,12 @@ import (
 	"k8s.io/cli-runtime/pkg/resource"
 )
 
-// kubectl opens the value of -f itself: a file on the host, or a URL through net/http's default
-// transport. So each value is swapped for a URL on this host, which is answered from memory.
+// kubectl opens the value of -f itself, either as a file on the host or as a URL through net/http's default
+// transport. So each value is replaced with a URL on manifestHost, and requests for that URL are answered from memory.
 const manifestHost = "manifests.oplab.invalid"
 
-// offered maps the URLs that commands are using now to their contents. Learners share a process, so none can be guessed.
+// offered maps the URLs that commands are using now to their contents.
+// Learners share a process, so each URL is random and cannot be guessed.
 var offered sync.Map
 
 func serveManifests() {
@@ -60,30 +61,30 @@ func (m *manifests) offer(name string, data []byte) string {
 }
 
 // adaptFilenames replaces files, folders, "-", addresses on the offline web and a kustomization with URLs.
-func (k *client) adaptFilenames(cmd *cobra.Command) error {
+func adaptFilenames(k *client, cmd *cobra.Command) error {
 	flag := cmd.Flag("filename").Value.(pflag.SliceValue)
 	given := flag.GetSlice()
 	if dir := valueOf(cmd, "kustomize"); dir != "" {
 		if len(given) > 0 {
 			return errors.New("only one of -f or -k can be specified")
 		}
-		data, err := k.kustomize(dir)
+		data, err := kustomize(k, dir)
 		return errors.Join(err, cmd.Flags().Set("kustomize", ""), flag.Replace([]string{k.manifests.offer(dir, data)}))
 	}
 	if valueOf(cmd, "raw") != "" && len(given) == 1 {
-		data, err := k.load(given[0])
+		data, err := loadManifest(k, given[0])
 		k.stdin.Reader = bytes.NewReader(data)
 		return errors.Join(err, flag.Replace([]string{"-"}))
 	}
 
 	var urls []string
 	for _, name := range given {
-		names := k.expand(name, valueOf(cmd, "recursive") == "true")
+		names := manifestFiles(k, name, valueOf(cmd, "recursive") == "true")
 		if len(names) == 0 {
 			return fmt.Errorf("error reading %v: recognized file extensions are %v", given, resource.FileExtensions)
 		}
 		for _, name := range names {
-			data, err := k.load(name)
+			data, err := loadManifest(k, name)
 			if err != nil {
 				return err
 			}
@@ -96,7 +97,7 @@ func (k *client) adaptFilenames(cmd *cobra.Command) error {
 	return flag.Replace(urls)
 }
 
-// valueOf returns a flag's value, or nothing if the command has no such flag.
+// valueOf returns a flag's value, or "" if the command has no such flag.
 func valueOf(cmd *cobra.Command, name string) string {
 	if flag := cmd.Flag(name); flag != nil {
 		return flag.Value.String()
@@ -104,8 +105,8 @@ func valueOf(cmd *cobra.Command, name string) string {
 	return ""
 }
 
-// expand returns the manifests in a folder, or else the name itself.
-func (k *client) expand(name string, recursive bool) (names []string) {
+// manifestFiles returns the manifest files in a folder. If name is not a folder, it returns name itself.
+func manifestFiles(k *client, name string, recursive bool) (names []string) {
 	entries, err := k.Files.ReadDir(name)
 	if err != nil || name == "-" {
 		return []string{name}
@@ -113,7 +114,7 @@ func (k *client) expand(name string, recursive bool) (names []string) {
 	for _, entry := range entries {
 		switch inside := path.Join(name, entry.Name); {
 		case entry.IsDir && recursive:
-			names = append(names, k.expand(inside, true)...)
+			names = append(names, manifestFiles(k, inside, true)...)
 		case !entry.IsDir && slices.Contains(resource.FileExtensions, path.Ext(inside)):
 			names = append(names, inside)
 		}
@@ -121,7 +122,7 @@ func (k *client) expand(name string, recursive bool) (names []string) {
 	return names
 }
 
-func (k *client) load(name string) ([]byte, error) {
+func loadManifest(k *client, name string) ([]byte, error) {
 	if strings.HasPrefix(name, "http://") || strings.HasPrefix(name, "https://") {
 		return k.Fetch(name)
 	}

@@ -14,8 +14,8 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// showRequests is -v. client-go's own wrapper prints the lines, to this command's logger in place of the process's.
-func (k *client) showRequests() {
+// showRequests implements -v. It uses client-go's own debugging transport, with a logger for this command alone.
+func showRequests(k *client) {
 	const requests, bodies = 6, 8
 	if k.verbosity < requests {
 		return
@@ -27,7 +27,8 @@ func (k *client) showRequests() {
 		if k.verbosity >= bodies && r.Body != nil {
 			logger.Info("Request Body", "body", readable(peek(&r.Body)))
 		}
-		response, err := transport.NewDebuggingRoundTripper(next, transport.DebugByContext).RoundTrip(r.WithContext(klog.NewContext(r.Context(), logger)))
+		debugging := transport.NewDebuggingRoundTripper(next, transport.DebugByContext)
+		response, err := debugging.RoundTrip(r.WithContext(klog.NewContext(r.Context(), logger)))
 		if query := r.URL.Query(); k.verbosity >= bodies && err == nil && !query.Has("watch") && !query.Has("follow") {
 			logger.Info("Response Body", "body", readable(peek(&response.Body)))
 		}
@@ -42,8 +43,8 @@ func readable(body []byte) string {
 	return string(body)
 }
 
-// limitStreams is --request-timeout. Only a watch or a followed log takes any time.
-func (k *client) limitStreams(flag string) error {
+// limitStreams implements --request-timeout. It affects only watches and followed logs, as nothing else takes time.
+func limitStreams(k *client, flag string) error {
 	timeout, err := clientcmd.ParseTimeout(flag)
 	if err != nil || timeout == 0 {
 		return err

@@ -27,16 +27,20 @@ import (
 func rolloutCommand(k *client) *cobra.Command {
 	k.intercept(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 		if body := peek(&r.Body); bytes.Contains(body, []byte(restartMark)) {
-			r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(restartMark), []byte(k.Clock.Now().UTC().Format(time.RFC3339)))))
+			now := k.Clock.Now().UTC().Format(time.RFC3339)
+			r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(restartMark), []byte(now))))
 		}
 		return next.RoundTrip(r)
 	})
 	cmd := rollout.NewCmdRollout("kubectl", k.factory, k.streams)
-	replace(cmd, "status", func(status *cobra.Command) *cobra.Command { return instead(status, k.rolloutStatus) })
+	replace(cmd, "status", func(status *cobra.Command) *cobra.Command {
+		return withRun(status, func(cmd *cobra.Command, args []string) error { return rolloutStatus(k, cmd, args) })
+	})
 	return cmd
 }
 
-// restartMark stands for the cluster's time, from where upstream stamps a restart until the patch is sent.
+// restartMark replaces the wall clock time that upstream writes for rollout restart.
+// When the patch is sent, rolloutCommand replaces the mark with the cluster's time.
 const restartMark = "oplab-time-of-restart"
 
 var restartedAt = regexp.MustCompile(`("kubectl\.kubernetes\.io/restartedAt":")[^"]*`)
@@ -48,30 +52,26 @@ func markRestart(restart polymorphichelpers.ObjectRestarterFunc) polymorphichelp
 	}
 }
 
-// rolloutStatus keeps upstream's verdicts and words, and waits on the cluster's clock.
-func (k *client) rolloutStatus(cmd *cobra.Command, args []string) error {
+// rolloutStatus gives upstream's results and messages, but waits on the cluster's clock.
+func rolloutStatus(k *client, cmd *cobra.Command, args []string) error {
 	files := &resource.FilenameOptions{Filenames: cmdutil.GetFlagStringSlice(cmd, "filename")}
 	if len(args)+len(files.Filenames) == 0 {
 		return errors.New("required resource not specified")
 	}
-	deadline, found := command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "timeout")), false
-	err := k.find(files, args).LabelSelectorParam(cmdutil.GetFlagString(cmd, "selector")).Do().Visit(func(info *resource.Info, _ error) error {
+	deadline := command.Deadline(k.Clock, cmdutil.GetFlagDuration(cmd, "timeout"))
+	result := k.find(files, args).LabelSelectorParam(cmdutil.GetFlagString(cmd, "selector")).Do()
+	found := false
+	err := result.Visit(func(info *resource.Info, _ error) error {
 		found = true
-		return k.followRollout(cmd, deadline, info)
+		return followRollout(k, cmd, deadline, info)
 	})
 	if err == nil && !found {
-		k.complain("No resources found in %s namespace.", k.CurrentNamespace())
+		k.printError("No resources found in %s namespace.", k.CurrentNamespace())
 	}
 	return err
 }
 
-// find starts a search for the stored objects that a command's files and arguments name.
-func (k *client) find(files *resource.FilenameOptions, args []string) *resource.Builder {
-	return k.factory.NewBuilder().Unstructured().NamespaceParam(k.CurrentNamespace()).DefaultNamespace().
-		FilenameParam(k.Namespace != "", files).ResourceTypeOrNameArgs(true, args...).ContinueOnError().Latest().Flatten()
-}
-
-func (k *client) followRollout(cmd *cobra.Command, deadline time.Time, info *resource.Info) error {
+func followRollout(k *client, cmd *cobra.Command, deadline time.Time, info *resource.Info) error {
 	viewer, err := polymorphichelpers.StatusViewerFn(info.ResourceMapping())
 	if err != nil {
 		return err
@@ -92,15 +92,18 @@ func (k *client) followRollout(cmd *cobra.Command, deadline time.Time, info *res
 	})
 }
 
-// scaleCommand does the waiting of --timeout on the cluster's clock, before upstream hears that it has scaled.
+// scaleCommand implements --timeout on the cluster's clock. It waits before upstream gets the response to its update.
 func scaleCommand(k *client) *cobra.Command {
 	var timeout time.Duration
 	k.intercept(func(r *http.Request, next http.RoundTripper) (*http.Response, error) {
 		response, err := next.RoundTrip(r)
-		if err == nil && timeout > 0 && r.Method != http.MethodGet && response.StatusCode == http.StatusOK && !r.URL.Query().Has("dryRun") {
-			cmdutil.CheckErr(k.awaitReplicas(r.URL.Path, timeout))
+		if err != nil || timeout <= 0 {
+			return response, err
 		}
-		return response, err
+		if r.Method != http.MethodGet && response.StatusCode == http.StatusOK && !r.URL.Query().Has("dryRun") {
+			cmdutil.CheckErr(awaitReplicas(k, r.URL.Path, timeout))
+		}
+		return response, nil
 	})
 	cmd := scale.NewCmdScale(k.factory, k.streams)
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -110,14 +113,15 @@ func scaleCommand(k *client) *cobra.Command {
 	return cmd
 }
 
-func (k *client) awaitReplicas(path string, timeout time.Duration) error {
+func awaitReplicas(k *client, path string, timeout time.Duration) error {
 	var current autoscalingv1.Scale
 	if !strings.HasSuffix(path, "/scale") {
 		return nil
 	}
 	err := k.poll(command.Deadline(k.Clock, timeout), func() (bool, error) {
 		body, err := k.getRaw(path)
-		if current = (autoscalingv1.Scale{}); err == nil {
+		current = autoscalingv1.Scale{}
+		if err == nil {
 			err = json.Unmarshal(body, &current)
 		}
 		return err == nil && current.Spec.Replicas == current.Status.Replicas, err

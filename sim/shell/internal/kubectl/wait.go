@@ -17,12 +17,12 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// waitCommand keeps upstream's conditions and words, and does the waiting on the cluster's clock.
+// waitCommand uses upstream's conditions and messages, but waits on the cluster's clock.
 func waitCommand(k *client) *cobra.Command {
 	flags := wait.NewWaitFlags(k.factory, k.streams)
-	cmd := unflagged(wait.NewCmdWait(k.factory, k.streams))
+	cmd := withoutFlags(wait.NewCmdWait(k.factory, k.streams))
 	flags.AddFlags(cmd)
-	return instead(cmd, func(cmd *cobra.Command, args []string) error {
+	return withRun(cmd, func(cmd *cobra.Command, args []string) error {
 		options, err := flags.ToOptions(args)
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func waitCommand(k *client) *cobra.Command {
 		if options.Timeout != 0 {
 			options.Timeout = 0
 			for i, condition := range options.ConditionFn {
-				options.ConditionFn[i] = k.until(deadline, condition)
+				options.ConditionFn[i] = repeatUntil(k, deadline, condition)
 			}
 		}
 		return options.RunWaitContext(cmd.Context())
@@ -57,12 +57,15 @@ func exists(options *wait.WaitOptions) (found bool, err error) {
 	return found, err
 }
 
-// until repeats a single check up to the deadline.
-func (k *client) until(deadline time.Time, check wait.ConditionFunc) wait.ConditionFunc {
-	return func(ctx context.Context, info *resource.Info, options *wait.WaitOptions) (obj runtime.Object, met bool, err error) {
+// repeatUntil returns a condition that repeats check until it is met or the deadline is reached.
+func repeatUntil(k *client, deadline time.Time, check wait.ConditionFunc) wait.ConditionFunc {
+	return func(
+		ctx context.Context, info *resource.Info, options *wait.WaitOptions,
+	) (obj runtime.Object, met bool, err error) {
 		err = k.poll(deadline, func() (bool, error) {
 			var err error
-			if obj, met, err = check(ctx, info, options); err != nil && strings.HasPrefix(err.Error(), "condition not met") {
+			obj, met, err = check(ctx, info, options)
+			if err != nil && strings.HasPrefix(err.Error(), "condition not met") {
 				return false, nil
 			}
 			return met, err

@@ -14,14 +14,14 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// MaxCommand is how many characters of a command its objects remember.
+// MaxCommand is how many characters of a command are recorded with the objects that it writes.
 const MaxCommand = 300
 
-// maxBody is well past what the API server takes, so that the refusal is in its words.
+// maxBody is well above the API server's own limit, so that a large request gets the API server's error message.
 const maxBody = 4 << 20
 
-// API returns a transport to the learner's cluster. Its streams end with ctx, since much of kubectl
-// gives them no context of their own. Its requests do not, so that Helm can record a cancelled release.
+// API returns a transport to the learner's cluster. Watches and followed logs end with ctx, because much of kubectl
+// gives them no context of their own. Other requests ignore ctx, so that Helm can record a cancelled release.
 func (h Host) API(ctx context.Context, c *command.Call) http.RoundTripper { return api{h, ctx, c} }
 
 type api struct {
@@ -54,16 +54,17 @@ func (a api) RoundTrip(r *http.Request) (*http.Response, error) {
 		ctx, cancel := context.WithCancel(a.ctx)
 		stop := context.AfterFunc(r.Context(), cancel)
 		until, _ := time.Parse(time.RFC3339Nano, r.Header.Get(command.UntilHeader)) // Zero means never.
-		response.Body = &stream{host: a.host, ctx: ctx, id: reply.Stream, until: until, release: sync.OnceFunc(func() {
+		release := sync.OnceFunc(func() {
 			stop()
 			cancel()
 			a.host(context.WithoutCancel(ctx), Request{Op: Release, Stream: reply.Stream})
-		})}
+		})
+		response.Body = &stream{host: a.host, ctx: ctx, id: reply.Stream, until: until, release: release}
 	}
 	return response, nil
 }
 
-// stream is a watch or a followed log. The host does the waiting, so a quiet one costs nothing here.
+// stream is a watch or a followed log. The host does the waiting, so an idle stream uses no CPU here.
 type stream struct {
 	host    Host
 	ctx     context.Context
@@ -81,7 +82,8 @@ func (s *stream) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		reply, err := s.host.await(s.ctx, Request{Op: Next, Stream: s.id, Until: s.until})
-		s.unread, s.ended = reply.Data, reply.EOF || err != nil || len(reply.Data) == 0
+		s.unread = reply.Data
+		s.ended = reply.EOF || err != nil || len(reply.Data) == 0
 	}
 	n := copy(p, s.unread)
 	s.unread = s.unread[n:]

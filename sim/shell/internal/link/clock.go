@@ -14,8 +14,8 @@ func (h Host) Clock() command.Clock { return &clock{host: h} }
 
 type clock struct {
 	host Host
-	// seen is the cluster's activity when the last wait ended. The first wait therefore ends at
-	// once, and so misses nothing that happened since the command last looked.
+	// seen is the cluster's activity counter when the last wait ended. It starts at zero, so the first wait ends at
+	// once. The command therefore misses nothing that happened after it last read the cluster.
 	seen atomic.Int64
 }
 
@@ -27,7 +27,7 @@ func (c *clock) Wait(ctx context.Context, until time.Time) error {
 	return err
 }
 
-// deadline ends a context on the cluster's clock. An outer one may come first.
+// deadline cancels a context at a time on the cluster's clock. The deadline of an outer context may be earlier.
 type deadline struct {
 	at     time.Time
 	cancel context.CancelCauseFunc

@@ -1,7 +1,7 @@
-// Package link is the one seam between a running line and all that it can reach.
+// Package link is the only connection between a running line and its files, cluster and terminal.
 //
-// A line asks and its host answers. Both are plain data, so that a line runs the same way
-// in this process and in a worker.
+// A line sends a [Request], and its [Host] returns a [Reply]. Both are plain data, so that a line runs
+// the same way in the main process and in a worker.
 package link
 
 import (
@@ -20,7 +20,7 @@ import (
 // Op is what a request asks for.
 type Op uint8
 
-// The operations, and the fields that each one uses.
+// The operations. Each comment lists the fields of the Request, then an arrow, then the fields of the Reply.
 const (
 	Stat       Op = iota // Name → Entries[0]
 	ReadDir              // Name → Entries
@@ -31,7 +31,7 @@ const (
 	Remove               // Name
 	Rename               // Name, To
 	Fetch                // Name, an address of the offline web → Data
-	Send                 // Method, Name, Header, Data; To, the command that writes → Status, Header, and Data or else Stream
+	Send                 // Method, Name, Header, Data, To (the command that writes) → Status, Header, Data or Stream
 	Next                 // Stream, Until → Data, EOF, Now
 	Release              // Stream
 	Look                 // → Now
@@ -42,7 +42,7 @@ const (
 	History              // → Data
 	Typed                // Name, a statement that is about to run
 	Offered              // Manifest
-	Shake                // Name, an operator; Seen, a seed; To, mishaps to replay → Data, Status
+	Shake                // Name (an operator), Seen (a seed), To (faults to replay) → Data, Status
 	Call                 // Name, a script's function; Data → Data
 )
 
@@ -51,7 +51,7 @@ func (op Op) Blocks() bool {
 	return op == Next || op == Wait || op == Input || op == Edit || op == Shake
 }
 
-// Request is one question from a line.
+// Request is what a line asks of its host. Its Op decides which other fields are used.
 type Request struct {
 	Op               Op
 	Method, Name, To string
@@ -67,7 +67,13 @@ type Request struct {
 
 // Changes reports whether the request may change the cluster or the files.
 func (r Request) Changes() bool {
-	return r.Op >= WriteFile && r.Op <= Rename || r.Op == Shake || r.Op == Call || r.Op == Send && r.Method != http.MethodGet
+	switch r.Op {
+	case WriteFile, AppendFile, Mkdir, Remove, Rename, Shake, Call:
+		return true
+	case Send:
+		return r.Method != http.MethodGet
+	}
+	return false
 }
 
 // Reply is the answer to a [Request].
@@ -100,7 +106,7 @@ func (r Reply) Err() error {
 	return errors.New(r.Failure)
 }
 
-// Host answers one line's requests, several at a time. It fails a request whose ctx has ended.
+// Host answers one line's requests, and may be called concurrently. It fails a request whose ctx has ended.
 type Host func(ctx context.Context, request Request) Reply
 
 // Job is a line to run.
@@ -111,13 +117,13 @@ type Job struct {
 	State State
 	// Columns is the terminal's width, or zero.
 	Columns int
-	// AtPrompt means that text which stops short is incomplete, and not yet a mistake.
+	// AtPrompt means that text which ends inside a quote, a loop or a heredoc is incomplete, not a syntax error.
 	AtPrompt bool
 	// Script means that each statement is a command of its own, and is announced with [Typed].
 	Script bool
-	// Complete asks for the ways to finish Text, and runs nothing.
+	// Complete asks for the completions of the last word of Text. Nothing runs.
 	Complete bool
-	// Reconcile, if set, is a pass of a learner's operator, in place of a line.
+	// Reconcile, if set, asks for one reconcile of a learner's operator instead of a line.
 	Reconcile *script.Job
 }
 

@@ -7,7 +7,8 @@ import (
 )
 
 func TestTheProgramIsFoundWithNoProc(t *testing.T) {
-	if got, err := executableAt(filepath.Join(t.TempDir(), "none")); err != nil || !filepath.IsAbs(got) || filepath.Base(got) != filepath.Base(os.Args[0]) {
+	got, err := executableAt(filepath.Join(t.TempDir(), "none"))
+	if err != nil || !filepath.IsAbs(got) || filepath.Base(got) != filepath.Base(os.Args[0]) {
 		t.Errorf("got %q and %v", got, err)
 	}
 }

@@ -10,7 +10,7 @@ import (
 // Executable returns the path of this program.
 func Executable() (string, error) { return os.Executable() }
 
-// Confine does nothing: the guards in Go are all that there is here.
+// Confine does nothing. On this system, only the guards in Go confine a worker.
 func Confine(int64) error { return nil }
 
 // Start starts a worker.

@@ -1,3 +1,3 @@
-// Package platform holds all that workers need of the operating system.
-// It imports nothing of the project's, so checking it for another system is quick.
+// Package platform holds everything that workers need from the operating system.
+// It imports no other package of this project, so it is quick to vet for another system.
 package platform

@@ -11,13 +11,13 @@ func OwnGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-// Suspend reports that it could not: Windows has no public call for it.
+// Suspend does nothing and returns false, because Windows has no public call that suspends a process.
 func Suspend(*os.Process, bool) bool { return false }
 
 // Polled returns the pipe as it is.
 func Polled(pipe *os.File) *os.File { return pipe }
 
-// CPUTime returns how much this process has used.
+// CPUTime returns how much CPU time this process has used.
 func CPUTime() time.Duration {
 	var created, exited, kernel, user syscall.Filetime
 	self, _ := syscall.GetCurrentProcess()

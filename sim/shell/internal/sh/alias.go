@@ -13,7 +13,7 @@ import (
 	"oplab/sim/shell/internal/command"
 )
 
-// aliases are expanded as text, as in bash. The interpreter's own cannot hold a pipe.
+// aliases are expanded as text, as in bash. The interpreter's own aliases are not used, as they cannot hold a pipe.
 type aliases struct {
 	mu     sync.Mutex
 	values map[string]string
@@ -38,7 +38,7 @@ func (a *aliases) change(change func(values map[string]string)) {
 }
 
 // expandIn puts each alias's text in place of its name, and reports whether it found any.
-// The tree is then fit only for printing.
+// After a replacement, the syntax tree is valid only for printing, so the caller must print it and parse it again.
 func (a *aliases) expandIn(statement *syntax.Stmt) (found bool) {
 	values := a.all()
 	syntax.Walk(statement, func(node syntax.Node) bool {
@@ -49,9 +49,12 @@ func (a *aliases) expandIn(statement *syntax.Stmt) (found bool) {
 				break
 			}
 			text := expandAlias(values, name)
-			call.Args[i].Parts[0].(*syntax.Lit).Value, call.Args[i].Parts, found = text, call.Args[i].Parts[:1], true
+			word := call.Args[i]
+			word.Parts[0].(*syntax.Lit).Value = text
+			word.Parts = word.Parts[:1]
+			found = true
 			if !strings.HasSuffix(text, " ") {
-				break // Only an alias that ends in a space lets the next word be one too.
+				break // The next word is expanded too only if this alias ends in a space.
 			}
 		}
 		return true
@@ -59,49 +62,51 @@ func (a *aliases) expandIn(statement *syntax.Stmt) (found bool) {
 	return found
 }
 
-// expandAlias expands the first word of text for as long as it is an alias that has not been used.
+// expandAlias expands the first word of text repeatedly, until that word is not an alias or was already expanded.
 func expandAlias(values map[string]string, text string) string {
-	for used := map[string]bool{}; ; {
+	used := map[string]bool{}
+	for {
 		name, _, _ := strings.Cut(text, " ")
 		value, isAlias := values[name]
 		if !isAlias || used[name] {
 			return text
 		}
-		used[name], text = true, value+text[len(name):]
+		used[name] = true
+		text = value + text[len(name):]
 	}
 }
 
-func (s *shell) alias(_ context.Context, c *command.Call) (status int) {
+func (a *aliases) alias(_ context.Context, c *command.Call) (status int) {
 	args := c.Args
 	if len(args) == 0 {
-		args = slices.Sorted(maps.Keys(s.aliases.all()))
+		args = slices.Sorted(maps.Keys(a.all()))
 	}
-	s.aliases.change(func(values map[string]string) {
+	a.change(func(values map[string]string) {
 		for _, arg := range args {
 			name, value, defines := strings.Cut(arg, "=")
 			known, found := values[name]
 			switch {
 			case defines && (name == "" || strings.ContainsAny(name, " /$'\"\\")):
-				status = complain(c.Stderr, 1, "alias: `%s': invalid alias name", name)
+				status = printError(c.Stderr, 1, "alias: `%s': invalid alias name", name)
 			case defines:
 				values[name] = value
 			case found:
 				_, _ = fmt.Fprintf(c.Stdout, "alias %s='%s'\n", name, strings.ReplaceAll(known, "'", `'\''`))
 			default:
-				status = complain(c.Stderr, 1, "alias: %s: not found", name)
+				status = printError(c.Stderr, 1, "alias: %s: not found", name)
 			}
 		}
 	})
 	return status
 }
 
-func (s *shell) unalias(_ context.Context, c *command.Call) (status int) {
-	s.aliases.change(func(values map[string]string) {
+func (a *aliases) unalias(_ context.Context, c *command.Call) (status int) {
+	a.change(func(values map[string]string) {
 		for _, name := range c.Args {
 			if _, found := values[name]; name == "-a" {
 				clear(values)
 			} else if !found {
-				status = complain(c.Stderr, 1, "unalias: %s: not found", name)
+				status = printError(c.Stderr, 1, "unalias: %s: not found", name)
 			}
 			delete(values, name)
 		}

@@ -13,11 +13,14 @@ import (
 )
 
 // bash runs a script from a file, from -c, or from the standard input.
-func (s *shell) bash(ctx context.Context, c *command.Call) int {
-	args, source, options := c.Args, byte(0), ""
+func bash(ctx context.Context, s *shell, c *command.Call) int {
+	args := c.Args
+	var source byte // The flag 'c' or 's', if one was given.
+	options := ""
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
 		flags := args[0][1:]
-		if args = args[1:]; flags == "-" || flags == "" {
+		args = args[1:]
+		if flags == "-" || flags == "" {
 			break
 		}
 		for _, flag := range []byte(flags) {
@@ -25,43 +28,44 @@ func (s *shell) bash(ctx context.Context, c *command.Call) int {
 			case flag == 'c' || flag == 's':
 				source = flag
 			case flag == 'o' && len(args) > 0 && args[0] == "pipefail":
-				options, args = options+"set -o pipefail; ", args[1:]
+				options += "set -o pipefail; "
+				args = args[1:]
 			case strings.IndexByte("aefnux", flag) >= 0:
 				options += "set -" + string(flag) + "; "
 			default:
-				return complain(c.Stderr, 2, "-%s: invalid option", flags)
+				return printError(c.Stderr, 2, "-%s: invalid option", flags)
 			}
 		}
 	}
 
 	switch {
 	case source == 'c' && len(args) == 0:
-		return complain(c.Stderr, 2, "-c: option requires an argument")
+		return printError(c.Stderr, 2, "-c: option requires an argument")
 	case source == 'c':
 		return s.subshell(ctx, c, options+args[0], args[min(2, len(args)):])
 	case source == 's' || len(args) == 0:
 		if in, _ := c.Stdin.(input); in.file == s.stdin.file && c.Columns > 0 {
-			return complain(c.Stderr, 2, "this is a shell already; give bash a script, or open another tab")
+			return printError(c.Stderr, 2, "this is a shell already; give bash a script, or open another tab")
 		}
-		return s.runScript(ctx, c, options, "/dev/stdin", args)
+		return runScript(ctx, s, c, options, "/dev/stdin", args)
 	}
-	return s.runScript(ctx, c, options, args[0], args[1:])
+	return runScript(ctx, s, c, options, args[0], args[1:])
 }
 
-// runFile runs a command that is named by its path. Files have no modes, so any one may be run.
-func (s *shell) runFile(ctx context.Context, c *command.Call) int {
-	return s.runScript(ctx, c, "", c.Name, c.Args)
+// runFile runs a command that is named by its path. Files have no modes, so any file may be run.
+func runFile(ctx context.Context, s *shell, c *command.Call) int {
+	return runScript(ctx, s, c, "", c.Name, c.Args)
 }
 
-func (s *shell) runScript(ctx context.Context, c *command.Call, options, name string, args []string) int {
+func runScript(ctx context.Context, s *shell, c *command.Call, options, name string, args []string) int {
 	text, err := readScript(c.Files, name)
 	switch {
 	case ctx.Err() != nil:
 		return Interrupted
 	case errors.Is(err, fs.ErrNotExist):
-		return complain(c.Stderr, 127, "%s: %v", name, err)
+		return printError(c.Stderr, 127, "%s: %v", name, err)
 	case err != nil:
-		return complain(c.Stderr, 126, "%s: %v", name, err)
+		return printError(c.Stderr, 126, "%s: %v", name, err)
 	}
 	return s.subshell(ctx, c, options+text, args)
 }

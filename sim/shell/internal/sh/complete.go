@@ -14,15 +14,16 @@ import (
 	"oplab/sim/shell/internal/tools"
 )
 
-// maxCandidates bounds an answer to Tab.
+// maxCandidates is the most completions that Tab returns.
 const maxCandidates = 500
 
 var (
-	// token is a word, with its quotes and escapes, or else an operator. Text that is still being typed need not parse.
+	// token matches a word, with its quotes and escapes, or an operator.
+	// The parser is not used, because text that is still being typed may not parse.
 	token = regexp.MustCompile(`(?s)(?:\\.|'[^']*'?|"[^"]*"?|[^\s|;&()<>'"\\])+|[|;&()<>\n]`)
-	// quoting is what a word loses when the shell reads it.
+	// quoting matches the quotes and backslashes that the shell removes from a word.
 	quoting = regexp.MustCompile(`(?s)\\(.)|['"]`)
-	// special is what a word must escape to stay one word.
+	// special matches the characters that must be escaped inside a word.
 	special = regexp.MustCompile("[\\s|;&()<>'\"\\\\$`*?\\[\\]{}#!]")
 	// beforeCommand matches the words after which a command is still to come.
 	beforeCommand = regexp.MustCompile(`^(\w+=.*|do|then|else|if|while|until|time|watch|xargs|!|\{)$`)
@@ -32,22 +33,27 @@ var (
 func complete(ctx context.Context, host link.Host, job link.Job) link.Result {
 	state := job.State
 	if state.Dir == "" {
-		state = fresh(0)
+		state = initialState(0)
 	}
 	words, start := commandAtEnd(job.Text)
 	if len(words) > 1 {
 		words, _ = commandAtEnd(expandAlias(state.Aliases, words[0]) + " " + strings.Join(escaped(words[1:]), " "))
 	}
-	c := callOn(ctx, host, state.Dir, variables(state.Vars))
-	c.Name, c.Args, c.Files = words[0], words[1:], memfs.In(host.Files(ctx), state.Dir)
+	c := baseCall(ctx, host, state.Dir, variables(state.Vars))
+	c.Name = words[0]
+	c.Args = words[1:]
+	c.Files = memfs.In(host.Files(ctx), state.Dir)
 	last := words[len(words)-1]
 
-	candidates, orFiles := []string(nil), true
+	var candidates []string
+	orFiles := true
 	programs := (&shell{}).programs()
 	switch program := programs[c.Name]; {
 	case len(words) == 1 && !strings.Contains(last, "/"):
 		delete(programs, substitute)
-		candidates, orFiles = slices.Concat(slices.Collect(maps.Keys(programs)), slices.Collect(maps.Keys(state.Aliases)), everydayBuiltins), false
+		candidates = slices.AppendSeq(slices.Collect(maps.Keys(programs)), maps.Keys(state.Aliases))
+		candidates = append(candidates, everydayBuiltins...)
+		orFiles = false
 	case len(words) > 1 && program.complete != nil:
 		candidates, orFiles = program.complete(ctx, c)
 	}
@@ -68,8 +74,8 @@ func complete(ctx context.Context, host link.Host, job link.Job) link.Result {
 
 var everydayBuiltins = []string{"cd", "echo", "exit", "export", "printf", "pwd", "read", "source", "test", "unset"}
 
-// commandAtEnd returns the words of the last command in text, and where the last one starts. That one may be empty.
-// After a redirection, the command is ":", which takes any file.
+// commandAtEnd returns the words of the last command in text, and the offset of the last word, which may be empty.
+// After a redirection it returns the command ":", whose arguments are completed as file names.
 func commandAtEnd(text string) (words []string, start int) {
 	start = len(text)
 	end := -1
@@ -80,7 +86,8 @@ func commandAtEnd(text string) (words []string, start int) {
 		case strings.Contains("|;&()\n", word), len(words) == 0 && at[1] < len(text) && beforeCommand.MatchString(word):
 			words = nil
 		default:
-			words, start, end = append(words, quoting.ReplaceAllString(word, "$1")), at[0], at[1]
+			words = append(words, quoting.ReplaceAllString(word, "$1"))
+			start, end = at[0], at[1]
 		}
 	}
 	if end < len(text) {
@@ -96,7 +103,7 @@ func escaped(words []string) []string {
 	return words
 }
 
-// filesFor returns the names in the folder that a word has reached. In --flag=NAME, it keeps the flag.
+// filesFor returns the paths in the folder that a partly typed word names. For --flag=NAME, each path keeps the flag.
 func filesFor(files memfs.Files, word string) (names []string) {
 	flag := ""
 	if at := strings.LastIndex(word, "="); strings.HasPrefix(word, "-") {

@@ -18,7 +18,7 @@ import (
 	"oplab/sim/shell/internal/link"
 )
 
-// brokenPipe is the status of a command whose reader has gone.
+// brokenPipe is the exit status of a command whose output is no longer read.
 const brokenPipe = 141
 
 // exec runs every command that is not a function or a harmless builtin.
@@ -26,13 +26,15 @@ func (s *shell) exec(ctx context.Context, args []string) error {
 	hc := interp.HandlerCtx(ctx)
 	name := strings.TrimPrefix(args[0], diverted)
 	args = slices.Concat([]string{name}, args[1:])
-	if wraps := name == "builtin" || name == "command" && !slices.Contains(args[1:min(2, len(args))], "-v"); wraps && len(args) > 1 {
+	asksForPath := len(args) > 1 && args[1] == "-v"
+	runsOperand := name == "builtin" || name == "command" && !asksForPath
+	if runsOperand && len(args) > 1 {
 		return s.exec(ctx, args[1:])
 	}
 	if guard := guards[name]; guard != nil {
 		guarded, err := guard(ctx, s, args)
 		if err != nil {
-			return exitWith(complain(hc.Stderr, 1, "%s: %v", strings.TrimPrefix(name, "oplab-"), err))
+			return exitWith(printError(hc.Stderr, 1, "%s: %v", strings.TrimPrefix(name, "oplab-"), err))
 		}
 		return hc.Builtin(ctx, guarded)
 	}
@@ -66,11 +68,11 @@ func (s *shell) dispatch(ctx context.Context, c *command.Call) int {
 	switch {
 	case found:
 	case strings.Contains(c.Name, "/"):
-		return s.runFile(ctx, c)
+		return runFile(ctx, s, c)
 	case absent[c.Name] != "":
-		return complain(c.Stderr, 127, "%s: not available here: %s", c.Name, absent[c.Name])
+		return printError(c.Stderr, 127, "%s: not available here: %s", c.Name, absent[c.Name])
 	default:
-		return complain(c.Stderr, 127, "%s: command not found", c.Name)
+		return printError(c.Stderr, 127, "%s: command not found", c.Name)
 	}
 	// On a real cluster, the controllers react in the time that it takes to start the next command.
 	if program.usesCluster && s.usedCluster.Swap(true) {
@@ -83,9 +85,14 @@ func (s *shell) dispatch(ctx context.Context, c *command.Call) int {
 
 func (s *shell) newCall(ctx context.Context, args []string) *command.Call {
 	hc := interp.HandlerCtx(ctx)
-	c := callOn(ctx, s.host, filepath.ToSlash(hc.Dir), hc.Env)
-	c.Name, c.Args, c.Files = args[0], args[1:], s.files(ctx)
-	c.Stdin, c.Stdout, c.Stderr, c.Columns = s.input(ctx), hc.Stdout, hc.Stderr, columnsOf(hc.Stdout)
+	c := baseCall(ctx, s.host, filepath.ToSlash(hc.Dir), hc.Env)
+	c.Name = args[0]
+	c.Args = args[1:]
+	c.Files = s.files(ctx)
+	c.Stdin = s.input(ctx)
+	c.Stdout = hc.Stdout
+	c.Stderr = hc.Stderr
+	c.Columns = columnsOf(hc.Stdout)
 	c.Shell = func(ctx context.Context, script string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		child := *c
 		child.Stdin, child.Stdout, child.Stderr = stdin, stdout, stderr
@@ -94,8 +101,8 @@ func (s *shell) newCall(ctx context.Context, args []string) *command.Call {
 	return c
 }
 
-// callOn returns a call with no streams.
-func callOn(ctx context.Context, host link.Host, dir string, env expand.Environ) *command.Call {
+// baseCall returns a call that can reach the host, but has empty input and discards its output.
+func baseCall(ctx context.Context, host link.Host, dir string, env expand.Environ) *command.Call {
 	c := &command.Call{
 		Dir: dir, Env: map[string]string{}, Clock: host.Clock(),
 		Stdin: strings.NewReader(""), Stdout: io.Discard, Stderr: io.Discard,
@@ -121,11 +128,11 @@ func callOn(ctx context.Context, host link.Host, dir string, env expand.Environ)
 func (l *line) subshell(ctx context.Context, c *command.Call, text string, args []string) int {
 	program, err := parse(text)
 	if err != nil {
-		return complain(c.Stderr, 2, "%v", err)
+		return printError(c.Stderr, 2, "%v", err)
 	}
 	stdin, release, err := asPipe(c.Stdin)
 	if err != nil {
-		return complain(c.Stderr, 1, "%v", err)
+		return printError(c.Stderr, 1, "%v", err)
 	}
 	defer release()
 	s := l.newShell(ctx, link.State{Dir: c.Dir, Vars: exported(c.Env)}, args, stdin, c.Stdout, c.Stderr)

@@ -36,8 +36,8 @@ func (s *shell) input(ctx context.Context) input {
 	return input{ctx, file, s.stdin}
 }
 
-// keep holds data under a new name in dir, until the line ends.
-func (l *line) keep(dir string, data []byte) string {
+// addScratchFile stores data under a new name in dir until the line ends, and returns that name.
+func (l *line) addScratchFile(dir string, data []byte) string {
 	const firstDescriptor = 62
 	name := fmt.Sprintf("%s/%d", dir, firstDescriptor+l.lastScratch.Add(1))
 	l.scratch.Store(name, data)
@@ -84,7 +84,7 @@ func (f files) AppendFile(name string, data []byte) error {
 	return f.Files.AppendFile(name, data)
 }
 
-// open serves redirections. A PathError is the only kind that the interpreter does not take as fatal.
+// open handles redirections. It returns only a PathError, because the interpreter treats any other error as fatal.
 func (s *shell) open(ctx context.Context, name string, flag int, _ os.FileMode) (io.ReadWriteCloser, error) {
 	f := s.files(ctx)
 	var data []byte
@@ -105,16 +105,16 @@ func (s *shell) open(ctx context.Context, name string, flag int, _ os.FileMode) 
 
 type redirection struct {
 	io.Reader
-	files    files
-	name     string
-	complain sync.Once
+	files      files
+	name       string
+	reportFull sync.Once
 }
 
 // Write reports a full disk itself, since echo and kubectl would not.
 func (r *redirection) Write(data []byte) (int, error) {
 	err := r.files.AppendFile(r.name, data)
 	if errors.Is(err, memfs.ErrFull) {
-		r.complain.Do(func() { complain(r.files.stderr, 1, "%s: %v", r.name, err) })
+		r.reportFull.Do(func() { printError(r.files.stderr, 1, "%s: %v", r.name, err) })
 	}
 	if err != nil {
 		return 0, io.ErrShortWrite
@@ -137,7 +137,7 @@ func (s *shell) access(ctx context.Context, name string, _ interp.AccessMode) er
 func (s *shell) readDir(ctx context.Context, name string) (found []fs.DirEntry, err error) {
 	entries, err := s.files(ctx).ReadDir(filepath.ToSlash(name))
 	if errors.Is(err, memfs.ErrNotDir) {
-		err = syscall.ENOTDIR // A glob knows a file by this error.
+		err = syscall.ENOTDIR // Glob expansion uses this error to tell a file from a folder.
 	}
 	for _, entry := range entries {
 		found = append(found, fs.FileInfoToDirEntry(entry.Info()))

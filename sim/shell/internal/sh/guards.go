@@ -14,26 +14,31 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// nowhere is an absolute path that no system call accepts, since it holds a NUL. The interpreter
-// gets it wherever it insists on using the host: for FIFOs, and for the file that source reads.
+// nowhere is an absolute path that no system call accepts, because it contains a NUL byte. The interpreter gets
+// this path wherever it would use the host despite its handlers: for FIFOs, and for the file that source reads.
 var nowhere = func() string {
-	root, _ := filepath.Abs("/") // It is absolute already, but for a drive letter.
+	root, _ := filepath.Abs("/") // This adds the drive letter on Windows.
 	return root + "\x00"
 }()
 
-// guardedRunner returns an interpreter whose every way out leads to the line's host.
-func (s *shell) guardedRunner(vars variables, dir string, args []string) *interp.Runner {
+// guardedRunner returns an interpreter that runs commands and opens files only through the line's [link.Host].
+func guardedRunner(s *shell, vars variables, dir string, args []string) *interp.Runner {
 	runner, err := interp.New(
-		interp.Env(vars), s.streams, interp.Params(append([]string{"--"}, args...)...),
+		interp.Env(vars),
+		s.streams,
+		interp.Params(append([]string{"--"}, args...)...),
 		func(r *interp.Runner) error { r.Dir = dir; return nil },
 		interp.CallHandler(divert),
 		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return s.exec }),
-		interp.OpenHandler(s.open), interp.StatHandler(s.stat), interp.ReadDirHandler2(s.readDir), interp.AccessHandler(s.access),
+		interp.OpenHandler(s.open),
+		interp.StatHandler(s.stat),
+		interp.ReadDirHandler2(s.readDir),
+		interp.AccessHandler(s.access),
 	)
 	if err != nil {
 		panic(err) // None of these options can fail.
 	}
-	// The interpreter reads TMPDIR once, here.
+	// The interpreter reads TMPDIR only once, in Reset, so the learner's value can be restored afterwards.
 	own := vars["TMPDIR"]
 	vars["TMPDIR"] = expand.Variable{Set: true, Kind: expand.String, Str: nowhere}
 	runner.Reset()
@@ -48,7 +53,7 @@ var harmless = strings.Fields(`: break cd continue dirs echo exec exit false get
 // diverted marks a call that must reach the exec handler, and not the interpreter's builtin of that name.
 const diverted = "\x00"
 
-// divert lets only the harmless builtins run unseen.
+// divert sends every builtin to the exec handler, except for the harmless builtins.
 func divert(_ context.Context, args []string) ([]string, error) {
 	if interp.IsBuiltin(args[0]) && !slices.Contains(harmless, args[0]) {
 		return slices.Concat([]string{diverted + args[0]}, args[1:]), nil
@@ -56,7 +61,7 @@ func divert(_ context.Context, args []string) ([]string, error) {
 	return args, nil
 }
 
-// ownerTests look up the host's user, or want a real file's details.
+// ownerTests are the test operators that would look up the host's user, or need the details of a real file.
 var ownerTests = []string{"-O", "-G", "-N"}
 
 // A guard checks or rewrites the arguments of one of the interpreter's builtins, and returns the call to make instead.
@@ -65,18 +70,19 @@ type guard func(ctx context.Context, s *shell, args []string) ([]string, error)
 var guards = map[string]guard{
 	"eval": guardEval, "source": guardSource, ".": guardSource, "trap": guardTrap, declare: guardDeclare,
 	"test": guardTest, "[": guardTest, "unset": guardUnset, "pwd": guardPwd, "printf": guardPrintf,
-	"read": listening, "mapfile": listening, "readarray": listening,
+	"read": guardRead, "mapfile": guardRead, "readarray": guardRead,
 }
 
 func guardEval(_ context.Context, s *shell, args []string) ([]string, error) {
-	text, err := s.prepareText(strings.Join(args[1:], " "))
+	text, err := prepareText(s, strings.Join(args[1:], " "))
 	return []string{"eval", text}, err
 }
 
 func guardTrap(_ context.Context, s *shell, args []string) (_ []string, err error) {
 	args = slices.Clone(args)
 	for i := 1; i < len(args)-1 && err == nil; i++ {
-		if args[i], err = s.prepareText(args[i]); !strings.Contains(args[i], "<<") {
+		args[i], err = prepareText(s, args[i])
+		if !strings.Contains(args[i], "<<") {
 			args[i] = strings.TrimSuffix(args[i], "\n")
 		}
 	}
@@ -89,13 +95,15 @@ func guardSource(ctx context.Context, s *shell, args []string) ([]string, error)
 	}
 	text, err := readScript(s.files(ctx), args[1])
 	if err == nil {
-		text, err = s.prepareText(text)
+		text, err = prepareText(s, text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", args[1], err)
 	}
-	return slices.Concat([]string{"source", s.keep(nowhere, []byte(text))}, args[2:]), nil
+	return slices.Concat([]string{"source", s.addScratchFile(nowhere, []byte(text))}, args[2:]), nil
 }
+
+var declareBuiltins = []string{"declare", "export", "local", "nameref", "readonly", "typeset"}
 
 func guardDeclare(_ context.Context, _ *shell, args []string) ([]string, error) {
 	call := []string{"eval"}
@@ -109,7 +117,7 @@ func guardDeclare(_ context.Context, _ *shell, args []string) ([]string, error) 
 		}
 		call = append(call, name)
 	}
-	if len(args) < 2 || !slices.Contains([]string{"declare", "export", "local", "nameref", "readonly", "typeset"}, args[1]) {
+	if len(args) < 2 || !slices.Contains(declareBuiltins, args[1]) {
 		return nil, errors.ErrUnsupported
 	}
 	return call, nil
@@ -124,7 +132,7 @@ func guardTest(_ context.Context, _ *shell, args []string) ([]string, error) {
 	return args, nil
 }
 
-// plainVariable has no subscript that the interpreter would parse and expand.
+// plainVariable matches a variable that has no subscript which the interpreter would parse and expand.
 var plainVariable = regexp.MustCompile(`^[^[]*(\[[\w@*.-]*\])?$`)
 
 func guardUnset(_ context.Context, _ *shell, args []string) ([]string, error) {
@@ -134,12 +142,12 @@ func guardUnset(_ context.Context, _ *shell, args []string) ([]string, error) {
 	return args, nil
 }
 
-// guardPwd drops -P, which would look for links on the host. There are none here.
+// guardPwd drops -P, which would look for symbolic links on the host. The learner's files have no links.
 func guardPwd(_ context.Context, _ *shell, args []string) ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-P" }), nil
 }
 
-// guardPrintf takes the options that the interpreter would print as the format.
+// guardPrintf handles the options -- and -v, which the interpreter would print as if they were the format.
 func guardPrintf(_ context.Context, _ *shell, args []string) ([]string, error) {
 	switch {
 	case len(args) > 1 && args[1] == "--":
@@ -150,8 +158,8 @@ func guardPrintf(_ context.Context, _ *shell, args []string) ([]string, error) {
 	return args, nil
 }
 
-// listening is for the builtins that read the standard input themselves.
-func listening(ctx context.Context, s *shell, args []string) ([]string, error) {
+// guardRead starts forwarding the learner's input, for the builtins that read the standard input directly.
+func guardRead(ctx context.Context, s *shell, args []string) ([]string, error) {
 	in := s.input(ctx)
 	if in.file == nil {
 		return []string{"false"}, nil

@@ -14,12 +14,12 @@ import (
 const (
 	// substitute keeps its input as a file, and prints that file's name.
 	substitute = "oplab-substitute"
-	// declare runs export, local or their like with arguments that were only known at run time.
+	// declare runs export, local or a similar builtin, with arguments that are known only at run time.
 	declare = "oplab-declare"
 )
 
-// prepare expands a statement's aliases, and rewrites what the interpreter would take to the host.
-func (s *shell) prepare(statement *syntax.Stmt) (statements []*syntax.Stmt, err error) {
+// prepare expands a statement's aliases, and rewrites or refuses syntax that would make the interpreter use the host.
+func prepare(s *shell, statement *syntax.Stmt) (statements []*syntax.Stmt, err error) {
 	statements = []*syntax.Stmt{statement}
 	if s.aliases.expandIn(statement) {
 		program, err := parse(printed(statement))
@@ -99,10 +99,11 @@ func prepareWord(parts []syntax.WordPart) (prepared []syntax.WordPart) {
 				part = asFile(original)
 			}
 		case *syntax.Lit:
-			// ~''NAME is not expanded.
+			// An empty quoted string after the tilde keeps the interpreter from expanding ~NAME.
 			rest := *original
 			for at := homeOfUser.FindStringIndex(rest.Value); at != nil; at = homeOfUser.FindStringIndex(rest.Value) {
-				prepared = append(prepared, &syntax.Lit{ValuePos: rest.ValuePos, Value: rest.Value[:at[0]+1]}, &syntax.SglQuoted{})
+				throughTilde := &syntax.Lit{ValuePos: rest.ValuePos, Value: rest.Value[:at[0]+1]}
+				prepared = append(prepared, throughTilde, &syntax.SglQuoted{})
 				rest.Value = rest.Value[at[0]+1:]
 			}
 			part = &rest
@@ -126,8 +127,8 @@ func asFile(process *syntax.ProcSubst) syntax.WordPart {
 	return &syntax.DblQuoted{Parts: []syntax.WordPart{&syntax.CmdSubst{Stmts: []*syntax.Stmt{pipe}}}}
 }
 
-// declaration splits the likes of export $(cat .env) from the rest of their clause,
-// since the interpreter would expand a tilde in the result.
+// declaration moves the arguments that are known only at run time, as in export $(cat .env), into a call of declare.
+// The interpreter would otherwise expand a tilde in their values.
 func declaration(clause *syntax.DeclClause) syntax.Command {
 	late := &syntax.CallExpr{Args: []*syntax.Word{word(declare), word(clause.Variant.Value)}}
 	var flags, rest []*syntax.Assign
@@ -154,14 +155,14 @@ func declaration(clause *syntax.DeclClause) syntax.Command {
 var declareFlag = regexp.MustCompile(`^[-+][a-zA-Z]+$`)
 
 // prepareText is prepare for text that the interpreter will parse itself.
-func (s *shell) prepareText(text string) (string, error) {
+func prepareText(s *shell, text string) (string, error) {
 	program, err := parse(text)
 	if err != nil {
 		return "", err
 	}
 	var prepared strings.Builder
 	for _, statement := range program.Stmts {
-		statements, err := s.prepare(statement)
+		statements, err := prepare(s, statement)
 		if err != nil {
 			return "", err
 		}

@@ -27,27 +27,36 @@ const binDir = "/usr/bin"
 
 type program struct {
 	run command.Func
-	// summary is empty for one that help leaves out.
+	// summary is empty for a program that help does not list.
 	summary     string
 	usesCluster bool
-	// complete returns the candidates for the last of a call's arguments.
+	// complete returns the completions of a call's last argument, and whether a file name is valid there too.
 	complete func(ctx context.Context, c *command.Call) (words []string, orFiles bool)
 }
 
 func (s *shell) programs() map[string]program {
 	all := map[string]program{
-		"kubectl":  {run: kubectl.Run, summary: "Talk to the cluster; k is short for it", usesCluster: true, complete: kubectl.Complete},
-		"helm":     {run: helm.Run, summary: "Install and upgrade charts", usesCluster: true, complete: helm.Complete},
-		"shake":    {run: s.shake, summary: "Test an operator that you have written", usesCluster: true, complete: flagsOf(tools.Tool{Flags: []string{"--help", "--replay", "--seed"}})},
-		"bash":     {run: s.bash, summary: "Run a script: bash FILE, bash -c TEXT or bash -s"},
-		"sh":       {run: s.bash},
+		"kubectl": {
+			run: kubectl.Run, complete: kubectl.Complete, usesCluster: true,
+			summary: "Talk to the cluster; k is short for it",
+		},
+		"helm": {
+			run: helm.Run, complete: helm.Complete, usesCluster: true,
+			summary: "Install and upgrade charts",
+		},
+		"shake": {
+			run: s.bind(shake), complete: flagsOf(tools.Tool{Flags: shakeFlags}), usesCluster: true,
+			summary: "Test an operator that you have written",
+		},
+		"bash":     {run: s.bind(bash), summary: "Run a script: bash FILE, bash -c TEXT or bash -s"},
+		"sh":       {run: s.bind(bash)},
 		"nano":     {run: edit, summary: "Open a file in the editor"},
 		"vim":      {run: edit, summary: "Open a file in the editor, with Vim's keys"},
 		"vi":       {run: edit},
 		"help":     {run: s.help, summary: "List the commands"},
 		"history":  {run: s.history, summary: "List the lines that you have typed"},
-		"alias":    {run: s.alias},
-		"unalias":  {run: s.unalias},
+		"alias":    {run: s.aliases.alias},
+		"unalias":  {run: s.aliases.unalias},
 		"type":     {run: s.describe},
 		"command":  {run: s.describe},
 		"which":    {run: s.describe},
@@ -60,14 +69,24 @@ func (s *shell) programs() map[string]program {
 	return all
 }
 
-// absent says why a command that people will try is not here.
+// bind turns a program that needs its shell into a command.
+func (s *shell) bind(run func(context.Context, *shell, *command.Call) int) command.Func {
+	return func(ctx context.Context, c *command.Call) int { return run(ctx, s, c) }
+}
+
+// absent holds the reason that each of some well-known commands is not available.
 var absent = map[string]string{
-	"sudo": "nothing in the lab needs it", "docker": "no container really runs in the lab",
-	"kill": "give the command a limit, as in timeout 10 COMMAND", "jobs": "a line lasts as long as its background jobs",
-	"fg": "a line lasts as long as its background jobs", "bg": "open another tab",
-	"apt": "nothing can be installed; help lists the commands", "apt-get": "nothing can be installed; help lists the commands",
-	"kind": "the lab's cluster is running already", "minikube": "the lab's cluster is running already",
-	"k": "it is an alias, which watch, timeout and xargs do not see; write kubectl",
+	"sudo":     "nothing in the lab needs it",
+	"docker":   "no container really runs in the lab",
+	"kill":     "give the command a limit, as in timeout 10 COMMAND",
+	"jobs":     "a line lasts as long as its background jobs",
+	"fg":       "a line lasts as long as its background jobs",
+	"bg":       "open another tab",
+	"apt":      "nothing can be installed; help lists the commands",
+	"apt-get":  "nothing can be installed; help lists the commands",
+	"kind":     "the lab's cluster is running already",
+	"minikube": "the lab's cluster is running already",
+	"k":        "it is an alias, which watch, timeout and xargs do not see; write kubectl",
 }
 
 func edit(ctx context.Context, c *command.Call) int {
@@ -77,7 +96,8 @@ func edit(ctx context.Context, c *command.Call) int {
 	if entry, _ := c.Files.Stat(c.Args[0]); entry.IsDir {
 		return c.Fail(1, "%s: %s: %v", c.Name, c.Args[0], memfs.ErrIsDir)
 	}
-	if err := c.Edit(ctx, console.Edit{Path: memfs.Abs(c.Dir, c.Args[0]), Vim: !strings.HasSuffix(c.Name, "nano")}); err != nil && ctx.Err() == nil {
+	file := console.Edit{Path: memfs.Abs(c.Dir, c.Args[0]), Vim: !strings.HasSuffix(c.Name, "nano")}
+	if err := c.Edit(ctx, file); err != nil && ctx.Err() == nil {
 		return c.Fail(1, "%s: %v", c.Name, err)
 	}
 	return 0
@@ -88,7 +108,7 @@ func (s *shell) substitute(_ context.Context, c *command.Call) int {
 	if err != nil {
 		return 1
 	}
-	_, _ = io.WriteString(c.Stdout, s.keep("/dev/fd", data))
+	_, _ = io.WriteString(c.Stdout, s.addScratchFile("/dev/fd", data))
 	return 0
 }
 
@@ -100,13 +120,14 @@ func (s *shell) help(ctx context.Context, c *command.Call) int {
 	programs := s.programs()
 	if len(c.Args) > 0 {
 		if programs[c.Args[0]].complete == nil {
-			return complain(c.Stderr, 1, "help: no help topics match `%s'", c.Args[0])
+			return printError(c.Stderr, 1, "help: no help topics match `%s'", c.Args[0])
 		}
 		c.Name, c.Args = c.Args[0], []string{"--help"}
 		return programs[c.Name].run(ctx, c)
 	}
 	table := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
-	_, _ = io.WriteString(table, "This shell is like bash, on a simulated cluster, with files that are yours alone.\n\n")
+	_, _ = io.WriteString(table,
+		"This shell is like bash, on a simulated cluster, with files that are yours alone.\n\n")
 	names := slices.Sorted(maps.Keys(programs))
 	for _, forCluster := range []bool{true, false} {
 		for _, name := range names {
@@ -122,12 +143,13 @@ func (s *shell) help(ctx context.Context, c *command.Call) int {
 }
 
 func (s *shell) history(ctx context.Context, c *command.Call) int {
-	lines := strings.FieldsFunc(string(s.host(ctx, link.Request{Op: link.History}).Data), func(r rune) bool { return r == 0 })
+	reply := s.host(ctx, link.Request{Op: link.History})
+	lines := strings.FieldsFunc(string(reply.Data), func(r rune) bool { return r == 0 })
 	count := len(lines)
 	if len(c.Args) > 0 {
 		var err error
 		if count, err = strconv.Atoi(c.Args[0]); err != nil || count < 0 || len(c.Args) > 1 {
-			return complain(c.Stderr, 2, "history: it takes only a number of lines here")
+			return printError(c.Stderr, 2, "history: it takes only a number of lines here")
 		}
 	}
 	for i := max(0, len(lines)-count); i < len(lines); i++ {
@@ -136,9 +158,10 @@ func (s *shell) history(ctx context.Context, c *command.Call) int {
 	return 0
 }
 
-// describe is type, command -v and which. The interpreter's own would search the host.
+// describe implements type, command -v and which. The interpreter's own versions would search the host.
 func (s *shell) describe(ctx context.Context, c *command.Call) (status int) {
-	names, brief := c.Args, c.Name != "type"
+	names := c.Args
+	brief := c.Name != "type"
 	if c.Name == "command" && len(names) > 0 {
 		names = names[1:]
 	}
@@ -148,9 +171,10 @@ func (s *shell) describe(ctx context.Context, c *command.Call) (status int) {
 		long, short := "", name
 		switch inShell := c.Name != "which"; {
 		case strings.HasPrefix(name, "-"):
-			return complain(c.Stderr, 2, "%s: %s is not available here", c.Name, name)
+			return printError(c.Stderr, 2, "%s: %s is not available here", c.Name, name)
 		case inShell && isAlias:
-			long, short = "aliased to `"+alias+"'", "alias "+name+"='"+alias+"'"
+			long = "aliased to `" + alias + "'"
+			short = "alias " + name + "='" + alias + "'"
 		case inShell && syntax.IsKeyword(name):
 			long = "a shell keyword"
 		case inShell && isFunction(ctx, name):
@@ -158,13 +182,14 @@ func (s *shell) describe(ctx context.Context, c *command.Call) (status int) {
 		case inShell && interp.IsBuiltin(name):
 			long = "a shell builtin"
 		case isProgram:
-			long, short = binDir+"/"+name, binDir+"/"+name
+			long = binDir + "/" + name
+			short = long
 		}
 		switch {
 		case long == "" && brief:
 			status = 1
 		case long == "":
-			status = complain(c.Stderr, 1, "type: %s: not found", name)
+			status = printError(c.Stderr, 1, "type: %s: not found", name)
 		case brief:
 			_, _ = fmt.Fprintln(c.Stdout, short)
 		default:

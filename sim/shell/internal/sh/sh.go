@@ -1,7 +1,7 @@
 // Package sh runs shell text with mvdan.cc/sh, over a [link.Host] in place of a machine.
 //
-// The interpreter was written for one trusted user, and a few of its corners go round its
-// handlers to the host. guards.go closes each of them.
+// The interpreter was written for one trusted user, and a few of its features bypass its handlers
+// and use the host machine directly. guards.go and prepare.go block each of those features.
 package sh
 
 import (
@@ -22,7 +22,7 @@ import (
 // Interrupted is the status of a line that was cancelled, as by Ctrl-C.
 const Interrupted = 130
 
-// line is one job: all the shells and commands that it starts.
+// line holds what all the shells and commands of one job share.
 type line struct {
 	host           link.Host
 	stdout, stderr io.Writer
@@ -40,7 +40,7 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 		return complete(ctx, host, job)
 	}
 	program, err := parse(job.Text)
-	if job.AtPrompt && (stopsShort(err) || continued(job.Text)) {
+	if job.AtPrompt && (endsEarly(err) || continued(job.Text)) {
 		return link.Result{Incomplete: true}
 	}
 	if err != nil {
@@ -53,7 +53,7 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 	defer screen.flush()
 	l := &line{host: screen.ask, stdout: printer{screen, false}, stderr: printer{screen, true}}
 	if l.stdin, err = newKeyboard(ctx, l.host); err != nil {
-		return link.Result{Status: complain(l.stderr, 1, "%v", err)}
+		return link.Result{Status: printError(l.stderr, 1, "%v", err)}
 	}
 	defer l.stdin.close()
 
@@ -67,8 +67,8 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 	if !job.AtPrompt {
 		s.exit(ctx)
 	}
-	if result.State, err = s.state(result.Status); err != nil {
-		complain(l.stderr, 1, "%v", err)
+	if result.State, err = nextState(s, result.Status); err != nil {
+		printError(l.stderr, 1, "%v", err)
 	}
 	return result
 }
@@ -77,8 +77,9 @@ func parse(text string) (*syntax.File, error) {
 	return syntax.NewParser().Parse(strings.NewReader(text), "")
 }
 
-// stopsShort reports whether more lines could mend a syntax error. The parser does not say so of a heredoc with a quoted word.
-func stopsShort(err error) bool {
+// endsEarly reports whether more lines could fix a syntax error.
+// The parser's IsIncomplete misses a heredoc whose delimiter is quoted, so that error is recognized by its text.
+func endsEarly(err error) bool {
 	mistake, _ := errors.AsType[syntax.ParseError](err)
 	return syntax.IsIncomplete(err) || strings.HasPrefix(mistake.Text, "unclosed here-document")
 }
@@ -89,13 +90,13 @@ func continued(text string) bool {
 	return (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1
 }
 
-// complain prints one of the shell's own messages and returns status.
-func complain(stderr io.Writer, status int, format string, args ...any) int {
+// printError prints one of the shell's own messages and returns status.
+func printError(stderr io.Writer, status int, format string, args ...any) int {
 	_, _ = fmt.Fprintf(stderr, "bash: "+format+"\n", args...)
 	return status
 }
 
-// shell is one interpreter: a terminal's own, or one that a command such as bash or xargs has started.
+// shell is one interpreter. It belongs to a terminal, or was started by a command such as bash or xargs.
 type shell struct {
 	*line
 	runner  *interp.Runner
@@ -107,35 +108,37 @@ type shell struct {
 	exited bool
 }
 
-// run runs a program a statement at a time, so that one statement's alias works in the next.
+// run runs a program one statement at a time, so that an alias that one statement defines works in the next.
 func (s *shell) run(ctx context.Context, program *syntax.File, before func(*syntax.Stmt)) (status int) {
 	for _, statement := range program.Stmts {
 		if before != nil {
 			before(statement)
 		}
-		prepared, err := s.prepare(statement)
+		prepared, err := prepare(s, statement)
 		if err != nil {
-			status = complain(s.errors, 2, "%v", err)
+			status = printError(s.errors, 2, "%v", err)
 			break
 		}
 		for _, statement := range prepared {
-			if status = s.statusOf(ctx, s.runner.Run(ctx, statement)); s.runner.Exited() {
+			status = s.statusOf(ctx, s.runner.Run(ctx, statement))
+			if s.runner.Exited() {
 				break
 			}
 		}
-		if s.exited = s.runner.Exited() && ctx.Err() == nil; s.runner.Exited() {
+		s.exited = s.runner.Exited() && ctx.Err() == nil
+		if s.runner.Exited() {
 			break
 		}
 	}
-	// Nothing outlives its line, so a line lasts as long as its background jobs.
-	s.quietly(context.WithoutCancel(ctx), "builtin wait")
+	// No job may outlive its line, so the line waits for its background jobs.
+	capture(context.WithoutCancel(ctx), s, "builtin wait")
 	if ctx.Err() != nil {
 		return Interrupted
 	}
 	return status
 }
 
-// exit runs the EXIT trap, unless the exit builtin has.
+// exit runs the EXIT trap, unless the exit builtin has already run it.
 func (s *shell) exit(ctx context.Context) {
 	if !s.exited {
 		_ = s.runner.Run(ctx, &syntax.File{}) // A trap does not change the status.
@@ -150,5 +153,5 @@ func (s *shell) statusOf(ctx context.Context, err error) int {
 	case ctx.Err() != nil:
 		return Interrupted
 	}
-	return complain(s.errors, 1, "%v", err)
+	return printError(s.errors, 1, "%v", err)
 }

@@ -19,7 +19,10 @@ This command is the lab's own.
 
 `
 
-func (s *shell) shake(ctx context.Context, c *command.Call) int {
+// shakeFlags lists the flags that Tab completion offers.
+var shakeFlags = []string{"--help", "--replay", "--seed"}
+
+func shake(ctx context.Context, s *shell, c *command.Call) int {
 	flags := pflag.NewFlagSet("shake", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	seed := flags.Int64("seed", 0, "draw other mixes")

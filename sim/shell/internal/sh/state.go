@@ -36,20 +36,26 @@ func (v variables) Get(name string) expand.Variable { return v[name] }
 
 func (v variables) Each(yield func(string, expand.Variable) bool) { maps.All(v)(yield) }
 
-// fresh is the state of a new terminal.
-func fresh(status int) link.State {
+// initialState returns the state of a new terminal.
+func initialState(status int) link.State {
 	return link.State{
 		Dir: memfs.Home, Status: status, Aliases: map[string]string{"k": "kubectl"},
 		Vars: exported(map[string]string{"HOME": memfs.Home, "USER": "lab", "SHELL": "/bin/bash", "PATH": binDir}),
 	}
 }
 
-// identity is what the interpreter would otherwise take from the host.
+// identity holds the variables that the interpreter would otherwise take from the host.
 var identity = map[string]string{"UID": "1000", "EUID": "1000", "GID": "1000", "HOME": memfs.Home}
 
-func (l *line) newShell(ctx context.Context, state link.State, args []string, stdin *os.File, stdout, stderr io.Writer) *shell {
+func (l *line) newShell(
+	ctx context.Context,
+	state link.State,
+	args []string,
+	stdin *os.File,
+	stdout, stderr io.Writer,
+) *shell {
 	if state.Dir == "" {
-		state = fresh(state.Status)
+		state = initialState(state.Status)
 	}
 	vars := variables{}
 	for name, value := range identity {
@@ -57,16 +63,21 @@ func (l *line) newShell(ctx context.Context, state link.State, args []string, st
 	}
 	maps.Copy(vars, state.Vars)
 
-	s := &shell{line: l, aliases: newAliases(state.Aliases), errors: stderr, streams: interp.StdIO(stdin, stdout, stderr)}
-	s.runner = s.guardedRunner(vars, state.Dir, args)
+	s := &shell{
+		line:    l,
+		aliases: newAliases(state.Aliases),
+		errors:  stderr,
+		streams: interp.StdIO(stdin, stdout, stderr),
+	}
+	s.runner = guardedRunner(s, vars, state.Dir, args)
 	if state.Prelude != "" || state.Status != 0 {
-		s.quietly(ctx, fmt.Sprintf("%s\n(builtin exit %d) && :", state.Prelude, state.Status))
+		capture(ctx, s, fmt.Sprintf("%s\n(builtin exit %d) && :", state.Prelude, state.Status))
 	}
 	return s
 }
 
-// quietly runs our own text, and returns what it printed.
-func (s *shell) quietly(ctx context.Context, text string) string {
+// capture runs shell text that this package wrote, and returns its output. The learner sees none of it.
+func capture(ctx context.Context, s *shell, text string) string {
 	var out strings.Builder
 	_ = interp.StdIO(nil, &out, nil)(s.runner)
 	defer func() { _ = s.streams(s.runner) }()
@@ -78,9 +89,14 @@ func (s *shell) quietly(ctx context.Context, text string) string {
 	return out.String()
 }
 
-// state returns what the next line starts from.
-func (s *shell) state(status int) (*link.State, error) {
-	state := &link.State{Dir: filepath.ToSlash(s.runner.Dir), Status: status, Aliases: s.aliases.all(), Vars: variables{}}
+// nextState returns the state that the next line starts from.
+func nextState(s *shell, status int) (*link.State, error) {
+	state := &link.State{
+		Dir:     filepath.ToSlash(s.runner.Dir),
+		Status:  status,
+		Aliases: s.aliases.all(),
+		Vars:    variables{},
+	}
 	size := 0
 	for name, variable := range s.runner.Vars {
 		if variable.Declared() {
@@ -93,15 +109,18 @@ func (s *shell) state(status int) (*link.State, error) {
 	}
 	var prelude strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(s.runner.Funcs)) {
-		prelude.WriteString(printed(&syntax.FuncDecl{Name: &syntax.Lit{Value: name}, Parens: true, Body: s.runner.Funcs[name]}) + "\n")
+		function := &syntax.FuncDecl{Name: &syntax.Lit{Value: name}, Parens: true, Body: s.runner.Funcs[name]}
+		prelude.WriteString(printed(function) + "\n")
 	}
-	for option := range strings.Lines(s.quietly(context.Background(), "builtin set +o")) {
+	for option := range strings.Lines(capture(context.Background(), s, "builtin set +o")) {
 		if strings.HasPrefix(option, "set -o") {
 			prelude.WriteString("builtin " + option)
 		}
 	}
-	if state.Prelude = prelude.String(); size+len(state.Prelude) > maxState {
-		return nil, fmt.Errorf("variables, functions and aliases are limited to %d MiB, so this line's are not kept", maxState>>20)
+	state.Prelude = prelude.String()
+	if size+len(state.Prelude) > maxState {
+		return nil, fmt.Errorf(
+			"variables, functions and aliases are limited to %d MiB, so this line's are not kept", maxState>>20)
 	}
 	return state, nil
 }
@@ -120,6 +139,6 @@ func sizeOf(v expand.Variable) int {
 
 func printed(node syntax.Node) string {
 	var text strings.Builder
-	_ = syntax.NewPrinter().Print(&text, node) // A builder takes every write.
+	_ = syntax.NewPrinter().Print(&text, node) // A write to a strings.Builder never fails.
 	return text.String()
 }

@@ -10,7 +10,7 @@ import (
 	"oplab/sim/shell/internal/link"
 )
 
-// Output is gathered into few messages, since a table is written a cell at a time.
+// Output is buffered and sent in chunks, because a table is written one cell at a time.
 const (
 	chunkSize  = 32 << 10
 	chunkDelay = 10 * time.Millisecond
@@ -27,7 +27,7 @@ type screen struct {
 	failure  error
 }
 
-// ask is the line's host. What has been printed shows before the line waits, or starts a new statement.
+// ask sends a request to the host. It first flushes the output if the line is about to wait or to start a statement.
 func (s *screen) ask(ctx context.Context, r link.Request) link.Reply {
 	if r.Op.Blocks() || r.Op == link.Typed {
 		s.flush()
@@ -42,9 +42,10 @@ func (s *screen) flush() {
 }
 
 func (s *screen) send() {
-	for ; len(s.pending) > 0 && s.failure == nil; s.pending = s.pending[min(chunkSize, len(s.pending)):] {
+	for len(s.pending) > 0 && s.failure == nil {
 		chunk := s.pending[:min(chunkSize, len(s.pending))]
 		s.failure = s.host(context.Background(), link.Request{Op: link.Print, Data: chunk, Flag: s.isStderr}).Err()
+		s.pending = s.pending[len(chunk):]
 	}
 	s.pending = nil
 }
@@ -63,7 +64,9 @@ func (p printer) Write(data []byte) (int, error) {
 	if len(p.pending) == 0 {
 		time.AfterFunc(chunkDelay, p.flush)
 	}
-	if p.pending, p.isStderr = append(p.pending, data...), p.toStderr; len(p.pending) >= chunkSize {
+	p.pending = append(p.pending, data...)
+	p.isStderr = p.toStderr
+	if len(p.pending) >= chunkSize {
 		p.send()
 	}
 	if p.failure != nil {
@@ -86,7 +89,7 @@ func (o output) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// columnsOf returns the terminal's width if w leads straight to it, and otherwise zero.
+// columnsOf returns the terminal's width if w writes directly to the terminal, and otherwise zero.
 func columnsOf(w io.Writer) int {
 	switch w := w.(type) {
 	case output:
@@ -97,7 +100,7 @@ func columnsOf(w io.Writer) int {
 	return 0
 }
 
-// keyboard is a line's standard input. Nothing is asked of the learner until a command reads it.
+// keyboard is a line's standard input. It requests no input from the learner until a command calls listen.
 type keyboard struct {
 	file   *os.File
 	listen func()
@@ -115,7 +118,11 @@ func newKeyboard(ctx context.Context, host link.Host) (*keyboard, error) {
 			}
 		}
 	}
-	return &keyboard{r, sync.OnceFunc(func() { go pump() }), func() { _, _ = r.Close(), w.Close() }}, err
+	closeBoth := func() {
+		_ = r.Close()
+		_ = w.Close()
+	}
+	return &keyboard{file: r, listen: sync.OnceFunc(func() { go pump() }), close: closeBoth}, err
 }
 
 // input is a command's standard input. A read ends when the command is cancelled.
@@ -146,7 +153,7 @@ func (in input) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// asPipe returns a reader as the interpreter wants it, and a function to call when it is done with.
+// asPipe returns a reader as a file, which the interpreter needs, and a function that releases the file.
 func asPipe(reader io.Reader) (*os.File, func(), error) {
 	if in, ok := reader.(input); ok || reader == nil {
 		return in.file, func() {}, nil

@@ -16,7 +16,7 @@ import (
 // maxArguments bounds one call, in bytes of JSON, as the API server bounds a request.
 const maxArguments = 3 << 20
 
-// api makes the functions that a script can call. Objects are dicts, and travel as JSON.
+// api provides the functions that a script can call. Objects are dicts, and are sent to the host as JSON.
 type api struct {
 	ctx  context.Context
 	host link.Host
@@ -39,18 +39,24 @@ func (a api) globals(namespace string) starlark.StringDict {
 		"do":        a.function("do", "text"),
 		"json":      starjson.Module,
 		"airline": &starlarkstruct.Module{Name: "airline", Members: starlark.StringDict{
-			"book": a.function("airline.book", "text", "key??"), "find": a.function("airline.find", "key"), "cancel": a.function("airline.cancel", "key"),
+			"book":   a.function("airline.book", "text", "key??"),
+			"find":   a.function("airline.find", "key"),
+			"cancel": a.function("airline.cancel", "key"),
 		}},
 	}
 }
 
-// types names the parameters that are not strings.
+// types holds the type of each parameter that is not a string.
 var types = map[string]string{"object": "dict", "status": "dict", "labels": "dict", "present": "bool", "seconds": "int"}
 
-// function returns one that the cluster answers. A parameter that ends in ? is optional, and one in ?? may be None too.
+// function returns a builtin that the host answers.
+// A parameter that ends in ? is optional. A parameter that ends in ?? may also be None.
 func (a api) function(name string, params ...string) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-		values, pairs := make([]starlark.Value, len(params)), []any{}
+	return starlark.NewBuiltin(name, func(
+		thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple,
+	) (starlark.Value, error) {
+		values := make([]starlark.Value, len(params))
+		var pairs []any
 		for i, param := range params {
 			pairs = append(pairs, param, &values[i])
 		}
@@ -96,7 +102,8 @@ func encode(thread *starlark.Thread, param string, value starlark.Value) (json.R
 }
 
 func (a api) ask(thread *starlark.Thread, function string, arguments map[string]any) (starlark.Value, error) {
-	arguments["function"], arguments["line"] = function, lineOf(thread.CallStack())
+	arguments["function"] = function
+	arguments["line"] = lineOf(thread.CallStack())
 	data, err := json.Marshal(arguments)
 	if len(data) > maxArguments {
 		err = fmt.Errorf("%s: its arguments are larger than %d MiB", function, maxArguments>>20)
@@ -111,7 +118,8 @@ func (a api) ask(thread *starlark.Thread, function string, arguments map[string]
 	return starlark.Call(thread, starjson.Module.Members["decode"], starlark.Tuple{starlark.String(reply.Data)}, nil)
 }
 
-// refresh leaves the server's answer in the script's own dict, as controller-runtime does, so that its next write is no conflict.
+// refresh copies the server's response into the script's own dict, as controller-runtime does,
+// so that the script's next write does not fail with a conflict.
 func refresh(object *starlark.Dict, answer starlark.Value) error {
 	stored, isObject := answer.(*starlark.Dict)
 	if !isObject {
@@ -126,9 +134,11 @@ func refresh(object *starlark.Dict, answer starlark.Value) error {
 	return err
 }
 
-// orList keeps Starlark's own list working. That one takes no string, so the two cannot be confused.
+// orList keeps Starlark's own list function working. That function takes no string, so the two cannot be confused.
 func orList(ours *starlark.Builtin) *starlark.Builtin {
-	return starlark.NewBuiltin("list", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+	return starlark.NewBuiltin("list", func(
+		thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple,
+	) (starlark.Value, error) {
 		if len(named) == 0 && (len(args) == 0 || args[0].Type() != "string") {
 			return starlark.Call(thread, starlark.Universe["list"], args, nil)
 		}
@@ -137,7 +147,12 @@ func orList(ours *starlark.Builtin) *starlark.Builtin {
 }
 
 // owner makes parent the controller of child, and returns child.
-func owner(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+func owner(
+	_ *starlark.Thread,
+	_ *starlark.Builtin,
+	args starlark.Tuple,
+	named []starlark.Tuple,
+) (starlark.Value, error) {
 	var child, parent *starlark.Dict
 	if err := starlark.UnpackArgs("owner", args, named, "child", &child, "parent", &parent); err != nil {
 		return nil, err
@@ -152,15 +167,19 @@ func owner(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named [
 		key   starlark.String
 		value starlark.Value
 	}{
-		{"apiVersion", field(parent, "apiVersion")}, {"kind", field(parent, "kind")}, {"name", field(parent, "metadata", "name")},
-		{"uid", uid}, {"controller", starlark.True}, {"blockOwnerDeletion", starlark.True},
+		{"apiVersion", field(parent, "apiVersion")},
+		{"kind", field(parent, "kind")},
+		{"name", field(parent, "metadata", "name")},
+		{"uid", uid},
+		{"controller", starlark.True},
+		{"blockOwnerDeletion", starlark.True},
 	} {
-		_ = reference.SetKey(item.key, item.value) // It is new, and so not frozen.
+		_ = reference.SetKey(item.key, item.value) // This fails only on a frozen dict.
 	}
 	return child, metadata.SetKey(starlark.String("ownerReferences"), starlark.NewList([]starlark.Value{reference}))
 }
 
-// field follows a path of keys, and gives None where it ends early.
+// field follows a path of keys. It returns None if the path does not exist.
 func field(value starlark.Value, path ...starlark.String) starlark.Value {
 	for _, key := range path {
 		dict, isDict := value.(*starlark.Dict)

@@ -14,19 +14,21 @@ import (
 	"oplab/sim/shell/internal/link"
 )
 
-// maxSteps is how many steps of the interpreter one pass may take.
+// maxSteps is how many steps of the interpreter one reconcile may take.
 const maxSteps = 1_000_000
 
-// OverLimit is the status of a script that took more.
+// OverLimit is the status of a script that exceeded maxSteps.
 const OverLimit = 137
 
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 
-// Run does a job's Reconcile. The result's Malformed is the script's error, with its line.
+// Run runs job.Reconcile. If the script fails, the result's Malformed holds the error and its line number.
 func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 	a := api{ctx, host}
 	thread := &starlark.Thread{
-		Print: func(thread *starlark.Thread, text string) { _, _ = a.ask(thread, "log", map[string]any{"text": text}) }, // The next call meets the same error.
+		Print: func(thread *starlark.Thread, text string) {
+			_, _ = a.ask(thread, "log", map[string]any{"text": text}) // The script's next call gets the same error.
+		},
 		Load: func(*starlark.Thread, string) (starlark.StringDict, error) {
 			return nil, errors.New("a script is one file")
 		},
@@ -38,16 +40,21 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 	case err == nil:
 		return link.Result{}
 	case thread.ExecutionSteps() >= maxSteps:
-		return link.Result{Status: OverLimit, Malformed: fmt.Sprintf("%sit took more than %d steps in one pass", place(err), maxSteps)}
+		message := fmt.Sprintf("%sit took more than %d steps in one pass", position(err), maxSteps)
+		return link.Result{Status: OverLimit, Malformed: message}
 	}
-	return link.Result{Status: 1, Malformed: place(err) + strings.TrimPrefix(err.Error(), "fail: ")}
+	return link.Result{Status: 1, Malformed: position(err) + strings.TrimPrefix(err.Error(), "fail: ")}
 }
 
 func reconcile(thread *starlark.Thread, a api, job script.Job) error {
-	globals, err := starlark.ExecFileOptions(dialect, thread, script.File, strings.TrimPrefix(job.Source, "\ufeff"), a.globals(job.Namespace))
-	if mistake, found := errors.AsType[syntax.Error](err); found && strings.HasPrefix(mistake.Msg, "got newline") && mistake.Pos.Col == 1 {
-		return fmt.Errorf("%s:%d: %s", script.File, mistake.Pos.Line-1, mistake.Msg) // The parser has gone on to the next line.
-	} else if err != nil {
+	source := strings.TrimPrefix(job.Source, "\ufeff")
+	globals, err := starlark.ExecFileOptions(dialect, thread, script.File, source, a.globals(job.Namespace))
+	syntaxErr, isSyntax := errors.AsType[syntax.Error](err)
+	if isSyntax && strings.HasPrefix(syntaxErr.Msg, "got newline") && syntaxErr.Pos.Col == 1 {
+		// The parser reports the start of the next line, so subtract one.
+		return fmt.Errorf("%s:%d: %s", script.File, syntaxErr.Pos.Line-1, syntaxErr.Msg)
+	}
+	if err != nil {
 		return err
 	}
 	function, defined := globals["reconcile"].(*starlark.Function)
@@ -55,7 +62,8 @@ func reconcile(thread *starlark.Thread, a api, job script.Job) error {
 	case !defined:
 		return errors.New(script.File + ": it needs a function: def reconcile(name)")
 	case function.NumParams() != 1:
-		return fmt.Errorf("%s:%d: reconcile takes one parameter, the object's name", script.File, function.Position().Line)
+		line := function.Position().Line
+		return fmt.Errorf("%s:%d: reconcile takes one parameter, the object's name", script.File, line)
 	case job.Name == "":
 		return nil
 	}
@@ -63,8 +71,9 @@ func reconcile(thread *starlark.Thread, a api, job script.Job) error {
 	return err
 }
 
-// place returns where a running script failed, to go before its message. A syntax error has that already.
-func place(err error) string {
+// position returns the file and line at which a running script failed, as a prefix for the error message.
+// It returns "" for a syntax error, whose message already has them.
+func position(err error) string {
 	if failure, ran := errors.AsType[*starlark.EvalError](err); ran {
 		return fmt.Sprintf("%s:%d: ", script.File, lineOf(failure.CallStack))
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Place is where the last word of a command line stands.
+// Place describes the position of the last word of a command line.
 type Place struct {
 	Command *cobra.Command
-	// Operands are the words before it that are neither commands nor flags.
+	// Operands are the earlier words that are neither commands nor flags.
 	Operands []string
 	Word     string
-	// Flag is the flag whose value it is, or nil.
+	// Flag is the flag that takes the word as its value, or nil.
 	Flag *pflag.Flag
 	// lead is the --flag= that the word starts with.
 	lead string
@@ -37,17 +37,20 @@ func Locate(root *cobra.Command, args []string) Place {
 		}
 		return nil
 	}
+	last := len(rest) - 1
 	if name, _, assigns := strings.Cut(at.Word, "="); assigns && lookup(name) != nil {
-		at.Flag, at.lead = lookup(name), name+"="
-	} else if last := len(rest) - 1; last >= 0 && lookup(rest[last]) != nil && lookup(rest[last]).NoOptDefVal == "" {
-		at.Flag, rest = lookup(rest[last]), rest[:last]
+		at.Flag = lookup(name)
+		at.lead = name + "="
+	} else if last >= 0 && lookup(rest[last]) != nil && lookup(rest[last]).NoOptDefVal == "" {
+		at.Flag = lookup(rest[last])
+		rest = rest[:last]
 	}
-	_ = flags.Parse(rest) // What comes before a mistake still counts.
+	_ = flags.Parse(rest) // The flags before a mistake still take effect.
 	at.Operands = flags.Args()
 	return at
 }
 
-// Values returns a flag's values as they would stand in the word.
+// Values returns the completions for a flag's values. If the word starts with --flag=, so does each completion.
 func (p Place) Values(values []string) []string { return Prefixed(p.lead, values) }
 
 // Flags returns the long names of the command's flags that offer accepts.
@@ -60,7 +63,7 @@ func (p Place) Flags(offer func(*pflag.Flag) bool) (names []string) {
 	return append(names, "--help")
 }
 
-// Subcommands returns the names of the command's own commands.
+// Subcommands returns the names of the command's available subcommands.
 func (p Place) Subcommands() (names []string) {
 	for _, sub := range p.Command.Commands() {
 		if sub.IsAvailableCommand() {

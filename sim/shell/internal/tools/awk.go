@@ -11,11 +11,16 @@ import (
 )
 
 func awkTool(f *pflag.FlagSet) action {
-	separator := f.StringP("field-separator", "F", " ", "split fields at `SEPARATOR`, a character or a regular expression")
+	separator := f.StringP(
+		"field-separator",
+		"F",
+		" ",
+		"split fields at `SEPARATOR`, a character or a regular expression",
+	)
 	assignments := f.StringArrayP("assign", "v", nil, "set a variable: `NAME=VALUE`")
 	return func(r *run) error {
 		if len(r.operands) == 0 {
-			return misuse("missing program")
+			return usageErrorf("missing program")
 		}
 		program, err := awk.Parse(r.shift())
 		if err != nil {
@@ -27,7 +32,7 @@ func awkTool(f *pflag.FlagSet) action {
 		for _, assignment := range append([]string{"FS=" + *separator}, *assignments...) {
 			name, value, found := strings.Cut(assignment, "=")
 			if !found {
-				return misuse("%s is not in the form NAME=VALUE", quote(assignment))
+				return usageErrorf("%s is not in the form NAME=VALUE", quote(assignment))
 			}
 			variables[name] = posix.Unescape(value)
 		}
@@ -40,13 +45,16 @@ func awkTool(f *pflag.FlagSet) action {
 				}
 				record := awk.Record{File: name}
 				for line := range r.lines(in) {
-					if record.Text, record.Number = chomp(line), record.Number+1; !yield(record, nil) {
+					record.Text = chomp(line)
+					record.Number++
+					if !yield(record, nil) {
 						return
 					}
 				}
 			}
 		})
-		if r.status = max(r.status, status); err != nil {
+		r.status = max(r.status, status)
+		if err != nil {
 			return fmt.Errorf("fatal: %w", err)
 		}
 		return nil

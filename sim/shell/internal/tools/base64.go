@@ -39,15 +39,15 @@ func base64Tool(f *pflag.FlagSet) action {
 	}
 }
 
-// decodeBase64 goes group by group, because padded texts may follow one another.
-// Like GNU's, it prints all that comes before a mistake.
+// decodeBase64 decodes four characters at a time, because several padded texts may follow one another.
+// Like GNU base64, it prints everything that comes before an invalid character.
 func decodeBase64(r *run, data []byte) error {
 	var decoded [3]byte
 	for group := range slices.Chunk(data, 4) {
 		n, err := base64.StdEncoding.Decode(decoded[:], group)
 		if err != nil || n == 0 {
-			sound, _, _ := bytes.Cut(notBase64.ReplaceAll(group, []byte("=")), []byte("="))
-			n, _ = base64.RawStdEncoding.Decode(decoded[:], sound)
+			valid, _, _ := bytes.Cut(notBase64.ReplaceAll(group, []byte("=")), []byte("="))
+			n, _ = base64.RawStdEncoding.Decode(decoded[:], valid)
 			r.print(string(decoded[:n]))
 			return errors.New("invalid input")
 		}

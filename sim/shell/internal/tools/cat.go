@@ -22,7 +22,8 @@ func cat(f *pflag.FlagSet) action {
 	ends := f.BoolP("show-nonprinting-ends", "e", false, "the same as -vE")
 	tabs := f.BoolP("show-nonprinting-tabs", "t", false, "the same as -vT")
 	return func(r *run) error {
-		o.ends, o.tabs = o.ends || *all || *ends, o.tabs || *all || *tabs
+		o.ends = o.ends || *all || *ends
+		o.tabs = o.tabs || *all || *tabs
 		o.controls = o.controls || *all || *ends || *tabs
 		return o.run(r)
 	}
@@ -36,7 +37,8 @@ func less(f *pflag.FlagSet) action {
 }
 
 func (o catOptions) run(r *run) error {
-	number, blanks, atStart := 0, 0, true
+	var number, blanks int
+	atStart := true
 	for _, in := range r.inputs(r.cannotRead) {
 		if o == (catOptions{}) {
 			for chunk := range r.chunks(in) {
@@ -45,7 +47,8 @@ func (o catOptions) run(r *run) error {
 			continue
 		}
 		for line := range r.lines(in) {
-			if blanks++; line != "\n" || !atStart {
+			blanks++
+			if line != "\n" || !atStart {
 				blanks = 0
 			}
 			if o.squeeze && blanks > 1 {

@@ -12,7 +12,7 @@ import (
 func column(f *pflag.FlagSet) action {
 	table := f.BoolP("table", "t", false, "make a table")
 	separators := f.StringP("separator", "s", "", "the `CHARACTERS` between cells, instead of blanks")
-	gap := f.StringP("output-separator", "o", "  ", "the `TEXT` to print between columns")
+	outputSeparator := f.StringP("output-separator", "o", "  ", "the `TEXT` to print between columns")
 	headings := f.StringP("table-columns", "N", "", "print `NAMES`, split at commas, as a heading")
 	return func(r *run) error {
 		if !*table {
@@ -44,7 +44,7 @@ func column(f *pflag.FlagSet) action {
 			cells = append(cells, make([]string, len(widths)-len(cells))...)
 			last := len(cells) - 1
 			for i, cell := range cells[:last] {
-				r.print(cell, strings.Repeat(" ", widths[i]-textWidth(cell)), *gap)
+				r.print(cell, strings.Repeat(" ", widths[i]-textWidth(cell)), *outputSeparator)
 			}
 			r.print(cells[last], "\n")
 		}

@@ -26,15 +26,17 @@ func comm(f *pflag.FlagSet) action {
 				sides[i] = append(sides[i], chomp(line))
 			}
 		}
-		// As in GNU's, disorder matters only once the files have differed.
+		// As in GNU comm, unsorted input is reported only after the files have differed.
 		var differed bool
 		var disordered [2]bool
 		for len(sides[0])+len(sides[1]) > 0 {
 			column, from := 2, []int{0, 1}
 			if len(sides[1]) == 0 || len(sides[0]) > 0 && sides[0][0] < sides[1][0] {
-				column, from, differed = 0, from[:1], true
+				column, from = 0, from[:1]
+				differed = true
 			} else if len(sides[0]) == 0 || sides[1][0] < sides[0][0] {
-				column, from, differed = 1, from[1:], true
+				column, from = 1, from[1:]
+				differed = true
 			}
 			line := sides[from[0]][0]
 			if !hidden[column] {
@@ -46,7 +48,8 @@ func comm(f *pflag.FlagSet) action {
 				r.print(line, "\n")
 			}
 			for _, i := range from {
-				if sides[i] = sides[i][1:]; differed && !disordered[i] && len(sides[i]) > 0 && sides[i][0] < line {
+				sides[i] = sides[i][1:]
+				if differed && !disordered[i] && len(sides[i]) > 0 && sides[i][0] < line {
 					disordered[i] = true
 					r.warn("file %d is not in sorted order", i+1)
 				}

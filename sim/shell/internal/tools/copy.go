@@ -11,7 +11,7 @@ import (
 	"oplab/internal/terminal/memfs"
 )
 
-// A transfer is what cp and mv share: where each source goes, and what may be replaced there.
+// A transfer holds the logic that cp and mv share: where each source goes, and what may be replaced there.
 type transfer struct {
 	*run
 	keep, verbose bool
@@ -65,11 +65,12 @@ func (t *transfer) each(r *run, do func(from, to string)) error {
 	t.run = r
 	switch len(r.operands) {
 	case 0:
-		return misuse("missing file operand")
+		return usageErrorf("missing file operand")
 	case 1:
-		return misuse("missing destination file operand after %s", quote(r.operands[0]))
+		return usageErrorf("missing destination file operand after %s", quote(r.operands[0]))
 	}
-	sources, target := r.operands[:len(r.operands)-1], r.operands[len(r.operands)-1]
+	last := len(r.operands) - 1
+	sources, target := r.operands[:last], r.operands[last]
 	_, notDir := r.Files.ReadDir(target)
 	if notDir != nil && len(sources) > 1 {
 		return fmt.Errorf("target %s: %w", quote(target), notDir)

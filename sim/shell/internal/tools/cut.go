@@ -25,13 +25,13 @@ func cut(f *pflag.FlagSet) action {
 		list := cmp.Or(*fields, *characters, *bytes)
 		switch {
 		case list == "":
-			return misuse("you must specify a list of bytes, characters, or fields")
+			return usageErrorf("you must specify a list of bytes, characters, or fields")
 		case list != *fields+*characters+*bytes:
-			return misuse("only one list may be specified")
+			return usageErrorf("only one list may be specified")
 		case len(*delimiter) > 1:
-			return misuse("the delimiter must be a single character")
+			return usageErrorf("the delimiter must be a single character")
 		case *fields == "" && (f.Changed("delimiter") || f.Changed("output-delimiter") || *onlyDelimited):
-			return misuse("an input delimiter may be specified only when operating on fields")
+			return usageErrorf("an input delimiter may be specified only when operating on fields")
 		}
 		spans, err := parseSpans(list)
 		if err != nil {
@@ -91,11 +91,11 @@ func parseSpans(list string) (spans []span, _ error) {
 		last, lastErr := strconv.Atoi(cmp.Or(to, strconv.Itoa(many)))
 		switch {
 		case firstErr != nil || lastErr != nil || from+to == "":
-			return nil, misuse("invalid field value %s", quote(item))
+			return nil, usageErrorf("invalid field value %s", quote(item))
 		case first == 0:
-			return nil, misuse("fields are numbered from 1")
+			return nil, usageErrorf("fields are numbered from 1")
 		case last < first:
-			return nil, misuse("invalid decreasing range")
+			return nil, usageErrorf("invalid decreasing range")
 		}
 		spans = append(spans, span{first, last})
 	}

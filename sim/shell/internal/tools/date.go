@@ -17,7 +17,9 @@ import (
 )
 
 var (
-	isoFormats     = map[string]string{"date": "%F", "hours": "%FT%H%:z", "minutes": "%FT%R%:z", "seconds": "%FT%T%:z", "ns": "%FT%T,%N%:z"}
+	isoFormats = map[string]string{
+		"date": "%F", "hours": "%FT%H%:z", "minutes": "%FT%R%:z", "seconds": "%FT%T%:z", "ns": "%FT%T,%N%:z",
+	}
 	rfc3339Formats = map[string]string{"date": "%F", "seconds": "%F %T%:z", "ns": "%F %T.%N%:z"}
 )
 
@@ -48,7 +50,7 @@ func date(f *pflag.FlagSet) action {
 			format = "%a, %d %b %Y %T %z"
 		}
 		if !known {
-			return misuse("invalid unit %s", quote(*iso+*rfc3339))
+			return usageErrorf("invalid unit %s", quote(*iso+*rfc3339))
 		}
 		t, understood := parseDate(*when, r.Clock.Now().UTC())
 		if !understood {
@@ -82,12 +84,26 @@ func strftime(t time.Time, format string) string {
 }
 
 var dateLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime, "2006-01-02 15:04:05 UTC", "2006-01-02 15:04",
-	time.DateOnly, certtext.TimeLayout, "Mon Jan _2 15:04:05 UTC 2006", time.ANSIC, time.RFC1123Z, "Mon, 02 Jan 2006 15:04:05 GMT",
+	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime,
+	"2006-01-02 15:04:05 UTC", "2006-01-02 15:04", time.DateOnly, certtext.TimeLayout,
+	"Mon Jan _2 15:04:05 UTC 2006", time.ANSIC, time.RFC1123Z, "Mon, 02 Jan 2006 15:04:05 GMT",
 }
 
 var (
-	dateWords = strings.NewReplacer("yesterday", "-1 day", "tomorrow", "+1 day", "today", "", "now", "", "next", "+1", "last", "-1")
+	dateWords = strings.NewReplacer(
+		"yesterday",
+		"-1 day",
+		"tomorrow",
+		"+1 day",
+		"today",
+		"",
+		"now",
+		"",
+		"next",
+		"+1",
+		"last",
+		"-1",
+	)
 	dateShift = regexp.MustCompile(`(?:([-+]?) *(\d{1,9}) *)?(sec|min|hour|day|week|month|year)(?:ond|ute)?s?( ago)?`)
 )
 

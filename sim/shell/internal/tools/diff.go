@@ -25,7 +25,7 @@ type comparison struct {
 	ignoreCase, ignoreSpace, ignoreSpaceChange               bool
 	context                                                  uint16
 	labels                                                   []string
-	// heading goes before the changes of each file in a folder.
+	// heading is printed before the changes of each file in a folder.
 	heading string
 }
 
@@ -46,7 +46,9 @@ func diffTool(f *pflag.FlagSet) action {
 		if err := r.expect(2, 2); err != nil {
 			return err
 		}
-		c.run, c.color, c.unified = r, colored(r), c.unified || f.Changed("unified-lines")
+		c.run = r
+		c.color = colored(r)
+		c.unified = c.unified || f.Changed("unified-lines")
 		switch a, b := r.operands[0], r.operands[1]; {
 		case r.isDir(a) && r.isDir(b):
 			c.heading = "diff "
@@ -107,7 +109,8 @@ func (c *comparison) files(nameA, nameB string) {
 	b, errB := c.readAll(nameB)
 	readable := true
 	for i, err := range []error{errA, errB} {
-		if excused := c.absentIsEmpty && errors.Is(err, memfs.ErrNotExist) && (errA == nil || errB == nil); err != nil && !excused {
+		countsAsEmpty := c.absentIsEmpty && errors.Is(err, memfs.ErrNotExist) && (errA == nil || errB == nil)
+		if err != nil && !countsAsEmpty {
 			c.cannotRead([]string{nameA, nameB}[i], err)
 			readable = false
 		}
@@ -138,11 +141,13 @@ func (c *comparison) files(nameA, nameB string) {
 }
 
 func (c *comparison) report(a, b []byte) diff.Report {
-	linesA, linesB := slices.Collect(strings.Lines(string(a))), slices.Collect(strings.Lines(string(b)))
-	return diff.Report{A: linesA, B: linesB, Changes: diff.Compare(c.significant(linesA), c.significant(linesB)), Color: c.color}
+	linesA := slices.Collect(strings.Lines(string(a)))
+	linesB := slices.Collect(strings.Lines(string(b)))
+	changes := diff.Compare(c.significant(linesA), c.significant(linesB))
+	return diff.Report{A: linesA, B: linesB, Changes: changes, Color: c.color}
 }
 
-// significant returns lines without what the flags say to ignore.
+// significant returns the lines without the differences that the flags ignore.
 func (c *comparison) significant(lines []string) []string {
 	lines = slices.Clone(lines)
 	for i, line := range lines {
@@ -152,7 +157,7 @@ func (c *comparison) significant(lines []string) []string {
 		if c.ignoreSpace {
 			line = strings.Join(strings.Fields(line), "")
 		} else if c.ignoreSpaceChange {
-			// The dot keeps an indented line apart from one that is not.
+			// The dot makes an indented line differ from a line that is not indented.
 			line = strings.Join(strings.Fields("."+line), " ")
 		}
 		lines[i] = line

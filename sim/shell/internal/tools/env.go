@@ -17,7 +17,7 @@ func environ(variables map[string]string) (pairs []string) {
 	return pairs
 }
 
-func (r *run) printEach(lines []string) {
+func printEach(r *run, lines []string) {
 	for _, line := range lines {
 		r.print(line, "\n")
 	}
@@ -28,18 +28,20 @@ func env(f *pflag.FlagSet) action {
 	return func(r *run) error {
 		variables := map[string]string{}
 		maps.Copy(variables, r.Env)
-		// Names and values reach the shell as arguments, never as its text.
-		script, args := strings.Repeat(`unset "$1"; shift; `, len(*unset)), *unset
+		// Names and values are passed to the shell as arguments, so they are never parsed as shell text.
+		script := strings.Repeat(`unset "$1"; shift; `, len(*unset))
+		args := *unset
 		for _, name := range *unset {
 			delete(variables, name)
 		}
 		for len(r.operands) > 0 && strings.Contains(r.operands[0], "=") {
-			script, args = script+`export "$1"; shift; `, append(args, r.operands[0])
+			script += `export "$1"; shift; `
+			args = append(args, r.operands[0])
 			name, value, _ := strings.Cut(r.shift(), "=")
 			variables[name] = value
 		}
 		if len(r.operands) == 0 {
-			r.printEach(environ(variables))
+			printEach(r, environ(variables))
 		} else {
 			r.status = r.Shell(r.ctx, script+`"$@"`, append(args, r.operands...), r.Stdin, r.Stdout, r.Stderr)
 		}
@@ -50,7 +52,7 @@ func env(f *pflag.FlagSet) action {
 func printenv(*pflag.FlagSet) action {
 	return func(r *run) error {
 		if len(r.operands) == 0 {
-			r.printEach(environ(r.Env))
+			printEach(r, environ(r.Env))
 		}
 		for _, name := range r.operands {
 			if value, set := r.Env[name]; set {

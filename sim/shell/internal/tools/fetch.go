@@ -17,7 +17,7 @@ const (
 	wgetNoHost      = 4
 )
 
-func (r *run) fetch(address string) ([]byte, error) {
+func fetch(r *run, address string) ([]byte, error) {
 	if !strings.Contains(address, "://") {
 		address = "https://" + address
 	}
@@ -49,14 +49,14 @@ func curl(f *pflag.FlagSet) action {
 	f.BoolP("fail", "f", false, "fail if there is no such file, as is always done")
 	return func(r *run) error {
 		if len(r.operands) == 0 {
-			return misuse("no URL specified")
+			return usageErrorf("no URL specified")
 		}
 		for i, address := range r.operands {
 			name := "/dev/stdout"
 			if i < len(outputs) && outputs[i] != "-" {
 				name = cmp.Or(outputs[i], remoteName(address))
 			}
-			if data, err := r.fetch(address); err != nil {
+			if data, err := fetch(r, address); err != nil {
 				r.warn("(%d) %v", curlNoHost, err)
 				r.status = curlNoHost
 			} else if err := r.save(name, data, false); err != nil {
@@ -73,7 +73,7 @@ func wget(f *pflag.FlagSet) action {
 	quiet := f.BoolP("quiet", "q", false, "print only errors")
 	return func(r *run) error {
 		if len(r.operands) == 0 {
-			return misuse("missing URL")
+			return usageErrorf("missing URL")
 		}
 		for i, address := range r.operands {
 			name := *output
@@ -81,9 +81,9 @@ func wget(f *pflag.FlagSet) action {
 			case "-":
 				name = "/dev/stdout"
 			case "":
-				name = r.unusedName(remoteName(address))
+				name = unusedName(r, remoteName(address))
 			}
-			if data, err := r.fetch(address); err != nil {
+			if data, err := fetch(r, address); err != nil {
 				r.warn("%v", err)
 				r.status = wgetNoHost
 			} else if err := r.save(name, data, i > 0 && *output != ""); err != nil {
@@ -98,7 +98,7 @@ func wget(f *pflag.FlagSet) action {
 }
 
 // unusedName adds .1, .2 and so on to a name that is taken.
-func (r *run) unusedName(name string) string {
+func unusedName(r *run, name string) string {
 	for n, candidate := 1, name; ; n++ {
 		if _, err := r.Files.Stat(candidate); err != nil {
 			return candidate

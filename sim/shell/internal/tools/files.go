@@ -11,13 +11,8 @@ import (
 	"oplab/internal/terminal/memfs"
 )
 
-func (r *run) isDir(name string) bool {
-	entry, err := r.Files.Stat(name)
-	return err == nil && entry.IsDir
-}
-
-// eachOperand does something to each operand, of which there must be one, and reports each failure.
-func (r *run) eachOperand(failed string, do func(name string) error) error {
+// eachOperand calls do for each operand and reports each failure. It returns an error if there are no operands.
+func eachOperand(r *run, failed string, do func(name string) error) error {
 	for _, name := range r.operands {
 		if err := do(name); err != nil {
 			r.warn("%s %s: %v", failed, quote(name), err)
@@ -29,7 +24,7 @@ func (r *run) eachOperand(failed string, do func(name string) error) error {
 func mkdir(f *pflag.FlagSet) action {
 	parents := f.BoolP("parents", "p", false, "make the folders above too, and accept one that exists")
 	return func(r *run) error {
-		return r.eachOperand("cannot create directory", func(name string) error {
+		return eachOperand(r, "cannot create directory", func(name string) error {
 			if *parents {
 				return memfs.MkdirAll(r.Files, name)
 			}
@@ -40,7 +35,7 @@ func mkdir(f *pflag.FlagSet) action {
 
 func rmdir(*pflag.FlagSet) action {
 	return func(r *run) error {
-		return r.eachOperand("failed to remove", func(name string) error {
+		return eachOperand(r, "failed to remove", func(name string) error {
 			if _, err := r.Files.ReadDir(name); err != nil {
 				return err
 			}
@@ -51,7 +46,7 @@ func rmdir(*pflag.FlagSet) action {
 
 func touch(*pflag.FlagSet) action {
 	return func(r *run) error {
-		return r.eachOperand("cannot touch", func(name string) error {
+		return eachOperand(r, "cannot touch", func(name string) error {
 			if r.isDir(name) {
 				return nil
 			}
@@ -69,9 +64,9 @@ func chmod(f *pflag.FlagSet) action {
 			return err
 		}
 		if mode := r.shift(); !fileMode.MatchString(mode) {
-			return misuse("invalid mode: %s", quote(mode))
+			return usageErrorf("invalid mode: %s", quote(mode))
 		}
-		return r.eachOperand("cannot access", func(name string) error {
+		return eachOperand(r, "cannot access", func(name string) error {
 			_, err := r.Files.Stat(name)
 			return err
 		})
@@ -87,7 +82,7 @@ func rm(f *pflag.FlagSet) action {
 		if *force && len(r.operands) == 0 {
 			return nil
 		}
-		return r.eachOperand("cannot remove", func(name string) error {
+		return eachOperand(r, "cannot remove", func(name string) error {
 			entry, err := r.Files.Stat(name)
 			switch {
 			case *force && (errors.Is(err, memfs.ErrNotExist) || errors.Is(err, memfs.ErrNotDir)):
@@ -100,17 +95,17 @@ func rm(f *pflag.FlagSet) action {
 			case memfs.Abs(r.Dir, name) == "/":
 				r.warn("it is dangerous to operate recursively on '/'")
 			default:
-				r.removeTree(name, *verbose)
+				removeTree(r, name, *verbose)
 			}
 			return nil
 		})
 	}
 }
 
-func (r *run) removeTree(name string, verbose bool) {
+func removeTree(r *run, name string, verbose bool) {
 	children, notDir := r.Files.ReadDir(name)
 	for _, child := range children {
-		r.removeTree(under(name, child.Name), verbose)
+		removeTree(r, under(name, child.Name), verbose)
 	}
 	switch err := r.Files.Remove(name); {
 	case err != nil:

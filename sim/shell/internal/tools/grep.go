@@ -8,19 +8,22 @@ import (
 	"strconv"
 
 	"github.com/spf13/pflag"
-
-	"oplab/internal/terminal/memfs"
 )
 
-// A search is grep's options, and how far it has come.
+// A search holds grep's options and its progress.
 type search struct {
 	*run
 	*matcher
-	invert, only, count, quiet, silent, numbered, named, listMatching, listOthers, color, recursive bool
-	before, after, limit                                                                            int
-	include, exclude, excludeDirs                                                                   []string
-	// separated puts -- between groups of lines that do not touch.
-	separated, printed, found bool
+
+	invert, only, count, quiet, silent  bool
+	numbered, named, color              bool
+	listMatching, listOthers, recursive bool
+	before, after, limit                int
+	include, exclude, excludeDirs       []string
+	// separated puts -- between groups of lines that are not adjacent.
+	separated bool
+
+	printed, found bool
 }
 
 func egrep(f *pflag.FlagSet) action {
@@ -65,10 +68,11 @@ func grep(f *pflag.FlagSet) action {
 			s.before = *context
 		}
 		if s.before < 0 || s.after < 0 {
-			return misuse("%d: invalid context length argument", min(s.before, s.after))
+			return usageErrorf("%d: invalid context length argument", min(s.before, s.after))
 		}
 		s.separated = f.Changed("after-context") || f.Changed("before-context") || f.Changed("context")
-		s.run, s.color = r, colored(r)
+		s.run = r
+		s.color = colored(r)
 		if s.recursive && len(r.operands) == 0 {
 			r.operands = []string{""}
 		}
@@ -92,15 +96,17 @@ func matchesAny(globs []string, name string) bool {
 	})
 }
 
-// visit searches a file or, with -r, a folder. There the empty name is the working folder.
+// visit searches a file or, with -r, a folder. With -r, the empty name means the working folder.
 func (s *search) visit(name string) {
 	if s.stopped() || s.quiet && s.found {
 		return
 	}
 	if s.recursive && s.isDir(cmp.Or(name, ".")) {
 		children, _ := s.Files.ReadDir(cmp.Or(name, "."))
-		for _, child := range slices.DeleteFunc(children, func(e memfs.Entry) bool { return e.IsDir && matchesAny(s.excludeDirs, e.Name) }) {
-			s.visit(under(name, child.Name))
+		for _, child := range children {
+			if !child.IsDir || !matchesAny(s.excludeDirs, child.Name) {
+				s.visit(under(name, child.Name))
+			}
 		}
 		return
 	}
@@ -141,7 +147,8 @@ func (s *search) file(name string, in *bufio.Reader) {
 // scan prints the selected lines with their context, and returns how many it selected.
 func (s *search) scan(name string, in *bufio.Reader) (selected int) {
 	var earlier []string
-	number, lastPrinted, trailing := 0, -1, 0
+	var number, trailing int
+	lastPrinted := -1
 	for line := range s.lines(in) {
 		line = chomp(line)
 		number++
@@ -161,10 +168,14 @@ func (s *search) scan(name string, in *bufio.Reader) (selected int) {
 				s.line(name, number-len(earlier)+i, "-", context)
 			}
 			s.line(name, number, ":", line)
-			earlier, lastPrinted, trailing, s.printed = nil, number, s.after, true
+			earlier = nil
+			lastPrinted = number
+			trailing = s.after
+			s.printed = true
 		case trailing > 0:
 			s.line(name, number, "-", line)
-			lastPrinted, trailing = number, trailing-1
+			lastPrinted = number
+			trailing--
 		case s.before > 0:
 			earlier = append(earlier[max(len(earlier)+1-s.before, 0):], line)
 		}
@@ -175,7 +186,7 @@ func (s *search) scan(name string, in *bufio.Reader) (selected int) {
 	return selected
 }
 
-// line prints a selected line, whose mark is ":", or one of context, whose mark is "-".
+// line prints a selected line, whose mark is ":", or a line of context, whose mark is "-".
 func (s *search) line(name string, number int, mark, text string) {
 	var prefix string
 	if s.named {

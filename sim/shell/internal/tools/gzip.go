@@ -11,10 +11,11 @@ import (
 
 // gunzip prints what it unpacks, so it takes a file only with -c.
 func gunzip(f *pflag.FlagSet) action {
-	toOutput, act := f.BoolP("stdout", "c", false, "print the files unpacked, and leave them as they are"), zcat(f)
+	toOutput := f.BoolP("stdout", "c", false, "print the files unpacked, and leave them as they are")
+	act := zcat(f)
 	return func(r *run) error {
 		if len(r.operands) > 0 && !*toOutput {
-			return misuse("unpacking a file in place is not available here; use gunzip -c FILE")
+			return usageErrorf("unpacking a file in place is not available here; use gunzip -c FILE")
 		}
 		return act(r)
 	}

@@ -120,7 +120,7 @@ func (e *extent) heading(r *run, name string) {
 	}
 }
 
-// take passes on the first lines or bytes, and does not wait for more.
+// take passes the first lines or bytes to pass, and does not wait for more input.
 func (e *extent) take(r *run, in *bufio.Reader, pass func(...string)) {
 	left := e.count
 	if e.bytes != "" {
@@ -130,14 +130,15 @@ func (e *extent) take(r *run, in *bufio.Reader, pass func(...string)) {
 	} else if left > 0 {
 		for line := range r.lines(in) {
 			pass(line)
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				break
 			}
 		}
 	}
 }
 
-// holdBack passes on all but the last lines or bytes, and returns those.
+// holdBack passes all but the last lines or bytes to pass, and returns the last ones.
 func (e *extent) holdBack(r *run, in *bufio.Reader, pass func(...string)) (last []string) {
 	if e.bytes != "" {
 		var held []byte
@@ -150,7 +151,8 @@ func (e *extent) holdBack(r *run, in *bufio.Reader, pass func(...string)) (last 
 		return []string{string(held)}
 	}
 	for line := range r.lines(in) {
-		if last = append(last, line); len(last) > e.count {
+		last = append(last, line)
+		if len(last) > e.count {
 			pass(last[0])
 			last = last[1:]
 		}

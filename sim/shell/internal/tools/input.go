@@ -17,14 +17,16 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // readStdin flushes the output and waits for input. It abandons the read if the run stops first.
 func (r *run) readStdin(p []byte) (int, error) {
-	if r.flush(); r.stopped() {
+	r.flush()
+	if r.stopped() {
 		return 0, r.ctx.Err()
 	}
 	var (
 		n   int
 		err error
 	)
-	chunk, done := make([]byte, min(len(p), bufferSize)), make(chan struct{})
+	chunk := make([]byte, min(len(p), bufferSize))
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		n, err = r.Stdin.Read(chunk)
@@ -35,6 +37,11 @@ func (r *run) readStdin(p []byte) (int, error) {
 	case <-r.ctx.Done():
 		return 0, r.ctx.Err()
 	}
+}
+
+func (r *run) isDir(name string) bool {
+	entry, err := r.Files.Stat(name)
+	return err == nil && entry.IsDir
 }
 
 func isStdin(name string) bool { return name == "-" || name == "/dev/stdin" }
@@ -70,7 +77,7 @@ func (r *run) sources() []string {
 	return r.operands
 }
 
-// inputs opens each source. One that cannot be read is reported, and skipped.
+// inputs opens each source. A source that cannot be read is reported and skipped.
 func (r *run) inputs(report func(name string, err error)) iter.Seq2[string, *bufio.Reader] {
 	return func(yield func(string, *bufio.Reader) bool) {
 		for _, name := range r.sources() {
@@ -83,7 +90,7 @@ func (r *run) inputs(report func(name string, err error)) iter.Seq2[string, *buf
 	}
 }
 
-// cannotRead is how most tools report an input.
+// cannotRead reports an input that cannot be read, in the form that most tools use.
 func (r *run) cannotRead(name string, err error) { r.warn("%s: %v", quoteIfNeeded(name), err) }
 
 func (r *run) checkRead(err error) {
@@ -121,11 +128,11 @@ func (r *run) chunks(in io.Reader) iter.Seq[[]byte] {
 
 func chomp(line string) string { return strings.TrimSuffix(line, "\n") }
 
-// save writes a file, or one of the devices that people name in place of one.
+// save writes a file, or a device such as /dev/stdout.
 func (r *run) save(name string, data []byte, appending bool) error {
 	switch {
 	case r.stopped():
-		return r.ctx.Err() // The data may be only a part.
+		return r.ctx.Err() // The data may be incomplete.
 	case name == devNull:
 		return nil
 	case name == "/dev/stdout":

@@ -27,8 +27,8 @@ type jqRun struct {
 	style                                               query.Style
 	raw, joined, nullInput, slurp, rawInput, exitStatus bool
 	texts, values, rawFiles                             []string
-	// place names the input for an error.
-	place string
+	// inputName names the current input in an error message.
+	inputName string
 }
 
 func jq(f *pflag.FlagSet) action {
@@ -54,8 +54,11 @@ func jq(f *pflag.FlagSet) action {
 		_ = f.SetAnnotation(name, twoValues, []string{})
 	}
 	return func(r *run) error {
-		j.run, j.order, j.place = r, query.NewOrder(), "<unknown>"
-		if j.style.Color = !*mono && (*color || r.Columns > 0); *tab && !*compact {
+		j.run = r
+		j.order = query.NewOrder()
+		j.inputName = "<unknown>"
+		j.style.Color = !*mono && (*color || r.Columns > 0)
+		if *tab && !*compact {
 			j.style.Indent = "\t"
 		} else if !*compact {
 			j.style.Indent = strings.Repeat(" ", int(*indent))
@@ -75,8 +78,8 @@ func jq(f *pflag.FlagSet) action {
 	}
 }
 
-// world returns what a filter may see of a run.
-func (r *run) world(order *query.Order, variables map[string]any) query.World {
+// filterWorld returns the parts of a run that a filter may use.
+func filterWorld(r *run, order *query.Order, variables map[string]any) query.World {
 	return query.World{
 		Order: order, Variables: variables, Environ: environ(r.Env), Now: r.Clock.Now,
 		Stderr: func(text string) { _ = r.save("/dev/stderr", []byte(text), true) },
@@ -94,7 +97,7 @@ func (j *jqRun) start(text string) error {
 	}
 	next, stop := iter.Pull(j.inputValues)
 	defer stop()
-	world := j.world(j.order, variables)
+	world := filterWorld(j.run, j.order, variables)
 	world.Inputs = iterFunc(next)
 	filter, err := query.CompileJQ(text, world)
 	if err != nil {
@@ -119,7 +122,7 @@ func (j *jqRun) start(text string) error {
 			break
 		}
 		outcome, more = j.apply(filter, input, outcome)
-		if len(j.values) == 0 { // The objects of --argjson outlive an input.
+		if len(j.values) == 0 { // The objects of --argjson need their key order for every input.
 			j.order.Forget()
 		}
 	}
@@ -134,7 +137,7 @@ func (j *jqRun) variables() (_ map[string]any, err error) {
 	}
 	for i := 0; i < len(j.values); i += 2 {
 		if variables["$"+j.values[i]], err = j.order.ParseJSON(j.values[i+1]); err != nil {
-			return nil, misuse("invalid JSON text passed to --argjson")
+			return nil, usageErrorf("invalid JSON text passed to --argjson")
 		}
 	}
 	for i := 0; i < len(j.rawFiles); i += 2 {
@@ -147,13 +150,15 @@ func (j *jqRun) variables() (_ map[string]any, err error) {
 	return variables, nil
 }
 
-// inputValues yields each input, or all of them as one for -s. An error comes last.
+// inputValues yields each input, or all of them as one value for -s. If there is an error, it is the last value.
 func (j *jqRun) inputValues(yield func(any) bool) {
-	all, text := []any{}, strings.Builder{}
+	all := []any{}
+	var text strings.Builder
 	report := func(name string, err error) { j.warn("error: Could not open file %s: %v", label(name), err) }
 	for name, in := range j.inputs(report) {
-		if j.place = label(name); name == "-" {
-			j.place = "<stdin>"
+		j.inputName = label(name)
+		if name == "-" {
+			j.inputName = "<stdin>"
 		}
 		if j.rawInput {
 			for line := range j.lines(in) {
@@ -207,17 +212,19 @@ func (j *jqRun) apply(filter *query.Filter, input any, outcome int) (int, bool) 
 			}
 			return halt.ExitCode(), false
 		} else if err != nil {
-			j.note("jq: error (at %s): %s", j.place, strings.TrimPrefix(err.Error(), "error: "))
+			j.note("jq: error (at %s): %s", j.inputName, strings.TrimPrefix(err.Error(), "error: "))
 			return jqFailed, true
 		}
 		text, isText := result.(string)
 		if !isText || !j.raw && !j.joined {
 			text = j.order.JSON(result, j.style)
 		}
-		if j.print(text); !j.joined {
+		j.print(text)
+		if !j.joined {
 			j.print("\n")
 		}
-		if outcome = 0; j.exitStatus && (result == nil || result == false) {
+		outcome = 0
+		if j.exitStatus && (result == nil || result == false) {
 			outcome = 1
 		}
 	}

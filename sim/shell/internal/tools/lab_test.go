@@ -23,7 +23,7 @@ import (
 	"oplab/sim/shell/internal/tools"
 )
 
-// A lab is the least of a shell that the tools need: files, a clock and one file on the web.
+// A lab is the minimal shell that the tools need: files, a clock and one file on the web.
 type lab struct {
 	files memfs.Files
 	clock *clock
@@ -89,10 +89,12 @@ func (l lab) exec(ctx context.Context, args []string) error {
 	var env []string
 	for name := range handler.Env.Each {
 		if variable := handler.Env.Get(name); variable.Exported {
-			c.Env[name], env = variable.String(), append(env, name+"="+variable.String())
+			c.Env[name] = variable.String()
+			env = append(env, name+"="+variable.String())
 		}
 	}
-	if c.Shell = l.shell(env); c.Env["TERMINAL"] != "" {
+	c.Shell = l.shell(env)
+	if c.Env["TERMINAL"] != "" {
 		c.Columns = 40
 	}
 	tool, found := tools.All[c.Name]

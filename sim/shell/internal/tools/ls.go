@@ -33,14 +33,16 @@ func ls(f *pflag.FlagSet) action {
 	itself := f.BoolP("directory", "d", false, "list a folder itself, not what is in it")
 	colored := colorFlag(f)
 	return func(r *run) error {
-		l.run, l.color = r, colored(r)
+		l.run = r
+		l.color = colored(r)
 		if len(r.operands) == 0 {
 			r.operands = []string{"."}
 		}
 		var files, folders []memfs.Entry
 		for _, name := range r.operands {
 			entry, err := r.Files.Stat(name)
-			switch entry.Name = name; {
+			entry.Name = name
+			switch {
 			case err != nil:
 				r.warn("cannot access %s: %v", quote(name), err)
 			case entry.IsDir && !*itself:
@@ -74,7 +76,8 @@ func (l *listing) folder(name string) {
 	if l.started {
 		l.print("\n")
 	}
-	if l.started = true; l.recursive || len(l.operands) > 1 {
+	l.started = true
+	if l.recursive || len(l.operands) > 1 {
 		l.print(label(name), ":\n")
 	}
 	entries, _ := l.Files.ReadDir(name)
@@ -99,7 +102,7 @@ func (l *listing) folder(name string) {
 	}
 }
 
-// size counts in units, or for people, rounding up.
+// size formats a size as a number of units or, with -h, in a form such as 1.5K that is rounded up.
 func (l *listing) size(bytes, unit int) string {
 	if !l.human || bytes < 1024 {
 		return strconv.Itoa(bytes / unit)
@@ -115,24 +118,30 @@ func (l *listing) size(bytes, unit int) string {
 }
 
 func (l *listing) show(entries []memfs.Entry) {
-	names, widths, sizeWidth := make([]string, len(entries)), make([]int, len(entries)), 0
+	names := make([]string, len(entries))
+	widths := make([]int, len(entries))
+	sizeWidth := 0
 	for i, entry := range entries {
-		if names[i] = entry.Name; l.Columns > 0 {
+		names[i] = entry.Name
+		if l.Columns > 0 {
 			names[i] = quoteIfNeeded(entry.Name)
 		}
-		names[i], widths[i] = paint(l.color && entry.IsDir, "01;34", names[i]), textWidth(names[i])
+		widths[i] = textWidth(names[i])
+		names[i] = paint(l.color && entry.IsDir, "01;34", names[i])
 		if l.classify && entry.IsDir {
 			names[i] += "/"
 			widths[i]++
 		}
-		sizeWidth, l.started = max(sizeWidth, len(l.size(entry.Size, 1))), true
+		sizeWidth = max(sizeWidth, len(l.size(entry.Size, 1)))
+		l.started = true
 	}
 	if l.Columns > 0 && !l.long && !l.single {
 		l.grid(names, widths)
 		return
 	}
 	for i, entry := range entries {
-		if mode := "-rw-r--r--"; l.long {
+		if l.long {
+			mode := "-rw-r--r--"
 			if entry.IsDir {
 				mode = "drwxr-xr-x"
 			}
@@ -144,13 +153,13 @@ func (l *listing) show(entries []memfs.Entry) {
 
 // grid prints names down the columns, in as few rows as fit.
 func (l *listing) grid(names []string, widths []int) {
-	const gap = 2
+	const spacing = 2
 	for rows := 1; rows <= len(names); rows++ {
 		var columns []int
-		total := -gap
+		total := -spacing
 		for column := range slices.Chunk(widths, rows) {
-			columns = append(columns, slices.Max(column)+gap)
-			total += slices.Max(column) + gap
+			columns = append(columns, slices.Max(column)+spacing)
+			total += slices.Max(column) + spacing
 		}
 		if total >= l.Columns && rows < len(names) {
 			continue

@@ -15,8 +15,8 @@ import (
 // A matcher finds grep's patterns in a line.
 type matcher struct {
 	pattern *regexp.Regexp
-	// laterWord is set for -w, where both expressions hold the word in their first group.
-	// It cannot match at the start, so it can search what is left of a line.
+	// laterWord is set only for -w. Both expressions then capture the word in their first group.
+	// laterWord never matches the start of the text, so it can search the rest of a line after a match.
 	laterWord *regexp.Regexp
 }
 
@@ -39,7 +39,7 @@ func matcherFlags(f *pflag.FlagSet) func(*run) (*matcher, error) {
 	return func(r *run) (*matcher, error) {
 		if o.patterns == nil && o.files == nil {
 			if len(r.operands) == 0 {
-				return nil, misuse("missing pattern")
+				return nil, usageErrorf("missing pattern")
 			}
 			o.patterns = []string{r.shift()}
 		}
@@ -82,7 +82,8 @@ func (o matcherOptions) compile() (m *matcher, err error) {
 		choices = []string{nothing}
 	}
 	compile := func(before, after string) (compiled *regexp.Regexp) {
-		if compiled, err = posix.CompileGo(before+strings.Join(choices, "|")+after, o.ignoreCase); err == nil && !o.perl {
+		compiled, err = posix.CompileGo(before+strings.Join(choices, "|")+after, o.ignoreCase)
+		if err == nil && !o.perl {
 			compiled.Longest()
 		}
 		return compiled

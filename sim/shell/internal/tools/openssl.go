@@ -19,18 +19,30 @@ import (
 func openssl(f *pflag.FlagSet) action {
 	in := f.String("in", "-", "read the certificate from `FILE`")
 	noOut := f.Bool("noout", false, "do not print the certificate itself")
-	// What is asked for is printed in the order of the flags, each once.
+	// The requested parts are printed in the order of the flags, and each part is printed once.
 	var asked []string
 	ask := func(name string) {
 		asked = append(slices.DeleteFunc(asked, func(s string) bool { return s == name }), name)
 	}
 	for _, part := range [][2]string{
-		{"text", "all of it, for people"}, {"subject", "whom it names"}, {"issuer", "who signed it"}, {"startdate", "when it starts"},
-		{"enddate", "when it ends"}, {"serial", "its serial number"}, {"fingerprint", "its SHA-1 digest"},
+		{"text", "all of it, for people"},
+		{"subject", "whom it names"},
+		{"issuer", "who signed it"},
+		{"startdate", "when it starts"},
+		{"enddate", "when it ends"},
+		{"serial", "its serial number"},
+		{"fingerprint", "its SHA-1 digest"},
 	} {
-		f.BoolFunc(part[0], "print "+part[1], func(string) error { ask(part[0]); return nil })
+		f.BoolFunc(part[0], "print "+part[1], func(string) error {
+			ask(part[0])
+			return nil
+		})
 	}
-	f.BoolFunc("dates", "print when it starts and ends", func(string) error { ask("startdate"); ask("enddate"); return nil })
+	f.BoolFunc("dates", "print when it starts and ends", func(string) error {
+		ask("startdate")
+		ask("enddate")
+		return nil
+	})
 	var extensions []string
 	f.Func("ext", "print the extensions in `LIST`, such as subjectAltName,keyUsage", func(list string) error {
 		extensions = strings.Split(list, ",")
@@ -74,7 +86,7 @@ func openssl(f *pflag.FlagSet) action {
 	}
 }
 
-// readCertificate returns the first certificate of a PEM file, or the one of a DER file.
+// readCertificate returns the first certificate of a PEM file, or the certificate of a DER file.
 func readCertificate(r *run, name string) (*x509.Certificate, error) {
 	data, err := r.readAll(name)
 	if name == "-" {

@@ -46,7 +46,7 @@ func dirname(*pflag.FlagSet) action {
 	}
 }
 
-// under names a child of dir, and keeps dir as it was typed.
+// under returns the path of a child of dir. Unlike path.Join, it keeps dir as it was typed.
 func under(dir, child string) string {
 	if dir == "" {
 		return child

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// quote writes a name as the shell would read it, so that none of it can act on the terminal.
+// quote returns a name in the shell's quoting, with control characters escaped so that they cannot affect the terminal.
 func quote(name string) string {
 	switch {
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, func(c rune) bool { return !unicode.IsPrint(c) }):
@@ -26,7 +26,7 @@ func quoteIfNeeded(name string) string {
 	return name
 }
 
-// label is for the tools that print a name bare. It quotes only one that is not plain text.
+// label is for the tools that print names without quotes. It quotes a name only if it has unprintable characters.
 func label(name string) string {
 	if quoted := quote(name); quoted[0] == '$' {
 		return quoted

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell/internal/command"
@@ -26,11 +27,11 @@ type run struct {
 	stop     context.CancelCauseFunc
 	tool     string
 	operands []string
-	// out is flushed before each wait, so it holds nothing back from a reader that follows it.
+	// out is flushed before each wait, so a reader always has all the output so far while the tool waits.
 	out      *bufio.Writer
 	writeErr error
 	stdin    *bufio.Reader
-	// status is the exit status so far, and failure is what an error makes it.
+	// status is the exit status so far, and failure is the status that an error sets.
 	status, failure int
 }
 
@@ -49,7 +50,8 @@ func (r *run) writeStdout(p []byte) (n int, err error) {
 	if r.stopped() {
 		return 0, r.ctx.Err()
 	}
-	if n, r.writeErr = r.Stdout.Write(p); r.writeErr != nil {
+	n, r.writeErr = r.Stdout.Write(p)
+	if r.writeErr != nil {
 		r.stop(r.writeErr)
 	}
 	return n, r.writeErr
@@ -67,14 +69,24 @@ func (r *run) printf(format string, args ...any) { _, _ = fmt.Fprintf(r.out, for
 
 func (r *run) flush() { _ = r.out.Flush() }
 
+// sleep flushes the output and waits on the cluster's clock.
+func (r *run) sleep(d time.Duration) error {
+	r.flush()
+	if r.stopped() {
+		return r.ctx.Err()
+	}
+	return command.Sleep(r.ctx, r.Clock, d)
+}
+
 // note prints a line on Stderr, after all that has been printed on Stdout.
 func (r *run) note(format string, args ...any) {
-	if r.flush(); !r.stopped() {
+	r.flush()
+	if !r.stopped() {
 		r.Fail(0, format, args...)
 	}
 }
 
-// warn reports an error that the tool goes on from.
+// warn reports an error and sets the exit status. The tool then continues.
 func (r *run) warn(format string, args ...any) {
 	r.note(r.tool+": "+format, args...)
 	r.status = r.failure
@@ -107,16 +119,16 @@ const many = int(^uint(0) >> 1)
 func (r *run) expect(least, most int) error {
 	switch n := len(r.operands); {
 	case n > most:
-		return misuse("extra operand %s", quote(r.operands[most]))
+		return usageErrorf("extra operand %s", quote(r.operands[most]))
 	case n >= least:
 		return nil
 	case n > 0:
-		return misuse("missing operand after %s", quote(r.operands[n-1]))
+		return usageErrorf("missing operand after %s", quote(r.operands[n-1]))
 	}
-	return misuse("missing operand")
+	return usageErrorf("missing operand")
 }
 
-// shift takes the first operand, which the caller knows to exist.
+// shift removes and returns the first operand. There must be at least one.
 func (r *run) shift() (first string) {
 	first, r.operands = r.operands[0], r.operands[1:]
 	return first

@@ -32,7 +32,7 @@ func sedTool(f *pflag.FlagSet) action {
 		}
 		if len(*scripts) == 0 {
 			if len(r.operands) == 0 {
-				return misuse("missing script")
+				return usageErrorf("missing script")
 			}
 			*scripts = []string{r.shift()}
 		}
@@ -69,7 +69,8 @@ func sedTool(f *pflag.FlagSet) action {
 			if err != nil {
 				return fmt.Errorf("couldn't edit %s: %w", label(name), err)
 			}
-			if r.status = max(r.status, status); quit {
+			r.status = max(r.status, status)
+			if quit {
 				break
 			}
 		}

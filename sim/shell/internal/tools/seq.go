@@ -24,7 +24,7 @@ func seq(f *pflag.FlagSet) action {
 		places, width := 0, 0
 		for i, number := range []*big.Rat{&n, &step, &last} {
 			if !decimal.MatchString(texts[i]) {
-				return misuse("invalid floating point argument: %s", quote(texts[i]))
+				return usageErrorf("invalid floating point argument: %s", quote(texts[i]))
 			}
 			number.SetString(texts[i])
 			if _, fraction, _ := strings.Cut(texts[i], "."); number != &last {
@@ -32,7 +32,7 @@ func seq(f *pflag.FlagSet) action {
 			}
 		}
 		if step.Sign() == 0 {
-			return misuse("invalid Zero increment value: %s", quote(texts[1]))
+			return usageErrorf("invalid Zero increment value: %s", quote(texts[1]))
 		}
 		if *padded {
 			width = max(len(n.FloatString(places)), len(last.FloatString(places)), len(texts[0]), len(texts[2]))

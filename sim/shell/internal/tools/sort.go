@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// A sortedLine holds its keys, so that they are cut out once.
+// A sortedLine stores a line with its keys, so that the keys are extracted only once.
 type sortedLine struct {
 	text string
 	keys []string

@@ -41,7 +41,14 @@ func parseSortKeys(specs []string, global ordering) (keys []sortKey, _ error) {
 		key := sortKey{global, number(1), max(number(2), 1), number(4), number(5)}
 		if letters := parts[3] + parts[6]; letters != "" {
 			has := func(letter string) bool { return strings.Contains(letters, letter) }
-			key.ordering = ordering{numeric: has("n"), human: has("h"), version: has("V"), reverse: has("r"), fold: has("f"), skipBlanks: has("b")}
+			key.ordering = ordering{
+				numeric:    has("n"),
+				human:      has("h"),
+				version:    has("V"),
+				reverse:    has("r"),
+				fold:       has("f"),
+				skipBlanks: has("b"),
+			}
 		}
 		keys = append(keys, key)
 	}
@@ -51,10 +58,12 @@ func parseSortKeys(specs []string, global ordering) (keys []sortKey, _ error) {
 // of returns a line's key, in a form whose bytes sort in the key's order.
 func (k sortKey) of(line, separator string) string {
 	start, _ := k.field(line, separator, k.firstField)
-	start, end := min(start+k.firstChar-1, len(line)), len(line)
+	start = min(start+k.firstChar-1, len(line))
+	end := len(line)
 	if k.lastField > 0 {
 		var from int
-		if from, end = k.field(line, separator, k.lastField); k.lastChar > 0 {
+		from, end = k.field(line, separator, k.lastField)
+		if k.lastChar > 0 {
 			end = min(from+k.lastChar, len(line))
 		}
 	}
@@ -74,14 +83,16 @@ func (k sortKey) of(line, separator string) string {
 // field returns where field n starts and ends. With no separator, a field includes the blanks before it.
 func (k sortKey) field(line, separator string, n int) (start, end int) {
 	for ; n > 0 && start < len(line); n-- {
-		if start = end; separator == "" {
+		start = end
+		if separator == "" {
 			end = len(line) - len(strings.TrimLeft(line[end:], blanks))
 		}
 		length := strings.IndexAny(line[end:], cmp.Or(separator, blanks))
 		if length < 0 {
 			length = len(line) - end
 		}
-		if end += length; n > 1 {
+		end += length
+		if n > 1 {
 			end = min(end+len(separator), len(line))
 		}
 	}
@@ -93,7 +104,7 @@ func (k sortKey) field(line, separator string, n int) (start, end int) {
 
 var leadingNumber = regexp.MustCompile(`^[ \t]*(-?\d*\.?\d*)([kKMGTPE]?)`)
 
-// numberKey orders by sign, then by unit, then by value. Text that is no number counts as zero.
+// numberKey orders by sign, then by unit, then by value. Text that is not a number counts as zero.
 func numberKey(text string, withUnit bool) string {
 	parts := leadingNumber.FindStringSubmatch(text)
 	value, _ := strconv.ParseFloat(parts[1], 64)
@@ -101,14 +112,16 @@ func numberKey(text string, withUnit bool) string {
 	if withUnit && value != 0 {
 		unit = uint16(strings.Index(" KMGTPE", strings.ToUpper(parts[2])))
 	}
-	unit, bits := unit|1<<15, math.Float64bits(math.Abs(value))
+	unit |= 1 << 15
+	bits := math.Float64bits(math.Abs(value))
 	if value < 0 {
 		unit, bits = ^unit, ^bits
 	}
 	return string(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint16(nil, unit), bits))
 }
 
-// versionKey orders runs of digits by value. Between them ~ comes first, then the end, letters, and the rest.
+// versionKey orders runs of digits by value.
+// Outside those runs, ~ sorts first, then the end of the text, then letters, then all other characters.
 func versionKey(text string) string {
 	var key []byte
 	for text != "" {

@@ -13,13 +13,14 @@ import (
 	"oplab/sim/shell/internal/tools"
 )
 
-// filters holds command lines that pass on the line "1".
+// filters holds command lines that copy the input line "1" to their output.
 var filters = [][]string{
-	{"cat"}, {"cat", "-s"}, {"grep", "1"}, {"sed", "s/x/y/"}, {"sed", "-n", "1,$p"}, {"awk", "{print $1}"}, {"cut", "-f1"}, {"tr", "a", "b"},
-	{"head", "-1000000000"}, {"tail", "-n+1"}, {"uniq"}, {"tee"}, {"jq", "."}, {"envsubst"},
+	{"cat"}, {"cat", "-s"}, {"grep", "1"}, {"sed", "s/x/y/"}, {"sed", "-n", "1,$p"}, {"awk", "{print $1}"},
+	{"cut", "-f1"}, {"tr", "a", "b"}, {"head", "-1000000000"}, {"tail", "-n+1"}, {"uniq"}, {"tee"},
+	{"jq", "."}, {"envsubst"},
 }
 
-// In a synctest bubble, a tool that held its output back or missed the end would fail as a deadlock.
+// In a synctest bubble, a tool that delays its output or ignores cancellation makes the test fail with a deadlock.
 func TestFiltersPassOnEachLineAndStopWhenCancelled(t *testing.T) {
 	for _, args := range filters {
 		t.Run(strings.Join(args, " "), func(t *testing.T) {
@@ -53,8 +54,11 @@ type failingWriter struct{ err error }
 
 func (w failingWriter) Write([]byte) (int, error) { return 0, w.err }
 
-func TestToolsStopQuietlyWhenTheirReaderHasGone(t *testing.T) {
-	endless := [][]string{{"seq", "1000000000000"}, {"jq", "-n", "repeat(1)"}, {"sed", ":a;p;ba"}, {"watch", "date"}, {"yq", "-n", "repeat(1)"}}
+func TestToolsStopQuietlyOnABrokenPipe(t *testing.T) {
+	endless := [][]string{
+		{"seq", "1000000000000"}, {"jq", "-n", "repeat(1)"}, {"sed", ":a;p;ba"}, {"watch", "date"},
+		{"yq", "-n", "repeat(1)"},
+	}
 	for _, args := range slices.Concat(filters, endless) {
 		var stderr strings.Builder
 		c := newLab().call(args...)

@@ -23,7 +23,8 @@ func TestEveryToolHasHelpAndRefusesAnUnknownFlag(t *testing.T) {
 				t.Errorf("%s --help does not list %s", name, flag)
 			}
 		}
-		if got := runInLab(t, nil, name+" --no-such-flag"); got.status == 0 || !strings.Contains(got.stderr, "'--no-such-flag'") {
+		got := runInLab(t, nil, name+" --no-such-flag")
+		if got.status == 0 || !strings.Contains(got.stderr, "'--no-such-flag'") {
 			t.Errorf("%s --no-such-flag gave\n%s", name, got)
 		}
 	}

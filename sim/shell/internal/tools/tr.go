@@ -11,7 +11,7 @@ import (
 	"oplab/sim/shell/internal/tools/posix"
 )
 
-// A translation says what becomes of each byte.
+// A translation holds what tr does with each byte.
 type translation struct {
 	to                [256]byte
 	deleted, squeezed [256]bool
@@ -42,7 +42,8 @@ func tr(f *pflag.FlagSet) action {
 			kept := chunk[:0]
 			for _, c := range chunk {
 				if to := t.to[c]; !t.deleted[c] && (!t.squeezed[to] || int(to) != previous) {
-					kept, previous = append(kept, to), int(to)
+					kept = append(kept, to)
+					previous = int(to)
 				}
 			}
 			r.print(string(kept))
@@ -95,7 +96,7 @@ var (
 	repeatForm = regexp.MustCompile(`^\[(=.=|\\?.\*\d*)\]`)
 )
 
-// expandSet spells out a set's ranges, classes and escapes.
+// expandSet returns the bytes of a set, with its ranges, classes and escapes expanded.
 func expandSet(text string) (set []byte, _ error) {
 	for text != "" {
 		if class := namedClass.FindStringSubmatch(text); class != nil {
@@ -116,7 +117,8 @@ func expandSet(text string) (set []byte, _ error) {
 			last, rest = posix.NextByte(rest[1:])
 		}
 		if last < first {
-			return nil, fmt.Errorf("range-endpoints of %s are in reverse collating sequence order", quote(text[:len(text)-len(rest)]))
+			span := quote(text[:len(text)-len(rest)])
+			return nil, fmt.Errorf("range-endpoints of %s are in reverse collating sequence order", span)
 		}
 		for c := int(first); c <= int(last); c++ {
 			set = append(set, byte(c))

@@ -21,8 +21,8 @@ var (
 	update = flag.Bool("update", false, "rewrite testdata/lab with what these tools print")
 )
 
-// A transcript is a txtar archive. In its head, a line that starts with "$ " is a case, and runs
-// in a new folder that holds the archive's files. After it come its output ("| "), its errors ("! ")
+// A transcript is a txtar archive. In its comment section, a line that starts with "$ " is a case, and runs
+// in a new folder that holds the archive's files. The case is followed by its output ("| "), its errors ("! ")
 // and its status ("? "), if that is not zero. A line that starts with "#" is a comment.
 
 func TestToolsPrintWhatTheRealOnesDo(t *testing.T) {
@@ -55,20 +55,22 @@ func replay(t *testing.T, dir string, run func(*testing.T, []txtar.File, string)
 				line, want, _ := strings.Cut(entry, "\n")
 				if script, isCase := strings.CutPrefix(line, "$ "); isCase {
 					got := run(t, archive.Files, script).String()
-					if entry = line + "\n" + got; got != want && !rewrite {
+					entry = line + "\n" + got
+					if got != want && !rewrite {
 						t.Errorf("%s\n%s", line, cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")))
 					}
 				}
 				rewritten.WriteString(entry)
 			}
-			if archive.Comment = []byte(rewritten.String()); rewrite {
+			if rewrite {
+				archive.Comment = []byte(rewritten.String())
 				must(t, os.WriteFile(path, txtar.Format(archive), 0o644))
 			}
 		})
 	}
 }
 
-// entries splits a transcript's head into comments and cases.
+// entries splits a transcript's comment section into comments and cases.
 func entries(head string) (all []string) {
 	for line := range strings.Lines(head) {
 		if len(all) > 0 && strings.Contains("|!?", line[:1]) {
@@ -80,7 +82,7 @@ func entries(head string) (all []string) {
 	return all
 }
 
-// String quotes a line that has no newline, or that would not survive an editor.
+// String formats a result for a transcript. It quotes a line that has no newline, or that an editor might change.
 func (r result) String() string {
 	var text strings.Builder
 	for i, stream := range []string{r.stdout, r.stderr} {

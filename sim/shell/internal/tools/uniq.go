@@ -15,7 +15,7 @@ func uniq(f *pflag.FlagSet) action {
 		if err := r.expect(0, 1); err != nil {
 			return err
 		}
-		// With no count to wait for, a line is printed as soon as it is seen.
+		// If no flag depends on the count, a line is printed as soon as it is read.
 		eager := !*counted && !*repeated && !*single
 		first, times := "", 0
 		endGroup := func() {
@@ -28,12 +28,14 @@ func uniq(f *pflag.FlagSet) action {
 			r.print(first, "\n")
 		}
 		for line := range r.allLines(r.cannotRead) {
-			if line = chomp(line); times > 0 && (line == first || *fold && strings.EqualFold(line, first)) {
+			line = chomp(line)
+			if times > 0 && (line == first || *fold && strings.EqualFold(line, first)) {
 				times++
 				continue
 			}
 			endGroup()
-			if first, times = line, 1; eager {
+			first, times = line, 1
+			if eager {
 				r.print(line, "\n")
 			}
 		}

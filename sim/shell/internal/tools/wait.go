@@ -15,7 +15,9 @@ import (
 // longestWait stands for "infinity", and keeps a duration from overflowing.
 const longestWait = 100 * 365 * 24 * time.Hour
 
-var durationUnits = map[string]time.Duration{"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour}
+var durationUnits = map[string]time.Duration{
+	"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour,
+}
 
 func parseInterval(text string) (time.Duration, error) {
 	number := strings.TrimRight(text, "smhd")
@@ -23,14 +25,7 @@ func parseInterval(text string) (time.Duration, error) {
 	if n, err := strconv.ParseFloat(number, 64); err == nil && known && n >= 0 {
 		return time.Duration(min(n*float64(unit), float64(longestWait))), nil
 	}
-	return 0, misuse("invalid time interval %s", quote(text))
-}
-
-func (r *run) sleep(d time.Duration) error {
-	if r.flush(); r.stopped() {
-		return r.ctx.Err()
-	}
-	return command.Sleep(r.ctx, r.Clock, d)
+	return 0, usageErrorf("invalid time interval %s", quote(text))
 }
 
 func sleep(*pflag.FlagSet) action {

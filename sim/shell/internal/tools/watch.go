@@ -43,13 +43,14 @@ func watch(f *pflag.FlagSet) action {
 			script, args = `"$@"`, r.operands
 		}
 		for previous, first := "", true; err == nil; first = false {
-			frame := r.capture(script, args)
+			frame := capture(r, script, args)
 			changed := !first && frame != previous
 			if r.Columns > 0 {
 				r.print(clearScreen)
 			}
 			if !*untitled {
-				title, now := fmt.Sprintf("Every %.1fs: %s", interval.Seconds(), label(text)), r.Clock.Now().UTC().Format(time.ANSIC)
+				title := fmt.Sprintf("Every %.1fs: %s", interval.Seconds(), label(text))
+				now := r.Clock.Now().UTC().Format(time.ANSIC)
 				r.print(title, strings.Repeat(" ", max(r.Columns-textWidth(title)-len(now), 2)), now, "\n\n")
 			}
 			if changed && *highlight && r.Columns > 0 {
@@ -60,14 +61,15 @@ func watch(f *pflag.FlagSet) action {
 			if changed && *untilChange {
 				break
 			}
-			previous, err = frame, r.sleep(interval)
+			previous = frame
+			err = r.sleep(interval)
 		}
 		return err
 	}
 }
 
 // capture returns all that a script prints. The commands of a pipeline may write at the same time.
-func (r *run) capture(script string, args []string) string {
+func capture(r *run, script string, args []string) string {
 	var mu sync.Mutex
 	var text strings.Builder
 	out := writerFunc(func(p []byte) (int, error) {
@@ -81,7 +83,7 @@ func (r *run) capture(script string, args []string) string {
 	return text.String()
 }
 
-// markChanges shows in reverse video each character that was something else in its place before.
+// markChanges shows in reverse video each character that differs from the character at the same position in before.
 func markChanges(before, after string) string {
 	var marked strings.Builder
 	for line := range strings.Lines(after) {

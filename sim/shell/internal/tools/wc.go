@@ -67,7 +67,7 @@ func count(r *run, in *bufio.Reader) (counts tally) {
 	return counts
 }
 
-// countWidth leaves room for the files' total size, and seven digits for a stream's.
+// countWidth returns the width of a column. It fits the files' total size, and is at least 7 for the standard input.
 func countWidth(r *run) int {
 	size := 0
 	if slices.ContainsFunc(r.sources(), isStdin) {

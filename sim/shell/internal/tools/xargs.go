@@ -13,7 +13,7 @@ import (
 	"oplab/sim/shell/internal/tools/posix"
 )
 
-// The statuses that xargs reads from a command, and gives.
+// The exit statuses that xargs returns, and those that it recognizes from a command.
 const (
 	xargsSomeFailed = 123
 	xargsAborted    = 124
@@ -39,14 +39,16 @@ func xargs(f *pflag.FlagSet) action {
 	f.BoolVarP(&l.trace, "verbose", "t", false, "print each command first")
 	f.UintP("max-procs", "P", 1, "run at most `N` commands at once; here it is always one")
 	return func(r *run) error {
-		if l.run = r; len(r.operands) == 0 {
+		l.run = r
+		if len(r.operands) == 0 {
 			r.operands = []string{"echo"}
 		}
-		if *delimiter = posix.Unescape(*delimiter); *null {
+		*delimiter = posix.Unescape(*delimiter)
+		if *null {
 			*delimiter = "\x00"
 		}
 		if len(*delimiter) > 1 {
-			return misuse("the delimiter must be a single character")
+			return usageErrorf("the delimiter must be a single character")
 		}
 		if l.placeholder != "" {
 			*maxLines = 1
@@ -73,7 +75,7 @@ func xargs(f *pflag.FlagSet) action {
 	}
 }
 
-// records yields the arguments of each line that has some, or each argument that ends in delimiter.
+// records yields the arguments of each line that is not blank. With a delimiter, it yields each delimited argument.
 func (l *launcher) records(in *bufio.Reader, delimiter string) iter.Seq[[]string] {
 	return func(yield func([]string) bool) {
 		for delimiter != "" {
@@ -95,7 +97,7 @@ func (l *launcher) records(in *bufio.Reader, delimiter string) iter.Seq[[]string
 	}
 }
 
-// splitWords takes off quotes and backslashes.
+// splitWords removes quotes and backslashes from a line, and splits it at blanks if atBlanks is true.
 func splitWords(line string, atBlanks bool) (words []string, _ error) {
 	var word []byte
 	started := false
@@ -114,7 +116,8 @@ func splitWords(line string, atBlanks bool) (words []string, _ error) {
 			} else if !closed {
 				return nil, errors.New("unmatched single quote")
 			}
-			word, i = append(word, quoted...), i+len(quoted)+1
+			word = append(word, quoted...)
+			i += len(quoted) + 1
 		case line[i] == '\\' && i+1 < len(line):
 			i++
 			word = append(word, line[i])
@@ -126,7 +129,7 @@ func splitWords(line string, atBlanks bool) (words []string, _ error) {
 	return words, nil
 }
 
-// launch runs the command once, and says whether to go on.
+// launch runs the command once, and reports whether xargs should continue.
 func (l *launcher) launch(batch []string) bool {
 	args := slices.Concat(l.operands, batch)
 	if l.placeholder != "" {
@@ -142,7 +145,8 @@ func (l *launcher) launch(batch []string) bool {
 		}
 		l.note("%s", strings.Join(shown, " "))
 	}
-	if l.ran = true; l.stopped() {
+	l.ran = true
+	if l.stopped() {
 		return false
 	}
 	switch status := l.Shell(l.ctx, `"$@"`, args, strings.NewReader(""), l.Stdout, l.Stderr); status {

@@ -43,7 +43,8 @@ func yq(f *pflag.FlagSet) action {
 			}
 		}
 		if *inPlace {
-			return errors.New("-i is not supported: yq is read only in this lab; send its output to another file, or use sed -i or an editor")
+			return errors.New("-i is not supported: yq is read only in this lab; " +
+				"send its output to another file, or use sed -i or an editor")
 		}
 		expression, err := y.expression()
 		if err != nil {
@@ -64,7 +65,7 @@ func yq(f *pflag.FlagSet) action {
 	}
 }
 
-// expression takes the expression from the operands. A file may come first, and then it is ".".
+// expression takes the expression from the operands. If the first operand is a file, the expression is ".".
 func (y *yqRun) expression() (string, error) {
 	switch y.sources()[0] {
 	case "e", "eval":
@@ -80,7 +81,8 @@ func (y *yqRun) expression() (string, error) {
 }
 
 func (y *yqRun) start(expression string) (err error) {
-	if y.filter, err = query.CompileYQ(expression, y.world(query.NewOrder(), map[string]any{"$documentIndex": 0})); err != nil {
+	world := filterWorld(y.run, query.NewOrder(), map[string]any{"$documentIndex": 0})
+	if y.filter, err = query.CompileYQ(expression, world); err != nil {
 		return fmt.Errorf("bad or unsupported expression: %w", err)
 	}
 	if y.null {
@@ -146,7 +148,9 @@ func (y *yqRun) apply(node *yaml.Node) error {
 			y.print("---\n")
 		}
 		y.print(text)
-		separate, y.printed, y.found = false, true, y.found || result != nil && result != false
+		separate = false
+		y.printed = true
+		y.found = y.found || result != nil && result != false
 	}
 	return nil
 }

@@ -24,14 +24,14 @@ func (l Limits) tooMuchMemory() string {
 }
 
 const (
-	// startAfter is how long a line waits for a turn before it is worth a new process.
+	// startAfter is how long a line waits for a free worker before the pool starts another.
 	startAfter = 25 * time.Millisecond
-	// giveUpAfter is how long it waits when there can be no more.
+	// giveUpAfter is how long a line waits for a free worker when the pool cannot grow.
 	giveUpAfter = 30 * time.Second
 )
 
 var (
-	// ErrBusy is no fault of the job.
+	// ErrBusy means that no worker became free in time. The job itself is not at fault.
 	ErrBusy   = errors.New("the lab is too busy to run it; try again in a moment")
 	errClosed = errors.New("the lab is shutting down")
 )
@@ -41,10 +41,10 @@ type Pool struct {
 	limits Limits
 	size   int
 
-	// mu guards the pool, and the turns of its processes and learners.
+	// mu guards the pool, and the time slices of its processes and learners.
 	mu        sync.Mutex
 	processes []*process
-	// changed is closed, and replaced, when a turn ends or a process does.
+	// changed is closed and replaced when a time slice ends or a process exits.
 	changed chan struct{}
 	closed  bool
 	lines   int64
@@ -63,7 +63,7 @@ func (p *Pool) Close() {
 	p.mu.Unlock()
 	for _, proc := range processes {
 		proc.kill()
-		<-proc.gone
+		<-proc.exited
 	}
 }
 
@@ -77,7 +77,7 @@ func (p *Pool) PIDs() (ids []int) {
 	return ids
 }
 
-func (p *Pool) announce() {
+func (p *Pool) broadcast() {
 	close(p.changed)
 	p.changed = make(chan struct{})
 }
@@ -95,13 +95,14 @@ func (p *Pool) await(ctx context.Context, limit time.Duration) {
 	}
 }
 
-// place gives an attempt a process, and that process's turn.
-func (p *Pool) place(ctx context.Context, a *attempt) error {
+// assign gives an attempt a process, and gives the attempt's learner a time slice in that process.
+func (p *Pool) assign(ctx context.Context, a *attempt) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for since := time.Now(); a.process == nil; {
 		waited := time.Since(since)
-		switch a.process = p.free(a.learner); {
+		a.process = p.free(a.learner)
+		switch {
 		case p.closed:
 			return errClosed
 		case ctx.Err() != nil:
@@ -125,22 +126,31 @@ func (p *Pool) place(ctx context.Context, a *attempt) error {
 	return nil
 }
 
-// retireFull makes room in a pool whose workers take no new lines. The lines that wait in one go on in its successor.
+// retireFull ends the oldest worker if the pool cannot grow and every worker is full.
+// The lines that were waiting in that worker are retried in its replacement.
 func (p *Pool) retireFull() {
-	if len(p.processes) == p.size && !slices.ContainsFunc(p.processes, func(proc *process) bool { return !proc.full || proc.verdict != nil }) {
-		oldest := p.processes[0]
-		oldest.verdict = &message{Limit: "it was retired"}
-		oldest.kill()
+	if len(p.processes) != p.size {
+		return
 	}
+	for _, proc := range p.processes {
+		if !proc.full || proc.stopMessage != nil {
+			return
+		}
+	}
+	oldest := p.processes[0]
+	oldest.stopMessage = &message{Limit: "it was retired"}
+	oldest.kill()
 }
 
-// canGrow is false while a worker is still starting, since that one will soon take a share.
+// canGrow reports whether the pool may start a worker.
+// It may not while a worker is still starting, because that worker will soon take lines.
 func (p *Pool) canGrow() bool {
-	return len(p.processes) < p.size && !slices.ContainsFunc(p.processes, func(proc *process) bool { return proc.starting })
+	isStarting := func(proc *process) bool { return proc.starting }
+	return len(p.processes) < p.size && !slices.ContainsFunc(p.processes, isStarting)
 }
 
 // free returns the best process for a learner's new line, or nil if all are taken.
-// Their lines keep together, and otherwise go where the fewest others are waiting.
+// It prefers a process that has another line of the same learner, and then the process with the fewest lines.
 func (p *Pool) free(learner *Learner) (best *process) {
 	if learner.holding != nil {
 		return learner.holding

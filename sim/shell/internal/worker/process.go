@@ -19,23 +19,24 @@ const unconfinedPrefix = "not confined: "
 
 var warnUnconfined sync.Once
 
-// process is the pool's side of one worker. The pool's lock guards what follows gone.
+// process is the pool's side of one worker. The pool's lock guards the fields after exited.
 type process struct {
 	*sender
-	pool *Pool
-	cmd  *exec.Cmd
-	gone chan struct{}
+	pool   *Pool
+	cmd    *exec.Cmd
+	exited chan struct{}
 
 	attempts map[int64]*attempt
-	// holder has the turn, and sent counts the messages that the worker must have heard before it ends.
+	// holder is the learner who has the current time slice, or nil.
 	holder *Learner
-	sent   int64
-	// turn is nil unless the holder has an allowance.
-	turn *turn
-	// starting is true until its first message, and full once it should get no new lines.
+	// sent counts the messages sent to the worker. The time slice ends only after the worker has received them all.
+	sent int64
+	// slice is nil unless the holder has an allowance.
+	slice *timeSlice
+	// starting is true until the worker's first message, and full is true while it should get no new lines.
 	starting, full bool
-	// verdict is the worker's last message, if it stopped itself.
-	verdict *message
+	// stopMessage says why the worker is exiting, if it stopped itself or the pool stopped it.
+	stopMessage *message
 }
 
 // startProcess is called with the lock held.
@@ -45,7 +46,13 @@ func (p *Pool) startProcess() error {
 		return err
 	}
 	limits, _ := json.Marshal(p.limits)
-	cmd := &exec.Cmd{Path: self, Args: []string{processName, string(limits)}, Env: []string{}, Dir: "/", SysProcAttr: platform.OwnGroup()}
+	cmd := &exec.Cmd{
+		Path:        self,
+		Args:        []string{processName, string(limits)},
+		Env:         []string{},
+		Dir:         "/",
+		SysProcAttr: platform.OwnGroup(),
+	}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	stderr, stderrErr := cmd.StderrPipe()
@@ -55,7 +62,14 @@ func (p *Pool) startProcess() error {
 	if err := platform.Start(cmd); err != nil {
 		return err
 	}
-	proc := &process{sender: newSender(in), pool: p, cmd: cmd, gone: make(chan struct{}), attempts: map[int64]*attempt{}, starting: true}
+	proc := &process{
+		sender:   newSender(in),
+		pool:     p,
+		cmd:      cmd,
+		exited:   make(chan struct{}),
+		attempts: map[int64]*attempt{},
+		starting: true,
+	}
 	p.processes = append(p.processes, proc)
 	go func() {
 		report := make(chan string, 1)
@@ -64,12 +78,12 @@ func (p *Pool) startProcess() error {
 		proc.kill()
 		crash := <-report
 		_ = cmd.Wait() // The report says more than the status.
-		proc.bury(crash)
+		proc.handleExit(crash)
 	}()
 	return nil
 }
 
-// crashReport returns the start of what the runtime printed as the worker died.
+// crashReport returns the start of what the Go runtime printed when the worker crashed.
 func crashReport(stderr io.Reader) string {
 	const enough = 8 << 10
 	var report strings.Builder
@@ -84,7 +98,7 @@ func crashReport(stderr io.Reader) string {
 	return report.String()
 }
 
-func (proc *process) kill() { _ = proc.cmd.Process.Kill() } // It may have gone already.
+func (proc *process) kill() { _ = proc.cmd.Process.Kill() } // The process may have exited already.
 
 func (proc *process) hasLineOf(learner *Learner) bool {
 	for _, a := range proc.attempts {
@@ -101,15 +115,16 @@ func (proc *process) handle(m message) {
 	proc.starting = false
 	switch a := proc.attempts[m.Line]; {
 	case m.Kind == stopped:
-		proc.verdict = &m
-	case m.Kind == quiet && m.Heard == proc.sent:
+		proc.stopMessage = &m
+	case m.Kind == idle && m.Received == proc.sent:
 		for _, a := range proc.attempts {
-			a.awake = false
+			a.active = false
 		}
-		if proc.full = m.Full; proc.full && len(proc.attempts) == 0 {
+		proc.full = m.Full
+		if proc.full && len(proc.attempts) == 0 {
 			proc.kill()
 		}
-		proc.endTurn()
+		proc.endSlice()
 	case a == nil:
 	case m.Kind == ask && m.Request != nil:
 		a.serve(m.Call, *m.Request)
@@ -118,15 +133,15 @@ func (proc *process) handle(m message) {
 	}
 }
 
-// bury tells each of a dead worker's lines whether it was to blame.
-func (proc *process) bury(crash string) {
+// handleExit ends the attempts of a worker that has exited. Those that caused the exit fail, and the rest are retried.
+func (proc *process) handleExit(crash string) {
 	p := proc.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	cause := ""
 	switch {
-	case proc.verdict != nil:
-		cause = proc.verdict.Limit
+	case proc.stopMessage != nil:
+		cause = proc.stopMessage.Limit
 	case strings.Contains(crash, "stack overflow"):
 		cause = "it is nested too deeply, or calls itself without end"
 	case strings.Contains(crash, "out of memory") || strings.Contains(crash, "cannot allocate memory"):
@@ -136,17 +151,17 @@ func (proc *process) bury(crash string) {
 		slog.Error("a worker crashed", "report", crash)
 	}
 	for _, a := range proc.attempts {
-		guilty := a.awake
-		if proc.verdict != nil {
-			guilty = slices.Contains(proc.verdict.Guilty, a.id)
+		isOffender := a.active
+		if proc.stopMessage != nil {
+			isOffender = slices.Contains(proc.stopMessage.Offenders, a.id)
 		}
-		if guilty && cause != "" {
+		if isOffender && cause != "" {
 			a.end(outcome{err: errors.New(cause)})
 		} else {
-			a.end(outcome{again: true, suspect: cause == ""})
+			a.end(outcome{retry: true, unexplained: cause == ""})
 		}
 	}
 	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool { return other == proc })
-	proc.endTurn()
-	close(proc.gone)
+	proc.endSlice()
+	close(proc.exited)
 }

@@ -10,42 +10,44 @@ import (
 )
 
 const (
-	// moveAfter is how long a line waits for its worker's turn before it moves to another.
+	// moveAfter is how long a line waits for a time slice in its worker before it moves to another worker.
 	moveAfter = 250 * time.Millisecond
-	// cancelGrace is how long a cancelled line has to end, before its worker is ended instead.
+	// cancelGrace is how long a cancelled line may take to end. After that, its worker is killed.
 	cancelGrace = time.Second
 	// maxCalls is how many requests one line may have open.
 	maxCalls = 64
-	// maxSuspicion is how many workers may die around a line, for no known reason, before it is given up.
-	maxSuspicion = 5
+	// maxUnexplainedExits is how many times a line is retried after its worker exits for no known reason.
+	maxUnexplainedExits = 5
 )
 
 var errLost = errors.New("its worker was replaced, and it had run too long to be taken up again")
 
-// Run runs a job in a worker. An error means that the job was stopped, and completes "Stopped: …".
+// Run runs a job in a worker. An error means that the job was stopped.
+// The text of the error is written to follow "stopped: " in a message to the learner.
 func (p *Pool) Run(ctx context.Context, learner *Learner, job link.Job, host link.Host) (link.Result, error) {
-	// Requests outlive an attempt, and printing outlives Ctrl-C.
-	lasts, end := context.WithCancel(context.WithoutCancel(ctx))
+	// The host's context ignores ctx, because requests outlive an attempt, and a line may still print after Ctrl-C.
+	hostCtx, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
-	journal := newJournal(lasts, host, learner.Memory)
-	defer journal.close()
-	for suspicion := 0; ; {
-		a := &attempt{pool: p, learner: learner, replay: journal.replay(), ended: make(chan outcome, 1)}
-		learner.rest(ctx)
-		if err := p.place(ctx, a); err != nil {
+	replies := newReplyLog(hostCtx, host, learner.Memory)
+	defer replies.close()
+	unexplainedExits := 0
+	for {
+		a := &attempt{pool: p, learner: learner, replay: replies.replay(), ended: make(chan outcome, 1)}
+		learner.throttle(ctx)
+		if err := p.assign(ctx, a); err != nil {
 			return link.Result{}, err
 		}
 		a.process.send(message{Kind: start, Line: a.id, Job: &job})
 		o := a.await(ctx)
-		if o.suspect {
-			suspicion++
+		if o.unexplained {
+			unexplainedExits++
 		}
 		switch {
-		case !o.again:
+		case !o.retry:
 			return o.result, o.err
 		case ctx.Err() != nil:
 			return link.Result{}, ctx.Err()
-		case !journal.whole() || suspicion > maxSuspicion:
+		case !replies.complete() || unexplainedExits > maxUnexplainedExits:
 			return link.Result{}, errLost
 		}
 	}
@@ -60,8 +62,9 @@ type attempt struct {
 	replay  *replay
 	ended   chan outcome
 
-	// awake is true if it has run in its worker's current turn.
-	awake bool
+	// active is true if the attempt has run in its worker's current time slice.
+	active bool
+	// calls counts the requests that have not been answered yet.
 	calls int
 	// printed counts the bytes of the current command.
 	printed int
@@ -70,8 +73,9 @@ type attempt struct {
 type outcome struct {
 	result link.Result
 	err    error
-	// again asks for another attempt. suspect means that this one may have been why its worker died.
-	again, suspect bool
+	// retry asks for another attempt. unexplained means that the worker exited for no known reason,
+	// so this attempt may have been the cause.
+	retry, unexplained bool
 }
 
 func (a *attempt) over() bool { return a.process.attempts[a.id] == nil }
@@ -86,15 +90,16 @@ func (a *attempt) end(o outcome) {
 // abandon ends an attempt whose line is still running in the worker.
 func (a *attempt) abandon(o outcome) {
 	a.end(o)
-	a.tell(drop)
+	a.notify(drop)
 }
 
-// tell sends a message that needs no turn.
-func (a *attempt) tell(what kind) {
+// notify sends a message that needs no time slice.
+func (a *attempt) notify(what kind) {
 	a.process.sent++
 	go a.process.send(message{Kind: what, Line: a.id})
 }
 
+// await returns the outcome of the attempt. If ctx ends first, it cancels the line.
 func (a *attempt) await(ctx context.Context) outcome {
 	select {
 	case o := <-a.ended:
@@ -102,7 +107,7 @@ func (a *attempt) await(ctx context.Context) outcome {
 	case <-ctx.Done():
 	}
 	a.pool.mu.Lock()
-	a.tell(cancel)
+	a.notify(cancel)
 	a.pool.mu.Unlock()
 	select {
 	case o := <-a.ended:
@@ -112,8 +117,8 @@ func (a *attempt) await(ctx context.Context) outcome {
 
 	a.pool.mu.Lock()
 	defer a.pool.mu.Unlock()
-	if a.awake && !a.over() && !a.process.starting {
-		a.process.verdict = &message{Limit: "it was cancelled"}
+	if a.active && !a.over() && !a.process.starting {
+		a.process.stopMessage = &message{Limit: "it was cancelled"}
 		a.process.kill()
 	}
 	a.abandon(outcome{err: ctx.Err()})
@@ -128,7 +133,8 @@ func (a *attempt) serve(call int64, r link.Request) {
 	case link.Print:
 		a.printed += len(r.Data)
 	}
-	if a.calls++; a.calls > maxCalls {
+	a.calls++
+	if a.calls > maxCalls {
 		a.abandon(outcome{err: fmt.Errorf("it had more than %d jobs running at once", maxCalls)})
 		return
 	}
@@ -142,27 +148,32 @@ func (a *attempt) serve(call int64, r link.Request) {
 		return
 	}
 	go func() {
-		if reply := get(); a.takeTurn() {
+		reply := get()
+		if a.acquireSlice() {
 			a.process.send(message{Kind: answer, Line: a.id, Call: call, Reply: &reply})
 		}
 	}()
 }
 
-// takeTurn reports false if the attempt is over, which it brings about if another worker would be quicker.
-func (a *attempt) takeTurn() bool {
-	p, proc := a.pool, a.process
+// acquireSlice waits until the attempt's learner has the worker's time slice. It returns false if the attempt is over.
+// If the wait is long and another worker is available, it ends the attempt so that the line is retried there.
+func (a *attempt) acquireSlice() bool {
+	p := a.pool
+	proc := a.process
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	a.calls--
-	for since := time.Now(); !a.over(); p.await(context.Background(), moveAfter) {
+	since := time.Now()
+	for !a.over() {
 		if proc.holder == a.learner || proc.holder == nil && a.learner.holding == nil {
 			proc.grant(a)
 			return true
 		}
-		if time.Since(since) >= moveAfter && a.replay.whole() && (p.free(a.learner) != nil || p.canGrow()) {
-			a.abandon(outcome{again: true})
+		if time.Since(since) >= moveAfter && a.replay.complete() && (p.free(a.learner) != nil || p.canGrow()) {
+			a.abandon(outcome{retry: true})
 			break
 		}
+		p.await(context.Background(), moveAfter)
 	}
 	return false
 }

@@ -22,7 +22,7 @@ import (
 	"oplab/sim/shell/internal/platform"
 )
 
-// processName is the first argument of a worker, and how it knows that it is one.
+// processName is os.Args[0] in a worker. A process uses it to find out that it is a worker.
 const processName = "oplab-worker"
 
 // maxStack turns runaway recursion into a quick crash.
@@ -31,12 +31,19 @@ const maxStack = 64 << 20
 // Runner runs a job to its end.
 type Runner func(context.Context, link.Host, link.Job) link.Result
 
-// ServeIfWorker returns at once unless a [Pool] started this process. Then it serves lines until the pool has gone, and exits.
+// ServeIfWorker returns at once unless a [Pool] started this process.
+// In a worker, it runs lines until the pool closes the pipe, and then exits the process.
 func ServeIfWorker(run Runner) {
 	if len(os.Args) != 2 || os.Args[0] != processName {
 		return
 	}
-	w := &worker{run: run, main: newSender(os.Stdout), lines: map[int64]*line{}, awake: map[int64]*line{}, stirred: make(chan struct{}, 1)}
+	w := &worker{
+		run:    run,
+		main:   newSender(os.Stdout),
+		lines:  map[int64]*line{},
+		active: map[int64]*line{},
+		wake:   make(chan struct{}, 1),
+	}
 	if err := json.Unmarshal([]byte(os.Args[1]), &w.limits); err != nil {
 		log.Fatal(err)
 	}
@@ -49,14 +56,16 @@ func ServeIfWorker(run Runner) {
 
 var errNoNetwork = errors.New("the lab has no internet")
 
-// isolate shuts the doors that a library might use without being told to. The kernel's confinement is a second lock on them.
+// isolate disables the defaults through which a library could reach the host: the network, the standard streams
+// and the logs. It then asks the kernel to confine the process, as a second layer of protection.
 func (w *worker) isolate() {
-	runtime.GOMAXPROCS(1) // With more, each answer would pass from thread to thread, which costs more than most commands do.
+	// With more threads, each reply would pass from thread to thread, which costs more than most commands do.
+	runtime.GOMAXPROCS(1)
 	debug.SetMaxStack(maxStack)
 	debug.SetGCPercent(200)
 	debug.SetMemoryLimit(w.limits.Memory * 3 / 4)
 	time.Local = time.UTC
-	os.Args = []string{"kubectl"} // Its messages quote this.
+	os.Args = []string{"kubectl"} // kubectl's messages include the program's name.
 
 	refuse := func(context.Context, string, string) (net.Conn, error) { return nil, errNoNetwork }
 	http.DefaultTransport = &http.Transport{DialContext: refuse}
@@ -75,23 +84,24 @@ func (w *worker) isolate() {
 	w.stderr = stderr
 }
 
-// worker is the process's own side of a pool.
+// worker is the state of a worker process.
 type worker struct {
 	run    Runner
 	limits Limits
 	main   *sender
 	// stderr is kept so that its descriptor stays open.
 	stderr *os.File
-	// stirred wakes the watchdog.
-	stirred chan struct{}
+	// wake tells the watchdog to check the worker now.
+	wake chan struct{}
 
 	mu    sync.Mutex
 	lines map[int64]*line
-	// awake holds the lines that have run in the latest turn, and settled is true once that turn is over.
-	awake   map[int64]*line
-	settled bool
-	heard   int64
-	calls   int64
+	// active holds the lines that have run in the latest time slice, and sliceEnded is true once that slice is over.
+	active     map[int64]*line
+	sliceEnded bool
+	// received counts the messages from the pool, and calls counts the requests sent to it.
+	received int64
+	calls    int64
 }
 
 type line struct {
@@ -109,12 +119,12 @@ type call struct {
 func (w *worker) handle(m message) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.heard++
+	w.received++
 	if m.Kind == start {
 		w.begin(m.Line, *m.Job)
 	}
 	l := w.lines[m.Line]
-	w.stir(m.Line, l)
+	w.markActive(m.Line, l)
 	switch {
 	case l == nil:
 	case m.Kind == answer:
@@ -131,27 +141,28 @@ func (w *worker) handle(m message) {
 	}
 }
 
-// stir notes that a line, which may be nil, is running again.
-func (w *worker) stir(id int64, l *line) {
-	if w.settled {
-		clear(w.awake)
+// markActive records that a line is running again, and wakes the watchdog. l may be nil.
+func (w *worker) markActive(id int64, l *line) {
+	if w.sliceEnded {
+		clear(w.active)
 	}
-	if w.settled = false; l != nil {
-		w.awake[id] = l
+	w.sliceEnded = false
+	if l != nil {
+		w.active[id] = l
 	}
-	w.callWatchdog()
+	w.wakeWatchdog()
 }
 
-func (w *worker) callWatchdog() {
+func (w *worker) wakeWatchdog() {
 	select {
-	case w.stirred <- struct{}{}:
+	case w.wake <- struct{}{}:
 	default:
 	}
 }
 
 func (w *worker) forget(id int64) {
 	delete(w.lines, id)
-	delete(w.awake, id)
+	delete(w.active, id)
 }
 
 func (w *worker) begin(id int64, job link.Job) {
@@ -168,7 +179,7 @@ func (w *worker) begin(id int64, job link.Job) {
 			close(l.dropped)
 		}
 		w.forget(id)
-		w.stir(id, nil)
+		w.markActive(id, nil)
 	}()
 }
 
@@ -187,10 +198,12 @@ func (w *worker) ask(ctx context.Context, id int64, l *line, r link.Request) lin
 	w.mu.Unlock()
 
 	w.main.send(message{Kind: ask, Line: id, Call: number, Request: &r})
-	var abandoned <-chan struct{} // Any other answer comes at once, and says whether the request took effect.
+	// Only a request that blocks can be abandoned. Any other reply comes at once,
+	// and the caller needs it to know whether the request took effect.
+	var abandoned <-chan struct{}
 	if c.blocks {
 		abandoned = ctx.Done()
-		w.callWatchdog() // The turn may be over.
+		w.wakeWatchdog() // The time slice may be over.
 	}
 	select {
 	case reply := <-c.reply:

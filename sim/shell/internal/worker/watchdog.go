@@ -14,20 +14,22 @@ import (
 )
 
 const (
-	// A worker checks itself whenever it is stirred. Otherwise it does so every busyTick during a turn, and every idleTick while its lines all wait.
+	// The watchdog checks the worker whenever it is woken. It also checks every busyTick during a time slice,
+	// and every idleTick while all the worker's lines are waiting.
 	busyTick = 10 * time.Millisecond
 	idleTick = time.Second
-	// calmTick is the time between the two readings that end a turn.
-	calmTick = time.Millisecond
-	// After stallChecks with nothing running, an answer is slow to come, as when a pager holds the output. Checking would then cost the line its CPU.
+	// confirmTick is the time between the two idle readings that end a time slice.
+	confirmTick = time.Millisecond
+	// After stallChecks checks with nothing running, a reply is slow to come, as when a pager holds the output.
+	// The watchdog then slows to idleTick, because its own checks count against the line's CPU limit.
 	stallChecks = 10
-	// strayCPU is how long something may run on after every line that could have started it has ended.
+	// strayCPU is how much CPU time goroutines may use after every line that could have started them has ended.
 	strayCPU = time.Second
-	// A line may keep this part of its memory limit while it waits. A worker with twice as much takes no new lines.
+	// A waiting line may keep 1/waitingShare of its memory limit. A worker that keeps twice that takes no new lines.
 	waitingShare = 8
 )
 
-// gauges are the runtime's own readings.
+// gauges are the Go runtime's metrics that the watchdog reads.
 type gauges []metrics.Sample
 
 func newGauges() gauges {
@@ -40,32 +42,40 @@ func newGauges() gauges {
 // read returns the memory in use, and whether any goroutine but the caller has work to do.
 func (g gauges) read() (memory int64, busy bool) {
 	metrics.Read(g)
-	return int64(g[0].Value.Uint64() - g[1].Value.Uint64()), g[2].Value.Uint64()+g[3].Value.Uint64() > 1
+	total, released := g[0].Value.Uint64(), g[1].Value.Uint64()
+	running, runnable := g[2].Value.Uint64(), g[3].Value.Uint64()
+	return int64(total - released), running+runnable > 1
 }
 
-// watch holds each turn to its limits, and tells the pool when the turn is over.
+// watch is the watchdog. It enforces the limits during each time slice, and tells the pool when the slice is over.
 func (w *worker) watch() {
 	g := newGauges()
-	// kept is the memory in use when the last turn ended.
+	// kept is the memory that was in use when the last time slice ended.
 	kept, _ := g.read()
-	used, stray, calm, stalled := platform.CPUTime(), time.Duration(0), 0, 0
+	used := platform.CPUTime()
+	var stray time.Duration
+	// idleChecks counts the consecutive checks in which nothing ran and no prompt reply was due.
+	// stalled counts the consecutive checks in which nothing ran.
+	var idleChecks, stalled int
 	for {
-		if stirred := w.pause(calm, stalled > stallChecks); stirred {
-			calm, stalled = 0, 0
+		if woken := w.pause(idleChecks, stalled > stallChecks); woken {
+			idleChecks, stalled = 0, 0
 		}
 		memory, busy := g.read()
 		spent := platform.CPUTime() - used
 		used += spent
-		if stalled++; busy {
+		stalled++
+		if busy {
 			stalled = 0
 		}
 
 		w.mu.Lock()
-		if len(w.awake) == 0 && busy {
+		if len(w.active) == 0 && busy {
 			stray += spent
 		}
-		for _, l := range w.awake {
-			if l.cpu += spent; l.cpu > w.limits.CPU {
+		for _, l := range w.active {
+			l.cpu += spent
+			if l.cpu > w.limits.CPU {
 				w.stop(fmt.Sprintf("it used more than %v of CPU", w.limits.CPU))
 			}
 		}
@@ -75,48 +85,52 @@ func (w *worker) watch() {
 		case stray > strayCPU:
 			w.stop("")
 		case busy || w.awaitsAnswer():
-			calm = 0
+			idleChecks = 0
 		default:
-			calm++
+			idleChecks++
 		}
-		// One calm reading could be a line between two system calls.
-		over := !w.settled && (calm > 1 || calm == 1 && len(w.awake) == 0)
+		// One idle reading is not enough while a line is active, because the line may be between two system calls.
+		over := !w.sliceEnded && (idleChecks > 1 || idleChecks == 1 && len(w.active) == 0)
 		if over {
-			kept, stray, w.settled = w.tidy(g, kept), 0, true
+			kept = w.releaseMemory(g, kept)
+			stray = 0
+			w.sliceEnded = true
 		}
-		heard := w.heard
+		received := w.received
 		w.mu.Unlock()
 		if over {
-			w.main.send(message{Kind: quiet, Heard: heard, Full: kept > 2*w.limits.Memory/waitingShare})
+			w.main.send(message{Kind: idle, Received: received, Full: kept > 2*w.limits.Memory/waitingShare})
 		}
 	}
 }
 
-// pause waits for the next check. A worker with no lines makes none.
-func (w *worker) pause(calm int, stalled bool) (stirred bool) {
+// pause waits until the next check is due, and reports whether the watchdog was woken.
+// An idle worker with no lines is not checked until it is woken.
+func (w *worker) pause(idleChecks int, stalled bool) (woken bool) {
 	w.mu.Lock()
-	settled, empty := w.settled && calm > 0, len(w.lines) == 0
+	sliceEnded := w.sliceEnded && idleChecks > 0
+	empty := len(w.lines) == 0
 	w.mu.Unlock()
 	var tick <-chan time.Time
 	switch {
-	case !settled && calm > 0:
-		tick = time.After(calmTick)
-	case !settled && !stalled:
+	case !sliceEnded && idleChecks > 0:
+		tick = time.After(confirmTick)
+	case !sliceEnded && !stalled:
 		tick = time.After(busyTick)
-	case !settled || !empty:
+	case !sliceEnded || !empty:
 		tick = time.After(idleTick)
 	}
 	select {
 	case <-tick:
 		return false
-	case <-w.stirred:
-		runtime.Gosched() // The line goes first.
+	case <-w.wake:
+		runtime.Gosched() // Let the line run before the check.
 		return true
 	}
 }
 
 func (w *worker) awaitsAnswer() bool {
-	for _, l := range w.awake {
+	for _, l := range w.active {
 		for _, c := range l.pending {
 			if !c.blocks {
 				return true
@@ -126,22 +140,23 @@ func (w *worker) awaitsAnswer() bool {
 	return false
 }
 
-// tidy gives back the memory of a heavy turn, and returns how much is still in use.
-func (w *worker) tidy(g gauges, before int64) int64 {
+// releaseMemory returns unused memory to the system after a time slice that used a lot.
+// It returns how much memory is still in use.
+func (w *worker) releaseMemory(g gauges, before int64) int64 {
 	allowed := w.limits.Memory / waitingShare
 	memory, _ := g.read()
 	if memory-before > allowed || memory > 2*allowed && memory > before {
 		debug.FreeOSMemory()
 		memory, _ = g.read()
 	}
-	if memory-before > allowed && len(w.awake) > 0 {
+	if memory-before > allowed && len(w.active) > 0 {
 		w.stop(fmt.Sprintf("it kept more than %d MiB of memory while it waited", allowed>>20))
 	}
 	return memory
 }
 
-// stop ends the process, since nothing less stops a goroutine that does not ask to be.
+// stop reports the exceeded limit and exits the process, because Go has no other way to stop a running goroutine.
 func (w *worker) stop(limit string) {
-	w.main.send(message{Kind: stopped, Limit: limit, Guilty: slices.Collect(maps.Keys(w.awake))})
+	w.main.send(message{Kind: stopped, Limit: limit, Offenders: slices.Collect(maps.Keys(w.active))})
 	os.Exit(1)
 }

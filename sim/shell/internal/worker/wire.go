@@ -1,13 +1,15 @@
-// Package worker runs learners' lines in other processes, so that one which exhausts memory,
-// never ends or crashes a library harms no one else.
+// Package worker runs learners' lines in other processes, so that a line which exhausts memory,
+// never ends or crashes a library does not affect anyone else.
 //
-// A worker is this same program, with an empty environment and one pipe each way to the main
-// process. It keeps nothing: a line asks its [link.Host] for all that it needs.
+// A worker is this same program, with an empty environment and one pipe in each direction to the main
+// process. It keeps no state between lines. A line asks its [link.Host] for everything that it needs.
 //
-// Lines that are waiting share a worker, but one learner at a time has its turn, so whatever
-// goes wrong there is that learner's doing. The main process keeps each line's answers. When a
-// worker dies or is held up, the other lines start again in another, hear the same answers,
-// and go on from where they were.
+// Waiting lines share a worker, but the worker runs only one learner's lines at a time. That period is called
+// a time slice. If the worker exceeds a limit, the learner who has the time slice is the cause.
+//
+// The main process logs the replies that each line has received. When a worker exits or stays busy, the other
+// lines are retried in another worker. They get the same replies from the log, and so reach the point where they
+// were without repeating a write.
 package worker
 
 import (
@@ -21,17 +23,17 @@ import (
 type kind uint8
 
 const (
-	// To a worker.
+	// These go to a worker. Each comment names the fields that the message uses.
 	start  kind = iota // Line, Job
 	answer             // Line, Call, Reply
 	cancel             // Line is to end as if by Ctrl-C.
 	drop               // Line is to end, and will get no more answers.
 
-	// From a worker.
+	// These come from a worker.
 	ask     // Line, Call, Request
 	done    // Line, Result
-	quiet   // Nothing is running, after Heard messages. Full means that the worker should get no new lines.
-	stopped // The worker is about to exit, because Guilty have passed the limit that Limit names.
+	idle    // Nothing is running, after Received messages. Full means that the worker should get no new lines.
+	stopped // The worker is about to exit, because the lines in Offenders exceeded the limit that Limit names.
 )
 
 type message struct {
@@ -42,10 +44,10 @@ type message struct {
 	Reply      *link.Reply
 	Result     *link.Result
 
-	Heard  int64
-	Full   bool
-	Guilty []int64
-	Limit  string
+	Received  int64
+	Full      bool
+	Offenders []int64
+	Limit     string
 }
 
 // sender is safe for concurrent use.
@@ -56,7 +58,7 @@ type sender struct {
 
 func newSender(w io.Writer) *sender { return &sender{encoder: gob.NewEncoder(w)} }
 
-// send reports no error: if the other process has gone, the reader of its pipe finds out.
+// send reports no error. If the other process has exited, the goroutine that reads its pipe notices that.
 func (s *sender) send(m message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -65,7 +67,8 @@ func (s *sender) send(m message) {
 
 // receive calls handle with each message, until the pipe closes.
 func receive(r io.Reader, handle func(message)) {
-	for decoder := gob.NewDecoder(r); ; {
+	decoder := gob.NewDecoder(r)
+	for {
 		var m message
 		if decoder.Decode(&m) != nil {
 			return

@@ -9,7 +9,7 @@ import (
 	"oplab/sim/shell/internal/tools/posix"
 )
 
-// A term is a parsed expression, with what its context may need to know of it.
+// A term is a parsed expression, with the extra information that some operators and functions need.
 type term struct {
 	eval expression
 	// place is set if the term can be assigned to.
@@ -31,7 +31,7 @@ func (t term) regexp(m *machine) *regexp.Regexp {
 	return m.regexp(t.eval(m).String())
 }
 
-// How tightly operators bind. Concatenation has no token.
+// The levels of operator precedence, from lowest to highest. Concatenation has no token.
 const (
 	assignment = iota + 1
 	conditional
@@ -56,7 +56,7 @@ var startsOperand = regexp.MustCompile(`^[\w$("!.]`)
 
 func (p *parser) expression() expression { return p.operation(assignment).eval }
 
-// operation reads operands for as long as the operators between them bind at least as tightly as loosest.
+// operation parses operands and operators for as long as the operators have a precedence of at least loosest.
 func (p *parser) operation(loosest int) term {
 	defer p.nest()()
 	for left := p.unary(); ; {
@@ -121,7 +121,7 @@ func binary(operator string, left expression, rightTerm term) expression {
 			return boolean(rightTerm.regexp(m).MatchString(left(m).String()) == (operator == "~"))
 		}
 	case comparison:
-		// Each operator names the outcomes that it accepts, and != the one that it does not.
+		// An operator's characters are the outcomes that make it true, except that != is true for all but "=".
 		return func(m *machine) value {
 			outcome := rune("<=>"[compare(left(m), right(m))+1])
 			return boolean(strings.ContainsRune(operator, outcome) != (operator == "!="))
@@ -212,7 +212,7 @@ func (p *parser) pattern() term {
 	return term{pattern: compiled, eval: func(m *machine) value { return boolean(compiled.MatchString(m.line)) }}
 }
 
-// named reads a call, a variable, or an element of an array, which is kept as a variable of its own.
+// named parses a call, a variable or an array element. Each array element is stored as a separate variable.
 func (p *parser) named() term {
 	called := strings.HasPrefix(p.rest, "(")
 	name := p.advance()
@@ -228,7 +228,8 @@ func (p *parser) named() term {
 	return assignable(func(m *machine) place { return place{name: name + "[" + key(m).String()} })
 }
 
-// enclosed reads from an opening bracket to its closing one. It returns no fewer terms than least.
+// enclosed parses a list from an opening bracket to the closing bracket.
+// Even after an error, it returns at least as many terms as least.
 func (p *parser) enclosed(closing string, least, most int) (terms []term) {
 	printing := p.printing
 	p.printing = false
@@ -238,7 +239,8 @@ func (p *parser) enclosed(closing string, least, most int) (terms []term) {
 		terms = append(terms, p.operation(assignment))
 	}
 	p.expect(closing)
-	if p.printing = printing; len(terms) < least || len(terms) > most {
+	p.printing = printing
+	if len(terms) < least || len(terms) > most {
 		p.fail("syntax error: %d values before %q", len(terms), closing)
 		return make([]term, least)
 	}

@@ -9,7 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// A function takes from least to most arguments. It works on their values or, if it needs more, on their terms.
+// A function is a built-in function that takes between least and most arguments.
+// It has onValues if it needs only the arguments' values, and otherwise onTerms.
 type function struct {
 	least, most int
 	onValues    func(m *machine, args []value) value
@@ -20,9 +21,15 @@ var functions = map[string]function{
 	"length": {least: 0, most: 1, onValues: func(m *machine, args []value) value {
 		return number(float64(utf8.RuneCountInString(append(args, text(m.line))[0].String())))
 	}},
-	"tolower": {least: 1, most: 1, onValues: func(_ *machine, args []value) value { return text(strings.ToLower(args[0].String())) }},
-	"toupper": {least: 1, most: 1, onValues: func(_ *machine, args []value) value { return text(strings.ToUpper(args[0].String())) }},
-	"int":     {least: 1, most: 1, onValues: func(_ *machine, args []value) value { return number(math.Trunc(args[0].number())) }},
+	"tolower": {least: 1, most: 1, onValues: func(_ *machine, args []value) value {
+		return text(strings.ToLower(args[0].String()))
+	}},
+	"toupper": {least: 1, most: 1, onValues: func(_ *machine, args []value) value {
+		return text(strings.ToUpper(args[0].String()))
+	}},
+	"int": {least: 1, most: 1, onValues: func(_ *machine, args []value) value {
+		return number(math.Trunc(args[0].number()))
+	}},
 	"index":   {least: 2, most: 2, onValues: index},
 	"substr":  {least: 2, most: 3, onValues: substr},
 	"sprintf": {least: 1, most: math.MaxInt, onValues: (*machine).sprintf},
@@ -86,7 +93,8 @@ func (m *machine) substitute(args []term, limit int) value {
 		target = args[2].place(m)
 	}
 	template := strings.NewReplacer(`\&`, "&", `\\`, `\`, "&", "${0}", "$", "$$").Replace(args[1].eval(m).String())
-	pattern, original := args[0].regexp(m), m.get(target).String()
+	pattern := args[0].regexp(m)
+	original := m.get(target).String()
 	matches := pattern.FindAllStringIndex(original, limit)
 	var result []byte
 	done := 0
@@ -113,7 +121,8 @@ func (m *machine) sprintf(args []value) value {
 			return ""
 		}
 		arg := args[0]
-		switch args = args[1:]; verb {
+		args = args[1:]
+		switch verb {
 		case 's':
 			return fmt.Sprintf(spec, arg.String())
 		case 'd', 'i':

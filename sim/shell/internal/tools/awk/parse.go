@@ -7,13 +7,18 @@ import (
 	"strings"
 )
 
-// unsupported holds the words of awk that would otherwise pass for plain variables.
+// unsupported holds the keywords and special variables of awk that would otherwise be parsed as plain variables.
 var unsupported = strings.Fields(`for while do in break continue delete function func return getline nextfile switch
 	BEGINFILE ENDFILE ENVIRON ARGV ARGC RS RT FPAT FIELDWIDTHS IGNORECASE OFMT CONVFMT SUBSEP PROCINFO`)
 
 var (
 	space = regexp.MustCompile(`^(?:[ \t\r]|\\\n|#[^\n]*)*`)
-	token = regexp.MustCompile(`^(?s:[A-Za-z_]\w*|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|"(?:[^"\\\n]|\\.)*"|&&|\|\||\+\+|--|!~|[-+*/%<>=!]=|.)`)
+	token = regexp.MustCompile(`^(?s:` +
+		`[A-Za-z_]\w*` + // a name
+		`|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?` + // a number
+		`|"(?:[^"\\\n]|\\.)*"` + // a string
+		`|&&|\|\||\+\+|--|!~|[-+*/%<>=!]=` + // an operator of two characters
+		`|.)`)
 )
 
 // A parser keeps its first error. From then on it sees no more tokens, so every loop ends.
@@ -44,9 +49,11 @@ func Parse(source string) (*Program, error) {
 }
 
 func (p *parser) advance() (passed string) {
-	passed, p.rest = p.token, p.rest[len(space.FindString(p.rest)):]
+	passed = p.token
+	p.rest = p.rest[len(space.FindString(p.rest)):]
 	p.token = token.FindString(p.rest)
-	if p.rest = p.rest[len(p.token):]; p.at(unsupported...) {
+	p.rest = p.rest[len(p.token):]
+	if p.at(unsupported...) {
 		p.refuse(p.token)
 	}
 	return passed
@@ -81,7 +88,8 @@ func (p *parser) skipNewlines() {
 }
 
 func (p *parser) fail(format string, args ...any) {
-	if p.token, p.rest = "", ""; p.err == nil {
+	p.token, p.rest = "", ""
+	if p.err == nil {
 		p.err = fmt.Errorf(format, args...)
 	}
 }
@@ -99,10 +107,11 @@ func (p *parser) unexpected() {
 	}
 }
 
-// nest bounds the parser's recursion. Call its result on the way out.
+// nest limits the depth of the parser's recursion. The caller must call leave when it returns.
 func (p *parser) nest() (leave func()) {
 	const deepest = 200
-	if p.depth++; p.depth > deepest {
+	p.depth++
+	if p.depth > deepest {
 		p.fail("the program is nested more than %d deep", deepest)
 	}
 	return func() { p.depth-- }
@@ -155,7 +164,8 @@ func (p *parser) block() statement {
 
 func (p *parser) statement() statement {
 	defer p.nest()()
-	if p.skipNewlines(); p.at("{") {
+	p.skipNewlines()
+	if p.at("{") {
 		return p.block()
 	}
 	if p.take("if") {
@@ -163,7 +173,8 @@ func (p *parser) statement() statement {
 		condition := p.expression()
 		p.expect(")")
 		then, otherwise := p.statement(), func(*machine) {}
-		if p.skipEnds(); p.take("else") {
+		p.skipEnds()
+		if p.take("else") {
 			otherwise = p.statement()
 		}
 		return choice(condition, then, otherwise)
@@ -186,7 +197,11 @@ func (p *parser) simpleStatement() statement {
 		if !p.atStatementEnd() {
 			status = p.expression()
 		}
-		return func(m *machine) { m.status, m.skipping, m.exited = int(status(m).number())&0xff, true, true }
+		return func(m *machine) {
+			m.status = int(status(m).number()) & 0xff
+			m.skipping = true
+			m.exited = true
+		}
 	case p.take("print"):
 		return printing(p.printed())
 	case p.take("printf"):
@@ -208,10 +223,12 @@ func (p *parser) printed() (args []expression) {
 		}
 		*p = before
 	}
-	if p.printing = true; !p.atStatementEnd() && !p.at(">") {
+	p.printing = true
+	if !p.atStatementEnd() && !p.at(">") {
 		args = p.list()
 	}
-	if p.printing = false; p.at(">") {
+	p.printing = false
+	if p.at(">") {
 		p.refuse("output to a file")
 	}
 	return args

@@ -1,4 +1,4 @@
-// Package awk runs the one-line part of awk: patterns, fields, variables, print and printf.
+// Package awk implements the subset of awk that one-line programs use: patterns, fields, variables, print and printf.
 // It has no loops, and no way to name a file, a command or the environment.
 package awk
 
@@ -34,7 +34,7 @@ type machine struct {
 	out       io.Writer
 	variables map[string]value
 	line      string
-	// fields is nil until the line is split, at separator: what FS was when the line came.
+	// fields is nil until the line is split. separator is the value that FS had when the line was read.
 	fields    []string
 	separator string
 	patterns  map[string]*regexp.Regexp
@@ -52,7 +52,9 @@ type machine struct {
 func (p *Program) Run(variables map[string]string, out io.Writer, records iter.Seq2[Record, error]) (int, error) {
 	m := &machine{
 		out: out, patterns: map[string]*regexp.Regexp{}, inRange: map[*expression]bool{}, separator: " ",
-		variables: map[string]value{"FS": text(" "), "OFS": text(" "), "ORS": text("\n"), "NR": number(0), "FNR": number(0)},
+		variables: map[string]value{
+			"FS": text(" "), "OFS": text(" "), "ORS": text("\n"), "NR": number(0), "FNR": number(0),
+		},
 	}
 	for name, given := range variables {
 		if slices.Contains(unsupported, name) {
@@ -60,15 +62,19 @@ func (p *Program) Run(variables map[string]string, out io.Writer, records iter.S
 		}
 		m.variables[name] = input(given)
 	}
-	if m.run(p.begin); !m.exited && len(p.rules)+len(p.end) > 0 {
+	m.run(p.begin)
+	if !m.exited && len(p.rules)+len(p.end) > 0 {
 		for record, err := range records {
 			if err != nil {
 				return 0, err
 			}
-			m.variables["NR"], m.variables["FNR"] = number(m.variables["NR"].number()+1), number(float64(record.Number))
-			m.variables["FILENAME"], m.skipping = text(record.File), false
+			m.variables["NR"] = number(m.variables["NR"].number() + 1)
+			m.variables["FNR"] = number(float64(record.Number))
+			m.variables["FILENAME"] = text(record.File)
+			m.skipping = false
 			m.setField(0, record.Text)
-			if m.run(p.rules); m.exited {
+			m.run(p.rules)
+			if m.exited {
 				break
 			}
 		}
@@ -87,7 +93,9 @@ func (m *machine) run(statements []statement) {
 }
 
 func (m *machine) fail(err error) {
-	if m.skipping, m.exited = true, true; m.err == nil {
+	m.skipping = true
+	m.exited = true
+	if m.err == nil {
 		m.err = err
 	}
 }
@@ -142,7 +150,9 @@ func (m *machine) field(i int) value {
 
 func (m *machine) setField(i int, s string) {
 	if i == 0 {
-		m.line, m.fields, m.separator = s, nil, m.variables["FS"].String()
+		m.line = s
+		m.fields = nil
+		m.separator = m.variables["FS"].String()
 		return
 	}
 	m.resize(max(i, len(m.split())))
@@ -156,7 +166,7 @@ func (m *machine) resize(n int) {
 
 func (m *machine) join() { m.line = strings.Join(m.fields, m.variables["OFS"].String()) }
 
-// fieldNumber checks the number of a field, or of fields.
+// fieldNumber converts a value to a field's index or to a number of fields. It fails if the value is out of range.
 func (m *machine) fieldNumber(v value) int {
 	const most = 1 << 24
 	if n := v.number(); n >= 0 && n <= most {

@@ -91,7 +91,12 @@ func text(cert *x509.Certificate) string {
 	return o.String()
 }
 
-var curveNames = map[string]string{"P-224": "secp224r1", "P-256": "prime256v1", "P-384": "secp384r1", "P-521": "secp521r1"}
+var curveNames = map[string]string{
+	"P-224": "secp224r1",
+	"P-256": "prime256v1",
+	"P-384": "secp384r1",
+	"P-521": "secp521r1",
+}
 
 func (o *outline) publicKey(cert *x509.Certificate) {
 	const width = 15
@@ -100,7 +105,7 @@ func (o *outline) publicKey(cert *x509.Certificate) {
 		o.line(3, "Public Key Algorithm: rsaEncryption")
 		o.line(4, "Public-Key: (%d bit)", key.N.BitLen())
 		o.line(4, "Modulus:")
-		// As in DER, a zero byte keeps the top bit from reading as a sign.
+		// As in DER, a leading zero byte keeps the top bit from being read as a sign.
 		o.dump(5, width, key.N.FillBytes(make([]byte, key.N.BitLen()/8+1)))
 		o.line(4, "Exponent: %d (%#x)", key.E, key.E)
 	case *ecdsa.PublicKey:
@@ -122,8 +127,17 @@ func (o *outline) publicKey(cert *x509.Certificate) {
 }
 
 var attributeNames = map[string]string{
-	"2.5.4.3": "CN", "2.5.4.5": "serialNumber", "2.5.4.6": "C", "2.5.4.7": "L", "2.5.4.8": "ST", "2.5.4.9": "street", "2.5.4.10": "O",
-	"2.5.4.11": "OU", "2.5.4.17": "postalCode", "1.2.840.113549.1.9.1": "emailAddress", "0.9.2342.19200300.100.1.25": "DC",
+	"2.5.4.3":                    "CN",
+	"2.5.4.5":                    "serialNumber",
+	"2.5.4.6":                    "C",
+	"2.5.4.7":                    "L",
+	"2.5.4.8":                    "ST",
+	"2.5.4.9":                    "street",
+	"2.5.4.10":                   "O",
+	"2.5.4.11":                   "OU",
+	"2.5.4.17":                   "postalCode",
+	"1.2.840.113549.1.9.1":       "emailAddress",
+	"0.9.2342.19200300.100.1.25": "DC",
 }
 
 func nameOf(names map[string]string, id asn1.ObjectIdentifier) string {

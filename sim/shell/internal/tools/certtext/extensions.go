@@ -10,26 +10,22 @@ import (
 	"strings"
 )
 
-// An extensionKind has the name that -ext knows it by, its heading, and a way to list what it holds.
+// An extensionKind has an extension's name for -ext, its heading, and a function that lists its contents.
 type extensionKind struct {
 	name, heading string
 	items         func(cert *x509.Certificate, value []byte) []string
 }
 
 var extensionKinds = map[string]extensionKind{
-	"2.5.29.14": {"subjectKeyIdentifier", "X509v3 Subject Key Identifier", func(cert *x509.Certificate, _ []byte) []string {
-		return []string{Hex(cert.SubjectKeyId)}
-	}},
-	"2.5.29.35": {"authorityKeyIdentifier", "X509v3 Authority Key Identifier", func(cert *x509.Certificate, _ []byte) []string {
-		return []string{Hex(cert.AuthorityKeyId)}
-	}},
+	"2.5.29.14": {"subjectKeyIdentifier", "X509v3 Subject Key Identifier", subjectKeyID},
+	"2.5.29.35": {"authorityKeyIdentifier", "X509v3 Authority Key Identifier", authorityKeyID},
 	"2.5.29.15": {"keyUsage", "X509v3 Key Usage", keyUsages},
 	"2.5.29.17": {"subjectAltName", "X509v3 Subject Alternative Name", alternativeNames},
 	"2.5.29.19": {"basicConstraints", "X509v3 Basic Constraints", constraints},
 	"2.5.29.37": {"extendedKeyUsage", "X509v3 Extended Key Usage", extendedUsages},
 }
 
-// Extensions returns those of a certificate's extensions that are named, such as "subjectAltName".
+// Extensions returns the text of the certificate's extensions that are listed in names, such as "subjectAltName".
 func Extensions(cert *x509.Certificate, names []string) string {
 	var o outline
 	for _, extension := range cert.Extensions {
@@ -41,7 +37,9 @@ func Extensions(cert *x509.Certificate, names []string) string {
 }
 
 func (o *outline) extension(level int, cert *x509.Certificate, extension pkix.Extension) {
-	heading, items, critical := extension.Id.String(), []string{"not decoded in this lab"}, ""
+	heading := extension.Id.String()
+	items := []string{"not decoded in this lab"}
+	critical := ""
 	if kind, known := extensionKinds[heading]; known {
 		heading, items = kind.heading, kind.items(cert, extension.Value)
 	}
@@ -50,6 +48,12 @@ func (o *outline) extension(level int, cert *x509.Certificate, extension pkix.Ex
 	}
 	o.line(level, "%s: %s", heading, critical)
 	o.line(level+1, "%s", printable(strings.Join(items, ", ")))
+}
+
+func subjectKeyID(cert *x509.Certificate, _ []byte) []string { return []string{Hex(cert.SubjectKeyId)} }
+
+func authorityKeyID(cert *x509.Certificate, _ []byte) []string {
+	return []string{Hex(cert.AuthorityKeyId)}
 }
 
 func keyUsages(cert *x509.Certificate, _ []byte) (items []string) {
@@ -73,13 +77,16 @@ func constraints(cert *x509.Certificate, _ []byte) []string {
 }
 
 var usageNames = map[string]string{
-	"1.3.6.1.5.5.7.3.1": "TLS Web Server Authentication", "1.3.6.1.5.5.7.3.2": "TLS Web Client Authentication",
-	"1.3.6.1.5.5.7.3.3": "Code Signing", "1.3.6.1.5.5.7.3.4": "E-mail Protection", "2.5.29.37.0": "Any Extended Key Usage",
+	"1.3.6.1.5.5.7.3.1": "TLS Web Server Authentication",
+	"1.3.6.1.5.5.7.3.2": "TLS Web Client Authentication",
+	"1.3.6.1.5.5.7.3.3": "Code Signing",
+	"1.3.6.1.5.5.7.3.4": "E-mail Protection",
+	"2.5.29.37.0":       "Any Extended Key Usage",
 }
 
 func extendedUsages(_ *x509.Certificate, value []byte) (items []string) {
 	var usages []asn1.ObjectIdentifier
-	_, _ = asn1.Unmarshal(value, &usages) // Package x509 has read it once already.
+	_, _ = asn1.Unmarshal(value, &usages) // Package x509 has already checked that it parses.
 	for _, usage := range usages {
 		items = append(items, nameOf(usageNames, usage))
 	}

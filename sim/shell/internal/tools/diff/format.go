@@ -78,7 +78,9 @@ func (r Report) Unified(labelA, labelB string, context int) string {
 		}
 		first, last := rest[0], rest[n-1]
 		before, after := min(context, first.A), min(context, len(r.A)-last.EndA)
-		r.write(&out, cyan, "", "@@ -"+span(first.A-before, last.EndA+after)+" +"+span(first.B-before, last.EndB+after)+" @@\n")
+		spanA := span(first.A-before, last.EndA+after)
+		spanB := span(first.B-before, last.EndB+after)
+		r.write(&out, cyan, "", "@@ -"+spanA+" +"+spanB+" @@\n")
 		done := first.A - before
 		for _, c := range rest[:n] {
 			r.write(&out, "", " ", r.A[done:c.A]...)

@@ -6,8 +6,8 @@ import "slices"
 // A Change replaces the old lines from A up to EndA with the new ones from B up to EndB.
 type Change struct{ A, EndA, B, EndB int }
 
-// searchDepth bounds the edits that one search looks ahead, so that cost grows in line with the
-// texts. Beyond it the result is still correct, but may not be the shortest.
+// searchDepth limits how many edits one search looks ahead, so that the cost is linear in the length of the
+// texts. With more edits than this, the result is still correct, but may not be the shortest.
 const searchDepth = 512
 
 // Compare returns the changes that turn a into b, in order.
@@ -50,7 +50,7 @@ func newSide(lines []string, ids map[string]int) side {
 	return s
 }
 
-// sharedWith returns the indexes of the lines that the other side has too. No others can match.
+// sharedWith returns the indexes of the lines that the other side also has. Only those lines can match.
 func (s side) sharedWith(other side, distinct int) (indexes []int) {
 	present := make([]bool, distinct)
 	for _, id := range other.lines {
@@ -94,8 +94,10 @@ func match(a, b side, xs, ys []int) (usedX, usedY int) {
 			for x < len(xs) && y < len(ys) && a.lines[xs[x]] == b.lines[ys[y]] {
 				x, y = x+1, y+1
 			}
-			if row[i] = x; x <= len(xs) && y <= len(ys) && x+y > usedX+usedY {
-				usedX, usedY, edits, deletions = x, y, d, i
+			row[i] = x
+			if x <= len(xs) && y <= len(ys) && x+y > usedX+usedY {
+				usedX, usedY = x, y
+				edits, deletions = d, i
 			}
 		}
 		reach = append(reach, row)
@@ -110,8 +112,8 @@ func match(a, b side, xs, ys []int) (usedX, usedY int) {
 	return usedX, usedY
 }
 
-// slide settles each run of changes that could as well lie a line higher or lower. It joins the
-// runs that it can, and leaves each opposite a change of the other side, or else as low as it goes.
+// slide chooses the position of each run of changes that would be equally valid some lines higher or lower.
+// It merges runs where it can. It then puts each run opposite a change on the other side, or else as low as possible.
 func (s side) slide(other side) {
 	// faces[k] says whether the other side has a change after k matched lines.
 	var faces []bool

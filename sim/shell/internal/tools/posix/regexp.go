@@ -44,7 +44,7 @@ func CompileGo(pattern string, ignoreCase bool) (*regexp.Regexp, error) {
 	return compiled, err
 }
 
-// A patternError has the C library's words.
+// A patternError is an error in a pattern, with the C library's wording.
 type patternError string
 
 func (e patternError) Error() string { return string(e) }
@@ -69,7 +69,7 @@ type translator struct {
 	Syntax
 	rest string
 	out  []byte
-	// atom is where in out the thing that a * would repeat starts, or -1.
+	// atom is the offset in out of the item that a * would repeat, or -1 if there is no such item.
 	atom     int
 	repeated bool
 	// groups holds where each open group starts.
@@ -84,11 +84,15 @@ func (t *translator) next() string {
 }
 
 func (t *translator) emit(text string, atom int) {
-	t.out, t.atom, t.repeated = append(t.out, text...), atom, false
+	t.out = append(t.out, text...)
+	t.atom = atom
+	t.repeated = false
 }
 
 func (t *translator) step() error {
-	c, escaped, here := t.next(), false, len(t.out)
+	c := t.next()
+	escaped := false
+	here := len(t.out)
 	if c == `\` {
 		if t.rest == "" {
 			return patternError("Trailing backslash")
@@ -104,12 +108,17 @@ func (t *translator) step() error {
 		return t.bracket()
 	case c == "^" && (t.Extended || t.atom < 0):
 		t.emit(c, -1)
-	case c == ".", c == "$" && (t.Extended || t.rest == "" || strings.HasPrefix(t.rest, `\)`) || strings.HasPrefix(t.rest, `\|`)):
+	case c == ".", c == "$" && (t.Extended || t.atBranchEnd()):
 		t.emit(c, here)
 	default:
 		t.emit(regexp.QuoteMeta(c), here)
 	}
 	return nil
+}
+
+// atBranchEnd reports whether a basic expression, or one of its groups or alternatives, ends here.
+func (t *translator) atBranchEnd() bool {
+	return t.rest == "" || strings.HasPrefix(t.rest, `\)`) || strings.HasPrefix(t.rest, `\|`)
 }
 
 func (t *translator) operator(c string) error {
@@ -146,7 +155,8 @@ func (t *translator) repeat(operator string) {
 	if t.repeated {
 		t.out = append(t.out[:t.atom], "(?:"+string(t.out[t.atom:])+")"...)
 	}
-	t.out, t.repeated = append(t.out, operator...), true
+	t.out = append(t.out, operator...)
+	t.repeated = true
 }
 
 func (t *translator) escape(c string) error {
@@ -165,7 +175,7 @@ func (t *translator) escape(c string) error {
 	return nil
 }
 
-// bracket translates [...], inside which POSIX takes a backslash as it stands.
+// bracket translates [...], inside which POSIX treats a backslash as an ordinary character.
 func (t *translator) bracket() error {
 	length := BracketLength("[" + t.rest[:min(len(t.rest), maxBracket)])
 	if length < 0 {
@@ -176,7 +186,8 @@ func (t *translator) bracket() error {
 	switch {
 	case len(members) > 2 && members[0] == ':' && members[len(members)-1] == ':':
 		return patternError("character class syntax is [[:space:]], not [:space:]")
-	case strings.Contains(members, "[=") && strings.Contains(members, "=]"), strings.Contains(members, "[.") && strings.Contains(members, ".]"):
+	case strings.Contains(members, "[=") && strings.Contains(members, "=]"),
+		strings.Contains(members, "[.") && strings.Contains(members, ".]"):
 		return errors.New("[=x=] and [.x.] are not supported in this lab")
 	case t.Escapes:
 		members = bracketEscapes.Replace(members)

@@ -28,7 +28,8 @@ func (o *Order) ParseJSON(text string) (any, error) {
 	return value, nil
 }
 
-// decode takes a value from text that package json has found valid. That package's maps would lose the keys' order.
+// decode parses the first value of text, which package json has already validated.
+// Package json cannot do the decoding, because its maps lose the order of the keys.
 func (o *Order) decode(text string) (value any, rest string) {
 	const between = " \t\r\n,:"
 	switch text = strings.TrimLeft(text, between); text[0] {
@@ -42,9 +43,11 @@ func (o *Order) decode(text string) (value any, rest string) {
 		return decodeString(text)
 	case '[', '{':
 		items := []any{}
-		for rest = strings.TrimLeft(text[1:], between); rest[0] != ']' && rest[0] != '}'; rest = strings.TrimLeft(rest, between) {
+		rest = strings.TrimLeft(text[1:], between)
+		for rest[0] != ']' && rest[0] != '}' {
 			value, rest = o.decode(rest)
 			items = append(items, value)
+			rest = strings.TrimLeft(rest, between)
 		}
 		if text[0] == '{' {
 			return o.object(items), rest[1:]
@@ -70,12 +73,14 @@ func decodeString(text string) (value, rest string) {
 	return unescaped, text[end+1:]
 }
 
-// object makes an object of keys and values in turn.
+// object builds an object from items, which alternate between keys and values.
 func (o *Order) object(items []any) map[string]any {
-	object, keys := make(map[string]any, len(items)/2), make([]string, 0, len(items)/2)
+	object := make(map[string]any, len(items)/2)
+	keys := make([]string, 0, len(items)/2)
 	for i := 0; i < len(items); i += 2 {
 		key, _ := items[i].(string)
-		if object[key] = items[i+1]; len(object) > len(keys) {
+		object[key] = items[i+1]
+		if len(object) > len(keys) { // The key is not a duplicate.
 			keys = append(keys, key)
 		}
 	}

@@ -57,7 +57,8 @@ func (e *jsonEncoder) value(value any, depth int) {
 		keys := e.order.keys(value)
 		e.container("{}", len(keys), depth, func(i int) any {
 			e.scalar(keyColor, keys[i])
-			if e.write(bracketColor, ":"); e.Indent != "" {
+			e.write(bracketColor, ":")
+			if e.Indent != "" {
 				e.out.WriteByte(' ')
 			}
 			return value[keys[i]]

@@ -8,7 +8,7 @@ import (
 	"github.com/itchyny/gojq"
 )
 
-// functions returns the Go halves of the preludes.
+// functions returns the Go functions that prelude.jq and yq.jq call.
 func (w World) functions() []gojq.CompilerOption {
 	return []gojq.CompilerOption{
 		gojq.WithFunction("_now", 0, 0, func(any, []any) any { return float64(w.Now().UnixMicro()) / 1e6 }),
@@ -53,7 +53,8 @@ func (w World) functions() []gojq.CompilerOption {
 			if !isText || !strings.Contains(pattern, "*") {
 				return false
 			}
-			matched, _ := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")+"$", text)
+			expression := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$"
+			matched, _ := regexp.MatchString(expression, text)
 			return matched
 		}),
 	}

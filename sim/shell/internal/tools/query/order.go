@@ -11,8 +11,9 @@ import (
 // recentShapes bounds how many shapes are remembered for each key.
 const recentShapes = 16
 
-// Order remembers the order of objects' keys, which gojq's maps forget. An object that was read
-// keeps its own. One that a filter made or changed takes that of the most similar object seen.
+// Order remembers the order of objects' keys, which gojq's maps lose. An object that was read from the input keeps
+// its own order. An object that a filter built or changed gets the order of the most similar object in the input.
+// A list of keys in order is called a shape.
 type Order struct {
 	exact map[any][]string
 	// shapes holds key orders by their sorted keys, and withKey holds them by each key.
@@ -30,19 +31,21 @@ func NewOrder() *Order {
 	return o
 }
 
-// Forget lets go of the input read so far, so that a stream does not fill memory.
+// Forget discards what is known about the input so far, so that a long stream does not fill memory.
 func (o *Order) Forget() {
-	o.exact, o.shapes, o.withKey = map[any][]string{}, map[string][]string{}, map[string][][]string{}
+	o.exact = map[any][]string{}
+	o.shapes = map[string][]string{}
+	o.withKey = map[string][][]string{}
 }
 
-// identity is the same for two values only if they are one map, or start one array.
+// identity is equal for two values only if they are the same map, or slices that start at the same element.
 func identity(container any) any { return reflect.ValueOf(container).UnsafePointer() }
 
 func signature(keys []string) string {
 	return strings.Join(slices.Sorted(slices.Values(keys)), "\x00")
 }
 
-// remember takes each of an object's keys once.
+// remember records the order of an object's keys. keys must hold each key exactly once.
 func (o *Order) remember(object map[string]any, keys []string) {
 	if len(keys) < 2 {
 		return
@@ -80,7 +83,7 @@ func (o *Order) keys(object map[string]any) []string {
 	if shape := o.shapes[id]; len(shape) == len(keys) {
 		return shape
 	}
-	// The known keys come first, then the new ones as the filter names them.
+	// The known keys come first, then the new keys in the order in which the filter mentions them.
 	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(o.mentions[a], o.mentions[b]) })
 	return present(object, slices.Concat(o.closest(object, keys), keys))
 }
@@ -90,12 +93,13 @@ func (o *Order) closest(object map[string]any, keys []string) (best []string) {
 	bestShared, tried := 0, map[*string]bool{}
 	for _, key := range keys[:min(len(keys), recentShapes)] {
 		for _, shape := range o.withKey[key] {
-			// A much larger shape is no likeness, and would be slow to check.
+			// A much larger shape is not similar, and would be slow to check.
 			if tried[&shape[0]] || len(shape) > 2*len(keys)+recentShapes {
 				continue
 			}
 			tried[&shape[0]] = true
-			if shared := len(present(object, shape)); shared > bestShared || shared == bestShared && len(shape) < len(best) {
+			shared := len(present(object, shape))
+			if shared > bestShared || shared == bestShared && len(shape) < len(best) {
 				best, bestShared = shape, shared
 			}
 		}
@@ -108,7 +112,8 @@ func present(object map[string]any, names []string) (keys []string) {
 	seen := map[string]bool{}
 	for _, name := range names {
 		if _, found := object[name]; found && !seen[name] {
-			keys, seen[name] = append(keys, name), true
+			keys = append(keys, name)
+			seen[name] = true
 		}
 	}
 	return keys

@@ -1,5 +1,5 @@
 // Package query runs the filters of jq and yq on gojq, and keeps the order of keys, which gojq does not.
-// A filter has no modules, and sees only the time and the variables that it is handed.
+// A filter cannot load modules, and sees only the time and the variables that its [World] gives it.
 package query
 
 import (
@@ -31,7 +31,7 @@ type World struct {
 	Stderr  func(text string)
 	// Variables are named with their $. Their values may change between runs, but not their names.
 	Variables map[string]any
-	// Inputs feeds input and inputs. It may be nil.
+	// Inputs supplies the values for jq's functions input and inputs. It may be nil.
 	Inputs gojq.Iter
 }
 
@@ -49,8 +49,8 @@ func CompileJQ(text string, world World) (*Filter, error) {
 
 var yqToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\.[A-Za-z_]\w*[-/][\w/-]*|\b(?:str)?env\(\w+\)`)
 
-// CompileYQ compiles an expression of yq, which needs the variable $documentIndex. There a
-// name may hold - and /, env takes a bare word, and == matches a text that holds * as a pattern.
+// CompileYQ compiles an expression of yq. world must have the variable $documentIndex. Unlike in jq, a name may
+// contain - and /, env takes a name without quotes, and == treats a string that contains * as a pattern.
 func CompileYQ(text string, world World) (*Filter, error) {
 	text = yqToken.ReplaceAllStringFunc(text, func(token string) string {
 		switch token[0] {
@@ -102,16 +102,18 @@ func compile(text, definitions string, world World, rewrite func(*gojq.Query)) (
 	return f, err
 }
 
-// Run yields a filter's results. An error comes last.
+// Run yields a filter's results. It stops after the first error.
 func (f *Filter) Run(ctx context.Context, input any) iter.Seq2[any, error] {
 	return func(yield func(any, error) bool) {
 		var values []any
 		for _, name := range f.names {
 			values = append(values, f.Variables[name])
 		}
-		for results := f.code.RunWithContext(ctx, input, values...); ; {
+		results := f.code.RunWithContext(ctx, input, values...)
+		for {
 			result, more := results.Next()
-			if err, _ := result.(error); !more || !yield(result, err) || err != nil {
+			err, _ := result.(error)
+			if !more || !yield(result, err) || err != nil {
 				return
 			}
 		}

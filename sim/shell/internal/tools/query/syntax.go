@@ -34,7 +34,9 @@ func iterateInOrder(term *gojq.Term) {
 		if i < 0 {
 			return
 		}
-		container, each, rest := *term, call("_each"), term.SuffixList[i+1:]
+		container := *term
+		each := call("_each")
+		rest := term.SuffixList[i+1:]
 		container.SuffixList = term.SuffixList[:i]
 		if len(rest) > 0 && rest[0].Optional {
 			each.SuffixList, rest = rest[:1], rest[1:]

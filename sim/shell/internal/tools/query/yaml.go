@@ -53,7 +53,8 @@ func (d *Document) value(node *yaml.Node) (value any, err error) {
 				return nil, err
 			}
 		}
-		if value = items; node.Kind == yaml.MappingNode {
+		value = items
+		if node.Kind == yaml.MappingNode {
 			value = d.mapping(node, items)
 		}
 		if len(items) > 0 {
@@ -66,7 +67,7 @@ func (d *Document) value(node *yaml.Node) (value any, err error) {
 	return value, nil
 }
 
-// mapping takes every key for text, and lets << bring in the keys that are not set.
+// mapping converts a mapping. It treats every key as a string, and lets << merge in the keys that are not set.
 func (d *Document) mapping(node *yaml.Node, items []any) map[string]any {
 	var merged, own []any
 	for i := 0; i < len(items); i += 2 {
@@ -88,7 +89,7 @@ func (d *Document) mapping(node *yaml.Node, items []any) map[string]any {
 	return d.order.object(append(merged, own...))
 }
 
-// scalar leaves a timestamp, or anything else that JSON lacks, as text.
+// scalar converts a scalar. A timestamp, or any other type that JSON lacks, stays a string.
 func scalar(node *yaml.Node) (value any) {
 	switch tag := node.ShortTag(); {
 	case (tag == "!!int" || tag == "!!float") && decimalNumber.MatchString(node.Value):
@@ -125,8 +126,8 @@ func (d *Document) YAML(value any, indent int, plain bool) (string, error) {
 	return out.String(), err
 }
 
-// nodeOf returns the node that a value came from. For a changed value it makes one, which borrows
-// its comments and style from like, the node that was in its place. like may be nil.
+// nodeOf returns the node that a value came from. For a changed value it builds a new node, and copies
+// the comments and style of like, which is the node that was in that position. like may be nil.
 func (d *Document) nodeOf(value any, like *yaml.Node) *yaml.Node {
 	if like == nil {
 		like = &yaml.Node{}
@@ -162,7 +163,9 @@ func (d *Document) nodeOf(value any, like *yaml.Node) *yaml.Node {
 			node.Content = append(node.Content, d.nodeOf(item, was))
 		}
 	case string:
-		if node.Tag, node.Value = "!!str", value; oldBoolean.MatchString(value) {
+		node.Tag = "!!str"
+		node.Value = value
+		if oldBoolean.MatchString(value) {
 			node.Style = yaml.DoubleQuotedStyle
 		}
 	default:

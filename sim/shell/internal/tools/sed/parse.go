@@ -34,7 +34,7 @@ type command struct {
 type address struct {
 	kind       int
 	line, step int
-	// pattern is nil for //, which is the last one used.
+	// pattern is nil for //, which stands for the most recently used pattern.
 	pattern *regexp.Regexp
 }
 
@@ -50,7 +50,7 @@ type parser struct {
 	syntax posix.Syntax
 }
 
-// Parse reads a script. A quiet one does not print each line by itself.
+// Parse parses a script. A quiet script does not print each line automatically.
 func Parse(text string, extended, quiet bool) (*Script, error) {
 	p := parser{text, posix.Syntax{Extended: extended, Escapes: true}}
 	script := &Script{quiet: quiet}
@@ -77,7 +77,9 @@ func (s *Script) link() error {
 		case c.name == '}' && len(blocks) == 0:
 			return errors.New("-e expression #1, char 0: unexpected `}'")
 		case c.name == '}':
-			blocks[len(blocks)-1].jump, blocks = i, blocks[:len(blocks)-1]
+			last := len(blocks) - 1
+			blocks[last].jump = i
+			blocks = blocks[:last]
 		}
 	}
 	if len(blocks) > 0 {
@@ -174,8 +176,10 @@ func (p *parser) addresses(c *command) (err error) {
 	if c.from, err = p.address(); err != nil || c.from == nil {
 		return err
 	}
-	if p.skip(" "); p.take(",") {
-		if p.skip(" "); p.take("+") {
+	p.skip(" ")
+	if p.take(",") {
+		p.skip(" ")
+		if p.take("+") {
 			c.to = &address{kind: linesAfter}
 			c.to.line, _ = p.number()
 		} else if c.to, err = p.address(); err == nil && c.to == nil {
@@ -188,7 +192,7 @@ func (p *parser) addresses(c *command) (err error) {
 	return err
 }
 
-// address returns nil if there is none.
+// address parses an address. It returns nil if the text does not start with an address.
 func (p *parser) address() (*address, error) {
 	if line, found := p.number(); found {
 		a := &address{kind: atLine, line: line}
@@ -240,7 +244,8 @@ func (p *parser) escaped(delimiter byte) (text string, closed bool) {
 
 // text reads what a, i or c prints. A backslash before it keeps its leading blanks.
 func (p *parser) text() (string, error) {
-	if p.skip(" \t"); p.rest == "" {
+	p.skip(" \t")
+	if p.rest == "" {
 		return "", errors.New("expected \\ after `a', `c' or `i'")
 	}
 	if p.take(`\`) {

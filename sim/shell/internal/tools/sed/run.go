@@ -17,11 +17,12 @@ type machine struct {
 	err error
 
 	pull func() (string, bool)
-	// ahead is the next line, if $ has had to look for it.
+	// ahead is the next line, if the address $ has needed to read it early.
 	ahead  string
 	number int
-	// unterminated says that the current line had no newline, and owed that one was left off the output.
-	unterminated, owed bool
+	// unterminated is true if the current line had no newline.
+	// newlineOwed is true if the output so far lacks its final newline.
+	unterminated, newlineOwed bool
 
 	space, hold []byte
 	appended    []string
@@ -43,8 +44,8 @@ const (
 	restart
 )
 
-// Run edits lines, which come with their newlines. It reads a line ahead only where the script
-// asks for the last one. quit says whether the script ended the run, and status with what.
+// Run edits lines, which include their newlines. It reads a line ahead only where the script tests for
+// the last line. quit reports whether the script ended the run with q or Q, and status is the exit status that it gave.
 func (s *Script) Run(ctx context.Context, lines iter.Seq[string], out io.Writer) (status int, quit bool, err error) {
 	pull, stop := iter.Pull(lines)
 	defer stop()
@@ -68,25 +69,27 @@ func (m *machine) atLast() bool {
 	return m.ahead == ""
 }
 
-// read makes the pattern space kept and the next line, if there is one.
+// read sets the pattern space to kept followed by the next line. It returns false if there is no next line.
 func (m *machine) read(kept []byte) bool {
 	if m.atLast() {
 		return false
 	}
 	var terminated bool
 	m.space, terminated = bytes.CutSuffix(append(kept, m.ahead...), []byte("\n"))
-	m.ahead, m.unterminated = "", !terminated
+	m.ahead = ""
+	m.unterminated = !terminated
 	m.number++
 	return true
 }
 
 func (m *machine) write(text []byte, unterminated bool) {
 	newline := []byte("\n")
-	if m.owed {
+	if m.newlineOwed {
 		_, _ = m.out.Write(newline)
 	}
 	_, _ = m.out.Write(text)
-	if m.owed = unterminated; !unterminated {
+	m.newlineOwed = unterminated
+	if !unterminated {
 		_, _ = m.out.Write(newline)
 	}
 }
@@ -162,10 +165,13 @@ func (m *machine) execute(c *command) ending {
 	case 'n', 'N':
 		return m.advance(c.name == 'N')
 	case 'q':
-		m.quit, m.status, m.unterminated = true, c.status, false
+		m.quit = true
+		m.status = c.status
+		m.unterminated = false
 		return printSpace
 	case 'Q':
-		m.quit, m.status = true, c.status
+		m.quit = true
+		m.status = c.status
 		return dropSpace
 	case 'g':
 		m.space = append(m.space[:0], m.hold...)
@@ -203,14 +209,15 @@ func (m *machine) substitute(s *substitution) {
 		return
 	}
 	if result, changed := s.apply(m.lastPattern, string(m.space)); changed {
-		m.space, m.substituted = append(m.space[:0], result...), true
+		m.space = append(m.space[:0], result...)
+		m.substituted = true
 		if s.print {
 			m.write(m.space, m.unterminated)
 		}
 	}
 }
 
-// use makes pattern the last one used, unless it is empty, and says whether there is one now.
+// use records pattern as the most recently used pattern, unless it is nil. It reports whether there is such a pattern.
 func (m *machine) use(pattern *regexp.Regexp) bool {
 	if pattern != nil {
 		m.lastPattern = pattern
@@ -226,7 +233,7 @@ func (m *machine) selects(c *command) bool {
 	}
 	start, open := m.rangeStart[c]
 	if open && c.to.kind == atLine && m.number > c.to.line {
-		// The range's last line went by while another command read it or dropped it.
+		// Another command read or deleted the range's last line, so this command never saw that line.
 		delete(m.rangeStart, c)
 		open = false
 	}
@@ -234,7 +241,8 @@ func (m *machine) selects(c *command) bool {
 		if !m.matches(c.from) {
 			return false
 		}
-		start, m.rangeStart[c] = m.number, m.number
+		start = m.number
+		m.rangeStart[c] = start
 	}
 	var closes bool
 	switch c.to.kind {
@@ -245,7 +253,7 @@ func (m *machine) selects(c *command) bool {
 	case atMatch:
 		closes = open && m.matches(c.to)
 	case atLast:
-		// Only c needs to know, and looking ahead would hold up a stream.
+		// Only the c command needs to know, and reading ahead would delay the output of a stream.
 		closes = c.name == 'c' && m.atLast()
 	}
 	if closes {

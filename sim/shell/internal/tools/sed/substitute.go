@@ -42,7 +42,8 @@ func (p *parser) substitution() (*substitution, error) {
 	ignoreCase := false
 	for !p.atEnd() {
 		if n, found := p.number(); found {
-			if s.occurrence = n; n == 0 {
+			s.occurrence = n
+			if n == 0 {
 				return nil, errors.New("number option to `s' command may not be zero")
 			}
 			continue
@@ -127,9 +128,11 @@ func (s *substitution) expand(result *strings.Builder, text string, match []int)
 		case piece.isGroup && at < len(match) && match[at] >= 0:
 			part = text[match[at]:match[at+1]]
 		}
-		if part = inCase(lasting, part); part != "" && once != 0 {
+		part = inCase(lasting, part)
+		if part != "" && once != 0 {
 			_, size := utf8.DecodeRuneInString(part)
-			part, once = inCase(once, part[:size])+part[size:], 0
+			part = inCase(once, part[:size]) + part[size:]
+			once = 0
 		}
 		result.WriteString(part)
 	}

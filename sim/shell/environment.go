@@ -20,15 +20,15 @@ import (
 const (
 	// maxRunning is how many lines one learner may have running.
 	maxRunning = 8
-	// The history keeps the latest maxHistory lines, each cut to maxRemembered bytes.
-	maxHistory    = 500
-	maxRemembered = 2 << 10
-	// stoppedStatus is what a shell reports of a command that was killed.
+	// The history keeps the latest maxHistory lines, and at most maxHistoryLine bytes of each.
+	maxHistory     = 500
+	maxHistoryLine = 2 << 10
+	// stoppedStatus is the exit status that a shell reports for a command that was killed.
 	stoppedStatus = 137
 )
 
-// desk implements [console.Desk].
-type desk struct {
+// environment implements [console.Environment].
+type environment struct {
 	pool    *worker.Pool
 	world   World
 	files   *memfs.FS
@@ -36,26 +36,28 @@ type desk struct {
 	running atomic.Int32
 }
 
-func (d *desk) Files() memfs.Files  { return d.files }
-func (d *desk) Open() console.Shell { return &tab{desk: d} }
+func (e *environment) Files() memfs.Files  { return e.files }
+func (e *environment) Open() console.Shell { return &tab{environment: e} }
 
-// run runs a job in a worker. An error completes "Stopped: …".
-func (d *desk) run(ctx context.Context, job link.Job, line console.Line, history []string) (link.Result, error) {
-	defer d.running.Add(-1)
+// run runs a job in a worker. The text of an error is written to follow "stopped: " in a message to the learner.
+func (e *environment) run(
+	ctx context.Context, job link.Job, line console.Line, history []string,
+) (link.Result, error) {
+	defer e.running.Add(-1)
 	switch {
-	case d.running.Add(1) > maxRunning:
+	case e.running.Add(1) > maxRunning:
 		return link.Result{}, fmt.Errorf("you have %d commands running, which is the limit", maxRunning)
 	case len(job.Text) > console.MaxScript:
 		return link.Result{}, fmt.Errorf("it is longer than %d MiB, which is the limit", console.MaxScript>>20)
 	}
-	reach := &host.Line{Line: line, World: d.world, Files: d.files, History: history}
-	defer reach.Close()
-	return d.pool.Run(ctx, &d.learner, job, reach.Answer)
+	lineHost := &host.Line{Line: line, World: e.world, Files: e.files, History: history}
+	defer lineHost.Close()
+	return e.pool.Run(ctx, &e.learner, job, lineHost.Answer)
 }
 
 // tab implements [console.Shell].
 type tab struct {
-	*desk
+	*environment
 	mu      sync.Mutex
 	state   link.State
 	history []string
@@ -85,10 +87,18 @@ func (t *tab) Exited() bool {
 func (t *tab) Run(ctx context.Context, line console.Line) (int, error) {
 	state, history := t.current()
 	if text := strings.TrimSpace(line.Text); line.Typed && text != "" {
-		history = append(history[max(0, len(history)+1-maxHistory):], strings.Clone(text[:min(len(text), maxRemembered)]))
+		kept := history[max(0, len(history)+1-maxHistory):]
+		history = append(kept, strings.Clone(text[:min(len(text), maxHistoryLine)]))
 	}
-	job := link.Job{Text: line.Text, Args: line.Args, State: state, Columns: line.Columns, AtPrompt: line.Typed, Script: line.Script}
-	// The controllers have had the time that it took to type the line.
+	job := link.Job{
+		Text:     line.Text,
+		Args:     line.Args,
+		State:    state,
+		Columns:  line.Columns,
+		AtPrompt: line.Typed,
+		Script:   line.Script,
+	}
+	// On a real cluster the controllers work while the learner types, so let them do what is due.
 	_ = t.world.Wait(ctx, 0, t.world.Cluster().Now())
 	result, err := t.run(ctx, job, line, history)
 	switch {
@@ -108,14 +118,17 @@ func (t *tab) Run(ctx context.Context, line console.Line) (int, error) {
 	if result.State != nil {
 		t.state = *result.State
 	}
-	t.state.Status, t.history, t.exited = result.Status, history, result.Exited
+	t.state.Status = result.Status
+	t.history = history
+	t.exited = result.Exited
 	t.bytes = sizeOf(t.state, history)
 	return result.Status, nil
 }
 
 func (t *tab) Complete(ctx context.Context, text string) console.Completion {
 	state, _ := t.current()
-	result, _ := t.run(ctx, link.Job{Text: text, State: state, Complete: true}, console.Line{}, nil) // Tab is silent when it cannot help.
+	// Tab completion shows no errors. After an error, the result has no words.
+	result, _ := t.run(ctx, link.Job{Text: text, State: state, Complete: true}, console.Line{}, nil)
 	return console.Completion{Start: min(max(result.Start, 0), len(text)), Words: result.Words}
 }
 

@@ -9,10 +9,15 @@ import (
 	"helm.sh/helm/v4/pkg/cmd/require"
 )
 
-func (h *helm) rollbackCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "rollback RELEASE [REVISION]", Short: "go back to an earlier revision", Args: cobra.MatchAll(require.MinimumNArgs(1), require.MaximumNArgs(2))}
+func rollbackCommand(h *helm) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rollback RELEASE [REVISION]",
+		Short: "go back to an earlier revision",
+		Args:  cobra.MatchAll(require.MinimumNArgs(1), require.MaximumNArgs(2)),
+	}
 	r := action.NewRollback(h.config)
-	r.ServerSideApply, r.MaxHistory = "auto", maxHistory
+	r.ServerSideApply = "auto"
+	r.MaxHistory = maxHistory
 	addWaitFlags(cmd.Flags(), &r.WaitStrategy, &r.Timeout, &r.DisableHooks)
 	addDryRunFlag(cmd.Flags(), &r.DryRunStrategy)
 	cmd.Flags().BoolVar(&r.WaitForJobs, "wait-for-jobs", false, "with --wait, also wait for Jobs to complete")
@@ -22,15 +27,20 @@ func (h *helm) rollbackCommand() *cobra.Command {
 			return fmt.Errorf("could not convert revision to a number: %w", err)
 		}
 		if err = r.Run(args[0]); err == nil {
-			h.say("Rollback was a success! Happy Helming!")
+			h.printLine("Rollback was a success! Happy Helming!")
 		}
 		return err
 	}
 	return cmd
 }
 
-func (h *helm) uninstallCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "uninstall RELEASE...", Aliases: []string{"del", "delete", "un"}, Short: "uninstall a release", Args: require.MinimumNArgs(1)}
+func uninstallCommand(h *helm) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "uninstall RELEASE...",
+		Aliases: []string{"del", "delete", "un"},
+		Short:   "uninstall a release",
+		Args:    require.MinimumNArgs(1),
+	}
 	u := action.NewUninstall(h.config)
 	u.DeletionPropagation = "background"
 	addWaitFlags(cmd.Flags(), &u.WaitStrategy, &u.Timeout, &u.DisableHooks)
@@ -46,9 +56,9 @@ func (h *helm) uninstallCommand() *cobra.Command {
 				return err
 			}
 			if response != nil && response.Info != "" {
-				h.say("%s", response.Info)
+				h.printLine("%s", response.Info)
 			}
-			h.say("release %q uninstalled", name)
+			h.printLine("release %q uninstalled", name)
 		}
 		return nil
 	}

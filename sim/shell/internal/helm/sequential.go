@@ -7,11 +7,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// orderlyClient writes objects one by one. Helm's own sends all those of a kind at once,
-// which would leave it to a race which object draws which UID or address from the seed.
-type orderlyClient struct{ kube.Interface }
+// sequentialClient writes objects one at a time. Helm's own client sends all the objects of a kind concurrently,
+// so the UID or address that each object gets from the cluster's seed would differ from run to run.
+type sequentialClient struct{ kube.Interface }
 
-func (c orderlyClient) Create(resources kube.ResourceList, options ...kube.ClientCreateOption) (*kube.Result, error) {
+func (c sequentialClient) Create(
+	resources kube.ResourceList,
+	options ...kube.ClientCreateOption,
+) (*kube.Result, error) {
 	if len(resources) == 0 {
 		return c.Interface.Create(resources, options...)
 	}
@@ -26,7 +29,10 @@ func (c orderlyClient) Create(resources kube.ResourceList, options ...kube.Clien
 	return &kube.Result{Created: resources}, nil
 }
 
-func (c orderlyClient) Delete(resources kube.ResourceList, policy metav1.DeletionPropagation) (_ *kube.Result, failures []error) {
+func (c sequentialClient) Delete(
+	resources kube.ResourceList,
+	policy metav1.DeletionPropagation,
+) (_ *kube.Result, failures []error) {
 	if len(resources) == 0 {
 		return c.Interface.Delete(resources, policy)
 	}
