@@ -47,30 +47,33 @@ func serveDocument(cluster *registry.Backend, w http.ResponseWriter, r *http.Req
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(document) // A client that has left needs no answer.
+	_ = json.NewEncoder(w).Encode(document) // An error means that the client has gone.
 }
 
-// documents holds aggregated discovery by path. Every command asks for it.
+// documents caches the aggregated discovery documents by path, because every kubectl command asks for them.
 type documents map[string][]byte
 
 func aggregatedAt(cluster *registry.Backend, path string) []byte {
 	if len(extensions(cluster)) > 0 {
 		return documentOf(discoverable(cluster), path)
 	}
-	return (*store.Summarize(cluster.Tree, store.Definitions, func(store.Tree) documents {
+	cached := store.Summarize(cluster.Tree, store.Definitions, func(store.Tree) documents {
 		resources := discoverable(cluster)
 		return documents{"api": documentOf(resources, "api"), "apis": documentOf(resources, "apis")}
-	}))[path]
+	})
+	return (*cached)[path]
 }
 
 func documentOf(resources []*registry.Resource, path string) []byte {
 	data, _ := json.Marshal(apidiscoveryv2.APIGroupDiscoveryList{ // Every API type has a JSON form.
-		TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"}, Items: groups(resources, path == "api"),
+		TypeMeta: metav1.TypeMeta{APIVersion: "apidiscovery.k8s.io/v2", Kind: "APIGroupDiscoveryList"},
+		Items:    groups(resources, path == "api"),
 	})
 	return append(data, '\n')
 }
 
-// groups arranges the core group, or all the others, with each one's preferred version first.
+// groups returns the discovery entries of the core group, or of all other groups.
+// Each group lists its preferred version first.
 func groups(resources []*registry.Resource, core bool) []apidiscoveryv2.APIGroupDiscovery {
 	var found []apidiscoveryv2.APIGroupDiscovery
 	for _, r := range resources {
@@ -79,8 +82,11 @@ func groups(resources []*registry.Resource, core bool) []apidiscoveryv2.APIGroup
 		}
 		group := findOrAdd(&found, func(g apidiscoveryv2.APIGroupDiscovery) bool { return g.Name == r.Group })
 		group.Name = r.Group
-		served := findOrAdd(&group.Versions, func(v apidiscoveryv2.APIVersionDiscovery) bool { return v.Version == r.Version })
-		served.Version, served.Freshness = r.Version, apidiscoveryv2.DiscoveryFreshnessCurrent
+		served := findOrAdd(&group.Versions, func(v apidiscoveryv2.APIVersionDiscovery) bool {
+			return v.Version == r.Version
+		})
+		served.Version = r.Version
+		served.Freshness = apidiscoveryv2.DiscoveryFreshnessCurrent
 		served.Resources = append(served.Resources, aggregated(r))
 	}
 	for _, group := range found {
@@ -94,15 +100,21 @@ func groups(resources []*registry.Resource, core bool) []apidiscoveryv2.APIGroup
 func findOrAdd[E any](list *[]E, is func(E) bool) *E {
 	i := slices.IndexFunc(*list, is)
 	if i < 0 {
-		i, *list = len(*list), append(*list, *new(E))
+		i = len(*list)
+		*list = append(*list, *new(E))
 	}
 	return &(*list)[i]
 }
 
 func aggregated(r *registry.Resource) apidiscoveryv2.APIResourceDiscovery {
 	entry := apidiscoveryv2.APIResourceDiscovery{
-		Resource: r.Resource, ResponseKind: new(metav1.GroupVersionKind(r.GroupVersionKind())), Scope: apidiscoveryv2.ScopeCluster,
-		SingularResource: r.Singular, Verbs: r.Verbs, ShortNames: r.ShortNames, Categories: r.Categories,
+		Resource:         r.Resource,
+		ResponseKind:     new(metav1.GroupVersionKind(r.GroupVersionKind())),
+		Scope:            apidiscoveryv2.ScopeCluster,
+		SingularResource: r.Singular,
+		Verbs:            r.Verbs,
+		ShortNames:       r.ShortNames,
+		Categories:       r.Categories,
 	}
 	if r.Namespaced {
 		entry.Scope = apidiscoveryv2.ScopeNamespace
@@ -120,7 +132,8 @@ func listing(resources []*registry.Resource, path string) (any, error) {
 	if path == "api" {
 		return metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}}, nil
 	}
-	all, _, _ := discovery.SplitGroupsAndResources(apidiscoveryv2.APIGroupDiscoveryList{Items: groups(resources, false)})
+	named := apidiscoveryv2.APIGroupDiscoveryList{Items: groups(resources, false)}
+	all, _, _ := discovery.SplitGroupsAndResources(named)
 	if path == "apis" {
 		all.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "APIGroupList"}
 		return all, nil
@@ -150,9 +163,15 @@ func listed(r *registry.Resource) []metav1.APIResource {
 		Verbs: r.Verbs, ShortNames: r.ShortNames, Categories: r.Categories,
 	}}
 	for _, sub := range r.Subresources {
-		entry := metav1.APIResource{Name: r.Resource + "/" + sub.Name, Namespaced: r.Namespaced, Kind: sub.Kind.Kind, Verbs: sub.Verbs}
+		entry := metav1.APIResource{
+			Name:       r.Resource + "/" + sub.Name,
+			Namespaced: r.Namespaced,
+			Kind:       sub.Kind.Kind,
+			Verbs:      sub.Verbs,
+		}
 		if sub.Kind.GroupVersion() != r.GroupVersion() {
-			entry.Group, entry.Version = sub.Kind.Group, sub.Kind.Version
+			entry.Group = sub.Kind.Group
+			entry.Version = sub.Kind.Version
 		}
 		entries = append(entries, entry)
 	}

@@ -12,9 +12,11 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// isExec recognizes the lab's own kubectl exec. A real one upgrades its connection, which is not simulated.
+// isExec reports whether a request comes from the lab's own kubectl exec.
+// A real kubectl exec upgrades its connection, which is not simulated.
 func isExec(r *http.Request, info *request.RequestInfo) bool {
-	return info.APIGroup == "" && info.Resource == "pods" && info.Subresource == "exec" && info.Verb == "create" && r.URL.Query().Has(registry.ExecAtOnce)
+	return info.APIGroup == "" && info.Resource == "pods" && info.Subresource == "exec" && info.Verb == "create" &&
+		r.URL.Query().Has(registry.ExecAtOnce)
 }
 
 func serveExec(w http.ResponseWriter, r *http.Request) {
@@ -34,5 +36,5 @@ func serveExec(w http.ResponseWriter, r *http.Request) {
 		result = registry.ExecResult{Refusal: err.Error()}
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(result) // A client that has left needs no answer.
+	_ = json.NewEncoder(w).Encode(result) // An error means that the client has gone.
 }

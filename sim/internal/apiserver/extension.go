@@ -21,13 +21,13 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// extension is a read-only resource that a pod serves, through an APIService. Nothing of it is stored.
+// extension is a read-only resource that a pod serves through an APIService. Its objects are not stored.
 type extension struct {
 	*registry.Extension
 	list func(namespace string) ([]unstructured.Unstructured, error)
 }
 
-// extensions returns those whose pods answer now.
+// extensions returns the extensions whose pods can be reached now.
 func extensions(backend *registry.Backend) (found []extension) {
 	for _, registered := range object.List[apiregistrationv1.APIService](backend, "") {
 		ref := registered.Spec.Service
@@ -46,8 +46,9 @@ func extensions(backend *registry.Backend) (found []extension) {
 // discoverable returns the resources that discovery lists.
 func discoverable(backend *registry.Backend) []*registry.Resource {
 	resources := Resources(backend)
-	// All CRDs' groups have the same priority, so their names decide which one an ambiguous kind belongs to.
-	slices.SortStableFunc(resources[len(kinds.All().Resources):], func(a, b *registry.Resource) int { return strings.Compare(a.Group, b.Group) })
+	// All CRDs' groups have the same priority, so the order of their names decides which group an ambiguous kind means.
+	fromCRDs := resources[len(kinds.All().Resources):]
+	slices.SortStableFunc(fromCRDs, func(a, b *registry.Resource) int { return strings.Compare(a.Group, b.Group) })
 	for _, e := range extensions(backend) {
 		resources = append(resources, &e.Resource)
 	}
@@ -61,7 +62,7 @@ func (e extension) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", runtime.ContentTypeJSON)
-	_ = json.NewEncoder(w).Encode(answer) // A client that has left needs no answer.
+	_ = json.NewEncoder(w).Encode(answer) // An error means that the client has gone.
 }
 
 func (e extension) answer(r *http.Request) (any, error) {
@@ -99,13 +100,19 @@ func (e extension) answer(r *http.Request) (any, error) {
 
 func (e extension) table(items []unstructured.Unstructured, backend *registry.Backend) *metav1.Table {
 	table := &metav1.Table{
-		TypeMeta: metav1.TypeMeta{APIVersion: metav1.SchemeGroupVersion.String(), Kind: "Table"}, Rows: []metav1.TableRow{},
-		ColumnDefinitions: []metav1.TableColumnDefinition{{Name: "Name", Type: "string", Format: "name"}, {Name: e.Column, Type: "string"}, {Name: "Age", Type: "string"}},
+		TypeMeta: metav1.TypeMeta{APIVersion: metav1.SchemeGroupVersion.String(), Kind: "Table"},
+		Rows:     []metav1.TableRow{},
+		ColumnDefinitions: []metav1.TableColumnDefinition{
+			{Name: "Name", Type: "string", Format: "name"},
+			{Name: e.Column, Type: "string"},
+			{Name: "Age", Type: "string"},
+		},
 	}
 	for _, item := range items {
 		cell, _, _ := unstructured.NestedString(item.Object, e.ColumnPath...)
 		table.Rows = append(table.Rows, metav1.TableRow{
-			Cells: []any{item.GetName(), cell, registry.Age(item.GetCreationTimestamp().Time, backend.Now())}, Object: runtime.RawExtension{Object: &item},
+			Cells:  []any{item.GetName(), cell, registry.Age(item.GetCreationTimestamp().Time, backend.Now())},
+			Object: runtime.RawExtension{Object: &item},
 		})
 	}
 	return table

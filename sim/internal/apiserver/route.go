@@ -19,7 +19,9 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-var errNoSuchPath = apierrors.NewGenericServerResponse(http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false)
+var errNoSuchPath = apierrors.NewGenericServerResponse(
+	http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false,
+)
 
 // Resources returns what a cluster serves now: the built-in kinds, then those of its established CRDs.
 func Resources(cluster object.Reader) []*registry.Resource {
@@ -40,10 +42,12 @@ func ResourceFor(cluster object.Reader, kind schema.GroupKind) *registry.Resourc
 	return nil
 }
 
+// route sends an authorized request to the handler for its path.
 func route(w http.ResponseWriter, r *http.Request) {
 	backend := registry.From(r.Context())
 	info, _ := request.RequestInfoFrom(r.Context())
-	if backend.Trace.Reach(observe.Route); !info.IsResourceRequest {
+	backend.Trace.Reach(observe.Route)
+	if !info.IsResourceRequest {
 		serveDocument(backend, w, r)
 		return
 	}
@@ -65,16 +69,18 @@ func route(w http.ResponseWriter, r *http.Request) {
 
 func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.RequestInfo) (http.Handler, error) {
 	wanted := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
-	resources, endpoints := kinds.All().Resources, kinds.All().Endpoints[wanted]
+	resources := kinds.All().Resources
+	endpoints := kinds.All().Endpoints[wanted]
 	var definition *custom.Definition
 	if endpoints == nil {
-		if definition = custom.Read(cluster.Get(custom.Definitions, "", wanted.GroupResource().String())); definition == nil {
+		definition = custom.Read(cluster.Get(custom.Definitions, "", wanted.GroupResource().String()))
+		if definition == nil {
 			for _, e := range extensions(cluster) {
 				if e.GroupVersionResource == wanted {
 					return e, nil
 				}
 			}
-			return nil, absent(wanted, "")
+			return nil, notServed(wanted, "")
 		}
 		resources = definition.Resources
 	}
@@ -98,14 +104,14 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 	case endpoint == nil && definition != nil:
 		return nil, apierrors.NewNotFound(wanted.GroupResource(), info.Name)
 	case endpoint == nil:
-		return nil, absent(wanted, info.Subresource)
+		return nil, notServed(wanted, info.Subresource)
 	case info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb):
 		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
 	}
 	return endpoint.Handler(ctx, info.Verb, admission)
 }
 
-// inScope reports whether the path names a namespace exactly when it should.
+// inScope reports whether the path has a namespace if the resource needs one, and none if it is cluster-scoped.
 func inScope(r *registry.Resource, info *request.RequestInfo) bool {
 	if r.Namespaced {
 		return info.Namespace != metav1.NamespaceAll || info.Verb == "list" || info.Verb == "watch"

@@ -1,8 +1,8 @@
 // Package apiserver answers Kubernetes API requests from a simulated cluster.
 //
-// A request goes: authenticate, RBAC, decode with pruning and defaults, mutating admission,
-// validate, validating admission, store, watchers. From decoding on, the handlers are
-// upstream's own. Controllers and kubectl send their requests down the same path.
+// A request passes these stages in order: authentication, RBAC, decoding with pruning and defaults,
+// mutating admission, validation, validating admission, the store, and the watchers. From decoding on,
+// the handlers are upstream's own. Requests from controllers and from kubectl pass the same stages.
 package apiserver
 
 import (
@@ -33,9 +33,15 @@ import (
 )
 
 // Admin is the user that a cluster's kubeconfig stands for.
-var Admin user.Info = &user.DefaultInfo{Name: "kubernetes-admin", Groups: []string{user.SystemPrivilegedGroup, user.AllAuthenticated}}
+var Admin user.Info = &user.DefaultInfo{
+	Name:   "kubernetes-admin",
+	Groups: []string{user.SystemPrivilegedGroup, user.AllAuthenticated},
+}
 
-var paths = &request.RequestInfoFactory{APIPrefixes: sets.NewString("api", "apis"), GrouplessAPIPrefixes: sets.NewString("api")}
+var paths = &request.RequestInfoFactory{
+	APIPrefixes:          sets.NewString("api", "apis"),
+	GrouplessAPIPrefixes: sets.NewString("api"),
+}
 
 var chain = filters.WithRequestInfo(
 	filters.WithWarningRecorder(
@@ -44,24 +50,27 @@ var chain = filters.WithRequestInfo(
 			rbac.Authorizer, kinds.Codecs)),
 	paths)
 
-// Serve answers one request from a user, who is nil if they could not be authenticated. The caller holds the cluster's lock.
+// Serve answers one request from a user. If the user could not be authenticated, who is nil.
+// The caller must hold the cluster's lock.
 //
 // For a watch or a followed log it writes only the header, and returns the body.
 func Serve(backend *registry.Backend, who user.Info, w http.ResponseWriter, r *http.Request) (body *stream.Stream) {
-	if kinds.All(); who == nil {
+	kinds.All() // This prepares kinds.Codecs, which even an error response needs.
+	if who == nil {
 		fail(w, r, apierrors.NewUnauthorized("Unauthorized"))
 		return nil
 	}
 	ctx := r.Context()
 	if r.Method != http.MethodGet {
-		// Upstream writes from a goroutine that would outlive a cancelled request, and so the lock.
+		// Upstream writes from another goroutine. After a cancellation, that goroutine would run on without the lock.
 		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, response := stream.NewResponse(ctx, w)
 	var watchLoop routine.Task
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("the API server failed", "method", r.Method, "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
+			slog.Error("the API server failed",
+				"method", r.Method, "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
 			fail(w, r, apierrors.NewInternalError(fmt.Errorf("the simulator failed on this request: %v", cause)))
 		}
 		body = response.Finish(watchLoop.Func)

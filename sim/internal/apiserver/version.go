@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 )
 
-// kubernetesVersion is the release that the k8s.io libraries come from. A test holds it to go.mod.
+// kubernetesVersion is the release that the k8s.io libraries come from. A test checks that it matches go.mod.
 const kubernetesVersion = "v1.37.2"
 
 // Version returns what the server reports at /version.

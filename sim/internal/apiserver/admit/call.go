@@ -14,9 +14,11 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// call hands a request to the pod behind the webhook's Service. Its errors are the ones
-// that kube-apiserver reports when it cannot get through.
-func (w webhook) call(backend *registry.Backend, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
+// call sends a request to the pod behind the webhook's Service.
+// It returns the same errors that kube-apiserver reports when it cannot reach a webhook.
+func (w webhook) call(
+	backend *registry.Backend, request *admissionv1.AdmissionRequest,
+) (*admissionv1.AdmissionResponse, error) {
 	service := w.ClientConfig.Service
 	if service == nil {
 		return nil, fmt.Errorf("webhooks at a URL are not simulated: %q", *w.ClientConfig.URL)
@@ -31,20 +33,27 @@ func (w webhook) call(backend *registry.Backend, request *admissionv1.AdmissionR
 		err = registry.Refused(address)
 	}
 	if err != nil {
-		url := fmt.Sprintf("https://%s.%s.svc:%d%s?timeout=%ds", service.Name, service.Namespace, *service.Port, path, *w.TimeoutSeconds)
+		url := fmt.Sprintf("https://%s.%s.svc:%d%s?timeout=%ds",
+			service.Name, service.Namespace, *service.Port, path, *w.TimeoutSeconds)
 		return nil, fmt.Errorf("%s %q: %w", "Post", url, err)
 	}
 	return response, nil
 }
 
-// account is a call as a trace has it.
-func (w webhook) account(mutating bool, response *admissionv1.AdmissionResponse, err error) observe.WebhookCall {
+// traceEntry describes a call for the request's trace.
+func (w webhook) traceEntry(mutating bool, response *admissionv1.AdmissionResponse, err error) observe.WebhookCall {
 	call := observe.WebhookCall{Name: w.Name, Mutating: mutating, Denied: err == nil && !response.Allowed}
 	if service := w.ClientConfig.Service; service != nil {
-		call.Service = object.Ref{Resource: corev1.Resource("services"), Kind: "Service", Namespace: service.Namespace, Name: service.Name}
+		call.Service = object.Ref{
+			Resource:  corev1.Resource("services"),
+			Kind:      "Service",
+			Namespace: service.Namespace,
+			Name:      service.Name,
+		}
 	}
 	if err != nil {
-		call.Unreachable, call.Ignored = err.Error(), *w.FailurePolicy == registrationv1.Ignore
+		call.Unreachable = err.Error()
+		call.Ignored = *w.FailurePolicy == registrationv1.Ignore
 	}
 	return call
 }

@@ -1,5 +1,5 @@
-// Package admit is the admission chain: the built-in plugins that a default kube-apiserver
-// runs on the kinds that we serve, then the cluster's webhooks.
+// Package admit is the admission chain. It runs the built-in plugins that a default kube-apiserver
+// runs for the kinds that the lab serves, and then it calls the cluster's webhooks.
 package admit
 
 import (
@@ -19,11 +19,11 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// Chain admits requests to the cluster in their context.
+// Chain runs admission for a request. The request's context says which cluster it is for.
 type Chain struct {
-	// Terminating is true of a custom resource whose CRD is being deleted.
+	// Terminating is true for a custom resource whose CRD is being deleted.
 	Terminating bool
-	// Versions are all those that a custom resource is served in.
+	// Versions lists every version that a custom resource is served in.
 	Versions []*registry.Resource
 }
 
@@ -34,8 +34,11 @@ func (Chain) Handles(admission.Operation) bool { return true }
 func (c Chain) Admit(ctx context.Context, a admission.Attributes, o admission.ObjectInterfaces) error {
 	backend := registry.From(ctx)
 	if t := backend.Trace; t != nil && t.Reached < observe.Mutate {
-		t.Reached, t.DryRun, t.Admitted = observe.Mutate, a.IsDryRun(), a.GetObject()
-		t.Subject.Kind, t.Subject.Name = a.GetKind().Kind, a.GetName()
+		t.Reached = observe.Mutate
+		t.DryRun = a.IsDryRun()
+		t.Admitted = a.GetObject()
+		t.Subject.Kind = a.GetKind().Kind
+		t.Subject.Name = a.GetName()
 	}
 	err := c.mutate(ctx, backend, a, o)
 	if err == nil {
@@ -44,18 +47,21 @@ func (c Chain) Admit(ctx context.Context, a admission.Attributes, o admission.Ob
 	return err
 }
 
-func (c Chain) mutate(ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces) error {
+func (c Chain) mutate(
+	ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces,
+) error {
 	if c.Terminating && a.GetOperation() == admission.Create {
-		return admission.NewForbidden(a, errors.New("create not allowed while custom resource definition is terminating"))
+		return admission.NewForbidden(a,
+			errors.New("create not allowed while custom resource definition is terminating"))
 	}
 	if err := checkNamespace(backend, a); err != nil {
 		return err
 	}
-	return review{a, o, backend, c.Versions}.mutate(ctx, func() error { return fillIn(backend, a) })
+	return review{a, o, backend, c.Versions}.mutate(ctx, func() error { return runMutatingPlugins(backend, a) })
 }
 
-// fillIn runs the built-in plugins that add to a new object. They leave alone what they added before.
-func fillIn(backend *registry.Backend, a admission.Attributes) error {
+// runMutatingPlugins runs the built-in plugins that add fields to a new object. A second run adds nothing more.
+func runMutatingPlugins(backend *registry.Backend, a admission.Attributes) error {
 	if a.GetOperation() != admission.Create || a.GetSubresource() != "" {
 		return nil
 	}
@@ -84,14 +90,17 @@ func (c Chain) Validate(ctx context.Context, a admission.Attributes, o admission
 	return err
 }
 
-func (c Chain) validate(ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces) error {
+func (c Chain) validate(
+	ctx context.Context, backend *registry.Backend, a admission.Attributes, o admission.ObjectInterfaces,
+) error {
 	if err := rbac.CheckEscalation(backend.Tree, a); err != nil {
 		return err
 	}
 	if err := checkPodSecurity(ctx, a); err != nil {
 		return err
 	}
-	if old, updated := a.GetOldObject().(*corev1.PersistentVolumeClaim); updated && a.GetOperation() == admission.Update {
+	old, isClaim := a.GetOldObject().(*corev1.PersistentVolumeClaim)
+	if isClaim && a.GetOperation() == admission.Update {
 		if err := checkResize(backend, a.GetObject().(*corev1.PersistentVolumeClaim), old); err != nil {
 			return admission.NewForbidden(a, err)
 		}
@@ -120,7 +129,8 @@ func checkNamespace(cluster object.Reader, a admission.Attributes) error {
 	if !namespace.Deleting || a.GetOperation() != admission.Create {
 		return nil
 	}
-	err := admission.NewForbidden(a, fmt.Errorf("unable to create new content in namespace %s because it is being terminated", namespace.Name))
+	const format = "unable to create new content in namespace %s because it is being terminated"
+	err := admission.NewForbidden(a, fmt.Errorf(format, namespace.Name))
 	status := &apierrors.StatusError{}
 	if errors.As(err, &status) {
 		status.ErrStatus.Details.Causes = []metav1.StatusCause{{

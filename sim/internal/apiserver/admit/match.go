@@ -30,9 +30,9 @@ type inVersion struct {
 
 func (v inVersion) GetResource() schema.GroupVersionResource { return v.resource }
 
-// ruledBy returns the version in which a webhook's rules ask to see the request. Unless its
-// match policy is Exact, a rule for any served version catches requests to all the others.
-func (r review) ruledBy(hook webhook) (schema.GroupVersionResource, bool) {
+// matchRules reports whether a webhook's rules match the request, and in which version the webhook wants to see it.
+// Unless the match policy is Exact, a rule for one served version also matches requests to the other versions.
+func (r review) matchRules(hook webhook) (schema.GroupVersionResource, bool) {
 	candidates := []schema.GroupVersionResource{r.GetResource()}
 	if *hook.MatchPolicy == registrationv1.Equivalent {
 		for _, version := range r.versions {
@@ -49,7 +49,8 @@ func (r review) ruledBy(hook webhook) (schema.GroupVersionResource, bool) {
 	return schema.GroupVersionResource{}, false
 }
 
-func (r review) selectedBy(hook webhook) bool {
+// matchSelectors reports whether a webhook's namespace selector and object selector both match the request.
+func (r review) matchSelectors(hook webhook) bool {
 	selected := func(selector *metav1.LabelSelector) bool {
 		return slices.ContainsFunc([]runtime.Object{r.GetObject(), r.GetOldObject()}, func(obj runtime.Object) bool {
 			var labels map[string]string
@@ -64,7 +65,10 @@ func (r review) selectedBy(hook webhook) bool {
 		return selected(hook.NamespaceSelector) && selected(hook.ObjectSelector)
 	}
 	namespace := r.backend.Get(namespaces, "", r.GetNamespace())
-	return (namespace == nil || object.Selects(hook.NamespaceSelector, namespace.Labels)) && selected(hook.ObjectSelector)
+	if namespace != nil && !object.Selects(hook.NamespaceSelector, namespace.Labels) {
+		return false
+	}
+	return selected(hook.ObjectSelector)
 }
 
 func (w webhook) conditionsMet(ctx context.Context, request *admission.VersionedAttributes) (bool, error) {
@@ -75,14 +79,15 @@ func (w webhook) conditionsMet(ctx context.Context, request *admission.Versioned
 	for _, condition := range w.MatchConditions {
 		programs = append(programs, compileCondition(condition.Expression))
 	}
-	result := matchconditions.NewMatcher(cel.NewCondition(programs), w.FailurePolicy, "webhook", "admit", "").Match(ctx, request, nil, rbac.Authorizer)
+	matcher := matchconditions.NewMatcher(cel.NewCondition(programs), w.FailurePolicy, "webhook", "admit", "")
+	result := matcher.Match(ctx, request, nil, rbac.Authorizer)
 	if result.Error != nil {
 		return false, apierrors.NewForbidden(request.GetResource().GroupResource(), request.GetName(), result.Error)
 	}
 	return result.Matches, nil
 }
 
-// ConditionProblems returns why a match condition does not compile, or nothing.
+// ConditionProblems returns the reason why a match condition does not compile, or nil if it compiles.
 func ConditionProblems(expression string) []string {
 	if err := compileCondition(expression).Error; err != nil {
 		return []string{err.Detail}
@@ -90,9 +95,13 @@ func ConditionProblems(expression string) []string {
 	return nil
 }
 
-// A compiled condition was measured to take conditionBytes, and bytesPerCharacter for its text.
-// A process keeps up to maxConditionBytes of them.
-const conditionBytes, bytesPerCharacter, maxConditionBytes = 20 << 10, 50, 8 << 20
+const (
+	// A compiled condition was measured to take conditionBytes, plus bytesPerCharacter for each character of its text.
+	conditionBytes    = 20 << 10
+	bytesPerCharacter = 50
+	// maxConditionBytes limits the memory of the compiled conditions that a process keeps.
+	maxConditionBytes = 8 << 20
+)
 
 var (
 	compiler = sync.OnceValue(func() cel.Compiler {
@@ -106,7 +115,8 @@ func compileCondition(expression string) cel.CompilationResult {
 	program, _ := compiledConditions.Get(expression, size, func() (cel.CompilationResult, error) {
 		condition := &matchconditions.MatchCondition{Expression: expression}
 		variables := cel.OptionalVariableDeclarations{HasAuthorizer: true}
-		return compiler().CompileCELExpression(condition, variables, environment.StoredExpressions), nil // It holds its own error.
+		// A compile error is part of the result.
+		return compiler().CompileCELExpression(condition, variables, environment.StoredExpressions), nil
 	})
 	return program
 }

@@ -21,13 +21,13 @@ import (
 )
 
 var podSecurity = sync.OnceValues(func() (*podsecurity.Admission, error) {
-	defaults, unloaded := load.LoadFromData(nil)
+	defaults, loadErr := load.LoadFromData(nil)
 	checks, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
 	plugin := &podsecurity.Admission{
 		Configuration: defaults, Evaluator: checks, Metrics: metrics.NewPrometheusRecorder(api.LatestVersion()),
 		NamespaceGetter: requestCluster{}, PodLister: requestCluster{},
 	}
-	return plugin, errors.Join(unloaded, err, plugin.CompleteConfiguration())
+	return plugin, errors.Join(loadErr, err, plugin.CompleteConfiguration())
 })
 
 // checkPodSecurity runs upstream's PodSecurity plugin, which a namespace turns on with labels.
@@ -36,13 +36,21 @@ func checkPodSecurity(ctx context.Context, a admission.Attributes) error {
 	if err != nil {
 		return err
 	}
-	resource, writes := a.GetResource().GroupResource(), a.GetOperation() == admission.Create || a.GetOperation() == admission.Update
+	resource := a.GetResource().GroupResource()
+	writes := a.GetOperation() == admission.Create || a.GetOperation() == admission.Update
 	if !writes || resource != corev1.Resource("namespaces") && !plugin.PodSpecExtractor.HasPodSpec(resource) {
 		return nil
 	}
 	response := plugin.Validate(ctx, &api.AttributesRecord{
-		Name: a.GetName(), Namespace: a.GetNamespace(), Kind: a.GetKind(), Resource: a.GetResource(), Subresource: a.GetSubresource(),
-		Operation: admissionv1.Operation(a.GetOperation()), Object: a.GetObject(), OldObject: a.GetOldObject(), Username: a.GetUserInfo().GetName(),
+		Name:        a.GetName(),
+		Namespace:   a.GetNamespace(),
+		Kind:        a.GetKind(),
+		Resource:    a.GetResource(),
+		Subresource: a.GetSubresource(),
+		Operation:   admissionv1.Operation(a.GetOperation()),
+		Object:      a.GetObject(),
+		OldObject:   a.GetOldObject(),
+		Username:    a.GetUserInfo().GetName(),
 	})
 	for _, text := range response.Warnings {
 		warning.AddWarning(ctx, "", text)

@@ -13,13 +13,16 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// defaultStorageClass follows the DefaultStorageClass plugin: of several defaults, the newest wins.
+// defaultStorageClass follows the DefaultStorageClass plugin. If several classes are the default, it uses the newest.
 func defaultStorageClass(cluster object.Reader, claim *corev1.PersistentVolumeClaim) {
-	defaults := slices.DeleteFunc(object.List[storagev1.StorageClass](cluster, ""), func(class *storagev1.StorageClass) bool {
+	classes := object.List[storagev1.StorageClass](cluster, "")
+	defaults := slices.DeleteFunc(classes, func(class *storagev1.StorageClass) bool {
 		return class.Annotations[storageutil.IsDefaultStorageClassAnnotation] != "true"
 	})
 	if claim.Spec.StorageClassName == nil && len(defaults) > 0 {
-		newest := slices.MaxFunc(defaults, func(a, b *storagev1.StorageClass) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+		newest := slices.MaxFunc(defaults, func(a, b *storagev1.StorageClass) int {
+			return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+		})
 		claim.Spec.StorageClassName = new(newest.Name)
 	}
 }
@@ -38,7 +41,8 @@ func checkResize(cluster object.Reader, claim, old *corev1.PersistentVolumeClaim
 	}
 	class := object.Get[storagev1.StorageClass](cluster, "", ptr.Deref(claim.Spec.StorageClassName, ""))
 	if class == nil || !ptr.Deref(class.AllowVolumeExpansion, false) {
-		return errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize")
+		return errors.New("only dynamically provisioned pvc can be resized and the storageclass that provisions the " +
+			"pvc must support resize")
 	}
 	return nil
 }

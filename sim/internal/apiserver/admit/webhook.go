@@ -23,10 +23,11 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// webhook is a mutating or a validating webhook. A validating one has no reinvocation policy.
+// webhook is a mutating or a validating webhook. A validating webhook has no reinvocation policy.
 type webhook struct{ registrationv1.MutatingWebhook }
 
-// AsMutating returns a copy of either kind of configuration's webhooks, in the type that has all the fields.
+// AsMutating returns a copy of the webhooks of a mutating or a validating configuration.
+// It uses the mutating type for both, because that type has all the fields.
 func AsMutating(configuration runtime.Object) []registrationv1.MutatingWebhook {
 	var both registrationv1.MutatingWebhookConfiguration
 	data, _ := json.Marshal(configuration) // It was decoded from JSON.
@@ -35,7 +36,7 @@ func AsMutating(configuration runtime.Object) []registrationv1.MutatingWebhook {
 }
 
 // webhooksIn returns the webhooks of the configurations of type T that may see a request.
-// Webhooks never see their own configurations, so a broken one can always be removed.
+// Webhooks are never called for webhook configurations, so a broken webhook can always be removed.
 func webhooksIn[T any](cluster object.Reader, a admission.Attributes) (hooks []webhook) {
 	if rules.IsExemptAdmissionConfigurationResource(a) {
 		return nil
@@ -53,24 +54,30 @@ type review struct {
 	admission.Attributes
 	types   admission.ObjectInterfaces
 	backend *registry.Backend
-	// versions are those that the resource is served in, if it is a custom one.
+	// versions lists the served versions of a custom resource. It is nil for a built-in resource.
 	versions []*registry.Resource
 }
 
-// mutate calls each mutating webhook in turn. If any changed the object, the built-in plugins run
-// again, and so does each webhook that asks to see what was changed after its turn.
+// mutate calls each mutating webhook in order. If any of them changed the object, there is a second round.
+// The built-in plugins run again, and so does each webhook that asks for reinvocation and has missed a change.
 func (r review) mutate(ctx context.Context, builtIn func() error) error {
 	hooks := webhooksIn[registrationv1.MutatingWebhookConfiguration](r.backend, r)
-	changes, seen := 0, map[int]int{} // Seen has the changes that each hook knows of, once it has been called.
+	changes := 0
+	// seen holds, for each webhook that has been called, how many of the changes it has seen.
+	seen := map[int]int{}
 	for round := 0; round < 2 && (round == 0 || changes > 0); round++ {
 		if err := builtIn(); err != nil {
 			return err
 		}
 		for i, hook := range hooks {
-			if known, called := seen[i]; round > 0 && (!called || known == changes || *hook.ReinvocationPolicy != registrationv1.IfNeededReinvocationPolicy) {
-				continue
+			if round > 0 {
+				known, called := seen[i]
+				missedChange := called && known != changes
+				if !missedChange || *hook.ReinvocationPolicy != registrationv1.IfNeededReinvocationPolicy {
+					continue
+				}
 			}
-			request, patch, err := r.ask(ctx, hook, true)
+			request, patch, err := r.callIfMatches(ctx, hook, true)
 			if err != nil {
 				return err
 			}
@@ -91,17 +98,19 @@ func (r review) mutate(ctx context.Context, builtIn func() error) error {
 
 func (r review) validate(ctx context.Context) error {
 	for _, hook := range webhooksIn[registrationv1.ValidatingWebhookConfiguration](r.backend, r) {
-		if _, _, err := r.ask(ctx, hook, false); err != nil {
+		if _, _, err := r.callIfMatches(ctx, hook, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// ask calls a webhook, if it matches. It returns what was sent, and the patch in the answer.
-func (r review) ask(ctx context.Context, hook webhook, mutating bool) (request *admissionv1.AdmissionRequest, patch []byte, err error) {
-	resource, ruled := r.ruledBy(hook)
-	if !ruled || !r.selectedBy(hook) {
+// callIfMatches calls a webhook if it matches the request. It returns what was sent, and the patch in the response.
+func (r review) callIfMatches(
+	ctx context.Context, hook webhook, mutating bool,
+) (request *admissionv1.AdmissionRequest, patch []byte, err error) {
+	resource, matches := r.matchRules(hook)
+	if !matches || !r.matchSelectors(hook) {
 		return nil, nil, nil
 	}
 	kind := r.GetKind()
@@ -120,12 +129,13 @@ func (r review) ask(ctx context.Context, hook webhook, mutating bool) (request *
 	}
 
 	response, err := hook.call(r.backend, request)
-	r.backend.Trace.Called(hook.account(mutating, response, err))
+	r.backend.Trace.Called(hook.traceEntry(mutating, response, err))
 	if err != nil && *hook.FailurePolicy == registrationv1.Ignore {
 		return nil, nil, nil
 	}
 	if err != nil {
-		return nil, nil, apierrors.NewInternalError(fmt.Errorf("failed calling webhook %q: failed to call webhook: %w", hook.Name, err))
+		err = fmt.Errorf("failed calling webhook %q: failed to call webhook: %w", hook.Name, err)
+		return nil, nil, apierrors.NewInternalError(err)
 	}
 	for _, text := range response.Warnings {
 		warning.AddWarning(ctx, "", text)
@@ -136,8 +146,11 @@ func (r review) ask(ctx context.Context, hook webhook, mutating bool) (request *
 	return request, response.Patch, nil
 }
 
-func (r review) newRequest(resource schema.GroupVersionResource, versioned *admission.VersionedAttributes) (*admissionv1.AdmissionRequest, error) {
-	request := cel.CreateAdmissionRequest(r.Attributes, metav1.GroupVersionResource(resource), metav1.GroupVersionKind(versioned.VersionedKind))
+func (r review) newRequest(
+	resource schema.GroupVersionResource, versioned *admission.VersionedAttributes,
+) (*admissionv1.AdmissionRequest, error) {
+	request := cel.CreateAdmissionRequest(r.Attributes, metav1.GroupVersionResource(resource),
+		metav1.GroupVersionKind(versioned.VersionedKind))
 	request.UID = r.backend.Chance.UID()
 	var err error
 	if obj := versioned.VersionedObject.Object(); obj != nil {
@@ -149,7 +162,7 @@ func (r review) newRequest(resource schema.GroupVersionResource, versioned *admi
 	return request, err
 }
 
-// applyPatch changes the request's object, from the version that the webhook saw.
+// applyPatch patches the object in the version that the webhook saw, and converts the result into the request's object.
 func (r review) applyPatch(request *admissionv1.AdmissionRequest, patch []byte) (changed bool, err error) {
 	if len(patch) == 0 {
 		return false, nil
@@ -170,7 +183,8 @@ func (r review) applyPatch(request *admissionv1.AdmissionRequest, patch []byte) 
 		return false, err
 	}
 	r.types.GetObjectDefaulter().Default(next)
-	if changed = !jsonpatch.Equal(patched, request.Object.Raw); changed {
+	changed = !jsonpatch.Equal(patched, request.Object.Raw)
+	if changed {
 		r.backend.Trace.Patched(request.Object.Raw, patched)
 	}
 	return changed, r.types.GetObjectConvertor().Convert(next, r.GetObject(), nil)

@@ -27,8 +27,9 @@ func New[K comparable, V any](budget int) *Cache[K, V] {
 	return c
 }
 
-// Get returns the value for a key. If it is not kept, Get builds it once for all the callers that are asking, with no
-// lock held. Size estimates the value's bytes. A value that is larger than the whole budget is built each time.
+// Get returns the value for a key. If the cache lacks it, Get builds it once for all concurrent callers, and holds
+// no lock while it does. The argument size estimates the value's bytes.
+// A value that is larger than the whole budget is built on each call.
 func (c *Cache[K, V]) Get(key K, size int, build func() (V, error)) (V, error) {
 	if size > c.budget {
 		return build()

@@ -16,7 +16,7 @@ import (
 	"oplab/sim/internal/apiserver/kinds"
 )
 
-// typer knows the kind of an unstructured object, and of the options and Status around it.
+// typer knows the kind of an unstructured object, and the kinds of request options and of a Status.
 type typer struct{}
 
 func (typer) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, error) {
@@ -28,7 +28,8 @@ func (typer) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, e
 
 func (typer) Recognizes(schema.GroupVersionKind) bool { return true }
 
-// envelopeTyper keeps a watch event away from the CRD's converter, which knows only the object inside.
+// envelopeTyper reports a watch event as unversioned, so that the event is not passed to the CRD's converter.
+// That converter knows only the object inside the event.
 type envelopeTyper struct{ runtime.ObjectTyper }
 
 func (t envelopeTyper) ObjectKinds(obj runtime.Object) ([]schema.GroupVersionKind, bool, error) {
@@ -62,12 +63,20 @@ func textFormat(subtype string) runtime.SerializerInfo {
 		return json.NewSerializerWithOptions(json.DefaultMetaFactory, creater{}, typer{}, options)
 	}
 	info := runtime.SerializerInfo{
-		MediaType: "application/" + subtype, MediaTypeType: "application", MediaTypeSubType: subtype, EncodesAsText: true,
-		Serializer: with(json.SerializerOptions{}), StrictSerializer: with(json.SerializerOptions{Strict: true}),
+		MediaType:        "application/" + subtype,
+		MediaTypeType:    "application",
+		MediaTypeSubType: subtype,
+		EncodesAsText:    true,
+		Serializer:       with(json.SerializerOptions{}),
+		StrictSerializer: with(json.SerializerOptions{Strict: true}),
 	}
 	if subtype == "json" {
 		info.PrettySerializer = with(json.SerializerOptions{Pretty: true})
-		info.StreamSerializer = &runtime.StreamSerializerInfo{EncodesAsText: true, Serializer: info.Serializer, Framer: json.Framer}
+		info.StreamSerializer = &runtime.StreamSerializerInfo{
+			EncodesAsText: true,
+			Serializer:    info.Serializer,
+			Framer:        json.Framer,
+		}
 	}
 	return info
 }
@@ -77,10 +86,11 @@ func (s *shape) SupportedMediaTypes() []runtime.SerializerInfo { return allForma
 
 // EncoderForVersion implements [runtime.NegotiatedSerializer].
 func (s *shape) EncoderForVersion(encoder runtime.Encoder, version runtime.GroupVersioner) runtime.Encoder {
-	return versioning.NewCodec(encoder, nil, s.converter, kinds.Scheme, envelopeTyper{kinds.Scheme}, nil, version, nil, "custom resources")
+	return versioning.NewCodec(encoder, nil, s.converter, kinds.Scheme, envelopeTyper{kinds.Scheme},
+		nil, version, nil, "custom resources")
 }
 
-// DecoderToVersion implements [runtime.NegotiatedSerializer]: a request's body is pruned, then defaulted.
+// DecoderToVersion implements [runtime.NegotiatedSerializer]. The decoder prunes a body, and then sets its defaults.
 func (s *shape) DecoderToVersion(decoder runtime.Decoder, version runtime.GroupVersioner) runtime.Decoder {
 	return versioning.NewCodec(nil, pruningDecoder{decoder, s}, runtime.UnsafeObjectConvertor(kinds.Scheme),
 		kinds.Scheme, kinds.Scheme, s, nil, version, "custom resources")
@@ -91,11 +101,13 @@ type pruningDecoder struct {
 	shape *shape
 }
 
-func (d pruningDecoder) Decode(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (runtime.Object, *schema.GroupVersionKind, error) {
+func (d pruningDecoder) Decode(
+	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
+) (runtime.Object, *schema.GroupVersionKind, error) {
 	obj, kind, err := d.Decoder.Decode(data, defaults, into)
-	var complaints []error
+	var strictErrs []error
 	if strict, ok := runtime.AsStrictDecodingError(err); ok && obj != nil {
-		complaints = strict.Errors()
+		strictErrs = strict.Errors()
 	} else if err != nil {
 		return nil, kind, err
 	}
@@ -103,15 +115,15 @@ func (d pruningDecoder) Decode(data []byte, defaults *schema.GroupVersionKind, i
 	if err != nil {
 		return nil, kind, err
 	}
-	complaints = append(complaints, unknown...)
-	if text, ok := d.Decoder.(*json.Serializer); ok && text.IsStrict() && len(complaints) > 0 {
-		return obj, kind, runtime.NewStrictDecodingError(complaints)
+	strictErrs = append(strictErrs, unknown...)
+	if text, ok := d.Decoder.(*json.Serializer); ok && text.IsStrict() && len(strictErrs) > 0 {
+		return obj, kind, runtime.NewStrictDecodingError(strictErrs)
 	}
 	return obj, kind, nil
 }
 
-// storageCodec writes objects in the CRD's storage version and reads them in a served one.
-// Reading prunes and defaults again, because the schema may have changed since the write.
+// storageCodec writes objects in the CRD's storage version and reads them in a served version.
+// A read prunes and sets defaults again, because the schema may have changed since the write.
 type storageCodec struct {
 	shape          *shape
 	stored, served string
@@ -123,23 +135,25 @@ func (s *shape) storageCodec(stored, served string) runtime.Codec {
 
 func (c storageCodec) Encode(obj runtime.Object, w io.Writer) error {
 	obj = obj.DeepCopyObject()
-	if err := c.shape.fit(obj, c.stored); err != nil {
+	if err := c.shape.convert(obj, c.stored); err != nil {
 		return err
 	}
 	return unstructured.UnstructuredJSONScheme.Encode(obj, w)
 }
 
-func (c storageCodec) Decode(data []byte, defaults *schema.GroupVersionKind, into runtime.Object) (runtime.Object, *schema.GroupVersionKind, error) {
+func (c storageCodec) Decode(
+	data []byte, defaults *schema.GroupVersionKind, into runtime.Object,
+) (runtime.Object, *schema.GroupVersionKind, error) {
 	obj, kind, err := unstructured.UnstructuredJSONScheme.Decode(data, defaults, into)
 	if err == nil {
-		err = c.shape.fit(obj, kind.Version)
+		err = c.shape.convert(obj, kind.Version)
 	}
 	if err != nil {
 		return nil, kind, err
 	}
 	c.shape.Default(obj)
 	if kind.Version != c.served {
-		err = c.shape.fit(obj, c.served)
+		err = c.shape.convert(obj, c.served)
 	}
 	return obj, kind, err
 }

@@ -50,7 +50,9 @@ func compile(crd *apiextensionsv1.CustomResourceDefinition) (map[string]*Version
 	needsWebhook := crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
 	crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
 	c := &compiler{
-		crd: crd, props: map[string]*apiextensions.JSONSchemaProps{}, replicaPaths: managedfields.ResourcePathMappings{},
+		crd:          crd,
+		props:        map[string]*apiextensions.JSONSchemaProps{},
+		replicaPaths: managedfields.ResourcePathMappings{},
 		shape: &shape{
 			kind:    schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Status.AcceptedNames.Kind},
 			schemas: map[string]*structural.Structural{}, needsWebhook: needsWebhook,
@@ -61,7 +63,8 @@ func compile(crd *apiextensionsv1.CustomResourceDefinition) (map[string]*Version
 		return nil, err
 	}
 
-	versions, models := map[string]*Version{}, map[string]*spec.Schema{}
+	versions := map[string]*Version{}
+	models := map[string]*spec.Schema{}
 	for _, v := range crd.Spec.Versions {
 		if err := c.readSchema(v); err != nil {
 			return nil, fmt.Errorf("schema of %s: %w", v.Name, err)
@@ -94,7 +97,8 @@ func (c *compiler) readSchema(v apiextensionsv1.CustomResourceDefinitionVersion)
 		return err
 	}
 	s = s.DeepCopy()
-	c.props[v.Name], c.shape.schemas[v.Name] = props, s
+	c.props[v.Name] = props
+	c.shape.schemas[v.Name] = s
 
 	var replicas fieldpath.Path
 	if v.Subresources != nil && v.Subresources.Scale != nil {
@@ -107,7 +111,8 @@ func (c *compiler) readSchema(v apiextensionsv1.CustomResourceDefinitionVersion)
 }
 
 func (c *compiler) endpoints(v apiextensionsv1.CustomResourceDefinitionVersion) (registry.Endpoints, error) {
-	resource, props := describe(c.crd, v), c.props[v.Name]
+	resource := describe(c.crd, v)
+	props := c.props[v.Name]
 	var subresources apiextensions.CustomResourceSubresources
 	if v.Subresources != nil {
 		if err := kinds.Scheme.Convert(v.Subresources, &subresources, nil); err != nil {
@@ -129,8 +134,9 @@ func (c *compiler) endpoints(v apiextensionsv1.CustomResourceDefinitionVersion) 
 		return nil, err
 	}
 
-	strategy := customresource.NewStrategy(typer{}, resource.Namespaced, resource.GroupVersionKind(), validator, statusValidator,
-		c.shape.schemas[v.Name], subresources.Status, subresources.Scale, v.SelectableFields)
+	strategy := customresource.NewStrategy(typer{}, resource.Namespaced, resource.GroupVersionKind(),
+		validator, statusValidator, c.shape.schemas[v.Name],
+		subresources.Status, subresources.Scale, v.SelectableFields)
 	storage, err := customresource.NewStorage(
 		resource.GroupResource(), schema.GroupResource{Group: resource.Group, Resource: resource.Singular},
 		resource.GroupVersionKind(), resource.GroupVersion().WithKind(c.crd.Status.AcceptedNames.ListKind), strategy,
@@ -142,20 +148,30 @@ func (c *compiler) endpoints(v apiextensionsv1.CustomResourceDefinitionVersion) 
 	whole := registry.NewREST(storage.CustomResource.Store)
 
 	scope := resource.Scope()
-	scope.Serializer, scope.StandardSerializers = c.shape, textFormats
-	scope.ParameterCodec, scope.Authorizer = runtime.NewParameterCodec(kinds.Scheme), rbac.Authorizer
-	scope.Creater, scope.Typer, scope.Defaulter = creater{}, typer{}, c.shape
-	scope.Convertor, scope.UnsafeConvertor, scope.TableConvertor = c.shape.converter, c.unsafe, whole
+	scope.Serializer = c.shape
+	scope.StandardSerializers = textFormats
+	scope.ParameterCodec = runtime.NewParameterCodec(kinds.Scheme)
+	scope.Authorizer = rbac.Authorizer
+	scope.Creater = creater{}
+	scope.Typer = typer{}
+	scope.Defaulter = c.shape
+	scope.Convertor = c.shape.converter
+	scope.UnsafeConvertor = c.unsafe
+	scope.TableConvertor = whole
 	endpoints := registry.Endpoints{"": {Storage: whole, Scope: scope}}
 	if subresources.Status != nil {
-		endpoints["status"] = &registry.Endpoint{Storage: whole.Part(customresource.NewStatusStrategy(strategy)), Scope: scope}
+		status := whole.Part(customresource.NewStatusStrategy(strategy))
+		endpoints["status"] = &registry.Endpoint{Storage: status, Scope: scope}
 	}
 	if subresources.Scale != nil {
-		scope.Kind, scope.Serializer, scope.TableConvertor = scaleKind, kinds.Codecs, nil
+		scope.Kind = scaleKind
+		scope.Serializer = kinds.Codecs
+		scope.TableConvertor = nil
 		endpoints["scale"] = &registry.Endpoint{Storage: storage.Scale, Scope: scope}
 	}
 	for name, endpoint := range endpoints {
-		endpoint.Scope.Subresource, endpoint.PatchTypes = name, patchTypes
+		endpoint.Scope.Subresource = name
+		endpoint.PatchTypes = patchTypes
 		if err := endpoint.TrackFields(c.fieldTypes, true); err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
-// Package custom turns a stored CustomResourceDefinition into endpoints. Pruning, defaults,
-// validation and columns are the apiextensions library's; this package wires them together.
+// Package custom turns a stored CustomResourceDefinition into endpoints. The apiextensions library does the pruning,
+// the defaults, the validation and the columns. This package connects those parts.
 package custom
 
 import (
@@ -25,14 +25,18 @@ import (
 // maxCompiledBytes bounds the compiled definitions that a process keeps.
 const maxCompiledBytes = 104 << 20
 
-// The heap that a compiled definition was measured to take: for each version, each byte of its JSON,
-// each schema in it, and each CEL rule.
-const versionBytes, textBytes, schemaBytes, ruleBytes = 200 << 10, 3, 2 << 10, 80 << 10
+// These are the measured heap sizes of the parts of a compiled definition.
+const (
+	versionBytes = 200 << 10 // for each version
+	textBytes    = 3         // for each byte of the definition's JSON
+	schemaBytes  = 2 << 10   // for each schema in the definition
+	ruleBytes    = 80 << 10  // for each CEL rule
+)
 
 // Definitions is the resource that stores CRDs.
 var Definitions = apiextensionsv1.Resource("customresourcedefinitions")
 
-// Definition is what routing and discovery need of a CRD. Reading it compiles nothing.
+// Definition holds what routing and discovery need to know about a CRD. Reading it does not compile the CRD.
 type Definition struct {
 	// Resources has one entry for each served version, and none until the CRD is established.
 	Resources   []*registry.Resource
@@ -44,7 +48,7 @@ type Definition struct {
 	digest [sha256.Size]byte
 }
 
-// Read summarizes a stored CRD, or returns nil for nil.
+// Read returns the Definition of a stored CRD. It returns nil if stored is nil.
 func Read(stored *object.Object) *Definition {
 	if stored == nil {
 		return nil
@@ -70,29 +74,50 @@ func summarize(stored *object.Object) *Definition {
 	return d
 }
 
-func describe(crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) *registry.Resource {
+func describe(
+	crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion,
+) *registry.Resource {
 	names := crd.Status.AcceptedNames
 	r := &registry.Resource{
-		GroupVersionResource: schema.GroupVersionResource{Group: crd.Spec.Group, Version: version.Name, Resource: names.Plural},
-		Kind:                 names.Kind, Singular: names.Singular, ShortNames: names.ShortNames, Categories: names.Categories,
-		Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped, Custom: true,
-		Verbs: []string{"delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"},
+		GroupVersionResource: schema.GroupVersionResource{
+			Group:    crd.Spec.Group,
+			Version:  version.Name,
+			Resource: names.Plural,
+		},
+		Kind:       names.Kind,
+		Singular:   names.Singular,
+		ShortNames: names.ShortNames,
+		Categories: names.Categories,
+		Namespaced: crd.Spec.Scope == apiextensionsv1.NamespaceScoped,
+		Custom:     true,
+		Verbs:      []string{"delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"},
 	}
 	if version.Deprecated {
 		r.Warning = ptr.Deref(version.DeprecationWarning, deprecation(crd, version.Name))
 	}
 	if sub := version.Subresources; sub != nil && sub.Status != nil {
-		r.Subresources = append(r.Subresources, registry.Subresource{Name: "status", Kind: r.GroupVersionKind(), Verbs: registry.PartVerbs})
+		r.Subresources = append(r.Subresources, registry.Subresource{
+			Name:  "status",
+			Kind:  r.GroupVersionKind(),
+			Verbs: registry.PartVerbs,
+		})
 	}
 	if sub := version.Subresources; sub != nil && sub.Scale != nil {
-		r.Subresources = append(r.Subresources, registry.Subresource{Name: "scale", Kind: scaleKind, Verbs: registry.PartVerbs})
+		r.Subresources = append(r.Subresources, registry.Subresource{
+			Name:  "scale",
+			Kind:  scaleKind,
+			Verbs: registry.PartVerbs,
+		})
 	}
 	return r
 }
 
-// deprecation is the default warning. It names the newest later version that is in good standing.
+// deprecation returns the default warning for a deprecated version.
+// The warning names the newest later version that is served and not deprecated, if there is one.
 func deprecation(crd *apiextensionsv1.CustomResourceDefinition, deprecated string) string {
-	group, kind, best := crd.Spec.Group, crd.Spec.Names.Kind, deprecated
+	group := crd.Spec.Group
+	kind := crd.Spec.Names.Kind
+	best := deprecated
 	for _, v := range crd.Spec.Versions {
 		if v.Served && !v.Deprecated && version.CompareKubeAwareVersionStrings(v.Name, best) > 0 {
 			best = v.Name
@@ -105,13 +130,14 @@ func deprecation(crd *apiextensionsv1.CustomResourceDefinition, deprecated strin
 	return text
 }
 
-// Digest is the same for definitions that serve the same.
+// Digest returns a hash that is equal for two definitions if they serve the same API.
 func (d *Definition) Digest() string { return string(d.digest[:]) }
 
 // OpenAPIV2 returns a document for each served version.
 func (d *Definition) OpenAPIV2() (documents []*spec.Swagger, err error) {
 	for _, r := range d.Resources {
-		document, err := builder.BuildOpenAPIV2(object.As[apiextensionsv1.CustomResourceDefinition](d.stored).DeepCopy(), r.Version, builder.Options{V2: true})
+		crd := object.As[apiextensionsv1.CustomResourceDefinition](d.stored).DeepCopy()
+		document, err := builder.BuildOpenAPIV2(crd, r.Version, builder.Options{V2: true})
 		if err != nil {
 			return nil, err
 		}

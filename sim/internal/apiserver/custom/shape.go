@@ -14,7 +14,7 @@ import (
 	"oplab/sim/internal/apiserver/kinds"
 )
 
-// shape fits objects to a CRD's schemas: it prunes what they do not name and fills in their defaults.
+// shape applies a CRD's schemas to objects. It prunes the fields that a schema does not name, and sets defaults.
 type shape struct {
 	kind      schema.GroupKind
 	schemas   map[string]*structural.Structural
@@ -23,7 +23,7 @@ type shape struct {
 	needsWebhook bool
 }
 
-// schemaOf returns nil for anything but an object of this CRD, such as DeleteOptions.
+// schemaOf returns an object's fields and its schema. Both are nil for an object of another kind, like DeleteOptions.
 func (s *shape) schemaOf(obj runtime.Object) (map[string]any, *structural.Structural) {
 	u, ok := obj.(*unstructured.Unstructured)
 	if !ok || u.GroupVersionKind().GroupKind() != s.kind {
@@ -47,13 +47,16 @@ func (s *shape) prune(obj runtime.Object) (unknown []error, err error) {
 	if found == nil {
 		return nil, nil
 	}
-	metadata, hasMetadata, paths, err := objectmeta.GetObjectMetaWithOptions(fields, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
+	metaOptions := objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}
+	metadata, hasMetadata, paths, err := objectmeta.GetObjectMetaWithOptions(fields, metaOptions)
 	if err != nil {
 		return nil, err
 	}
-	paths = append(paths, pruning.PruneWithOptions(fields, found, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
+	pruneOptions := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	paths = append(paths, pruning.PruneWithOptions(fields, found, true, pruneOptions)...)
 	defaulting.PruneNonNullableNullsWithoutDefaults(fields, found)
-	malformed, embedded := objectmeta.CoerceWithOptions(nil, fields, found, false, objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true})
+	coerceOptions := objectmeta.CoerceOptions{ReturnUnknownFieldPaths: true}
+	malformed, embedded := objectmeta.CoerceWithOptions(nil, fields, found, false, coerceOptions)
 	if malformed != nil {
 		return nil, malformed
 	}
@@ -66,8 +69,8 @@ func (s *shape) prune(obj runtime.Object) (unknown []error, err error) {
 	return unknown, err
 }
 
-// fit makes obj an object of the given version. Without a conversion webhook, only apiVersion differs.
-func (s *shape) fit(obj runtime.Object, version string) error {
+// convert changes obj to the given version, and prunes it. Without a conversion webhook, only apiVersion changes.
+func (s *shape) convert(obj runtime.Object, version string) error {
 	if from := obj.GetObjectKind().GroupVersionKind(); s.needsWebhook && from.Version != version {
 		return fmt.Errorf("conversion webhook for %v failed: conversion webhooks are not simulated", from)
 	}

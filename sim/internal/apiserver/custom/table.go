@@ -13,18 +13,20 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// table prints a CRD's columns. Upstream would turn dates into ages by the wall clock,
-// so it is asked for them as strings.
+// table prints a CRD's columns. Upstream would use the wall clock to turn dates into ages.
+// So table asks upstream for the dates as strings, and works out the ages with the cluster's clock.
 type table struct {
 	asStrings []apiextensionsv1.CustomResourceColumnDefinition
-	// dates holds cell positions, where the name is 0.
+	// dates holds the indexes of the date cells in a row. The name is at index 0.
 	dates []int
 }
 
 func newTable(columns []apiextensionsv1.CustomResourceColumnDefinition) table {
 	t := table{asStrings: slices.Clone(columns)}
 	if len(columns) == 0 {
-		t.asStrings = []apiextensionsv1.CustomResourceColumnDefinition{{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"}}
+		t.asStrings = []apiextensionsv1.CustomResourceColumnDefinition{
+			{Name: "Age", Type: "date", JSONPath: ".metadata.creationTimestamp"},
+		}
 	}
 	for i := range t.asStrings {
 		if t.asStrings[i].Type == "date" {

@@ -29,15 +29,15 @@ var clusterRoles = kind[rbacv1.ClusterRole]{
 	columns: []column[rbacv1.ClusterRole]{createdAt[rbacv1.ClusterRole]()},
 }
 
-var roleBindings = bindingKind(false, validate.RoleBinding, func(b *rbacv1.RoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) {
-	return &b.RoleRef, b.Subjects
-})
+var roleBindings = bindingKind(false, validate.RoleBinding,
+	func(b *rbacv1.RoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) { return &b.RoleRef, b.Subjects })
 
-var clusterRoleBindings = bindingKind(true, validate.ClusterRoleBinding, func(b *rbacv1.ClusterRoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) {
-	return &b.RoleRef, b.Subjects
-})
+var clusterRoleBindings = bindingKind(true, validate.ClusterRoleBinding,
+	func(b *rbacv1.ClusterRoleBinding) (*rbacv1.RoleRef, []rbacv1.Subject) { return &b.RoleRef, b.Subjects })
 
-func bindingKind[T any](clusterScoped bool, check func(validate.Field, *T, *T), parts func(*T) (*rbacv1.RoleRef, []rbacv1.Subject)) kind[T] {
+func bindingKind[T any](
+	clusterScoped bool, check func(validate.Field, *T, *T), parts func(*T) (*rbacv1.RoleRef, []rbacv1.Subject),
+) kind[T] {
 	role := func(b *T) rbacv1.RoleRef {
 		ref, _ := parts(b)
 		return *ref
@@ -69,8 +69,11 @@ func bindingKind[T any](clusterScoped bool, check func(validate.Field, *T, *T), 
 		},
 		validate: check,
 		columns: []column[T]{
-			col("Role", func(b *T) any { return role(b).Kind + "/" + role(b).Name }), age[T](),
-			wide("Users", subjectsOf(rbacv1.UserKind)), wide("Groups", subjectsOf(rbacv1.GroupKind)), wide("ServiceAccounts", subjectsOf(rbacv1.ServiceAccountKind)),
+			col("Role", func(b *T) any { return role(b).Kind + "/" + role(b).Name }),
+			age[T](),
+			wide("Users", subjectsOf(rbacv1.UserKind)),
+			wide("Groups", subjectsOf(rbacv1.GroupKind)),
+			wide("ServiceAccounts", subjectsOf(rbacv1.ServiceAccountKind)),
 		},
 	}
 }

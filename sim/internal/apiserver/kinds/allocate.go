@@ -25,16 +25,21 @@ const firstNodePort, nodePortCount = 30000, 2768
 
 var serviceRange = netip.MustParsePrefix("10.96.0.0/16")
 
-// allocating gives each Service its addresses before it is validated, as upstream does.
+// allocating makes the store give each Service its IP address and node ports before validation, as upstream does.
 func allocating(b *builder) {
-	create, update := b.rest.BeginCreate, b.rest.BeginUpdate
-	b.rest.BeginCreate = func(ctx context.Context, obj runtime.Object, options *metav1.CreateOptions) (generic.FinishFunc, error) {
+	create := b.rest.BeginCreate
+	update := b.rest.BeginUpdate
+	b.rest.BeginCreate = func(
+		ctx context.Context, obj runtime.Object, options *metav1.CreateOptions,
+	) (generic.FinishFunc, error) {
 		if err := allocate(registry.From(ctx), obj.(*corev1.Service), &corev1.Service{}); err != nil {
 			return nil, err
 		}
 		return create(ctx, obj, options)
 	}
-	b.rest.BeginUpdate = func(ctx context.Context, obj, old runtime.Object, options *metav1.UpdateOptions) (generic.FinishFunc, error) {
+	b.rest.BeginUpdate = func(
+		ctx context.Context, obj, old runtime.Object, options *metav1.UpdateOptions,
+	) (generic.FinishFunc, error) {
 		carryOver(&obj.(*corev1.Service).Spec, &old.(*corev1.Service).Spec)
 		if err := allocate(registry.From(ctx), obj.(*corev1.Service), old.(*corev1.Service)); err != nil {
 			return nil, err
@@ -43,14 +48,20 @@ func allocating(b *builder) {
 	}
 }
 
-// carryOver keeps what was allocated and an update left out, and drops what its new type has no use for.
+// carryOver keeps the allocated values that an update has left out.
+// It also clears the values that the Service's new type does not use.
 func carryOver(spec, old *corev1.ServiceSpec) {
 	if spec.Type != corev1.ServiceTypeExternalName {
 		orDefault(&spec.ClusterIP, old.ClusterIP)
 	} else if old.Type != spec.Type && (spec.ClusterIP == old.ClusterIP || spec.ClusterIP == "") {
-		spec.ClusterIP, spec.ClusterIPs, spec.IPFamilies, spec.IPFamilyPolicy, spec.InternalTrafficPolicy = "", nil, nil, nil, nil
+		spec.ClusterIP = ""
+		spec.ClusterIPs = nil
+		spec.IPFamilies = nil
+		spec.IPFamilyPolicy = nil
+		spec.InternalTrafficPolicy = nil
 	}
-	byName, had := map[string]int32{}, sets.New[int32]()
+	byName := map[string]int32{}
+	had := sets.New[int32]()
 	for _, port := range old.Ports {
 		byName[port.Name] = port.NodePort
 		had.Insert(port.NodePort)
@@ -62,20 +73,26 @@ func carryOver(spec, old *corev1.ServiceSpec) {
 			port.NodePort = 0
 		}
 	}
-	if !isExternallyAccessible(spec) && isExternallyAccessible(old) && spec.ExternalTrafficPolicy == old.ExternalTrafficPolicy {
+	if !isExternallyAccessible(spec) && isExternallyAccessible(old) &&
+		spec.ExternalTrafficPolicy == old.ExternalTrafficPolicy {
 		spec.ExternalTrafficPolicy = ""
 	}
 	if spec.Type != corev1.ServiceTypeLoadBalancer && old.Type == corev1.ServiceTypeLoadBalancer {
 		spec.AllocateLoadBalancerNodePorts = nil
 	}
-	if spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal {
+	if needsHealthCheckPort(spec) {
 		orDefault(&spec.HealthCheckNodePort, old.HealthCheckNodePort)
 	} else {
 		spec.HealthCheckNodePort = 0
 	}
 }
 
-// allocator knows what the other Services hold.
+func needsHealthCheckPort(spec *corev1.ServiceSpec) bool {
+	return spec.Type == corev1.ServiceTypeLoadBalancer &&
+		spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal
+}
+
+// allocator holds the addresses and node ports that the other Services use.
 type allocator struct {
 	chance    *chance.Source
 	addresses sets.Set[string]
@@ -88,7 +105,8 @@ func allocate(backend *registry.Backend, service, old *corev1.Service) error {
 		return nil
 	}
 	a := allocator{&backend.Chance, sets.New[string](), sets.New[int32]()}
-	for _, other := range object.Where[corev1.Service](backend, "", func(o *object.Object) bool { return o.UID != old.UID }) {
+	isOther := func(o *object.Object) bool { return o.UID != old.UID }
+	for _, other := range object.Where[corev1.Service](backend, "", isOther) {
 		a.addresses.Insert(other.Spec.ClusterIP)
 		a.nodePorts.Insert(other.Spec.HealthCheckNodePort)
 		for _, port := range other.Spec.Ports {
@@ -98,7 +116,7 @@ func allocate(backend *registry.Backend, service, old *corev1.Service) error {
 	var report validate.Report
 	validate.ServiceAddresses(report.Root(), spec)
 	problem := func() *field.Error {
-		if old.Spec.ClusterIP == "" { // A change to one that it has is refused later.
+		if old.Spec.ClusterIP == "" { // If the Service already has an address, validation refuses a change to it.
 			if problem := a.clusterIP(spec); problem != nil {
 				return problem
 			}
@@ -114,9 +132,12 @@ func allocate(backend *registry.Backend, service, old *corev1.Service) error {
 		return apierrors.NewInvalid(schema.GroupKind{Kind: "Service"}, service.Name, report.Errors)
 	}
 
-	spec.ClusterIPs, spec.IPFamilies = []string{spec.ClusterIP}, []corev1.IPFamily{corev1.IPv4Protocol}
-	if spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0 { // Its endpoints are written by hand, in any family.
-		if orDefault(&spec.IPFamilyPolicy, new(corev1.IPFamilyPolicyRequireDualStack)); *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack {
+	spec.ClusterIPs = []string{spec.ClusterIP}
+	spec.IPFamilies = []corev1.IPFamily{corev1.IPv4Protocol}
+	if spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0 {
+		// A user writes this Service's endpoints, and they may be in any IP family.
+		orDefault(&spec.IPFamilyPolicy, new(corev1.IPFamilyPolicyRequireDualStack))
+		if *spec.IPFamilyPolicy != corev1.IPFamilyPolicySingleStack {
 			spec.IPFamilies = append(spec.IPFamilies, corev1.IPv6Protocol)
 		}
 	}
@@ -126,12 +147,15 @@ func allocate(backend *registry.Backend, service, old *corev1.Service) error {
 
 func (a allocator) clusterIP(spec *corev1.ServiceSpec) *field.Error {
 	refuse := func(reason string) *field.Error {
-		return field.Invalid(specPath.Child("clusterIPs"), []string{spec.ClusterIP}, fmt.Sprintf("failed to allocate IP %s: %s", spec.ClusterIP, reason))
+		return field.Invalid(specPath.Child("clusterIPs"), []string{spec.ClusterIP},
+			fmt.Sprintf("failed to allocate IP %s: %s", spec.ClusterIP, reason))
 	}
 	switch asked, err := netip.ParseAddr(spec.ClusterIP); {
 	case err != nil:
+		// The address is empty or None.
 	case !serviceRange.Contains(asked):
-		return refuse(fmt.Sprintf("the provided IP (%s) is not in the valid range. The range of valid IPs is %s", asked, serviceRange))
+		return refuse(fmt.Sprintf("the provided IP (%s) is not in the valid range. The range of valid IPs is %s",
+			asked, serviceRange))
 	case a.addresses.Has(spec.ClusterIP):
 		return refuse("provided IP is already allocated")
 	}
@@ -150,27 +174,33 @@ func (a allocator) assignNodePorts(spec *corev1.ServiceSpec) *field.Error {
 	var unassigned []*int32
 	asked := sets.New(spec.HealthCheckNodePort)
 	for i := range spec.Ports {
-		port, path := &spec.Ports[i].NodePort, specPath.Child("ports").Index(i).Child("nodePort")
-		switch asked.Insert(*port); {
+		port := &spec.Ports[i].NodePort
+		path := specPath.Child("ports").Index(i).Child("nodePort")
+		asked.Insert(*port)
+		switch {
 		case *port == 0 && (spec.AllocateLoadBalancerNodePorts == nil || *spec.AllocateLoadBalancerNodePorts):
 			unassigned = append(unassigned, port)
 		case *port == 0:
+			// This load balancer asks for no node ports.
 		case *port < firstNodePort || *port >= firstNodePort+nodePortCount:
-			return field.Invalid(path, *port, "provided port is not in the valid range. The range of valid ports is 30000-32767")
+			return field.Invalid(path, *port,
+				"provided port is not in the valid range. The range of valid ports is 30000-32767")
 		case a.nodePorts.Has(*port):
 			return field.Invalid(path, *port, "provided port is already allocated")
 		}
 	}
-	if spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == corev1.ServiceExternalTrafficPolicyLocal && spec.HealthCheckNodePort == 0 {
+	if needsHealthCheckPort(spec) && spec.HealthCheckNodePort == 0 {
 		unassigned = append(unassigned, &spec.HealthCheckNodePort)
 	}
 	for _, port := range unassigned {
 		start := a.chance.IntN(nodePortCount)
 		for n := 0; *port == 0; n++ {
 			if n == nodePortCount {
-				return field.InternalError(specPath.Child("ports"), errors.New("failed to allocate a nodePort: range is full"))
+				err := errors.New("failed to allocate a nodePort: range is full")
+				return field.InternalError(specPath.Child("ports"), err)
 			}
-			if candidate := int32(firstNodePort + (start+n)%nodePortCount); !a.nodePorts.Has(candidate) && !asked.Has(candidate) {
+			candidate := int32(firstNodePort + (start+n)%nodePortCount)
+			if !a.nodePorts.Has(candidate) && !asked.Has(candidate) {
 				*port = candidate
 			}
 		}

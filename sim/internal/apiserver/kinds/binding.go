@@ -14,12 +14,16 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// binding is how a scheduler gives a pod its node: the only way to set spec.nodeName later.
+// binding is the subresource that a scheduler uses to assign a pod to a node.
+// It is the only way to set spec.nodeName on a pod that exists.
 type binding struct{ pods registry.REST }
 
 func (binding) New() runtime.Object { return &corev1.Binding{} }
 
-func (b binding) Create(ctx context.Context, name string, obj runtime.Object, validate rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
+func (b binding) Create(
+	ctx context.Context, name string, obj runtime.Object,
+	validate rest.ValidateObjectFunc, options *metav1.CreateOptions,
+) (runtime.Object, error) {
 	if err := validate(ctx, obj); err != nil {
 		return nil, err
 	}
@@ -30,7 +34,8 @@ func (b binding) Create(ctx context.Context, name string, obj runtime.Object, va
 				fmt.Errorf("pod %s is already assigned to node %q", name, pod.Spec.NodeName))
 		}
 		pod.Spec.NodeName = obj.(*corev1.Binding).Target.Name
-		podstate.SetCondition(pod, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue}, now(ctx))
+		scheduled := corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionTrue}
+		podstate.SetCondition(pod, scheduled, now(ctx))
 		return nil
 	})
 	return &metav1.Status{Status: metav1.StatusSuccess}, err

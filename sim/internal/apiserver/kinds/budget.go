@@ -8,7 +8,7 @@ import (
 	"oplab/sim/internal/apiserver/validate"
 )
 
-// budgetStore lets an eviction spend a budget.
+// budgetStore lets an eviction lower the number of disruptions that a budget allows.
 var budgetStore registry.REST
 
 var disruptionBudgets = kind[policyv1.PodDisruptionBudget]{
@@ -17,7 +17,9 @@ var disruptionBudgets = kind[policyv1.PodDisruptionBudget]{
 	columns: []column[policyv1.PodDisruptionBudget]{
 		col("Min Available", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MinAvailable) }),
 		col("Max Unavailable", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MaxUnavailable) }),
-		col("Allowed Disruptions", func(b *policyv1.PodDisruptionBudget) any { return int64(b.Status.DisruptionsAllowed) }),
+		col("Allowed Disruptions", func(b *policyv1.PodDisruptionBudget) any {
+			return int64(b.Status.DisruptionsAllowed)
+		}),
 		age[policyv1.PodDisruptionBudget](),
 	},
 	extend: func(b *builder) { budgetStore = b.rest },

@@ -31,7 +31,7 @@ var (
 
 // Set is every built-in kind.
 type Set struct {
-	// Resources are in discovery's order.
+	// Resources is in the order that discovery lists them.
 	Resources []*registry.Resource
 	Endpoints map[schema.GroupVersionResource]registry.Endpoints
 }
@@ -46,7 +46,8 @@ var All = sync.OnceValue(func() *Set {
 
 	set := &Set{Endpoints: map[schema.GroupVersionResource]registry.Endpoints{}}
 	for _, d := range []definition{
-		configMaps, endpoints, events, limitRanges, namespaces, nodes, claims, volumes, pods, resourceQuotas, secrets, serviceAccounts, services,
+		configMaps, endpoints, events, limitRanges, namespaces, nodes, claims, volumes, pods,
+		resourceQuotas, secrets, serviceAccounts, services,
 		apiServices, controllerRevisions, daemonSets, deployments, replicaSets, statefulSets, newEvents,
 		selfReviews, tokenReviews, localAccessReviews, selfAccessReviews, rulesReviews, accessReviews,
 		autoscalers, cronJobs, jobs, ingresses, networkPolicies, disruptionBudgets,
@@ -71,7 +72,7 @@ type builder struct {
 	resource  *registry.Resource
 	endpoints registry.Endpoints
 	rest      registry.REST
-	// storage is nil to store the objects as they are served.
+	// storage is nil if the objects are stored in the form that they are served in.
 	storage *registry.InMemory
 	// hub is the version that the strategies work in.
 	hub   schema.GroupVersion
@@ -101,33 +102,43 @@ func read[T any](stored *object.Object, out runtime.Object) error {
 }
 
 // serve completes the store and makes it the resource's main endpoint.
-func (b *builder) serve(store *genericregistry.Store, attributes storage.AttrFunc, read func(*object.Object, runtime.Object) error) {
+func (b *builder) serve(
+	store *genericregistry.Store, attributes storage.AttrFunc, read func(*object.Object, runtime.Object) error,
+) {
 	store.DefaultQualifiedResource = b.resource.GroupResource()
 	store.SingularQualifiedResource = schema.GroupResource{Group: b.resource.Group, Resource: b.resource.Singular}
 	json, _ := runtime.SerializerInfoForMediaType(Codecs.SupportedMediaTypes(), runtime.ContentTypeJSON)
 	codec := Codecs.CodecForVersions(json.Serializer, json.Serializer, b.resource.GroupVersion(), b.hub)
-	must(store.CompleteWithOptions(&generic.StoreOptions{
-		RESTOptions: *cmp.Or(b.storage, &registry.InMemory{Kind: b.resource.Kind, Codec: codec, Read: read}), AttrFunc: attributes,
-	}))
+	options := cmp.Or(b.storage, &registry.InMemory{Kind: b.resource.Kind, Codec: codec, Read: read})
+	must(store.CompleteWithOptions(&generic.StoreOptions{RESTOptions: *options, AttrFunc: attributes}))
 	b.rest = registry.NewREST(store)
 	b.endpoint("", b.resource.GroupVersionKind(), b.rest)
 }
 
 func (b *builder) subresource(name string, kind schema.GroupVersionKind, storage any, verbs ...string) {
-	b.resource.Subresources = append(b.resource.Subresources, registry.Subresource{Name: name, Kind: kind, Verbs: verbs})
+	entry := registry.Subresource{Name: name, Kind: kind, Verbs: verbs}
+	b.resource.Subresources = append(b.resource.Subresources, entry)
 	b.endpoint(name, kind, storage)
 }
 
 func (b *builder) endpoint(subresource string, kind schema.GroupVersionKind, storage any) {
 	e := &registry.Endpoint{Storage: storage, Scope: b.resource.Scope(), PatchTypes: PatchTypes}
 	s := &e.Scope
-	s.Subresource, s.Kind, s.HubGroupVersion = subresource, kind, kind.GroupVersion()
-	s.Serializer, s.ParameterCodec, s.Authorizer = Codecs, clientscheme.ParameterCodec, rbac.Authorizer
-	s.Creater, s.Convertor, s.Defaulter, s.Typer = Scheme, Scheme, Scheme, Scheme
+	s.Subresource = subresource
+	s.Kind = kind
+	s.HubGroupVersion = kind.GroupVersion()
+	s.Serializer = Codecs
+	s.ParameterCodec = clientscheme.ParameterCodec
+	s.Authorizer = rbac.Authorizer
+	s.Creater = Scheme
+	s.Convertor = Scheme
+	s.Defaulter = Scheme
+	s.Typer = Scheme
 	s.UnsafeConvertor = runtime.UnsafeObjectConvertor(Scheme)
 	fieldTypes := managedfields.NewDeducedTypeConverter()
 	if kind == b.resource.GroupVersionKind() && b.rest.Store != nil {
-		s.HubGroupVersion, s.TableConvertor = b.hub, b.rest
+		s.HubGroupVersion = b.hub
+		s.TableConvertor = b.rest
 		if kind.Group != apiregistrationv1.GroupName { // client-go has no merge schema for APIService.
 			fieldTypes = b.types
 		}

@@ -26,7 +26,12 @@ var cronJobs = kind[batchv1.CronJob]{
 	columns: append([]column[batchv1.CronJob]{
 		col("Schedule", func(c *batchv1.CronJob) any { return c.Spec.Schedule }),
 		col("Timezone", func(c *batchv1.CronJob) any { return ptr.Deref(c.Spec.TimeZone, "<none>") }),
-		col("Suspend", func(c *batchv1.CronJob) any { return map[bool]string{true: "True", false: "False"}[*c.Spec.Suspend] }),
+		col("Suspend", func(c *batchv1.CronJob) any {
+			if *c.Spec.Suspend {
+				return "True"
+			}
+			return "False"
+		}),
 		col("Active", func(c *batchv1.CronJob) any { return int64(len(c.Status.Active)) }),
 		{name: "Last Schedule", cell: func(c *batchv1.CronJob, now time.Time) any {
 			if c.Status.LastScheduleTime == nil {

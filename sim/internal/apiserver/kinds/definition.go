@@ -50,14 +50,17 @@ func (definitions) build() *builder {
 		TableConvertor: tableconvertor.New(),
 	}, customresourcedefinition.GetAttrs, read[apiextensionsv1.CustomResourceDefinition])
 	b.endpoint("", b.resource.GroupVersionKind(), definitionREST{b.rest})
-	b.subresource("status", b.resource.GroupVersionKind(), b.rest.Part(customresourcedefinition.NewStatusStrategy(Scheme)), registry.PartVerbs...)
+	status := b.rest.Part(customresourcedefinition.NewStatusStrategy(Scheme))
+	b.subresource("status", b.resource.GroupVersionKind(), status, registry.PartVerbs...)
 	return b
 }
 
 // definitionREST keeps a deleted CRD until its objects are gone.
 type definitionREST struct{ registry.REST }
 
-func (r definitionREST) Delete(ctx context.Context, name string, validate rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
+func (r definitionREST) Delete(
+	ctx context.Context, name string, validate rest.ValidateObjectFunc, options *metav1.DeleteOptions,
+) (runtime.Object, bool, error) {
 	out, err := r.Amend(ctx, name, options.DryRun, options.Preconditions, func(obj runtime.Object) error {
 		definition := obj.(*crd)
 		if err := validate(ctx, definition); err != nil || definition.DeletionTimestamp != nil {
@@ -67,19 +70,21 @@ func (r definitionREST) Delete(ctx context.Context, name string, validate rest.V
 		if !slices.Contains(definition.Finalizers, apiextensions.CustomResourceCleanupFinalizer) {
 			definition.Finalizers = append(definition.Finalizers, apiextensions.CustomResourceCleanupFinalizer)
 		}
-		definition.Status.Conditions = append(definition.Status.Conditions, apiextensions.CustomResourceDefinitionCondition{
+		terminating := apiextensions.CustomResourceDefinitionCondition{
 			Type: apiextensions.Terminating, Status: apiextensions.ConditionTrue, LastTransitionTime: now(ctx),
 			Reason:  "InstanceDeletionPending",
 			Message: "CustomResourceDefinition marked for deletion; CustomResource deletion will begin soon",
-		})
+		}
+		definition.Status.Conditions = append(definition.Status.Conditions, terminating)
 		return nil
 	})
 	return out, false, err
 }
 
-// DeleteCollection goes through Delete, so that no definition leaves its objects behind.
+// DeleteCollection calls Delete for each CRD, so that the objects of each CRD are deleted too.
 func (r definitionREST) DeleteCollection(
-	ctx context.Context, validate rest.ValidateObjectFunc, options *metav1.DeleteOptions, selection *metainternalversion.ListOptions,
+	ctx context.Context, validate rest.ValidateObjectFunc,
+	options *metav1.DeleteOptions, selection *metainternalversion.ListOptions,
 ) (runtime.Object, error) {
 	list, err := r.List(ctx, selection)
 	if err != nil {

@@ -18,12 +18,15 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// eviction deletes a pod unless a PodDisruptionBudget needs it. It follows EvictionREST.Create.
+// eviction deletes a pod unless that would violate a PodDisruptionBudget. It follows EvictionREST.Create.
 type eviction struct{ pods registry.REST }
 
 func (eviction) New() runtime.Object { return &policyv1.Eviction{} }
 
-func (e eviction) Create(ctx context.Context, name string, obj runtime.Object, validate rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
+func (e eviction) Create(
+	ctx context.Context, name string, obj runtime.Object,
+	validate rest.ValidateObjectFunc, options *metav1.CreateOptions,
+) (runtime.Object, error) {
 	request := obj.(*policyv1.Eviction)
 	if request.Name != name {
 		return nil, apierrors.NewBadRequest("name in URL does not match name in Eviction object")
@@ -46,7 +49,7 @@ func (e eviction) Create(ctx context.Context, name string, obj runtime.Object, v
 	if err != nil {
 		return nil, err
 	}
-	deletion.Preconditions = nil // They held for the write above, which changed the resource version.
+	deletion.Preconditions = nil // The write above has checked them, and has changed the resource version.
 	_, _, err = e.pods.Delete(ctx, name, rest.ValidateAllObjectFunc, deletion)
 	return &metav1.Status{Status: metav1.StatusSuccess}, err
 }

@@ -17,7 +17,7 @@ import (
 )
 
 var jobs = kind[batchv1.Job]{
-	categories: []string{"all"}, countsGenerations: true, orphans: true,
+	categories: []string{"all"}, countsGenerations: true, orphansByDefault: true,
 	defaults: func(job *batchv1.Job) {
 		spec := &job.Spec
 		if spec.Parallelism == nil {
@@ -28,7 +28,8 @@ var jobs = kind[batchv1.Job]{
 		orDefault(&spec.CompletionMode, new(batchv1.NonIndexedCompletion))
 		orDefault(&spec.Suspend, new(false))
 		orDefault(&spec.ManualSelector, new(false))
-		if defaultFailurePolicy(spec.PodFailurePolicy); spec.PodFailurePolicy != nil {
+		defaultFailurePolicy(spec.PodFailurePolicy)
+		if spec.PodFailurePolicy != nil {
 			orDefault(&spec.PodReplacementPolicy, new(batchv1.Failed))
 		}
 		orDefault(&spec.PodReplacementPolicy, new(batchv1.TerminatingOrFailed))
@@ -76,7 +77,7 @@ func defaultFailurePolicy(policy *batchv1.PodFailurePolicy) {
 	}
 }
 
-// generateSelector ties a Job's pods to its UID, so that no other Job can claim them.
+// generateSelector makes a Job select its pods by its UID, so that no other Job can select them.
 func generateSelector(job *batchv1.Job) {
 	template := &job.Spec.Template.ObjectMeta
 	for _, prefix := range []string{"", "batch.kubernetes.io/"} {
@@ -92,12 +93,17 @@ func generateSelector(job *batchv1.Job) {
 
 func jobStatus(job *batchv1.Job) any {
 	has := func(kind batchv1.JobConditionType) bool {
-		return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind && c.Status == corev1.ConditionTrue })
+		return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+			return c.Type == kind && c.Status == corev1.ConditionTrue
+		})
 	}
 	if job.DeletionTimestamp != nil && !has(batchv1.JobComplete) && !has(batchv1.JobFailed) {
 		return "Terminating"
 	}
-	for _, kind := range []batchv1.JobConditionType{batchv1.JobComplete, batchv1.JobFailed, batchv1.JobSuspended, batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet} {
+	for _, kind := range []batchv1.JobConditionType{
+		batchv1.JobComplete, batchv1.JobFailed, batchv1.JobSuspended,
+		batchv1.JobFailureTarget, batchv1.JobSuccessCriteriaMet,
+	} {
 		if has(kind) {
 			return string(kind)
 		}

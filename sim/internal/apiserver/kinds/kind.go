@@ -45,20 +45,21 @@ type kind[T any] struct {
 	// prepare runs before validation. For a new object, old is nil.
 	prepare  func(ctx context.Context, obj, old *T)
 	validate func(f validate.Field, obj, old *T)
-	// gracePeriod makes deletion graceful. It is given the period that the client asked for.
+	// gracePeriod makes deletion graceful. It returns the period to use, given the period that the client asked for.
 	gracePeriod func(obj *T, asked *int64) int64
-	orphans     bool
+	// orphansByDefault keeps the object's dependents if a DELETE names no propagation policy.
+	orphansByDefault bool
 
 	// selectable lists the field selectors beyond name and namespace.
 	selectable func(obj *T) fields.Set
 	columns    []column[T]
-	// storage is for a kind that is stored as another.
+	// storage is set for a kind whose objects are stored as another kind.
 	storage *registry.InMemory
 	// extend adds subresources and special verbs.
 	extend func(b *builder)
 }
 
-// definition is a kind of any type.
+// definition is the interface of a built-in kind, whatever its Go type is.
 type definition interface{ build() *builder }
 
 func (k kind[T]) build() *builder {
@@ -101,7 +102,9 @@ func (k kind[T]) build() *builder {
 	if whole.hasStatus {
 		b.subresource("status", apiType.Kind, b.rest.Part(statusStrategy[T]{whole}), registry.PartVerbs...)
 	}
-	slices.SortFunc(b.resource.Subresources, func(a, b registry.Subresource) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(b.resource.Subresources, func(a, b registry.Subresource) int {
+		return strings.Compare(a.Name, b.Name)
+	})
 	return b
 }
 
@@ -117,7 +120,7 @@ func (k kind[T]) attributes(obj runtime.Object) (labels.Set, fields.Set, error) 
 func typed[T any](obj runtime.Object) *T   { return any(obj).(*T) }
 func untyped[T any](obj *T) runtime.Object { return any(obj).(runtime.Object) }
 
-// must guards the set-up of the built-in kinds, where an error is a bug.
+// must panics on an error. It is used while the built-in kinds are set up, where any error is a bug.
 func must(err error) {
 	if err != nil {
 		panic(err)

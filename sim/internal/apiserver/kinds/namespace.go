@@ -35,13 +35,15 @@ var namespaces = kind[corev1.Namespace]{
 		age[corev1.Namespace](),
 	},
 	extend: func(b *builder) {
-		b.resource.Verbs = slices.DeleteFunc(slices.Clone(b.resource.Verbs), func(verb string) bool { return verb == "deletecollection" })
+		b.resource.Verbs = slices.DeleteFunc(slices.Clone(b.resource.Verbs), func(verb string) bool {
+			return verb == "deletecollection"
+		})
 		b.rest.ShouldDeleteDuringUpdate = func(_ context.Context, _ string, obj, _ runtime.Object) bool {
 			return len(obj.(*corev1.Namespace).Spec.Finalizers) == 0
 		}
 		whole := b.rest.UpdateStrategy.(strategy[corev1.Namespace])
 		b.endpoint("", b.resource.GroupVersionKind(), namespaceREST{b.rest})
-		whole.kind.prepare = nil // The finalize subresource is the one way to change spec.finalizers.
+		whole.kind.prepare = nil // The finalize subresource is the only way to change spec.finalizers.
 		b.subresource("finalize", b.resource.GroupVersionKind(), b.rest.Part(whole), "update")
 	},
 }
@@ -49,7 +51,9 @@ var namespaces = kind[corev1.Namespace]{
 // namespaceREST keeps a deleted namespace until its controller has emptied it.
 type namespaceREST struct{ registry.REST }
 
-func (r namespaceREST) Delete(ctx context.Context, name string, admit rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
+func (r namespaceREST) Delete(
+	ctx context.Context, name string, admit rest.ValidateObjectFunc, options *metav1.DeleteOptions,
+) (runtime.Object, bool, error) {
 	out, err := r.Amend(ctx, name, options.DryRun, options.Preconditions, func(obj runtime.Object) error {
 		ns := obj.(*corev1.Namespace)
 		err := admit(ctx, ns)

@@ -30,8 +30,12 @@ var nodes = kind[corev1.Node]{
 		wide("Internal-IP", nodeAddress(corev1.NodeInternalIP)),
 		wide("External-IP", nodeAddress(corev1.NodeExternalIP)),
 		wide("OS-Image", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.OSImage, "<unknown>") }),
-		wide("Kernel-Version", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.KernelVersion, "<unknown>") }),
-		wide("Container-Runtime", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.ContainerRuntimeVersion, "<unknown>") }),
+		wide("Kernel-Version", func(n *corev1.Node) any {
+			return cmp.Or(n.Status.NodeInfo.KernelVersion, "<unknown>")
+		}),
+		wide("Container-Runtime", func(n *corev1.Node) any {
+			return cmp.Or(n.Status.NodeInfo.ContainerRuntimeVersion, "<unknown>")
+		}),
 	},
 }
 
@@ -50,7 +54,8 @@ func nodeStatus(node *corev1.Node) any {
 	status := "Unknown"
 	for _, c := range node.Status.Conditions {
 		if c.Type == corev1.NodeReady {
-			if status = "NotReady"; c.Status == corev1.ConditionTrue {
+			status = "NotReady"
+			if c.Status == corev1.ConditionTrue {
 				status = "Ready"
 			}
 		}

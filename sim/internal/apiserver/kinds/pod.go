@@ -48,16 +48,20 @@ var pods = kind[corev1.Pod]{
 	validate: validate.Pod,
 	gracePeriod: func(pod *corev1.Pod, asked *int64) int64 {
 		if pod.Spec.NodeName == "" || podstate.Finished(pod) {
-			return 0 // No kubelet has anything to stop.
+			return 0 // No container is running, so there is nothing to wait for.
 		}
 		return *cmp.Or(asked, pod.Spec.TerminationGracePeriodSeconds)
 	},
 	selectable: func(pod *corev1.Pod) fields.Set {
 		return fields.Set{
-			"spec.nodeName": pod.Spec.NodeName, "spec.restartPolicy": string(pod.Spec.RestartPolicy),
-			"spec.schedulerName": pod.Spec.SchedulerName, "spec.serviceAccountName": pod.Spec.ServiceAccountName,
-			"status.phase": string(pod.Status.Phase), "status.podIP": pod.Status.PodIP,
-			"spec.hostNetwork": fmt.Sprint(pod.Spec.HostNetwork), "status.nominatedNodeName": pod.Status.NominatedNodeName,
+			"spec.nodeName":            pod.Spec.NodeName,
+			"spec.restartPolicy":       string(pod.Spec.RestartPolicy),
+			"spec.schedulerName":       pod.Spec.SchedulerName,
+			"spec.serviceAccountName":  pod.Spec.ServiceAccountName,
+			"status.phase":             string(pod.Status.Phase),
+			"status.podIP":             pod.Status.PodIP,
+			"spec.hostNetwork":         fmt.Sprint(pod.Spec.HostNetwork),
+			"status.nominatedNodeName": pod.Status.NominatedNodeName,
 		}
 	},
 	columns: []column[corev1.Pod]{
@@ -88,7 +92,7 @@ var pods = kind[corev1.Pod]{
 	},
 }
 
-// withDefaults adds to a list the resources that only the defaults name.
+// withDefaults returns list, with the default for each resource that list does not name.
 func withDefaults(list, defaults corev1.ResourceList) corev1.ResourceList {
 	if len(defaults) == 0 {
 		return list
@@ -98,7 +102,7 @@ func withDefaults(list, defaults corev1.ResourceList) corev1.ResourceList {
 	return merged
 }
 
-// readyContainers counts sidecars too: the init containers that keep running.
+// readyContainers also counts sidecars, which are init containers that keep running.
 func readyContainers(pod *corev1.Pod) any {
 	ready, total := 0, len(pod.Spec.Containers)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {

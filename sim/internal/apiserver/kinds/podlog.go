@@ -32,14 +32,14 @@ func (podLog) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/plain")
 	if !reader.follow {
 		text, _ := reader.read(backend)
-		_, _ = w.Write(text) // A client that has left needs no answer.
+		_, _ = w.Write(text) // An error means that the client has gone.
 		return
 	}
 	body := registry.ResponseFrom(r.Context()).Begin()
 	backend.Follow(func() bool {
 		text, more := reader.read(backend)
 		if len(text) > 0 {
-			body.Owe(len(text), func() []byte { return text })
+			body.Enqueue(len(text), func() []byte { return text })
 		}
 		if !more {
 			body.End()
@@ -48,7 +48,7 @@ func (podLog) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-// logReader is a place in the log of one run of a container.
+// logReader holds a position in the log of one run of a container.
 type logReader struct {
 	pod                          *corev1.Pod
 	container                    string
@@ -82,14 +82,17 @@ func openLog(backend *registry.Backend, r *http.Request) (*logReader, error) {
 	log := backend.Pods.Log(pod, name, reader.previous)
 	switch ran := !log.Started.IsZero(); {
 	case name == "":
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("a container name must be specified for pod %s, choose one of: %s", pod.Name, names))
+		message := fmt.Sprintf("a container name must be specified for pod %s, choose one of: %s", pod.Name, names)
+		return nil, apierrors.NewBadRequest(message)
 	case !slices.Contains(names, name):
 		return nil, apierrors.NewBadRequest(fmt.Sprintf("container %s is not valid for pod %s", name, pod.Name))
-	case pod.Spec.NodeName == "": // There is no kubelet to ask, and Kubernetes answers with nothing.
+	case pod.Spec.NodeName == "": // There is no kubelet to ask, so Kubernetes returns an empty log.
 	case !ran && reader.previous:
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("previous terminated container %q in pod %q not found", name, pod.Name))
+		message := fmt.Sprintf("previous terminated container %q in pod %q not found", name, pod.Name)
+		return nil, apierrors.NewBadRequest(message)
 	case !ran:
-		return nil, apierrors.NewBadRequest(fmt.Sprintf("container %q in pod %q is waiting to start: %s", name, pod.Name, waitingFor(pod, name)))
+		message := fmt.Sprintf("container %q in pod %q is waiting to start: %s", name, pod.Name, waitingFor(pod, name))
+		return nil, apierrors.NewBadRequest(message)
 	}
 	reader.pod, reader.started = pod, log.Started
 	reader.next = log.Dropped + len(log.Lines) - int(min(tail, int64(len(log.Lines))))
@@ -100,7 +103,7 @@ func readLogOptions(r *http.Request, pod string, now time.Time) (reader *logRead
 	query := r.URL.Query()
 	flag := func(name string) bool { return query.Has(name) && query.Get(name) != "false" && query.Get(name) != "0" }
 	var errs field.ErrorList
-	number := func(name string, least int64, complaint string) int64 {
+	number := func(name string, least int64, message string) int64 {
 		if !query.Has(name) {
 			return math.MaxInt64
 		}
@@ -108,18 +111,25 @@ func readLogOptions(r *http.Request, pod string, now time.Time) (reader *logRead
 		if malformed != nil {
 			err = malformed
 		} else if n < least {
-			errs = append(errs, field.Invalid(field.NewPath(name), n, complaint))
+			errs = append(errs, field.Invalid(field.NewPath(name), n, message))
 		}
 		return n
 	}
-	reader = &logReader{container: query.Get("container"), follow: flag("follow"), previous: flag("previous"), timestamps: flag("timestamps")}
+	reader = &logReader{
+		container:  query.Get("container"),
+		follow:     flag("follow"),
+		previous:   flag("previous"),
+		timestamps: flag("timestamps"),
+	}
 	tail = number("tailLines", 0, "must be greater than or equal to 0")
 	reader.bytesLeft = number("limitBytes", 1, "must be greater than 0")
 	switch {
 	case query.Has("sinceSeconds") && query.Has("sinceTime"):
-		errs = append(errs, field.Forbidden(field.NewPath(""), "at most one of `sinceTime` or `sinceSeconds` may be specified"))
+		errs = append(errs,
+			field.Forbidden(field.NewPath(""), "at most one of `sinceTime` or `sinceSeconds` may be specified"))
 	case query.Has("sinceSeconds"):
-		reader.since = now.Add(-time.Duration(min(number("sinceSeconds", 1, "must be greater than 0"), math.MaxInt32)) * time.Second)
+		seconds := min(number("sinceSeconds", 1, "must be greater than 0"), math.MaxInt32)
+		reader.since = now.Add(-time.Duration(seconds) * time.Second)
 	case query.Has("sinceTime") && err == nil:
 		reader.since, err = time.Parse(time.RFC3339, query.Get("sinceTime"))
 	}
@@ -148,7 +158,8 @@ func (r *logReader) read(backend *registry.Backend) (text []byte, more bool) {
 		text = append(append(text, line.Text...), '\n')
 	}
 	text = text[:min(int64(len(text)), r.bytesLeft)]
-	r.next, r.bytesLeft = log.Dropped+len(log.Lines), r.bytesLeft-int64(len(text))
+	r.next = log.Dropped + len(log.Lines)
+	r.bytesLeft -= int64(len(text))
 	return text, log.Running && r.bytesLeft > 0
 }
 

@@ -32,7 +32,8 @@ func eachContainer(spec *corev1.PodSpec, visit func(*corev1.Container)) {
 func defaultContainer(c *corev1.Container) {
 	// An image with no tag means :latest, which may have changed since the last pull.
 	image, err := reference.ParseNormalizedNamed(c.Image)
-	if tagged, ok := image.(reference.Tagged); err == nil && (ok && tagged.Tag() == "latest" || reference.IsNameOnly(image)) {
+	tagged, hasTag := image.(reference.Tagged)
+	if err == nil && (hasTag && tagged.Tag() == "latest" || reference.IsNameOnly(image)) {
 		orDefault(&c.ImagePullPolicy, corev1.PullAlways)
 	}
 	orDefault(&c.ImagePullPolicy, corev1.PullIfNotPresent)
@@ -54,7 +55,8 @@ func defaultContainer(c *corev1.Container) {
 		orDefault(&probe.PeriodSeconds, 10)
 		orDefault(&probe.SuccessThreshold, 1)
 		orDefault(&probe.FailureThreshold, 3)
-		if defaultHTTPGet(probe.HTTPGet); probe.GRPC != nil {
+		defaultHTTPGet(probe.HTTPGet)
+		if probe.GRPC != nil {
 			orDefault(&probe.GRPC.Service, new(""))
 		}
 	}

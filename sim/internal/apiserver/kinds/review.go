@@ -20,10 +20,10 @@ import (
 	"oplab/sim/internal/apiserver/token"
 )
 
-// review is a kind that is never stored: creating one asks a question, and its status is the answer.
+// review is a kind that is never stored. A client creates one to ask a question, and its status is the answer.
 type review[T any] struct {
 	namespaced bool
-	answer     func(backend *registry.Backend, asker user.Info, obj *T) error
+	answer     func(backend *registry.Backend, caller user.Info, obj *T) error
 }
 
 func (r review[T]) build() *builder {
@@ -38,22 +38,25 @@ func (r review[T]) build() *builder {
 
 func (review[T]) New() runtime.Object { return untyped(new(T)) }
 
-func (r review[T]) Create(ctx context.Context, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions) (runtime.Object, error) {
-	asker, _ := request.UserFrom(ctx)
+func (r review[T]) Create(
+	ctx context.Context, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions,
+) (runtime.Object, error) {
+	caller, _ := request.UserFrom(ctx)
 	registry.Meta(obj).SetManagedFields(nil)
-	return obj, r.answer(registry.From(ctx), asker, typed[T](obj))
+	return obj, r.answer(registry.From(ctx), caller, typed[T](obj))
 }
 
 var selfAccessReviews = review[authorizationv1.SelfSubjectAccessReview]{
-	answer: func(backend *registry.Backend, asker user.Info, r *authorizationv1.SelfSubjectAccessReview) (err error) {
-		r.Status, err = decide(backend, asker, r.Spec.ResourceAttributes, r.Spec.NonResourceAttributes)
+	answer: func(backend *registry.Backend, caller user.Info, r *authorizationv1.SelfSubjectAccessReview) (err error) {
+		r.Status, err = decide(backend, caller, r.Spec.ResourceAttributes, r.Spec.NonResourceAttributes)
 		return err
 	},
 }
 
 var accessReviews = review[authorizationv1.SubjectAccessReview]{
 	answer: func(backend *registry.Backend, _ user.Info, r *authorizationv1.SubjectAccessReview) (err error) {
-		r.Status, err = decide(backend, &user.DefaultInfo{Name: r.Spec.User, Groups: r.Spec.Groups}, r.Spec.ResourceAttributes, r.Spec.NonResourceAttributes)
+		who := &user.DefaultInfo{Name: r.Spec.User, Groups: r.Spec.Groups}
+		r.Status, err = decide(backend, who, r.Spec.ResourceAttributes, r.Spec.NonResourceAttributes)
 		return err
 	},
 }
@@ -64,16 +67,21 @@ var localAccessReviews = review[authorizationv1.LocalSubjectAccessReview]{
 		if asked := r.Spec.ResourceAttributes; asked == nil || asked.Namespace != r.Namespace {
 			return apierrors.NewBadRequest("spec.resourceAttributes.namespace must match namespace: " + r.Namespace)
 		}
-		r.Status, err = decide(backend, &user.DefaultInfo{Name: r.Spec.User, Groups: r.Spec.Groups}, r.Spec.ResourceAttributes, nil)
+		who := &user.DefaultInfo{Name: r.Spec.User, Groups: r.Spec.Groups}
+		r.Status, err = decide(backend, who, r.Spec.ResourceAttributes, nil)
 		return err
 	},
 }
 
-func decide(backend *registry.Backend, who user.Info, resource *authorizationv1.ResourceAttributes, url *authorizationv1.NonResourceAttributes) (status authorizationv1.SubjectAccessReviewStatus, err error) {
+func decide(
+	backend *registry.Backend, who user.Info,
+	resource *authorizationv1.ResourceAttributes, url *authorizationv1.NonResourceAttributes,
+) (status authorizationv1.SubjectAccessReviewStatus, err error) {
 	var question authorizer.AttributesRecord
 	switch {
 	case (resource == nil) == (url == nil):
-		return status, apierrors.NewBadRequest("exactly one of nonResourceAttributes or resourceAttributes must be specified")
+		const message = "exactly one of nonResourceAttributes or resourceAttributes must be specified"
+		return status, apierrors.NewBadRequest(message)
 	case resource != nil:
 		question = authorizer.AttributesRecord{
 			ResourceRequest: true, Verb: resource.Verb, APIGroup: resource.Group, Resource: resource.Resource,
@@ -88,20 +96,27 @@ func decide(backend *registry.Backend, who user.Info, resource *authorizationv1.
 }
 
 var rulesReviews = review[authorizationv1.SelfSubjectRulesReview]{
-	answer: func(backend *registry.Backend, asker user.Info, r *authorizationv1.SelfSubjectRulesReview) error {
+	answer: func(backend *registry.Backend, caller user.Info, r *authorizationv1.SelfSubjectRulesReview) error {
 		if r.Spec.Namespace == "" {
 			return apierrors.NewBadRequest("no namespace on request")
 		}
-		rules, missing := rbac.Rules(backend.Tree, asker, r.Spec.Namespace)
-		if r.Status = (authorizationv1.SubjectRulesReviewStatus{}); missing != nil {
+		rules, missing := rbac.Rules(backend.Tree, caller, r.Spec.Namespace)
+		r.Status = authorizationv1.SubjectRulesReviewStatus{}
+		if missing != nil {
 			r.Status.EvaluationError = missing.Error()
 		}
 		for _, rule := range rules {
 			if len(rule.NonResourceURLs) > 0 {
-				r.Status.NonResourceRules = append(r.Status.NonResourceRules, authorizationv1.NonResourceRule{Verbs: rule.Verbs, NonResourceURLs: rule.NonResourceURLs})
+				r.Status.NonResourceRules = append(r.Status.NonResourceRules, authorizationv1.NonResourceRule{
+					Verbs:           rule.Verbs,
+					NonResourceURLs: rule.NonResourceURLs,
+				})
 			} else {
 				r.Status.ResourceRules = append(r.Status.ResourceRules, authorizationv1.ResourceRule{
-					Verbs: rule.Verbs, APIGroups: rule.APIGroups, Resources: rule.Resources, ResourceNames: rule.ResourceNames,
+					Verbs:         rule.Verbs,
+					APIGroups:     rule.APIGroups,
+					Resources:     rule.Resources,
+					ResourceNames: rule.ResourceNames,
 				})
 			}
 		}
@@ -110,8 +125,8 @@ var rulesReviews = review[authorizationv1.SelfSubjectRulesReview]{
 }
 
 var selfReviews = review[authenticationv1.SelfSubjectReview]{
-	answer: func(_ *registry.Backend, asker user.Info, r *authenticationv1.SelfSubjectReview) error {
-		r.Status.UserInfo = userInfo(asker)
+	answer: func(_ *registry.Backend, caller user.Info, r *authenticationv1.SelfSubjectReview) error {
+		r.Status.UserInfo = userInfo(caller)
 		return nil
 	},
 }
@@ -121,7 +136,11 @@ var tokenReviews = review[authenticationv1.TokenReview]{
 		audiences := orAPIServer(r.Spec.Audiences)
 		r.Status = authenticationv1.TokenReviewStatus{Error: "invalid bearer token"}
 		if who := token.Verify(backend, r.Spec.Token, audiences...); who != nil {
-			r.Status = authenticationv1.TokenReviewStatus{Authenticated: true, User: userInfo(who), Audiences: audiences}
+			r.Status = authenticationv1.TokenReviewStatus{
+				Authenticated: true,
+				User:          userInfo(who),
+				Audiences:     audiences,
+			}
 		}
 		return nil
 	},

@@ -66,9 +66,10 @@ func (s scale[T]) Update(
 	ctx context.Context, name string, update rest.UpdatedObjectInfo, _ rest.ValidateObjectFunc,
 	validate rest.ValidateObjectUpdateFunc, _ bool, options *metav1.UpdateOptions,
 ) (runtime.Object, bool, error) {
-	rescaled := rest.DefaultUpdatedObjectInfo(nil, func(ctx context.Context, _, old runtime.Object) (runtime.Object, error) {
+	rescale := func(ctx context.Context, _, old runtime.Object) (runtime.Object, error) {
 		return s.rescale(ctx, old.DeepCopyObject(), update)
-	})
+	}
+	rescaled := rest.DefaultUpdatedObjectInfo(nil, rescale)
 	asScale := func(ctx context.Context, obj, old runtime.Object) error { return validate(ctx, s.of(obj), s.of(old)) }
 	obj, _, err := s.parent.Update(ctx, name, rescaled, nil, asScale, false, options)
 	if err != nil {
@@ -77,7 +78,9 @@ func (s scale[T]) Update(
 	return s.of(obj), false, nil
 }
 
-func (s scale[T]) rescale(ctx context.Context, obj runtime.Object, update rest.UpdatedObjectInfo) (runtime.Object, error) {
+func (s scale[T]) rescale(
+	ctx context.Context, obj runtime.Object, update rest.UpdatedObjectInfo,
+) (runtime.Object, error) {
 	info, before := registry.Meta(obj), s.of(obj)
 	owners := managedfields.NewScaleHandler(info.GetManagedFields(), s.version,
 		managedfields.ResourcePathMappings{s.version.String(): fieldpath.MakePathOrDie("spec", "replicas")})
@@ -90,7 +93,8 @@ func (s scale[T]) rescale(ctx context.Context, obj runtime.Object, update rest.U
 		return nil, err
 	}
 	after := updated.(*autoscalingv1.Scale)
-	if errs := validation.ValidateNonnegativeField(int64(after.Spec.Replicas), specPath.Child("replicas")); len(errs) > 0 {
+	errs := validation.ValidateNonnegativeField(int64(after.Spec.Replicas), specPath.Child("replicas"))
+	if len(errs) > 0 {
 		return nil, apierrors.NewInvalid(scaleKind.GroupKind(), info.GetName(), errs)
 	}
 	wanted, _, _ := s.parts(typed[T](obj))

@@ -3,12 +3,9 @@ package kinds
 import (
 	"cmp"
 	"fmt"
-	"net"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
@@ -37,7 +34,8 @@ var services = kind[corev1.Service]{
 		} else {
 			orDefault(&spec.SessionAffinityConfig, &corev1.SessionAffinityConfig{})
 			orDefault(&spec.SessionAffinityConfig.ClientIP, &corev1.ClientIPConfig{})
-			orDefault(&spec.SessionAffinityConfig.ClientIP.TimeoutSeconds, new(corev1.DefaultClientIPServiceAffinitySeconds))
+			orDefault(&spec.SessionAffinityConfig.ClientIP.TimeoutSeconds,
+				new(corev1.DefaultClientIPServiceAffinitySeconds))
 		}
 		if spec.Type == corev1.ServiceTypeLoadBalancer {
 			orDefault(&spec.AllocateLoadBalancerNodePorts, new(true))
@@ -93,64 +91,4 @@ func hasNodePorts(spec *corev1.ServiceSpec) bool {
 
 func isExternallyAccessible(spec *corev1.ServiceSpec) bool {
 	return hasNodePorts(spec) || spec.Type == corev1.ServiceTypeClusterIP && len(spec.ExternalIPs) > 0
-}
-
-var endpoints = kind[corev1.Endpoints]{
-	shortNames: []string{"ep"}, createsOnUpdate: true, validate: validate.Endpoints,
-	defaults: func(e *corev1.Endpoints) {
-		for _, subset := range e.Subsets {
-			for i := range subset.Ports {
-				orDefault(&subset.Ports[i].Protocol, corev1.ProtocolTCP)
-			}
-		}
-	},
-	extend: func(b *builder) {
-		b.resource.Warning = "v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice"
-	},
-	columns: []column[corev1.Endpoints]{
-		col("Endpoints", func(e *corev1.Endpoints) any {
-			var targets []string
-			for _, subset := range e.Subsets {
-				for _, port := range subset.Ports {
-					for _, address := range subset.Addresses {
-						targets = append(targets, net.JoinHostPort(address.IP, strconv.Itoa(int(port.Port))))
-					}
-				}
-			}
-			if len(e.Subsets) == 0 {
-				return "<none>"
-			}
-			return abridged(targets, "")
-		}),
-		age[corev1.Endpoints](),
-	},
-}
-
-var endpointSlices = kind[discoveryv1.EndpointSlice]{
-	countsGenerations: true, validate: validate.EndpointSlice,
-	defaults: func(s *discoveryv1.EndpointSlice) {
-		for i := range s.Ports {
-			orDefault(&s.Ports[i].Name, new(""))
-			orDefault(&s.Ports[i].Protocol, new(corev1.ProtocolTCP))
-		}
-	},
-	columns: []column[discoveryv1.EndpointSlice]{
-		col("AddressType", func(s *discoveryv1.EndpointSlice) any { return string(s.AddressType) }),
-		col("Ports", func(s *discoveryv1.EndpointSlice) any {
-			return joined(s.Ports, "<unset>", func(p discoveryv1.EndpointPort) string {
-				if p.Port == nil {
-					return "*"
-				}
-				return strconv.Itoa(int(*p.Port))
-			})
-		}),
-		col("Endpoints", func(s *discoveryv1.EndpointSlice) any {
-			var addresses []string
-			for _, endpoint := range s.Endpoints {
-				addresses = append(addresses, endpoint.Addresses...)
-			}
-			return abridged(addresses, "<unset>")
-		}),
-		age[discoveryv1.EndpointSlice](),
-	},
 }

@@ -57,15 +57,18 @@ func (s strategy[T]) PrepareForUpdate(ctx context.Context, obj, old runtime.Obje
 	if s.kind.prepare != nil {
 		s.kind.prepare(ctx, typed[T](obj), typed[T](old))
 	}
-	if s.kind.countsGenerations && !sameIntent(obj, old) {
+	if s.kind.countsGenerations && !sameSpec(obj, old) {
 		registry.Meta(obj).SetGeneration(registry.Meta(old).GetGeneration() + 1)
 	}
 }
 
-// sameIntent compares all but metadata and status. For most kinds, that leaves the spec.
-func sameIntent(obj, old runtime.Object) bool {
+// sameSpec compares every field except the metadata and the status. For most kinds, that is only the spec.
+func sameSpec(obj, old runtime.Object) bool {
 	for member, value := range reflect.ValueOf(obj).Elem().Fields() {
-		if !member.Anonymous && member.Name != "Status" && !equality.Semantic.DeepEqual(value.Interface(), part(old, member.Name).Interface()) {
+		if member.Anonymous || member.Name == "Status" {
+			continue
+		}
+		if !equality.Semantic.DeepEqual(value.Interface(), part(old, member.Name).Interface()) {
 			return false
 		}
 	}
@@ -80,17 +83,19 @@ func (s strategy[T]) ValidateUpdate(ctx context.Context, obj, old runtime.Object
 	return s.check(ctx, obj, typed[T](old))
 }
 
-// check also warns about what is valid but unwise, when it is first written.
+// check validates an object. It also sends the warnings, but only for a new object or a changed spec.
 func (s strategy[T]) check(ctx context.Context, obj runtime.Object, old *T) field.ErrorList {
 	info := registry.Meta(obj)
-	report := validate.Report{Errors: validation.ValidateObjectMetaAccessor(info, s.NamespaceScoped(), s.kind.validName, field.NewPath("metadata"))}
+	errs := validation.ValidateObjectMetaAccessor(info, s.NamespaceScoped(), s.kind.validName,
+		field.NewPath("metadata"))
+	report := validate.Report{Errors: errs}
 	if s.version.Group == "" || s.version.Group == "apps" || s.version.Group == "batch" {
 		validate.Finalizers(report.Root(), info.GetFinalizers())
 	}
 	if s.kind.validate != nil {
 		s.kind.validate(report.Root(), typed[T](obj), old)
 	}
-	if len(report.Errors) == 0 && len(report.Warnings) > 0 && (old == nil || !sameIntent(obj, untyped(old))) {
+	if len(report.Errors) == 0 && len(report.Warnings) > 0 && (old == nil || !sameSpec(obj, untyped(old))) {
 		for _, text := range report.Warnings {
 			warning.AddWarning(ctx, "", text)
 		}
@@ -119,7 +124,7 @@ func (s strategy[T]) WarningsOnUpdate(context.Context, runtime.Object, runtime.O
 }
 
 func (s strategy[T]) DefaultGarbageCollectionPolicy(context.Context) rest.GarbageCollectionPolicy {
-	if s.kind.orphans {
+	if s.kind.orphansByDefault {
 		return rest.OrphanDependents
 	}
 	return rest.DeleteDependents
@@ -134,12 +139,14 @@ func (s strategy[T]) forDeletion() rest.RESTDeleteStrategy {
 
 type gracefulStrategy[T any] struct{ strategy[T] }
 
-func (s gracefulStrategy[T]) CheckGracefulDelete(_ context.Context, obj runtime.Object, options *metav1.DeleteOptions) bool {
+func (s gracefulStrategy[T]) CheckGracefulDelete(
+	_ context.Context, obj runtime.Object, options *metav1.DeleteOptions,
+) bool {
 	options.GracePeriodSeconds = new(s.kind.gracePeriod(typed[T](obj), options.GracePeriodSeconds))
 	return true
 }
 
-// statusStrategy writes the status and leaves the spec alone.
+// statusStrategy writes the status and ignores changes to the spec.
 type statusStrategy[T any] struct{ strategy[T] }
 
 func (s statusStrategy[T]) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {

@@ -49,7 +49,7 @@ func createdAt[T any]() column[T] {
 	})
 }
 
-// table prints a kind. The name comes first, unless a column places it elsewhere.
+// table prints a kind. The first column is the name, unless the kind has its own column called Name.
 type table[T any] []column[T]
 
 func (t table[T]) ConvertToTable(ctx context.Context, obj, options runtime.Object) (*metav1.Table, error) {
@@ -58,7 +58,8 @@ func (t table[T]) ConvertToTable(ctx context.Context, obj, options runtime.Objec
 	}
 	out := &metav1.Table{}
 	if list, err := meta.ListAccessor(obj); err == nil {
-		out.ResourceVersion, out.Continue = list.GetResourceVersion(), list.GetContinue()
+		out.ResourceVersion = list.GetResourceVersion()
+		out.Continue = list.GetContinue()
 		out.RemainingItemCount = list.GetRemainingItemCount()
 	} else {
 		out.ResourceVersion = registry.Meta(obj).GetResourceVersion()
@@ -67,14 +68,15 @@ func (t table[T]) ConvertToTable(ctx context.Context, obj, options runtime.Objec
 		out.ColumnDefinitions = t.headers()
 	}
 	now := registry.From(ctx).Now()
-	var err error
-	out.Rows, err = metatable.MetaToTableRow(obj, func(item runtime.Object, _ metav1.Object, _, _ string) ([]any, error) {
+	row := func(item runtime.Object, _ metav1.Object, _, _ string) ([]any, error) {
 		cells := make([]any, len(t))
 		for i, c := range t {
 			cells[i] = c.cell(typed[T](item), now)
 		}
 		return cells, nil
-	})
+	}
+	var err error
+	out.Rows, err = metatable.MetaToTableRow(obj, row)
 	return out, err
 }
 
@@ -92,7 +94,7 @@ func (t table[T]) headers() []metav1.TableColumnDefinition {
 	return headers
 }
 
-// joined lists items with commas, or prints empty when there are none.
+// joined lists items with commas between them. If there are none, it returns the argument empty.
 func joined[E any](items []E, empty string, text func(E) string) string {
 	if len(items) == 0 {
 		return empty
@@ -104,8 +106,8 @@ func joined[E any](items []E, empty string, text func(E) string) string {
 	return strings.Join(texts, ",")
 }
 
-// abridged lists the first three items and counts the rest.
-func abridged(items []string, empty string) string {
+// firstThree lists the first three items and counts the rest.
+func firstThree(items []string, empty string) string {
 	const shown = 3
 	text := joined(items[:min(len(items), shown)], empty, func(s string) string { return s })
 	if len(items) > shown {

@@ -26,9 +26,12 @@ type tokenRequests struct{}
 
 func (tokenRequests) New() runtime.Object { return &authenticationv1.TokenRequest{} }
 
-func (tokenRequests) Create(ctx context.Context, name string, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions) (runtime.Object, error) {
+func (tokenRequests) Create(
+	ctx context.Context, name string, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions,
+) (runtime.Object, error) {
 	const shortest, longest = 10 * time.Minute, 1 << 32
-	backend, asked := registry.From(ctx), obj.(*authenticationv1.TokenRequest)
+	backend := registry.From(ctx)
+	asked := obj.(*authenticationv1.TokenRequest)
 	account := object.Get[corev1.ServiceAccount](backend, request.NamespaceValue(ctx), name)
 	orDefault(&asked.Spec.ExpirationSeconds, new(int64(3600)))
 	seconds := *asked.Spec.ExpirationSeconds
@@ -37,20 +40,27 @@ func (tokenRequests) Create(ctx context.Context, name string, obj runtime.Object
 		return nil, apierrors.NewNotFound(corev1.Resource("serviceaccounts"), name)
 	case seconds < int64(shortest.Seconds()):
 		return nil, apierrors.NewInvalid(tokenRequestKind.GroupKind(), "", field.ErrorList{
-			field.Invalid(specPath.Child("expirationSeconds"), seconds, "may not specify a duration less than 10 minutes"),
+			field.Invalid(specPath.Child("expirationSeconds"), seconds,
+				"may not specify a duration less than 10 minutes"),
 		})
 	}
-	asked.Name, asked.ManagedFields, asked.Spec.Audiences = name, nil, orAPIServer(asked.Spec.Audiences)
-	asked.Status.ExpirationTimestamp = registry.Timestamp(backend.Now().Add(time.Duration(min(seconds, longest)) * time.Second))
+	asked.Name = name
+	asked.ManagedFields = nil
+	asked.Spec.Audiences = orAPIServer(asked.Spec.Audiences)
+	lifetime := time.Duration(min(seconds, longest)) * time.Second
+	asked.Status.ExpirationTimestamp = registry.Timestamp(backend.Now().Add(lifetime))
 	bound, err := boundObject(backend, account.Namespace, asked.Spec.BoundObjectRef)
 	if err != nil {
 		return nil, err
 	}
-	asked.Status.Token, err = token.Issue(backend, account, bound, asked.Spec.Audiences, asked.Status.ExpirationTimestamp.Time)
+	expires := asked.Status.ExpirationTimestamp.Time
+	asked.Status.Token, err = token.Issue(backend, account, bound, asked.Spec.Audiences, expires)
 	return asked, err
 }
 
-func boundObject(cluster object.Reader, namespace string, ref *authenticationv1.BoundObjectReference) (*object.Object, error) {
+func boundObject(
+	cluster object.Reader, namespace string, ref *authenticationv1.BoundObjectReference,
+) (*object.Object, error) {
 	if ref == nil {
 		return nil, nil
 	}

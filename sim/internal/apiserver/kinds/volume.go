@@ -22,7 +22,11 @@ var claims = kind[corev1.PersistentVolumeClaim]{
 	prepare: func(_ context.Context, c, _ *corev1.PersistentVolumeClaim) {
 		orDefault(&c.Status.Phase, corev1.ClaimPending)
 		if source := c.Spec.DataSource; source != nil {
-			orDefault(&c.Spec.DataSourceRef, &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name})
+			orDefault(&c.Spec.DataSourceRef, &corev1.TypedObjectReference{
+				APIGroup: source.APIGroup,
+				Kind:     source.Kind,
+				Name:     source.Name,
+			})
 		}
 	},
 	validate: validate.Claim,
@@ -33,7 +37,9 @@ var claims = kind[corev1.PersistentVolumeClaim]{
 		col("Access Modes", func(c *corev1.PersistentVolumeClaim) any {
 			return storageutil.GetAccessModesAsString(c.Status.AccessModes)
 		}),
-		col("StorageClass", func(c *corev1.PersistentVolumeClaim) any { return ptr.Deref(c.Spec.StorageClassName, "") }),
+		col("StorageClass", func(c *corev1.PersistentVolumeClaim) any {
+			return ptr.Deref(c.Spec.StorageClassName, "")
+		}),
 		col("VolumeAttributesClass", func(c *corev1.PersistentVolumeClaim) any {
 			return ptr.Deref(c.Spec.VolumeAttributesClassName, "<unset>")
 		}),
@@ -57,8 +63,12 @@ var volumes = kind[corev1.PersistentVolume]{
 	},
 	columns: []column[corev1.PersistentVolume]{
 		col("Capacity", func(v *corev1.PersistentVolume) any { return capacity(v.Spec.Capacity) }),
-		col("Access Modes", func(v *corev1.PersistentVolume) any { return storageutil.GetAccessModesAsString(v.Spec.AccessModes) }),
-		col("Reclaim Policy", func(v *corev1.PersistentVolume) any { return string(v.Spec.PersistentVolumeReclaimPolicy) }),
+		col("Access Modes", func(v *corev1.PersistentVolume) any {
+			return storageutil.GetAccessModesAsString(v.Spec.AccessModes)
+		}),
+		col("Reclaim Policy", func(v *corev1.PersistentVolume) any {
+			return string(v.Spec.PersistentVolumeReclaimPolicy)
+		}),
 		col("Status", func(v *corev1.PersistentVolume) any { return phase(v, v.Status.Phase) }),
 		col("Claim", func(v *corev1.PersistentVolume) any {
 			if ref := v.Spec.ClaimRef; ref != nil {
@@ -67,7 +77,9 @@ var volumes = kind[corev1.PersistentVolume]{
 			return ""
 		}),
 		col("StorageClass", func(v *corev1.PersistentVolume) any { return v.Spec.StorageClassName }),
-		col("VolumeAttributesClass", func(v *corev1.PersistentVolume) any { return ptr.Deref(v.Spec.VolumeAttributesClassName, "<unset>") }),
+		col("VolumeAttributesClass", func(v *corev1.PersistentVolume) any {
+			return ptr.Deref(v.Spec.VolumeAttributesClassName, "<unset>")
+		}),
 		col("Reason", func(v *corev1.PersistentVolume) any { return v.Status.Reason }),
 		age[corev1.PersistentVolume](),
 		wide("VolumeMode", func(v *corev1.PersistentVolume) any { return string(*v.Spec.VolumeMode) }),

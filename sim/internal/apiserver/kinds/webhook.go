@@ -17,7 +17,12 @@ type hook struct {
 	timeout   **int32
 }
 
-var mutatingWebhooks = webhookKind(validate.MutatingWebhooks, func(c *admissionv1.MutatingWebhookConfiguration) (hooks []hook) {
+var (
+	mutatingWebhooks   = webhookKind(validate.MutatingWebhooks, mutatingHooks)
+	validatingWebhooks = webhookKind(validate.ValidatingWebhooks, validatingHooks)
+)
+
+func mutatingHooks(c *admissionv1.MutatingWebhookConfiguration) (hooks []hook) {
 	for i := range c.Webhooks {
 		w := &c.Webhooks[i]
 		orDefault(&w.ReinvocationPolicy, new(admissionv1.NeverReinvocationPolicy))
@@ -25,20 +30,24 @@ var mutatingWebhooks = webhookKind(validate.MutatingWebhooks, func(c *admissionv
 			[]**metav1.LabelSelector{&w.NamespaceSelector, &w.ObjectSelector}, &w.TimeoutSeconds})
 	}
 	return hooks
-})
+}
 
-var validatingWebhooks = webhookKind(validate.ValidatingWebhooks, func(c *admissionv1.ValidatingWebhookConfiguration) (hooks []hook) {
+func validatingHooks(c *admissionv1.ValidatingWebhookConfiguration) (hooks []hook) {
 	for i := range c.Webhooks {
 		w := &c.Webhooks[i]
 		hooks = append(hooks, hook{&w.ClientConfig, w.Rules, &w.FailurePolicy, &w.MatchPolicy,
 			[]**metav1.LabelSelector{&w.NamespaceSelector, &w.ObjectSelector}, &w.TimeoutSeconds})
 	}
 	return hooks
-})
+}
 
 func webhookKind[T any](check func(validate.Field, *T, *T), hooks func(*T) []hook) kind[T] {
 	return kind[T]{
-		clusterScoped: true, categories: []string{"api-extensions"}, countsGenerations: true, needsVersion: true, validate: check,
+		clusterScoped:     true,
+		categories:        []string{"api-extensions"},
+		countsGenerations: true,
+		needsVersion:      true,
+		validate:          check,
 		defaults: func(c *T) {
 			for _, h := range hooks(c) {
 				h.fillDefaults()

@@ -29,14 +29,16 @@ var deployments = kind[appsv1.Deployment]{
 		defaultPodSpec(&d.Spec.Template.Spec)
 	},
 	prepare: func(_ context.Context, d, old *appsv1.Deployment) {
-		// Annotations are copied to the ReplicaSets, so a change to them is a new generation too.
+		// Annotations are copied to the ReplicaSets, so a change to them also raises the generation.
 		if old != nil && !maps.Equal(d.Annotations, old.Annotations) {
 			d.Generation = old.Generation + 1
 		}
 	},
 	validate: validate.Deployment,
 	columns: append([]column[appsv1.Deployment]{
-		col("Ready", func(d *appsv1.Deployment) any { return fmt.Sprintf("%d/%d", d.Status.ReadyReplicas, *d.Spec.Replicas) }),
+		col("Ready", func(d *appsv1.Deployment) any {
+			return fmt.Sprintf("%d/%d", d.Status.ReadyReplicas, *d.Spec.Replicas)
+		}),
 		col("Up-to-date", func(d *appsv1.Deployment) any { return int64(d.Status.UpdatedReplicas) }),
 		col("Available", func(d *appsv1.Deployment) any { return int64(d.Status.AvailableReplicas) }),
 	}, templateColumns(func(d *appsv1.Deployment) (*corev1.PodSpec, *metav1.LabelSelector) {

@@ -1,4 +1,4 @@
-// Package openapi serves the schemas that kubectl explains, validates and patches by.
+// Package openapi serves the OpenAPI schemas. kubectl uses them to explain, validate and patch objects.
 package openapi
 
 import (
@@ -28,7 +28,7 @@ import (
 var info = &spec.Info{InfoProps: spec.InfoProps{Title: "Kubernetes", Version: "unversioned"}}
 
 func definitions(ref common.ReferenceCallback) map[string]common.OpenAPIDefinition {
-	all := extensions.GetOpenAPIDefinitions(ref) // The CRD kind comes with its schemas.
+	all := extensions.GetOpenAPIDefinitions(ref) // The apiextensions library has the schemas of the CRD kind.
 	maps.Copy(all, generated.GetOpenAPIDefinitions(ref))
 	return all
 }
@@ -41,7 +41,11 @@ var builtinV3 = sync.OnceValue(func() map[schema.GroupVersion]func() (*spec3.Ope
 		documents[version] = sync.OnceValues(func() (*spec3.OpenAPI, error) {
 			return builder3.BuildOpenAPISpecFromRoutes(
 				routes(func(r *registry.Resource) bool { return r.GroupVersion() == version }),
-				&common.OpenAPIV3Config{Info: info, GetDefinitions: definitions, GetDefinitionName: endpoints.NewDefinitionNamer(kinds.Scheme).GetDefinitionName})
+				&common.OpenAPIV3Config{
+					Info:              info,
+					GetDefinitions:    definitions,
+					GetDefinitionName: endpoints.NewDefinitionNamer(kinds.Scheme).GetDefinitionName,
+				})
 		})
 	}
 	return documents
@@ -50,7 +54,11 @@ var builtinV3 = sync.OnceValue(func() map[schema.GroupVersion]func() (*spec3.Ope
 var builtinV2 = sync.OnceValues(func() (*spec.Swagger, error) {
 	return builder.BuildOpenAPISpecFromRoutes(
 		routes(func(*registry.Resource) bool { return true }),
-		&common.Config{Info: info, GetDefinitions: definitions, GetDefinitionName: endpoints.NewDefinitionNamer(kinds.Scheme).GetDefinitionName})
+		&common.Config{
+			Info:              info,
+			GetDefinitions:    definitions,
+			GetDefinitionName: endpoints.NewDefinitionNamer(kinds.Scheme).GetDefinitionName,
+		})
 })
 
 // routes describes the main verbs of some built-in resources, in the form that upstream's builders read.
@@ -86,8 +94,11 @@ func describe(service *restful.WebService, r *registry.Resource) {
 		}
 		sample, _ := kinds.Scheme.New(kind) // Each served kind is in the scheme.
 		route := service.Method(op.method).Path(op.path).To(func(*restful.Request, *restful.Response) {}).
-			Operation(op.verb+r.Kind+"_"+r.Group).Produces("application/json", "application/yaml").Returns(http.StatusOK, "OK", sample).
-			Metadata("x-kubernetes-action", op.action).Metadata("x-kubernetes-group-version-kind", metav1.GroupVersionKind(r.GroupVersionKind()))
+			Operation(op.verb+r.Kind+"_"+r.Group).
+			Produces("application/json", "application/yaml").
+			Returns(http.StatusOK, "OK", sample).
+			Metadata("x-kubernetes-action", op.action).
+			Metadata("x-kubernetes-group-version-kind", metav1.GroupVersionKind(r.GroupVersionKind()))
 		for _, name := range []string{"name", "namespace"} {
 			if strings.Contains(op.path, "{"+name+"}") {
 				route.Param(service.PathParameter(name, "The object's "+name+"."))
@@ -102,10 +113,11 @@ func describe(service *restful.WebService, r *registry.Resource) {
 			service.Route(route)
 			continue
 		}
+		route.Param(service.QueryParameter("dryRun", "All checks the request and stores nothing."))
+		route.Param(service.QueryParameter("fieldManager", "Who is making the change."))
 		// kubectl leaves validation to the server only if it finds fieldValidation here.
-		service.Route(route.
-			Param(service.QueryParameter("dryRun", "All checks the request and stores nothing.")).
-			Param(service.QueryParameter("fieldManager", "Who is making the change.")).
-			Param(service.QueryParameter("fieldValidation", "What to do about unknown fields: Ignore, Warn or Strict.")))
+		route.Param(service.QueryParameter("fieldValidation",
+			"What to do about unknown fields: Ignore, Warn or Strict."))
+		service.Route(route)
 	}
 }

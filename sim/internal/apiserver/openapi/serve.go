@@ -23,12 +23,15 @@ const (
 	v3Path = "/openapi/v3"
 	// maxV2Bytes bounds the version 2 documents that a process keeps.
 	maxV2Bytes = 32 << 20
-	// builtinV2Bytes is what one takes with no CRD. A CRD was measured to add up to 60% of its compiled size.
+	// builtinV2Bytes is the size of a version 2 document with no CRD.
+	// Each CRD was measured to add up to 60% of its compiled size.
 	builtinV2Bytes = 2 << 20
 )
 
 // Serve answers a path under /openapi, and reports false if there is no such document.
-func Serve(cluster object.Reader, resources []*registry.Resource, w http.ResponseWriter, r *http.Request) (bool, error) {
+func Serve(
+	cluster object.Reader, resources []*registry.Resource, w http.ResponseWriter, r *http.Request,
+) (bool, error) {
 	switch path := strings.TrimSuffix(r.URL.Path, "/"); path {
 	case v2Path:
 		mux, err := v2(cluster)
@@ -52,7 +55,7 @@ func Serve(cluster object.Reader, resources []*registry.Resource, w http.Respons
 		data, err := document.MarshalJSON()
 		if err == nil {
 			w.Header().Set("Content-Type", "application/json")
-			_, _ = w.Write(data) // A client that has left needs no answer.
+			_, _ = w.Write(data) // An error means that the client has gone.
 		}
 		return true, err
 	}
@@ -82,7 +85,7 @@ func v3(cluster object.Reader, resources []*registry.Resource, root string) (*sp
 
 var (
 	v2Cache = cache.New[string, http.Handler](maxV2Bytes)
-	// v2Lock lets one document be built at a time, since each takes a lot of memory.
+	// v2Lock allows only one document to be built at a time, because building one takes a lot of memory.
 	v2Lock sync.Mutex
 )
 

@@ -19,8 +19,8 @@ import (
 	"oplab/sim/internal/store"
 )
 
-// CheckEscalation refuses a role or a binding that grants more than its author holds, unless
-// they may use the verb escalate or bind. It follows ConfirmNoEscalation.
+// CheckEscalation refuses a role or a binding that grants permissions which the user does not have.
+// A user who may use the verb escalate or bind is exempt. It follows ConfirmNoEscalation.
 func CheckEscalation(cluster store.Tree, a admission.Attributes) error {
 	var granted []rbacv1.PolicyRule
 	var bound *rbacv1.RoleRef
@@ -28,7 +28,8 @@ func CheckEscalation(cluster store.Tree, a admission.Attributes) error {
 	case *rbacv1.Role:
 		granted = obj.Rules
 	case *rbacv1.ClusterRole:
-		if granted = obj.Rules; obj.AggregationRule != nil { // It could gather any rule at all.
+		granted = obj.Rules
+		if obj.AggregationRule != nil { // An aggregated role could come to include any rule.
 			granted = []rbacv1.PolicyRule{{Verbs: []string{"*"}, APIGroups: []string{"*"}, Resources: []string{"*"}}}
 		}
 	case *rbacv1.RoleBinding:
@@ -44,19 +45,22 @@ func CheckEscalation(cluster store.Tree, a admission.Attributes) error {
 	}
 
 	who := a.GetUserInfo()
-	waiver := authorizer.AttributesRecord{
+	exemption := authorizer.AttributesRecord{
 		User: who, ResourceRequest: true, APIGroup: rbacv1.GroupName, Namespace: a.GetNamespace(),
 		Verb: "escalate", Resource: a.GetResource().Resource, Name: a.GetName(),
 	}
 	if bound != nil {
-		waiver.Verb, waiver.Resource, waiver.Name = "bind", strings.ToLower(bound.Kind)+"s", bound.Name
+		exemption.Verb = "bind"
+		exemption.Resource = strings.ToLower(bound.Kind) + "s"
+		exemption.Name = bound.Name
 	}
-	if Permits(cluster, waiver) {
+	if Permits(cluster, exemption) {
 		return nil
 	}
 	if bound != nil {
 		var found bool
-		if granted, found = rulesOf(cluster, *bound, a.GetNamespace()); !found {
+		granted, found = rulesOf(cluster, *bound, a.GetNamespace())
+		if !found {
 			return apierrors.NewNotFound(rbacv1.Resource(strings.ToLower(bound.Kind)), bound.Name)
 		}
 	}
@@ -82,14 +86,15 @@ func sameGrant(a, b runtime.Object) bool {
 	return equality.Semantic.DeepEqual(a, b)
 }
 
-// describe gathers the verbs of single-verb rules by what they apply to.
+// describe returns lines for an error message. It groups the verbs of single-verb rules by what the rules apply to.
 func describe(rules []rbacv1.PolicyRule) (lines []string) {
+	names := []string{"APIGroups", "Resources", "NonResourceURLs", "ResourceNames"}
 	verbs := map[string][]string{}
 	for _, rule := range rules {
 		var target string
 		for i, values := range [][]string{rule.APIGroups, rule.Resources, rule.NonResourceURLs, rule.ResourceNames} {
 			if len(values) > 0 {
-				target += fmt.Sprintf("%s:%q, ", []string{"APIGroups", "Resources", "NonResourceURLs", "ResourceNames"}[i], values)
+				target += fmt.Sprintf("%s:%q, ", names[i], values)
 			}
 		}
 		verbs[target] = append(verbs[target], rule.Verbs...)

@@ -24,7 +24,7 @@ type binding struct {
 	roleExists      bool
 }
 
-// bindings holds them all, by namespace.
+// bindings holds every binding by its namespace. The ClusterRoleBindings are under "".
 type bindings map[string][]binding
 
 func bindingsIn(cluster store.Tree) bindings {
@@ -49,9 +49,12 @@ type grant struct {
 }
 
 func (g grant) String() string {
-	kind, binding, subject := "ClusterRoleBinding", g.name, g.subject.Name
+	kind := "ClusterRoleBinding"
+	binding := g.name
+	subject := g.subject.Name
 	if g.namespace != "" {
-		kind, binding = "RoleBinding", binding+"/"+g.namespace
+		kind = "RoleBinding"
+		binding += "/" + g.namespace
 	}
 	if g.subject.Kind == rbacv1.ServiceAccountKind {
 		subject += "/" + cmp.Or(g.subject.Namespace, g.namespace)
@@ -59,7 +62,7 @@ func (g grant) String() string {
 	return fmt.Sprintf("%s %q of %s %q to %s %q", kind, binding, g.role.Kind, g.role.Name, g.subject.Kind, subject)
 }
 
-// grants gives those of the ClusterRoleBindings first.
+// grants returns what a user is granted in a namespace. The grants of ClusterRoleBindings come first.
 func grants(cluster store.Tree, who user.Info, namespace string) iter.Seq[grant] {
 	all := *store.Summarize(cluster, store.Roles, bindingsIn)
 	return func(yield func(grant) bool) {
@@ -67,7 +70,7 @@ func grants(cluster store.Tree, who user.Info, namespace string) iter.Seq[grant]
 			inScope := all[scope]
 			for i := range inScope {
 				b := &inScope[i]
-				at := slices.IndexFunc(b.subjects, func(s rbacv1.Subject) bool { return names(s, scope, who) })
+				at := slices.IndexFunc(b.subjects, func(s rbacv1.Subject) bool { return appliesTo(s, scope, who) })
 				if at >= 0 && !yield(grant{b, b.subjects[at]}) {
 					return
 				}
@@ -76,7 +79,7 @@ func grants(cluster store.Tree, who user.Info, namespace string) iter.Seq[grant]
 	}
 }
 
-func names(subject rbacv1.Subject, bindingNamespace string, who user.Info) bool {
+func appliesTo(subject rbacv1.Subject, bindingNamespace string, who user.Info) bool {
 	switch subject.Kind {
 	case rbacv1.UserKind:
 		return subject.Name == who.GetName()

@@ -1,5 +1,4 @@
-// Package rbac decides requests from a cluster's Roles and bindings, as kube-apiserver's
-// RBAC authorizer does.
+// Package rbac authorizes requests by a cluster's roles and bindings, as kube-apiserver's RBAC authorizer does.
 package rbac
 
 import (
@@ -20,20 +19,31 @@ import (
 	"oplab/sim/internal/store"
 )
 
-// Authorizer decides for the cluster in the request's context.
-var Authorizer = authorizer.AuthorizerFunc(func(ctx context.Context, a authorizer.Attributes) (authorizer.Decision, string, error) {
+// Authorizer authorizes a request for the cluster in the request's context, and records the result in the trace.
+var Authorizer = authorizer.AuthorizerFunc(authorize)
+
+func authorize(ctx context.Context, a authorizer.Attributes) (authorizer.Decision, string, error) {
 	backend := registry.From(ctx)
 	allowed, reason, rule := decide(backend.Tree, a)
 	if t := backend.Trace; t != nil && t.Reached <= observe.Authorize {
-		t.Reached, t.User, t.Groups, t.Verb, t.Subresource = observe.Authorize, a.GetUser().GetName(), a.GetUser().GetGroups(), a.GetVerb(), a.GetSubresource()
-		t.Subject = object.Ref{Resource: schema.GroupResource{Group: a.GetAPIGroup(), Resource: a.GetResource()}, Namespace: a.GetNamespace(), Name: a.GetName()}
-		t.Grant, t.Rule = strings.TrimPrefix(reason, allowedBy), rule
+		t.Reached = observe.Authorize
+		t.User = a.GetUser().GetName()
+		t.Groups = a.GetUser().GetGroups()
+		t.Verb = a.GetVerb()
+		t.Subresource = a.GetSubresource()
+		t.Subject = object.Ref{
+			Resource:  schema.GroupResource{Group: a.GetAPIGroup(), Resource: a.GetResource()},
+			Namespace: a.GetNamespace(),
+			Name:      a.GetName(),
+		}
+		t.Grant = strings.TrimPrefix(reason, allowedBy)
+		t.Rule = rule
 	}
 	if allowed {
 		return authorizer.DecisionAllow, reason, nil
 	}
 	return authorizer.DecisionNoOpinion, reason, nil
-})
+}
 
 const allowedBy = "RBAC: allowed by "
 
@@ -43,7 +53,7 @@ func Allows(cluster store.Tree, a authorizer.Attributes) (allowed bool, reason s
 	return allowed, reason
 }
 
-// Permits is Allows for a caller that needs no reason.
+// Permits is like [Allows], but does not work out the reason.
 func Permits(cluster store.Tree, a authorizer.Attributes) bool {
 	_, rule := firstRule(cluster, a)
 	return rule != nil || isPrivileged(a.GetUser())
@@ -78,13 +88,15 @@ func firstRule(cluster store.Tree, a authorizer.Attributes) (grant, *rbacv1.Poli
 	return grant{}, nil
 }
 
-// Rules returns all that a user is granted in a namespace, or cluster-wide if it is empty.
+// Rules returns every rule that a user is granted in a namespace. An empty namespace means the whole cluster.
 // The error names the roles that the user is bound to but that do not exist.
 func Rules(cluster store.Tree, who user.Info, namespace string) (granted []rbacv1.PolicyRule, err error) {
 	var missing []error
 	for g := range grants(cluster, who, namespace) {
-		if granted = append(granted, g.rules...); !g.roleExists {
-			missing = append(missing, fmt.Errorf("%s.%s %q not found", strings.ToLower(g.role.Kind), rbacv1.GroupName, g.role.Name))
+		granted = append(granted, g.rules...)
+		if !g.roleExists {
+			kind := strings.ToLower(g.role.Kind)
+			missing = append(missing, fmt.Errorf("%s.%s %q not found", kind, rbacv1.GroupName, g.role.Name))
 		}
 	}
 	if len(missing) > 0 {

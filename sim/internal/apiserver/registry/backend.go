@@ -1,4 +1,4 @@
-// Package registry joins Kubernetes' generic registry to a simulated cluster. One set of
+// Package registry connects Kubernetes' generic registry to a simulated cluster. One set of
 // handlers serves every cluster in the process: each request carries its cluster's
 // [Backend] in its context.
 package registry
@@ -21,7 +21,8 @@ import (
 // The limits of one cluster and one request.
 const (
 	MaxObjects = 5000
-	// MaxPods is three times what the nodes hold. It keeps a huge replica count from taking all the room, and minutes of work.
+	// MaxPods is three times the number of pods that fit on the nodes. Without it, a huge replica count
+	// would use up MaxObjects and cause minutes of work.
 	MaxPods      = 1000
 	MaxBytes     = 64 << 20
 	MaxBodyBytes = 3 << 20
@@ -35,18 +36,19 @@ type Backend struct {
 	*store.Store
 	Chance chance.Source
 	Pods   Pods
-	// TokenSecret signs ServiceAccount tokens. It is not drawn from the seed, which is no secret.
+	// TokenSecret signs ServiceAccount tokens. It does not come from the seed, because the seed is not secret.
 	TokenSecret string
-	// TokenMark goes into each token that is issued. A fork has none.
+	// TokenMark is written into each token that is issued. A fork does not inherit it.
 	TokenMark string
-	// Trace follows the write that is under way, or is nil.
+	// Trace records the write that is in progress. It is nil at other times.
 	Trace *Trace
-	// Guard, which may be nil, is asked before the objects grow by some bytes of memory. A fork has none.
+	// Guard is called before the stored objects grow by some bytes of memory, and may refuse that.
+	// It may be nil. A fork does not inherit it.
 	Guard func(growth int) error
 
 	// now is atomic because watches print ages without the cluster's lock.
 	now atomic.Int64
-	// followers feed the streams that depend on more than writes.
+	// followers update the streams that depend on the clock or on containers' output.
 	followers []func() bool
 }
 
@@ -63,7 +65,8 @@ func (b *Backend) Follow(feed func() bool) {
 	}
 }
 
-// FeedStreams is called whenever the clock has moved or a container may have printed.
+// FeedStreams runs the functions given to [Backend.Follow].
+// Call it whenever the clock has moved or a container may have printed something.
 func (b *Backend) FeedStreams() {
 	b.followers = slices.DeleteFunc(b.followers, func(feed func() bool) bool { return !feed() })
 }
@@ -79,24 +82,26 @@ func (b *Backend) Fork() *Backend {
 type scope struct {
 	backend  *Backend
 	response *stream.Response
-	// manager is who the request's writes are put down to, in managedFields.
+	// manager is the field manager that the request's writes are recorded under in managedFields.
 	manager string
-	// applies is true of a server-side apply. endpoint is nil until the request has been routed.
-	applies  bool
+	// applies is true for a server-side apply.
+	applies bool
+	// endpoint is nil until the request has been routed.
 	endpoint *Endpoint
 	// timeout is how long a watch was asked to last, or zero.
 	timeout time.Duration
-	// began is on the wall clock, which upstream reads when it stamps managedFields.
+	// began is when the request started, by the wall clock. Upstream uses that clock for the times in managedFields.
 	began time.Time
 }
 
 type scopeKey struct{}
 
-// WithBackend marks the start of a request.
+// WithBackend returns the context for a request to a cluster. Call it when the request starts.
 func WithBackend(ctx context.Context, backend *Backend, r *http.Request, response *stream.Response) context.Context {
 	query := r.URL.Query()
 	program, _, _ := strings.Cut(r.UserAgent(), "/")
-	timeout, _ := strconv.ParseInt(query.Get("timeoutSeconds"), 10, 32) // Upstream's handler reports a malformed one.
+	// Upstream's handler reports a malformed timeout.
+	timeout, _ := strconv.ParseInt(query.Get("timeoutSeconds"), 10, 32)
 	return context.WithValue(ctx, scopeKey{}, &scope{
 		backend: backend, response: response, manager: cmp.Or(query.Get("fieldManager"), program),
 		timeout: time.Duration(timeout) * time.Second, began: time.Now(),

@@ -38,5 +38,5 @@ func Dial(cluster object.Reader, namespace, name string, port int32) (pod types.
 	return "", address, Refused(address)
 }
 
-// Refused returns the error of a connection that was turned away.
+// Refused returns the error for a refused connection to an address.
 func Refused(address string) error { return fmt.Errorf("dial tcp %s: %w", address, ErrRefused) }

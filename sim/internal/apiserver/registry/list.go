@@ -59,7 +59,8 @@ func (s selection) match(stored *object.Object) (runtime.Object, error) {
 }
 
 func (m *memory) GetList(ctx context.Context, key string, opts storage.ListOptions, list runtime.Object) error {
-	backend, selected := From(ctx), m.selecting(key, opts)
+	backend := From(ctx)
+	selected := m.selecting(key, opts)
 	revision, from, err := storage.ValidateListOptions(selected.key, versioner, opts)
 	if err != nil {
 		return err
@@ -107,7 +108,7 @@ func (m *memory) GetList(ctx context.Context, key string, opts storage.ListOptio
 	return versioner.UpdateList(list, uint64(tree.Revision), token, remaining)
 }
 
-// checkReached refuses a resource version from the future, such as one from another cluster.
+// checkReached refuses a resource version that the cluster has not reached yet, such as one from another cluster.
 func (b *Backend) checkReached(version string) error {
 	switch revision, err := versioner.ParseResourceVersion(version); {
 	case err != nil:

@@ -9,18 +9,21 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/value"
 )
 
-// withoutManagers hides an object's managedFields from the comparison that works out the next ones.
-// Nobody can own them, and upstream writes them afresh, but each walk of a Go struct would parse them again.
+// withoutManagers hides an object's managedFields from the comparison that computes the new managedFields.
+// No manager can own that field, and upstream rewrites it, so hiding it changes no result.
+// It saves time, because each walk of the Go struct would parse the field again.
 type withoutManagers struct{ managedfields.TypeConverter }
 
-func (c withoutManagers) ObjectToTyped(obj runtime.Object, options ...typed.ValidationOptions) (*typed.TypedValue, error) {
+func (c withoutManagers) ObjectToTyped(
+	obj runtime.Object, options ...typed.ValidationOptions,
+) (*typed.TypedValue, error) {
 	if _, isPlain := obj.(runtime.Unstructured); isPlain {
 		return c.TypeConverter.ObjectToTyped(obj, options...)
 	}
 	shallow := reflect.New(reflect.TypeOf(obj).Elem())
 	copied := shallow.Interface().(runtime.Object)
 	copied.GetObjectKind().SetGroupVersionKind(obj.GetObjectKind().GroupVersionKind())
-	// A struct always fits its schema, so only an empty one is checked against it, which finds the schema.
+	// A struct always matches its schema, so it needs no validation. Converting an empty struct finds the schema.
 	empty, err := c.TypeConverter.ObjectToTyped(copied, options...)
 	if err != nil {
 		return nil, err
@@ -31,5 +34,6 @@ func (c withoutManagers) ObjectToTyped(obj runtime.Object, options ...typed.Vali
 	if err != nil {
 		return nil, err
 	}
-	return typed.AsTypedUnvalidated(fields, empty.Schema(), empty.TypeRef()), nil //nolint:staticcheck // It is deprecated as needless, but validating shows in the profile.
+	//nolint:staticcheck // It is deprecated as unnecessary, but validation takes measurable time.
+	return typed.AsTypedUnvalidated(fields, empty.Schema(), empty.TypeRef()), nil
 }

@@ -11,13 +11,16 @@ import (
 
 // Pods is how the API server reaches running containers. It never opens a connection.
 type Pods interface {
-	// CallWebhook fails as a connection would: with [ErrRefused], or over a certificate that trusted did not sign.
-	CallWebhook(pod types.UID, path string, trusted []byte, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error)
+	// CallWebhook sends a request to a pod's webhook. It fails as a real connection would: with [ErrRefused],
+	// or because the authority in trusted did not sign the pod's certificate.
+	CallWebhook(
+		pod types.UID, path string, trusted []byte, request *admissionv1.AdmissionRequest,
+	) (*admissionv1.AdmissionResponse, error)
 	// Extension returns the API that a pod serves and a function that lists its objects, or nil.
 	Extension(pod types.UID) (*Extension, func(namespace string) ([]unstructured.Unstructured, error))
 	// Exec runs a command in a container. An error means that it could not be started.
 	Exec(pod *corev1.Pod, container string, args []string) (ExecResult, error)
-	// Log returns the output of a container's latest run, or of the one before. It is zero if there was none.
+	// Log returns the output of a container's latest or previous run. It is the zero value if there is no such run.
 	Log(pod *corev1.Pod, container string, previous bool) Log
 }
 
@@ -28,10 +31,10 @@ type Extension struct {
 	ColumnPath []string
 }
 
-// ExecAtOnce is the query parameter that asks pods/exec for an [ExecResult], and no stream.
+// ExecAtOnce is the query parameter that asks pods/exec for an [ExecResult] instead of a stream.
 const ExecAtOnce = "oplabAtOnce"
 
-// ExecResult is what a command printed and its exit status, or else why it did not run.
+// ExecResult holds a command's output and exit status. If the command did not run, Refusal says why.
 type ExecResult struct {
 	Stdout, Stderr, Refusal string
 	Status                  int
@@ -41,8 +44,8 @@ type ExecResult struct {
 type Log struct {
 	Started time.Time
 	Running bool
-	// Lines come after the Dropped ones, which the node no longer keeps.
 	Lines   []LogLine
+	// Dropped counts the earlier lines, which the node no longer keeps.
 	Dropped int
 }
 

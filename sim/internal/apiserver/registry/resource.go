@@ -29,7 +29,7 @@ type Resource struct {
 	Categories   []string
 	Verbs        []string
 	Subresources []Subresource
-	// Warning goes with every response, if the version is deprecated.
+	// Warning is sent with every response. It is empty unless the version is deprecated.
 	Warning string
 	// Custom is true when a CRD defines the resource.
 	Custom bool
@@ -61,7 +61,7 @@ func (r *Resource) Scope() handlers.RequestScope {
 
 // Endpoint serves a resource or one of its subresources.
 type Endpoint struct {
-	// Storage has a verb for each of package rest's interfaces that it implements.
+	// Storage decides which verbs are served. Each interface of package rest that it implements adds a verb.
 	Storage    any
 	Scope      handlers.RequestScope
 	PatchTypes []string
@@ -82,11 +82,12 @@ func (e *Endpoint) TrackFields(types managedfields.TypeConverter, custom bool) (
 	}
 	s := &e.Scope
 	s.FieldManager, err = newManager(
-		withoutManagers{types}, s.Convertor, s.Defaulter, s.Creater, s.Kind, s.HubGroupVersion, s.Subresource, fieldpath.NewExcludeFilterSetMap(reset))
+		withoutManagers{types}, s.Convertor, s.Defaulter, s.Creater,
+		s.Kind, s.HubGroupVersion, s.Subresource, fieldpath.NewExcludeFilterSetMap(reset))
 	return err
 }
 
-// Handler returns upstream's handler for a verb. A handler serves one request: it keeps state.
+// Handler returns upstream's handler for a verb. A handler keeps state, so it must serve only one request.
 func (e *Endpoint) Handler(ctx context.Context, verb string, admit admission.Interface) (http.Handler, error) {
 	scopeFrom(ctx).endpoint = e
 	if s, ok := e.Storage.(http.Handler); ok && verb == "get" {
@@ -119,7 +120,7 @@ func (e *Endpoint) Handler(ctx context.Context, verb string, admit admission.Int
 	return nil, apierrors.NewMethodNotSupported(e.Scope.Resource.GroupResource(), verb)
 }
 
-// The verbs that discovery lists.
+// These are the verbs that discovery lists for a resource, and for a subresource such as status.
 var (
 	AllVerbs  = []string{"create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"}
 	PartVerbs = []string{"get", "patch", "update"}

@@ -25,14 +25,14 @@ import (
 	"oplab/sim/internal/store"
 )
 
-// InMemory points an upstream store at the request's cluster, where it would use etcd.
+// InMemory makes an upstream store use the request's cluster instead of etcd.
 type InMemory struct {
 	Kind string
-	// Resource is set only if the objects are those of another resource.
+	// Resource is set only if the objects are stored under another resource.
 	Resource schema.GroupResource
 	// Codec reads and writes the stored JSON.
 	Codec runtime.Codec
-	// Read, if set, does the Codec's reading more cheaply. It must share nothing with out.
+	// Read, if set, replaces the Codec's decoding with a cheaper way. It must not let out share memory with stored.
 	Read func(stored *object.Object, out runtime.Object) error
 }
 
@@ -53,23 +53,27 @@ func (o InMemory) GetRESTOptions(resource schema.GroupResource, _ runtime.Object
 	}, nil
 }
 
-// REST is upstream's generic store on the cluster's clock and seed.
+// REST is upstream's generic store, changed to use the cluster's clock and seed.
 type REST struct{ *genericregistry.Store }
 
-// NewREST takes over a store that was completed with [InMemory].
+// NewREST wraps a store that was completed with [InMemory]. It replaces the store's BeginCreate and BeginUpdate hooks.
 func NewREST(s *genericregistry.Store) REST {
-	s.BeginCreate, s.BeginUpdate = beginCreate, beginUpdate
+	s.BeginCreate = beginCreate
+	s.BeginUpdate = beginUpdate
 	return REST{s}
 }
 
-// Create draws a generated name from the cluster's seed.
-func (r REST) Create(ctx context.Context, obj runtime.Object, validate rest.ValidateObjectFunc, options *metav1.CreateOptions) (runtime.Object, error) {
+// Create creates an object. It takes the suffix of a generated name from the cluster's seed.
+func (r REST) Create(
+	ctx context.Context, obj runtime.Object, validate rest.ValidateObjectFunc, options *metav1.CreateOptions,
+) (runtime.Object, error) {
 	growStack()
 	backend, info := From(ctx), Meta(obj)
 	if base := info.GetGenerateName(); base != "" {
 		base = base[:min(len(base), names.MaxGeneratedNameLength)]
 		for info.GetName() == "" {
-			if name := base + backend.Chance.Suffix(5); backend.Get(r.DefaultQualifiedResource, info.GetNamespace(), name) == nil {
+			name := base + backend.Chance.Suffix(5)
+			if backend.Get(r.DefaultQualifiedResource, info.GetNamespace(), name) == nil {
 				info.SetName(name)
 			}
 		}
@@ -77,8 +81,10 @@ func (r REST) Create(ctx context.Context, obj runtime.Object, validate rest.Vali
 	return r.Store.Create(ctx, obj, validate, options)
 }
 
-// Delete corrects the deletion time of a dry run, which never reaches the storage.
-func (r REST) Delete(ctx context.Context, name string, validate rest.ValidateObjectFunc, options *metav1.DeleteOptions) (runtime.Object, bool, error) {
+// Delete deletes an object. A dry run never reaches the storage, so Delete corrects its deletion time here.
+func (r REST) Delete(
+	ctx context.Context, name string, validate rest.ValidateObjectFunc, options *metav1.DeleteOptions,
+) (runtime.Object, bool, error) {
 	out, gone, err := r.Store.Delete(ctx, name, validate, options)
 	if err != nil || options == nil || !dryrun.IsDryRun(options.DryRun) {
 		return out, gone, err
@@ -92,14 +98,18 @@ func (r REST) Delete(ctx context.Context, name string, validate rest.ValidateObj
 
 // Amend changes a stored object with no validation and no field manager, as upstream does
 // for bindings and for the first deletion of a namespace or a CRD.
-func (r REST) Amend(ctx context.Context, name string, dryRun []string, preconditions *metav1.Preconditions, change func(runtime.Object) error) (runtime.Object, error) {
+func (r REST) Amend(
+	ctx context.Context, name string, dryRun []string, preconditions *metav1.Preconditions,
+	change func(runtime.Object) error,
+) (runtime.Object, error) {
 	key, err := r.KeyFunc(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	out := r.New()
 	update := storage.SimpleUpdate(func(obj runtime.Object) (runtime.Object, error) { return obj, change(obj) })
-	err = r.Storage.GuaranteedUpdate(ctx, key, out, false, (*storage.Preconditions)(preconditions), update, dryrun.IsDryRun(dryRun), nil)
+	required := (*storage.Preconditions)(preconditions)
+	err = r.Storage.GuaranteedUpdate(ctx, key, out, false, required, update, dryrun.IsDryRun(dryRun), nil)
 	if _, isStatus := err.(apierrors.APIStatus); err != nil && !isStatus {
 		err = storageerrors.InterpretUpdateError(err, r.DefaultQualifiedResource, name)
 	}
@@ -118,7 +128,8 @@ type Part struct{ store *genericregistry.Store }
 // Part returns the subresource that a strategy describes.
 func (r REST) Part(strategy PartStrategy) Part {
 	s := *r.Store
-	s.UpdateStrategy, s.ResetFieldsStrategy = strategy, strategy
+	s.UpdateStrategy = strategy
+	s.ResetFieldsStrategy = strategy
 	return Part{&s}
 }
 

@@ -2,8 +2,8 @@ package registry
 
 import "runtime"
 
-// growStack makes room for a write. Upstream runs each on a new goroutine, whose stack would
-// otherwise be copied several times on the way down, each time with more frames in it.
+// growStack grows the goroutine's stack in one step. Upstream runs each write on a new goroutine with a small stack.
+// Without this, Go would copy that stack several times as the calls get deeper, each time with more frames in it.
 //
 //go:noinline
 func growStack() {

@@ -9,8 +9,8 @@ import (
 	generic "k8s.io/apiserver/pkg/registry/generic/registry"
 )
 
-// Upstream stamps objects from the wall clock and global randomness.
-// These hooks stamp them again, from the cluster's clock and seed.
+// Upstream sets an object's timestamps from the wall clock, and its UID from global randomness.
+// These hooks set them again, from the cluster's clock and seed.
 
 func beginCreate(ctx context.Context, obj runtime.Object, _ *metav1.CreateOptions) (generic.FinishFunc, error) {
 	request, info := scopeFrom(ctx), Meta(obj)
@@ -45,8 +45,8 @@ func deletionOf(info metav1.Object) deletion {
 	return d
 }
 
-// restampDeletion follows rest.BeforeDelete: a deletion ends one grace period after it
-// was first asked for, and a shorter period never ends it in the past.
+// restampDeletion sets the deletionTimestamp by the cluster's clock. It follows rest.BeforeDelete. The time is
+// one grace period after the first request to delete, and a shorter period never moves it into the past.
 func restampDeletion(info metav1.Object, before deletion, now time.Time) {
 	after := deletionOf(info)
 	if after.at.IsZero() {
@@ -56,7 +56,8 @@ func restampDeletion(info metav1.Object, before deletion, now time.Time) {
 	if before.at.IsZero() {
 		at = now.Add(after.grace)
 	} else if after.grace != before.grace {
-		if at = before.at.Add(after.grace - before.grace); at.Before(now) {
+		at = before.at.Add(after.grace - before.grace)
+		if at.Before(now) {
 			at = now
 		}
 	}

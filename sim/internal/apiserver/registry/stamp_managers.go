@@ -10,7 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// restampManagers finds the entries that this request stamped, and restores upstream's order. Old is nil for a creation.
+// restampManagers gives the cluster's time to the managedFields entries that this request wrote,
+// and sorts the entries as upstream does. For a new object, old is nil.
 func (s *scope) restampManagers(obj, old runtime.Object) {
 	entries := slices.Clone(Meta(obj).GetManagedFields())
 	if len(entries) == 0 {
@@ -26,29 +27,38 @@ func (s *scope) restampManagers(obj, old runtime.Object) {
 	Meta(obj).SetManagedFields(entries)
 }
 
-// stamped decides for an entry that has the wall clock's time. An old one may have that too, since the cluster's clock can be anywhere.
+// stamped reports whether this request set the time of an entry that has the current wall-clock time.
+// An older entry can have that time too, because the cluster's clock can show any time.
 func (s *scope) stamped(entry metav1.ManagedFieldsEntry, obj, old runtime.Object) bool {
 	sameTime := func(was metav1.ManagedFieldsEntry) bool { return seconds(was) == seconds(entry) }
 	if old == nil || !slices.ContainsFunc(Meta(old).GetManagedFields(), sameTime) {
 		return true
 	}
-	served, operation := &s.endpoint.Scope, metav1.ManagedFieldsOperationUpdate
+	served := &s.endpoint.Scope
+	operation := metav1.ManagedFieldsOperationUpdate
 	if s.applies {
 		operation = metav1.ManagedFieldsOperationApply
 	}
-	if entry.Manager != s.manager || entry.Operation != operation || entry.Subresource != served.Subresource || entry.APIVersion != served.Resource.GroupVersion().String() {
+	if entry.Manager != s.manager || entry.Operation != operation {
 		return false
 	}
-	obj, old = obj.DeepCopyObject(), old.DeepCopyObject()
+	if entry.Subresource != served.Subresource || entry.APIVersion != served.Resource.GroupVersion().String() {
+		return false
+	}
+	obj = obj.DeepCopyObject()
+	old = old.DeepCopyObject()
 	if s.applies || served.Subresource == "scale" {
 		Meta(obj).SetManagedFields(nil)
 		Meta(old).SetManagedFields(nil)
 		return !equality.Semantic.DeepEqual(obj, old)
 	}
-	// An update is stamped only if it takes a field, which one that just removes some does not. A newcomer would take the same.
+	// Upstream sets the time only if the update takes ownership of a field, which removing a field does not.
+	// To find out, repeat the update as a new manager, which would take the same fields.
 	newcomer := s.manager + " again"
 	tried := served.FieldManager.UpdateNoErrors(old, obj, newcomer)
-	return slices.ContainsFunc(Meta(tried).GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == newcomer })
+	return slices.ContainsFunc(Meta(tried).GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager == newcomer
+	})
 }
 
 func compareManagers(a, b metav1.ManagedFieldsEntry) int {

@@ -18,8 +18,8 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// memory is the [storage.Interface] of one resource, in every cluster. Requests run one at
-// a time, so unlike etcd's it never has to retry a write.
+// memory is the [storage.Interface] of one resource, for all clusters. A cluster handles one request at a time,
+// so memory never has to retry a write, as the etcd storage does.
 type memory struct {
 	resource schema.GroupResource
 	kind     string
@@ -110,7 +110,7 @@ func (m *memory) put(backend *Backend, old *object.Object, obj, out runtime.Obje
 	}
 	if old != nil && isUnchanged(old, data, revision) {
 		backend.Trace.stored(old, old, old.Revision)
-		return m.decode(old, out) // It takes no revision and wakes nobody.
+		return m.decode(old, out) // A write that changes nothing uses no revision and causes no watch event.
 	}
 	info := Meta(obj)
 	if err := checkRoom(backend, old, info, len(data)); err != nil {
@@ -134,20 +134,24 @@ func (m *memory) put(backend *Backend, old *object.Object, obj, out runtime.Obje
 	return nil
 }
 
-// isUnchanged reports whether data, which is encoded at a revision, differs from what is stored in that alone.
+// isUnchanged reports whether data equals the stored JSON in everything but the resourceVersion, which is revision.
 func isUnchanged(stored *object.Object, data []byte, revision int64) bool {
 	const field = `"resourceVersion":"%d"`
-	return bytes.Equal(stored.JSON, bytes.Replace(data, fmt.Appendf(nil, field, revision), fmt.Appendf(nil, field, stored.Revision), 1))
+	atStoredRevision := bytes.Replace(data, fmt.Appendf(nil, field, revision),
+		fmt.Appendf(nil, field, stored.Revision), 1)
+	return bytes.Equal(stored.JSON, atStoredRevision)
 }
 
-// checkRoom refuses growth past the cluster's limits in a ResourceQuota's words.
+// checkRoom refuses a write that would exceed the cluster's limits. Its errors look like those of a ResourceQuota.
 // An object may always shrink or be marked for deletion, so a full cluster can be emptied.
 func checkRoom(backend *Backend, old *object.Object, next metav1.Object, size int) error {
 	objects, used := backend.Size()
 	if old == nil && objects >= MaxObjects {
-		return fmt.Errorf("exceeded quota: oplab, requested: objects=1, used: objects=%d, limited: objects=%d", objects, MaxObjects)
+		return fmt.Errorf("exceeded quota: oplab, requested: objects=1, used: objects=%d, limited: objects=%d",
+			objects, MaxObjects)
 	}
-	if _, isPod := next.(*corev1.Pod); isPod && old == nil && len(backend.List(corev1.Resource("pods"), "")) >= MaxPods {
+	_, isPod := next.(*corev1.Pod)
+	if isPod && old == nil && len(backend.List(corev1.Resource("pods"), "")) >= MaxPods {
 		return fmt.Errorf("exceeded quota: oplab, requested: pods=1, used: pods=%d, limited: pods=%[1]d", MaxPods)
 	}
 	if old != nil {
@@ -157,7 +161,8 @@ func checkRoom(backend *Backend, old *object.Object, next metav1.Object, size in
 		}
 	}
 	if size > 0 && used+size > MaxBytes {
-		return fmt.Errorf("exceeded quota: oplab, requested: bytes=%d, used: bytes=%d, limited: bytes=%d", size, used, MaxBytes)
+		return fmt.Errorf("exceeded quota: oplab, requested: bytes=%d, used: bytes=%d, limited: bytes=%d",
+			size, used, MaxBytes)
 	}
 	if old == nil {
 		size += ObjectOverhead
@@ -203,7 +208,7 @@ func (m *memory) GetCurrentResourceVersion(ctx context.Context) (uint64, error) 
 	return uint64(From(ctx).Revision), nil
 }
 
-// The rest of the interface serves etcd's housekeeping, which memory does not need.
+// The remaining methods exist for etcd's maintenance, so they do nothing here.
 
 func (m *memory) Stats(context.Context) (storage.Stats, error)        { return storage.Stats{}, nil }
 func (m *memory) ReadinessCheck() error                               { return nil }

@@ -14,7 +14,8 @@ import (
 // maxKept is the largest body or object that a trace keeps, in bytes.
 const maxKept = 64 << 10
 
-// Trace follows one write through the API server. Its methods do nothing on nil, which is the trace of a read.
+// Trace records one write's way through the API server. A read has a nil Trace.
+// The methods that record a step do nothing on nil.
 type Trace struct {
 	observe.Request
 	DryRun bool
@@ -30,32 +31,32 @@ func Kept(data []byte) []byte {
 	return data
 }
 
-// Reach notes that the write has passed all the stages before one.
+// Reach records that the write has passed all the stages before the given stage.
 func (t *Trace) Reach(stage observe.Stage) {
 	if t != nil {
 		t.Reached = max(t.Reached, stage)
 	}
 }
 
-// Called notes a webhook's answer.
+// Called records a call of a webhook.
 func (t *Trace) Called(call observe.WebhookCall) {
 	if t != nil {
 		t.Webhooks = append(t.Webhooks, call)
 	}
 }
 
-// Patched notes that the webhook that was called last has changed the object.
-func (t *Trace) Patched(saw, left []byte) {
+// Patched records that the webhook that was called last has changed the object.
+func (t *Trace) Patched(before, after []byte) {
 	if t != nil {
 		call := &t.Webhooks[len(t.Webhooks)-1]
-		call.Saw, call.Left = Kept(saw), Kept(left)
+		call.Saw, call.Left = Kept(before), Kept(after)
 	}
 }
 
-// Refuse puts an error down to the stage that gave it.
+// Refuse records an error, and the stage that returned it.
 func (t *Trace) Refuse(reason metav1.StatusReason, message string) {
 	t.Refusal, t.RefusedBy = message, t.Reached
-	// An update looks at the stored object early, so these can come before the stages in between.
+	// An update reads the stored object early, so the store can return these errors before the other stages have run.
 	if t.Reached == observe.Decode && reason == metav1.StatusReasonNotFound || reason == metav1.StatusReasonConflict {
 		t.RefusedBy = observe.Store
 	}
@@ -65,7 +66,7 @@ func (t *Trace) Refuse(reason metav1.StatusReason, message string) {
 	}
 }
 
-// stored notes a write to the store. Either object may be nil, and they are the same if nothing changed.
+// stored records a write to the store. Either object may be nil. They are the same object if nothing changed.
 func (t *Trace) stored(old, next *object.Object, revision int64) {
 	if t == nil {
 		return
@@ -77,7 +78,11 @@ func (t *Trace) stored(old, next *object.Object, revision int64) {
 		return
 	}
 	subject := store.Change{Old: old, New: next}.Object()
-	t.Reached, t.Subject, t.Key, t.Revision, t.Removed = observe.Store, subject.Ref(), store.KeyOf(subject), revision, next == nil
+	t.Reached = observe.Store
+	t.Subject = subject.Ref()
+	t.Key = store.KeyOf(subject)
+	t.Revision = revision
+	t.Removed = next == nil
 	if old != nil {
 		t.Before = Kept(old.JSON)
 	}
@@ -86,8 +91,8 @@ func (t *Trace) stored(old, next *object.Object, revision int64) {
 	}
 }
 
-// originOf returns the origin of an object that is being written: that of its creation.
-// A later write from outside adds only its field manager.
+// originOf returns the origin of an object that is being written. The origin is set when the object is created.
+// A later write from outside the cluster only adds its field manager to it.
 func (t *Trace) originOf(old *object.Object) *object.Origin {
 	switch {
 	case old != nil && t != nil && t.Origin.Source != nil:

@@ -15,22 +15,23 @@ import (
 	"oplab/sim/internal/store"
 )
 
-// A watch that allows bookmarks gets one this often, and a last one this long before it times out, as upstream.
+// As in upstream, a watch that allows bookmarks gets one at this interval, and a last one shortly before it times out.
 const (
 	bookmarkEvery = time.Minute
 	lastBookmark  = 2 * time.Second
 )
 
-// Watch notes each change that the client is owed. It is decoded and matched only when the client reads.
+// Watch queues each change for the client. A change is decoded and matched only when the client reads it.
 func (m *memory) Watch(ctx context.Context, key string, opts storage.ListOptions) (watch.Interface, error) {
-	request, selected := scopeFrom(ctx), m.selecting(key, opts)
+	request := scopeFrom(ctx)
+	selected := m.selecting(key, opts)
 	backlog, err := selected.backlog(request.backend)
 	if err != nil && !apierrors.IsResourceExpired(err) {
 		return nil, err
 	}
 	w := &watcher{selection: selected, scope: request, body: request.response.Begin()}
 	if err != nil { // Kubernetes accepts a watch that is too old, and reports the error as its only event.
-		w.owe(0, func() (watch.Event, error) { return watch.Event{}, err })
+		w.enqueue(0, func() (watch.Event, error) { return watch.Event{}, err })
 		w.body.End()
 		return request.response.Watcher(), nil
 	}
@@ -41,7 +42,7 @@ func (m *memory) Watch(ctx context.Context, key string, opts storage.ListOptions
 		w.bookmark(storage.AnnotateInitialEventsEndBookmark)
 	}
 	request.backend.Watch(w.offer)
-	w.keepTime()
+	w.followClock()
 	return request.response.Watcher(), nil
 }
 
@@ -52,8 +53,9 @@ type watcher struct {
 	body *stream.Stream
 }
 
-func (w *watcher) owe(size int, describe func() (watch.Event, error)) {
-	w.body.Owe(size, func() []byte {
+// enqueue adds an event to the stream. If describe returns an event with no type, nothing is sent.
+func (w *watcher) enqueue(size int, describe func() (watch.Event, error)) {
+	w.body.Enqueue(size, func() []byte {
 		switch event, err := describe(); {
 		case err != nil:
 			return w.response.Encode(errorEvent(err))
@@ -64,21 +66,21 @@ func (w *watcher) owe(size int, describe func() (watch.Event, error)) {
 	})
 }
 
-// offer reports whether the watch is still open.
+// offer queues a change if it is under the watched key. It reports whether the watch is still open.
 func (w *watcher) offer(change store.Change) bool {
 	if changed := change.Object(); w.covers(store.KeyOf(changed)) {
-		w.owe(len(changed.JSON), func() (watch.Event, error) { return w.event(change) })
+		w.enqueue(len(changed.JSON), func() (watch.Event, error) { return w.event(change) })
 	}
 	return w.body.Open()
 }
 
-// bookmark tells a client that wants to know how far it has got. Mark may be nil.
+// bookmark sends the current revision, if the client allows bookmarks. If mark is not nil, it changes the bookmark.
 func (w *watcher) bookmark(mark func(runtime.Object) error) {
 	if !w.opts.Predicate.AllowWatchBookmarks {
 		return
 	}
 	revision := uint64(w.backend.Revision)
-	w.owe(1, func() (watch.Event, error) {
+	w.enqueue(1, func() (watch.Event, error) {
 		obj := w.newItem()
 		err := versioner.UpdateObject(obj, revision)
 		if err == nil && mark != nil {
@@ -88,24 +90,25 @@ func (w *watcher) bookmark(mark func(runtime.Object) error) {
 	})
 }
 
-// keepTime sends bookmarks and ends the watch by the cluster's clock.
-func (w *watcher) keepTime() {
+// followClock sends bookmarks and ends the watch, both by the cluster's clock.
+func (w *watcher) followClock() {
 	began := w.backend.Now()
-	var marked time.Duration
+	var marked time.Duration // This is the watch's age at its latest bookmark.
 	w.backend.Follow(func() bool {
-		open, closing := w.backend.Now().Sub(began), w.timeout-lastBookmark
-		if open >= marked+bookmarkEvery || marked < closing && open >= closing {
+		age := w.backend.Now().Sub(began)
+		closing := w.timeout - lastBookmark
+		if age >= marked+bookmarkEvery || marked < closing && age >= closing {
 			w.bookmark(nil)
-			marked = open
+			marked = age
 		}
-		if w.timeout > 0 && open >= w.timeout {
+		if w.timeout > 0 && age >= w.timeout {
 			w.body.End()
 		}
 		return w.body.Open()
 	})
 }
 
-// backlog returns what a new watch is owed: every object, or the writes since its revision.
+// backlog returns what a new watch must send first: either every object, or the writes since the watch's revision.
 func (s selection) backlog(backend *Backend) ([]store.Change, error) {
 	revision, err := versioner.ParseResourceVersion(s.opts.ResourceVersion)
 	if err := cmp.Or(backend.checkReached(s.opts.ResourceVersion), err); err != nil {
@@ -123,13 +126,14 @@ func (s selection) backlog(backend *Backend) ([]store.Change, error) {
 		}
 	case revision > 0:
 		if backlog, err = backend.Since(int64(revision)); err != nil {
-			return nil, apierrors.NewResourceExpired(fmt.Sprintf("too old resource version: %d (%d)", revision, backend.Oldest()))
+			message := fmt.Sprintf("too old resource version: %d (%d)", revision, backend.Oldest())
+			return nil, apierrors.NewResourceExpired(message)
 		}
 	}
 	return backlog, nil
 }
 
-// event describes a change as this watcher sees it: an object that stops matching is deleted.
+// event returns the watch event for a change. An object that stops matching the selectors is reported as deleted.
 func (s selection) event(change store.Change) (watch.Event, error) {
 	before, err := s.match(change.Old)
 	if err != nil {

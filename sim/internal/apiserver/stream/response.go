@@ -10,8 +10,8 @@ import (
 
 // Response is an ordinary response, until its handler calls [Response.Begin].
 //
-// Upstream encodes a watch in a loop that reads events from a channel and flushes after each.
-// Response feeds that loop one event at a time, and so turns it into a function: [Response.Encode].
+// Upstream encodes a watch in a loop that reads events from a channel and flushes after each event.
+// Response passes that loop one event at a time, so that the loop can be used as a function, [Response.Encode].
 type Response struct {
 	http.ResponseWriter
 	request context.Context
@@ -44,7 +44,7 @@ func (r *Response) Watcher() watch.Interface {
 	return watch.NewProxyWatcher(r.events)
 }
 
-// Finish is called when the handler has returned, with the loop that it left to run, if any.
+// Finish must be called when the handler has returned. The argument is the watch loop that the handler left, or nil.
 // It returns the body if that is a stream, and nil if the response is complete.
 func (r *Response) Finish(loop func()) *Stream {
 	switch {
@@ -72,7 +72,7 @@ func (r *Response) run(loop func()) {
 	loop()
 }
 
-// Encode returns an event as the client asked for it, or nothing once the watch is over.
+// Encode returns an event in the format that the client asked for. It returns nil after the watch has ended.
 func (r *Response) Encode(event watch.Event) []byte {
 	select {
 	case r.events <- event:

@@ -1,7 +1,7 @@
-// Package stream carries the responses that go on after their request: watches and followed logs.
+// Package stream holds the responses that continue after their handler has returned: watches and followed logs.
 //
-// The cluster notes what a client is owed, under its lock, and never waits for that client.
-// The client turns those notes into bytes when it reads.
+// The cluster queues pieces for a client while it holds its own lock, and never waits for that client.
+// The pieces are turned into bytes when the client reads.
 package stream
 
 import (
@@ -10,8 +10,9 @@ import (
 	"sync"
 )
 
-// maxOwedBytes is how far a client may fall behind. Its stream then ends and it starts again, as it would with etcd.
-const maxOwedBytes = 128 << 20
+// maxQueuedBytes limits how far a client may fall behind. At the limit its stream ends,
+// and the client must start a new watch, as it would with etcd.
+const maxQueuedBytes = 128 << 20
 
 // Piece makes some of a stream's bytes. It runs without the cluster's lock.
 type Piece func() []byte
@@ -19,32 +20,33 @@ type Piece func() []byte
 // Stream is a response's body. One client reads it, with either Read or Pending.
 type Stream struct {
 	request context.Context
-	// release ends whatever works for the stream.
+	// release cancels the context of the handler that feeds the stream.
 	release func()
 	// changed wakes a Read that is waiting.
 	changed chan struct{}
 	unread  []byte
 
-	mu        sync.Mutex
-	owed      []Piece
-	owedBytes int
-	ended     bool
+	mu          sync.Mutex
+	queued      []Piece
+	queuedBytes int
+	ended       bool
 }
 
-// Owe adds a piece, which holds on to about size bytes until it is read.
-func (s *Stream) Owe(size int, piece Piece) {
+// Enqueue adds a piece, which keeps about size bytes in memory until it is read.
+func (s *Stream) Enqueue(size int, piece Piece) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.owedBytes += size; s.owedBytes > maxOwedBytes {
+	s.queuedBytes += size
+	if s.queuedBytes > maxQueuedBytes {
 		s.ended = true
 	}
 	if !s.ended {
-		s.owed = append(s.owed, piece)
+		s.queued = append(s.queued, piece)
 	}
 	s.wake()
 }
 
-// End adds nothing more. The client still gets what it is owed.
+// End makes the stream ignore further pieces. The client can still read the pieces that are queued.
 func (s *Stream) End() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -52,7 +54,7 @@ func (s *Stream) End() {
 	s.wake()
 }
 
-// Open reports whether there is any point in owing more.
+// Open reports whether the stream accepts more pieces and still has a client.
 func (s *Stream) Open() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -66,18 +68,18 @@ func (s *Stream) wake() {
 	}
 }
 
-// Pending returns the bytes of all that has happened so far, possibly none, and never waits for more.
-// With the last of them it returns [io.EOF].
+// Pending returns the bytes of all queued pieces, which may be none, and never waits for more.
+// It returns [io.EOF] together with the last bytes.
 func (s *Stream) Pending() (data []byte, err error) {
 	if err := s.request.Err(); err != nil {
 		return nil, err
 	}
 	s.mu.Lock()
-	owed, ended := s.owed, s.ended
-	s.owed, s.owedBytes = nil, 0
+	queued, ended := s.queued, s.ended
+	s.queued, s.queuedBytes = nil, 0
 	s.mu.Unlock()
 
-	for _, piece := range owed {
+	for _, piece := range queued {
 		data = append(data, piece()...)
 	}
 	if ended {
@@ -107,7 +109,7 @@ func (s *Stream) Read(into []byte) (int, error) {
 	return n, nil
 }
 
-// Close may be called while a Read is waiting.
+// Close ends the stream. It may be called while a Read is waiting.
 func (s *Stream) Close() error {
 	s.End()
 	s.release()

@@ -20,7 +20,7 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// Audience is the API server's own.
+// Audience is the audience of tokens that are meant for the API server.
 const Audience = "https://kubernetes.default.svc.cluster.local"
 
 type claims struct {
@@ -38,7 +38,7 @@ type claims struct {
 	} `json:"kubernetes.io"`
 }
 
-// reference names an object that a token dies with.
+// reference names an object that a token is bound to. The token stops working when that object is deleted.
 type reference struct {
 	Name string    `json:"name"`
 	UID  types.UID `json:"uid"`
@@ -54,14 +54,19 @@ var (
 	header   = encoding.EncodeToString([]byte(`{"alg":"HS256","typ":"JWT"}`))
 )
 
-// Issue returns a token that lasts until it expires or its ServiceAccount is deleted,
-// or the pod or Secret that it is bound to, which may be nil.
-func Issue(backend *registry.Backend, account *corev1.ServiceAccount, bound *object.Object, audiences []string, expires time.Time) (string, error) {
+// Issue returns a token that is valid until it expires or its ServiceAccount is deleted.
+// If bound is not nil, it is a pod or a Secret, and deleting that object also ends the token.
+func Issue(
+	backend *registry.Backend, account *corev1.ServiceAccount, bound *object.Object,
+	audiences []string, expires time.Time,
+) (string, error) {
 	c := claims{
 		Audiences: audiences, Expires: expires.Unix(), Issued: backend.Now().Unix(), Issuer: Audience,
 		Subject: serviceaccount.MakeUsername(account.Namespace, account.Name), Mark: backend.TokenMark,
 	}
-	c.Kubernetes.Namespace, c.Kubernetes.Account.Name, c.Kubernetes.Account.UID = account.Namespace, account.Name, account.UID
+	c.Kubernetes.Namespace = account.Namespace
+	c.Kubernetes.Account.Name = account.Name
+	c.Kubernetes.Account.UID = account.UID
 	if bound != nil && bound.Kind == "Pod" {
 		c.Kubernetes.Pod = reference{bound.Name, bound.UID}
 	} else if bound != nil {
@@ -92,7 +97,7 @@ func MarkOf(token string) string {
 	return c.Mark
 }
 
-// Verify returns the user that a token stands for, or nil. It must be meant for one of the audiences.
+// Verify returns the user that a token stands for. It returns nil if the token is not valid for any of the audiences.
 func Verify(backend *registry.Backend, token string, audiences ...string) user.Info {
 	c, payload, readable := claimsOf(token)
 	if !readable || !hmac.Equal([]byte(token), []byte(signed(backend, payload))) {
@@ -103,10 +108,13 @@ func Verify(backend *registry.Backend, token string, audiences ...string) user.I
 	if account == nil || account.UID != c.Kubernetes.Account.UID || backend.Now().Unix() >= c.Expires || !intended {
 		return nil
 	}
-	if c.Kubernetes.Pod.gone(backend, "pods", account.Namespace) || c.Kubernetes.Secret.gone(backend, "secrets", account.Namespace) {
+	if c.Kubernetes.Pod.gone(backend, "pods", account.Namespace) ||
+		c.Kubernetes.Secret.gone(backend, "secrets", account.Namespace) {
 		return nil
 	}
 	return &user.DefaultInfo{
-		Name: c.Subject, UID: string(account.UID), Groups: append(serviceaccount.MakeGroupNames(account.Namespace), user.AllAuthenticated),
+		Name:   c.Subject,
+		UID:    string(account.UID),
+		Groups: append(serviceaccount.MakeGroupNames(account.Namespace), user.AllAuthenticated),
 	}
 }

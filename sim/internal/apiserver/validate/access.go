@@ -15,7 +15,8 @@ func ClusterRole(f Field, role, _ *rbacv1.ClusterRole) {
 	if role.AggregationRule == nil {
 		return
 	}
-	at, selectors := f.child("aggregationRule", "clusterRoleSelectors"), role.AggregationRule.ClusterRoleSelectors
+	at := f.child("aggregationRule", "clusterRoleSelectors")
+	selectors := role.AggregationRule.ClusterRoleSelectors
 	at.need(len(selectors) > 0, "at least one clusterRoleSelector required if aggregationRule is non-nil")
 	for i, selector := range selectors {
 		at.index(i).selector(&selector)
@@ -29,8 +30,10 @@ func policyRules(f Field, rules []rbacv1.PolicyRule, namespaced bool) {
 		at := f.index(i)
 		at.child("verbs").need(len(rule.Verbs) > 0, "verbs must contain at least one value")
 		if urls := rule.NonResourceURLs; len(urls) > 0 {
-			at.child("nonResourceURLs").invalidIf(namespaced, urls, "namespaced rules cannot apply to non-resource URLs")
-			at.child("nonResourceURLs").invalidIf(len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0, urls,
+			at.child("nonResourceURLs").invalidIf(namespaced, urls,
+				"namespaced rules cannot apply to non-resource URLs")
+			hasResources := len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0
+			at.child("nonResourceURLs").invalidIf(hasResources, urls,
 				"rules cannot apply to both regular resources and non-resource URLs")
 			continue
 		}
@@ -42,13 +45,15 @@ func policyRules(f Field, rules []rbacv1.PolicyRule, namespaced bool) {
 // RoleBinding follows ValidateRoleBinding and its update.
 func RoleBinding(f Field, b, old *rbacv1.RoleBinding) {
 	binding(f, b.RoleRef, b.Subjects, true)
-	f.child("roleRef").invalidIf(old != nil && b.RoleRef != old.RoleRef, unversioned(b.RoleRef), "cannot change roleRef")
+	changed := old != nil && b.RoleRef != old.RoleRef
+	f.child("roleRef").invalidIf(changed, unversioned(b.RoleRef), "cannot change roleRef")
 }
 
 // ClusterRoleBinding follows ValidateClusterRoleBinding and its update.
 func ClusterRoleBinding(f Field, b, old *rbacv1.ClusterRoleBinding) {
 	binding(f, b.RoleRef, b.Subjects, false)
-	f.child("roleRef").invalidIf(old != nil && b.RoleRef != old.RoleRef, unversioned(b.RoleRef), "cannot change roleRef")
+	changed := old != nil && b.RoleRef != old.RoleRef
+	f.child("roleRef").invalidIf(changed, unversioned(b.RoleRef), "cannot change roleRef")
 }
 
 func binding(f Field, role rbacv1.RoleRef, subjects []rbacv1.Subject, namespaced bool) {

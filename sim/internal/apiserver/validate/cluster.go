@@ -14,7 +14,7 @@ import (
 
 const unqualifiedFinalizer = "name is neither a standard finalizer name nor is it fully qualified"
 
-// Finalizers holds the built-in kinds to a stricter rule than custom resources, which only get a warning.
+// Finalizers checks the finalizer names of a built-in kind. For a custom resource, a bad name is only a warning.
 func Finalizers(f Field, names []string) {
 	for i, name := range names {
 		f.child("metadata", "finalizers").index(i).invalidIf(!isQualifiedFinalizer(name), name, unqualifiedFinalizer)
@@ -56,9 +56,11 @@ func Node(f Field, node, old *corev1.Node) {
 		f.child("spec", "podCIDRs").index(i).cidr(block)
 	}
 	if old != nil {
-		f.child("spec", "podCIDRs").forbiddenIf(old.Spec.PodCIDR != "" && node.Spec.PodCIDR != old.Spec.PodCIDR,
+		cidrChanged := old.Spec.PodCIDR != "" && node.Spec.PodCIDR != old.Spec.PodCIDR
+		f.child("spec", "podCIDRs").forbiddenIf(cidrChanged,
 			`node updates may not change podCIDR except from "" to valid`)
-		f.child("spec", "providerID").forbiddenIf(old.Spec.ProviderID != "" && node.Spec.ProviderID != old.Spec.ProviderID,
+		providerChanged := old.Spec.ProviderID != "" && node.Spec.ProviderID != old.Spec.ProviderID
+		f.child("spec", "providerID").forbiddenIf(providerChanged,
 			`node updates may not change providerID except from "" to valid`)
 	}
 }
@@ -73,11 +75,13 @@ func Lease(f Field, lease, _ *coordinationv1.Lease) {
 // Budget follows ValidatePodDisruptionBudget.
 func Budget(f Field, budget, _ *policyv1.PodDisruptionBudget) {
 	at, spec := f.child("spec"), budget.Spec
-	at.invalidIf(spec.MinAvailable != nil && spec.MaxUnavailable != nil, unversioned(spec), "minAvailable and maxUnavailable cannot be both set")
+	at.invalidIf(spec.MinAvailable != nil && spec.MaxUnavailable != nil, unversioned(spec),
+		"minAvailable and maxUnavailable cannot be both set")
 	at.child("minAvailable").countOrPercent(spec.MinAvailable)
-	at.child("minAvailable").atMostAll(spec.MinAvailable)
+	at.child("minAvailable").atMost100Percent(spec.MinAvailable)
 	at.child("maxUnavailable").countOrPercent(spec.MaxUnavailable)
-	at.child("maxUnavailable").atMostAll(spec.MaxUnavailable)
+	at.child("maxUnavailable").atMost100Percent(spec.MaxUnavailable)
 	at.child("selector").selector(spec.Selector)
-	nilOrOneOf(at.child("unhealthyPodEvictionPolicy"), spec.UnhealthyPodEvictionPolicy, policyv1.AlwaysAllow, policyv1.IfHealthyBudget)
+	nilOrOneOf(at.child("unhealthyPodEvictionPolicy"), spec.UnhealthyPodEvictionPolicy, policyv1.AlwaysAllow,
+		policyv1.IfHealthyBudget)
 }

@@ -10,14 +10,14 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-const frozen = "field is immutable when `immutable` is set"
+const immutableMessage = "field is immutable when `immutable` is set"
 
 // ConfigMap follows ValidateConfigMap and its update.
 func ConfigMap(f Field, c, old *corev1.ConfigMap) {
 	if old != nil && ptr.Deref(old.Immutable, false) {
-		f.child("immutable").forbiddenIf(!ptr.Deref(c.Immutable, false), frozen)
-		f.child("data").forbiddenIf(differ(c.Data, old.Data), frozen)
-		f.child("binaryData").forbiddenIf(differ(c.BinaryData, old.BinaryData), frozen)
+		f.child("immutable").forbiddenIf(!ptr.Deref(c.Immutable, false), immutableMessage)
+		f.child("data").forbiddenIf(differ(c.Data, old.Data), immutableMessage)
+		f.child("binaryData").forbiddenIf(differ(c.BinaryData, old.BinaryData), immutableMessage)
 	}
 	size := dataKeys(f.child("data"), c.Data) + dataKeys(f.child("binaryData"), c.BinaryData)
 	for _, key := range sortedKeys(c.BinaryData) {
@@ -29,7 +29,7 @@ func ConfigMap(f Field, c, old *corev1.ConfigMap) {
 	}
 }
 
-// dataKeys returns the size of the values.
+// dataKeys checks the keys of a ConfigMap or a Secret, and returns the total size of the values.
 func dataKeys[V string | []byte](f Field, data map[string]V) (size int) {
 	for _, key := range sortedKeys(data) {
 		f.key(key).is(validation.IsConfigMapKey, key)
@@ -44,8 +44,8 @@ func Secret(f Field, s, old *corev1.Secret) {
 	if old != nil {
 		f.child("type").immutable(s.Type, old.Type)
 		if ptr.Deref(old.Immutable, false) {
-			f.child("immutable").forbiddenIf(!ptr.Deref(s.Immutable, false), frozen)
-			data.forbiddenIf(differ(s.Data, old.Data), frozen)
+			f.child("immutable").forbiddenIf(!ptr.Deref(s.Immutable, false), immutableMessage)
+			data.forbiddenIf(differ(s.Data, old.Data), immutableMessage)
 		}
 	}
 	if dataKeys(data, s.Data) > corev1.MaxSecretSize {
@@ -62,7 +62,8 @@ func Secret(f Field, s, old *corev1.Secret) {
 	}
 	switch s.Type {
 	case corev1.SecretTypeServiceAccountToken:
-		f.child("metadata", "annotations").key(corev1.ServiceAccountNameKey).need(s.Annotations[corev1.ServiceAccountNameKey] != "")
+		const key = corev1.ServiceAccountNameKey
+		f.child("metadata", "annotations").key(key).need(s.Annotations[key] != "")
 	case corev1.SecretTypeDockercfg:
 		needJSON(corev1.DockerConfigKey)
 	case corev1.SecretTypeDockerConfigJson:

@@ -10,7 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// containers checks both of a pod's lists, given the names of its valid volumes.
+// containers checks a pod's containers and init containers. The argument volumes names the pod's valid volumes.
 func containers(f Field, spec *corev1.PodSpec, volumes sets.Set[string]) {
 	f.child("containers").need(len(spec.Containers) > 0)
 	names := sets.New[string]()
@@ -34,7 +34,8 @@ func containers(f Field, spec *corev1.PodSpec, volumes sets.Set[string]) {
 func container(f Field, c *corev1.Container, volumes sets.Set[string]) {
 	f.child("name").required(dnsLabel, c.Name)
 	f.child("image").need(c.Image != "")
-	oneOf(f.child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
+	oneOf(f.child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile,
+		corev1.TerminationMessageFallbackToLogsOnError)
 	containerPorts(f.child("ports"), c.Ports)
 	environment(f, c)
 	mounts(f.child("volumeMounts"), c, volumes)
@@ -49,7 +50,8 @@ func containerPorts(f Field, ports []corev1.ContainerPort) {
 	names := sets.New[string]()
 	for i, port := range ports {
 		at := f.index(i)
-		if name := at.child("name"); port.Name != "" && f.passes(func() { name.is(validation.IsValidPortName, port.Name) }) {
+		name := at.child("name")
+		if port.Name != "" && f.passes(func() { name.is(validation.IsValidPortName, port.Name) }) {
 			unique(name, names, port.Name)
 		}
 		if at.child("containerPort").need(port.ContainerPort != 0) {
@@ -68,7 +70,8 @@ func hostPorts(f Field, spec *corev1.PodSpec) {
 		for j, port := range c.Ports {
 			if at := f.index(i).child("ports").index(j).child("hostPort"); port.HostPort != 0 {
 				unique(at, taken, fmt.Sprintf("%s/%s/%d", port.Protocol, port.HostIP, port.HostPort))
-				at.invalidIf(spec.HostNetwork && port.HostPort != port.ContainerPort, port.HostPort, "must match `containerPort` when `hostNetwork` is true")
+				at.invalidIf(spec.HostNetwork && port.HostPort != port.ContainerPort, port.HostPort,
+					"must match `containerPort` when `hostNetwork` is true")
 			}
 		}
 	}
@@ -77,20 +80,25 @@ func hostPorts(f Field, spec *corev1.PodSpec) {
 func mounts(f Field, c *corev1.Container, volumes sets.Set[string]) {
 	paths := sets.New[string]()
 	for i, mount := range c.VolumeMounts {
-		name, path := f.index(i).child("name"), f.index(i).child("mountPath")
-		if name.need(mount.Name != ""); !volumes.Has(mount.Name) {
+		name := f.index(i).child("name")
+		path := f.index(i).child("mountPath")
+		name.need(mount.Name != "")
+		if !volumes.Has(mount.Name) {
 			f.add(field.NotFound(name.path, mount.Name))
 		}
 		path.need(mount.MountPath != "")
 		path.invalidIf(paths.Has(mount.MountPath), mount.MountPath, "must be unique")
 		paths.Insert(mount.MountPath)
 		f.child("subPath").descendingPath(mount.SubPath)
-		f.index(i).child("subPathExpr").invalidIf(mount.SubPath != "" && mount.SubPathExpr != "", mount.SubPathExpr, "subPathExpr and subPath are mutually exclusive")
+		f.index(i).child("subPathExpr").invalidIf(mount.SubPath != "" && mount.SubPathExpr != "", mount.SubPathExpr,
+			"subPathExpr and subPath are mutually exclusive")
 
 		propagation := f.child("mountPropagation")
-		nilOrOneOf(propagation, mount.MountPropagation, corev1.MountPropagationBidirectional, corev1.MountPropagationHostToContainer, corev1.MountPropagationNone)
+		nilOrOneOf(propagation, mount.MountPropagation, corev1.MountPropagationBidirectional,
+			corev1.MountPropagationHostToContainer, corev1.MountPropagationNone)
 		privileged := c.SecurityContext != nil && ptr.Deref(c.SecurityContext.Privileged, false)
-		propagation.forbiddenIf(ptr.Deref(mount.MountPropagation, "") == corev1.MountPropagationBidirectional && !privileged,
+		bidirectional := ptr.Deref(mount.MountPropagation, "") == corev1.MountPropagationBidirectional
+		propagation.forbiddenIf(bidirectional && !privileged,
 			"Bidirectional mount propagation is available only to privileged containers")
 	}
 }

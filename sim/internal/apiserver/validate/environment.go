@@ -9,14 +9,24 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// The fields of its own pod that a container can be given, as a variable and as a file.
+// These are the fields of its own pod that a container can read, as an environment variable or as a file.
 var (
 	variableFields = []string{
 		"metadata.name", "metadata.namespace", "metadata.uid", "spec.nodeName", "spec.serviceAccountName",
 		"status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs",
 	}
-	fileFields = []string{"metadata.annotations", "metadata.labels", "metadata.name", "metadata.namespace", "metadata.uid"}
+	fileFields = []string{
+		"metadata.annotations",
+		"metadata.labels",
+		"metadata.name",
+		"metadata.namespace",
+		"metadata.uid",
+	}
 )
+
+// knownFields are all the fields of a pod that a field path can name, including some that no container can read.
+var knownFields = slices.Concat(variableFields, fileFields,
+	[]string{"spec.restartPolicy", "spec.schedulerName", "status.phase"})
 
 func environment(f Field, c *corev1.Container) {
 	const onlyOne = "may not have more than one field specified at a time"
@@ -27,12 +37,13 @@ func environment(f Field, c *corev1.Container) {
 		if defined.Has(variable.Name) {
 			at.warn("hides previous definition of %q, which may be dropped when using apply", variable.Name)
 		}
-		if defined.Insert(variable.Name); variable.ValueFrom == nil {
+		defined.Insert(variable.Name)
+		if variable.ValueFrom == nil {
 			continue
 		}
 		at = at.child("valueFrom")
 		valueSource(at, variable.ValueFrom)
-		switch sources := len(chosen(*variable.ValueFrom)); {
+		switch sources := len(setFields(*variable.ValueFrom)); {
 		case sources == 0:
 			at.invalid("", "must specify one of: `fieldRef`, `resourceFieldRef`, `configMapKeyRef` or `secretKeyRef`")
 		case variable.Value != "":
@@ -50,8 +61,9 @@ func environment(f Field, c *corev1.Container) {
 		if source.SecretRef != nil {
 			at.child("secretRef", "name").required(dnsSubdomain, source.SecretRef.Name)
 		}
-		f.child("envFrom").invalidIf(len(chosen(source)) == 0, "", "must specify one of: `configMapRef` or `secretRef`")
-		f.child("envFrom").invalidIf(len(chosen(source)) > 1, "", onlyOne)
+		f.child("envFrom").invalidIf(len(setFields(source)) == 0, "",
+			"must specify one of: `configMapRef` or `secretRef`")
+		f.child("envFrom").invalidIf(len(setFields(source)) > 1, "", onlyOne)
 	}
 }
 
@@ -64,11 +76,15 @@ func valueSource(f Field, source *corev1.EnvVarSource) {
 		podField(f.child("fieldRef"), source.FieldRef, variableFields)
 	}
 	if ref := source.ResourceFieldRef; ref != nil {
-		if at := f.child("resourceFieldRef", "resource"); at.need(ref.Resource != "") && !strings.Contains(ref.Resource, ".hugepages-") {
-			oneOf(at, ref.Resource, "limits.cpu", "limits.ephemeral-storage", "limits.memory", "requests.cpu", "requests.ephemeral-storage", "requests.memory")
+		at := f.child("resourceFieldRef", "resource")
+		if at.need(ref.Resource != "") && !strings.Contains(ref.Resource, ".hugepages-") {
+			oneOf(at, ref.Resource, "limits.cpu", "limits.ephemeral-storage", "limits.memory",
+				"requests.cpu", "requests.ephemeral-storage", "requests.memory")
 		}
-		f.child("resourceFieldRef", "divisor").invalidIf(strings.HasSuffix(ref.Resource, ".cpu") && !slices.Contains([]string{"0", "1m", "1"}, ref.Divisor.String()),
-			ref.Resource, "only divisor's values 1m and 1 are supported with the cpu resource")
+		badDivisor := strings.HasSuffix(ref.Resource, ".cpu") &&
+			!slices.Contains([]string{"0", "1m", "1"}, ref.Divisor.String())
+		f.child("resourceFieldRef", "divisor").invalidIf(badDivisor, ref.Resource,
+			"only divisor's values 1m and 1 are supported with the cpu resource")
 	}
 	if ref := source.ConfigMapKeyRef; ref != nil {
 		key(f.child("configMapKeyRef"), ref.Name, ref.Key)
@@ -89,7 +105,7 @@ func podField(f Field, ref *corev1.ObjectFieldSelector, allowed []string) {
 		f.is(qualifiedName, strings.ToLower(key))
 	case subscripted:
 		at.invalid(path, "error converting fieldPath: field label does not support subscript: "+path)
-	case slices.Contains(slices.Concat(variableFields, fileFields, []string{"spec.restartPolicy", "spec.schedulerName", "status.phase"}), path):
+	case slices.Contains(knownFields, path):
 		oneOf(at, path, allowed...)
 	default:
 		at.invalid(path, "error converting fieldPath: field label not supported: "+path)

@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Event follows legacyValidateEvent, which is all that the core group asks.
+// Event follows legacyValidateEvent, which is the only check for an Event in the core group.
 func Event(f Field, e, _ *corev1.Event) {
 	about := e.InvolvedObject.Namespace
 	misplaced := cmp.Or(about, metav1.NamespaceDefault) != e.Namespace
@@ -26,7 +26,7 @@ func Event(f Field, e, _ *corev1.Event) {
 	f.child("message").invalidIf(len(e.Message) > 1024, "", "can have at most 1024 characters")
 }
 
-// StrictEvent is for events.k8s.io, where only an Event's series may change. It takes the stored form.
+// StrictEvent checks an Event of events.k8s.io, in which only the series may change. It takes the Event's core form.
 func StrictEvent(f Field, e, old *corev1.Event) {
 	Event(f, e, old)
 	if e.Series != nil {
@@ -35,7 +35,8 @@ func StrictEvent(f Field, e, old *corev1.Event) {
 	}
 	if old == nil {
 		f.child("eventTime").need(!e.EventTime.IsZero())
-		f.child("type").invalidIf(e.Type != corev1.EventTypeNormal && e.Type != corev1.EventTypeWarning, "", "has invalid value: "+e.Type)
+		f.child("type").invalidIf(e.Type != corev1.EventTypeNormal && e.Type != corev1.EventTypeWarning, "",
+			"has invalid value: "+e.Type)
 		return
 	}
 	f.child("involvedObject").immutable(e.InvolvedObject, old.InvolvedObject)

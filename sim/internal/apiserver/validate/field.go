@@ -1,5 +1,5 @@
-// Package validate checks objects of the built-in kinds. Its messages, and their order, are
-// those of a real API server, oddities in their paths included.
+// Package validate checks objects of the built-in kinds. Its messages and their order are the same as on
+// a real API server, even where the real server reports a wrong field path.
 //
 // Each exported check takes the root [Field], the object with its defaults filled in,
 // and the object that it replaces, which is nil for a new one.
@@ -22,19 +22,19 @@ import (
 // omitted stands for a value that an error does not quote.
 var omitted field.OmitValueType
 
-// maxFindings bounds a report. Upstream takes quadratic time to print one.
+// maxFindings limits the errors and the warnings in a report, because upstream takes quadratic time to print them.
 const maxFindings = 200
 
-// Report is what is wrong with an object, and what is allowed but unwise.
+// Report holds the errors and the warnings for an object.
 type Report struct {
 	Errors   field.ErrorList
 	Warnings []string
 }
 
-// Root returns the place of the whole object.
+// Root returns the Field for the whole object.
 func (r *Report) Root() Field { return Field{report: r} }
 
-// Field is a place in an object. Its methods report what is wrong there.
+// Field is a path in an object. Its methods add errors for that path to a [Report].
 type Field struct {
 	path   *field.Path
 	report *Report
@@ -63,16 +63,16 @@ func (f Field) passes(check func()) bool {
 	return len(f.report.Errors) == before
 }
 
-// invalid reports each complaint, so it does nothing when there are none.
-func (f Field) invalid(value any, complaints ...string) {
-	for _, complaint := range complaints {
-		f.add(field.Invalid(f.path, value, complaint))
+// invalid adds an error for each message. It does nothing if there are none.
+func (f Field) invalid(value any, messages ...string) {
+	for _, message := range messages {
+		f.add(field.Invalid(f.path, value, message))
 	}
 }
 
-func (f Field) invalidIf(wrong bool, value any, complaint string) {
+func (f Field) invalidIf(wrong bool, value any, message string) {
 	if wrong {
-		f.invalid(value, complaint)
+		f.invalid(value, message)
 	}
 }
 
@@ -82,7 +82,7 @@ func (f Field) forbiddenIf(wrong bool, detail string) {
 	}
 }
 
-// need reports a required value unless it is present, and returns present.
+// need adds a Required error unless present is true. It returns present.
 func (f Field) need(present bool, detail ...string) bool {
 	if !present {
 		f.add(field.Required(f.path, strings.Join(detail, "")))
@@ -90,7 +90,7 @@ func (f Field) need(present bool, detail ...string) bool {
 	return present
 }
 
-// format is a rule for a string. It returns its complaints.
+// format is a rule for a string. It returns its messages.
 type format func(string) []string
 
 var (
@@ -131,7 +131,7 @@ func (f Field) selector(selector *metav1.LabelSelector) {
 	f.add(metavalidation.ValidateLabelSelector(selector, metavalidation.LabelSelectorValidationOptions{}, f.path)...)
 }
 
-// oneOf reports whether a value is among those allowed.
+// oneOf adds an error unless a value is one of the allowed values. It reports whether the value is allowed.
 func oneOf[S ~string](f Field, value S, allowed ...S) bool {
 	found := slices.Contains(allowed, value)
 	if !found {
@@ -146,10 +146,11 @@ func nilOrOneOf[S ~string](f Field, value *S, allowed ...S) {
 	}
 }
 
-// unique reports whether this is the first time that a value is seen.
+// unique adds an error if a value is already in seen, and adds the value to seen. It reports whether the value is new.
 func unique[V comparable](f Field, seen sets.Set[V], value V) bool {
 	repeated := seen.Has(value)
-	if seen.Insert(value); repeated {
+	seen.Insert(value)
+	if repeated {
 		f.add(field.Duplicate(f.path, unversioned(value)))
 	}
 	return !repeated

@@ -19,9 +19,15 @@ import (
 func Job(f Field, job, old *batchv1.Job) {
 	at, spec := f.child("spec"), &job.Spec
 	if old == nil && !*spec.ManualSelector {
-		generated := labels.Set{"job-name": job.Name, batchv1.JobNameLabel: job.Name, "controller-uid": string(job.UID), batchv1.ControllerUidLabel: string(job.UID)}
+		generated := labels.Set{
+			"job-name":                 job.Name,
+			batchv1.JobNameLabel:       job.Name,
+			"controller-uid":           string(job.UID),
+			batchv1.ControllerUidLabel: string(job.UID),
+		}
 		selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
-		at.child("selector").invalidIf(err == nil && !selector.Matches(generated), spec.Selector, "`selector` not auto-generated")
+		at.child("selector").invalidIf(err == nil && !selector.Matches(generated), spec.Selector,
+			"`selector` not auto-generated")
 	}
 	jobSpec(at, spec)
 	at.child("selector").need(spec.Selector != nil)
@@ -30,7 +36,8 @@ func Job(f Field, job, old *batchv1.Job) {
 	indexed := *spec.CompletionMode == batchv1.IndexedCompletion
 	if last := ptr.Deref(spec.Completions, 0) - 1; indexed && last >= 0 {
 		hostname := fmt.Sprintf("%s-%d", job.Name, last)
-		f.child("metadata", "name").invalidIf(len(dnsLabel(hostname)) > 0, job.Name, "will not able to create pod with invalid DNS label: "+hostname)
+		f.child("metadata", "name").invalidIf(len(dnsLabel(hostname)) > 0, job.Name,
+			"will not able to create pod with invalid DNS label: "+hostname)
 	}
 	if old == nil {
 		adviseLabelName(f, job.Name, podNames)
@@ -40,13 +47,20 @@ func Job(f Field, job, old *batchv1.Job) {
 	if !indexed {
 		at.child("completions").immutable(spec.Completions, old.Spec.Completions)
 	} else if spec.Completions != nil && differ(spec.Completions, old.Spec.Completions) {
-		at.child("completions").invalidIf(*spec.Completions != *spec.Parallelism, *spec.Completions, "can only be modified in tandem with spec.parallelism")
+		at.child("completions").invalidIf(*spec.Completions != *spec.Parallelism, *spec.Completions,
+			"can only be modified in tandem with spec.parallelism")
 	}
 	at.child("selector").immutable(spec.Selector, old.Spec.Selector)
 	was := old.Spec.Template.DeepCopy()
-	if pod := spec.Template; *old.Spec.Suspend && old.Status.StartTime == nil { // A queue may still place a Job that has never run.
-		was.Labels, was.Annotations, was.Spec.Affinity = pod.Labels, pod.Annotations, pod.Spec.Affinity
-		was.Spec.NodeSelector, was.Spec.Tolerations, was.Spec.SchedulingGates = pod.Spec.NodeSelector, pod.Spec.Tolerations, pod.Spec.SchedulingGates
+	if *old.Spec.Suspend && old.Status.StartTime == nil {
+		// The scheduling fields of a suspended Job may change until it first runs, so that a job queue can place it.
+		pod := spec.Template
+		was.Labels = pod.Labels
+		was.Annotations = pod.Annotations
+		was.Spec.Affinity = pod.Spec.Affinity
+		was.Spec.NodeSelector = pod.Spec.NodeSelector
+		was.Spec.Tolerations = pod.Spec.Tolerations
+		was.Spec.SchedulingGates = pod.Spec.SchedulingGates
 	}
 	at.child("template").immutable(&spec.Template, was)
 	at.child("completionMode").immutable(spec.CompletionMode, old.Spec.CompletionMode)
@@ -63,7 +77,8 @@ func jobSpec(f Field, spec *batchv1.JobSpec) {
 	if ptr.Deref(spec.CompletionMode, "") == batchv1.IndexedCompletion {
 		f.child("completions").need(spec.Completions != nil, "when completion mode is Indexed")
 	}
-	f.child("backoffLimitPerIndex").forbiddenIf(spec.BackoffLimitPerIndex != nil, "limits for each index are not simulated")
+	f.child("backoffLimitPerIndex").forbiddenIf(spec.BackoffLimitPerIndex != nil,
+		"limits for each index are not simulated")
 	f.child("successPolicy").forbiddenIf(spec.SuccessPolicy != nil, "success policies are not simulated")
 	if spec.PodFailurePolicy != nil {
 		for i, rule := range spec.PodFailurePolicy.Rules {
@@ -73,9 +88,12 @@ func jobSpec(f Field, spec *batchv1.JobSpec) {
 	nilOrOneOf(f.child("podReplacementPolicy"), spec.PodReplacementPolicy, batchv1.Failed, batchv1.TerminatingOrFailed)
 	template(f.child("template"), &spec.Template)
 
-	at, policy := f.child("template", "spec", "restartPolicy"), spec.Template.Spec.RestartPolicy
-	if at.need(policy != corev1.RestartPolicyAlways, `valid values: "OnFailure", "Never"`) && oneOf(at, policy, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever) {
-		at.invalidIf(spec.PodFailurePolicy != nil && policy != corev1.RestartPolicyNever, policy, `only "Never" is supported when podFailurePolicy is specified`)
+	at := f.child("template", "spec", "restartPolicy")
+	policy := spec.Template.Spec.RestartPolicy
+	isSet := at.need(policy != corev1.RestartPolicyAlways, `valid values: "OnFailure", "Never"`)
+	if isSet && oneOf(at, policy, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever) {
+		at.invalidIf(spec.PodFailurePolicy != nil && policy != corev1.RestartPolicyNever, policy,
+			`only "Never" is supported when podFailurePolicy is specified`)
 	}
 }
 
@@ -86,7 +104,8 @@ func failureRule(f Field, rule batchv1.PodFailurePolicyRule) {
 		}
 	}
 	choice(f.child("action"), string(rule.Action), "Count", "FailIndex", "FailJob", "Ignore")
-	f.child("action").invalidIf(rule.Action == batchv1.PodFailurePolicyActionFailIndex, rule.Action, "requires the backoffLimitPerIndex to be set")
+	f.child("action").invalidIf(rule.Action == batchv1.PodFailurePolicyActionFailIndex, rule.Action,
+		"requires the backoffLimitPerIndex to be set")
 	if codes := rule.OnExitCodes; codes != nil {
 		values := f.child("onExitCodes", "values")
 		choice(f.child("onExitCodes", "operator"), string(codes.Operator), "In", "NotIn")
@@ -98,7 +117,8 @@ func failureRule(f Field, rule batchv1.PodFailurePolicyRule) {
 	for i, condition := range rule.OnPodConditions {
 		f.child("onPodConditions").index(i).child("type").is(qualifiedName, string(condition.Type))
 	}
-	f.invalidIf(rule.OnExitCodes == nil && len(rule.OnPodConditions) == 0, omitted, "specifying one of OnExitCodes and OnPodConditions is required")
+	f.invalidIf(rule.OnExitCodes == nil && len(rule.OnPodConditions) == 0, omitted,
+		"specifying one of OnExitCodes and OnPodConditions is required")
 }
 
 // CronJob follows ValidateCronJobCreate and ValidateCronJobUpdate.
@@ -110,14 +130,17 @@ func CronJob(f Field, cronJob, old *batchv1.CronJob) {
 	if spec.TimeZone != nil {
 		at.child("timeZone").is(timeZone, *spec.TimeZone)
 	}
-	oneOf(at.child("concurrencyPolicy"), spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent, batchv1.ReplaceConcurrent)
+	oneOf(at.child("concurrencyPolicy"), spec.ConcurrencyPolicy, batchv1.AllowConcurrent, batchv1.ForbidConcurrent,
+		batchv1.ReplaceConcurrent)
 	job := at.child("jobTemplate", "spec")
 	jobSpec(job, &spec.JobTemplate.Spec)
-	job.child("selector").invalidIf(spec.JobTemplate.Spec.Selector != nil, spec.JobTemplate.Spec.Selector, "`selector` will be auto-generated")
+	job.child("selector").invalidIf(spec.JobTemplate.Spec.Selector != nil, spec.JobTemplate.Spec.Selector,
+		"`selector` will be auto-generated")
 	nonNegative(at.child("successfulJobsHistoryLimit"), spec.SuccessfulJobsHistoryLimit)
 	nonNegative(at.child("failedJobsHistoryLimit"), spec.FailedJobsHistoryLimit)
 	if old == nil {
-		f.child("metadata", "name").invalidIf(len(cronJob.Name) > maxName, cronJob.Name, "must be no more than 52 characters")
+		f.child("metadata", "name").invalidIf(len(cronJob.Name) > maxName, cronJob.Name,
+			"must be no more than 52 characters")
 		adviseLabelName(f, cronJob.Name, podNames)
 	}
 }

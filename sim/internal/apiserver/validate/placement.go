@@ -28,10 +28,6 @@ func affinity(f Field, a corev1.Affinity) {
 	podAffinity(f.child("podAntiAffinity"), (*corev1.PodAffinity)(a.PodAntiAffinity))
 }
 
-func (f Field) weight(weight int32) {
-	f.invalidIf(weight < 1 || weight > 100, weight, "must be in the range 1-100")
-}
-
 func nodeSelector(f Field, selector *corev1.NodeSelector) {
 	f = f.child("nodeSelectorTerms")
 	f.need(len(selector.NodeSelectorTerms) > 0, "must have at least one node selector term")
@@ -48,7 +44,8 @@ func nodeTerm(f Field, term corev1.NodeSelectorTerm) {
 		case corev1.NodeSelectorOpIn, corev1.NodeSelectorOpNotIn:
 			values.need(len(rule.Values) > 0, "must be specified when `operator` is 'In' or 'NotIn'")
 		case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
-			values.forbiddenIf(len(rule.Values) > 0, "may not be specified when `operator` is 'Exists' or 'DoesNotExist'")
+			values.forbiddenIf(len(rule.Values) > 0,
+				"may not be specified when `operator` is 'Exists' or 'DoesNotExist'")
 		case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
 			values.need(len(rule.Values) == 1, "must be specified single value when `operator` is 'Lt' or 'Gt'")
 		default:
@@ -62,7 +59,8 @@ func nodeTerm(f Field, term corev1.NodeSelectorTerm) {
 	for i, rule := range term.MatchFields {
 		at := f.child("matchFields").index(i)
 		if rule.Operator == corev1.NodeSelectorOpIn || rule.Operator == corev1.NodeSelectorOpNotIn {
-			at.child("values").need(len(rule.Values) == 1, "must be only one value when `operator` is 'In' or 'NotIn' for node field selector")
+			at.child("values").need(len(rule.Values) == 1,
+				"must be only one value when `operator` is 'In' or 'NotIn' for node field selector")
 		} else {
 			at.child("operator").invalid(rule.Operator, unknownOperator)
 		}
@@ -97,7 +95,8 @@ func podTerm(f Field, term corev1.PodAffinityTerm) {
 }
 
 func podSelector(f Field, selector *metav1.LabelSelector) {
-	if f.selector(selector); selector == nil {
+	f.selector(selector)
+	if selector == nil {
 		f.warn("a null labelSelector results in matching no pod")
 	}
 }
@@ -109,7 +108,9 @@ func spreadConstraints(f Field, constraints []corev1.TopologySpreadConstraint) {
 		at.child("maxSkew").invalidIf(constraint.MaxSkew <= 0, constraint.MaxSkew, "must be greater than zero")
 		at.child("topologyKey").need(constraint.TopologyKey != "", "can not be empty")
 		oneOf(at.child("whenUnsatisfiable"), constraint.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
-		unique(f.index(max(0, i-1)).child("{topologyKey, whenUnsatisfiable}"), seen, fmt.Sprintf("{%s, %s}", constraint.TopologyKey, constraint.WhenUnsatisfiable))
+		// Kubernetes reports a duplicate at the index before it.
+		pair := fmt.Sprintf("{%s, %s}", constraint.TopologyKey, constraint.WhenUnsatisfiable)
+		unique(f.index(max(0, i-1)).child("{topologyKey, whenUnsatisfiable}"), seen, pair)
 		podSelector(at.child("labelSelector"), constraint.LabelSelector)
 	}
 }
@@ -132,8 +133,4 @@ func tolerations(f Field, list []corev1.Toleration) {
 			at.child("effect").taintEffect(t.Effect)
 		}
 	}
-}
-
-func (f Field) taintEffect(effect corev1.TaintEffect) {
-	oneOf(f, effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
 }

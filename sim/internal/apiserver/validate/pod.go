@@ -18,24 +18,28 @@ func Pod(f Field, pod, old *corev1.Pod) {
 	podSpec(spec, &pod.Spec)
 	for list, containers := range containerLists(&pod.Spec) {
 		for i, c := range containers {
-			spec.child(list).index(i).child("image").invalidIf(c.Image != strings.TrimSpace(c.Image), c.Image, "must not have leading or trailing whitespace")
+			spec.child(list).index(i).child("image").invalidIf(c.Image != strings.TrimSpace(c.Image), c.Image,
+				"must not have leading or trailing whitespace")
 		}
 	}
 	if old != nil {
 		podUpdate(spec, pod.Spec.DeepCopy(), &old.Spec)
-		f.report.Warnings = nil // Its author was told when it was created, and can no longer change much.
+		// The user got the warnings when the pod was created, and most fields cannot change now.
+		f.report.Warnings = nil
 		return
 	}
 	spec.child("ephemeralContainers").forbiddenIf(len(pod.Spec.EphemeralContainers) > 0, "cannot be set on create")
-	spec.child("nodeName").forbiddenIf(pod.Spec.NodeName != "" && len(pod.Spec.SchedulingGates) > 0, "cannot be set until all schedulingGates have been cleared")
+	spec.child("nodeName").forbiddenIf(pod.Spec.NodeName != "" && len(pod.Spec.SchedulingGates) > 0,
+		"cannot be set until all schedulingGates have been cleared")
 	adviseLabelName(f, pod.Name, "the Pod's hostname")
 }
 
-// adviseLabelName puts its warning before any others.
+// adviseLabelName warns if a name is not a DNS label. This warning goes before all others.
 func adviseLabelName(f Field, name, usedIn string) {
-	if complaints := dnsLabel(name); len(complaints) > 0 {
-		f.report.Warnings = slices.Insert(f.report.Warnings, 0, fmt.Sprintf(
-			"metadata.name: this is used in %s, which can result in surprising behavior; a DNS label is recommended: %v", usedIn, complaints))
+	if messages := dnsLabel(name); len(messages) > 0 {
+		const format = "metadata.name: this is used in %s, which can result in surprising behavior; " +
+			"a DNS label is recommended: %v"
+		f.report.Warnings = slices.Insert(f.report.Warnings, 0, fmt.Sprintf(format, usedIn, messages))
 	}
 }
 
@@ -48,8 +52,10 @@ func containerLists(spec *corev1.PodSpec) func(func(string, []corev1.Container) 
 // podSpec follows ValidatePodSpec, for pods and for every kind's template.
 func podSpec(f Field, spec *corev1.PodSpec) {
 	containers(f, spec, podVolumes(f.child("volumes"), spec.Volumes))
-	oneOf(f.child("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
-	oneOf(f.child("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst, corev1.DNSDefault, corev1.DNSNone)
+	oneOf(f.child("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure,
+		corev1.RestartPolicyNever)
+	oneOf(f.child("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst,
+		corev1.DNSDefault, corev1.DNSNone)
 	f.child("nodeSelector").labels(spec.NodeSelector)
 	podSecurity(f.child("securityContext"), spec.SecurityContext)
 	affinity(f.child("affinity"), ptr.Deref(spec.Affinity, corev1.Affinity{}))
@@ -98,18 +104,21 @@ func pullSecrets(f Field, secrets []corev1.LocalObjectReference) {
 
 func dnsConfig(f Field, config *corev1.PodDNSConfig, policy corev1.DNSPolicy) {
 	if policy == corev1.DNSNone && f.need(config != nil, "must provide `dnsConfig` when `dnsPolicy` is None") {
-		f.child("nameservers").need(len(config.Nameservers) > 0, "must provide at least one DNS nameserver when `dnsPolicy` is None")
+		f.child("nameservers").need(len(config.Nameservers) > 0,
+			"must provide at least one DNS nameserver when `dnsPolicy` is None")
 	}
 	if config == nil {
 		return
 	}
-	f.child("nameservers").invalidIf(len(config.Nameservers) > 3, config.Nameservers, "must not have more than 3 nameservers")
+	f.child("nameservers").invalidIf(len(config.Nameservers) > 3, config.Nameservers,
+		"must not have more than 3 nameservers")
 	for i, server := range config.Nameservers {
 		f.child("nameservers").index(i).ip(server)
 	}
 	for i, domain := range config.Searches {
 		if domain != "." {
-			f.child("searches").index(i).is(validation.IsDNS1123SubdomainWithUnderscore, strings.TrimSuffix(domain, "."))
+			f.child("searches").index(i).is(validation.IsDNS1123SubdomainWithUnderscore,
+				strings.TrimSuffix(domain, "."))
 		}
 	}
 	for i, option := range config.Options {
@@ -117,7 +126,8 @@ func dnsConfig(f Field, config *corev1.PodDNSConfig, policy corev1.DNSPolicy) {
 	}
 }
 
-// podUpdate undoes each change that is allowed, in its own copy of the spec. Nothing else may differ.
+// podUpdate checks an update of a pod. The argument spec is a copy, in which podUpdate undoes each allowed change.
+// After that, any difference from the old spec is an error.
 func podUpdate(f Field, spec, old *corev1.PodSpec) {
 	for list, containers := range containerLists(spec) {
 		was := old.Containers
@@ -139,27 +149,33 @@ func podUpdate(f Field, spec, old *corev1.PodSpec) {
 	case *deadline > *was:
 		f.child("activeDeadlineSeconds").invalid(*deadline, "must be less than or equal to previous value")
 	}
-	f.child("tolerations").forbiddenIf(!lasting(spec.Tolerations).IsSuperset(lasting(old.Tolerations)),
+	f.child("tolerations").forbiddenIf(!withoutSeconds(spec.Tolerations).IsSuperset(withoutSeconds(old.Tolerations)),
 		"existing toleration can not be modified except its tolerationSeconds")
 	gates := sets.New(old.SchedulingGates...)
 	for i, gate := range spec.SchedulingGates {
 		f.child("schedulingGates").index(i).child("name").forbiddenIf(!gates.Has(gate),
 			fmt.Sprintf("only deletion is allowed, but found new scheduling gate '%s'", gate.Name))
 	}
-	if len(gates) > 0 { // A pod that is still gated may be steered to fewer nodes.
-		narrowed := !slices.ContainsFunc(sortedKeys(old.NodeSelector), func(key string) bool { return spec.NodeSelector[key] != old.NodeSelector[key] })
-		f.child("nodeSelector").invalidIf(!narrowed, spec.NodeSelector, "only additions to spec.nodeSelector are allowed (no mutations or deletions)")
+	if len(gates) > 0 { // While a pod has scheduling gates, its node selector may get more labels.
+		narrowed := !slices.ContainsFunc(sortedKeys(old.NodeSelector), func(key string) bool {
+			return spec.NodeSelector[key] != old.NodeSelector[key]
+		})
+		f.child("nodeSelector").invalidIf(!narrowed, spec.NodeSelector,
+			"only additions to spec.nodeSelector are allowed (no mutations or deletions)")
 		spec.NodeSelector = old.NodeSelector
 	}
-	spec.ActiveDeadlineSeconds, spec.Tolerations, spec.SchedulingGates = old.ActiveDeadlineSeconds, old.Tolerations, old.SchedulingGates
+	spec.ActiveDeadlineSeconds = old.ActiveDeadlineSeconds
+	spec.Tolerations = old.Tolerations
+	spec.SchedulingGates = old.SchedulingGates
 	f.forbiddenIf(differ(spec, old), "pod updates may not change fields other than "+
 		"`spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,"+
 		"`spec.tolerations` (only additions to existing tolerations),"+
-		"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"+changes(old, spec))
+		"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"+
+		changes(old, spec))
 }
 
-// lasting returns tolerations without their time limits.
-func lasting(list []corev1.Toleration) sets.Set[corev1.Toleration] {
+// withoutSeconds returns the tolerations without their tolerationSeconds.
+func withoutSeconds(list []corev1.Toleration) sets.Set[corev1.Toleration] {
 	set := sets.New[corev1.Toleration]()
 	for _, toleration := range list {
 		toleration.TolerationSeconds = nil

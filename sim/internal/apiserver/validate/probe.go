@@ -38,7 +38,8 @@ func lifecycleHook(f Field, hook *corev1.LifecycleHandler, gracePeriod int64) {
 	f.onlyOne(*hook, "handler type")
 }
 
-// probe is told whether a failure kills the container, as all but a readiness probe's does.
+// probe checks one probe. The argument kills says whether a failure kills the container.
+// That is true for every probe except a readiness probe.
 func probe(f Field, p *corev1.Probe, kills bool) {
 	if p == nil {
 		return

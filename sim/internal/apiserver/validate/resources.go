@@ -9,7 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-var containerResources = []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+var containerResources = []corev1.ResourceName{
+	corev1.ResourceCPU,
+	corev1.ResourceMemory,
+	corev1.ResourceEphemeralStorage,
+}
 
 // resources follows validateResourceRequirements.
 func resources(f Field, asked corev1.ResourceRequirements) {
@@ -19,14 +23,15 @@ func resources(f Field, asked corev1.ResourceRequirements) {
 	for _, name := range sortedKeys(asked.Requests) {
 		request := asked.Requests[name]
 		quantity(f.child("requests").key(string(name)), name, request)
-		exact := isExtended(name) || isHugePages(name) // A node cannot promise more of these than it has.
+		exact := isExtended(name) || isHugePages(name) // These resources cannot be overcommitted.
 		switch limit, limited := asked.Limits[name]; {
 		case !limited:
 			f.child("limits").need(!exact, "Limit must be set for non overcommitable resources")
 		case exact && request.Cmp(limit) != 0:
 			f.child("requests").invalid(request.String(), fmt.Sprintf("must be equal to %s limit of %s", name, &limit))
 		case request.Cmp(limit) > 0:
-			f.child("requests").invalid(request.String(), fmt.Sprintf("must be less than or equal to %s limit of %s", name, &limit))
+			f.child("requests").invalid(request.String(),
+				fmt.Sprintf("must be less than or equal to %s limit of %s", name, &limit))
 		}
 	}
 }
@@ -34,7 +39,8 @@ func resources(f Field, asked corev1.ResourceRequirements) {
 func quantity(f Field, name corev1.ResourceName, value resource.Quantity) {
 	wellFormed := f.passes(func() { f.is(qualifiedName, string(name)) })
 	if !strings.Contains(string(name), "/") && !slices.Contains(containerResources, name) && !isHugePages(name) {
-		f.invalidIf(wellFormed && name != corev1.ResourceStorage && name != corev1.ResourcePods, name, "must be a standard resource type or fully qualified")
+		f.invalidIf(wellFormed && name != corev1.ResourceStorage && name != corev1.ResourcePods, name,
+			"must be a standard resource type or fully qualified")
 		f.invalid(name, "must be a standard resource for containers")
 	}
 	f.invalidIf(value.Sign() < 0, value.String(), notNegative)
@@ -44,7 +50,7 @@ func quantity(f Field, name corev1.ResourceName, value resource.Quantity) {
 	}
 }
 
-// wholeBytes catches 100m written for 100M.
+// wholeBytes warns about a fraction of a byte, which usually means that someone wrote 100m for 100M.
 func wholeBytes(f Field, value resource.Quantity) {
 	if isFractional(value) {
 		f.warn("fractional byte value %q is invalid, must be an integer", &value)

@@ -5,7 +5,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 )
 
@@ -20,12 +19,14 @@ func podSecurity(f Field, context *corev1.PodSecurityContext) {
 	}
 	names := sets.New[string]()
 	for i, sysctl := range context.Sysctls {
-		if at := f.child("sysctls").index(i).child("name"); at.need(sysctl.Name != "") && unique(at, names, sysctl.Name) {
+		at := f.child("sysctls").index(i).child("name")
+		if at.need(sysctl.Name != "") && unique(at, names, sysctl.Name) {
 			at.invalidIf(len(sysctl.Name) > 253 || !sysctlName.MatchString(sysctl.Name), sysctl.Name,
 				"must have at most 253 characters and match regex "+sysctlName.String())
 		}
 	}
-	nilOrOneOf(f.child("fsGroupChangePolicy"), context.FSGroupChangePolicy, corev1.FSGroupChangeAlways, corev1.FSGroupChangeOnRootMismatch)
+	nilOrOneOf(f.child("fsGroupChangePolicy"), context.FSGroupChangePolicy, corev1.FSGroupChangeAlways,
+		corev1.FSGroupChangeOnRootMismatch)
 	seccomp(f.child("seccompProfile"), context.SeccompProfile)
 }
 
@@ -38,21 +39,17 @@ func containerSecurity(f Field, context *corev1.SecurityContext) {
 	}
 }
 
-func (f Field) unixID(id *int64) {
-	if id != nil {
-		f.invalid(*id, validation.IsValidUserID(*id)...)
-	}
-}
-
 func seccomp(f Field, profile *corev1.SeccompProfile) {
 	if profile == nil {
 		return
 	}
 	if f.child("type").need(profile.Type != "", "type is required when seccompProfile is set") {
-		oneOf(f.child("type"), profile.Type, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeUnconfined)
+		oneOf(f.child("type"), profile.Type, corev1.SeccompProfileTypeLocalhost,
+			corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeUnconfined)
 	}
 	if at := f.child("localhostProfile"); profile.Type != corev1.SeccompProfileTypeLocalhost {
-		at.invalidIf(profile.LocalhostProfile != nil, unversioned(profile), "can only be set when seccomp type is Localhost")
+		at.invalidIf(profile.LocalhostProfile != nil, unversioned(profile),
+			"can only be set when seccomp type is Localhost")
 	} else if at.need(profile.LocalhostProfile != nil, "must be set when seccomp type is Localhost") {
 		at.descendingPath(*profile.LocalhostProfile)
 	}

@@ -16,8 +16,9 @@ func Claim(f Field, claim, old *corev1.PersistentVolumeClaim) {
 	if old == nil {
 		return
 	}
-	// The binder fills in the volume and the class. Only a bound claim can ask for another size.
-	spec, was := claim.Spec.DeepCopy(), old.Spec.DeepCopy()
+	// The volume controller may fill in the volume and the class. Only a bound claim may ask for another size.
+	spec := claim.Spec.DeepCopy()
+	was := old.Spec.DeepCopy()
 	if was.VolumeName == "" {
 		was.VolumeName = spec.VolumeName
 	}
@@ -25,14 +26,18 @@ func Claim(f Field, claim, old *corev1.PersistentVolumeClaim) {
 		was.StorageClassName = spec.StorageClassName
 	}
 	if claim.Status.Phase == corev1.ClaimBound {
-		spec.Resources.Requests, spec.VolumeAttributesClassName = was.Resources.Requests, was.VolumeAttributesClassName
+		spec.Resources.Requests = was.Resources.Requests
+		spec.VolumeAttributesClassName = was.VolumeAttributesClassName
 	}
 	if differ(spec, was) {
-		f.child("spec").forbiddenIf(true, "spec is immutable after creation except resources.requests and volumeAttributesClassName for bound claims"+changes(was, spec))
+		const message = "spec is immutable after creation except resources.requests and volumeAttributesClassName " +
+			"for bound claims"
+		f.child("spec").forbiddenIf(true, message+changes(was, spec))
 	}
 	size := claim.Spec.Resources.Requests.Storage()
-	f.child("spec", "resources", "requests", "storage").forbiddenIf(
-		size.Cmp(*was.Resources.Requests.Storage()) < 0 && size.Cmp(*old.Status.Capacity.Storage()) <= 0, "field can not be less than status.capacity")
+	shrinks := size.Cmp(*was.Resources.Requests.Storage()) < 0 && size.Cmp(*old.Status.Capacity.Storage()) <= 0
+	f.child("spec", "resources", "requests", "storage").forbiddenIf(shrinks,
+		"field can not be less than status.capacity")
 	f.child("volumeMode").immutable(spec.VolumeMode, was.VolumeMode)
 }
 
@@ -52,7 +57,8 @@ func accessModes(f Field, modes []corev1.PersistentVolumeAccessMode) {
 	for _, mode := range modes {
 		oneOf(f, mode, corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOnce, corev1.ReadWriteOncePod)
 	}
-	f.forbiddenIf(len(modes) > 1 && slices.Contains(modes, corev1.ReadWriteOncePod), "may not use ReadWriteOncePod with other access modes")
+	f.forbiddenIf(len(modes) > 1 && slices.Contains(modes, corev1.ReadWriteOncePod),
+		"may not use ReadWriteOncePod with other access modes")
 }
 
 // Volume follows ValidatePersistentVolume and its update.
@@ -68,12 +74,17 @@ func Volume(f Field, volume, old *corev1.PersistentVolume) {
 		wholeBytes(at.child("capacity").key("storage"), size)
 	}
 	policy := at.child("persistentVolumeReclaimPolicy")
-	oneOf(policy, spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRecycle, corev1.PersistentVolumeReclaimRetain)
+	oneOf(policy, spec.PersistentVolumeReclaimPolicy, corev1.PersistentVolumeReclaimDelete,
+		corev1.PersistentVolumeReclaimRecycle, corev1.PersistentVolumeReclaimRetain)
 	if spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRecycle {
-		policy.warn("The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic provisioning.")
+		policy.warn("The Recycle reclaim policy is deprecated. Instead, the recommended approach is to use dynamic " +
+			"provisioning.")
 	}
-	if a := spec.NodeAffinity; a != nil && at.child("nodeAffinity", "required").need(a.Required != nil, "must specify required node constraints") {
-		nodeSelector(at.child("nodeAffinity", "required"), a.Required)
+	if affinity := spec.NodeAffinity; affinity != nil {
+		required := at.child("nodeAffinity", "required")
+		if required.need(affinity.Required != nil, "must specify required node constraints") {
+			nodeSelector(required, affinity.Required)
+		}
 	}
 	persistentSource(at, spec)
 	at.child("storageClassName").optional(dnsSubdomain, spec.StorageClassName)
@@ -82,7 +93,8 @@ func Volume(f Field, volume, old *corev1.PersistentVolume) {
 		return
 	}
 	if source, was := spec.PersistentVolumeSource, old.Spec.PersistentVolumeSource; differ(source, was) {
-		at.child("persistentvolumesource").forbiddenIf(true, "spec.persistentvolumesource is immutable after creation"+changes(was, source))
+		at.child("persistentvolumesource").forbiddenIf(true,
+			"spec.persistentvolumesource is immutable after creation"+changes(was, source))
 	}
 	f.child("volumeMode").immutable(spec.VolumeMode, old.Spec.VolumeMode)
 	f.child("nodeAffinity").invalidIf(old.Spec.NodeAffinity != nil && differ(spec.NodeAffinity, old.Spec.NodeAffinity),
@@ -110,13 +122,18 @@ func persistentSource(f Field, spec *corev1.PersistentVolumeSpec) {
 func StorageClass(f Field, class, old *storagev1.StorageClass) {
 	f.child("provisioner").required(qualifiedName, strings.ToLower(class.Provisioner))
 	if *class.ReclaimPolicy != "" {
-		oneOf(f.child("reclaimPolicy"), *class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)
+		oneOf(f.child("reclaimPolicy"), *class.ReclaimPolicy, corev1.PersistentVolumeReclaimDelete,
+			corev1.PersistentVolumeReclaimRetain)
 	}
-	oneOf(f.child("volumeBindingMode"), *class.VolumeBindingMode, storagev1.VolumeBindingImmediate, storagev1.VolumeBindingWaitForFirstConsumer)
+	oneOf(f.child("volumeBindingMode"), *class.VolumeBindingMode, storagev1.VolumeBindingImmediate,
+		storagev1.VolumeBindingWaitForFirstConsumer)
 	if old != nil {
-		f.child("parameters").forbiddenIf(differ(class.Parameters, old.Parameters), "updates to parameters are forbidden.")
-		f.child("provisioner").forbiddenIf(class.Provisioner != old.Provisioner, "updates to provisioner are forbidden.")
-		f.child("reclaimPolicy").forbiddenIf(*class.ReclaimPolicy != *old.ReclaimPolicy, "updates to reclaimPolicy are forbidden.")
+		f.child("parameters").forbiddenIf(differ(class.Parameters, old.Parameters),
+			"updates to parameters are forbidden.")
+		f.child("provisioner").forbiddenIf(class.Provisioner != old.Provisioner,
+			"updates to provisioner are forbidden.")
+		f.child("reclaimPolicy").forbiddenIf(*class.ReclaimPolicy != *old.ReclaimPolicy,
+			"updates to reclaimPolicy are forbidden.")
 		f.child("volumeBindingMode").immutable(class.VolumeBindingMode, old.VolumeBindingMode)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/diff"
 )
 
-// unversioned returns a value as Kubernetes quotes it in an error. The real server validates
-// internal copies of the API's types, which have no JSON tags: every field shows, under its Go name.
+// unversioned returns a value as Kubernetes quotes it in an error. The real server validates internal copies
+// of the API's types. Those have no JSON tags, so every field is printed, under its Go name.
 func unversioned(value any) any {
 	if v := reflect.ValueOf(value); isAPIStruct(reflect.Indirect(v)) {
 		return json.RawMessage(quote(v))
@@ -49,7 +49,8 @@ func quote(v reflect.Value) string {
 // changes returns the lines that Kubernetes adds to a refused update, to show what differed.
 func changes(old, value any) string {
 	const longest = 64 << 10 // A diff takes quadratic time.
-	before, after := quote(reflect.ValueOf(old)), quote(reflect.ValueOf(value))
+	before := quote(reflect.ValueOf(old))
+	after := quote(reflect.ValueOf(value))
 	if len(before)+len(after) > longest {
 		return ""
 	}

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"net/netip"
 	"path"
 	"reflect"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 const notNegative = "must be greater than or equal to 0"
 
-// nonNegative accepts a number that was left out.
+// nonNegative checks a number, unless it is nil.
 func nonNegative[N int32 | int64](f Field, n *N) {
 	if n != nil {
 		f.invalidIf(*n < 0, *n, notNegative)
@@ -43,7 +44,32 @@ func (f Field) cidr(block string) {
 	f.add(validation.IsValidCIDRForLegacyField(f.path, block, false, nil)...)
 }
 
-// countOrPercent accepts a value that was left out.
+func (f Field) reachableIP(address string) {
+	f.ip(address)
+	parsed, err := netip.ParseAddr(address)
+	if err != nil {
+		return
+	}
+	f.invalidIf(parsed.IsUnspecified(), address, "may not be unspecified ("+address+")")
+	f.invalidIf(parsed.IsLoopback(), address, "may not be in the loopback range (127.0.0.0/8, ::1/128)")
+	f.invalidIf(parsed.IsLinkLocalUnicast(), address, "may not be in the link-local range (169.254.0.0/16, fe80::/10)")
+}
+
+func (f Field) unixID(id *int64) {
+	if id != nil {
+		f.invalid(*id, validation.IsValidUserID(*id)...)
+	}
+}
+
+func (f Field) weight(weight int32) {
+	f.invalidIf(weight < 1 || weight > 100, weight, "must be in the range 1-100")
+}
+
+func (f Field) taintEffect(effect corev1.TaintEffect) {
+	oneOf(f, effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
+}
+
+// countOrPercent checks a count or a percentage, unless it is nil.
 func (f Field) countOrPercent(value *intstr.IntOrString) {
 	switch {
 	case value == nil:
@@ -54,7 +80,7 @@ func (f Field) countOrPercent(value *intstr.IntOrString) {
 	}
 }
 
-func (f Field) atMostAll(value *intstr.IntOrString) {
+func (f Field) atMost100Percent(value *intstr.IntOrString) {
 	if value != nil && value.Type == intstr.String {
 		f.invalidIf(amount(value) > 100, *value, "must not be greater than 100%")
 	}
@@ -75,8 +101,19 @@ func (f Field) descendingPath(file string) {
 	f.noBacksteps(file)
 }
 
-// chosen returns the JSON names of the pointers that are set in a struct that should have just one.
-func chosen(union any) (names []string) {
+func (f Field) fileName(name string) {
+	f.need(name != "")
+	f.descendingPath(name)
+}
+
+func (f Field) fileMode(mode *int32) {
+	if mode != nil {
+		f.invalidIf(*mode < 0 || *mode > 0o777, *mode, "must be a number between 0 and 0777 (octal), both inclusive")
+	}
+}
+
+// setFields returns the JSON names of the pointer fields that are set in a struct which should have only one.
+func setFields(union any) (names []string) {
 	for member, value := range reflect.ValueOf(union).Fields() {
 		if value.Kind() == reflect.Pointer && !value.IsNil() {
 			name, _, _ := strings.Cut(member.Tag.Get("json"), ",")
@@ -88,7 +125,7 @@ func chosen(union any) (names []string) {
 
 // onlyOne checks a union of handlers or volume sources.
 func (f Field) onlyOne(union any, what string) {
-	if names := chosen(union); f.need(len(names) > 0, "must specify a "+what) {
+	if names := setFields(union); f.need(len(names) > 0, "must specify a "+what) {
 		for _, extra := range names[1:] {
 			f.child(extra).forbiddenIf(true, "may not specify more than 1 "+what)
 		}

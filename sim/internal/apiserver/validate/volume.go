@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// podVolumes returns the names of the valid volumes. Only those can be mounted.
+// podVolumes checks a pod's volumes, and returns the names of the valid ones. Only valid volumes can be mounted.
 func podVolumes(f Field, volumes []corev1.Volume) sets.Set[string] {
 	valid := sets.New[string]()
 	for i, volume := range volumes {
@@ -25,7 +25,8 @@ func podVolumes(f Field, volumes []corev1.Volume) sets.Set[string] {
 func volumeSource(f Field, v corev1.VolumeSource) {
 	switch {
 	case v.EmptyDir != nil:
-		f.child("emptyDir", "sizeLimit").forbiddenIf(v.EmptyDir.SizeLimit != nil && v.EmptyDir.SizeLimit.Sign() < 0, "SizeLimit field must be a valid resource quantity")
+		f.child("emptyDir", "sizeLimit").forbiddenIf(v.EmptyDir.SizeLimit != nil && v.EmptyDir.SizeLimit.Sign() < 0,
+			"SizeLimit field must be a valid resource quantity")
 	case v.HostPath != nil:
 		hostPath(f.child("hostPath"), v.HostPath)
 	case v.Secret != nil:
@@ -55,7 +56,8 @@ func volumeSource(f Field, v corev1.VolumeSource) {
 func hostPath(f Field, source *corev1.HostPathVolumeSource) {
 	if f.child("path").need(source.Path != "") {
 		f.child("path").noBacksteps(source.Path)
-		nilOrOneOf(f.child("type"), source.Type, corev1.HostPathUnset, corev1.HostPathBlockDev, corev1.HostPathCharDev, corev1.HostPathDirectory,
+		nilOrOneOf(f.child("type"), source.Type,
+			corev1.HostPathUnset, corev1.HostPathBlockDev, corev1.HostPathCharDev, corev1.HostPathDirectory,
 			corev1.HostPathDirectoryOrCreate, corev1.HostPathFile, corev1.HostPathFileOrCreate, corev1.HostPathSocket)
 	}
 }
@@ -99,19 +101,9 @@ func projections(f Field, sources []corev1.VolumeProjection) {
 			fieldFiles(at.child("downwardAPI"), source.DownwardAPI.Items)
 		case source.ServiceAccountToken != nil:
 			seconds := *source.ServiceAccountToken.ExpirationSeconds
-			at.child("serviceAccountToken", "expirationSeconds").invalidIf(seconds < 600, seconds, "may not specify a duration less than 10 minutes")
+			at.child("serviceAccountToken", "expirationSeconds").invalidIf(seconds < 600, seconds,
+				"may not specify a duration less than 10 minutes")
 			f.child("path").fileName(source.ServiceAccountToken.Path)
 		}
-	}
-}
-
-func (f Field) fileName(name string) {
-	f.need(name != "")
-	f.descendingPath(name)
-}
-
-func (f Field) fileMode(mode *int32) {
-	if mode != nil {
-		f.invalidIf(*mode < 0 || *mode > 0o777, *mode, "must be a number between 0 and 0777 (octal), both inclusive")
 	}
 }

@@ -42,19 +42,23 @@ func webhook(f Field, hook admissionv1.MutatingWebhook) {
 	nilOrOneOf(f.child("failurePolicy"), hook.FailurePolicy, admissionv1.Fail, admissionv1.Ignore)
 	nilOrOneOf(f.child("matchPolicy"), hook.MatchPolicy, admissionv1.Equivalent, admissionv1.Exact)
 	f.child("sideEffects").need(hook.SideEffects != nil, "must specify one of None, NoneOnDryRun")
-	nilOrOneOf(f.child("sideEffects"), hook.SideEffects, admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun)
-	f.child("timeoutSeconds").invalidIf(*hook.TimeoutSeconds < 1 || *hook.TimeoutSeconds > 30, *hook.TimeoutSeconds, "the timeout value must be between 1 and 30 seconds")
+	nilOrOneOf(f.child("sideEffects"), hook.SideEffects, admissionv1.SideEffectClassNone,
+		admissionv1.SideEffectClassNoneOnDryRun)
+	f.child("timeoutSeconds").invalidIf(*hook.TimeoutSeconds < 1 || *hook.TimeoutSeconds > 30, *hook.TimeoutSeconds,
+		"the timeout value must be between 1 and 30 seconds")
 	f.child("namespaceSelector").selector(hook.NamespaceSelector)
 	f.child("objectSelector").selector(hook.ObjectSelector)
-	nilOrOneOf(f.child("reinvocationPolicy"), hook.ReinvocationPolicy, admissionv1.IfNeededReinvocationPolicy, admissionv1.NeverReinvocationPolicy)
+	nilOrOneOf(f.child("reinvocationPolicy"), hook.ReinvocationPolicy, admissionv1.IfNeededReinvocationPolicy,
+		admissionv1.NeverReinvocationPolicy)
 
 	switch at, url, service := f.child("clientConfig"), hook.ClientConfig.URL, hook.ClientConfig.Service; {
 	case !at.need((url == nil) != (service == nil), "exactly one of url or service is required"):
 	case url != nil:
 		f.add(webhookutil.ValidateWebhookURL(at.child("url").path, *url, true)...)
 	default:
-		// Kubernetes swaps these two, and so blames a missing namespace on the name.
-		f.add(webhookutil.ValidateWebhookService(at.child("service").path, service.Name, service.Namespace, service.Path, *service.Port)...)
+		// Kubernetes swaps the name and the namespace, so it reports a missing namespace as a missing name.
+		path := at.child("service").path
+		f.add(webhookutil.ValidateWebhookService(path, service.Name, service.Namespace, service.Path, *service.Port)...)
 	}
 	matchConditions(f.child("matchConditions"), hook.MatchConditions)
 }
@@ -62,7 +66,8 @@ func webhook(f Field, hook admissionv1.MutatingWebhook) {
 func webhookRule(f Field, rule admissionv1.RuleWithOperations) {
 	listOrAll(f.child("operations"), rule.Operations, "operations")
 	for i, operation := range rule.Operations {
-		oneOf(f.child("operations").index(i), operation, "*", admissionv1.Connect, admissionv1.Create, admissionv1.Delete, admissionv1.Update)
+		oneOf(f.child("operations").index(i), operation, "*", admissionv1.Connect, admissionv1.Create,
+			admissionv1.Delete, admissionv1.Update)
 	}
 	listOrAll(f.child("apiGroups"), rule.APIGroups, "API groups")
 	listOrAll(f.child("apiVersions"), rule.APIVersions, "API versions")
@@ -73,12 +78,14 @@ func webhookRule(f Field, rule admissionv1.RuleWithOperations) {
 	for i, resource := range rule.Resources {
 		f.child("resources").index(i).need(resource != "")
 	}
-	nilOrOneOf(f.child("scope"), rule.Scope, admissionv1.AllScopes, admissionv1.ClusterScope, admissionv1.NamespacedScope)
+	nilOrOneOf(f.child("scope"), rule.Scope, admissionv1.AllScopes, admissionv1.ClusterScope,
+		admissionv1.NamespacedScope)
 }
 
 func listOrAll[S ~string](f Field, values []S, what string) {
 	f.need(len(values) > 0)
-	f.invalidIf(len(values) > 1 && slices.Contains(values, "*"), values, "if '*' is present, must not specify other "+what)
+	f.invalidIf(len(values) > 1 && slices.Contains(values, "*"), values,
+		"if '*' is present, must not specify other "+what)
 }
 
 func reviewVersions(f Field, versions []string) {

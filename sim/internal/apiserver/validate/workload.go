@@ -18,13 +18,15 @@ func Deployment(f Field, d, old *appsv1.Deployment) {
 	replicated(at, "deployment", spec.Selector, &spec.Template)
 	switch strategy, rolling := at.child("strategy"), spec.Strategy.RollingUpdate; spec.Strategy.Type {
 	case appsv1.RecreateDeploymentStrategyType:
-		strategy.child("rollingUpdate").forbiddenIf(rolling != nil, "may not be specified when strategy `type` is 'Recreate'")
+		strategy.child("rollingUpdate").forbiddenIf(rolling != nil,
+			"may not be specified when strategy `type` is 'Recreate'")
 	case appsv1.RollingUpdateDeploymentStrategyType:
 		unavailable := strategy.child("rollingUpdate", "maxUnavailable")
 		unavailable.countOrPercent(rolling.MaxUnavailable)
 		strategy.child("rollingUpdate", "maxSurge").countOrPercent(rolling.MaxSurge)
-		unavailable.invalidIf(amount(rolling.MaxUnavailable) == 0 && amount(rolling.MaxSurge) == 0, *rolling.MaxUnavailable, "may not be 0 when `maxSurge` is 0")
-		unavailable.atMostAll(rolling.MaxUnavailable)
+		unavailable.invalidIf(amount(rolling.MaxUnavailable) == 0 && amount(rolling.MaxSurge) == 0,
+			*rolling.MaxUnavailable, "may not be 0 when `maxSurge` is 0")
+		unavailable.atMost100Percent(rolling.MaxUnavailable)
 	default:
 		f.add(field.NotSupported(strategy.path, unversioned(spec.Strategy), []string{"Recreate", "RollingUpdate"}))
 	}
@@ -32,7 +34,8 @@ func Deployment(f Field, d, old *appsv1.Deployment) {
 	nonNegative(at.child("revisionHistoryLimit"), spec.RevisionHistoryLimit)
 	deadline := *spec.ProgressDeadlineSeconds
 	nonNegative(at.child("progressDeadlineSeconds"), &deadline)
-	at.child("progressDeadlineSeconds").invalidIf(deadline <= spec.MinReadySeconds, deadline, "must be greater than minReadySeconds")
+	at.child("progressDeadlineSeconds").invalidIf(deadline <= spec.MinReadySeconds, deadline,
+		"must be greater than minReadySeconds")
 	if old == nil {
 		adviseLabelName(f, d.Name, podNames)
 	} else {
@@ -64,19 +67,24 @@ func DaemonSet(f Field, set, old *appsv1.DaemonSet) {
 	at.child("selector").invalidIf(selectsAll(spec.Selector), spec.Selector, "empty selector is invalid for daemonset")
 	longRunning(at.child("template"), &spec.Template)
 	nonNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
-	switch strategy, rolling := at.child("updateStrategy"), spec.UpdateStrategy.RollingUpdate; spec.UpdateStrategy.Type {
+	strategy := at.child("updateStrategy")
+	rolling := spec.UpdateStrategy.RollingUpdate
+	switch spec.UpdateStrategy.Type {
 	case appsv1.OnDeleteDaemonSetStrategyType:
 	case appsv1.RollingUpdateDaemonSetStrategyType:
-		unavailable, surge := strategy.child("rollingUpdate", "maxUnavailable"), strategy.child("rollingUpdate", "maxSurge")
+		unavailable := strategy.child("rollingUpdate", "maxUnavailable")
+		surge := strategy.child("rollingUpdate", "maxSurge")
 		unavailable.countOrPercent(rolling.MaxUnavailable)
 		surge.countOrPercent(rolling.MaxSurge)
-		unavailable.atMostAll(rolling.MaxUnavailable)
-		surge.atMostAll(rolling.MaxSurge)
-		removes, adds := amount(rolling.MaxUnavailable) != 0, amount(rolling.MaxSurge) != 0
+		unavailable.atMost100Percent(rolling.MaxUnavailable)
+		surge.atMost100Percent(rolling.MaxSurge)
+		removes := amount(rolling.MaxUnavailable) != 0
+		adds := amount(rolling.MaxSurge) != 0
 		surge.invalidIf(removes && adds, *rolling.MaxSurge, "may not be set when maxUnavailable is non-zero")
 		unavailable.need(removes || adds, "cannot be 0 when maxSurge is 0")
 	default:
-		f.add(field.NotSupported(strategy.path, unversioned(spec.UpdateStrategy), []string{"RollingUpdate", "OnDelete"}))
+		f.add(field.NotSupported(strategy.path, unversioned(spec.UpdateStrategy),
+			[]string{"RollingUpdate", "OnDelete"}))
 	}
 	nonNegative(at.child("revisionHistoryLimit"), spec.RevisionHistoryLimit)
 }
@@ -85,17 +93,20 @@ func DaemonSet(f Field, set, old *appsv1.DaemonSet) {
 func StatefulSet(f Field, set, old *appsv1.StatefulSet) {
 	at, spec := f.child("spec"), &set.Spec
 	policy := spec.PodManagementPolicy
-	at.child("podManagementPolicy").invalidIf(policy != appsv1.OrderedReadyPodManagement && policy != appsv1.ParallelPodManagement, policy, "must be 'OrderedReady' or 'Parallel'")
+	knownPolicy := policy == appsv1.OrderedReadyPodManagement || policy == appsv1.ParallelPodManagement
+	at.child("podManagementPolicy").invalidIf(!knownPolicy, policy, "must be 'OrderedReady' or 'Parallel'")
 	switch strategy, rolling := at.child("updateStrategy"), spec.UpdateStrategy.RollingUpdate; {
 	case spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType:
-		strategy.child("rollingUpdate").invalidIf(rolling != nil, unversioned(rolling), "only allowed for updateStrategy 'RollingUpdate'")
+		strategy.child("rollingUpdate").invalidIf(rolling != nil, unversioned(rolling),
+			"only allowed for updateStrategy 'RollingUpdate'")
 	case spec.UpdateStrategy.Type != appsv1.RollingUpdateStatefulSetStrategyType:
 		strategy.invalid(unversioned(spec.UpdateStrategy), "must be 'RollingUpdate' or 'OnDelete'")
 	case rolling != nil:
 		nonNegative(strategy.child("rollingUpdate", "partition"), rolling.Partition)
 	}
-	oneOf(at.child("persistentVolumeClaimRetentionPolicy", "whenDeleted"), spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, "Retain", "Delete")
-	oneOf(at.child("persistentVolumeClaimRetentionPolicy", "whenScaled"), spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, "Retain", "Delete")
+	retention := spec.PersistentVolumeClaimRetentionPolicy
+	oneOf(at.child("persistentVolumeClaimRetentionPolicy", "whenDeleted"), retention.WhenDeleted, "Retain", "Delete")
+	oneOf(at.child("persistentVolumeClaimRetentionPolicy", "whenScaled"), retention.WhenScaled, "Retain", "Delete")
 	for i, claim := range spec.VolumeClaimTemplates {
 		if old == nil {
 			claimSpec(at.child("volumeClaimTemplates").index(i).child("spec"), &claim.Spec)
@@ -114,8 +125,9 @@ func StatefulSet(f Field, set, old *appsv1.StatefulSet) {
 	fixed := func(s *appsv1.StatefulSet) []any {
 		return []any{s.Spec.Selector, s.Spec.ServiceName, s.Spec.PodManagementPolicy, s.Spec.VolumeClaimTemplates}
 	}
-	at.forbiddenIf(old != nil && differ(fixed(set), fixed(old)), "updates to statefulset spec for fields other than 'replicas', 'ordinals', "+
-		"'template', 'updateStrategy', 'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
+	at.forbiddenIf(old != nil && differ(fixed(set), fixed(old)),
+		"updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy', "+
+			"'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
 }
 
 // withClaims returns a StatefulSet's template with the volumes that its claim templates add or replace.
@@ -124,7 +136,9 @@ func withClaims(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
 	pods.Spec.Volumes = nil
 	for _, claim := range spec.VolumeClaimTemplates {
 		if !claimed[claim.Name] {
-			source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name}}
+			source := corev1.VolumeSource{
+				PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
+			}
 			pods.Spec.Volumes = append(pods.Spec.Volumes, corev1.Volume{Name: claim.Name, VolumeSource: source})
 		}
 		claimed[claim.Name] = true
@@ -137,7 +151,7 @@ func withClaims(spec *appsv1.StatefulSetSpec) *corev1.PodTemplateSpec {
 	return &pods
 }
 
-// replicated checks that a workload's pods would be valid, and would be its own.
+// replicated checks that a workload's pods would be valid, and that its selector would select them.
 func replicated(f Field, kind string, selector *metav1.LabelSelector, pods *corev1.PodTemplateSpec) {
 	at := f.child("selector")
 	at.need(selector != nil)
@@ -157,18 +171,22 @@ func selectsAll(selector *metav1.LabelSelector) bool {
 
 func selectsOwnPods(f Field, selector *metav1.LabelSelector, pods *corev1.PodTemplateSpec) {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
-	f.child("template", "metadata", "labels").invalidIf(err == nil && !parsed.Matches(labels.Set(pods.Labels)), pods.Labels, "`selector` does not match template `labels`")
+	mismatch := err == nil && !parsed.Matches(labels.Set(pods.Labels))
+	f.child("template", "metadata", "labels").invalidIf(mismatch, pods.Labels,
+		"`selector` does not match template `labels`")
 }
 
 func longRunning(f Field, pods *corev1.PodTemplateSpec) {
 	template(f, pods)
 	oneOf(f.child("spec", "restartPolicy"), pods.Spec.RestartPolicy, corev1.RestartPolicyAlways)
-	f.child("spec", "activeDeadlineSeconds").forbiddenIf(pods.Spec.ActiveDeadlineSeconds != nil, "activeDeadlineSeconds in ReplicaSet is not Supported")
+	f.child("spec", "activeDeadlineSeconds").forbiddenIf(pods.Spec.ActiveDeadlineSeconds != nil,
+		"activeDeadlineSeconds in ReplicaSet is not Supported")
 }
 
 func template(f Field, pods *corev1.PodTemplateSpec) {
 	f.child("labels").labels(pods.Labels)
 	f.add(apivalidation.ValidateAnnotations(pods.Annotations, f.child("annotations").path)...)
 	podSpec(f.child("spec"), &pods.Spec)
-	f.child("spec", "ephemeralContainers").forbiddenIf(len(pods.Spec.EphemeralContainers) > 0, "ephemeral containers not allowed in pod template")
+	f.child("spec", "ephemeralContainers").forbiddenIf(len(pods.Spec.EphemeralContainers) > 0,
+		"ephemeral containers not allowed in pod template")
 }

@@ -18,13 +18,14 @@ import (
 	"oplab/sim/internal/apiserver/validate"
 )
 
-// Install manifests carry these kinds, so they are stored. Nothing here acts on them.
+// The lab stores the kinds in this file because install manifests contain them. No controller acts on them.
 
 var networkPolicies = kind[networkingv1.NetworkPolicy]{
 	shortNames: []string{"netpol"}, countsGenerations: true, validate: validate.NetworkPolicy,
 	defaults: func(p *networkingv1.NetworkPolicy) {
 		if len(p.Spec.PolicyTypes) == 0 {
-			if p.Spec.PolicyTypes = []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}; len(p.Spec.Egress) > 0 {
+			p.Spec.PolicyTypes = []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}
+			if len(p.Spec.Egress) > 0 {
 				p.Spec.PolicyTypes = append(p.Spec.PolicyTypes, networkingv1.PolicyTypeEgress)
 			}
 		}
@@ -42,7 +43,9 @@ var networkPolicies = kind[networkingv1.NetworkPolicy]{
 		}
 	},
 	columns: []column[networkingv1.NetworkPolicy]{
-		col("Pod-Selector", func(p *networkingv1.NetworkPolicy) any { return metav1.FormatLabelSelector(&p.Spec.PodSelector) }),
+		col("Pod-Selector", func(p *networkingv1.NetworkPolicy) any {
+			return metav1.FormatLabelSelector(&p.Spec.PodSelector)
+		}),
 		age[networkingv1.NetworkPolicy](),
 	},
 }
@@ -58,13 +61,18 @@ var ingresses = kind[networkingv1.Ingress]{
 					hosts = append(hosts, rule.Host)
 				}
 			}
-			return abridged(hosts, "*")
+			return firstThree(hosts, "*")
 		}),
 		col("Address", func(i *networkingv1.Ingress) any {
-			return joined(i.Status.LoadBalancer.Ingress, "", func(a networkingv1.IngressLoadBalancerIngress) string { return cmp.Or(a.IP, a.Hostname) })
+			return joined(i.Status.LoadBalancer.Ingress, "", func(a networkingv1.IngressLoadBalancerIngress) string {
+				return cmp.Or(a.IP, a.Hostname)
+			})
 		}),
 		col("Ports", func(i *networkingv1.Ingress) any {
-			return map[bool]string{true: "80, 443", false: "80"}[len(i.Spec.TLS) > 0]
+			if len(i.Spec.TLS) > 0 {
+				return "80, 443"
+			}
+			return "80"
 		}),
 		age[networkingv1.Ingress](),
 	},
@@ -75,14 +83,22 @@ type autoscaler = autoscalingv2.HorizontalPodAutoscaler
 var autoscalers = kind[autoscaler]{
 	shortNames: []string{"hpa"}, categories: []string{"all"}, validate: validate.Autoscaler,
 	defaults: func(a *autoscaler) {
-		if orDefault(&a.Spec.MinReplicas, new(int32(1))); len(a.Spec.Metrics) == 0 {
-			a.Spec.Metrics = []autoscalingv2.MetricSpec{{Type: autoscalingv2.ResourceMetricSourceType, Resource: &autoscalingv2.ResourceMetricSource{
-				Name: corev1.ResourceCPU, Target: autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: new(int32(80))},
-			}}}
+		orDefault(&a.Spec.MinReplicas, new(int32(1)))
+		if len(a.Spec.Metrics) == 0 {
+			target := autoscalingv2.MetricTarget{
+				Type:               autoscalingv2.UtilizationMetricType,
+				AverageUtilization: new(int32(80)),
+			}
+			a.Spec.Metrics = []autoscalingv2.MetricSpec{{
+				Type:     autoscalingv2.ResourceMetricSourceType,
+				Resource: &autoscalingv2.ResourceMetricSource{Name: corev1.ResourceCPU, Target: target},
+			}}
 		}
 	},
 	columns: []column[autoscaler]{
-		col("Reference", func(a *autoscaler) any { return a.Spec.ScaleTargetRef.Kind + "/" + a.Spec.ScaleTargetRef.Name }),
+		col("Reference", func(a *autoscaler) any {
+			return a.Spec.ScaleTargetRef.Kind + "/" + a.Spec.ScaleTargetRef.Name
+		}),
 		col("Targets", func(a *autoscaler) any {
 			return strings.ReplaceAll(joined(a.Spec.Metrics, "<none>", metricTarget), ",", ", ")
 		}),
@@ -126,7 +142,9 @@ var resourceQuotas = kind[corev1.ResourceQuota]{
 func usage(quota *corev1.ResourceQuota, limits bool) string {
 	var entries []string
 	for _, name := range slices.Sorted(maps.Keys(quota.Status.Hard)) {
-		if used, hard := quota.Status.Used[name], quota.Status.Hard[name]; strings.HasPrefix(string(name), "limits.") == limits {
+		if strings.HasPrefix(string(name), "limits.") == limits {
+			used := quota.Status.Used[name]
+			hard := quota.Status.Hard[name]
 			entries = append(entries, fmt.Sprintf("%s: %s/%s", name, used.String(), hard.String()))
 		}
 	}

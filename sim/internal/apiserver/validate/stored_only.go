@@ -11,12 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Nothing acts on these kinds, so only the common mistakes are looked for.
+// No controller acts on the kinds in this file, so the checks cover only common mistakes.
 
 // Ingress follows ValidateIngressSpec.
 func Ingress(f Field, ingress, _ *networkingv1.Ingress) {
 	at, spec := f.child("spec"), ingress.Spec
-	at.invalidIf(len(spec.Rules) == 0 && spec.DefaultBackend == nil, spec.Rules, "either `defaultBackend` or `rules` must be specified")
+	at.invalidIf(len(spec.Rules) == 0 && spec.DefaultBackend == nil, spec.Rules,
+		"either `defaultBackend` or `rules` must be specified")
 	if spec.DefaultBackend != nil {
 		ingressBackend(at.child("defaultBackend"), *spec.DefaultBackend)
 	}
@@ -40,7 +41,8 @@ func ingressPath(f Field, path networkingv1.HTTPIngressPath) {
 		return
 	}
 	const free = networkingv1.PathTypeImplementationSpecific
-	if oneOf(f.child("pathType"), *path.PathType, networkingv1.PathTypeExact, free, networkingv1.PathTypePrefix) && (path.Path != "" || *path.PathType != free) {
+	known := oneOf(f.child("pathType"), *path.PathType, networkingv1.PathTypeExact, free, networkingv1.PathTypePrefix)
+	if known && (path.Path != "" || *path.PathType != free) {
 		f.child("path").invalidIf(!strings.HasPrefix(path.Path, "/"), path.Path, "must be an absolute path")
 	}
 	ingressBackend(f.child("backend"), path.Backend)
@@ -53,7 +55,8 @@ func ingressBackend(f Field, backend networkingv1.IngressBackend) {
 		return
 	}
 	f.child("service", "name").required(validation.IsDNS1035Label, service.Name)
-	if f.need(service.Port != networkingv1.ServiceBackendPort{}, "port name or number is required") && service.Port.Name == "" {
+	hasPort := f.need(service.Port != networkingv1.ServiceBackendPort{}, "port name or number is required")
+	if hasPort && service.Port.Name == "" {
 		f.child("service", "port", "number").port(service.Port.Number)
 	}
 }
@@ -69,13 +72,17 @@ func NetworkPolicy(f Field, policy, _ *networkingv1.NetworkPolicy) {
 		trafficRule(at.child("egress").index(i), rule.Ports, "to", rule.To)
 	}
 	for i, direction := range policy.Spec.PolicyTypes {
-		oneOf(at.child("policyTypes").index(i), direction, networkingv1.PolicyTypeIngress, networkingv1.PolicyTypeEgress)
+		oneOf(at.child("policyTypes").index(i), direction, networkingv1.PolicyTypeIngress,
+			networkingv1.PolicyTypeEgress)
 	}
 }
 
-func trafficRule(f Field, ports []networkingv1.NetworkPolicyPort, direction string, peers []networkingv1.NetworkPolicyPeer) {
+func trafficRule(
+	f Field, ports []networkingv1.NetworkPolicyPort, direction string, peers []networkingv1.NetworkPolicyPeer,
+) {
 	for i, port := range ports {
-		nilOrOneOf(f.child("ports").index(i).child("protocol"), port.Protocol, corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
+		nilOrOneOf(f.child("ports").index(i).child("protocol"), port.Protocol, corev1.ProtocolTCP,
+			corev1.ProtocolUDP, corev1.ProtocolSCTP)
 		if port.Port != nil {
 			f.child("ports").index(i).child("port").portOrName(*port.Port)
 		}
@@ -87,7 +94,7 @@ func trafficRule(f Field, ports []networkingv1.NetworkPolicyPort, direction stri
 		if block := at.child("ipBlock", "cidr"); peer.IPBlock != nil && block.need(peer.IPBlock.CIDR != "") {
 			block.cidr(peer.IPBlock.CIDR)
 		}
-		at.need(len(chosen(peer)) > 0, "must specify a peer")
+		at.need(len(setFields(peer)) > 0, "must specify a peer")
 	}
 }
 
@@ -96,17 +103,20 @@ func Autoscaler(f Field, autoscaler, _ *autoscalingv2.HorizontalPodAutoscaler) {
 	at, spec := f.child("spec"), autoscaler.Spec
 	at.child("minReplicas").invalidIf(*spec.MinReplicas < 1, *spec.MinReplicas, "must be greater than or equal to 1")
 	at.child("maxReplicas").invalidIf(spec.MaxReplicas < 1, spec.MaxReplicas, "must be greater than 0")
-	at.child("maxReplicas").invalidIf(spec.MaxReplicas < *spec.MinReplicas, spec.MaxReplicas, "must be greater than or equal to `minReplicas`")
+	at.child("maxReplicas").invalidIf(spec.MaxReplicas < *spec.MinReplicas, spec.MaxReplicas,
+		"must be greater than or equal to `minReplicas`")
 	at.child("scaleTargetRef", "kind").required(content.IsPathSegmentName, spec.ScaleTargetRef.Kind)
 	at.child("scaleTargetRef", "name").required(content.IsPathSegmentName, spec.ScaleTargetRef.Name)
 	version := spec.ScaleTargetRef.APIVersion
-	at.child("scaleTargetRef", "apiVersion").invalidIf(!strings.Contains(version, "/") && spec.ScaleTargetRef.Kind != "ReplicationController", version, "apiVersion must specify API group")
+	lacksGroup := !strings.Contains(version, "/") && spec.ScaleTargetRef.Kind != "ReplicationController"
+	at.child("scaleTargetRef", "apiVersion").invalidIf(lacksGroup, version, "apiVersion must specify API group")
 }
 
 // PriorityClass follows ValidatePriorityClass and its update.
 func PriorityClass(f Field, class, old *schedulingv1.PriorityClass) {
 	const highest = 1_000_000_000
-	f.child("value").forbiddenIf(class.Value > highest && !strings.HasPrefix(class.Name, "system-"), "maximum allowed value of a user defined priority is 1000000000")
+	f.child("value").forbiddenIf(class.Value > highest && !strings.HasPrefix(class.Name, "system-"),
+		"maximum allowed value of a user defined priority is 1000000000")
 	if f.child("preemptionPolicy").need(*class.PreemptionPolicy != "") {
 		oneOf(f.child("preemptionPolicy"), *class.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
 	}

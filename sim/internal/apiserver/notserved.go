@@ -14,7 +14,7 @@ import (
 	"oplab/sim/internal/apiserver/kinds"
 )
 
-// stableResources are those that any real cluster serves.
+// stableResources are the resources that every real cluster serves.
 var stableResources = sync.OnceValue(func() sets.Set[schema.GroupVersionResource] {
 	found := sets.New[schema.GroupVersionResource]()
 	for kind := range kinds.Scheme.AllKnownTypes() {
@@ -27,17 +27,26 @@ var stableResources = sync.OnceValue(func() sets.Set[schema.GroupVersionResource
 })
 
 var realSubresources = []string{
-	"pods/attach", "pods/ephemeralcontainers", "pods/exec", "pods/portforward", "pods/proxy", "pods/resize", "nodes/proxy", "services/proxy",
+	"pods/attach",
+	"pods/ephemeralcontainers",
+	"pods/exec",
+	"pods/portforward",
+	"pods/proxy",
+	"pods/resize",
+	"nodes/proxy",
+	"services/proxy",
 }
 
-// absent returns the error for a path that is not served. It says so if a real cluster would serve it.
-func absent(resource schema.GroupVersionResource, subresource string) error {
+// notServed returns the error for a path that the lab does not serve.
+// If a real cluster would serve the path, the error says that it is not simulated.
+func notServed(resource schema.GroupVersionResource, subresource string) error {
 	name := strings.TrimSuffix(resource.GroupResource().String()+"/"+subresource, "/")
 	served := kinds.All().Endpoints[resource] != nil
 	if !slices.Contains(realSubresources, name) && (served || !stableResources().Has(resource)) {
 		return errNoSuchPath
 	}
 	status := errNoSuchPath.Status()
-	status.Message, status.Details = "the resource "+name+" is not simulated", &metav1.StatusDetails{}
+	status.Message = "the resource " + name + " is not simulated"
+	status.Details = &metav1.StatusDetails{}
 	return &apierrors.StatusError{ErrStatus: status}
 }
