@@ -1,5 +1,5 @@
-// Package operators is the catalog: what known images do when they run, and the offline web
-// that serves their manifests. Each folder below is one operator; database is the shortest.
+// Package operators is the catalog. It says what each known image does when it runs, and it has the offline web,
+// which serves the manifests and charts. Most folders below it hold one operator each. Read database first.
 package operators
 
 import (
@@ -24,39 +24,67 @@ import (
 )
 
 var packages = []kit.Package{
-	argocd.Package, calico.Package, certmanager.Package, cnpg.Package, database.Package, etcd.Package,
-	flight.Package, grafana.Package, mysql.Package, olm.NewPackage(operatorHub...), prometheus.Package, sail.Package, scripted.Package,
+	argocd.Package,
+	calico.Package,
+	certmanager.Package,
+	cnpg.Package,
+	database.Package,
+	etcd.Package,
+	flight.Package,
+	grafana.Package,
+	mysql.Package,
+	olm.NewPackage(operatorHub...),
+	prometheus.Package,
+	sail.Package,
+	scripted.Package,
 }
 
 // ownPackages names the operators that the lab invented.
 var ownPackages = []string{database.Package.Name, flight.Package.Name, scripted.Package.Name}
 
+// operatorHub lists the packages that OLM can install.
 var operatorHub = []olm.Listing{
 	{
-		Name: "argocd-operator", Display: "Argo CD", About: "Installs Argo CD in each namespace that has an ArgoCD object.",
-		CRDs: argocd.OperatorCRDs, Operator: argocd.Operator, Channels: []olm.Channel{{Name: "alpha", Versions: []string{"0.17.0"}}},
+		Name:     "argocd-operator",
+		Display:  "Argo CD",
+		About:    "Installs Argo CD in each namespace that has an ArgoCD object.",
+		CRDs:     argocd.OperatorCRDs,
+		Operator: argocd.Operator,
+		Channels: []olm.Channel{{Name: "alpha", Versions: []string{"0.17.0"}}},
 	},
-	listing(certmanager.Package, "cert-manager", "cert-manager", "Issues X.509 certificates and renews them.", "stable", "1.21.0", "1.21.1"),
-	listing(cnpg.Package, "cloudnative-pg", "CloudNativePG", "Runs PostgreSQL, with failover and backups.", "stable-v1", "1.30.0"),
+	listing(certmanager.Package, "cert-manager", "cert-manager", "Issues X.509 certificates and renews them.",
+		"stable", "1.21.0", "1.21.1"),
+	listing(cnpg.Package, "cloudnative-pg", "CloudNativePG", "Runs PostgreSQL, with failover and backups.",
+		"stable-v1", "1.30.0"),
 	{
 		Name: "etcd", CSV: "etcdoperator", Display: "etcd", CRDs: etcd.Package.CRDs, Operator: etcd.Package.Operator,
-		About: "Runs etcd, with backup and restore. The public bundle has not installed since Kubernetes 1.22; this one is repaired.",
+		About: "Runs etcd, with backup and restore. The public bundle has not installed since Kubernetes 1.22; this " +
+			"one is repaired.",
 		Channels: []olm.Channel{
 			{Name: "singlenamespace-alpha", Versions: []string{"0.9.0", "0.9.2", "0.9.4"}, Local: true},
 			{Name: "clusterwide-alpha", Versions: []string{"0.9.4-clusterwide"}, Flag: etcd.ClusterWide},
 		},
 	},
-	listing(grafana.Package, "grafana-operator", "Grafana Operator", "Runs Grafana, and keeps its dashboards.", "v5", "5.24.0"),
+	listing(grafana.Package, "grafana-operator", "Grafana Operator", "Runs Grafana, and keeps its dashboards.",
+		"v5", "5.24.0"),
 	listing(mysql.Package, "mysql", "MySQL Operator", "Runs groups of MySQL servers.", "stable", "2.2.2"),
-	listing(prometheus.Package, "prometheus", "Prometheus Operator", "Runs Prometheus, and writes its configuration.", "beta", "0.93.0"),
+	listing(prometheus.Package, "prometheus", "Prometheus Operator",
+		"Runs Prometheus, and writes its configuration.", "beta", "0.93.0"),
 	listing(sail.Package, "sailoperator", "Sail Operator", "Installs Istio.", "stable", "1.30.3"),
 }
 
 func listing(p kit.Package, name, display, about, channel string, versions ...string) olm.Listing {
-	return olm.Listing{Name: name, Display: display, About: about, CRDs: p.CRDs, Operator: p.Operator, Channels: []olm.Channel{{Name: channel, Versions: versions}}}
+	return olm.Listing{
+		Name:     name,
+		Display:  display,
+		About:    about,
+		CRDs:     p.CRDs,
+		Operator: p.Operator,
+		Channels: []olm.Channel{{Name: channel, Versions: versions}},
+	}
 }
 
-// Programs returns every image that does more than just run.
+// Programs returns the program of every image whose behaviour is simulated. Any other image only runs.
 func Programs() []*loop.Program {
 	programs := []*loop.Program{
 		{Name: "missing", Image: observe.Image{Repository: "oplab.example/missing"}, Unpullable: true},

@@ -35,7 +35,8 @@ func Published() (*observe.Catalog, error) {
 	return catalog, nil
 }
 
-// installsAProject is false of samples and of the lab's own operators, which are whole, and not copies of anything.
+// installsAProject reports whether an address holds the lab's simplified copy of a real project's manifest.
+// It is false for samples, and for the lab's own operators, which are complete.
 func installsAProject(address string) bool {
 	inFolder := func(name string) bool { return strings.HasPrefix(address, site+name+"/") }
 	if inFolder("git") || slices.ContainsFunc(ownPackages, inFolder) {
@@ -91,7 +92,8 @@ func addChart(catalog *observe.Catalog, address string) error {
 	}
 	for _, repository := range repositories {
 		if strings.HasPrefix(address, repository.URL+"/") {
-			chart.Address, chart.Alias = repository.URL, repository.Alias
+			chart.Address = repository.URL
+			chart.Alias = repository.Alias
 		}
 	}
 	for _, template := range loaded.Templates {

@@ -19,7 +19,7 @@ import (
 
 const (
 	site = "https://oplab.example/"
-	// bookings changes with the cluster's outside world. Every other address is the same for everyone.
+	// The file at bookings depends on the cluster's outside world. All other files are the same for everyone.
 	bookings = site + "flight/bookings"
 )
 
@@ -40,7 +40,9 @@ var web = sync.OnceValue(func() map[string]kit.File {
 	files := charts.Files(repositories)
 	for _, p := range packages {
 		maps.Copy(files, p.Addresses)
-		files[site+p.Name+"/crds.yaml"], files[site+p.Name+"/operator.yaml"], files[site+p.Name+"/sample.yaml"] = p.CRDs, p.Operator, p.Sample
+		files[site+p.Name+"/crds.yaml"] = p.CRDs
+		files[site+p.Name+"/operator.yaml"] = p.Operator
+		files[site+p.Name+"/sample.yaml"] = p.Sample
 	}
 	newest := certmanager.Chart.Archive(certmanager.Chart.Versions[0])
 	files["oci://quay.io/jetstack/charts/cert-manager"] = newest
@@ -50,15 +52,18 @@ var web = sync.OnceValue(func() map[string]kit.File {
 	return files
 })
 
-// Addresses returns, in order, those that a person might type.
+// Addresses returns the sorted addresses that a user might type. It leaves out those that only Helm asks for.
 func Addresses() []string {
-	all := slices.DeleteFunc(append(slices.Collect(maps.Keys(web())), bookings), func(address string) bool { return path.Ext(address) == ".tgz" || address == charts.Hub })
+	all := append(slices.Collect(maps.Keys(web())), bookings)
+	all = slices.DeleteFunc(all, func(address string) bool {
+		return path.Ext(address) == ".tgz" || address == charts.Hub
+	})
 	slices.Sort(all)
 	return all
 }
 
-// Fetch returns the file at an address of the offline web, which must not be changed. Outside may be nil.
-// Its error lists the addresses that are most like the one asked for.
+// Fetch returns the file at an address of the offline web. The caller must not change the bytes.
+// The argument outside may be nil. The error for an unknown address lists the most similar addresses.
 func Fetch(url string, outside observe.Outside) ([]byte, error) {
 	if file := web()[url]; file != nil {
 		return file()
@@ -69,14 +74,18 @@ func Fetch(url string, outside observe.Outside) ([]byte, error) {
 	case site, strings.TrimSuffix(site, "/"):
 		return []byte(strings.Join(Addresses(), "\n") + "\n"), nil
 	}
-	return nil, fmt.Errorf("unable to read URL %q: the lab has no internet, only the addresses that curl %s lists%s", url, site, nearest(url))
+	return nil, fmt.Errorf("unable to read URL %q: the lab has no internet, only the addresses that curl %s lists%s",
+		url, site, nearest(url))
 }
 
 // nearest lists the addresses in the deepest folder of url that has any.
 func nearest(url string) string {
 	const shortest = len("https://a.b/")
 	for end := strings.LastIndex(url, "/"); end+1 >= shortest; end = strings.LastIndex(url[:end], "/") {
-		if near := slices.DeleteFunc(Addresses(), func(address string) bool { return !strings.HasPrefix(address, url[:end+1]) }); len(near) > 0 {
+		near := slices.DeleteFunc(Addresses(), func(address string) bool {
+			return !strings.HasPrefix(address, url[:end+1])
+		})
+		if len(near) > 0 {
 			return ". These are the nearest:\n  " + strings.Join(near, "\n  ")
 		}
 	}

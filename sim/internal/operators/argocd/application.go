@@ -20,53 +20,74 @@ import (
 const (
 	finalizer         = "resources-finalizer.argocd.argoproj.io"
 	annotationRefresh = "argocd.argoproj.io/refresh"
-	synced, outOfSync = "Synced", "OutOfSync"
+	synced            = "Synced"
+	outOfSync         = "OutOfSync"
 )
 
-// pass is one look at one Application. Its steps change app, which is written at the end.
+// pass holds the state of one reconcile of an Application. Its steps change app, which is written at the end.
 type pass struct {
 	c   *loop.Context
 	app *application
-	// target is what Git holds at revision, and extra what the Application once deployed and Git no longer has.
+	// target is the desired state: the objects that Git holds at revision.
 	target   []*unstructured.Unstructured
 	revision string
-	extra    []*object.Object
+	// extra holds the objects that the Application deployed earlier and that are no longer in Git.
+	extra []*object.Object
 }
 
+// reconcile compares the cluster with Git, runs or requests a sync, and writes the result into the Application.
 func reconcile(c *loop.Context, app *application) (loop.Result, error) {
 	p := &pass{c: c, app: new(*app)}
 	if app.DeletionTimestamp != nil {
 		return p.finalize()
 	}
+	// The refresh annotation only asks for a reconcile, so it has done its job.
 	p.app.Annotations = maps.Clone(app.Annotations)
 	delete(p.app.Annotations, annotationRefresh)
 
-	status, result := &p.app.Status, kit.Wait("what Git has", "an error")
-	status.Conditions = nil
-	if problem := p.load(); problem != nil {
-		status.Sync.Status, status.Sync.Revision, status.Conditions = "Unknown", "", []condition{*problem}
-		status.Health.Status = map[bool]string{true: "Unknown", false: "Healthy"}[problem.Type == "InvalidSpecError"]
-	} else if p.compare(); app.Operation != nil {
-		result = p.sync()
-	} else {
-		result = p.decide()
-	}
+	result := p.compareAndSync()
+
 	// An Application has no status subresource, so its status is written like any other field.
 	if err := c.Patch(app, p.app); err != nil {
 		return result, err
 	}
-	if before := app.Status.Sync.Status; before != status.Sync.Status {
-		c.Event(app, "ResourceUpdated", "Updated sync status: %s -> %s", before, status.Sync.Status)
+	before, after := &app.Status, &p.app.Status
+	if before.Sync.Status != after.Sync.Status {
+		c.Event(app, "ResourceUpdated", "Updated sync status: %s -> %s", before.Sync.Status, after.Sync.Status)
 	}
-	if before := app.Status.Health.Status; before != status.Health.Status {
-		c.Event(app, "ResourceUpdated", "Updated health status: %s -> %s", before, status.Health.Status)
+	if before.Health.Status != after.Health.Status {
+		c.Event(app, "ResourceUpdated", "Updated health status: %s -> %s", before.Health.Status, after.Health.Status)
 	}
 	return result, nil
 }
 
-// load checks the spec against its project, and fetches the target.
+func (p *pass) compareAndSync() loop.Result {
+	status := &p.app.Status
+	status.Conditions = nil
+	if problem := p.load(); problem != nil {
+		// Without the desired state there is nothing to compare the cluster with.
+		status.Sync.Status = "Unknown"
+		status.Sync.Revision = ""
+		status.Conditions = []condition{*problem}
+		status.Health.Status = "Healthy"
+		if problem.Type == "InvalidSpecError" {
+			status.Health.Status = "Unknown"
+		}
+		return kit.Wait("what Git has", "an error")
+	}
+	p.compare()
+	if p.app.Operation != nil {
+		// A user or an earlier reconcile has asked for a sync.
+		return p.sync()
+	}
+	return p.autoSync()
+}
+
+// load checks the spec against its AppProject, and reads the desired state from Git.
+// If it fails, it returns the condition that says why.
 func (p *pass) load() *condition {
 	spec := p.app.Spec
+	to := spec.Destination
 	invalid := func(format string, args ...any) *condition {
 		return &condition{"InvalidSpecError", fmt.Sprintf(format, args...)}
 	}
@@ -74,25 +95,31 @@ func (p *pass) load() *condition {
 		matched, _ := path.Match(pattern, value)
 		return pattern == "*" || matched
 	}
-	switch allowed, to := object.Get[project](p.c, p.app.Namespace, spec.Project), spec.Destination; {
+	allowsRepo := func(pattern string) bool { return matches(pattern, spec.Source.RepoURL) }
+	allowsNamespace := func(d destination) bool { return matches(d.Namespace, to.Namespace) }
+	allowed := object.Get[project](p.c, p.app.Namespace, spec.Project)
+	switch {
 	case allowed == nil:
 		return invalid("Application referencing project %s which does not exist", spec.Project)
 	case spec.Source.RepoURL == "":
 		return invalid("spec.source.repoURL is required: several sources are not simulated")
 	case to.Server != "https://kubernetes.default.svc" && to.Name != "in-cluster":
 		return invalid("error getting cluster by server %q: cluster %[1]q not found", cmp.Or(to.Server, to.Name))
-	case !slices.ContainsFunc(allowed.Spec.SourceRepos, func(pattern string) bool { return matches(pattern, spec.Source.RepoURL) }):
+	case !slices.ContainsFunc(allowed.Spec.SourceRepos, allowsRepo):
 		return invalid("application repo %s is not permitted in project '%s'", spec.Source.RepoURL, spec.Project)
-	case !slices.ContainsFunc(allowed.Spec.Destinations, func(d destination) bool { return matches(d.Namespace, to.Namespace) }):
-		return invalid("application destination server '%s' and namespace '%s' do not match any of the allowed destinations in project '%s'", to.Server, to.Namespace, spec.Project)
+	case !slices.ContainsFunc(allowed.Spec.Destinations, allowsNamespace):
+		return invalid("application destination server '%s' and namespace '%s' do not match any of the allowed "+
+			"destinations in project '%s'", to.Server, to.Namespace, spec.Project)
 	}
 	var err error
 	if p.target, p.revision, err = checkOut(p.c, spec.Source); err != nil {
-		return &condition{"ComparisonError", "Failed to load target state: failed to generate manifest for source 1 of 1: " + err.Error()}
+		const prefix = "Failed to load target state: failed to generate manifest for source 1 of 1: "
+		return &condition{"ComparisonError", prefix + err.Error()}
 	}
 	for _, obj := range p.target {
-		obj.SetNamespace(cmp.Or(spec.Destination.Namespace, p.app.Namespace))
-		obj.SetAnnotations(map[string]string{annotationTracking: trackingID(p.app.Name, obj.GroupVersionKind().Group, obj.GetKind(), obj.GetNamespace(), obj.GetName())})
+		obj.SetNamespace(cmp.Or(to.Namespace, p.app.Namespace))
+		id := trackingID(p.app.Name, obj.GroupVersionKind().Group, obj.GetKind(), obj.GetNamespace(), obj.GetName())
+		obj.SetAnnotations(map[string]string{annotationTracking: id})
 	}
 	return nil
 }
@@ -100,46 +127,73 @@ func (p *pass) load() *condition {
 // healthOrder goes from best to worst. An Application has the health of its worst object.
 var healthOrder = []string{"Healthy", "Progressing", "Degraded"}
 
-// compare fills in the status. Sync says whether the objects match Git, and health whether they work.
+// compare fills in the status. The sync status says whether the objects match Git.
+// The health status says whether they work.
 func (p *pass) compare() {
 	status, live := &p.app.Status, p.deployed()
-	status.Sync.Status, status.Sync.Revision, status.Resources = synced, p.revision, nil
+	status.Sync.Status = synced
+	status.Sync.Revision = p.revision
+	status.Resources = nil
 	add := func(r resource, matches bool) {
-		if r.Status = synced; !matches {
-			r.Status, status.Sync.Status = outOfSync, outOfSync
+		r.Status = synced
+		if !matches {
+			r.Status = outOfSync
+			status.Sync.Status = outOfSync
 		}
 		status.Resources = append(status.Resources, r)
 	}
 	worst, present := 0, 0
 	for _, obj := range p.target {
-		stored, kind := p.c.Stored(obj), obj.GroupVersionKind()
-		add(resource{Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Namespace: obj.GetNamespace(), Name: obj.GetName()}, stored != nil && !kit.Drifted(stored, obj))
+		stored := p.c.Stored(obj)
+		kind := obj.GroupVersionKind()
+		entry := resource{
+			Group:     kind.Group,
+			Version:   kind.Version,
+			Kind:      kind.Kind,
+			Namespace: obj.GetNamespace(),
+			Name:      obj.GetName(),
+		}
+		add(entry, stored != nil && !kit.Drifted(stored, obj))
 		if stored != nil {
-			worst, present = max(worst, slices.Index(healthOrder, healthOf(stored))), present+1
+			worst = max(worst, slices.Index(healthOrder, healthOf(stored)))
+			present++
 			live = slices.DeleteFunc(live, func(o *object.Object) bool { return o == stored })
 			p.warnIfShared(stored)
 		}
 	}
+	// The objects that are left were deployed earlier, and are no longer in Git.
 	for _, o := range live {
-		add(resource{Group: o.Resource.Group, Version: "v1", Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, RequiresPruning: true}, false)
+		entry := resource{
+			Group:           o.Resource.Group,
+			Version:         "v1",
+			Kind:            o.Kind,
+			Namespace:       o.Namespace,
+			Name:            o.Name,
+			RequiresPruning: true,
+		}
+		add(entry, false)
 	}
-	if p.extra, status.Health.Status = live, healthOrder[worst]; present == 0 && len(p.target) > 0 {
+	p.extra = live
+	status.Health.Status = healthOrder[worst]
+	if present == 0 && len(p.target) > 0 {
 		status.Health.Status = "Missing"
 	}
 }
 
-// warnIfShared only warns. A sync still takes the object over, and then the other Application has the warning.
+// warnIfShared adds a warning if another Application deployed the object. The warning does not stop a sync,
+// which takes the object over. After that, the other Application gets the warning.
 func (p *pass) warnIfShared(o *object.Object) {
 	if other := trackerOf(o); other != "" && other != p.app.Name {
-		p.note("SharedResourceWarning", "%s/%s is part of applications %s/%s and %s", o.Kind, o.Name, p.app.Namespace, p.app.Name, other)
+		p.addCondition("SharedResourceWarning", "%s/%s is part of applications %s/%s and %s",
+			o.Kind, o.Name, p.app.Namespace, p.app.Name, other)
 	}
 }
 
-func (p *pass) note(kind, format string, args ...any) {
-	p.app.Status.Conditions = append(p.app.Status.Conditions, condition{kind, fmt.Sprintf(format, args...)})
+func (p *pass) addCondition(conditionType, format string, args ...any) {
+	p.app.Status.Conditions = append(p.app.Status.Conditions, condition{conditionType, fmt.Sprintf(format, args...)})
 }
 
-// deployed returns the objects in the status that still exist and are the Application's.
+// deployed returns the objects that the status lists, if they still exist and belong to this Application.
 func (p *pass) deployed() (found []*object.Object) {
 	for _, r := range p.app.Status.Resources {
 		if served := p.c.Served(schema.GroupKind{Group: r.Group, Kind: r.Kind}); served != nil {
@@ -156,22 +210,36 @@ func healthOf(o *object.Object) string {
 		return "Healthy"
 	}
 	d := object.As[appsv1.Deployment](o)
-	if slices.ContainsFunc(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Reason == "ProgressDeadlineExceeded" }) {
-		return "Degraded"
+	for _, c := range d.Status.Conditions {
+		if c.Reason == "ProgressDeadlineExceeded" {
+			return "Degraded"
+		}
 	}
-	return map[bool]string{true: "Healthy", false: "Progressing"}[kit.RolledOut(d)]
+	if kit.RolledOut(d) {
+		return "Healthy"
+	}
+	return "Progressing"
 }
 
-// finalize deletes what the Application deployed, but only if it has the finalizer that asks for that.
+// deletionPolicies says how each of Argo CD's finalizers deletes the deployed objects.
+var deletionPolicies = map[string]metav1.DeletionPropagation{
+	finalizer:                 metav1.DeletePropagationForeground,
+	finalizer + "/background": metav1.DeletePropagationBackground,
+}
+
+// finalize deletes the objects that the Application deployed, one in each reconcile, and then removes the finalizer.
+// If the Application has none of Argo CD's finalizers, the objects stay.
 func (p *pass) finalize() (loop.Result, error) {
 	for _, name := range p.app.Finalizers {
-		policy, ours := map[string]metav1.DeletionPropagation{finalizer: metav1.DeletePropagationForeground, finalizer + "/background": metav1.DeletePropagationBackground}[name]
+		policy, ours := deletionPolicies[name]
 		if !ours {
 			continue
 		}
 		live := p.deployed()
 		if i := slices.IndexFunc(live, func(o *object.Object) bool { return !o.Deleting }); i >= 0 {
-			return kit.Act("nothing", live[i].Name, "delete", "delete "+live[i].Name, "deleted "+live[i].Kind+" "+live[i].Name, p.c.DeleteStored(live[i], policy))
+			next := live[i]
+			err := p.c.DeleteStored(next, policy)
+			return kit.Act("nothing", next.Name, "delete", "delete "+next.Name, "deleted "+next.Kind+" "+next.Name, err)
 		}
 		if len(live) == 0 {
 			_, err := kit.SetFinalizer(p.c, p.app, name, false)

@@ -1,7 +1,8 @@
 // Package argocd simulates Argo CD, whose Application says that part of a cluster should look like a folder in Git.
 //
-// The loop is the usual one, with the wish kept elsewhere: application.go compares, and sync.go
-// acts. What it deploys has no owner reference, only an annotation, so it outlives the Application.
+// It is an ordinary control loop, except that the desired state is stored in Git. application.go compares the cluster
+// with Git, and sync.go corrects the cluster. A deployed object gets an annotation and no owner reference,
+// so the garbage collector does not delete it when the Application is deleted.
 package argocd
 
 import (
@@ -28,7 +29,7 @@ const image = "quay.io/argoproj/argocd"
 var Package = func() kit.Package {
 	p := kit.NewPackage("argo-cd", files, controller(), server(), operator())
 	p.CRDs = kit.CRDs(files, "applications", "applicationsets", "appprojects")
-	// The real file names no namespace, so it goes wherever kubectl -n says.
+	// The real install.yaml names no namespace, so its objects go to the namespace that kubectl -n names.
 	install := kit.Join(p.CRDs, kit.Manifest(files, "operator.yaml", ""))
 	p.Operator = kit.Join(kit.Namespace("argocd"), kit.Manifest(files, "operator.yaml", "argocd"))
 	for _, ref := range []string{"stable", "v3.5.1"} {
@@ -45,32 +46,49 @@ func controller() *loop.Program {
 	applications := kit.Operating("argocd", reconcile)
 	applications.Component = "argocd-application-controller"
 	applications.Watches = []loop.Watch{
-		kit.WakeNeighbours[project, application](), kit.WakeNeighbours[discoveryv1.EndpointSlice, application](),
-		{Keys: func(cluster object.Reader, changed *object.Object) []loop.Key {
-			if !bytes.Contains(changed.JSON, []byte(annotationTracking)) {
-				return nil
-			}
-			return loop.KeysOf(cluster, "", func(app *application) bool { return trackerOf(changed) == app.Name || app.lists(changed) })
-		}},
+		kit.WakeNeighbours[project, application](),
+		kit.WakeNeighbours[discoveryv1.EndpointSlice, application](),
+		{Keys: applicationsOf},
 	}
 	return kit.Managed("", &loop.Program{
-		Name: "argocd-application-controller", Image: observe.Image{Repository: image, Subcommand: "/usr/local/bin/argocd-application-controller"},
-		Logs: loop.Logfmt, Local: kit.Always, Controllers: []*loop.Controller{applications},
+		Name:        "argocd-application-controller",
+		Image:       observe.Image{Repository: image, Subcommand: "/usr/local/bin/argocd-application-controller"},
+		Logs:        loop.Logfmt,
+		Local:       kit.Always,
+		Controllers: []*loop.Controller{applications},
 	})
 }
 
-// server would serve the web interface. Here it only makes what it makes on its first start.
+// applicationsOf returns the Applications to reconcile after a change to an object of any kind.
+func applicationsOf(cluster object.Reader, changed *object.Object) []loop.Key {
+	// Searching the JSON is much cheaper than decoding every object that changes.
+	if !bytes.Contains(changed.JSON, []byte(annotationTracking)) {
+		return nil
+	}
+	return loop.KeysOf(cluster, "", func(app *application) bool {
+		return trackerOf(changed) == app.Name || app.lists(changed)
+	})
+}
+
+// server stands for the program that serves Argo CD's web interface.
+// In the lab it only creates the default AppProject and the Secret with the first password.
 func server() *loop.Program {
 	return &loop.Program{
-		Name: "argocd-server", Image: observe.Image{Repository: image, Subcommand: "/usr/local/bin/argocd-server"}, Logs: loop.Logfmt,
+		Name:  "argocd-server",
+		Image: observe.Image{Repository: image, Subcommand: "/usr/local/bin/argocd-server"},
+		Logs:  loop.Logfmt,
 		Prepare: func(c *loop.Context) (time.Duration, error) {
 			named := func(name string) metav1.ObjectMeta {
 				return metav1.ObjectMeta{Namespace: c.Pod().Namespace, Name: name}
 			}
-			anything := &project{ObjectMeta: named("default")}
-			anything.Spec.SourceRepos, anything.Spec.Destinations = []string{"*"}, []destination{{Server: "*", Namespace: "*"}}
-			password := &corev1.Secret{ObjectMeta: named("argocd-initial-admin-secret"), Data: map[string][]byte{"password": []byte(c.Chance().Suffix(16))}}
-			_, err := kit.Keep(c, kit.Once{Object: anything}, kit.Once{Object: password})
+			defaultProject := &project{ObjectMeta: named("default")}
+			defaultProject.Spec.SourceRepos = []string{"*"}
+			defaultProject.Spec.Destinations = []destination{{Server: "*", Namespace: "*"}}
+			password := &corev1.Secret{
+				ObjectMeta: named("argocd-initial-admin-secret"),
+				Data:       map[string][]byte{"password": []byte(c.Chance().Suffix(16))},
+			}
+			_, err := kit.Keep(c, kit.Once{Object: defaultProject}, kit.Once{Object: password})
 			return 0, err
 		},
 	}

@@ -15,7 +15,7 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// commit is a folder of a repository at one point in its history. Refs are the names that lead there.
+// commit is a folder of a repository at one point in its history. Its refs are the branches and tags that name it.
 type commit struct {
 	repository, path string
 	refs             []string
@@ -27,7 +27,8 @@ const (
 	shop     = "https://oplab.example/git/shop"
 )
 
-// commits is all the Git that there is. Nobody can push, so a change of targetRevision stands in for a new commit.
+// commits holds everything in the lab's Git repositories. Nobody can push to them,
+// so a learner changes targetRevision to get the effect of a new commit.
 var commits = []commit{
 	{examples, "guestbook", []string{"master", "HEAD"}, kit.Manifest(files, "guestbook.yaml", nil)},
 	{shop, "shop", []string{"v1"}, kit.Manifest(files, "shop.yaml", 1)},
@@ -39,13 +40,14 @@ func (c commit) id() string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(c.repository+c.refs[0])))[:40]
 }
 
-// checkOut asks the repo server for the objects of a folder, and the commit that they are from.
+// checkOut asks the repo server for a folder. It returns the folder's objects and the ID of their commit.
 func checkOut(c *loop.Context, from source) ([]*unstructured.Unstructured, string, error) {
 	service, _, _ := strings.Cut(cmp.Or(c.Flag("repo-server"), "argocd-repo-server"), ":")
 	if _, _, err := registry.Dial(c.Network(), c.Pod().Namespace, service, 8081); err != nil {
 		return nil, "", fmt.Errorf("rpc error: code = Unavailable desc = connection error: %w", err)
 	}
-	repository, ref := strings.TrimSuffix(strings.TrimSuffix(from.RepoURL, "/"), ".git"), cmp.Or(from.TargetRevision, "HEAD")
+	repository := strings.TrimSuffix(strings.TrimSuffix(from.RepoURL, "/"), ".git")
+	ref := cmp.Or(from.TargetRevision, "HEAD")
 	i := slices.IndexFunc(commits, func(c commit) bool {
 		return c.repository == repository && (slices.Contains(c.refs, ref) || c.id() == ref)
 	})

@@ -16,13 +16,14 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// OperatorCRDs and Operator are what OperatorHub offers: not Argo CD, but an operator that installs it.
+// OperatorCRDs and Operator are the manifests of Argo CD's package on OperatorHub.
+// That package is not Argo CD itself, but an operator that installs it.
 var (
 	OperatorCRDs = kit.CRDs(files)
 	Operator     = kit.Manifest(files, "argocd-operator.yaml", nil)
 )
 
-// instance is an ArgoCD: one installation, which may deploy only to its own namespace.
+// instance is an ArgoCD object. It describes one installation, which may deploy only to its own namespace.
 type instance struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
@@ -33,12 +34,15 @@ type instance struct {
 func (*instance) CustomKind() schema.GroupVersionKind { return kind("v1beta1", "ArgoCD") }
 
 func operator() *loop.Program {
+	instances := kit.Operating("argocd-operator", reconcileInstance,
+		&appsv1.Deployment{}, &appsv1.StatefulSet{}, &corev1.Service{})
 	return kit.Managed("argocd-operator", &loop.Program{
 		Name: "argocd-operator", Image: observe.Image{Repository: "quay.io/argoprojlabs/argocd-operator"},
-		Controllers: []*loop.Controller{kit.Operating("argocd-operator", reconcileInstance, &appsv1.Deployment{}, &appsv1.StatefulSet{}, &corev1.Service{})},
+		Controllers: []*loop.Controller{instances},
 	})
 }
 
+// reconcileInstance keeps the workloads of one installation, and reports whether its Deployments are available.
 func reconcileInstance(c *loop.Context, argo *instance) (loop.Result, error) {
 	if argo.DeletionTimestamp != nil {
 		return loop.Result{}, nil
@@ -46,10 +50,14 @@ func reconcileInstance(c *loop.Context, argo *instance) (loop.Result, error) {
 	part := func(name string) metav1.ObjectMeta {
 		return kit.Child(argo, argo.Name+"-"+name, labels.Set{"app.kubernetes.io/name": argo.Name + "-" + name})
 	}
-	account, all := part("argocd-application-controller"), []string{"*"}
+	account := part("argocd-application-controller")
+	all := []string{"*"}
 	running := func(program string) corev1.PodSpec {
 		pod := kit.Running(account.Name, program, image+":v3.5.1")
-		pod.Containers[0].Args = []string{"/usr/local/bin/" + program, "--repo-server=" + argo.Name + "-repo-server:8081"}
+		pod.Containers[0].Args = []string{
+			"/usr/local/bin/" + program,
+			"--repo-server=" + argo.Name + "-repo-server:8081",
+		}
 		return pod
 	}
 	decision, err := kit.Keep(c,

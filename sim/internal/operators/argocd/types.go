@@ -29,7 +29,7 @@ type application struct {
 			SyncOptions []string `json:"syncOptions"`
 		} `json:"syncPolicy"`
 	} `json:"spec"`
-	// Operation is a sync that someone has asked for. The controller takes it off when it has ended.
+	// Operation is a sync that someone has requested. The controller removes it when the sync has ended.
 	Operation *operation `json:"operation,omitempty"`
 	Status    struct {
 		Sync struct {
@@ -107,7 +107,7 @@ type deployment struct {
 	DeployedAt metav1.Time `json:"deployedAt"`
 }
 
-// project is an AppProject: where its Applications may read from and deploy to.
+// project is an AppProject. It limits where its Applications may read from and deploy to.
 type project struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -127,7 +127,8 @@ func trackingID(app, group, kind, namespace, name string) string {
 	return fmt.Sprintf("%s:%s/%s:%s/%s", app, group, kind, namespace, name)
 }
 
-// trackerOf names the Application that last deployed an object, if any. The annotation names its own object, so a copy of it does not count.
+// trackerOf returns the name of the Application that last deployed an object, or "" if there is none.
+// The annotation also names the object, so an annotation that was copied from another object is ignored.
 func trackerOf(o *object.Object) string {
 	id := object.As[metav1.PartialObjectMetadata](o).Annotations[annotationTracking]
 	if name, _, _ := strings.Cut(id, ":"); id == trackingID(name, o.Resource.Group, o.Kind, o.Namespace, o.Name) {
@@ -136,7 +137,7 @@ func trackerOf(o *object.Object) string {
 	return ""
 }
 
-// lists reports whether an object is among those in the Application's status, whoever deployed it.
+// lists reports whether the Application's status lists an object, even if another Application deployed it.
 func (app *application) lists(o *object.Object) bool {
 	return slices.ContainsFunc(app.Status.Resources, func(r resource) bool {
 		return r.Group == o.Resource.Group && r.Kind == o.Kind && r.Namespace == o.Namespace && r.Name == o.Name

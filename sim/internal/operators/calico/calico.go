@@ -1,5 +1,5 @@
-// Package calico simulates the Tigera operator, which installs Calico. It shows that a cluster's
-// own network can be an operator's work. The pods that it makes here route nothing.
+// Package calico simulates the Tigera operator, which installs Calico. It shows that an operator can manage
+// even the cluster's own network. In the lab, the pods that it creates route no traffic.
 package calico
 
 import (
@@ -23,19 +23,25 @@ import (
 //go:embed manifests
 var files embed.FS
 
-const home = "calico-system"
+// calicoNamespace holds all the workloads that the operator creates.
+const calicoNamespace = "calico-system"
 
 // Package is the catalog's entry.
 var Package = func() kit.Package {
 	p := kit.NewPackage("calico", files, kit.Managed("operator-lock", &loop.Program{
 		Name: "tigera-operator", Agent: "operator", Image: observe.Image{Repository: "quay.io/tigera/operator"},
 		Controllers: []*loop.Controller{
-			kit.Operating("tigera-operator", reconcile, &appsv1.Deployment{}, &appsv1.DaemonSet{}, &corev1.Namespace{}, &ipPool{}, &tigeraStatus{}),
-			addOn[apiServer]("apiserver", "calico-apiserver"), addOn[goldmane]("goldmane", "goldmane"), addOn[whisker]("whisker", "whisker"),
+			kit.Operating("tigera-operator", reconcile,
+				&appsv1.Deployment{}, &appsv1.DaemonSet{}, &corev1.Namespace{}, &ipPool{}, &tigeraStatus{}),
+			addOn[apiServer]("apiserver", "calico-apiserver"),
+			addOn[goldmane]("goldmane", "goldmane"),
+			addOn[whisker]("whisker", "whisker"),
 		},
 	}))
 	const folder = "https://raw.githubusercontent.com/projectcalico/calico/v3.32.1/manifests/"
-	p.Addresses[folder+"v1_crd_projectcalico_org.yaml"], p.Addresses[folder+"tigera-operator.yaml"], p.Addresses[folder+"custom-resources.yaml"] = p.CRDs, p.Operator, p.Sample
+	p.Addresses[folder+"v1_crd_projectcalico_org.yaml"] = p.CRDs
+	p.Addresses[folder+"tigera-operator.yaml"] = p.Operator
+	p.Addresses[folder+"custom-resources.yaml"] = p.Sample
 	return p
 }()
 
@@ -70,31 +76,42 @@ func (*ipPool) CustomKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "crd.projectcalico.org", Version: "v1", Kind: "IPPool"}
 }
 
+// reconcile keeps Calico's workloads and IP pools. Only the Installation named default has an effect.
 func reconcile(c *loop.Context, in *installation) (loop.Result, error) {
 	if in.Name != "default" || in.DeletionTimestamp != nil {
 		return loop.Result{}, nil
 	}
 	wanted := []metav1.Object{
-		&corev1.Namespace{ObjectMeta: kit.Child(in, home, nil)},
-		daemonSet(in, "calico-node", "node"), daemonSet(in, "csi-node-driver", "csi"),
-		deployment(in, "calico-typha", cmp.Or(in.Spec.ControlPlaneReplicas, 2)), deployment(in, "calico-kube-controllers", 1),
+		&corev1.Namespace{ObjectMeta: kit.Child(in, calicoNamespace, nil)},
+		daemonSet(in, "calico-node", "node"),
+		daemonSet(in, "csi-node-driver", "csi"),
+		deployment(in, "calico-typha", cmp.Or(in.Spec.ControlPlaneReplicas, 2)),
+		deployment(in, "calico-kube-controllers", 1),
 	}
 	for i, pool := range in.Spec.Network.Pools {
 		mode := func(tunnel string) string {
 			rest, uses := strings.CutPrefix(cmp.Or(pool.Encapsulation, "IPIP"), tunnel)
-			return map[bool]string{true: cmp.Or(rest, "Always"), false: "Never"}[uses]
+			if !uses {
+				return "Never"
+			}
+			return cmp.Or(rest, "Always")
 		}
-		wanted = append(wanted, &ipPool{kit.Child(in, cmp.Or(pool.Name, strings.TrimSuffix(fmt.Sprint("default-ipv4-ippool-", i), "-0")), nil), map[string]any{
-			"cidr": pool.CIDR, "blockSize": cmp.Or(pool.BlockSize, 26), "vxlanMode": mode("VXLAN"), "ipipMode": mode("IPIP"),
-			"natOutgoing": pool.NATOutgoing != "Disabled", "nodeSelector": cmp.Or(pool.NodeSelector, "all()"),
+		name := cmp.Or(pool.Name, strings.TrimSuffix(fmt.Sprint("default-ipv4-ippool-", i), "-0"))
+		wanted = append(wanted, &ipPool{kit.Child(in, name, nil), map[string]any{
+			"cidr":         pool.CIDR,
+			"blockSize":    cmp.Or(pool.BlockSize, 26),
+			"vxlanMode":    mode("VXLAN"),
+			"ipipMode":     mode("IPIP"),
+			"natOutgoing":  pool.NATOutgoing != "Disabled",
+			"nodeSelector": cmp.Or(pool.NodeSelector, "all()"),
 		}})
 	}
 	return keepAndReport(c, in, "calico", wanted...)
 }
 
-func part(owner metav1.Object, name string) metav1.ObjectMeta {
+func workloadMeta(owner metav1.Object, name string) metav1.ObjectMeta {
 	meta := kit.Child(owner, name, labels.Set{"k8s-app": name})
-	meta.Namespace = home
+	meta.Namespace = calicoNamespace
 	return meta
 }
 
@@ -103,18 +120,19 @@ func imageOf(name string) string {
 }
 
 func deployment(owner metav1.Object, name string, replicas int32) *appsv1.Deployment {
-	return kit.Deployment(part(owner, name), replicas, kit.Running("", name, imageOf(name)))
+	return kit.Deployment(workloadMeta(owner, name), replicas, kit.Running("", name, imageOf(name)))
 }
 
-// daemonSet runs on every node, whatever its taints.
+// daemonSet returns a DaemonSet that tolerates every taint, so it runs on every node.
 func daemonSet(owner metav1.Object, name, image string) *appsv1.DaemonSet {
-	set, pod := &appsv1.DaemonSet{ObjectMeta: part(owner, name)}, kit.Running("", name, imageOf(image))
+	set := &appsv1.DaemonSet{ObjectMeta: workloadMeta(owner, name)}
+	pod := kit.Running("", name, imageOf(image))
 	pod.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
 	set.Spec.Selector, set.Spec.Template = kit.Template(set.ObjectMeta, pod)
 	return set
 }
 
-// These ask for one more Deployment each, and have no settings here.
+// Each of these kinds asks for one more Deployment. The lab reads none of their settings.
 type (
 	apiServer struct {
 		metav1.ObjectMeta `json:"metadata"`
@@ -127,10 +145,12 @@ func (*apiServer) CustomKind() schema.GroupVersionKind { return kind("APIServer"
 func (*goldmane) CustomKind() schema.GroupVersionKind  { return kind("Goldmane") }
 func (*whisker) CustomKind() schema.GroupVersionKind   { return kind("Whisker") }
 
+// addOn returns a controller that keeps one Deployment for the object of type T that is named default.
 func addOn[T any](component, name string) *loop.Controller {
-	controller := kit.Operating("tigera-"+component, func(c *loop.Context, wish *T) (loop.Result, error) {
-		owner := any(wish).(metav1.Object)
-		if namespace := c.Get(object.ResourceOf[corev1.Namespace](), "", home); namespace == nil || namespace.Deleting || owner.GetName() != "default" {
+	controller := kit.Operating("tigera-"+component, func(c *loop.Context, obj *T) (loop.Result, error) {
+		owner := any(obj).(metav1.Object)
+		namespace := c.Get(object.ResourceOf[corev1.Namespace](), "", calicoNamespace)
+		if namespace == nil || namespace.Deleting || owner.GetName() != "default" {
 			return kit.Wait("an Installation", "none"), nil
 		}
 		return keepAndReport(c, owner, component, deployment(owner, name, 1))

@@ -13,7 +13,7 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// tigeraStatus is where this operator reports: in an object of its own for each component.
+// tigeraStatus holds the status of one component. This operator reports in such separate objects.
 type tigeraStatus struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
@@ -23,19 +23,25 @@ type tigeraStatus struct {
 
 func (*tigeraStatus) CustomKind() schema.GroupVersionKind { return kind("TigeraStatus") }
 
-func keepAndReport(c *loop.Context, owner metav1.Object, component string, wanted ...metav1.Object) (loop.Result, error) {
+// keepAndReport keeps a component's objects, and reports in the component's TigeraStatus whether they are available.
+func keepAndReport(
+	c *loop.Context, owner metav1.Object, component string, wanted ...metav1.Object,
+) (loop.Result, error) {
 	if _, err := kit.Keep(c, &tigeraStatus{ObjectMeta: kit.Child(owner, component, nil)}); err != nil {
 		return loop.Result{}, err
 	}
 	decision, err := kit.Keep(c, wanted...)
-	message, reason := "All objects available", "AllObjectsAvailable"
+	message := "All objects available"
+	reason := "AllObjectsAvailable"
 	for _, obj := range wanted {
-		if kind := kit.KindOf(obj).Kind; !isUp(c.Stored(obj)) {
-			message, reason = fmt.Sprintf("%s %q is not available", kind, obj.GetNamespace()+"/"+obj.GetName()), "ResourceNotReady"
+		if !isAvailable(c.Stored(obj)) {
+			message = fmt.Sprintf("%s %q is not available", kit.KindOf(obj).Kind, obj.GetNamespace()+"/"+obj.GetName())
+			reason = "ResourceNotReady"
 		}
 	}
 	if err != nil {
-		message, reason = err.Error(), "ResourceUpdateError"
+		message = err.Error()
+		reason = "ResourceUpdateError"
 	}
 	current := object.Get[tigeraStatus](c, "", component)
 	if current == nil {
@@ -48,7 +54,7 @@ func keepAndReport(c *loop.Context, owner metav1.Object, component string, wante
 	return loop.Result{Decision: decision}, cmp.Or(c.Patch(current, next, "status"), err)
 }
 
-func isUp(o *object.Object) bool {
+func isAvailable(o *object.Object) bool {
 	switch {
 	case o == nil:
 		return false

@@ -17,7 +17,7 @@ import (
 	"oplab/sim/internal/pki"
 )
 
-// After a failed issuance, the delay before the next doubles between these bounds.
+// After each failed issuance, the delay before the next attempt doubles, between these bounds.
 const (
 	firstRetry = time.Hour
 	lastRetry  = 32 * time.Hour
@@ -47,61 +47,68 @@ func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, erro
 		requests: object.Owned[request](c, cert.UID),
 	}
 	if p.secret != nil {
-		// The error is not needed here, because findGap reports a certificate that cannot be parsed.
+		// The error is not needed here, because findMismatch reports a certificate that cannot be parsed.
 		p.issued, _ = x509.ParseCertificate(pki.Decode(p.secret.Data[corev1.TLSCertKey]))
 	}
-	gap := p.findGap()
-	p.reportReadiness(gap)
+	mismatch := p.findMismatch()
+	p.reportReadiness(mismatch)
 	if cert.Status.Conditions.Is(issuing) {
+		// An earlier reconcile has started an issuance.
 		return p.issue()
 	}
 
-	if gap != nil && gap.reason == expired {
-		gap = nil // Expiry makes it unready, but only the renewal time starts an issuance.
+	if mismatch != nil && mismatch.reason == expired {
+		mismatch = nil // An expired certificate is not ready, but only the renewal time starts an issuance.
 	}
 	renewal := p.next.Status.RenewalTime.Time
-	if gap == nil && !renewal.IsZero() && !renewal.After(c.Now()) {
+	if mismatch == nil && !renewal.IsZero() && !renewal.After(c.Now()) {
 		message := fmt.Sprintf("Renewing certificate as renewal was scheduled at %s", renewal.UTC())
-		gap = &finding{"Renewing", message, "renewal due"}
+		mismatch = &issueReason{"Renewing", message, "renewal due"}
 	}
 	switch wait := p.backOff(); {
-	case gap == nil:
-		return p.rest()
+	case mismatch == nil:
+		// The Secret holds a certificate that matches the spec.
+		return p.settle()
 	case !p.ownsSecret():
+		// Two Certificates would replace each other's certificate without end.
 		return kit.Wait("its Secret", "another's"), p.save()
 	case wait > 0:
+		// The last issuance failed, and an immediate retry could overload the issuer.
 		result := kit.Wait("a certificate", "a failure")
 		result.RequeueAfter = wait
 		return result, p.save()
 	}
 
 	c.Log("info", "Certificate must be re-issued",
-		"key", cert.Namespace+"/"+cert.Name, "reason", gap.reason, "message", gap.message)
-	p.set(kit.When(issuing, true, gap.reason, gap.message))
+		"key", cert.Namespace+"/"+cert.Name, "reason", mismatch.reason, "message", mismatch.message)
+	p.setCondition(kit.When(issuing, true, mismatch.reason, mismatch.message))
 	err := p.save()
 	if err == nil {
-		c.From("cert-manager-certificates-trigger").Event(cert, issuing, "%s", gap.message)
+		c.From("cert-manager-certificates-trigger").Event(cert, issuing, "%s", mismatch.message)
 		p.warnOfWhatIsNotSimulated()
 	}
-	return kit.Act("a certificate", gap.brief, "issue", "patch status", "began to issue one", err)
+	return kit.Act("a certificate", mismatch.brief, "issue", "patch status", "began to issue one", err)
 }
 
-func (p *pass) reportReadiness(gap *finding) {
+func (p *pass) reportReadiness(mismatch *issueReason) {
 	status := &p.next.Status
-	status.NotBefore, status.NotAfter, status.RenewalTime = metav1.Time{}, metav1.Time{}, metav1.Time{}
+	status.NotBefore = metav1.Time{}
+	status.NotAfter = metav1.Time{}
+	status.RenewalTime = metav1.Time{}
 	if p.issued != nil {
-		status.NotBefore.Time, status.NotAfter.Time = p.issued.NotBefore, p.issued.NotAfter
+		status.NotBefore.Time = p.issued.NotBefore
+		status.NotAfter.Time = p.issued.NotAfter
 		status.RenewalTime.Time = p.cert.Spec.renewalTime(p.issued)
 	}
-	if gap != nil {
-		p.set(kit.When(ready, false, gap.reason, gap.message))
+	if mismatch != nil {
+		p.setCondition(kit.When(ready, false, mismatch.reason, mismatch.message))
 	} else {
-		p.set(kit.When(ready, true, ready, "Certificate is up to date and has not expired"))
+		p.setCondition(kit.When(ready, true, ready, "Certificate is up to date and has not expired"))
 	}
 }
 
-// rest deletes temporary keys and old requests, and sets a timer for the next renewal.
-func (p *pass) rest() (loop.Result, error) {
+// settle deletes temporary keys and old requests, and sets a timer for the next renewal.
+func (p *pass) settle() (loop.Result, error) {
 	p.next.Status.NextPrivateKeySecretName = ""
 	if err := p.save(); err != nil {
 		return loop.Result{}, err
@@ -124,7 +131,9 @@ func (p *pass) rest() (loop.Result, error) {
 	if !p.next.Status.Conditions.Is(ready) {
 		result = kit.Rest("no renewal", "an expired one")
 	}
-	if result.RequeueAfter = p.next.Status.RenewalTime.Sub(p.c.Now()); p.next.Status.RenewalTime.IsZero() {
+	result.RequeueAfter = p.next.Status.RenewalTime.Sub(p.c.Now())
+	if p.next.Status.RenewalTime.IsZero() {
+		// Renewal is off, so the next change is the expiry.
 		result.RequeueAfter = p.issued.NotAfter.Sub(p.c.Now())
 	}
 	data := p.secret.Data
@@ -145,16 +154,16 @@ func (p *pass) backOff() time.Duration {
 // ownsSecret reports whether this Certificate may write its Secret. If several Certificates name the same Secret,
 // it belongs to the Certificate that wrote it last, or else to the oldest.
 func (p *pass) ownsSecret() bool {
-	rivals := slices.DeleteFunc(object.List[certificate](p.c, p.cert.Namespace), func(other *certificate) bool {
+	sharing := slices.DeleteFunc(object.List[certificate](p.c, p.cert.Namespace), func(other *certificate) bool {
 		return other.Spec.SecretName != p.cert.Spec.SecretName
 	})
-	slices.SortStableFunc(rivals, func(a, b *certificate) int {
+	slices.SortStableFunc(sharing, func(a, b *certificate) int {
 		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
 	})
-	last := slices.IndexFunc(rivals, func(other *certificate) bool {
+	last := slices.IndexFunc(sharing, func(other *certificate) bool {
 		return p.secret != nil && other.Name == p.secret.Annotations[annotationCertificate]
 	})
-	return len(rivals) == 0 || rivals[max(0, last)].UID == p.cert.UID
+	return len(sharing) == 0 || sharing[max(0, last)].UID == p.cert.UID
 }
 
 func (p *pass) warnOfWhatIsNotSimulated() {
@@ -175,10 +184,11 @@ func (p *pass) warnOfWhatIsNotSimulated() {
 	}
 }
 
-func (p *pass) set(condition metav1.Condition) {
+func (p *pass) setCondition(condition metav1.Condition) {
 	name := p.cert.Namespace + "/" + p.cert.Name
 	switch old := p.next.Status.Conditions.Get(condition.Type).Status; old {
 	case condition.Status:
+		// The status stays the same, so there is nothing to log.
 	case "":
 		p.c.Log("info", "Setting lastTransitionTime for Certificate condition",
 			"logger", "cert-manager", "certificate", name, "condition", condition.Type)

@@ -1,8 +1,8 @@
 // Package certmanager simulates cert-manager, which issues X.509 certificates and renews them.
 //
-// It is three programs. The controller does the work: start at certificate.go, where a
-// Certificate leads to a CertificateRequest, and read request.go, where that is signed. The
-// webhook checks each write, and the cainjector tells the API server to trust the webhook.
+// It has three programs. The controller issues the certificates. Start at certificate.go, where a Certificate
+// leads to a CertificateRequest, and then read request.go, where that request is signed. The webhook checks each
+// write, and the cainjector tells the API server to trust the webhook.
 package certmanager
 
 import (
@@ -30,7 +30,13 @@ const (
 )
 
 // Chart is what helm installs. Its versions differ only in their images' tags.
-var Chart = charts.Chart{Name: name, Description: "A Helm chart for cert-manager", Files: files, Generated: crdTemplates, Versions: versions()}
+var Chart = charts.Chart{
+	Name:        name,
+	Description: "A Helm chart for cert-manager",
+	Files:       files,
+	Generated:   crdTemplates,
+	Versions:    versions(),
+}
 
 func versions() (all []charts.Version) {
 	for version := range strings.FieldsSeq("v1.21.1 v1.21.0 v1.20.3 v1.20.2 v1.20.1 v1.20.0") {
@@ -42,14 +48,22 @@ func versions() (all []charts.Version) {
 // Package is the catalog's entry.
 var Package = func() kit.Package {
 	rendered := func(crds bool) kit.File {
-		return Chart.Rendered(name, name, map[string]any{"crds": map[string]any{"enabled": crds}, "startupapicheck": map[string]any{"enabled": false}})
+		return Chart.Rendered(name, name, map[string]any{
+			"crds":            map[string]any{"enabled": crds},
+			"startupapicheck": map[string]any{"enabled": false},
+		})
 	}
 	const releases = "https://github.com/cert-manager/cert-manager/releases/"
-	definitions, release := kit.CRDs(files), kit.Join(kit.Namespace(name), rendered(true))
+	definitions := kit.CRDs(files)
+	release := kit.Join(kit.Namespace(name), rendered(true))
 	return kit.Package{
-		Name: name, CRDs: definitions, Operator: kit.Join(kit.Namespace(name), rendered(false)), Sample: kit.Manifest(files, "sample.yaml", nil),
+		Name:     name,
+		CRDs:     definitions,
+		Operator: kit.Join(kit.Namespace(name), rendered(false)),
+		Sample:   kit.Manifest(files, "sample.yaml", nil),
 		Addresses: map[string]kit.File{
-			releases + "download/v1.21.1/cert-manager.yaml": release, releases + "latest/download/cert-manager.yaml": release,
+			releases + "download/v1.21.1/cert-manager.yaml":      release,
+			releases + "latest/download/cert-manager.yaml":       release,
 			releases + "download/v1.21.1/cert-manager.crds.yaml": definitions,
 		},
 		Programs: []*loop.Program{controller(), webhook(), injector(), startupCheck()},
@@ -63,8 +77,9 @@ func crdTemplates() (map[string][]byte, error) {
 	for _, crd := range crds {
 		spec, _ := yaml.Marshal(map[string]any{"spec": crd.Spec}) // It holds only plain values.
 		plural, group, _ := strings.Cut(crd.Name, ".")
-		templates[fmt.Sprintf("templates/crd-%s_%s.yaml", group, plural)] = fmt.Appendf(nil,
-			"{{- if or .Values.crds.enabled .Values.installCRDs }}\n{{- include \"crd\" (list . %q) }}\n%s{{- end }}\n", crd.Name, spec)
+		const format = "{{- if or .Values.crds.enabled .Values.installCRDs }}\n" +
+			"{{- include \"crd\" (list . %q) }}\n%s{{- end }}\n"
+		templates[fmt.Sprintf("templates/crd-%s_%s.yaml", group, plural)] = fmt.Appendf(nil, format, crd.Name, spec)
 	}
 	return templates, err
 }
@@ -73,7 +88,9 @@ func controller() *loop.Program {
 	certificates := kit.Operating(name, reconcileCertificate, &request{}, &corev1.Secret{})
 	certificates.Watches = []loop.Watch{
 		loop.Watching[corev1.Secret](func(cluster object.Reader, secret *object.Object) []loop.Key {
-			return loop.KeysOf(cluster, secret.Namespace, func(cert *certificate) bool { return cert.Spec.SecretName == secret.Name })
+			return loop.KeysOf(cluster, secret.Namespace, func(cert *certificate) bool {
+				return cert.Spec.SecretName == secret.Name
+			})
 		}),
 		loop.Watching[certificate](func(cluster object.Reader, other *object.Object) []loop.Key {
 			return loop.KeysOf(cluster, other.Namespace, func(cert *certificate) bool {
@@ -82,16 +99,21 @@ func controller() *loop.Program {
 		}),
 	}
 	requests := kit.Operating("cert-manager-signer", reconcileRequest)
-	requests.Watches = []loop.Watch{kit.WakeNeighbours[issuer, request](), kit.WakeAll[clusterIssuer, request](), kit.WakeNeighbours[corev1.Secret, request]()}
+	requests.Watches = []loop.Watch{
+		kit.WakeNeighbours[issuer, request](),
+		kit.WakeAll[clusterIssuer, request](),
+		kit.WakeNeighbours[corev1.Secret, request](),
+	}
 	issuers := kit.Operating("cert-manager-issuers", func(c *loop.Context, i *issuer) (loop.Result, error) {
 		next := *i
 		return checkIssuer(c, i, &next, &next.issuerFields, i.Namespace)
 	})
 	issuers.Watches = []loop.Watch{kit.WakeNeighbours[corev1.Secret, issuer]()}
-	clusterIssuers := kit.Operating("cert-manager-clusterissuers", func(c *loop.Context, i *clusterIssuer) (loop.Result, error) {
+	checkClusterIssuer := func(c *loop.Context, i *clusterIssuer) (loop.Result, error) {
 		next := *i
 		return checkIssuer(c, i, &next, &next.issuerFields, c.Flag("cluster-resource-namespace"))
-	})
+	}
+	clusterIssuers := kit.Operating("cert-manager-clusterissuers", checkClusterIssuer)
 	clusterIssuers.Watches = []loop.Watch{kit.WakeAll[corev1.Secret, clusterIssuer]()}
 
 	controllers := []*loop.Controller{certificates, requests, issuers, clusterIssuers}
@@ -99,11 +121,15 @@ func controller() *loop.Program {
 		controller.Retry = loop.Retry{First: time.Second, Last: 30 * time.Second}
 	}
 	return elected("cert-manager controller", "cert-manager-controller", &loop.Program{
-		Name: "cert-manager-controller", Image: observe.Image{Repository: images + "controller"}, Logs: klog("cert-manager.controller"), Controllers: controllers,
+		Name:        "cert-manager-controller",
+		Image:       observe.Image{Repository: images + "controller"},
+		Logs:        klog("cert-manager.controller"),
+		Controllers: controllers,
 	})
 }
 
-// elected starts a program that stays up, and keeps trying, when it may not take its Lease or watch its kinds.
+// elected adds leader election to a program. Unlike [kit.Managed], the program never exits
+// when it is not allowed to take its Lease or to watch its kinds. It keeps trying.
 func elected(title, lease string, program *loop.Program) *loop.Program {
 	program.Elected = true
 	program.Start = func(c *loop.Context) error {

@@ -20,8 +20,13 @@ import (
 const defaultDuration = 90 * 24 * time.Hour
 
 var signatures = map[string]x509.SignatureAlgorithm{
-	"SHA256WithRSA": x509.SHA256WithRSA, "SHA384WithRSA": x509.SHA384WithRSA, "SHA512WithRSA": x509.SHA512WithRSA, "PureEd25519": x509.PureEd25519,
-	"ECDSAWithSHA256": x509.ECDSAWithSHA256, "ECDSAWithSHA384": x509.ECDSAWithSHA384, "ECDSAWithSHA512": x509.ECDSAWithSHA512,
+	"SHA256WithRSA":   x509.SHA256WithRSA,
+	"SHA384WithRSA":   x509.SHA384WithRSA,
+	"SHA512WithRSA":   x509.SHA512WithRSA,
+	"PureEd25519":     x509.PureEd25519,
+	"ECDSAWithSHA256": x509.ECDSAWithSHA256,
+	"ECDSAWithSHA384": x509.ECDSAWithSHA384,
+	"ECDSAWithSHA512": x509.ECDSAWithSHA512,
 }
 
 func (s certificateSpec) keyShape() (algorithm string, bits int) {
@@ -29,13 +34,20 @@ func (s certificateSpec) keyShape() (algorithm string, bits int) {
 	return algorithm, cmp.Or(s.PrivateKey.Size, map[string]int{pki.RSA: 2048, pki.ECDSA: 256}[algorithm])
 }
 
-// names returns whom the certificate is for. It leaves out an address that does not parse, which the webhook would have refused.
+// names returns the subject and the alternative names of the certificate.
+// It leaves out an address that does not parse, because the webhook would have refused that address.
 func (s certificateSpec) names() *x509.CertificateRequest {
 	subject := s.Subject
 	names := &x509.CertificateRequest{DNSNames: s.DNSNames, EmailAddresses: s.EmailAddresses, Subject: pkix.Name{
-		CommonName: s.CommonName, Country: subject.Countries, Locality: subject.Localities, OrganizationalUnit: subject.OrganizationalUnits,
-		Organization: subject.Organizations, PostalCode: subject.PostalCodes, Province: subject.Provinces,
-		StreetAddress: subject.StreetAddresses, SerialNumber: subject.SerialNumber,
+		CommonName:         s.CommonName,
+		Country:            subject.Countries,
+		Locality:           subject.Localities,
+		OrganizationalUnit: subject.OrganizationalUnits,
+		Organization:       subject.Organizations,
+		PostalCode:         subject.PostalCodes,
+		Province:           subject.Provinces,
+		StreetAddress:      subject.StreetAddresses,
+		SerialNumber:       subject.SerialNumber,
 	}}
 	if s.LiteralSubject != "" {
 		names.Subject, _ = parseSubject(s.LiteralSubject)
@@ -53,9 +65,16 @@ func (s certificateSpec) names() *x509.CertificateRequest {
 	return names
 }
 
-// parseSubject reads the everyday parts of a name such as CN=web,O=Shop.
+// parseSubject reads the common attributes of a distinguished name such as CN=web,O=Shop.
 func parseSubject(literal string) (name pkix.Name, err error) {
-	lists := map[string]*[]string{"C": &name.Country, "L": &name.Locality, "O": &name.Organization, "OU": &name.OrganizationalUnit, "ST": &name.Province, "STREET": &name.StreetAddress}
+	lists := map[string]*[]string{
+		"C":      &name.Country,
+		"L":      &name.Locality,
+		"O":      &name.Organization,
+		"OU":     &name.OrganizationalUnit,
+		"ST":     &name.Province,
+		"STREET": &name.StreetAddress,
+	}
 	for part := range strings.SplitSeq(literal, ",") {
 		switch attribute, value, _ := strings.Cut(strings.TrimSpace(part), "="); {
 		case attribute == "CN":
@@ -78,11 +97,15 @@ func (s certificateSpec) signingRequest(key crypto.Signer) ([]byte, error) {
 
 func namesIn(issued *x509.Certificate) *x509.CertificateRequest {
 	return &x509.CertificateRequest{
-		Subject: issued.Subject, DNSNames: issued.DNSNames, IPAddresses: issued.IPAddresses, URIs: issued.URIs, EmailAddresses: issued.EmailAddresses,
+		Subject:        issued.Subject,
+		DNSNames:       issued.DNSNames,
+		IPAddresses:    issued.IPAddresses,
+		URIs:           issued.URIs,
+		EmailAddresses: issued.EmailAddresses,
 	}
 }
 
-// changes collects the paths of the spec's fields that differ from something.
+// changes collects the paths of the spec's fields that differ from a request, a certificate or a key.
 type changes []string
 
 func (c *changes) unless(same bool, field string) {
@@ -106,15 +129,16 @@ func (s certificateSpec) differences(r *request) changes {
 	if err != nil {
 		return changes{"spec.request"}
 	}
-	found, a, b := s.nameDifferences(have), s.names().Subject, have.Subject
-	found.unless(a.SerialNumber == b.SerialNumber, "subject.serialNumber")
-	found.unless(sameSet(a.Organization, b.Organization), "subject.organizations")
-	found.unless(sameSet(a.Country, b.Country), "subject.countries")
-	found.unless(sameSet(a.Locality, b.Locality), "subject.localities")
-	found.unless(sameSet(a.OrganizationalUnit, b.OrganizationalUnit), "subject.organizationalUnits")
-	found.unless(sameSet(a.PostalCode, b.PostalCode), "subject.postCodes")
-	found.unless(sameSet(a.Province, b.Province), "subject.provinces")
-	found.unless(sameSet(a.StreetAddress, b.StreetAddress), "subject.streetAddresses")
+	found := s.nameDifferences(have)
+	wanted, actual := s.names().Subject, have.Subject
+	found.unless(wanted.SerialNumber == actual.SerialNumber, "subject.serialNumber")
+	found.unless(sameSet(wanted.Organization, actual.Organization), "subject.organizations")
+	found.unless(sameSet(wanted.Country, actual.Country), "subject.countries")
+	found.unless(sameSet(wanted.Locality, actual.Locality), "subject.localities")
+	found.unless(sameSet(wanted.OrganizationalUnit, actual.OrganizationalUnit), "subject.organizationalUnits")
+	found.unless(sameSet(wanted.PostalCode, actual.PostalCode), "subject.postCodes")
+	found.unless(sameSet(wanted.Province, actual.Province), "subject.provinces")
+	found.unless(sameSet(wanted.StreetAddress, actual.StreetAddress), "subject.streetAddresses")
 	found.unless(s.IsCA == r.Spec.IsCA, "isCA")
 	found.unless(sameSet(s.Usages, r.Spec.Usages), "usages")
 	found.unless(lifetime(s.Duration) == lifetime(r.Spec.Duration), "duration")

@@ -22,20 +22,27 @@ const (
 // configuration has all the fields of either kind of webhook configuration.
 type configuration = registrationv1.MutatingWebhookConfiguration
 
-// injector copies an authority into the webhook configurations that ask for it. Once it has, it can stop with no effect.
+// injector returns the cainjector, which copies a CA certificate into each webhook configuration that asks for it.
+// After the copy is made, the webhooks keep working even if the cainjector stops.
 func injector() *loop.Program {
 	return elected("cert-manager ca-injector", "cert-manager-cainjector-leader-election", &loop.Program{
-		Name: "cert-manager-cainjector", Image: observe.Image{Repository: images + "cainjector"}, Logs: klog("cert-manager.cainjector"),
+		Name:  "cert-manager-cainjector",
+		Image: observe.Image{Repository: images + "cainjector"},
+		Logs:  klog("cert-manager.cainjector"),
 		Controllers: []*loop.Controller{
-			injecting(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()), injecting(object.ResourceOf[configuration]()),
+			injecting(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()),
+			injecting(object.ResourceOf[configuration]()),
 		},
 	})
 }
 
+// injecting returns the cainjector's controller for one kind of webhook configuration.
 func injecting(resource schema.GroupResource) *loop.Controller {
 	inNamespace := func(cluster object.Reader, changed *object.Object) (keys []loop.Key) {
 		for _, o := range cluster.List(resource, "") {
-			if notes := object.As[configuration](o).Annotations; strings.HasPrefix(notes[annotationFromSecret]+notes[annotationFromCertificate], changed.Namespace+"/") {
+			annotations := object.As[configuration](o).Annotations
+			source := annotations[annotationFromSecret] + annotations[annotationFromCertificate]
+			if strings.HasPrefix(source, changed.Namespace+"/") {
 				keys = append(keys, loop.KeyOf(o))
 			}
 		}
@@ -62,18 +69,26 @@ func injecting(resource schema.GroupResource) *loop.Controller {
 	}
 }
 
+// authorityFor returns the CA certificate that a webhook configuration's annotations ask for, or nil.
 func authorityFor(c *loop.Context, annotations map[string]string) []byte {
 	namespace, secretName, direct := strings.Cut(annotations[annotationFromSecret], "/")
-	if home, certName, found := strings.Cut(annotations[annotationFromCertificate], "/"); found {
-		if cert := object.Get[certificate](c, home, certName); cert != nil {
-			namespace, secretName, direct = home, cert.Spec.SecretName, false
+	if certNamespace, certName, found := strings.Cut(annotations[annotationFromCertificate], "/"); found {
+		if cert := object.Get[certificate](c, certNamespace, certName); cert != nil {
+			namespace = certNamespace
+			secretName = cert.Spec.SecretName
+			direct = false
 		}
 	}
 	if secretName == "" {
 		return nil
 	}
-	if secret := object.Get[corev1.Secret](c, namespace, secretName); secret != nil && (!direct || secret.Annotations[annotationInjectable] == "true") {
-		return secret.Data[caKey]
+	secret := object.Get[corev1.Secret](c, namespace, secretName)
+	if secret == nil {
+		return nil
 	}
-	return nil
+	if direct && secret.Annotations[annotationInjectable] != "true" {
+		// A Secret that is named directly must agree, or anyone could copy from any Secret.
+		return nil
+	}
+	return secret.Data[caKey]
 }

@@ -17,36 +17,38 @@ import (
 )
 
 // checkIssuer reports whether an Issuer or a ClusterIssuer is able to sign.
-// Next is a copy of current, and fields points into next. The issuer's Secret is in namespace.
+// The argument next is a copy of current, and fields points into next. The issuer's Secret is in namespace.
 func checkIssuer(
 	c *loop.Context, current, next metav1.Object, fields *issuerFields, namespace string,
 ) (loop.Result, error) {
-	verdict := kit.When(ready, true, "IsReady", "")
+	condition := kit.When(ready, true, "IsReady", "")
 	var problem error
 	switch spec := fields.Spec; {
 	case spec.CA != nil:
-		verdict = kit.When(ready, true, "KeyPairVerified", "Signing CA verified")
+		condition = kit.When(ready, true, "KeyPairVerified", "Signing CA verified")
 		secret := object.Get[corev1.Secret](c, namespace, spec.CA.SecretName)
-		if _, _, problem = authorityIn(secret, spec.CA.SecretName); problem != nil {
-			verdict = kit.When(ready, false, "ErrGetKeyPair", "Error getting keypair for CA issuer: "+problem.Error())
+		_, _, problem = authorityIn(secret, spec.CA.SecretName)
+		if problem != nil {
+			condition = kit.When(ready, false, "ErrGetKeyPair", "Error getting keypair for CA issuer: "+problem.Error())
 		}
 	case spec.SelfSigned == nil:
 		message := "This type of issuer (" + fields.signerName() + ") is not simulated: " +
 			"the lab has no internet. Use selfSigned or ca"
-		verdict = kit.When(ready, false, "NotSimulated", message)
+		condition = kit.When(ready, false, "NotSimulated", message)
 	}
 
-	isNews := fields.Status.Conditions.Get(ready).Message != verdict.Message
-	fields.Status.Conditions.SetObserved(c, current, verdict)
+	isNew := fields.Status.Conditions.Get(ready).Message != condition.Message
+	fields.Status.Conditions.SetObserved(c, current, condition)
 	err := c.Patch(current, next, "status")
 	switch {
-	case verdict.Status == metav1.ConditionTrue:
-		if isNews && err == nil && verdict.Message != "" {
-			c.Event(current, verdict.Reason, "%s", verdict.Message)
+	case condition.Status == metav1.ConditionTrue:
+		if isNew && err == nil && condition.Message != "" {
+			c.Event(current, condition.Reason, "%s", condition.Message)
 		}
 		return kit.Rest("a signer", "ready"), err
-	case isNews && err == nil:
-		if c.Warn(current, verdict.Reason, "%s", verdict.Message); problem != nil {
+	case isNew && err == nil:
+		c.Warn(current, condition.Reason, "%s", condition.Message)
+		if problem != nil {
 			c.Warn(current, "ErrInitIssuer", "Error initializing issuer: %v", problem)
 		}
 	}

@@ -23,10 +23,12 @@ type signing struct {
 	r, next *request
 }
 
-// reconcileRequest approves a request, waits for its issuer, and has it signed. What goes
-// wrong here shows on the request alone: its Certificate only says that it is not ready.
+// reconcileRequest approves a request, waits for its issuer, and signs the request. A problem here is reported
+// only on the request. The Certificate that owns the request only says that it is not ready.
 func reconcileRequest(c *loop.Context, r *request) (loop.Result, error) {
-	s, ref, conditions := &signing{c, r, new(*r)}, r.Spec.IssuerRef.withDefaults(), r.Status.Conditions
+	s := &signing{c, r, new(*r)}
+	ref := r.Spec.IssuerRef.withDefaults()
+	conditions := r.Status.Conditions
 	switch {
 	case ref.Group != group.Group:
 		return loop.Result{}, nil // Some other project's controller may know that issuer.
@@ -40,17 +42,20 @@ func reconcileRequest(c *loop.Context, r *request) (loop.Result, error) {
 		return s.approve(ref)
 	}
 
-	from, namespace := object.Get[issuer](c, r.Namespace, ref.Name), r.Namespace
+	from := object.Get[issuer](c, r.Namespace, ref.Name)
+	namespace := r.Namespace
 	if ref.Kind == "ClusterIssuer" {
-		from, namespace = (*issuer)(object.Get[clusterIssuer](c, "", ref.Name)), c.Flag("cluster-resource-namespace")
+		from = (*issuer)(object.Get[clusterIssuer](c, "", ref.Name))
+		namespace = c.Flag("cluster-resource-namespace")
 	}
 	switch {
 	case from == nil:
 		message := fmt.Sprintf("Referenced %q not found: %s.%s %q not found",
 			ref.Kind, strings.ToLower(ref.Kind), ref.Group, ref.Name)
-		return s.pend("IssuerNotFound", message, signerNames...)
+		return s.markPending("IssuerNotFound", message, signerNames...)
 	case !from.Status.Conditions.Is(ready):
-		return s.pend("IssuerNotReady", "Referenced issuer does not have a Ready status condition", from.signerName())
+		return s.markPending("IssuerNotReady", "Referenced issuer does not have a Ready status condition",
+			from.signerName())
 	}
 	return s.sign(from, namespace)
 }
@@ -65,17 +70,18 @@ func (s *signing) approve(ref issuerRef) (loop.Result, error) {
 	}
 	err := s.report(kit.When(approved, true, "cert-manager.io", message))
 	if err == nil {
-		s.tell("WaitingForApproval", "Not signing CertificateRequest until it is Approved", signerNames...)
+		s.recordEvents("WaitingForApproval", "Not signing CertificateRequest until it is Approved", signerNames...)
 		s.c.From("cert-manager-certificaterequests-approver").Event(s.r, "cert-manager.io", message)
 	}
 	return kit.Act("approval", "none", "approve", "patch status", "approved "+s.r.Name, err)
 }
 
-func (s *signing) pend(reason, message string, signers ...string) (loop.Result, error) {
-	isNews := s.r.Status.Conditions.Get(ready).Message != message
+// markPending marks the request as pending. It records Events only if the message has changed.
+func (s *signing) markPending(reason, message string, signers ...string) (loop.Result, error) {
+	isNew := s.r.Status.Conditions.Get(ready).Message != message
 	err := s.report(kit.When(ready, false, "Pending", message))
-	if err == nil && isNews {
-		s.tell(reason, message, signers...)
+	if err == nil && isNew {
+		s.recordEvents(reason, message, signers...)
 	}
 	return kit.Wait("an issuer", "none ready"), err
 }
@@ -94,7 +100,7 @@ func (s *signing) report(condition metav1.Condition) error {
 	return s.c.Patch(s.r, s.next, "status")
 }
 
-func (s *signing) tell(reason, message string, signers ...string) {
+func (s *signing) recordEvents(reason, message string, signers ...string) {
 	for _, signer := range signers {
 		s.c.From(signerComponent+signer).Event(s.r, reason, "%s", message)
 	}

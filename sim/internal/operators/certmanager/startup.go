@@ -19,10 +19,12 @@ const (
 	timedOut   = 124
 )
 
-// startupCheck is the Job that Helm waits for. Because of it, a finished install means a working webhook.
+// startupCheck runs in the Job that Helm waits for. So when helm install has finished, the webhook works.
 func startupCheck() *loop.Program {
 	return &loop.Program{
-		Name: "cert-manager-startupapicheck", Image: observe.Image{Repository: images + "startupapicheck"}, Logs: klog("cert-manager.startupapicheck.checkAPI"),
+		Name:  "cert-manager-startupapicheck",
+		Image: observe.Image{Repository: images + "startupapicheck"},
+		Logs:  klog("cert-manager.startupapicheck.checkAPI"),
 		Prepare: func(c *loop.Context) (time.Duration, error) {
 			err := tryRequest(c)
 			if err == nil {
@@ -30,7 +32,8 @@ func startupCheck() *loop.Program {
 				c.Exit(0, "")
 				return 0, nil
 			}
-			if c.Log("info", "Not ready", "err", err.Error()); c.Uptime() >= checkFor {
+			c.Log("info", "Not ready", "err", err.Error())
+			if c.Uptime() >= checkFor {
 				c.Exit(timedOut, err.Error())
 			}
 			return checkEvery, nil
@@ -52,7 +55,8 @@ func tryRequest(c *loop.Context) error {
 	if r.Spec.Request, err = (certificateSpec{DNSNames: []string{"example.com"}}).signingRequest(key); err != nil {
 		return err
 	}
-	switch err = c.DryRun(r); {
+	err = c.DryRun(r)
+	switch {
 	case err != nil && strings.Contains(err.Error(), "x509"):
 		return errors.New("the cert-manager webhook CA bundle is not injected yet")
 	case err != nil && strings.Contains(err.Error(), "failed calling webhook"):

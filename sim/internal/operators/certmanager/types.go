@@ -85,7 +85,7 @@ func (r issuerRef) withDefaults() issuerRef {
 	return issuerRef{r.Name, cmp.Or(r.Kind, "Issuer"), cmp.Or(r.Group, group.Group)}
 }
 
-// request is a CertificateRequest: one signing, asked for once.
+// request is a CertificateRequest. It asks for one signature, and is never used again.
 type request struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -105,7 +105,7 @@ type request struct {
 	} `json:"status,omitzero"`
 }
 
-// issuerFields are those of both an Issuer and a ClusterIssuer.
+// issuerFields holds the fields that an Issuer and a ClusterIssuer have in common.
 type issuerFields struct {
 	Spec struct {
 		ACME       any     `json:"acme"`

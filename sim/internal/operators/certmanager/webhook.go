@@ -15,14 +15,17 @@ import (
 
 const authorityFlag = "dynamic-serving-ca-secret-name"
 
-// webhook runs in a pod of its own. While it is down nobody can write these kinds, not even the controller.
+// webhook returns the program that checks writes to cert-manager's kinds. It runs in a pod of its own.
+// While that pod is down, nobody can write these kinds, not even the controller.
 func webhook() *loop.Program {
 	validators := map[string]loop.Webhook{
 		"Certificate": kit.Validating(validateCertificate), "CertificateRequest": kit.Validating(validateRequest),
 		"Issuer": kit.Validating(validateIssuer), "ClusterIssuer": kit.Validating(validateIssuer),
 	}
 	return &loop.Program{
-		Name: "cert-manager-webhook", Image: observe.Image{Repository: images + "webhook"}, Logs: klog("cert-manager.webhook"),
+		Name:  "cert-manager-webhook",
+		Image: observe.Image{Repository: images + "webhook"},
+		Logs:  klog("cert-manager.webhook"),
 		Local: kit.Always,
 		Start: func(c *loop.Context) error {
 			c.Log("info", "starting cert-manager webhook", "version", c.Version())
@@ -40,7 +43,8 @@ func webhook() *loop.Program {
 		}},
 		Webhooks: map[string]loop.Webhook{
 			"/mutate": kit.Mutating(func(r *request, sent *admissionv1.AdmissionRequest) {
-				r.Spec.Username, r.Spec.Groups = sent.UserInfo.Username, sent.UserInfo.Groups
+				r.Spec.Username = sent.UserInfo.Username
+				r.Spec.Groups = sent.UserInfo.Groups
 			}),
 			"/validate": func(sent *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
 				if validate := validators[sent.Kind.Kind]; validate != nil {
@@ -52,7 +56,7 @@ func webhook() *loop.Program {
 	}
 }
 
-// serveTLS keeps the webhook's authority in a Secret, for the cainjector to find.
+// serveTLS keeps the webhook's certificate authority in a Secret, where the cainjector finds it.
 func serveTLS(c *loop.Context) error {
 	if kit.ServeOLMCertificate(c) {
 		return nil
@@ -64,8 +68,16 @@ func serveTLS(c *loop.Context) error {
 			return err
 		}
 		secret = &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Namespace: c.Pod().Namespace, Name: c.Flag(authorityFlag), Annotations: map[string]string{annotationInjectable: "true"}},
-			Data:       map[string][]byte{caKey: authority.Certificate, corev1.TLSCertKey: authority.Certificate, corev1.TLSPrivateKeyKey: authority.Key},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace:   c.Pod().Namespace,
+				Name:        c.Flag(authorityFlag),
+				Annotations: map[string]string{annotationInjectable: "true"},
+			},
+			Data: map[string][]byte{
+				caKey:                   authority.Certificate,
+				corev1.TLSCertKey:       authority.Certificate,
+				corev1.TLSPrivateKeyKey: authority.Key,
+			},
 		}
 		if err := c.Create(secret); err != nil {
 			return err

@@ -29,16 +29,16 @@ type Repository struct {
 	URL    string  `json:"url"`
 	Page   string  `json:"page"`
 	Charts []Chart `json:"-"`
-	// Alias is the name that the project's documentation gives it in helm repo add.
+	// Alias is the name that the project's documentation gives the repository in helm repo add.
 	Alias string `json:"-"`
 }
 
-// Chart is every version of one chart. They share their files, so a template tells them apart by .Chart.
+// Chart holds every version of one chart. The versions share their files, so a template reads .Chart for its version.
 type Chart struct {
 	Name, Description string
 	// Versions are newest first.
 	Versions []Version
-	// Files holds, in a folder called chart, all but Chart.yaml.
+	// Files has a folder named chart, which holds all of the chart's files except Chart.yaml.
 	Files fs.FS
 	// Generated, if set, gives more files, such as CRDs, by their paths in the chart.
 	Generated func() (map[string][]byte, error)
@@ -61,18 +61,27 @@ func Files(repositories []Repository) map[string]func() ([]byte, error) {
 				files[url] = c.Archive(version)
 			}
 		}
-		files[repository.URL+"/index.yaml"] = func() ([]byte, error) { return yaml.Marshal(map[string]any{"apiVersion": "v1", "entries": entries}) }
+		files[repository.URL+"/index.yaml"] = func() ([]byte, error) {
+			return yaml.Marshal(map[string]any{"apiVersion": "v1", "entries": entries})
+		}
 	}
 	return files
 }
 
 func (c Chart) metadata(v Version) map[string]any {
-	return map[string]any{"apiVersion": "v2", "name": c.Name, "description": c.Description, "version": v.Chart, "appVersion": v.App}
+	return map[string]any{
+		"apiVersion":  "v2",
+		"name":        c.Name,
+		"description": c.Description,
+		"version":     v.Chart,
+		"appVersion":  v.App,
+	}
 }
 
 // contents returns every file of a version, by its path in the chart.
 func (c Chart) contents(v Version) (files map[string][]byte, err error) {
-	if files = map[string][]byte{}; c.Generated != nil {
+	files = map[string][]byte{}
+	if c.Generated != nil {
 		if files, err = c.Generated(); err != nil {
 			return nil, err
 		}
@@ -97,7 +106,8 @@ func (c Chart) pack(v Version) ([]byte, error) {
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		err = cmp.Or(err, archive.WriteHeader(&tar.Header{Name: path.Join(c.Name, name), Mode: 0o644, Size: int64(len(files[name]))}))
+		header := &tar.Header{Name: path.Join(c.Name, name), Mode: 0o644, Size: int64(len(files[name]))}
+		err = cmp.Or(err, archive.WriteHeader(header))
 		_, writeErr := archive.Write(files[name])
 		err = cmp.Or(err, writeErr)
 	}
@@ -105,7 +115,8 @@ func (c Chart) pack(v Version) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// Rendered returns what the newest version installs, with some values changed, as a project's plain manifest has it.
+// Rendered returns the objects that the newest version installs when some values are changed.
+// Projects make their plain manifests from their charts in the same way.
 func (c Chart) Rendered(release, namespace string, changed map[string]any) func() ([]byte, error) {
 	return sync.OnceValues(func() ([]byte, error) {
 		files, err := c.contents(c.Versions[0])
@@ -114,13 +125,18 @@ func (c Chart) Rendered(release, namespace string, changed map[string]any) func(
 			return nil, err
 		}
 		maps.Copy(values, changed)
-		loaded := &chart.Chart{Metadata: &chart.Metadata{Name: c.Name, Version: c.Versions[0].Chart, AppVersion: c.Versions[0].App}}
+		loaded := &chart.Chart{
+			Metadata: &chart.Metadata{Name: c.Name, Version: c.Versions[0].Chart, AppVersion: c.Versions[0].App},
+		}
 		for name, data := range files {
 			if strings.HasPrefix(name, "templates/") && path.Ext(name) != ".txt" {
 				loaded.Templates = append(loaded.Templates, &common.File{Name: name, Data: data})
 			}
 		}
-		rendered, err := engine.Render(loaded, common.Values{"Values": values, "Release": map[string]any{"Name": release, "Namespace": namespace}})
+		rendered, err := engine.Render(loaded, common.Values{
+			"Values":  values,
+			"Release": map[string]any{"Name": release, "Namespace": namespace},
+		})
 		var documents []string
 		for _, name := range slices.Sorted(maps.Keys(rendered)) {
 			if text := strings.Trim(rendered[name], "-\n "); text != "" {

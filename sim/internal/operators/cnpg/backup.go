@@ -47,7 +47,7 @@ type backupSpec struct {
 
 func (*backup) CustomKind() schema.GroupVersionKind { return group.WithKind("Backup") }
 
-// folder is where a server's backups are in the outside world.
+// folder returns the path of a server's backups in the outside world.
 func folder(destination, server string) string {
 	return strings.TrimSuffix(destination, "/") + "/" + server + "/base/"
 }
@@ -61,7 +61,9 @@ func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
 	}
 	db := object.Get[cluster](c, b.Namespace, b.Spec.Cluster.Name)
 	if db == nil {
-		if status.Phase = "pending"; b.Status.Phase != "pending" {
+		// The Cluster may be created later, so the Backup does not fail.
+		status.Phase = "pending"
+		if b.Status.Phase != "pending" {
 			c.Warn(b, "FindingCluster", "Unknown cluster %s, will retry in 30 seconds", b.Spec.Cluster.Name)
 		}
 		return kit.Wait("a backup", "no Cluster"), c.Patch(b, next, "status")
@@ -72,23 +74,32 @@ func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
 	}
 
 	if status.StartedAt.IsZero() {
-		if status.Instance.PodName = chooseInstance(c, db, b.Spec.Target); status.Instance.PodName == "" {
+		status.Instance.PodName = chooseInstance(c, db, b.Spec.Target)
+		if status.Instance.PodName == "" {
 			status.Phase = "pending"
 			return kit.Wait("a backup", "no instance"), c.Patch(b, next, "status")
 		}
-		status.Phase, status.Method, status.StartedAt = "started", b.Spec.Method, c.Timestamp()
+		status.Phase = "started"
+		status.Method = b.Spec.Method
+		status.StartedAt = c.Timestamp()
 		c.Event(b, "Starting", "Starting backup for cluster %s", db.Name)
-		return kit.Act("a backup", "none", "start", "patch status", "began a backup on "+status.Instance.PodName, c.Patch(b, next, "status"))
+		err := c.Patch(b, next, "status")
+		return kit.Act("a backup", "none", "start", "patch status", "began a backup on "+status.Instance.PodName, err)
 	}
 	if err := checkKeys(c, db.Namespace, store); err != nil {
 		return endBackup(c, b, next, db, err)
 	}
-	status.Phase, status.DestinationPath, status.ServerName = "running", store.DestinationPath, cmp.Or(store.ServerName, db.Name)
+	status.Phase = "running"
+	status.DestinationPath = store.DestinationPath
+	status.ServerName = cmp.Or(store.ServerName, db.Name)
 	if wait := status.StartedAt.Add(backupTime).Sub(c.Now()); wait > 0 {
-		return loop.Result{RequeueAfter: wait, Decision: kit.Wait("a backup", "running").Decision}, c.Patch(b, next, "status")
+		result := kit.Wait("a backup", "running")
+		result.RequeueAfter = wait
+		return result, c.Patch(b, next, "status")
 	}
 	status.BackupID = status.StartedAt.UTC().Format("20060102T150405")
-	return endBackup(c, b, next, db, c.SetOutside(folder(status.DestinationPath, status.ServerName)+status.BackupID, db.Status.Data.Image))
+	err = c.SetOutside(folder(status.DestinationPath, status.ServerName)+status.BackupID, db.Status.Data.Image)
+	return endBackup(c, b, next, db, err)
 }
 
 func storeFor(db *cluster, method string) (*objectStore, error) {
@@ -106,9 +117,10 @@ func storeFor(db *cluster, method string) (*objectStore, error) {
 	return db.Spec.Backup.Store, nil
 }
 
-// chooseInstance spares the primary, unless it is asked for or alone.
+// chooseInstance returns the instance to take the backup on, or "" if none is ready.
+// It chooses the primary only if the Backup asks for it or if no replica is ready.
 func chooseInstance(c *loop.Context, db *cluster, target string) (name string) {
-	for _, i := range survey(c, db) {
+	for _, i := range listInstances(c, db) {
 		switch isPrimary := i.name == db.Status.CurrentPrimary; {
 		case i.ready() && isPrimary:
 			name = i.name
@@ -119,15 +131,18 @@ func chooseInstance(c *loop.Context, db *cluster, target string) (name string) {
 	return name
 }
 
-// checkKeys needs the Secrets and their entries. The lab's buckets accept whatever is in them.
+// checkKeys checks that the bucket's Secrets and their entries exist. The lab's buckets accept any credentials.
 func checkKeys(c *loop.Context, namespace string, store *objectStore) error {
 	for _, ref := range []reference{store.S3Credentials.AccessKeyID, store.S3Credentials.SecretAccessKey} {
 		if ref.Name == "" {
 			continue
 		}
-		if secret := object.Get[corev1.Secret](c, namespace, ref.Name); secret == nil {
-			return fmt.Errorf("cannot recover backup credentials: while getting secret %s: secrets %[1]q not found", ref.Name)
-		} else if secret.Data[ref.Key] == nil {
+		secret := object.Get[corev1.Secret](c, namespace, ref.Name)
+		if secret == nil {
+			const format = "cannot recover backup credentials: while getting secret %s: secrets %[1]q not found"
+			return fmt.Errorf(format, ref.Name)
+		}
+		if secret.Data[ref.Key] == nil {
 			return fmt.Errorf("cannot recover backup credentials: missing key %s, inside secret %s", ref.Key, ref.Name)
 		}
 	}
@@ -136,18 +151,37 @@ func checkKeys(c *loop.Context, namespace string, store *objectStore) error {
 
 // endBackup reports the outcome on the Backup and on its Cluster.
 func endBackup(c *loop.Context, b, next *backup, db *cluster, failure error) (loop.Result, error) {
-	outcome := metav1.Condition{Type: "LastBackupSucceeded", Status: metav1.ConditionTrue, Reason: "LastBackupSucceeded", Message: "Backup was successful", LastTransitionTime: c.Timestamp()}
-	decision := observe.Decision{Want: "a backup", See: "all copied", Do: "finish", Write: "patch status", Did: "marked it completed"}
-	next.Status.Phase, next.Status.StoppedAt = "completed", c.Timestamp()
+	outcome := metav1.Condition{
+		Type:               "LastBackupSucceeded",
+		Status:             metav1.ConditionTrue,
+		Reason:             "LastBackupSucceeded",
+		Message:            "Backup was successful",
+		LastTransitionTime: c.Timestamp(),
+	}
+	decision := observe.Decision{
+		Want:  "a backup",
+		See:   "all copied",
+		Do:    "finish",
+		Write: "patch status",
+		Did:   "marked it completed",
+	}
+	next.Status.Phase = "completed"
+	next.Status.StoppedAt = c.Timestamp()
 	if failure != nil {
-		outcome.Status, outcome.Reason, outcome.Message = metav1.ConditionFalse, "LastBackupFailed", failure.Error()
-		decision.See, decision.Do, decision.Did = "no bucket", "give up", "marked it failed"
-		next.Status.Phase, next.Status.Error, next.Status.BackupID = "failed", failure.Error(), ""
+		outcome.Status = metav1.ConditionFalse
+		outcome.Reason = "LastBackupFailed"
+		outcome.Message = failure.Error()
+		decision.See = "no bucket"
+		decision.Do = "give up"
+		decision.Did = "marked it failed"
+		next.Status.Phase = "failed"
+		next.Status.Error = failure.Error()
+		next.Status.BackupID = ""
 		c.Warn(b, "Failed", "%v", failure)
 	} else {
 		c.Event(b, "Completed", "Backup completed")
 	}
-	noted := db.draft()
-	meta.SetStatusCondition(&noted.Status.Conditions, outcome)
-	return loop.Result{Decision: decision}, cmp.Or(c.Patch(b, next, "status"), c.Patch(db, noted, "status"))
+	updated := db.draft()
+	meta.SetStatusCondition(&updated.Status.Conditions, outcome)
+	return loop.Result{Decision: decision}, cmp.Or(c.Patch(b, next, "status"), c.Patch(db, updated, "status"))
 }

@@ -9,8 +9,8 @@ import (
 	"oplab/internal/cluster/podstate"
 )
 
-// failOver replaces a lost primary with a replica. It takes three passes: stop sending writes
-// to the old primary, choose the new one when the old has stopped, and wait for its promotion.
+// failOver replaces a lost primary with a replica. It takes three passes. The first stops sending writes to the
+// old primary. The second chooses the new primary after the old one has stopped. The third waits for its promotion.
 func (p *pass) failOver() (bool, error) {
 	status := &p.db.Status
 	if status.CurrentPrimary == "" || p.restartingPrimary() {
@@ -23,61 +23,76 @@ func (p *pass) failOver() (bool, error) {
 		return false, nil
 	}
 
-	old, candidates := p.named(status.CurrentPrimary), p.where((*instance).ready)
+	old := p.named(status.CurrentPrimary)
+	candidates := p.where((*instance).ready)
 	switch {
 	case len(candidates) == 0:
-		// With no replica to turn to, the old primary comes back on its volume.
+		// No replica can take over, so the old primary must start again on its volume.
 		status.TargetPrimary = status.CurrentPrimary
 		return false, nil
 
 	case status.TargetPrimary != pendingPrimary:
 		p.c.Event(p.db, "FailingOver", "Current primary isn't healthy, initiating a failover from %s", old.name)
 		status.TargetPrimary = pendingPrimary
-		status.Phase, status.PhaseReason = phaseFailover, "Initiating a failover from "+old.name
-		p.seeNoPrimary()
+		status.Phase = phaseFailover
+		status.PhaseReason = "Initiating a failover from " + old.name
+		p.showNoPrimary()
 		return p.act(nil, "fail over", "patch status", "started a failover from "+old.name)
 
 	case old.pod != nil && !old.active() && podstate.Ready(old.pod):
-		return p.awaitPrimary() // Replicas still stream from it. Two primaries would split the data.
+		// Replicas still stream from the old primary. With two primaries, the copies of the data would differ.
+		return p.awaitPrimary()
 	}
 
-	// The replica with the most data wins. These hold none, so the tie goes to the lowest name.
+	// The real operator chooses the replica with the most data. These hold no data, so the lowest number wins.
 	chosen := candidates[0].name
-	status.TargetPrimary, status.PhaseReason = chosen, fmt.Sprintf("Failing over from %s to %s", old.name, chosen)
+	status.TargetPrimary = chosen
+	status.PhaseReason = fmt.Sprintf("Failing over from %s to %s", old.name, chosen)
 	p.c.Event(p.db, "FailoverTarget", "%s", status.PhaseReason)
-	p.seeNoPrimary()
+	p.showNoPrimary()
 	return p.act(nil, "promote", "patch status", "chose "+chosen+" to take over")
 }
 
-// leaveCordonedNode moves the primary's role away from a node that is about to be drained. Its budget would hold the drain up.
+// leaveCordonedNode switches over to another instance if the primary's node is about to be drained.
+// Otherwise the primary's PodDisruptionBudget would block the drain.
 func (p *pass) leaveCordonedNode() (bool, error) {
 	cordoned := func(i *instance) bool {
 		node := object.Get[corev1.Node](p.c, "", i.pod.Spec.NodeName)
 		return node != nil && node.Spec.Unschedulable
 	}
-	primary, others := p.named(p.db.Status.CurrentPrimary), p.where(func(i *instance) bool { return i.ready() && !cordoned(i) })
+	primary := p.named(p.db.Status.CurrentPrimary)
+	others := p.where(func(i *instance) bool { return i.ready() && !cordoned(i) })
 	if !primary.ready() || !cordoned(primary) || len(others) == 0 {
 		return false, nil
 	}
-	p.c.Event(p.db, "SwitchingOver", "Current primary is running on unschedulable node %s, switching over from %s to %s", primary.pod.Spec.NodeName, primary.name, others[0].name)
-	p.decision.Want, p.decision.See = "an open node", "a cordon"
+	p.c.Event(p.db, "SwitchingOver",
+		"Current primary is running on unschedulable node %s, switching over from %s to %s",
+		primary.pod.Spec.NodeName, primary.name, others[0].name)
+	p.decision.Want = "an open node"
+	p.decision.See = "a cordon"
 	return p.switchOver(others[0], phaseSwitchover, "Switching over to "+others[0].name)
 }
 
-// switchOver is a failover with a healthy primary, which hands over without losing a write.
+// switchOver makes another instance the primary while the old primary is healthy, so no write is lost.
 func (p *pass) switchOver(to *instance, phase, reason string) (bool, error) {
-	p.db.Status.TargetPrimary, p.db.Status.Phase, p.db.Status.PhaseReason = to.name, phase, reason
+	p.db.Status.TargetPrimary = to.name
+	p.db.Status.Phase = phase
+	p.db.Status.PhaseReason = reason
 	return p.act(nil, "switch over", "patch status", "asked "+to.name+" to take over")
 }
 
 func (p *pass) awaitPrimary() (bool, error) {
-	p.seeNoPrimary()
+	p.showNoPrimary()
 	return p.wait(p.db.Status.Phase, p.db.Status.PhaseReason)
 }
 
-func (p *pass) seeNoPrimary() { p.decision.Want, p.decision.See = "a primary", "none" }
+func (p *pass) showNoPrimary() {
+	p.decision.Want = "a primary"
+	p.decision.See = "none"
+}
 
-// labelRoles is what moves the -rw Service: it selects whichever pod is labelled primary.
+// labelRoles gives each pod the label of its role. The -rw Service selects the pod that is labelled as the primary,
+// so this step moves the writes to a new primary.
 func (p *pass) labelRoles() (bool, error) {
 	status := p.db.Status
 	for _, i := range p.instances {
@@ -86,7 +101,8 @@ func (p *pass) labelRoles() (bool, error) {
 		}
 		role := "replica"
 		if i.name == status.CurrentPrimary {
-			if role = "primary"; status.TargetPrimary != status.CurrentPrimary {
+			role = "primary"
+			if status.TargetPrimary != status.CurrentPrimary {
 				role = "unhealthy"
 			}
 		}
@@ -94,20 +110,11 @@ func (p *pass) labelRoles() (bool, error) {
 			continue
 		}
 		next := i.pod.DeepCopy()
-		next.Labels[labelInstanceRole], next.Labels["role"] = role, role
+		next.Labels[labelInstanceRole] = role
+		next.Labels["role"] = role
 		if err := p.c.Patch(i.pod, next); err != nil {
 			return true, err
 		}
 	}
 	return false, nil
-}
-
-// named returns an instance with no claim and no pod if there is none of that name.
-func (p *pass) named(name string) *instance {
-	for _, i := range p.instances {
-		if i.name == name {
-			return i
-		}
-	}
-	return &instance{name: name}
 }

@@ -8,39 +8,41 @@ import (
 )
 
 const (
-	// hibernation names both the annotation that asks for it and the condition that reports on it.
+	// hibernation is the name of the annotation that asks for hibernation, and of the condition that reports on it.
 	hibernation       = "cnpg.io/hibernation"
 	waitingForHealthy = "WaitingForHealthy"
 )
 
 // hibernate removes the pods one at a time, the primary first, and keeps the volumes.
-// Waking takes no code: once this step stands aside, attachPods finds claims that have no pod.
+// Ending the hibernation needs no code here, because attachPods then finds the claims that have no pod.
 func (p *pass) hibernate() (bool, error) {
 	if p.db.Annotations[hibernation] != "on" {
 		meta.RemoveStatusCondition(&p.db.Status.Conditions, hibernation)
 		return false, nil
 	}
 	if p.db.Status.Phase != phaseHealthy && !p.hibernating() {
-		p.set(hibernation, metav1.ConditionFalse, waitingForHealthy, "Waiting for the cluster to be healthy before proceeding with hibernation")
+		p.setCondition(hibernation, metav1.ConditionFalse, waitingForHealthy,
+			"Waiting for the cluster to be healthy before proceeding with hibernation")
 		return false, nil
 	}
 
 	p.decision.Want = "no pods"
 	left := p.where(func(i *instance) bool { return i.pod != nil })
 	if len(left) == 0 {
-		p.set(hibernation, metav1.ConditionTrue, "Hibernated", "Cluster has been hibernated")
+		p.setCondition(hibernation, metav1.ConditionTrue, "Hibernated", "Cluster has been hibernated")
 		return true, nil
 	}
 	if at := slices.IndexFunc(left, func(i *instance) bool { return i.pod.DeletionTimestamp != nil }); at >= 0 {
-		p.set(hibernation, metav1.ConditionFalse, "WaitingPodsDeletion", "Waiting for "+left[at].name+" to be deleted")
+		p.setCondition(hibernation, metav1.ConditionFalse, "WaitingPodsDeletion",
+			"Waiting for "+left[at].name+" to be deleted")
 		return p.wait(p.db.Status.Phase, p.db.Status.PhaseReason)
 	}
-	p.set(hibernation, metav1.ConditionFalse, "DeletingPods", "Hibernation is in progress")
+	p.setCondition(hibernation, metav1.ConditionFalse, "DeletingPods", "Hibernation is in progress")
 	next := left[max(0, slices.Index(left, p.named(p.db.Status.CurrentPrimary)))]
 	return p.act(p.c.Delete(next.pod), "stop 1", "delete "+next.name, "stopped "+next.name)
 }
 
-// hibernating reports whether the pods are gone, or going, on purpose.
+// hibernating reports whether hibernate has started to delete the pods.
 func (p *pass) hibernating() bool {
 	condition := meta.FindStatusCondition(p.db.Status.Conditions, hibernation)
 	return condition != nil && condition.Reason != waitingForHealthy

@@ -15,7 +15,7 @@ import (
 	"oplab/internal/cluster/podstate"
 )
 
-// instance is one PostgreSQL server. Its claim is its identity; its pod comes and goes.
+// instance is one PostgreSQL server. It exists as long as its claim does, while its pod may be replaced many times.
 type instance struct {
 	name   string
 	serial int
@@ -28,8 +28,8 @@ func newInstance(db *cluster, serial int) *instance {
 	return &instance{name: fmt.Sprintf("%s-%d", db.Name, serial), serial: serial}
 }
 
-// survey finds a Cluster's instances, in order, from the objects that it owns.
-func survey(r object.Reader, db *cluster) []*instance {
+// listInstances finds a Cluster's instances, in order, from the objects that it owns.
+func listInstances(r object.Reader, db *cluster) []*instance {
 	found := map[int]*instance{}
 	named := func(labels map[string]string) *instance {
 		serial, _ := strconv.Atoi(strings.TrimPrefix(labels[labelInstance], db.Name+"-"))
@@ -47,7 +47,7 @@ func survey(r object.Reader, db *cluster) []*instance {
 	for _, pod := range object.Owned[corev1.Pod](r, db.UID) {
 		named(pod.Labels).pod = pod
 	}
-	delete(found, 0) // These have lost the label that says whose they are.
+	delete(found, 0) // These objects have lost the label that names their instance.
 	return slices.SortedFunc(maps.Values(found), func(a, b *instance) int { return cmp.Compare(a.serial, b.serial) })
 }
 
@@ -57,5 +57,5 @@ func (i *instance) active() bool  { return i.pod != nil && podstate.Active(i.pod
 func (i *instance) running() bool { return i.active() && i.pod.Status.Phase == corev1.PodRunning }
 func (i *instance) ready() bool   { return i.pod != nil && podstate.Serving(i.pod) }
 
-// leaving reports whether the instance's claim has been deleted but is not gone yet.
-func (i *instance) leaving() bool { return i.claim != nil && !i.exists() }
+// deleting reports whether the instance's claim is being deleted.
+func (i *instance) deleting() bool { return i.claim != nil && !i.exists() }

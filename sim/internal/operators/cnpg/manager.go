@@ -7,6 +7,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
@@ -14,15 +15,19 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// promotionTime passes between taking the Lease from another primary and accepting writes.
+// promotionTime is the time from taking the Lease from another primary to accepting writes.
 const promotionTime = time.Second
 
 // instanceManager is what runs in each database pod, beside PostgreSQL.
 func instanceManager() *loop.Program {
 	return &loop.Program{
-		Name: "cnpg-instance", Agent: "manager", Local: kit.Always, Image: observe.Image{Repository: postgresRepository, Subcommand: "run"},
+		Name:  "cnpg-instance",
+		Agent: "manager",
+		Local: kit.Always,
+		Image: observe.Image{Repository: postgresRepository, Subcommand: "run"},
 		Start: func(c *loop.Context) error {
-			c.Log("info", "Starting CloudNativePG Instance Manager", "logging_pod", c.Pod().Name, "version", operatorVersion)
+			c.Log("info", "Starting CloudNativePG Instance Manager",
+				"logging_pod", c.Pod().Name, "version", operatorVersion)
 			return nil
 		},
 		Controllers: []*loop.Controller{{
@@ -43,7 +48,8 @@ func promoteIfChosen(c *loop.Context, key loop.Key) (loop.Result, error) {
 	}
 
 	lease := object.Get[coordinationv1.Lease](c, db.Namespace, db.Name)
-	if lease == nil || lease.Spec.AcquireTime == nil || lease.Spec.HolderIdentity == nil || *lease.Spec.HolderIdentity != me.Name {
+	holdsLease := lease != nil && lease.Spec.AcquireTime != nil && ptr.Deref(lease.Spec.HolderIdentity, "") == me.Name
+	if !holdsLease {
 		if err := takeLease(c, db.Name); err != nil {
 			return loop.Result{}, err
 		}
@@ -67,6 +73,7 @@ func takeLease(c *loop.Context, name string) error {
 		return fmt.Errorf("lease %s does not exist", name)
 	}
 	lease = lease.DeepCopy()
-	lease.Spec.HolderIdentity, lease.Spec.AcquireTime = new(c.Pod().Name), new(metav1.NewMicroTime(c.Now()))
+	lease.Spec.HolderIdentity = new(c.Pod().Name)
+	lease.Spec.AcquireTime = new(metav1.NewMicroTime(c.Now()))
 	return c.Update(lease)
 }

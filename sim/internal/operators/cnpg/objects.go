@@ -24,7 +24,10 @@ const (
 func ownedBy(db *cluster, name string, extra labels.Set) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Namespace: db.Namespace, Name: name, OwnerReferences: loop.ControlledBy(db),
-		Labels: labels.Merge(extra, labels.Set{labelCluster: db.Name, "app.kubernetes.io/managed-by": "cloudnative-pg"}),
+		Labels: labels.Merge(extra, labels.Set{
+			labelCluster:                   db.Name,
+			"app.kubernetes.io/managed-by": "cloudnative-pg",
+		}),
 	}
 }
 
@@ -47,33 +50,47 @@ func claimFor(db *cluster, i *instance) *corev1.PersistentVolumeClaim {
 
 func jobFor(db *cluster, i *instance, role string, args ...string) *batchv1.Job {
 	meta := ownedBy(db, i.name+"-"+role, labels.Set{labelInstance: i.name, labelJobRole: role})
-	spec := podSpec(db, i, corev1.Container{Name: role, Command: []string{"/controller/manager", "instance", role}, Args: args})
+	container := corev1.Container{Name: role, Command: []string{"/controller/manager", "instance", role}, Args: args}
+	spec := podSpec(db, i, container)
 	spec.RestartPolicy = corev1.RestartPolicyNever
 	return &batchv1.Job{
 		ObjectMeta: meta,
-		Spec:       batchv1.JobSpec{Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: meta.Labels}, Spec: spec}},
+		Spec: batchv1.JobSpec{
+			Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: meta.Labels}, Spec: spec},
+		},
 	}
 }
 
 func hasFailed(job *batchv1.Job) bool {
-	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobFailed })
+	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == batchv1.JobFailed
+	})
 }
 
 func podFor(db *cluster, i *instance) *corev1.Pod {
 	probe := func(path string) *corev1.Probe {
 		return &corev1.Probe{ProbeHandler: corev1.ProbeHandler{
-			HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromInt32(statusPort), Scheme: corev1.URISchemeHTTPS},
+			HTTPGet: &corev1.HTTPGetAction{
+				Path:   path,
+				Port:   intstr.FromInt32(statusPort),
+				Scheme: corev1.URISchemeHTTPS,
+			},
 		}}
 	}
 	pod := &corev1.Pod{
 		ObjectMeta: ownedBy(db, i.name, labels.Set{
-			labelInstance: i.name, labelPodRole: "instance",
-			"app.kubernetes.io/name": "postgresql", "app.kubernetes.io/instance": db.Name, "app.kubernetes.io/component": "database",
+			labelInstance:                 i.name,
+			labelPodRole:                  "instance",
+			"app.kubernetes.io/name":      "postgresql",
+			"app.kubernetes.io/instance":  db.Name,
+			"app.kubernetes.io/component": "database",
 		}),
 		Spec: podSpec(db, i, corev1.Container{
 			Name: "postgres", Command: []string{"/controller/manager", "instance", "run"},
 			Ports: []corev1.ContainerPort{
-				{Name: "postgresql", ContainerPort: postgresPort}, {Name: "metrics", ContainerPort: 9187}, {Name: "status", ContainerPort: statusPort},
+				{Name: "postgresql", ContainerPort: postgresPort},
+				{Name: "metrics", ContainerPort: 9187},
+				{Name: "status", ContainerPort: statusPort},
 			},
 			StartupProbe: probe("/startupz"), LivenessProbe: probe("/healthz"), ReadinessProbe: probe("/readyz"),
 		}),
@@ -86,16 +103,24 @@ func podFor(db *cluster, i *instance) *corev1.Pod {
 	return pod
 }
 
-// podSpec runs a container on an instance's volume, away from the other instances if it can.
+// podSpec returns a pod that runs a container on an instance's volume. The pod avoids the other instances' nodes.
 func podSpec(db *cluster, i *instance, main corev1.Container) corev1.PodSpec {
-	mounts := []corev1.VolumeMount{{Name: "pgdata", MountPath: "/var/lib/postgresql/data"}, {Name: "scratch-data", MountPath: "/controller"}}
-	main.Image, main.VolumeMounts = db.Spec.ImageName, mounts
+	mounts := []corev1.VolumeMount{
+		{Name: "pgdata", MountPath: "/var/lib/postgresql/data"},
+		{Name: "scratch-data", MountPath: "/controller"},
+	}
+	main.Image = db.Spec.ImageName
+	main.VolumeMounts = mounts
 
 	apart := corev1.PodAffinityTerm{
 		TopologyKey:   corev1.LabelHostname,
 		LabelSelector: &metav1.LabelSelector{MatchLabels: labels.Set{labelCluster: db.Name, labelPodRole: "instance"}},
 	}
-	avoid := &corev1.PodAntiAffinity{PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{{Weight: 100, PodAffinityTerm: apart}}}
+	avoid := &corev1.PodAntiAffinity{
+		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.WeightedPodAffinityTerm{
+			{Weight: 100, PodAffinityTerm: apart},
+		},
+	}
 	if db.Spec.Affinity.PodAntiAffinityType == "required" {
 		avoid = &corev1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{apart}}
 	}
@@ -107,7 +132,9 @@ func podSpec(db *cluster, i *instance, main corev1.Container) corev1.PodSpec {
 		}},
 		Containers: []corev1.Container{main},
 		Volumes: []corev1.Volume{
-			{Name: "pgdata", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: i.name}}},
+			{Name: "pgdata", VolumeSource: corev1.VolumeSource{
+				PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: i.name},
+			}},
 			{Name: "scratch-data"},
 		},
 	}

@@ -1,8 +1,8 @@
 // Package cnpg simulates the CloudNativePG operator, which runs PostgreSQL.
 //
-// It is a good first operator to read. Start at reconcile.go: each pass looks at a Cluster's
-// pods, claims and Jobs, takes the one step that is most needed, and reports. There is no
-// Deployment or StatefulSet in between, so when the operator is down, nothing replaces a pod.
+// Read it after the database and flight operators. Start at reconcile.go. Each pass looks at a Cluster's pods,
+// claims and Jobs, takes the one step that is most needed, and reports in the status. The operator creates the pods
+// itself, without a Deployment or a StatefulSet, so nothing replaces a lost pod while the operator is down.
 package cnpg
 
 import (
@@ -26,12 +26,18 @@ var files embed.FS
 
 // Package is the catalog's entry.
 var Package = func() kit.Package {
-	crds, install := kit.CRDs(files), kit.Manifest(files, "operator.yaml", nil)
+	namespace := kit.Namespace("cnpg-system")
+	crds := kit.CRDs(files)
+	install := kit.Manifest(files, "operator.yaml", nil)
+	const releases = "https://raw.githubusercontent.com/cloudnative-pg/cloudnative-pg/release-1.30/releases/"
 	return kit.Package{
-		Name: "cloudnative-pg", CRDs: crds, Operator: kit.Join(kit.Namespace("cnpg-system"), install), Sample: kit.Manifest(files, "sample.yaml", nil),
+		Name:     "cloudnative-pg",
+		CRDs:     crds,
+		Operator: kit.Join(namespace, install),
+		Sample:   kit.Manifest(files, "sample.yaml", nil),
 		Addresses: map[string]kit.File{
-			"https://raw.githubusercontent.com/cloudnative-pg/cloudnative-pg/release-1.30/releases/cnpg-1.30.0.yaml": kit.Join(kit.Namespace("cnpg-system"), crds, install),
-			"https://oplab.example/cloudnative-pg/cluster-crd.yaml":                                                  kit.CRDs(files, "clusters"),
+			releases + "cnpg-1.30.0.yaml":                           kit.Join(namespace, crds, install),
+			"https://oplab.example/cloudnative-pg/cluster-crd.yaml": kit.CRDs(files, "clusters"),
 		},
 		Programs: []*loop.Program{operator(), instanceManager(), restorer()},
 	}
@@ -48,22 +54,33 @@ const (
 // operator is what runs in the cnpg-controller-manager pod.
 func operator() *loop.Program {
 	clusters := kit.Operating("cnpg-operator", reconcile,
-		&corev1.Pod{}, &batchv1.Job{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{}, &policyv1.PodDisruptionBudget{})
-	clusters.Component, clusters.Watches = "cloudnative-pg", []loop.Watch{kit.WakeAll[corev1.Node, cluster](), kit.WakeNeighbours[backup, cluster]()}
+		&corev1.Pod{}, &batchv1.Job{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{},
+		&policyv1.PodDisruptionBudget{})
+	clusters.Component = "cloudnative-pg"
+	clusters.Watches = []loop.Watch{kit.WakeAll[corev1.Node, cluster](), kit.WakeNeighbours[backup, cluster]()}
 	backups := kit.Operating("cnpg-backup", reconcileBackup)
-	backups.Component, backups.Watches = "cloudnative-pg-backup", []loop.Watch{kit.WakeNeighbours[cluster, backup]()}
+	backups.Component = "cloudnative-pg-backup"
+	backups.Watches = []loop.Watch{kit.WakeNeighbours[cluster, backup]()}
 	schedules := kit.Operating("cnpg-schedule", reconcileSchedule)
 	schedules.Component = "cloudnative-pg-scheduledbackup"
 
 	const path = "-postgresql-cnpg-io-v1-"
 	return kit.Managed(leaderLease, &loop.Program{
-		Name: "cnpg-operator", Agent: "manager", Image: observe.Image{Repository: operatorRepository, Subcommand: "controller"},
-		Start: start, Controllers: []*loop.Controller{clusters, backups, schedules},
+		Name:        "cnpg-operator",
+		Agent:       "manager",
+		Image:       observe.Image{Repository: operatorRepository, Subcommand: "controller"},
+		Start:       start,
+		Controllers: []*loop.Controller{clusters, backups, schedules},
 		Webhooks: map[string]loop.Webhook{
-			"/mutate" + path + "cluster": kit.Mutating(fillIn), "/validate" + path + "cluster": kit.Validating(validate),
-			"/mutate" + path + "scheduledbackup": kit.Allow, "/validate" + path + "scheduledbackup": kit.Validating(validateSchedule),
-			"/mutate" + path + "backup": kit.Allow, "/validate" + path + "backup": kit.Allow,
-			"/mutate" + path + "database": kit.Allow, "/validate" + path + "database": kit.Allow, "/validate" + path + "pooler": kit.Allow,
+			"/mutate" + path + "cluster":           kit.Mutating(setDefaults),
+			"/validate" + path + "cluster":         kit.Validating(validate),
+			"/mutate" + path + "scheduledbackup":   kit.Allow,
+			"/validate" + path + "scheduledbackup": kit.Validating(validateSchedule),
+			"/mutate" + path + "backup":            kit.Allow,
+			"/validate" + path + "backup":          kit.Allow,
+			"/mutate" + path + "database":          kit.Allow,
+			"/validate" + path + "database":        kit.Allow,
+			"/validate" + path + "pooler":          kit.Allow,
 		},
 	})
 }
@@ -75,7 +92,7 @@ func start(c *loop.Context) error {
 		c.Log("error", "unable to setup PKI infrastructure", "error", err.Error())
 		return err
 	}
-	// A controller cannot watch a kind that the API server has never heard of.
+	// A controller cannot watch a kind that the API server does not serve.
 	for _, kind := range []string{"Cluster", "Backup", "ScheduledBackup"} {
 		if c.Served(group.WithKind(kind).GroupKind()) == nil {
 			err := fmt.Errorf("no matches for kind %q in version %q", kind, group)
@@ -98,13 +115,16 @@ func secureWebhooks(c *loop.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := ensureCertificate(c, named("cnpg-webhook-cert"), authority, "cnpg-webhook-service."+c.Pod().Namespace+".svc"); err != nil {
+	host := "cnpg-webhook-service." + c.Pod().Namespace + ".svc"
+	if _, err := ensureCertificate(c, named("cnpg-webhook-cert"), authority, host); err != nil {
 		return err
 	}
 	c.ServeTLS(authority.Certificate)
+	mutating := object.ResourceOf[registrationv1.MutatingWebhookConfiguration]()
+	validating := object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()
 	for _, stored := range []*object.Object{
-		c.Get(object.ResourceOf[registrationv1.MutatingWebhookConfiguration](), "", "cnpg-mutating-webhook-configuration"),
-		c.Get(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration](), "", "cnpg-validating-webhook-configuration"),
+		c.Get(mutating, "", "cnpg-mutating-webhook-configuration"),
+		c.Get(validating, "", "cnpg-validating-webhook-configuration"),
 	} {
 		if stored != nil && err == nil {
 			_, err = kit.Trust(c, stored, authority.Certificate, "")

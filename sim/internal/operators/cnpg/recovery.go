@@ -10,19 +10,20 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// recoveryFolder returns where a new Cluster's data comes from, or nothing if it starts empty.
-// There is no kind for a restore: a recovery is always a new Cluster.
-func (p *pass) recoveryFolder() (string, error) {
-	recovery := p.db.Spec.Bootstrap.Recovery
+// recoveryFolder returns the backup that a new Cluster's data comes from, or "" if the Cluster starts empty.
+// CloudNativePG has no kind for a restore. A recovery always creates a new Cluster.
+func recoveryFolder(c *loop.Context, db *cluster) (string, error) {
+	recovery := db.Spec.Bootstrap.Recovery
 	if recovery == nil {
 		return "", nil
 	}
-	if external := p.db.externalFolder(); external != "" {
+	if external := db.externalFolder(); external != "" {
 		return external, nil
 	}
-	b := object.Get[backup](p.c, p.db.Namespace, recovery.Backup.Name)
+	b := object.Get[backup](c, db.Namespace, recovery.Backup.Name)
 	if b == nil || b.Status.Phase != "completed" {
-		return "", fmt.Errorf(`Backup object "%s/%s" is missing or not completed`, p.db.Namespace, recovery.Backup.Name) //nolint:staticcheck // It is an Event's text.
+		//nolint:staticcheck // It is an Event's text.
+		return "", fmt.Errorf(`Backup object "%s/%s" is missing or not completed`, db.Namespace, recovery.Backup.Name)
 	}
 	return folder(b.Status.DestinationPath, b.Status.ServerName) + b.Status.BackupID, nil
 }

@@ -15,7 +15,7 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// scheduledBackup is to a Backup as a CronJob is to a Job.
+// scheduledBackup creates Backups on a schedule, as a CronJob creates Jobs.
 type scheduledBackup struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -36,23 +36,29 @@ func (*scheduledBackup) CustomKind() schema.GroupVersionKind {
 	return group.WithKind("ScheduledBackup")
 }
 
-// Seconds come first. A CronJob's five fields parse too, and mean something much more frequent.
-var schedules = cron.NewParser(cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.DowOptional | cron.Descriptor)
+// schedules parses a schedule whose first field is the seconds.
+// A CronJob's schedule with five fields is also accepted, but it runs much more often here.
+var schedules = cron.NewParser(
+	cron.Second | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.DowOptional | cron.Descriptor,
+)
 
 func parseSchedule(text string) (cron.Schedule, error) { return schedules.Parse("TZ=UTC " + text) }
 
+// reconcileSchedule creates a Backup if one is due, and asks to be called again when the next one is due.
 func reconcileSchedule(c *loop.Context, s *scheduledBackup) (loop.Result, error) {
 	schedule, err := parseSchedule(s.Spec.Schedule)
 	if err != nil || s.Spec.Suspend {
 		return kit.Rest("nothing", "no schedule"), nil //nolint:nilerr // Only a change of spec can help.
 	}
-	next, result := new(*s), kit.Wait("the next backup", "not due")
+	next := new(*s)
+	result := kit.Wait("the next backup", "not due")
 	status := &next.Status
 	first := status.LastCheckTime.IsZero()
 	if first {
 		status.LastCheckTime = c.Timestamp()
 	}
-	due, immediate := schedule.Next(status.LastCheckTime.Time), first && s.Spec.Immediate
+	due := schedule.Next(status.LastCheckTime.Time)
+	immediate := first && s.Spec.Immediate
 	if immediate {
 		due = status.LastCheckTime.Time
 	}
@@ -62,7 +68,8 @@ func reconcileSchedule(c *loop.Context, s *scheduledBackup) (loop.Result, error)
 			return loop.Result{}, err
 		}
 		result, _ = kit.Act("a backup", "one is due", "add 1", "create "+name, "created "+name, nil)
-		status.LastCheckTime, status.LastScheduleTime = c.Timestamp(), metav1.NewTime(due)
+		status.LastCheckTime = c.Timestamp()
+		status.LastScheduleTime = metav1.NewTime(due)
 	}
 	status.NextScheduleTime.Time = schedule.Next(status.LastCheckTime.Time)
 	if !status.NextScheduleTime.Equal(&s.Status.NextScheduleTime) {
@@ -73,9 +80,14 @@ func reconcileSchedule(c *loop.Context, s *scheduledBackup) (loop.Result, error)
 }
 
 func (s *scheduledBackup) backup(c *loop.Context, name string, immediate bool) *backup {
-	b := &backup{Spec: s.Spec.backupSpec, ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: name, Labels: map[string]string{
-		"cnpg.io/scheduled-backup": s.Name, "cnpg.io/immediateBackup": strconv.FormatBool(immediate), labelCluster: s.Spec.Cluster.Name,
-	}}}
+	b := &backup{
+		Spec: s.Spec.backupSpec,
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: name, Labels: map[string]string{
+			"cnpg.io/scheduled-backup": s.Name,
+			"cnpg.io/immediateBackup":  strconv.FormatBool(immediate),
+			labelCluster:               s.Spec.Cluster.Name,
+		}},
+	}
 	if db := object.Get[cluster](c, s.Namespace, s.Spec.Cluster.Name); db != nil && s.Spec.Owner == "cluster" {
 		b.OwnerReferences = loop.ControlledBy(db)
 	} else if s.Spec.Owner == "self" {
@@ -87,10 +99,13 @@ func (s *scheduledBackup) backup(c *loop.Context, name string, immediate bool) *
 func validateSchedule(s, _ *scheduledBackup) (warnings []string, err error) {
 	text := s.Spec.Schedule
 	if _, err := parseSchedule(text); err != nil {
-		return nil, apierrors.NewInvalid(s.CustomKind().GroupKind(), s.Name, field.ErrorList{field.Invalid(field.NewPath("spec", "schedule"), text, err.Error())})
+		problem := field.Invalid(field.NewPath("spec", "schedule"), text, err.Error())
+		return nil, apierrors.NewInvalid(s.CustomKind().GroupKind(), s.Name, field.ErrorList{problem})
 	}
 	if len(strings.Fields(text)) != 6 {
-		warnings = []string{"Schedule parameter may not have the right number of arguments (usually six arguments are needed)"}
+		warnings = []string{
+			"Schedule parameter may not have the right number of arguments (usually six arguments are needed)",
+		}
 	}
 	return warnings, nil
 }

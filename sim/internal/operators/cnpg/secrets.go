@@ -16,7 +16,7 @@ import (
 
 const certificateLifetime = 90 * 24 * time.Hour
 
-// ensureSecrets makes a Cluster's certificates and its application's password, and names the Secrets that it made.
+// ensureSecrets creates a Cluster's certificates and passwords if they are missing. It returns what it created.
 func ensureSecrets(c *loop.Context, db *cluster) (made []string, err error) {
 	note := func(suffix string, created bool) {
 		if created {
@@ -28,23 +28,32 @@ func ensureSecrets(c *loop.Context, db *cluster) (made []string, err error) {
 		return nil, err
 	}
 	note("-ca", created)
-	for _, certificate := range [][2]string{{"-server", db.Name + "-rw"}, {"-replication", "streaming_replica"}} {
-		if created, err = ensureCertificate(c, ownedBy(db, db.Name+certificate[0], nil), authority, certificate[1]); err != nil {
+	for _, cert := range []struct{ suffix, subject string }{
+		{"-server", db.Name + "-rw"},
+		{"-replication", "streaming_replica"},
+	} {
+		created, err = ensureCertificate(c, ownedBy(db, db.Name+cert.suffix, nil), authority, cert.subject)
+		if err != nil {
 			return nil, err
 		}
-		note(certificate[0], created)
+		note(cert.suffix, created)
 	}
 	initdb := db.Spec.Bootstrap.InitDB
-	for _, account := range [][3]string{{"-app", cmp.Or(initdb.Owner, "app"), cmp.Or(initdb.Database, "app")}, {"-superuser", "postgres", "*"}} {
-		wanted := account[0] == "-app" || db.Spec.EnableSuperuserAccess
-		if wanted && object.Get[corev1.Secret](c, db.Namespace, db.Name+account[0]) == nil {
-			if err := c.Create(credentials(db, account[0], account[1], account[2], c.Chance().Suffix(64))); err != nil {
+	for _, account := range []struct{ suffix, user, database string }{
+		{"-app", cmp.Or(initdb.Owner, "app"), cmp.Or(initdb.Database, "app")},
+		{"-superuser", "postgres", "*"},
+	} {
+		wanted := account.suffix == "-app" || db.Spec.EnableSuperuserAccess
+		if wanted && object.Get[corev1.Secret](c, db.Namespace, db.Name+account.suffix) == nil {
+			secret := credentials(db, account.suffix, account.user, account.database, c.Chance().Suffix(64))
+			if err := c.Create(secret); err != nil {
 				return nil, err
 			}
-			note(account[0], true)
+			note(account.suffix, true)
 		}
 	}
-	if unwanted := object.Get[corev1.Secret](c, db.Namespace, db.Name+"-superuser"); !db.Spec.EnableSuperuserAccess && unwanted != nil && metav1.IsControlledBy(unwanted, db) {
+	unwanted := object.Get[corev1.Secret](c, db.Namespace, db.Name+"-superuser")
+	if !db.Spec.EnableSuperuserAccess && unwanted != nil && metav1.IsControlledBy(unwanted, db) {
 		return made, c.Delete(unwanted)
 	}
 	return made, nil
@@ -54,19 +63,32 @@ func ensureAuthority(c *loop.Context, meta metav1.ObjectMeta) (authority pki.Pai
 	if secret := object.Get[corev1.Secret](c, meta.Namespace, meta.Name); secret != nil {
 		return pki.Pair{Certificate: secret.Data["ca.crt"], Key: secret.Data["ca.key"]}, false, nil
 	}
-	authority, err = pki.Issue(c.Chance(), pki.Request{Name: meta.Name, NotBefore: c.Now(), Lifetime: certificateLifetime})
+	authority, err = pki.Issue(c.Chance(), pki.Request{
+		Name:      meta.Name,
+		NotBefore: c.Now(),
+		Lifetime:  certificateLifetime,
+	})
 	if err != nil {
 		return authority, false, err
 	}
-	return authority, true, c.Create(&corev1.Secret{ObjectMeta: meta, Data: map[string][]byte{"ca.crt": authority.Certificate, "ca.key": authority.Key}})
+	return authority, true, c.Create(&corev1.Secret{
+		ObjectMeta: meta,
+		Data:       map[string][]byte{"ca.crt": authority.Certificate, "ca.key": authority.Key},
+	})
 }
 
-func ensureCertificate(c *loop.Context, meta metav1.ObjectMeta, authority pki.Pair, subject string) (created bool, err error) {
+func ensureCertificate(
+	c *loop.Context, meta metav1.ObjectMeta, authority pki.Pair, subject string,
+) (created bool, err error) {
 	if object.Get[corev1.Secret](c, meta.Namespace, meta.Name) != nil {
 		return false, nil
 	}
 	pair, err := pki.Issue(c.Chance(), pki.Request{
-		Name: subject, DNSNames: []string{subject}, NotBefore: c.Now(), Lifetime: certificateLifetime, Issuer: &authority,
+		Name:      subject,
+		DNSNames:  []string{subject},
+		NotBefore: c.Now(),
+		Lifetime:  certificateLifetime,
+		Issuer:    &authority,
 	})
 	if err != nil {
 		return false, err
@@ -77,17 +99,26 @@ func ensureCertificate(c *loop.Context, meta metav1.ObjectMeta, authority pki.Pa
 	})
 }
 
-// credentials says how to reach the database, in each form that a client may want.
+// credentials returns a Secret that says how to connect to the database, in several formats.
 func credentials(db *cluster, suffix, user, database, password string) *corev1.Secret {
 	host := db.Name + "-rw"
 	data := map[string]string{
-		"username": user, "user": user, "password": password, "dbname": database, "host": host, "port": strconv.Itoa(postgresPort),
-		"pgpass": fmt.Sprintf("%s:%d:%s:%s:%s\n", host, postgresPort, database, user, password),
+		"username": user,
+		"user":     user,
+		"password": password,
+		"dbname":   database,
+		"host":     host,
+		"port":     strconv.Itoa(postgresPort),
+		"pgpass":   fmt.Sprintf("%s:%d:%s:%s:%s\n", host, postgresPort, database, user, password),
 	}
 	for prefix, domain := range map[string]string{"": db.Namespace, "fqdn-": db.Namespace + ".svc.cluster.local"} {
 		location := fmt.Sprintf("%s.%s:%d/%s", host, domain, postgresPort, database)
 		data[prefix+"uri"] = fmt.Sprintf("postgresql://%s:%s@%s", user, password, location)
 		data[prefix+"jdbc-uri"] = fmt.Sprintf("jdbc:postgresql://%s?password=%s&user=%s", location, password, user)
 	}
-	return &corev1.Secret{ObjectMeta: ownedBy(db, db.Name+suffix, nil), Type: corev1.SecretTypeBasicAuth, StringData: data}
+	return &corev1.Secret{
+		ObjectMeta: ownedBy(db, db.Name+suffix, nil),
+		Type:       corev1.SecretTypeBasicAuth,
+		StringData: data,
+	}
 }

@@ -59,7 +59,7 @@ type storage struct {
 	Template     corev1.PersistentVolumeClaimSpec `json:"pvcTemplate,omitzero"`
 }
 
-// size is the template's request where no size is given, or empty if there is neither.
+// size returns the size field, or else the request in the template, or else "".
 func (s storage) size() string {
 	if request := s.Template.Resources.Requests.Storage(); s.Size == "" && !request.IsZero() {
 		return request.String()
@@ -80,7 +80,7 @@ type reference struct {
 	Key  string `json:"key,omitempty"`
 }
 
-// objectStore is a folder in a bucket, and the keys to it.
+// objectStore names a folder in a bucket, and the credentials for that bucket.
 type objectStore struct {
 	DestinationPath string `json:"destinationPath"`
 	ServerName      string `json:"serverName,omitempty"`

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// upgrade replaces the pods that are out of date, one at a time and the primary last. It is reached only when all are ready.
-// A pod is simply deleted: attachPods brings it back, on its volume, from the present spec.
+// upgrade replaces the pods that are out of date, one at a time and the primary last. It runs only when all pods
+// are ready. It just deletes a pod. Then attachPods creates the pod again, on its volume and from the current spec.
 func (p *pass) upgrade() (bool, error) {
 	status, spec := &p.db.Status, p.db.Spec
 	outdated := p.where(func(i *instance) bool { return p.whyOutdated(i) != "" })
@@ -17,27 +17,31 @@ func (p *pass) upgrade() (bool, error) {
 	if outdated[0].pod.Spec.Containers[0].Image != spec.ImageName {
 		want, how = "a new image", " with the new image"
 	}
-	p.decision.Want, p.decision.See = want, fmt.Sprint(len(outdated), " old")
+	p.decision.Want = want
+	p.decision.See = fmt.Sprint(len(outdated), " old")
 	isPrimary := func(i *instance) bool { return i.name == status.CurrentPrimary }
-	replicas, next := slices.DeleteFunc(slices.Clone(outdated), isPrimary), outdated[0]
+	replicas := slices.DeleteFunc(slices.Clone(outdated), isPrimary)
+	next := outdated[0]
 	switch {
 	case len(replicas) > 0:
 		next = replicas[len(replicas)-1]
-		status.Phase, status.PhaseReason = phaseUpgrade, fmt.Sprintf("Restarting instance %s, because: %s", next.name, p.whyOutdated(next))
+		status.Phase = phaseUpgrade
+		status.PhaseReason = fmt.Sprintf("Restarting instance %s, because: %s", next.name, p.whyOutdated(next))
 	case spec.PrimaryUpdateStrategy == "supervised":
 		return p.wait(phaseSupervised, "User must issue a supervised switchover")
 	case spec.PrimaryUpdateMethod == "switchover" && len(p.instances) > 1:
-		heir := p.where(func(i *instance) bool { return !isPrimary(i) })[0]
-		p.c.Event(p.db, "Switchover", "Initiating switchover to %s to upgrade %s", heir.name, next.name)
-		return p.switchOver(heir, phaseUpgrade, p.whyOutdated(next))
+		replica := p.where(func(i *instance) bool { return !isPrimary(i) })[0]
+		p.c.Event(p.db, "Switchover", "Initiating switchover to %s to upgrade %s", replica.name, next.name)
+		return p.switchOver(replica, phaseUpgrade, p.whyOutdated(next))
 	default:
-		status.Phase, status.PhaseReason = phaseRestart, p.whyOutdated(next)
+		status.Phase = phaseRestart
+		status.PhaseReason = p.whyOutdated(next)
 	}
 	p.c.Event(p.db, "UpgradingInstance", "Upgrading instance %s", next.name)
 	return p.act(p.c.Delete(next.pod), "restart 1", "delete "+next.name, "restarted "+next.name+how)
 }
 
-// whyOutdated returns the reason to replace an instance's pod, or nothing.
+// whyOutdated returns the reason to replace an instance's pod, or "" if there is none.
 func (p *pass) whyOutdated(i *instance) string {
 	if image := i.pod.Spec.Containers[0].Image; image != p.db.Spec.ImageName {
 		return fmt.Sprintf("the instance is using a different image: %s -> %s", image, p.db.Spec.ImageName)
@@ -53,17 +57,21 @@ func (p *pass) restartingPrimary() bool {
 	return p.db.Status.Phase == phaseRestart && !p.named(p.db.Status.CurrentPrimary).ready()
 }
 
-// upgradeMajor converts the data, which a new major version cannot read. All instances stop,
-// a Job converts the primary's volume, and the replicas are thrown away to be cloned again.
+// upgradeMajor converts the data, because a new major version cannot read the old format. All instances stop,
+// a Job converts the primary's volume, and the replicas are deleted so that scaleUp clones them again.
 func (p *pass) upgradeMajor() (bool, error) {
-	status, wanted := &p.db.Status, majorOf(p.db.Spec.ImageName)
+	status := &p.db.Status
+	wanted := majorOf(p.db.Spec.ImageName)
 	primary := p.named(status.CurrentPrimary)
 	if wanted <= status.Data.MajorVersion || !primary.exists() {
 		return false, nil
 	}
 	reason := fmt.Sprintf("Upgrading cluster to major version %d", wanted)
-	status.Phase, status.PhaseReason, status.TargetPrimary = phaseMajorUpgrade, reason, primary.name
-	p.decision.Want, p.decision.See = fmt.Sprint("version ", wanted), fmt.Sprint("version ", status.Data.MajorVersion)
+	status.Phase = phaseMajorUpgrade
+	status.PhaseReason = reason
+	status.TargetPrimary = primary.name
+	p.decision.Want = fmt.Sprint("version ", wanted)
+	p.decision.See = fmt.Sprint("version ", status.Data.MajorVersion)
 	if running := p.where((*instance).active); len(running) > 0 {
 		return p.act(p.c.Delete(running[0].pod), "stop 1", "delete "+running[0].name, "stopped "+running[0].name)
 	}
@@ -71,7 +79,8 @@ func (p *pass) upgradeMajor() (bool, error) {
 	case slices.ContainsFunc(p.instances, func(i *instance) bool { return i.pod != nil }):
 		return p.wait(phaseMajorUpgrade, reason)
 	case primary.job == nil:
-		return p.act(p.c.Create(job), "run a Job", "create "+primary.name+"-major-upgrade", "started a Job to convert the data")
+		name := job.Name
+		return p.act(p.c.Create(job), "run a Job", "create "+name, "started a Job to convert the data")
 	case primary.job.Name != job.Name:
 		return true, p.c.Delete(primary.job)
 	case primary.job.Status.Succeeded == 0:

@@ -18,17 +18,19 @@ import (
 
 const maxNameLength = 50
 
-// withDefaults fills in what a schema's fixed defaults cannot.
+// withDefaults returns a copy with the defaults that a CRD's schema cannot express.
 func withDefaults(db *cluster) *cluster {
 	next := db.draft()
-	spec, initdb := &next.Spec, &next.Spec.Bootstrap.InitDB
+	spec := &next.Spec
+	initdb := &next.Spec.Bootstrap.InitDB
 	spec.ImageName = cmp.Or(spec.ImageName, defaultImage)
 	spec.Affinity.PodAntiAffinityType = cmp.Or(spec.Affinity.PodAntiAffinityType, "preferred")
 	if spec.Bootstrap.Recovery == nil && spec.Bootstrap.BaseBackup == nil {
 		initdb.Database = cmp.Or(initdb.Database, "app")
 		initdb.Owner = cmp.Or(initdb.Owner, initdb.Database)
 		initdb.Encoding = cmp.Or(initdb.Encoding, "UTF8")
-		initdb.LocaleCollate, initdb.LocaleCType = cmp.Or(initdb.LocaleCollate, "C"), cmp.Or(initdb.LocaleCType, "C")
+		initdb.LocaleCollate = cmp.Or(initdb.LocaleCollate, "C")
+		initdb.LocaleCType = cmp.Or(initdb.LocaleCType, "C")
 	}
 	spec.PostgreSQL.Parameters = labels.Merge(defaultParameters, spec.PostgreSQL.Parameters)
 	return next
@@ -36,13 +38,14 @@ func withDefaults(db *cluster) *cluster {
 
 var defaultParameters = map[string]string{"wal_level": "logical", "wal_keep_size": "512MB", "archive_timeout": "5min"}
 
-// fixedParameters are some of those that the operator must be left to set.
+// fixedParameters are some of the PostgreSQL parameters that only the operator may set.
 var fixedParameters = strings.Fields(`archive_command config_file data_directory hba_file hot_standby listen_addresses
-	port primary_conninfo restore_command ssl ssl_cert_file ssl_key_file synchronous_standby_names unix_socket_directories`)
+	port primary_conninfo restore_command ssl ssl_cert_file ssl_key_file synchronous_standby_names
+	unix_socket_directories`)
 
-func fillIn(db *cluster, _ *admissionv1.AdmissionRequest) { *db = *withDefaults(db) }
+func setDefaults(db *cluster, _ *admissionv1.AdmissionRequest) { *db = *withDefaults(db) }
 
-// validate refuses what a schema cannot: it can parse values, and compare them with the old ones.
+// validate makes the checks that a CRD's schema cannot. It parses values, and compares them with the old values.
 func validate(db, old *cluster) (warnings []string, err error) {
 	var errs field.ErrorList
 	check := func(path *field.Path, value any, problem string) {
@@ -50,35 +53,48 @@ func validate(db, old *cluster) (warnings []string, err error) {
 			errs = append(errs, field.Invalid(path, value, problem))
 		}
 	}
-	spec, size := field.NewPath("spec"), db.Spec.Storage.size()
+	spec := field.NewPath("spec")
+	size := db.Spec.Storage.size()
 	check(field.NewPath("metadata", "name"), db.Name, nameProblem(db.Name))
 	check(spec.Child("storage", "size"), size, sizeProblem(size))
 	check(spec.Child("storage"), size, shrinkProblem(size, old.Spec.Storage.size()))
 	check(spec.Child("imageName"), db.Spec.ImageName, imageProblem(db.Spec.ImageName, old.Spec.ImageName))
 	if strategy := db.Spec.PrimaryUpdateStrategy; strategy == "supervised" && db.Spec.Instances == 1 {
-		check(spec.Child("primaryUpdateStrategy"), strategy, "supervised update strategy is not allowed for clusters with a single instance")
+		check(spec.Child("primaryUpdateStrategy"), strategy,
+			"supervised update strategy is not allowed for clusters with a single instance")
 	}
 	if db.Spec.MaxSyncReplicas >= db.Spec.Instances {
-		check(spec.Child("maxSyncReplicas"), db.Spec.MaxSyncReplicas, "maxSyncReplicas must be lower than the number of instances")
+		check(spec.Child("maxSyncReplicas"), db.Spec.MaxSyncReplicas,
+			"maxSyncReplicas must be lower than the number of instances")
 	}
 	for _, name := range fixedParameters {
 		if value, set := db.Spec.PostgreSQL.Parameters[name]; set {
 			check(spec.Child("postgresql", "parameters", name), value, "Can't set fixed configuration parameter")
 		}
 	}
-	switch from := db.Spec.Bootstrap; {
-	case from.Recovery != nil && from.BaseBackup != nil, from.InitDB != initDB{} && (from.Recovery != nil || from.BaseBackup != nil):
-		errs = append(errs, field.Forbidden(spec.Child("bootstrap"), "Only one bootstrap method can be specified at a time"))
+	from := db.Spec.Bootstrap
+	copiesData := from.Recovery != nil || from.BaseBackup != nil
+	switch {
+	case from.Recovery != nil && from.BaseBackup != nil, from.InitDB != initDB{} && copiesData:
+		errs = append(errs,
+			field.Forbidden(spec.Child("bootstrap"), "Only one bootstrap method can be specified at a time"))
 	case from.BaseBackup != nil:
-		errs = append(errs, field.Forbidden(spec.Child("bootstrap", "pg_basebackup"), "cloning a running server is not simulated"))
+		errs = append(errs,
+			field.Forbidden(spec.Child("bootstrap", "pg_basebackup"), "cloning a running server is not simulated"))
 	case from.Recovery != nil && from.Recovery.Source != "" && db.externalFolder() == "":
-		check(spec.Child("bootstrap", "recovery", "source"), from.Recovery.Source, "External cluster "+from.Recovery.Source+" not found")
+		check(spec.Child("bootstrap", "recovery", "source"), from.Recovery.Source,
+			"External cluster "+from.Recovery.Source+" not found")
 	}
 	if db.Spec.Backup != nil && db.Spec.Backup.Store != nil {
-		warnings = []string{"Native support for Barman Cloud backups and recovery is deprecated and will be completely removed in CloudNativePG 1.31.0."}
+		warnings = []string{
+			"Native support for Barman Cloud backups and recovery is deprecated and will be completely removed in " +
+				"CloudNativePG 1.31.0.",
+		}
 	}
 	if len(errs) == 0 && old.Name != "" && !maps.Equal(db.Spec.PostgreSQL.Parameters, old.Spec.PostgreSQL.Parameters) {
-		warnings = append(warnings, "applying spec.postgresql.parameters is not simulated: the real operator reloads PostgreSQL, and restarts it if a parameter needs that")
+		warnings = append(warnings,
+			"applying spec.postgresql.parameters is not simulated: the real operator reloads PostgreSQL, and "+
+				"restarts it if a parameter needs that")
 	}
 	if len(errs) > 0 {
 		err = apierrors.NewInvalid(clusterKind.GroupKind(), db.Name, errs)

@@ -16,13 +16,13 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// bucket is a file in S3, and the Secret with the keys to it.
+// bucket names a file in S3, and the Secret that holds the credentials for it.
 type bucket struct {
 	Path      string `json:"path"`
 	AWSSecret string `json:"awsSecret"`
 }
 
-// open returns the file's key in the outside world. The lab has any bucket, and accepts any keys that are in a Secret.
+// open returns the file's key in the outside world. In the lab every bucket exists, and accepts any credentials.
 func (b *bucket) open(c *loop.Context, namespace, storageType string) (string, error) {
 	switch {
 	case storageType != "S3":
@@ -30,7 +30,8 @@ func (b *bucket) open(c *loop.Context, namespace, storageType string) (string, e
 	case b == nil || b.Path == "" || b.AWSSecret == "":
 		return "", errors.New("invalid s3 source field (spec.s3), must specify all required subfields")
 	case object.Get[corev1.Secret](c, namespace, b.AWSSecret) == nil:
-		return "", fmt.Errorf("new S3 client failed: failed to setup aws config: (setup AWS config failed: get k8s secret failed: secrets %q not found)", b.AWSSecret)
+		return "", fmt.Errorf("new S3 client failed: failed to setup aws config: (setup AWS config failed: get k8s "+
+			"secret failed: secrets %q not found)", b.AWSSecret)
 	}
 	return "s3://" + b.Path, nil
 }
@@ -57,28 +58,49 @@ type backup struct {
 
 func (*backup) CustomKind() schema.GroupVersionKind { return group.WithKind("EtcdBackup") }
 
-// reconcileBackup takes the snapshot itself, with no Job. A one-off backup that has a result is never tried again.
+// reconcileBackup takes the snapshot itself, without a Job.
+// A backup with no interval is tried only once, even if it fails.
 func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
 	every := time.Duration(b.Spec.Policy.Seconds) * time.Second
-	if changed, err := kit.SetFinalizer(c, b, "backup-operator-periodic", every > 0 && b.DeletionTimestamp == nil); changed || b.DeletionTimestamp != nil {
+	periodic := every > 0
+	deleting := b.DeletionTimestamp != nil
+	changed, err := kit.SetFinalizer(c, b, "backup-operator-periodic", periodic && !deleting)
+	if changed || deleting {
 		return loop.Result{}, err
 	}
-	if every <= 0 && b.Status.Succeeded != nil {
-		return kit.Rest("a backup", map[bool]string{true: "one", false: "a failure"}[*b.Status.Succeeded]), nil
+	if !periodic && b.Status.Succeeded != nil {
+		return finished("a backup", *b.Status.Succeeded), nil
 	}
-	if age := c.Now().Sub(b.CreationTimestamp.Time); every > 0 && (age == 0 || age%every != 0 || b.Status.LastSuccessDate.Time.Equal(c.Now())) {
-		return loop.Result{RequeueAfter: every - age%every, Decision: kit.Wait("the next backup", "not due").Decision}, nil
+	if periodic {
+		age := c.Now().Sub(b.CreationTimestamp.Time)
+		due := age != 0 && age%every == 0 && !b.Status.LastSuccessDate.Time.Equal(c.Now())
+		if !due {
+			result := kit.Wait("the next backup", "not due")
+			result.RequeueAfter = every - age%every
+			return result, nil
+		}
 	}
 
 	next, did := new(*b), "saved a snapshot"
 	failure := takeSnapshot(c, next)
-	if next.Status.Succeeded, next.Status.Reason = new(failure == nil), ""; failure != nil {
-		next.Status.Reason, did = failure.Error(), "tried, and failed"
+	next.Status.Succeeded = new(failure == nil)
+	next.Status.Reason = ""
+	if failure != nil {
+		next.Status.Reason = failure.Error()
+		did = "tried, and failed"
 		c.Log("error", "failed to save backup", "error", failure.Error())
 	}
 	result, err := kit.Act("a backup", "none", "back up", "patch status", did, c.Patch(b, next, "status"))
 	result.RequeueAfter = every
 	return result, err
+}
+
+// finished returns the result for a backup or a restore that has ended.
+func finished(want string, succeeded bool) loop.Result {
+	if succeeded {
+		return kit.Rest(want, "one")
+	}
+	return kit.Rest(want, "a failure")
 }
 
 func takeSnapshot(c *loop.Context, b *backup) error {
@@ -91,8 +113,10 @@ func takeSnapshot(c *loop.Context, b *backup) error {
 	}
 	source, version := dial(c, b.Namespace, b.Spec.Endpoints)
 	if version == "" {
-		return fmt.Errorf("failed to save snapshot (create etcd client failed: failed to get etcd client with maximum kv store revision: "+
-			"could not create an etcd client for the max revision purpose from given endpoints (%v))", b.Spec.Endpoints)
+		const format = "failed to save snapshot (create etcd client failed: " +
+			"failed to get etcd client with maximum kv store revision: " +
+			"could not create an etcd client for the max revision purpose from given endpoints (%v))"
+		return fmt.Errorf(format, b.Spec.Endpoints)
 	}
 	if policy := b.Spec.Policy; policy.Seconds > 0 {
 		if kept := c.Outside().Keys(key + "_v"); policy.MaxBackups > 0 && len(kept) >= policy.MaxBackups {
@@ -101,22 +125,28 @@ func takeSnapshot(c *loop.Context, b *backup) error {
 		key += fmt.Sprintf("_v%d_%s", source.Revision, c.Now().Format("2006-01-02-15:04:05"))
 	}
 	if err = cmp.Or(err, save(c, key, source)); err == nil {
-		b.Status.EtcdVersion, b.Status.EtcdRevision, b.Status.LastSuccessDate = version, source.Revision, c.Timestamp()
+		b.Status.EtcdVersion = version
+		b.Status.EtcdRevision = source.Revision
+		b.Status.LastSuccessDate = c.Timestamp()
 	}
 	return err
 }
 
-// dial returns the keys and the version of the etcd behind the first address that answers, or no version.
-func dial(c *loop.Context, home string, endpoints []string) (snapshot, string) {
+// dial returns the data and the version of the etcd at the first address that answers.
+// If no address answers, the version is empty.
+func dial(c *loop.Context, namespace string, endpoints []string) (snapshot, string) {
 	for _, endpoint := range endpoints {
 		host, reachable := strings.CutSuffix(strings.TrimPrefix(endpoint, "http://"), fmt.Sprint(":", clientPort))
-		name := append(strings.Split(host, "."), home)
+		name := append(strings.Split(host, "."), namespace) // A host with no dot is in the caller's namespace.
 		service := object.Get[corev1.Service](c.Network(), name[1], name[0])
 		if !reachable || service == nil {
 			continue
 		}
-		if d := load[data](c, dataKey(service.Namespace, service.Spec.Selector[labelCluster])); d.hasQuorum(c.Network(), service.Namespace) {
-			return d.snapshot, object.Get[corev1.Pod](c.Network(), service.Namespace, d.living(c.Network(), service.Namespace)[0]).Annotations[annotationVersion]
+		d := load[data](c, dataKey(service.Namespace, service.Spec.Selector[labelCluster]))
+		if d.hasQuorum(c.Network(), service.Namespace) {
+			member := d.living(c.Network(), service.Namespace)[0]
+			pod := object.Get[corev1.Pod](c.Network(), service.Namespace, member)
+			return d.snapshot, pod.Annotations[annotationVersion]
 		}
 	}
 	return snapshot{}, ""

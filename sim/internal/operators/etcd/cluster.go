@@ -18,10 +18,10 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// passEvery is the real operator's tick. It makes at most one change on each.
+// passEvery is how often the real operator reconciles. It makes at most one change each time.
 const passEvery = 8 * time.Second
 
-// pass is one look at one EtcdCluster.
+// pass holds the state of one reconcile of an EtcdCluster.
 type pass struct {
 	c    *loop.Context
 	etcd *cluster
@@ -29,34 +29,50 @@ type pass struct {
 	pods []*corev1.Pod
 }
 
+// reconcileCluster keeps the Services, and adds, removes or upgrades at most one member.
 func reconcileCluster(c *loop.Context, etcd *cluster) (loop.Result, error) {
-	if etcd.DeletionTimestamp != nil || c.Scope() == "" && etcd.Annotations["etcd.database.coreos.com/scope"] != "clusterwide" {
-		return loop.Result{}, nil // A cluster-wide operator takes only those that ask for it.
+	if etcd.DeletionTimestamp != nil {
+		return loop.Result{}, nil
 	}
-	p := &pass{c: c, etcd: new(*etcd), data: load[data](c, dataKey(etcd.Namespace, etcd.Name)), pods: object.Owned[corev1.Pod](c, etcd.UID)}
-	if p.etcd.Status.ControlPaused = etcd.Spec.Paused; etcd.Spec.Paused {
+	if c.Scope() == "" && etcd.Annotations["etcd.database.coreos.com/scope"] != "clusterwide" {
+		// A cluster-wide operator manages only the EtcdClusters that have this annotation.
+		return loop.Result{}, nil
+	}
+	p := &pass{
+		c:    c,
+		etcd: new(*etcd),
+		data: load[data](c, dataKey(etcd.Namespace, etcd.Name)),
+		pods: object.Owned[corev1.Pod](c, etcd.UID),
+	}
+	p.etcd.Status.ControlPaused = etcd.Spec.Paused
+	if etcd.Spec.Paused {
 		return kit.Rest("nothing", "paused"), c.Patch(etcd, p.etcd, "status")
 	}
 	ours := labels.Set{"app": "etcd", labelCluster: etcd.Name}
-	if _, err := kit.Keep(c,
-		kit.Once{Object: kit.Service(kit.Child(etcd, etcd.Name+"-client", ours), ours, kit.Port("client", clientPort))},
-		kit.Once{Object: kit.Headless(kit.Child(etcd, etcd.Name, ours), ours, kit.Port("client", clientPort), kit.Port("peer", 2380))},
-	); err != nil {
+	client := kit.Port("client", clientPort)
+	clients := kit.Service(kit.Child(etcd, etcd.Name+"-client", ours), ours, client)
+	peers := kit.Headless(kit.Child(etcd, etcd.Name, ours), ours, client, kit.Port("peer", 2380))
+	if _, err := kit.Keep(c, kit.Once{Object: clients}, kit.Once{Object: peers}); err != nil {
 		return loop.Result{}, err
 	}
 
-	want, living := words.Count(etcd.Spec.Size, "member"), p.data.living(c, etcd.Namespace)
+	want := words.Count(etcd.Spec.Size, "member")
+	living := p.data.living(c, etcd.Namespace)
+	isStarting := func(pod *corev1.Pod) bool { return podstate.Active(pod) && pod.Status.Phase == corev1.PodPending }
 	switch {
 	case p.data.Cluster != etcd.UID:
+		// The EtcdCluster is new. Its first member starts with no data.
 		p.data = data{Cluster: etcd.UID, snapshot: snapshot{Revision: 1}}
 		return p.addMember(want, "none")
-	case slices.ContainsFunc(p.pods, func(pod *corev1.Pod) bool { return podstate.Active(pod) && pod.Status.Phase == corev1.PodPending }):
+	case slices.ContainsFunc(p.pods, isStarting):
+		// A second change now could cost the quorum.
 		return kit.Wait(want, "one starting"), p.report(etcd, living)
 	case len(living) == 0:
+		// The data is lost. Only a restore from a backup can help.
 		c.Log("warning", "all etcd pods are dead.", "cluster-name", etcd.Name)
 		return kit.Wait(want, "none alive"), nil
 	case !p.data.hasQuorum(c, etcd.Namespace):
-		// The status is left as it was, so it still says that all is well.
+		// The real operator does not update the status here, so the status still says that the cluster is healthy.
 		c.Log("error", "failed to reconcile: lost quorum", "cluster-name", etcd.Name)
 		return kit.Wait(want, "no quorum"), nil
 	}
@@ -72,9 +88,10 @@ func reconcileCluster(c *loop.Context, etcd *cluster) (loop.Result, error) {
 	return change(want, words.Count(len(living), "member"))
 }
 
-// nextChange returns the one step that is most needed, or nil, and notes it in the conditions.
+// nextChange returns the change that is most needed, or nil if there is none. It also updates the conditions.
 func (p *pass) nextChange(living []string) func(want, see string) (loop.Result, error) {
-	status, size := &p.etcd.Status, max(1, p.etcd.Spec.Size)
+	status := &p.etcd.Status
+	size := max(1, p.etcd.Spec.Size)
 	dead := slices.IndexFunc(p.data.Members, func(name string) bool { return !slices.Contains(living, name) })
 	outdated := slices.IndexFunc(p.pods, func(pod *corev1.Pod) bool {
 		return slices.Contains(living, pod.Name) && pod.Annotations[annotationVersion] != p.version()
@@ -100,7 +117,8 @@ func (p *pass) nextChange(living []string) func(want, see string) (loop.Result, 
 		status.Conditions.Set(p.c, kit.When("Upgrading", true, "Cluster upgrading", "upgrading to "+p.version()))
 		return func(string, string) (loop.Result, error) { return p.upgradeMember(p.pods[outdated]) }
 	}
-	status.CurrentVersion, status.TargetVersion = p.version(), ""
+	status.CurrentVersion = p.version()
+	status.TargetVersion = ""
 	status.Conditions.Remove("Scaling", "Upgrading")
 	status.Conditions.Set(p.c, kit.When("Available", true, "Cluster available", ""))
 	return nil
@@ -123,17 +141,20 @@ func (p *pass) addMember(want, see string) (loop.Result, error) {
 	return kit.Act(want, see, "add 1", "create "+name, "added the member "+name, err)
 }
 
-// start makes a member's pod. It never restarts: one that ends has lost its data.
+// start creates a member's pod, with extra init containers named by before.
+// The pod never restarts, because a member that stops has lost its data.
 func (p *pass) start(name string, before ...string) error {
 	policy := p.etcd.Spec.Pod
+	ours := labels.Set{"app": "etcd", labelCluster: p.etcd.Name, "etcd_node": name}
 	pod := &corev1.Pod{
-		ObjectMeta: kit.Child(p.etcd, name, labels.Merge(policy.Labels, labels.Set{"app": "etcd", labelCluster: p.etcd.Name, "etcd_node": name})),
+		ObjectMeta: kit.Child(p.etcd, name, labels.Merge(policy.Labels, ours)),
 		Spec:       kit.Running("", "etcd", p.image()),
 	}
 	pod.Annotations = map[string]string{annotationVersion: p.version()}
 	pod.Spec.InitContainers = kit.Containers("busybox:1.28.0-glibc", append([]string{"check-dns"}, before...)...)
 	pod.Spec.Containers[0].Env = append([]corev1.EnvVar{{Name: "ETCDCTL_API", Value: "3"}}, policy.EtcdEnv...)
-	pod.Spec.RestartPolicy, pod.Spec.Volumes = corev1.RestartPolicyNever, []corev1.Volume{{Name: "etcd-data"}}
+	pod.Spec.RestartPolicy = corev1.RestartPolicyNever
+	pod.Spec.Volumes = []corev1.Volume{{Name: "etcd-data"}}
 	if err := p.c.Create(pod); err != nil {
 		return err
 	}
@@ -147,12 +168,14 @@ func (p *pass) removeMember(want, see, name string) (loop.Result, error) {
 		p.c.Event(p.etcd, "Member Removed", "Existing member %s removed from the cluster", name)
 	}
 	result, err := kit.Act(want, see, "remove 1", "delete "+name, "removed the member "+name, err)
-	result.RequeueAfter = passEvery // Its pod may have gone already, and then nothing else would wake the operator.
+	// The member's pod may be gone already. In that case no watch event would cause another reconcile.
+	result.RequeueAfter = passEvery
 	return result, err
 }
 
 func (p *pass) upgradeMember(pod *corev1.Pod) (loop.Result, error) {
-	next, old := pod.DeepCopy(), pod.Annotations[annotationVersion]
+	next := pod.DeepCopy()
+	old := pod.Annotations[annotationVersion]
 	metav1.SetMetaDataAnnotation(&next.ObjectMeta, annotationVersion, p.version())
 	next.Spec.Containers[0].Image = p.image()
 	err := p.c.Patch(pod, next)
@@ -164,14 +187,20 @@ func (p *pass) upgradeMember(pod *corev1.Pod) (loop.Result, error) {
 }
 
 func (p *pass) setMembers(members []string) error {
-	p.data.Members, p.data.Changed = members, p.c.Now()
+	p.data.Members = members
+	p.data.Changed = p.c.Now()
 	return save(p.c, dataKey(p.etcd.Namespace, p.etcd.Name), p.data)
 }
 
 func (p *pass) report(before *cluster, living []string) error {
 	status := &p.etcd.Status
-	status.Phase, status.Size, status.ServiceName, status.ClientPort = "Running", len(p.data.Members), p.etcd.Name+"-client", clientPort
+	status.Phase = "Running"
+	status.Size = len(p.data.Members)
+	status.ServiceName = p.etcd.Name + "-client"
+	status.ClientPort = clientPort
 	status.Members.Ready = slices.Sorted(slices.Values(living))
-	status.Members.Unready = slices.DeleteFunc(slices.Clone(p.data.Members), func(name string) bool { return slices.Contains(living, name) })
+	status.Members.Unready = slices.DeleteFunc(slices.Clone(p.data.Members), func(name string) bool {
+		return slices.Contains(living, name)
+	})
 	return p.c.Patch(before, p.etcd, "status")
 }

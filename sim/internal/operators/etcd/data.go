@@ -16,7 +16,7 @@ import (
 // data is what the members of one etcd cluster store. It is in the outside world, because Kubernetes does not know it.
 // Its JSON is part of a saved cluster, so its keys must not change.
 type data struct {
-	// Cluster is the EtcdCluster that it was started for.
+	// Cluster is the UID of the EtcdCluster that this data belongs to.
 	Cluster types.UID `json:"Cluster"`
 	Members []string  `json:"Members"`
 	// Changed is when the members last changed.
@@ -32,7 +32,7 @@ type snapshot struct {
 
 func dataKey(namespace, name string) string { return "etcd/" + namespace + "/" + name }
 
-// load returns the zero value if there is none.
+// load decodes a value of the outside world. It returns the zero value if the key has none.
 func load[T any](c *loop.Context, key string) (value T) {
 	_ = json.Unmarshal([]byte(c.Outside()[key]), &value)
 	return value
@@ -51,13 +51,14 @@ func (d data) living(cluster object.Reader, namespace string) []string {
 	})
 }
 
-// hasQuorum reports whether most members run. Without that, etcd accepts nothing, not even a change of members.
+// hasQuorum reports whether more than half of the members run.
+// Without a quorum, etcd accepts no request, not even a change of members.
 func (d data) hasQuorum(cluster object.Reader, namespace string) bool {
 	return len(d.living(cluster, namespace)) > len(d.Members)/2
 }
 
-// forgetting drops an etcd's data once its EtcdCluster, and so its pods, have gone.
-func forgetting(controller *loop.Controller) *loop.Controller {
+// withCleanup makes a controller delete an etcd's data when its EtcdCluster, and with it the pods, no longer exist.
+func withCleanup(controller *loop.Controller) *loop.Controller {
 	reconcile := controller.Reconcile
 	controller.Reconcile = func(c *loop.Context, key loop.Key) (loop.Result, error) {
 		if c.Get(controller.For, key.Namespace, key.Name) == nil {

@@ -14,7 +14,7 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// etcdctl runs in a member's pod. It has put, get, del and member list.
+// etcdctl runs a command in a member's pod. It knows the subcommands put, get, del and member list.
 func etcdctl(c *loop.Context, args []string) (string, error) {
 	if len(args) == 3 && path.Base(args[0]) == "sh" && args[1] == "-c" && !strings.ContainsAny(args[2], `"'$;|&\`) {
 		args = strings.Fields(args[2])
@@ -52,6 +52,7 @@ func (d *data) run(args []string) (output string, err error) {
 	}
 	switch {
 	case slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") }):
+		// The lab knows no other flags.
 	case len(args) == 3 && args[0] == "put":
 		if d.Keys == nil {
 			d.Keys = map[string]string{}
@@ -81,5 +82,6 @@ func (d *data) run(args []string) (output string, err error) {
 		}
 		return output, nil
 	}
-	return "", errors.New("that is not simulated: the lab's etcdctl has put KEY VALUE, get KEY, del KEY and member list, with --prefix, --keys-only and --print-value-only")
+	return "", errors.New("that is not simulated: the lab's etcdctl has put KEY VALUE, get KEY, del KEY and member " +
+		"list, with --prefix, --keys-only and --print-value-only")
 }

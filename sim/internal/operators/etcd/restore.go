@@ -28,29 +28,35 @@ type restore struct {
 
 func (*restore) CustomKind() schema.GroupVersionKind { return group.WithKind("EtcdRestore") }
 
-// reconcileRestore acts once. To restore again, delete the EtcdRestore and create it anew.
+// reconcileRestore acts only once. To restore again, delete the EtcdRestore and create it again.
 func reconcileRestore(c *loop.Context, r *restore) (loop.Result, error) {
 	if r.Status.Succeeded != nil {
-		return kit.Rest("a restore", map[bool]string{true: "one", false: "a failure"}[*r.Status.Succeeded]), nil
+		return finished("a restore", *r.Status.Succeeded), nil
 	}
-	next, did := new(*r), "started "+r.Name+" afresh from the snapshot"
+	next := new(*r)
+	did := "started " + r.Name + " afresh from the snapshot"
 	failure := replaceCluster(c, r)
-	if next.Status.Succeeded = new(failure == nil); failure != nil {
-		next.Status.Reason, did = failure.Error(), "tried, and failed"
+	next.Status.Succeeded = new(failure == nil)
+	if failure != nil {
+		next.Status.Reason = failure.Error()
+		did = "tried, and failed"
 		c.Log("error", "failed to restore", "error", failure.Error())
 	}
 	return kit.Act("a restore", "none", "restore", "create "+r.Name, did, c.Patch(r, next, "status"))
 }
 
-// replaceCluster makes a new EtcdCluster in the old one's place, with one member that holds the snapshot.
-// It is paused meanwhile, or the cluster's controller would start an empty member first. That controller then grows it.
+// replaceCluster replaces the EtcdCluster with a new one, whose only member holds the snapshot.
+// The new EtcdCluster is paused until that member exists, or reconcileCluster would start an empty member first.
+// After that, reconcileCluster adds the other members.
 func replaceCluster(c *loop.Context, r *restore) error {
 	if r.Name != r.Spec.Cluster.Name {
-		return fmt.Errorf("failed to handle restore CR: EtcdRestore CR name(%s) must be the same as EtcdCluster name(%s)", r.Name, r.Spec.Cluster.Name)
+		return fmt.Errorf("failed to handle restore CR: EtcdRestore CR name(%s) must be the same as "+
+			"EtcdCluster name(%s)", r.Name, r.Spec.Cluster.Name)
 	}
 	old := object.Get[cluster](c, r.Namespace, r.Name)
 	if old == nil {
-		return fmt.Errorf("failed to get reference EtcdCluster(%s/%s): etcdclusters.%s %[2]q not found", r.Namespace, r.Name, group.Group)
+		return fmt.Errorf("failed to get reference EtcdCluster(%s/%s): etcdclusters.%s %[2]q not found",
+			r.Namespace, r.Name, group.Group)
 	}
 	key, err := r.Spec.S3.open(c, r.Namespace, r.Spec.StorageType)
 	if err != nil {
@@ -60,7 +66,15 @@ func replaceCluster(c *loop.Context, r *restore) error {
 		return fmt.Errorf("failed to read backup file(%s): NoSuchKey: The specified key does not exist", r.Spec.S3.Path)
 	}
 
-	fresh := &cluster{ObjectMeta: metav1.ObjectMeta{Namespace: old.Namespace, Name: old.Name, Labels: old.Labels, Annotations: old.Annotations}, Spec: old.Spec}
+	fresh := &cluster{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:   old.Namespace,
+			Name:        old.Name,
+			Labels:      old.Labels,
+			Annotations: old.Annotations,
+		},
+		Spec: old.Spec,
+	}
 	fresh.Spec.Paused = true
 	if err := c.Delete(old); err != nil {
 		return err

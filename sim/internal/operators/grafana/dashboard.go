@@ -43,39 +43,48 @@ func (*dashboard) CustomKind() schema.GroupVersionKind { return group.WithKind("
 // Each Grafana lists its dashboards in its status.
 func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
 	var model struct{ UID string }
-	broken := json.Unmarshal([]byte(d.Spec.JSON), &model)
-	next, leaving := new(*d), d.DeletionTimestamp != nil
+	parseErr := json.Unmarshal([]byte(d.Spec.JSON), &model)
+	deleting := d.DeletionTimestamp != nil
+	next := new(*d)
 	next.Status.UID = cmp.Or(model.UID, string(d.UID))
 
-	matches, pushed, prefix := 0, []string(nil), d.Namespace+"/"+d.Name+"/"
+	var pushed []string
+	matches := 0
+	prefix := d.Namespace + "/" + d.Name + "/"
 	for _, g := range object.List[grafana](c, "") {
 		selected := (g.Namespace == d.Namespace || d.Spec.CrossNamespace) && object.Selects(d.Spec.Selector, g.Labels)
-		if selected && g.Status.StageStatus != "success" && !leaving {
+		if selected && g.Status.StageStatus != "success" && !deleting {
+			// This Grafana is not running yet. When its status changes, that causes another reconcile.
 			continue
 		}
-		given := new(*g)
-		given.Status.Dashboards = slices.DeleteFunc(slices.Clone(g.Status.Dashboards), func(entry string) bool {
+		// Remove the dashboard from the Grafana's list, and add it again only if it belongs there.
+		updated := new(*g)
+		updated.Status.Dashboards = slices.DeleteFunc(slices.Clone(g.Status.Dashboards), func(entry string) bool {
 			return strings.HasPrefix(entry, prefix)
 		})
-		if selected && !leaving {
-			if matches++; broken == nil {
-				given.Status.Dashboards = append(given.Status.Dashboards, prefix+next.Status.UID)
-				slices.Sort(given.Status.Dashboards)
+		if selected && !deleting {
+			matches++
+			if parseErr == nil {
+				updated.Status.Dashboards = append(updated.Status.Dashboards, prefix+next.Status.UID)
+				slices.Sort(updated.Status.Dashboards)
 			}
 		}
-		if len(given.Status.Dashboards) > len(g.Status.Dashboards) {
+		if len(updated.Status.Dashboards) > len(g.Status.Dashboards) {
 			pushed = append(pushed, g.Name)
 		}
-		if err := c.Patch(g, given, "status"); err != nil {
+		if err := c.Patch(g, updated, "status"); err != nil {
 			return loop.Result{}, err
 		}
 	}
-	if changed, err := kit.SetFinalizer(c, d, finalizer, !leaving); leaving || changed && err != nil {
+	// The finalizer keeps a deleted dashboard until the loop above has removed it from every Grafana.
+	if changed, err := kit.SetFinalizer(c, d, finalizer, !deleting); deleting || changed && err != nil {
 		return loop.Result{}, err
 	}
 
-	status, result := &next.Status, kit.Rest("a Grafana", words.Count(matches, "Grafana"))
-	if status.Unmatched = matches == 0; status.Unmatched {
+	status := &next.Status
+	result := kit.Rest("a Grafana", words.Count(matches, "Grafana"))
+	status.Unmatched = matches == 0
+	if status.Unmatched {
 		status.Conditions.Remove(synchronized)
 		const message = "None of the available Grafana instances matched the selector, skipping reconciliation"
 		status.Conditions.SetObserved(c, d, kit.When(unmatched, true, "EmptyAPIReply", message))
@@ -83,9 +92,9 @@ func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
 	}
 	outcome := kit.When(synchronized, true, "ApplySuccessful",
 		fmt.Sprintf("Dashboard was successfully applied to %d instances", matches))
-	if broken != nil {
+	if parseErr != nil {
 		outcome = kit.When(synchronized, false, "InvalidModelResolution",
-			"spec.json is not a dashboard, and other sources are not simulated: "+broken.Error())
+			"spec.json is not a dashboard, and other sources are not simulated: "+parseErr.Error())
 	} else if len(pushed) > 0 || status.Conditions.Get(synchronized).ObservedGeneration != d.Generation {
 		status.LastResync = c.Timestamp()
 		did := "pushed it to " + words.Count(matches, "Grafana")

@@ -1,5 +1,6 @@
-// Package grafana simulates the Grafana operator. A Grafana becomes a Deployment and what that
-// needs. A GrafanaDashboard becomes no object: it finds its Grafana by label, and is pushed there.
+// Package grafana simulates the Grafana operator. For a Grafana it creates a Deployment and the objects that the
+// Deployment needs. For a GrafanaDashboard it creates no object.
+// It finds Grafanas by label, and sends them the dashboard.
 package grafana
 
 import (
@@ -73,13 +74,16 @@ type grafana struct {
 
 func (*grafana) CustomKind() schema.GroupVersionKind { return group.WithKind("Grafana") }
 
+// reconcile keeps a Grafana's objects, and reports whether its Deployment is available.
 func reconcile(c *loop.Context, g *grafana) (loop.Result, error) {
 	if g.DeletionTimestamp != nil {
 		return loop.Result{}, nil
 	}
-	version, ours := cmp.Or(g.Spec.Version, "13.0.1"), labels.Set{"app": g.Name}
+	version := cmp.Or(g.Spec.Version, "13.0.1")
+	ours := labels.Set{"app": g.Name}
 	child := func(suffix string) metav1.ObjectMeta { return kit.Child(g, g.Name+suffix, ours) }
-	ini, security := iniFile(g.Spec.Config), g.Spec.Config["security"]
+	ini := iniFile(g.Spec.Config)
+	security := g.Spec.Config["security"]
 	pod := kit.Running(g.Name+"-sa", "grafana", "docker.io/grafana/grafana:"+version)
 	// Grafana reads its file only when it starts, so a new file must change the pod.
 	hash := fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(ini)))
@@ -99,11 +103,17 @@ func reconcile(c *loop.Context, g *grafana) (loop.Result, error) {
 
 	next := new(*g)
 	status := &next.Status
-	switch status.Stage, status.StageStatus, status.LastMessage = "complete", "in progress", ""; {
+	status.Stage = "complete"
+	status.StageStatus = "in progress"
+	status.LastMessage = ""
+	switch {
 	case err != nil:
-		status.Stage, status.StageStatus, status.LastMessage = "deployment", "failed", err.Error()
+		status.Stage = "deployment"
+		status.StageStatus = "failed"
+		status.LastMessage = err.Error()
 	case kit.RolledOut(object.Get[appsv1.Deployment](c, g.Namespace, g.Name+"-deployment")):
-		status.StageStatus, status.Version = "success", version
+		status.StageStatus = "success"
+		status.Version = version
 	}
 	isUp := status.StageStatus == "success"
 	reason := "ReconcileFailed"

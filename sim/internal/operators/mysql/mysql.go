@@ -1,5 +1,5 @@
-// Package mysql simulates Oracle's MySQL Operator. An InnoDBCluster becomes a StatefulSet and a
-// router. The operator decides when a server is ready, and holds both it and its pods with finalizers.
+// Package mysql simulates Oracle's MySQL Operator. For an InnoDBCluster it creates a StatefulSet and a router.
+// The operator decides when a server is ready, and puts finalizers on the InnoDBCluster and on its pods.
 package mysql
 
 import (
@@ -33,7 +33,8 @@ const (
 // Package is the catalog's entry.
 var Package = func() kit.Package {
 	clusters := kit.Operating("mysql-operator", reconcile,
-		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &corev1.Service{}, &corev1.Secret{}, &corev1.ConfigMap{}, &policyv1.PodDisruptionBudget{})
+		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &corev1.Service{}, &corev1.Secret{}, &corev1.ConfigMap{},
+		&policyv1.PodDisruptionBudget{})
 	clusters.Watches = []loop.Watch{
 		kit.WakeNeighbours[corev1.Secret, cluster](),
 		loop.Watching[corev1.Pod](func(_ object.Reader, pod *object.Object) []loop.Key {
@@ -44,12 +45,19 @@ var Package = func() kit.Package {
 		}),
 	}
 	p := kit.NewPackage("mysql", files, kit.Managed("", &loop.Program{
-		Name: "mysql-operator", Agent: "kopf", Image: observe.Image{Repository: images + "operator", Subcommand: "operator"}, Logs: loop.Logfmt,
-		Controllers: []*loop.Controller{clusters, {Name: "mysql-members", For: object.ResourceOf[corev1.Pod](), Reconcile: reconcileMember}},
+		Name:  "mysql-operator",
+		Agent: "kopf",
+		Image: observe.Image{Repository: images + "operator", Subcommand: "operator"},
+		Logs:  loop.Logfmt,
+		Controllers: []*loop.Controller{
+			clusters,
+			{Name: "mysql-members", For: object.ResourceOf[corev1.Pod](), Reconcile: reconcileMember},
+		},
 	}))
 	for _, ref := range []string{"9.1.0-2.2.2", "trunk"} {
 		folder := "https://raw.githubusercontent.com/mysql/mysql-operator/" + ref + "/deploy/"
-		p.Addresses[folder+"deploy-crds.yaml"], p.Addresses[folder+"deploy-operator.yaml"] = p.CRDs, p.Operator
+		p.Addresses[folder+"deploy-crds.yaml"] = p.CRDs
+		p.Addresses[folder+"deploy-operator.yaml"] = p.Operator
 	}
 	return p
 }()
@@ -77,11 +85,15 @@ func (*cluster) CustomKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "mysql.oracle.com", Version: "v2", Kind: "InnoDBCluster"}
 }
 
+// reconcile counts the servers that are online, keeps the InnoDBCluster's objects, and reports in the status.
 func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
-	if changed, err := kit.SetFinalizer(c, db, labelCluster, db.DeletionTimestamp == nil); changed || db.DeletionTimestamp != nil {
+	deleting := db.DeletionTimestamp != nil
+	if changed, err := kit.SetFinalizer(c, db, labelCluster, !deleting); changed || deleting {
 		return loop.Result{}, err
 	}
-	servers := object.Where[corev1.Pod](c, db.Namespace, func(pod *object.Object) bool { return isServer(pod) && pod.Labels[labelCluster] == db.Name })
+	servers := object.Where[corev1.Pod](c, db.Namespace, func(pod *object.Object) bool {
+		return isServer(pod) && pod.Labels[labelCluster] == db.Name
+	})
 	online := int32(len(slices.DeleteFunc(servers, func(pod *corev1.Pod) bool { return !podstate.Serving(pod) })))
 	next := new(*db)
 	status := &next.Status.Cluster
@@ -97,6 +109,7 @@ func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
 		status.Status = "PENDING"
 	}
 	if status.Status == "PENDING" && object.Get[corev1.Secret](c, db.Namespace, db.Spec.SecretName) == nil {
+		// The first server needs the root password from the user's Secret.
 		c.Log("error", fmt.Sprintf("secrets %q not found", db.Spec.SecretName), "cluster", db.Name)
 		return kit.Wait("its Secret", "none"), c.Patch(db, next, "status")
 	}

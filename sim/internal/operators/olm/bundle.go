@@ -20,20 +20,21 @@ import (
 
 // Listing is a package on OperatorHub. Its bundles are made from the manifests that install it without OLM.
 type Listing struct {
-	// Name is the package's, and CSV starts the names of its versions.
+	// Name is the name of the package. CSV is the prefix of its ClusterServiceVersions' names, if that differs.
 	Name, CSV, Display, About string
 	CRDs, Operator            kit.File
-	// Channels has the default first.
+	// Channels lists the default channel first.
 	Channels []Channel
 }
 
-// Channel is a line of versions, oldest first. Each replaces the one before.
+// Channel is a series of versions, oldest first. Each version replaces the one before it.
 type Channel struct {
 	Name     string
 	Versions []string
-	// Local is for an operator that watches one namespace. Flag is added to the command of one that otherwise would.
+	// Local is true for an operator that watches only one namespace.
 	Local bool
-	Flag  string
+	// Flag is added to the operator's command. It makes an operator watch all namespaces if that is not its default.
+	Flag string
 }
 
 // hub is the contents of the OperatorHub catalog's image.
@@ -54,8 +55,10 @@ func (b bundle) name() string { return b.csvName(b.channel.Versions[b.index]) }
 func (h hub) find(name string) (bundle, bool) {
 	for _, listing := range h {
 		for _, channel := range listing.Channels {
-			if i := slices.IndexFunc(channel.Versions, func(version string) bool { return listing.csvName(version) == name }); i >= 0 {
-				return bundle{listing, channel, i}, true
+			for i, version := range channel.Versions {
+				if listing.csvName(version) == name {
+					return bundle{listing, channel, i}, true
+				}
 			}
 		}
 	}
@@ -63,16 +66,22 @@ func (h hub) find(name string) (bundle, bool) {
 }
 
 func (c Channel) installModes() []installMode {
-	return []installMode{{"OwnNamespace", c.Local}, {"SingleNamespace", c.Local}, {"MultiNamespace", false}, {"AllNamespaces", !c.Local}}
+	return []installMode{
+		{"OwnNamespace", c.Local},
+		{"SingleNamespace", c.Local},
+		{"MultiNamespace", false},
+		{"AllNamespaces", !c.Local},
+	}
 }
 
-// contents is what a bundle's image holds. It is shared, so copy what you change.
+// contents is what a bundle's image holds. All clusters share it, so copy a part before you change it.
 type contents struct {
 	spec csvSpec
-	// others are its CRDs and whatever else has no place in the spec.
+	// others holds the bundle's CRDs, and its other objects that have no place in the spec.
 	others []*unstructured.Unstructured
 }
 
+// unpacked caches each bundle's contents by the bundle's name.
 var unpacked sync.Map
 
 func (b bundle) unpack() (*contents, error) {
@@ -83,18 +92,36 @@ func (b bundle) unpack() (*contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &contents{spec: csvSpec{DisplayName: b.Display, Description: b.About, Version: b.channel.Versions[b.index], InstallModes: b.channel.installModes()}}
-	if found.spec.Install.Strategy = "deployment"; b.index > 0 {
+	found := &contents{
+		spec: csvSpec{
+			DisplayName:  b.Display,
+			Description:  b.About,
+			Version:      b.channel.Versions[b.index],
+			InstallModes: b.channel.installModes(),
+		},
+	}
+	found.spec.Install.Strategy = "deployment"
+	if b.index > 0 {
 		found.spec.Replaces = b.csvName(b.channel.Versions[b.index-1])
 	}
 	for _, crd := range ofKind[apiextensionsv1.CustomResourceDefinition](objects, "CustomResourceDefinition") {
-		found.spec.CRDs.Owned = append(found.spec.CRDs.Owned, ownedKind{Name: crd.Name, Version: crd.Spec.Versions[0].Name, Kind: crd.Spec.Names.Kind})
+		found.spec.CRDs.Owned = append(found.spec.CRDs.Owned, ownedKind{
+			Name:    crd.Name,
+			Version: crd.Spec.Versions[0].Name,
+			Kind:    crd.Spec.Names.Kind,
+		})
 	}
 	b.addDeployments(&found.spec, objects)
 	bound := b.addPermissions(&found.spec, objects)
 	addWebhooks(&found.spec, objects)
 	found.others = slices.DeleteFunc(objects, func(o *unstructured.Unstructured) bool {
-		return o.GetKind() != "CustomResourceDefinition" && o.GetKind() != "ConfigMap" && (o.GetKind() != "ClusterRole" || slices.Contains(bound, o.GetName()))
+		switch o.GetKind() {
+		case "CustomResourceDefinition", "ConfigMap":
+			return false
+		case "ClusterRole":
+			return slices.Contains(bound, o.GetName()) // The rules of a bound role are already in the spec.
+		}
+		return true
 	})
 	unpacked.Store(b.name(), found)
 	return found, nil
@@ -106,7 +133,8 @@ func (b bundle) addDeployments(spec *csvSpec, objects []*unstructured.Unstructur
 	for _, d := range ofKind[appsv1.Deployment](objects, "Deployment") {
 		for i := range d.Spec.Template.Spec.Containers {
 			container := &d.Spec.Template.Spec.Containers[i]
-			if container.Image = strings.Replace(container.Image, plain(newest), plain(spec.Version), 1); b.channel.Flag != "" {
+			container.Image = strings.Replace(container.Image, plain(newest), plain(spec.Version), 1)
+			if b.channel.Flag != "" {
 				container.Command = append(container.Command, b.channel.Flag)
 			}
 		}
@@ -124,11 +152,13 @@ func (b bundle) addPermissions(spec *csvSpec, objects []*unstructured.Unstructur
 		account := binding.Subjects[0].Name
 		i := slices.IndexFunc(*into, func(p permission) bool { return p.Account == account })
 		if i < 0 {
-			i, *into = len(*into), append(*into, permission{Account: account})
+			i = len(*into)
+			*into = append(*into, permission{Account: account})
 		}
 		for _, role := range ofKind[rbacv1.Role](objects, binding.RoleRef.Kind) {
 			if role.Name == binding.RoleRef.Name {
-				(*into)[i].Rules, roles = append((*into)[i].Rules, role.Rules...), append(roles, role.Name)
+				(*into)[i].Rules = append((*into)[i].Rules, role.Rules...)
+				roles = append(roles, role.Name)
 			}
 		}
 	}
@@ -136,19 +166,28 @@ func (b bundle) addPermissions(spec *csvSpec, objects []*unstructured.Unstructur
 }
 
 func addWebhooks(spec *csvSpec, objects []*unstructured.Unstructured) {
-	behind := map[string]string{}
+	deploymentOf := map[string]string{} // The keys are the names of Services.
 	for _, service := range ofKind[corev1.Service](objects, "Service") {
 		for _, d := range spec.Install.Spec.Deployments {
 			if labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(d.Spec.Template.Labels)) {
-				behind[service.Name] = d.Name
+				deploymentOf[service.Name] = d.Name
 			}
 		}
 	}
-	for _, sort := range []string{"Mutating", "Validating"} {
-		for _, configuration := range ofKind[registrationv1.MutatingWebhookConfiguration](objects, sort+"WebhookConfiguration") {
+	for _, phase := range []string{"Mutating", "Validating"} {
+		// The mutating type has all the fields of the validating type, so it can hold either kind.
+		configurations := ofKind[registrationv1.MutatingWebhookConfiguration](objects, phase+"WebhookConfiguration")
+		for _, configuration := range configurations {
 			for _, hook := range configuration.Webhooks {
 				service := hook.ClientConfig.Service
-				spec.Webhooks = append(spec.Webhooks, webhook{sort + "AdmissionWebhook", hook.Name, behind[service.Name], service.Path, hook.FailurePolicy, hook.Rules})
+				spec.Webhooks = append(spec.Webhooks, webhook{
+					Type:           phase + "AdmissionWebhook",
+					GenerateName:   hook.Name,
+					DeploymentName: deploymentOf[service.Name],
+					Path:           service.Path,
+					FailurePolicy:  hook.FailurePolicy,
+					Rules:          hook.Rules,
+				})
 			}
 		}
 	}
@@ -156,7 +195,11 @@ func addWebhooks(spec *csvSpec, objects []*unstructured.Unstructured) {
 
 func ofKind[T any](objects []*unstructured.Unstructured, kinds ...string) (found []*T) {
 	for _, o := range objects {
-		if typed := new(T); slices.Contains(kinds, o.GetKind()) && runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, typed) == nil {
+		if !slices.Contains(kinds, o.GetKind()) {
+			continue
+		}
+		typed := new(T)
+		if runtime.DefaultUnstructuredConverter.FromUnstructured(o.Object, typed) == nil {
 			found = append(found, typed)
 		}
 	}

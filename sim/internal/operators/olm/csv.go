@@ -21,18 +21,20 @@ const (
 	installTimeout = 5 * time.Minute
 )
 
-// transition is a move to a phase. The zero value means that there is none to make.
+// transition is a move to a phase. The zero value means that the phase stays the same.
 type transition struct{ phase, reason, message string }
 
-// reconcileCSV moves a ClusterServiceVersion on by one phase. A Deployment that goes missing
-// sends it back to the start, which is how an operator under OLM comes back when it is deleted.
+// reconcileCSV moves a ClusterServiceVersion to its next phase. If its Deployment is missing, the phases start again.
+// This is why an operator that OLM installed comes back when its Deployment is deleted.
 func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 	switch {
 	case v.Labels[labelCopiedFrom] != "":
+		// A copy is only for users to read. The reconcile of the original updates it.
 		return loop.Result{}, nil
 	case v.DeletionTimestamp != nil:
 		return loop.Result{}, cleanUp(c, v)
 	case v.Status.Phase == deleting:
+		// A newer version has replaced this one.
 		return kit.Act("the new version", "both", "remove 1", "delete "+v.Name, "removed "+v.Name, c.Delete(v))
 	}
 	if added, err := kit.SetFinalizer(c, v, finalizer, true); added {
@@ -41,7 +43,7 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 	targets, move := membership(c, v)
 	var err error
 	if move == (transition{}) {
-		if noted, err := noteGroup(c, v, targets); noted {
+		if changed, err := annotateGroup(c, v, targets); changed {
 			return loop.Result{}, err
 		}
 		if move, err = advance(c, v); err != nil {
@@ -51,6 +53,7 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 
 	status := v.Status
 	if move == (transition{}) || move == (transition{status.Phase, status.Reason, status.Message}) {
+		// The status stays the same, so only the copies in other namespaces may need a change.
 		result := kit.Wait(succeeded, status.Phase)
 		switch status.Phase {
 		case installing:
@@ -61,7 +64,10 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 		return result, copyInto(c, v, targets)
 	}
 	next := new(*v)
-	if next.Status.Phase, next.Status.Reason, next.Status.Message = move.phase, move.reason, move.message; move.phase != status.Phase {
+	next.Status.Phase = move.phase
+	next.Status.Reason = move.reason
+	next.Status.Message = move.message
+	if move.phase != status.Phase {
 		next.Status.LastTransitionTime = c.Timestamp()
 	}
 	if err := c.Patch(v, next, "status"); err != nil {
@@ -73,24 +79,29 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 		c.Event(v, move.reason, "%s", move.message)
 	}
 	if status.Phase == installReady && move.phase == installing {
-		return kit.Act("its operator", "none", "install", "create Deployment", "installed the operator's Deployment", nil)
+		const did = "installed the operator's Deployment"
+		return kit.Act("its operator", "none", "install", "create Deployment", did, nil)
 	}
 	return kit.Wait(succeeded, move.phase), nil
 }
 
+// advance returns the next transition. In the phase InstallReady, it also installs the operator.
 func advance(c *loop.Context, v *csv) (transition, error) {
 	status := v.Status
 	for _, other := range object.List[csv](c, v.Namespace) {
 		switch {
 		case other.Spec.Replaces != v.Name || other.Labels[labelCopiedFrom] != "":
+			// The other ClusterServiceVersion does not replace this one.
 		case status.Phase == replacing && other.Status.Phase == succeeded:
-			return transition{deleting, "Replaced", "has been replaced by a newer ClusterServiceVersion that has successfully installed."}, nil
+			const message = "has been replaced by a newer ClusterServiceVersion that has successfully installed."
+			return transition{deleting, "Replaced", message}, nil
 		default:
 			return transition{replacing, "BeingReplaced", "being replaced by csv: " + other.Name}, nil
 		}
 	}
 
-	met, unhealthy := requirementsMet(c, v), firstUnhealthy(c, v)
+	met := requirementsMet(c, v)
+	unhealthy := firstUnhealthy(c, v)
 	switch {
 	case status.Phase == "":
 		return transition{pending, "RequirementsUnknown", "requirements not yet checked"}, nil
@@ -101,7 +112,8 @@ func advance(c *loop.Context, v *csv) (transition, error) {
 	case !met:
 		return transition{pending, "RequirementsNotMet", "one or more requirements couldn't be found"}, nil
 	case status.Phase == installReady:
-		return transition{installing, "InstallSucceeded", "waiting for install components to report healthy"}, install(c, v)
+		const message = "waiting for install components to report healthy"
+		return transition{installing, "InstallSucceeded", message}, install(c, v)
 	case status.Phase == installing && unhealthy == "":
 		return transition{succeeded, "InstallSucceeded", "install strategy completed with no errors"}, nil
 	case status.Phase == installing && strings.Contains(unhealthy, "missing"):
@@ -130,7 +142,9 @@ func requirementsMet(c *loop.Context, v *csv) bool {
 			return false
 		}
 		for _, rule := range grant.Rules {
-			if len(rule.Verbs) == 0 || len(rule.APIGroups) == 0 || len(rule.Resources) == 0 || len(rule.ResourceNames) > 0 {
+			// The check uses the first verb and resource of each rule that covers a whole resource.
+			incomplete := len(rule.Verbs) == 0 || len(rule.APIGroups) == 0 || len(rule.Resources) == 0
+			if incomplete || len(rule.ResourceNames) > 0 {
 				continue
 			}
 			if !c.Permits(authorizer.AttributesRecord{
@@ -144,13 +158,15 @@ func requirementsMet(c *loop.Context, v *csv) bool {
 	return true
 }
 
+// firstUnhealthy returns a message about the first Deployment that is missing or unavailable, or "" if there is none.
 func firstUnhealthy(c *loop.Context, v *csv) string {
 	for _, wanted := range v.Spec.Install.Spec.Deployments {
 		switch d := object.Get[appsv1.Deployment](c, v.Namespace, wanted.Name); {
 		case d == nil:
 			return "installing: missing deployment with name=" + wanted.Name
 		case !kit.RolledOut(d):
-			return fmt.Sprintf("installing: waiting for deployment %s to become ready: deployment %[1]q not available: Deployment does not have minimum availability.", d.Name)
+			return fmt.Sprintf("installing: waiting for deployment %s to become ready: deployment %[1]q not "+
+				"available: Deployment does not have minimum availability.", d.Name)
 		}
 	}
 	return ""

@@ -1,8 +1,8 @@
 // Package olm simulates the Operator Lifecycle Manager, the operator that installs operators.
 //
-// It is a relay. catalog-operator turns a Subscription into an InstallPlan (subscription.go) and
-// carries that out (plan.go), which creates a ClusterServiceVersion. olm-operator takes that
-// through its phases (csv.go), and so makes the operator's Deployment (install.go).
+// Two programs share the work. catalog-operator creates an InstallPlan for a Subscription (subscription.go).
+// It then runs the plan (plan.go), which creates a ClusterServiceVersion. olm-operator moves the
+// ClusterServiceVersion through its phases (csv.go), and creates the operator's Deployment (install.go).
 package olm
 
 import (
@@ -26,8 +26,8 @@ var files embed.FS
 const (
 	image        = "quay.io/operator-framework/olm"
 	catalogImage = "quay.io/operatorhubio/catalog"
-	// home is OLM's namespace. Its catalogs can be used from any other.
-	home = "olm"
+	// olmNamespace is where OLM runs. A Subscription in any namespace can use the catalogs there.
+	olmNamespace = "olm"
 )
 
 // NewPackage returns the catalog's entry for OLM, whose own catalog holds listings.
@@ -35,10 +35,12 @@ func NewPackage(listings ...Listing) kit.Package {
 	hub := hub(listings)
 	p := kit.NewPackage("olm", files, catalogOperator(hub), olmOperator(), packageServer(hub))
 	const release = "https://github.com/operator-framework/operator-lifecycle-manager/releases/download/v0.32.0/"
-	p.Addresses[release+"crds.yaml"], p.Addresses[release+"olm.yaml"] = p.CRDs, p.Operator
+	p.Addresses[release+"crds.yaml"] = p.CRDs
+	p.Addresses[release+"olm.yaml"] = p.Operator
 	p.Addresses[release+"install.sh"] = func() ([]byte, error) { return files.ReadFile("manifests/install.sh") }
 	for _, listing := range listings {
-		p.Addresses["https://operatorhub.io/install/"+listing.Name+".yaml"] = kit.Manifest(files, "subscribe.yaml", listing)
+		address := "https://operatorhub.io/install/" + listing.Name + ".yaml"
+		p.Addresses[address] = kit.Manifest(files, "subscribe.yaml", listing)
 	}
 	return p
 }
@@ -46,15 +48,24 @@ func NewPackage(listings ...Listing) kit.Package {
 func catalogOperator(hub hub) *loop.Program {
 	subscriptions := kit.Operating("catalog-operator", hub.reconcileSubscription, &plan{})
 	subscriptions.Watches = []loop.Watch{
-		kit.WakeAll[catalogSource, subscription](), kit.WakeNeighbours[operatorGroup, subscription](), kit.WakeNeighbours[csv, subscription](),
+		kit.WakeAll[catalogSource, subscription](),
+		kit.WakeNeighbours[operatorGroup, subscription](),
+		kit.WakeNeighbours[csv, subscription](),
 		loop.Watching[batchv1.Job](func(cluster object.Reader, job *object.Object) []loop.Key {
-			return loop.KeysOf(cluster, "", func(s *subscription) bool { return s.Spec.SourceNamespace == job.Namespace })
+			return loop.KeysOf(cluster, "", func(s *subscription) bool {
+				return s.Spec.SourceNamespace == job.Namespace
+			})
 		}),
 	}
 	return kit.Managed("", &loop.Program{
-		Name: "catalog-operator", Agent: "catalog", Image: observe.Image{Repository: image, Subcommand: "/bin/catalog"}, Logs: loop.Logfmt,
+		Name:  "catalog-operator",
+		Agent: "catalog",
+		Image: observe.Image{Repository: image, Subcommand: "/bin/catalog"},
+		Logs:  loop.Logfmt,
 		Controllers: []*loop.Controller{
-			subscriptions, kit.Operating("catalog-installer", hub.reconcilePlan), kit.Background("catalog-sources", reconcileSource, &corev1.Pod{}, &corev1.Service{}),
+			subscriptions,
+			kit.Operating("catalog-installer", hub.reconcilePlan),
+			kit.Background("catalog-sources", reconcileSource, &corev1.Pod{}, &corev1.Service{}),
 		},
 	})
 }
@@ -71,14 +82,21 @@ func olmOperator() *loop.Program {
 		return keys
 	}
 	versions.Watches = []loop.Watch{
-		loop.Watching[csv](originals), loop.Watching[operatorGroup](originals), loop.Watching[corev1.Namespace](originals),
-		loop.Watching[apiextensionsv1.CustomResourceDefinition](originals), loop.Watching[corev1.ServiceAccount](originals),
-		loop.Watching[rbacv1.RoleBinding](originals), loop.Watching[rbacv1.ClusterRoleBinding](originals),
+		loop.Watching[csv](originals),
+		loop.Watching[operatorGroup](originals),
+		loop.Watching[corev1.Namespace](originals),
+		loop.Watching[apiextensionsv1.CustomResourceDefinition](originals),
+		loop.Watching[corev1.ServiceAccount](originals),
+		loop.Watching[rbacv1.RoleBinding](originals),
+		loop.Watching[rbacv1.ClusterRoleBinding](originals),
 	}
 	groups := kit.Background("olm-groups", reconcileGroup)
 	groups.Watches = []loop.Watch{kit.WakeAll[corev1.Namespace, operatorGroup]()}
 	return kit.Managed("", &loop.Program{
-		Name: "olm-operator", Agent: "olm", Image: observe.Image{Repository: image, Subcommand: "/bin/olm"}, Logs: loop.Logfmt,
+		Name:        "olm-operator",
+		Agent:       "olm",
+		Image:       observe.Image{Repository: image, Subcommand: "/bin/olm"},
+		Logs:        loop.Logfmt,
 		Controllers: []*loop.Controller{versions, groups, summaries()},
 	})
 }

@@ -26,7 +26,7 @@ type catalogSource struct {
 	} `json:"status,omitzero"`
 }
 
-// subscription asks for a package, and for its upgrades as they come.
+// subscription asks for a package, and for each later version of it.
 type subscription struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -50,7 +50,7 @@ type subscription struct {
 	} `json:"status,omitzero"`
 }
 
-// plan is an InstallPlan: the objects of one version, to be created once it is approved.
+// plan is an InstallPlan. It lists the objects of one version, which are created after the plan is approved.
 type plan struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -77,7 +77,7 @@ type step struct {
 	Status string `json:"status"`
 }
 
-// csv is a ClusterServiceVersion: one version of one operator, and how to run it.
+// csv is a ClusterServiceVersion. It describes one version of one operator, and how to run it.
 type csv struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              csvSpec `json:"spec"`
@@ -156,7 +156,7 @@ type operatorGroup struct {
 	} `json:"status,omitzero"`
 }
 
-// summary is an Operator: a name for everything that belongs to one installed package.
+// summary is an Operator object. It gives one name to everything that belongs to an installed package.
 type summary struct {
 	metav1.ObjectMeta `json:"metadata"`
 }

@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// commonShapes are those that any file may use.
+// commonShapes are the shapes that any file may use.
 var commonShapes = map[string]string{
 	"condition": `type*: Which fact this is, such as Ready.
 status* (True|False|Unknown): Whether it holds.
@@ -36,6 +36,9 @@ var types = map[string]fields{
 	"open":   {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
 }
 
+// keywords maps the first character of a modifier such as >=1 to the schema's keyword for its value.
+var keywords = map[byte]string{'=': "default", '>': "minimum", '<': "maximum"}
+
 var (
 	fieldLine = regexp.MustCompile(`^([\w-]+)(\*?)(.*?): (.+)$`)
 	modifier  = regexp.MustCompile(`\[\]|\(.*?\)|!".*?"|\S+`)
@@ -43,18 +46,23 @@ var (
 
 // addFields gives an object the fields of an outline.
 func (f File) addFields(object fields, outline []string) error {
-	if object["type"] = "object"; object["properties"] == nil {
+	object["type"] = "object"
+	if object["properties"] == nil {
 		object["properties"] = fields{}
 	}
 	properties := object["properties"].(fields)
 	for len(outline) > 0 {
-		line, nested := outline[0], []string(nil)
-		for outline = outline[1:]; len(outline) > 0 && strings.HasPrefix(outline[0], "  "); outline = outline[1:] {
+		line := outline[0]
+		outline = outline[1:]
+		var nested []string
+		for len(outline) > 0 && strings.HasPrefix(outline[0], "  ") {
 			nested = append(nested, outline[0][2:])
+			outline = outline[1:]
 		}
 		if names, advanced := strings.CutPrefix(line, "~ "); advanced {
+			const about = "An advanced field. The lab stores it unchecked, and does not simulate it."
 			for name := range strings.FieldsSeq(names) {
-				properties[name] = fields{"description": "An advanced field. The lab stores it unchecked, and does not simulate it.", "x-kubernetes-preserve-unknown-fields": true}
+				properties[name] = fields{"description": about, "x-kubernetes-preserve-unknown-fields": true}
 			}
 			continue
 		}
@@ -66,7 +74,8 @@ func (f File) addFields(object fields, outline []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", match[1], err)
 		}
-		field["description"], properties[match[1]] = match[4], field
+		field["description"] = match[4]
+		properties[match[1]] = field
 		if match[2] != "" {
 			required, _ := object["required"].([]string)
 			object["required"] = append(required, match[1])
@@ -94,7 +103,7 @@ func (f File) readField(modifiers, nested []string) (field fields, err error) {
 		case m[0] == '!':
 			field["x-kubernetes-validations"] = []fields{{"rule": "self == oldSelf", "message": m[2 : len(m)-1]}}
 		case strings.ContainsAny(m[:1], "=<>") && yaml.Unmarshal([]byte(strings.TrimLeft(m, "=<>")), &value) == nil:
-			field[map[byte]string{'=': "default", '>': "minimum", '<': "maximum"}[m[0]]] = value
+			field[keywords[m[0]]] = value
 		default:
 			return nil, fmt.Errorf("%q is no type, shape or rule", m)
 		}

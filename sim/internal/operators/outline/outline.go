@@ -1,4 +1,5 @@
-// Package outline writes the catalog's CRDs from a short notation, as controller-gen writes a real operator's from its Go types.
+// Package outline writes the catalog's CRDs from a short notation.
+// A real operator uses controller-gen to write its CRDs from its Go types.
 //
 // A kinds.yaml file is a [File]. Its fields are an indented outline, with a line for each:
 //
@@ -12,7 +13,7 @@
 //	method !"It cannot change": A value with a rule that keeps it as it is, and that rule's message.
 //	~ probes plugins
 //
-// The last line names advanced fields, which are stored unchecked and say so.
+// The last line names advanced fields. They are stored without a check, and their descriptions say so.
 package outline
 
 import (
@@ -26,7 +27,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// File is the kinds of one API group. Several may share a kinds.yaml, as a list.
+// File holds the kinds of one API group. A kinds.yaml is a list of these.
 type File struct {
 	Group, Version string
 	Categories     []string
@@ -35,23 +36,23 @@ type File struct {
 	Kinds  []Kind
 }
 
-// Kind is one CRD. One with no Fields is only stored, and its description says so.
+// Kind describes one CRD. If it has no Fields, its objects are only stored, and its description says so.
 type Kind struct {
 	Kind, About string
-	// Plural is needed only where English or the project departs from the usual.
+	// Plural is needed only if the usual rule, which adds s or es, gives the wrong word.
 	Plural string
-	// Versions replaces the file's. The first is the one that is stored.
+	// Versions replaces the file's Version. The first is the storage version.
 	Versions          []string
 	Short, Categories []string
 	Cluster, NoStatus bool
-	// Idle marks a kind that has fields, but nothing that acts on it.
+	// Idle marks a kind that has fields, but no controller that acts on it.
 	Idle bool
-	// Scale holds the paths of the wanted replicas, the present ones, and their selector.
+	// Scale holds three paths: the desired replicas, the actual replicas, and their selector.
 	Scale      []string
 	Selectable []string
 	// Rule is a CEL rule about the whole object, and its message.
 	Rule []string
-	// Columns has a line for each: "Ready: wide integer .status.ready", or just "Age".
+	// Columns has one line for each printer column, such as "Ready: wide integer .status.ready", or just "Age".
 	Columns string
 	// Fields is an outline, or @ and the name of a shape.
 	Fields string
@@ -86,7 +87,10 @@ func Read(data []byte) (crds []CRD, err error) {
 // YAML returns the CRD as a document.
 func (c CRD) YAML() []byte {
 	data, _ := yaml.Marshal(fields{ // It holds only plain values.
-		"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": fields{"name": c.Name}, "spec": c.Spec,
+		"apiVersion": "apiextensions.k8s.io/v1",
+		"kind":       "CustomResourceDefinition",
+		"metadata":   fields{"name": c.Name},
+		"spec":       c.Spec,
 	})
 	return data
 }
@@ -96,7 +100,9 @@ func (f File) define(k Kind) (CRD, error) {
 		k.Fields = f.Shapes[shape]
 	}
 	if k.Fields == "" {
-		k.Fields, k.Idle = "spec open: What you ask for. The lab does not check it.\nstatus open: What a real operator would report.", true
+		k.Fields = "spec open: What you ask for. The lab does not check it.\n" +
+			"status open: What a real operator would report."
+		k.Idle = true
 	}
 	if k.Idle {
 		k.About += " The lab stores this kind; what its operator would do with it is not simulated."
@@ -125,17 +131,32 @@ func (f File) define(k Kind) (CRD, error) {
 		versions = append(versions, version)
 	}
 	guessed, singular := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: k.Kind})
-	names := fields{"kind": k.Kind, "listKind": k.Kind + "List", "plural": cmp.Or(k.Plural, guessed.Resource), "singular": singular.Resource}
+	names := fields{
+		"kind":     k.Kind,
+		"listKind": k.Kind + "List",
+		"plural":   cmp.Or(k.Plural, guessed.Resource),
+		"singular": singular.Resource,
+	}
 	setList(names, "shortNames", k.Short)
 	setList(names, "categories", append(k.Categories, f.Categories...))
-	scope := map[bool]string{true: "Cluster", false: "Namespaced"}[k.Cluster]
-	return CRD{fmt.Sprintf("%s.%s", names["plural"], f.Group), fields{"group": f.Group, "names": names, "scope": scope, "versions": versions}}, nil
+	scope := "Namespaced"
+	if k.Cluster {
+		scope = "Cluster"
+	}
+	return CRD{
+		Name: fmt.Sprintf("%s.%s", names["plural"], f.Group),
+		Spec: fields{"group": f.Group, "names": names, "scope": scope, "versions": versions},
+	}, nil
 }
 
 func (k Kind) addExtras(version fields) {
 	subresources := fields{"status": fields{}}
 	if k.Scale != nil {
-		subresources["scale"] = fields{"specReplicasPath": k.Scale[0], "statusReplicasPath": k.Scale[1], "labelSelectorPath": k.Scale[2]}
+		subresources["scale"] = fields{
+			"specReplicasPath":   k.Scale[0],
+			"statusReplicasPath": k.Scale[1],
+			"labelSelectorPath":  k.Scale[2],
+		}
 	}
 	if !k.NoStatus {
 		version["subresources"] = subresources

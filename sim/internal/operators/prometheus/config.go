@@ -45,14 +45,17 @@ type monitor struct {
 
 func (*monitor) CustomKind() schema.GroupVersionKind { return group.WithKind("ServiceMonitor") }
 
-// selectMonitors misses silently. An omitted selector selects no monitor, and an omitted namespace selector only the Prometheus's own namespace.
+// selectMonitors returns the valid ServiceMonitors that a Prometheus selects. Nothing reports a monitor that is not
+// selected. Without a selector, no monitor is selected. Without a namespace selector, only the Prometheus's own
+// namespace is searched.
 func selectMonitors(c *loop.Context, p *prometheus) []*monitor {
 	return slices.DeleteFunc(object.List[monitor](c, ""), func(m *monitor) bool {
-		near := m.Namespace == p.Namespace
-		if namespace := object.Get[corev1.Namespace](c, "", m.Namespace); p.Spec.MonitorNamespaces != nil && namespace != nil {
-			near = object.Selects(p.Spec.MonitorNamespaces, namespace.Labels)
+		inScope := m.Namespace == p.Namespace
+		namespace := object.Get[corev1.Namespace](c, "", m.Namespace)
+		if p.Spec.MonitorNamespaces != nil && namespace != nil {
+			inScope = object.Selects(p.Spec.MonitorNamespaces, namespace.Labels)
 		}
-		return !near || !object.Selects(p.Spec.Monitors, m.Labels) || !isValid(c, p, m)
+		return !inScope || !object.Selects(p.Spec.Monitors, m.Labels) || !isValid(c, p, m)
 	})
 }
 
@@ -61,7 +64,8 @@ func isValid(c *loop.Context, p *prometheus, m *monitor) bool {
 		interval := cmp.Or(endpoint.Interval, p.Spec.ScrapeInterval, "30s")
 		every, err := time.ParseDuration(interval)
 		if timeout, _ := time.ParseDuration(endpoint.Timeout); err == nil && timeout > every {
-			message := fmt.Sprintf("%q was rejected due to invalid configuration: endpoints[%d]: scrapeTimeout %q greater than scrapeInterval %q", m.Name, i, endpoint.Timeout, interval)
+			message := fmt.Sprintf("%q was rejected due to invalid configuration: endpoints[%d]: scrapeTimeout %q "+
+				"greater than scrapeInterval %q", m.Name, i, endpoint.Timeout, interval)
 			if !c.Recorded(m, "InvalidConfiguration", message) {
 				c.Warn(m, "InvalidConfiguration", "%s", message)
 			}
@@ -71,7 +75,7 @@ func isValid(c *loop.Context, p *prometheus, m *monitor) bool {
 	return true
 }
 
-// config is Prometheus's own file. The server knows nothing of ServiceMonitors.
+// config is Prometheus's configuration file. The server reads only this file, and never a ServiceMonitor.
 type config struct {
 	Global struct {
 		ScrapeInterval string `json:"scrape_interval"`
@@ -109,14 +113,20 @@ func serviceLabel(name string) string {
 	return "__meta_kubernetes_service_label_" + notInALabel.ReplaceAllString(name, "_")
 }
 
-// configure returns the file, gzipped as the real operator stores it.
+// configure returns the configuration file, compressed with gzip as the real operator stores it.
 func configure(p *prometheus, monitors []*monitor) []byte {
 	file := config{Jobs: []job{}}
 	file.Global.ScrapeInterval = cmp.Or(p.Spec.ScrapeInterval, "30s")
 	for _, m := range monitors {
 		for i, endpoint := range m.Spec.Endpoints {
-			j := job{Name: fmt.Sprintf("serviceMonitor/%s/%s/%d", m.Namespace, m.Name, i), Path: endpoint.Path, Interval: endpoint.Interval, Filters: filters(m.Spec.Selector)}
-			if j.Discovery[0].Role = "endpoints"; len(m.Spec.Namespaces.MatchNames) > 0 {
+			j := job{
+				Name:     fmt.Sprintf("serviceMonitor/%s/%s/%d", m.Namespace, m.Name, i),
+				Path:     endpoint.Path,
+				Interval: endpoint.Interval,
+				Filters:  filters(m.Spec.Selector),
+			}
+			j.Discovery[0].Role = "endpoints"
+			if len(m.Spec.Namespaces.MatchNames) > 0 {
 				j.Discovery[0].Namespaces.Names = m.Spec.Namespaces.MatchNames
 			} else if !m.Spec.Namespaces.Any {
 				j.Discovery[0].Namespaces.Names = []string{m.Namespace}
@@ -144,7 +154,8 @@ func filters(selector metav1.LabelSelector) (all []filter) {
 		if test.Operator == metav1.LabelSelectorOpNotIn || test.Operator == metav1.LabelSelectorOpDoesNotExist {
 			action = "drop"
 		}
-		all = append(all, filter{action, [1]string{serviceLabel(test.Key)}, cmp.Or(strings.Join(test.Values, "|"), ".+")})
+		regex := cmp.Or(strings.Join(test.Values, "|"), ".+")
+		all = append(all, filter{action, [1]string{serviceLabel(test.Key)}, regex})
 	}
 	return all
 }

@@ -1,5 +1,5 @@
-// Package prometheus simulates the Prometheus Operator. A Prometheus becomes a StatefulSet.
-// A ServiceMonitor becomes no object at all, only some lines of that Prometheus's configuration.
+// Package prometheus simulates the Prometheus Operator. For a Prometheus it creates a StatefulSet.
+// For a ServiceMonitor it creates no object, and only adds some lines to a Prometheus's configuration.
 package prometheus
 
 import (
@@ -80,6 +80,7 @@ type status struct {
 
 func (*prometheus) CustomKind() schema.GroupVersionKind { return group.WithKind("Prometheus") }
 
+// reconcile writes a Prometheus's configuration from the ServiceMonitors that it selects, and keeps its objects.
 func reconcile(c *loop.Context, p *prometheus) (loop.Result, error) {
 	if p.DeletionTimestamp != nil {
 		return loop.Result{}, nil
@@ -90,7 +91,8 @@ func reconcile(c *loop.Context, p *prometheus) (loop.Result, error) {
 	monitors := selectMonitors(c, p)
 	decision, err := kit.Keep(c, children(c, p, monitors)...)
 	if err == nil && !decision.Acted() {
-		decision.Want, decision.See = "a Prometheus", words.Count(len(monitors), "monitor")
+		decision.Want = "a Prometheus"
+		decision.See = words.Count(len(monitors), "monitor")
 	}
 	return loop.Result{Decision: decision}, cmp.Or(report(c, p, err), err)
 }
@@ -111,7 +113,7 @@ func children(c *loop.Context, p *prometheus, monitors []*monitor) []metav1.Obje
 	set := kit.StatefulSet(kit.Child(p, name, ours), service, ptr.Deref(p.Spec.Replicas, 1), pod)
 	set.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/default-container": "prometheus"}
 
-	// A namespace has one Service for all its Prometheuses, so each is an owner and none the controller.
+	// All Prometheuses in a namespace share one Service. Each of them is an owner, and none is the controller.
 	servers := labels.Set{"app.kubernetes.io/name": "prometheus"}
 	shared := kit.Headless(metav1.ObjectMeta{Namespace: p.Namespace, Name: service}, servers, kit.Port("web", 9090))
 	for _, owner := range object.List[prometheus](c, p.Namespace) {
@@ -140,12 +142,15 @@ func report(c *loop.Context, p *prometheus, problem error) error {
 		next.Status.Available = have.ReadyReplicas
 		next.Status.Updated = have.UpdatedReplicas
 		next.Status.Unavailable = have.Replicas - have.ReadyReplicas
-		switch available = kit.When("Available", true, "", ""); {
+		available = kit.When("Available", true, "", "")
+		switch {
 		case have.ReadyReplicas >= *set.Spec.Replicas:
+			// Every pod is ready.
 		case have.ReadyReplicas == 0:
 			available = kit.When("Available", false, "NoPodReady", "")
 		default:
-			available.Status, available.Reason = "Degraded", "SomePodsNotReady"
+			available.Status = "Degraded"
+			available.Reason = "SomePodsNotReady"
 		}
 	}
 	reconciled := kit.When("Reconciled", true, "", "")

@@ -25,18 +25,20 @@ type target struct {
 	Labels map[string]string `json:"labels"`
 }
 
-// wget asks the server in its own pod what it would scrape. Only there does a wrong Service label or port name show.
+// wget runs in the server's pod, and asks the server for its scrape targets.
+// That list is the only place where a user can notice a wrong Service label or port name.
 func wget(c *loop.Context, args []string) (string, error) {
 	if len(args) == 0 || args[0] != "wget" {
 		return "", loop.ErrNoCommand
 	}
 	if !strings.HasSuffix(args[len(args)-1], "localhost:9090/api/v1/targets") {
-		return "", errors.New("that is not simulated: the lab's Prometheus answers only wget -qO- localhost:9090/api/v1/targets")
+		return "", errors.New("that is not simulated: the lab's Prometheus answers only wget -qO- " +
+			"localhost:9090/api/v1/targets")
 	}
 	var file config
 	unzipped, err := gzip.NewReader(bytes.NewReader(c.Mounted(configVolume)[configFile]))
 	if err == nil {
-		text, _ := io.ReadAll(io.LimitReader(unzipped, 1<<20)) // What is cut short does not parse.
+		text, _ := io.ReadAll(io.LimitReader(unzipped, 1<<20)) // A file that is cut short fails to parse below.
 		err = yaml.Unmarshal(text, &file)
 	}
 	if err != nil {
@@ -56,9 +58,13 @@ func wget(c *loop.Context, args []string) (string, error) {
 	return string(answer) + "\n", err
 }
 
-// discover reads the API as the server's own ServiceAccount, which you must have given the right to.
+// discover finds a job's targets. It reads the API as the server's own ServiceAccount, which needs permission for that.
 func discover(c *loop.Context, j job, namespace string) (targets []target) {
-	if err := cmp.Or(c.Can("list", object.ResourceOf[corev1.Endpoints](), namespace, ""), c.Can("list", object.ResourceOf[corev1.Service](), namespace, "")); err != nil {
+	err := cmp.Or(
+		c.Can("list", object.ResourceOf[corev1.Endpoints](), namespace, ""),
+		c.Can("list", object.ResourceOf[corev1.Service](), namespace, ""),
+	)
+	if err != nil {
 		c.Log("error", "Failed to watch", "err", err.Error())
 		return nil
 	}
@@ -67,15 +73,23 @@ func discover(c *loop.Context, j job, namespace string) (targets []target) {
 		for name, value := range service.Labels {
 			found[serviceLabel(name)] = value
 		}
-		for _, subset := range cmp.Or(object.Get[corev1.Endpoints](c.Network(), service.Namespace, service.Name), &corev1.Endpoints{}).Subsets {
+		endpoints := object.Get[corev1.Endpoints](c.Network(), service.Namespace, service.Name)
+		if endpoints == nil {
+			continue
+		}
+		for _, subset := range endpoints.Subsets {
 			for _, port := range subset.Ports {
-				if found[portLabel] = port.Name; slices.ContainsFunc(j.Filters, func(f filter) bool { return f.rejects(found) }) {
+				found[portLabel] = port.Name
+				if slices.ContainsFunc(j.Filters, func(f filter) bool { return f.rejects(found) }) {
 					continue
 				}
 				for _, address := range subset.Addresses {
-					targets = append(targets, target{j.Name, fmt.Sprintf("http://%s:%d%s", address.IP, port.Port, cmp.Or(j.Path, "/metrics")), map[string]string{
-						"job": service.Name, "namespace": service.Namespace, "pod": cmp.Or(address.TargetRef, &corev1.ObjectReference{}).Name,
-					}})
+					pod := cmp.Or(address.TargetRef, &corev1.ObjectReference{}).Name
+					targets = append(targets, target{
+						Pool:   j.Name,
+						URL:    fmt.Sprintf("http://%s:%d%s", address.IP, port.Port, cmp.Or(j.Path, "/metrics")),
+						Labels: map[string]string{"job": service.Name, "namespace": service.Namespace, "pod": pod},
+					})
 				}
 			}
 		}

@@ -15,10 +15,11 @@ import (
 	"oplab/sim/internal/operators/kit"
 )
 
-// istiod here only injects. It routes no traffic.
+// istiod returns Istio's control plane. In the lab it only injects the proxy into pods, and routes no traffic.
 func istiod() *loop.Program {
+	// trusting returns a controller that copies istiod's CA certificate into one kind of webhook configuration.
 	trusting := func(resource schema.GroupResource) *loop.Controller {
-		return &loop.Controller{Name: "istiod-" + resource.Resource, For: resource, Reconcile: func(c *loop.Context, key loop.Key) (loop.Result, error) {
+		reconcile := func(c *loop.Context, key loop.Key) (loop.Result, error) {
 			stored := c.Get(resource, "", key.Name)
 			if stored == nil || stored.Labels["app"] != "istiod" {
 				return loop.Result{}, nil
@@ -28,12 +29,14 @@ func istiod() *loop.Program {
 				_, err = kit.Trust(c, stored, authority, c.Pod().Namespace)
 			}
 			return loop.Result{}, err
-		}}
+		}
+		return &loop.Controller{Name: "istiod-" + resource.Resource, For: resource, Reconcile: reconcile}
 	}
 	return &loop.Program{
 		Name: "istiod", Agent: "pilot-discovery", Image: observe.Image{Repository: images + "pilot"},
 		Controllers: []*loop.Controller{
-			trusting(object.ResourceOf[registrationv1.MutatingWebhookConfiguration]()), trusting(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()),
+			trusting(object.ResourceOf[registrationv1.MutatingWebhookConfiguration]()),
+			trusting(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()),
 		},
 		Webhooks: map[string]loop.Webhook{
 			"/inject": kit.Mutating(inject),
@@ -50,7 +53,8 @@ func serveTLS(c *loop.Context) ([]byte, error) {
 	if secret == nil {
 		authority, err := kit.NewAuthority(c, "cluster.local")
 		secret = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: c.Pod().Namespace, Name: secretName}}
-		if secret.Data = map[string][]byte{certificate: authority.Certificate, "ca-key.pem": authority.Key}; err == nil {
+		secret.Data = map[string][]byte{certificate: authority.Certificate, "ca-key.pem": authority.Key}
+		if err == nil {
 			err = c.Create(secret)
 		}
 		if err != nil {
@@ -63,7 +67,8 @@ func serveTLS(c *loop.Context) ([]byte, error) {
 
 // inject adds the proxy as a sidecar: an init container that keeps running.
 func inject(pod *corev1.Pod, _ *admissionv1.AdmissionRequest) {
-	if pod.Labels["sidecar.istio.io/inject"] == "false" || slices.ContainsFunc(pod.Spec.InitContainers, func(c corev1.Container) bool { return c.Name == "istio-proxy" }) {
+	isProxy := func(c corev1.Container) bool { return c.Name == "istio-proxy" }
+	if pod.Labels["sidecar.istio.io/inject"] == "false" || slices.ContainsFunc(pod.Spec.InitContainers, isProxy) {
 		return
 	}
 	added := kit.Containers(images+"proxyv2:1.30.3", "istio-init", "istio-proxy")

@@ -21,6 +21,7 @@ import (
 
 const images = "registry.istio.io/release/"
 
+// reconcileRevision keeps istiod and the objects that it needs, and reports whether it is ready and in use.
 func reconcileRevision(c *loop.Context, r *revision) (loop.Result, error) {
 	if r.DeletionTimestamp != nil {
 		return loop.Result{}, nil
@@ -35,8 +36,10 @@ func reconcileRevision(c *loop.Context, r *revision) (loop.Result, error) {
 
 	next := new(*r)
 	status := &next.Status
-	status.ObservedGeneration, status.State = r.Generation, "Healthy"
-	reconciled, ready := kit.When("Reconciled", true, "", ""), kit.When("Ready", true, "", "")
+	status.ObservedGeneration = r.Generation
+	status.State = "Healthy"
+	reconciled := kit.When("Reconciled", true, "", "")
+	ready := kit.When("Ready", true, "", "")
 	if !kit.RolledOut(object.Get[appsv1.Deployment](c, r.Spec.Namespace, r.named("istiod"))) {
 		status.State = "IstiodNotReady"
 		ready = kit.When("Ready", false, "IstiodNotReady", "not all istiod pods are ready")
@@ -54,9 +57,10 @@ func reconcileRevision(c *loop.Context, r *revision) (loop.Result, error) {
 	return loop.Result{Decision: decision}, cmp.Or(c.Patch(r, next, "status"), err)
 }
 
-// named adds the revision's name, unless it is the default one.
+// named appends the revision's name to base, unless the revision is named default.
 func (r *revision) named(base string) string { return strings.TrimSuffix(base+"-"+r.Name, "-default") }
 
+// injectedWhere returns the labels of the namespaces whose pods get this revision's proxy.
 func (r *revision) injectedWhere() labels.Set {
 	if r.Name == "default" {
 		return labels.Set{"istio-injection": "enabled"}
@@ -65,15 +69,17 @@ func (r *revision) injectedWhere() labels.Set {
 }
 
 func (r *revision) children() []metav1.Object {
-	ours, home, server := labels.Set{"app": "istiod", "istio.io/rev": r.Name}, r.Spec.Namespace, r.named("istiod")
+	ours := labels.Set{"app": "istiod", "istio.io/rev": r.Name}
+	namespace := r.Spec.Namespace
+	server := r.named("istiod")
 	local := func(base string) metav1.ObjectMeta {
 		meta := kit.Child(r, r.named(base), ours)
-		meta.Namespace = home
+		meta.Namespace = namespace
 		return meta
 	}
-	role := kit.Child(r, r.named("istiod-clusterrole")+"-"+home, ours)
+	role := kit.Child(r, r.named("istiod-clusterrole")+"-"+namespace, ours)
 	calling := func(path string) registrationv1.WebhookClientConfig {
-		service := &registrationv1.ServiceReference{Namespace: home, Name: server, Path: &path}
+		service := &registrationv1.ServiceReference{Namespace: namespace, Name: server, Path: &path}
 		return registrationv1.WebhookClientConfig{Service: service}
 	}
 	on := func(resource string, groups ...string) []registrationv1.RuleWithOperations {
@@ -84,7 +90,8 @@ func (r *revision) children() []metav1.Object {
 			},
 		}}
 	}
-	none, v1 := new(registrationv1.SideEffectClassNone), []string{"v1"}
+	none := new(registrationv1.SideEffectClassNone)
+	v1 := []string{"v1"}
 	all := []string{"get", "list", "watch", "create", "patch"}
 	pilot := images + "pilot:" + strings.TrimPrefix(r.Spec.Version, "v")
 	return []metav1.Object{
@@ -97,10 +104,10 @@ func (r *revision) children() []metav1.Object {
 			},
 			{APIGroups: []string{""}, Resources: []string{"secrets"}, Verbs: all},
 		}},
-		kit.ClusterBinding(role, home, server),
+		kit.ClusterBinding(role, namespace, server),
 		&corev1.ConfigMap{
 			ObjectMeta: local("istio"),
-			Data:       map[string]string{"mesh": "rootNamespace: " + home + "\n"},
+			Data:       map[string]string{"mesh": "rootNamespace: " + namespace + "\n"},
 		},
 		&corev1.ConfigMap{
 			ObjectMeta: local("istio-sidecar-injector"),
@@ -121,7 +128,7 @@ func (r *revision) children() []metav1.Object {
 			}},
 		},
 		&registrationv1.ValidatingWebhookConfiguration{
-			ObjectMeta: kit.Child(r, r.named("istio-validator")+"-"+home, ours),
+			ObjectMeta: kit.Child(r, r.named("istio-validator")+"-"+namespace, ours),
 			Webhooks: []registrationv1.ValidatingWebhook{{
 				Name:                    "rev.validation.istio.io",
 				ClientConfig:            calling("/validate"),

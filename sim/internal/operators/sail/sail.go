@@ -51,8 +51,8 @@ type istio struct {
 	Spec              spec `json:"spec"`
 	Status            struct {
 		status
-		ActiveRevision string `json:"activeRevisionName,omitempty"`
-		Revisions      *tally `json:"revisions,omitempty"`
+		ActiveRevision string          `json:"activeRevisionName,omitempty"`
+		Revisions      *revisionCounts `json:"revisions,omitempty"`
 	} `json:"status,omitzero"`
 }
 
@@ -73,7 +73,7 @@ type status struct {
 	Conditions         kit.Conditions `json:"conditions,omitempty"`
 }
 
-type tally struct {
+type revisionCounts struct {
 	Total int `json:"total"`
 	Ready int `json:"ready"`
 	InUse int `json:"inUse"`
@@ -82,7 +82,7 @@ type tally struct {
 func (*istio) CustomKind() schema.GroupVersionKind    { return group.WithKind("Istio") }
 func (*revision) CustomKind() schema.GroupVersionKind { return group.WithKind("IstioRevision") }
 
-// reconcile keeps one revision, and repeats what that reports.
+// reconcile keeps one IstioRevision, and copies that revision's status into the Istio's status.
 func reconcile(c *loop.Context, mesh *istio) (loop.Result, error) {
 	if mesh.DeletionTimestamp != nil {
 		return loop.Result{}, nil
@@ -90,9 +90,15 @@ func reconcile(c *loop.Context, mesh *istio) (loop.Result, error) {
 	decision, err := kit.Keep(c, &revision{ObjectMeta: kit.Child(mesh, mesh.Name, nil), Spec: mesh.Spec})
 	next := new(*mesh)
 	if active := object.Get[revision](c, "", mesh.Name); active != nil {
-		one := map[bool]int{true: 1}
-		next.Status.status, next.Status.ActiveRevision = active.Status, active.Name
-		next.Status.Revisions = &tally{1, one[active.Status.Conditions.Is("Ready")], one[active.Status.Conditions.Is("InUse")]}
+		next.Status.status = active.Status
+		next.Status.ActiveRevision = active.Name
+		next.Status.Revisions = &revisionCounts{Total: 1}
+		if active.Status.Conditions.Is("Ready") {
+			next.Status.Revisions.Ready = 1
+		}
+		if active.Status.Conditions.Is("InUse") {
+			next.Status.Revisions.InUse = 1
+		}
 		next.Status.Conditions.Remove("InUse")
 	}
 	next.Status.ObservedGeneration = mesh.Generation

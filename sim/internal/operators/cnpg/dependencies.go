@@ -1,8 +1,6 @@
 package cnpg
 
 import (
-	"strings"
-
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -12,59 +10,56 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 
-// ensureSurroundings creates what the instances need around them, or puts back what is missing.
-func (p *pass) ensureSurroundings() (bool, error) {
-	made, err := ensureSecrets(p.c, p.db)
+// createDependencies creates the objects that the instances need, if they are missing: Secrets, Services,
+// PodDisruptionBudgets, permissions and a Lease. It returns the kind and name of each object that it created.
+func createDependencies(c *loop.Context, db *cluster) (made []string, err error) {
+	made, err = ensureSecrets(c, db)
 	if err != nil {
-		return true, err
+		return nil, err
 	}
-	db := p.db
 	wanted := []metav1.Object{
 		serviceFor(db, "r", labelPodRole, "instance"),
 		serviceFor(db, "ro", labelInstanceRole, "replica"),
 		serviceFor(db, "rw", labelInstanceRole, "primary"),
 	}
-	budgets, err := p.currentBudgets()
+	budgets, err := reconcileBudgets(c, db)
 	if err != nil {
-		return true, err
+		return nil, err
 	}
-	wanted = append(append(wanted, budgets...), accessFor(db)...)
-	if queries := object.Get[corev1.ConfigMap](p.c, p.c.Pod().Namespace, "cnpg-default-monitoring"); queries != nil {
-		wanted = append(wanted, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: queries.Name}, Data: queries.Data})
+	wanted = append(wanted, budgets...)
+	wanted = append(wanted, accessFor(db)...)
+	if queries := object.Get[corev1.ConfigMap](c, c.Pod().Namespace, "cnpg-default-monitoring"); queries != nil {
+		wanted = append(wanted, &corev1.ConfigMap{
+			ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: queries.Name},
+			Data:       queries.Data,
+		})
 	}
-	for _, obj := range append(wanted, &coordinationv1.Lease{ObjectMeta: ownedBy(db, db.Name, nil)}) {
-		created, err := ensure(p.c, obj)
+	wanted = append(wanted, &coordinationv1.Lease{ObjectMeta: ownedBy(db, db.Name, nil)})
+	for _, obj := range wanted {
+		created, err := ensure(c, obj)
 		if err != nil {
-			return true, err
+			return nil, err
 		}
 		if created {
-			p.announce(obj)
+			recordCreation(c, db, obj)
 			made = append(made, object.TypeOf(obj).Kind.Kind+" "+obj.GetName())
 		}
 	}
-
-	switch {
-	case len(made) == 0:
-		return false, nil
-	case len(p.instances) == 0:
-		return p.act(nil, "prepare", "create "+words.Name(made, "object"), "created Secrets, Services and permissions first")
-	}
-	p.decision.Want, p.decision.See = words.Name(made, "object"), "none"
-	return p.act(nil, "create", "create "+words.Name(made, "object"), "created "+strings.Join(made, ", "))
+	return made, nil
 }
 
-func (p *pass) announce(obj metav1.Object) {
+// recordCreation records an Event for those kinds that the real operator records one for.
+func recordCreation(c *loop.Context, db *cluster, obj metav1.Object) {
 	switch obj.(type) {
 	case *policyv1.PodDisruptionBudget:
-		p.c.Event(p.db, "CreatingPodDisruptionBudget", "Creating PodDisruptionBudget %s", obj.GetName())
+		c.Event(db, "CreatingPodDisruptionBudget", "Creating PodDisruptionBudget %s", obj.GetName())
 	case *corev1.ServiceAccount:
-		p.c.Event(p.db, "CreatingServiceAccount", "Creating ServiceAccount")
+		c.Event(db, "CreatingServiceAccount", "Creating ServiceAccount")
 	case *rbacv1.Role:
-		p.c.Event(p.db, "CreatingRole", "Creating Cluster Role")
+		c.Event(db, "CreatingRole", "Creating Cluster Role")
 	}
 }
 
@@ -87,28 +82,32 @@ func serviceFor(db *cluster, suffix, label, value string) *corev1.Service {
 	}
 }
 
-// currentBudgets returns the budgets that there should be: a drain may never take the primary,
-// and only one replica at a time. It corrects or deletes those that have gone out of date.
-func (p *pass) currentBudgets() (wanted []metav1.Object, err error) {
-	db := p.db
+// reconcileBudgets updates or deletes the PodDisruptionBudgets that are out of date, and returns the missing ones.
+// The budgets say that a drain may never evict the primary, and may evict only one replica at a time.
+func reconcileBudgets(c *loop.Context, db *cluster) (wanted []metav1.Object, err error) {
 	for _, b := range []struct {
 		name, role string
 		keep       int
 	}{{db.Name + "-primary", "primary", 1}, {db.Name, "replica", db.Spec.Instances - 2}} {
-		budget := &policyv1.PodDisruptionBudget{ObjectMeta: ownedBy(db, b.name, nil), Spec: policyv1.PodDisruptionBudgetSpec{
-			MinAvailable: new(intstr.FromInt(b.keep)),
-			Selector:     &metav1.LabelSelector{MatchLabels: labels.Set{labelCluster: db.Name, labelInstanceRole: b.role}},
-		}}
+		budget := &policyv1.PodDisruptionBudget{
+			ObjectMeta: ownedBy(db, b.name, nil),
+			Spec: policyv1.PodDisruptionBudgetSpec{
+				MinAvailable: new(intstr.FromInt(b.keep)),
+				Selector: &metav1.LabelSelector{
+					MatchLabels: labels.Set{labelCluster: db.Name, labelInstanceRole: b.role},
+				},
+			},
+		}
 		needed := db.Spec.EnablePDB && b.keep > 0
-		switch current := object.Get[policyv1.PodDisruptionBudget](p.c, db.Namespace, b.name); {
+		switch current := object.Get[policyv1.PodDisruptionBudget](c, db.Namespace, b.name); {
 		case current == nil && needed:
 			wanted = append(wanted, budget)
 		case current != nil && needed:
 			next := current.DeepCopy()
 			next.Spec = budget.Spec
-			err = p.c.Patch(current, next)
+			err = c.Patch(current, next)
 		case current != nil:
-			err = p.c.Delete(current)
+			err = c.Delete(current)
 		}
 		if err != nil {
 			return nil, err
@@ -120,7 +119,12 @@ func (p *pass) currentBudgets() (wanted []metav1.Object, err error) {
 // accessFor lets the instances read their Cluster, report which is primary, and hold its Lease.
 func accessFor(db *cluster) []metav1.Object {
 	rule := func(group, resource string, verbs ...string) rbacv1.PolicyRule {
-		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, ResourceNames: []string{db.Name}, Verbs: verbs}
+		return rbacv1.PolicyRule{
+			APIGroups:     []string{group},
+			Resources:     []string{resource},
+			ResourceNames: []string{db.Name},
+			Verbs:         verbs,
+		}
 	}
 	return []metav1.Object{
 		&corev1.ServiceAccount{ObjectMeta: ownedBy(db, db.Name, nil)},
