@@ -5,18 +5,18 @@ import "oplab/sim/internal/loop"
 // Snapshot is a cluster at one moment: its objects, clock, random state, queues, timers and containers.
 type Snapshot struct{ loop *loop.Loop }
 
-// Snapshot copies little: it shares every object with the cluster.
+// Snapshot returns the cluster's present state. It is cheap, because it shares every object with the cluster.
 func (c *Cluster) Snapshot() *Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return &Snapshot{c.loop.Fork()}
 }
 
-// Fork returns a cluster that goes on from the snapshot. It is safe for concurrent use.
+// Fork returns a new cluster that continues from the snapshot. It is safe for concurrent use.
 func (s *Snapshot) Fork() *Cluster { return &Cluster{loop: s.loop.Fork()} }
 
 // MarshalJSON writes the snapshot in a versioned form that every later release reads.
-func (s *Snapshot) MarshalJSON() ([]byte, error) { return s.loop.Save() }
+func (s *Snapshot) MarshalJSON() ([]byte, error) { return loop.Save(s.loop) }
 
 // UnmarshalJSON reads what [Snapshot.MarshalJSON] wrote.
 func (s *Snapshot) UnmarshalJSON(data []byte) (err error) {

@@ -9,12 +9,12 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// claim returns the objects of type T that are owner's to manage. It adopts orphans that match
-// the selector and releases children that no longer do, as ControllerRefManager does.
-func claim[T any](c *loop.Context, owner metav1.Object, selector *metav1.LabelSelector) ([]*T, error) {
-	matches, resource := object.Matching(object.Selector(selector)), object.ResourceOf[T]()
+// adopt returns the objects of type T that owner controls. It first adopts the orphans that match the selector, and
+// releases the children that no longer match, as ControllerRefManager does.
+func adopt[T any](c *loop.Context, owner metav1.Object, selector *metav1.LabelSelector) ([]*T, error) {
+	matches := object.Matching(object.Selector(selector))
 	if owner.GetDeletionTimestamp() == nil {
-		for _, o := range c.List(resource, owner.GetNamespace()) {
+		for _, o := range c.List(object.ResourceOf[T](), owner.GetNamespace()) {
 			ref := o.Controller()
 			var owners []metav1.OwnerReference
 			switch {
@@ -33,12 +33,14 @@ func claim[T any](c *loop.Context, owner metav1.Object, selector *metav1.LabelSe
 	return object.Owned[T](c, owner.GetUID()), nil
 }
 
-// adopters wakes every Owner whose selector matches an orphaned Child.
-func adopters[Owner, Child any](selector func(*Owner) *metav1.LabelSelector) loop.Watch {
+// watchOrphans returns a watch that queues every Owner whose selector matches a Child that has no controller.
+func watchOrphans[Owner, Child any](selector func(*Owner) *metav1.LabelSelector) loop.Watch {
 	return loop.Watching[Child](func(cluster object.Reader, child *object.Object) []loop.Key {
 		if child.Controller() != nil {
 			return nil
 		}
-		return loop.KeysOf(cluster, child.Namespace, func(owner *Owner) bool { return object.Selects(selector(owner), child.Labels) })
+		return loop.KeysOf(cluster, child.Namespace, func(owner *Owner) bool {
+			return object.Selects(selector(owner), child.Labels)
+		})
 	})
 }

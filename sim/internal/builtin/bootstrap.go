@@ -27,10 +27,16 @@ const maxPodsPerNode = 110
 //go:embed roles.yaml
 var defaultRoles []byte
 
-// Bootstrap stores what a new cluster starts with.
+// Bootstrap creates the objects that a new cluster starts with.
 func Bootstrap(l *loop.Loop) error {
 	var objects []metav1.Object
-	for _, name := range []string{metav1.NamespaceDefault, corev1.NamespaceNodeLease, metav1.NamespacePublic, metav1.NamespaceSystem} {
+	names := []string{
+		metav1.NamespaceDefault,
+		corev1.NamespaceNodeLease,
+		metav1.NamespacePublic,
+		metav1.NamespaceSystem,
+	}
+	for _, name := range names {
 		objects = append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	}
 	access, err := defaultAccess()
@@ -44,19 +50,14 @@ func Bootstrap(l *loop.Loop) error {
 	const role = "node-role.kubernetes.io/control-plane"
 	controlPlane.Labels[role] = ""
 	controlPlane.Spec.Taints = []corev1.Taint{{Key: role, Effect: corev1.TaintEffectNoSchedule}}
-	objects = append(objects, controlPlane, newNode(c, "dev-worker", 1), newNode(c, "dev-worker2", 2),
-		&storagev1.StorageClass{
-			ObjectMeta:  metav1.ObjectMeta{Name: "standard", Annotations: map[string]string{storageutil.IsDefaultStorageClassAnnotation: "true"}},
-			Provisioner: localProvisioner, VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
-		},
-		&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: "system-cluster-critical"}, Value: 2_000_000_000},
-		&schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: "system-node-critical"}, Value: 2_000_001_000},
-		&corev1.Service{
-			ObjectMeta: metav1.ObjectMeta{
-				Namespace: metav1.NamespaceDefault, Name: "kubernetes", Labels: map[string]string{"component": "apiserver", "provider": "kubernetes"},
-			},
-			Spec: corev1.ServiceSpec{ClusterIP: "10.96.0.1", Ports: []corev1.ServicePort{{Name: "https", Port: 443, TargetPort: intstr.FromInt32(6443)}}},
-		},
+	objects = append(objects,
+		controlPlane,
+		newNode(c, "dev-worker", 1),
+		newNode(c, "dev-worker2", 2),
+		defaultStorageClass(),
+		priorityClass("system-cluster-critical", 2_000_000_000),
+		priorityClass("system-node-critical", 2_000_001_000),
+		apiServerService(),
 	)
 	for _, obj := range objects {
 		if err := c.Create(obj); err != nil {
@@ -64,6 +65,35 @@ func Bootstrap(l *loop.Loop) error {
 		}
 	}
 	return nil
+}
+
+func defaultStorageClass() *storagev1.StorageClass {
+	return &storagev1.StorageClass{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:        "standard",
+			Annotations: map[string]string{storageutil.IsDefaultStorageClassAnnotation: "true"},
+		},
+		Provisioner:       localProvisioner,
+		VolumeBindingMode: new(storagev1.VolumeBindingWaitForFirstConsumer),
+	}
+}
+
+func priorityClass(name string, value int32) *schedulingv1.PriorityClass {
+	return &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value}
+}
+
+func apiServerService() *corev1.Service {
+	return &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: metav1.NamespaceDefault,
+			Name:      "kubernetes",
+			Labels:    map[string]string{"component": "apiserver", "provider": "kubernetes"},
+		},
+		Spec: corev1.ServiceSpec{
+			ClusterIP: "10.96.0.1",
+			Ports:     []corev1.ServicePort{{Name: "https", Port: 443, TargetPort: intstr.FromInt32(6443)}},
+		},
+	}
 }
 
 // defaultAccess returns the default ClusterRoles, with their bindings and the controllers' ServiceAccounts.
@@ -76,36 +106,50 @@ func defaultAccess() (objects []metav1.Object, err error) {
 		return nil, err
 	}
 	for _, role := range roles {
-		meta := metav1.ObjectMeta{Name: role.Name, Labels: map[string]string{"kubernetes.io/bootstrapping": "rbac-defaults"}}
+		meta := metav1.ObjectMeta{Name: role.Name}
+		metav1.SetMetaDataLabel(&meta, "kubernetes.io/bootstrapping", "rbac-defaults")
 		metav1.SetMetaDataAnnotation(&meta, rbacv1.AutoUpdateAnnotationKey, "true")
 		if account, found := strings.CutPrefix(role.Name, "system:controller:"); found {
-			role.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: metav1.NamespaceSystem, Name: account}}
-			objects = append(objects, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: account}})
+			const namespace = metav1.NamespaceSystem
+			role.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: account}}
+			accountMeta := metav1.ObjectMeta{Namespace: namespace, Name: account}
+			objects = append(objects, &corev1.ServiceAccount{ObjectMeta: accountMeta})
 		}
-		own := role.Labels
-		role.Labels, role.Annotations = maps.Clone(meta.Labels), maps.Clone(meta.Annotations)
-		maps.Copy(role.Labels, own)
+		ownLabels := role.Labels
+		role.Labels = maps.Clone(meta.Labels)
+		maps.Copy(role.Labels, ownLabels)
+		role.Annotations = maps.Clone(meta.Annotations)
 		objects = append(objects, &role.ClusterRole)
 		if len(role.Subjects) > 0 {
 			objects = append(objects, &rbacv1.ClusterRoleBinding{
-				ObjectMeta: *meta.DeepCopy(), Subjects: role.Subjects, RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
+				ObjectMeta: *meta.DeepCopy(),
+				Subjects:   role.Subjects,
+				RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
 			})
 		}
 	}
 	// Operators that serve metrics or an API of their own bind themselves to this Role.
 	return append(objects, &rbacv1.Role{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceSystem, Name: "extension-apiserver-authentication-reader"},
-		Rules: []rbacv1.PolicyRule{{
-			APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{"extension-apiserver-authentication"},
-			Verbs: []string{"get", "list", "watch"},
-		}},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: metav1.NamespaceSystem,
+			Name:      "extension-apiserver-authentication-reader",
+		},
+		Rules: []rbacv1.PolicyRule{
+			{
+				APIGroups:     []string{""},
+				Resources:     []string{"configmaps"},
+				ResourceNames: []string{"extension-apiserver-authentication"},
+				Verbs:         []string{"get", "list", "watch"},
+			},
+		},
 	}), nil
 }
 
 func newNode(c *loop.Context, name string, index int) *corev1.Node {
 	capacity := corev1.ResourceList{
-		corev1.ResourceCPU: resource.MustParse("8"), corev1.ResourceMemory: resource.MustParse("16Gi"),
-		corev1.ResourcePods: *resource.NewQuantity(maxPodsPerNode, resource.DecimalSI),
+		corev1.ResourceCPU:    resource.MustParse("8"),
+		corev1.ResourceMemory: resource.MustParse("16Gi"),
+		corev1.ResourcePods:   *resource.NewQuantity(maxPodsPerNode, resource.DecimalSI),
 	}
 	block := fmt.Sprintf("10.244.%d.0/24", index)
 	return &corev1.Node{
@@ -114,15 +158,27 @@ func newNode(c *loop.Context, name string, index int) *corev1.Node {
 		}},
 		Spec: corev1.NodeSpec{PodCIDR: block, PodCIDRs: []string{block}},
 		Status: corev1.NodeStatus{
-			Capacity: capacity, Allocatable: capacity,
+			Capacity:    capacity,
+			Allocatable: capacity,
 			Addresses: []corev1.NodeAddress{
-				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("172.18.0.%d", index+2)}, {Type: corev1.NodeHostName, Address: name},
+				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("172.18.0.%d", index+2)},
+				{Type: corev1.NodeHostName, Address: name},
 			},
-			Conditions: []corev1.NodeCondition{{
-				Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady", Message: "kubelet is posting ready status",
-				LastHeartbeatTime: c.Timestamp(), LastTransitionTime: c.Timestamp(),
-			}},
-			NodeInfo: corev1.NodeSystemInfo{KubeletVersion: apiserver.Version().GitVersion, OperatingSystem: "linux", Architecture: "amd64"},
+			Conditions: []corev1.NodeCondition{
+				{
+					Type:               corev1.NodeReady,
+					Status:             corev1.ConditionTrue,
+					Reason:             "KubeletReady",
+					Message:            "kubelet is posting ready status",
+					LastHeartbeatTime:  c.Timestamp(),
+					LastTransitionTime: c.Timestamp(),
+				},
+			},
+			NodeInfo: corev1.NodeSystemInfo{
+				KubeletVersion:  apiserver.Version().GitVersion,
+				OperatingSystem: "linux",
+				Architecture:    "amd64",
+			},
 		},
 	}
 }

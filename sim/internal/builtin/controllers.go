@@ -1,5 +1,7 @@
-// Package builtin is the control plane and the nodes: the controllers that every cluster has.
-// Each follows the upstream controller that its comment names, and is an ordinary [loop.Reconciler].
+// Package builtin simulates the control plane and the nodes, which are the controllers that every cluster has.
+//
+// Each controller is an ordinary [loop.Reconciler]. A comment such as "It follows syncDeployment" names the function
+// in Kubernetes whose behaviour is simulated. "Upstream" means Kubernetes' own code.
 package builtin
 
 import (
@@ -9,7 +11,7 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// Controllers returns the built-in controllers. Those woken by the same write run in this order.
+// Controllers returns the built-in controllers. If one write triggers several, they run in this order.
 func Controllers() []*loop.Controller {
 	return []*loop.Controller{
 		definitionController(),
@@ -40,9 +42,10 @@ func Controllers() []*loop.Controller {
 	}
 }
 
-// managed runs a controller as kube-controller-manager does: under a ServiceAccount of its own.
+// managed makes a controller run as it would in kube-controller-manager, with its own ServiceAccount.
 func managed(account string, c *loop.Controller) *loop.Controller {
-	c.User, c.Agent = loop.ServiceAccount(metav1.NamespaceSystem, account), "kube-controller-manager"
+	c.User = loop.ServiceAccount(metav1.NamespaceSystem, account)
+	c.Agent = "kube-controller-manager"
 	if c.Component == "" {
 		c.Component = account
 	}
@@ -54,5 +57,5 @@ func privileged(name string) user.Info {
 	return &user.DefaultInfo{Name: name, Groups: []string{user.SystemPrivilegedGroup, user.AllAuthenticated}}
 }
 
-// done is the result of a pass with nothing to report.
+// done is the result of a pass that has no decision to report, and needs no timer.
 var done loop.Result

@@ -22,12 +22,14 @@ import (
 
 func cronJobController() *loop.Controller {
 	return &loop.Controller{
-		Name: "cronjob", Reconcile: reconcileCronJob,
-		For: object.ResourceOf[batchv1.CronJob](), Owns: []schema.GroupResource{object.ResourceOf[batchv1.Job]()},
+		Name:      "cronjob",
+		Reconcile: reconcileCronJob,
+		For:       object.ResourceOf[batchv1.CronJob](),
+		Owns:      []schema.GroupResource{object.ResourceOf[batchv1.Job]()},
 	}
 }
 
-// reconcileCronJob starts a Job for the latest scheduled time that has not had one. It follows syncCronJob.
+// reconcileCronJob starts a Job for the latest scheduled time that has no Job yet. It follows syncCronJob.
 func reconcileCronJob(c *loop.Context, key loop.Key) (loop.Result, error) {
 	cronJob := object.Get[batchv1.CronJob](c, key.Namespace, key.Name)
 	if cronJob == nil || cronJob.DeletionTimestamp != nil {
@@ -49,11 +51,14 @@ func reconcileCronJob(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return result, errors.Join(err, c.UpdateStatus(cronJob, next))
 }
 
-// lastDue returns zero if no time has come since the last Job, or its starting deadline has passed.
+// lastDue returns the latest scheduled time since the last Job.
+// It returns zero if there is no such time, or if the starting deadline for that time has passed.
 func lastDue(cronJob *batchv1.CronJob, schedule cron.Schedule, now time.Time) (due time.Time) {
 	since := ptr.Deref(cronJob.Status.LastScheduleTime, cronJob.CreationTimestamp).Time
-	if deadline := cronJob.Spec.StartingDeadlineSeconds; deadline != nil && since.Before(now.Add(-seconds(*deadline))) {
-		since = now.Add(-seconds(*deadline))
+	if deadline := cronJob.Spec.StartingDeadlineSeconds; deadline != nil {
+		if earliest := now.Add(-seconds(*deadline)); since.Before(earliest) {
+			since = earliest
+		}
 	}
 	for at := schedule.Next(since); !at.IsZero() && !at.After(now); at = schedule.Next(at) {
 		due = at
@@ -61,33 +66,42 @@ func lastDue(cronJob *batchv1.CronJob, schedule cron.Schedule, now time.Time) (d
 	return due
 }
 
-// reviewJobs lists the running Jobs in the status, and deletes finished ones beyond the history limits.
+// reviewJobs lists the running Jobs in the status, and deletes the finished Jobs that exceed the history limits.
 func reviewJobs(c *loop.Context, cronJob *batchv1.CronJob) (active []*batchv1.Job, err error) {
 	jobs := object.Owned[batchv1.Job](c, cronJob.UID)
-	slices.SortStableFunc(jobs, func(a, b *batchv1.Job) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	newestFirst := func(a, b *batchv1.Job) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) }
+	slices.SortStableFunc(jobs, newestFirst)
 	status := &cronJob.Status
 	started := sets.New[types.UID]()
 	for _, ref := range status.Active {
 		started.Insert(ref.UID)
 	}
 	status.Active = nil
-	room := map[bool]int32{true: *cronJob.Spec.SuccessfulJobsHistoryLimit, false: *cronJob.Spec.FailedJobsHistoryLimit}
+	successesToKeep := *cronJob.Spec.SuccessfulJobsHistoryLimit
+	failuresToKeep := *cronJob.Spec.FailedJobsHistoryLimit
 	for _, job := range jobs {
 		switch finished := jobFinished(job); {
 		case !finished && started.Has(job.UID):
-			active, status.Active = append(active, job), append(status.Active, jobReference(job))
+			active = append(active, job)
+			status.Active = append(status.Active, jobReference(job))
 			continue
 		case !finished:
 			c.Warn(cronJob, "UnexpectedJob", "Saw a job that the controller did not create or forgot: %s", job.Name)
 			continue
 		case started.Has(job.UID):
-			c.Event(cronJob, "SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, job.Status.Conditions[len(job.Status.Conditions)-1].Type)
+			last := job.Status.Conditions[len(job.Status.Conditions)-1]
+			c.Event(cronJob, "SawCompletedJob", "Saw completed job: %s, condition: %s", job.Name, last.Type)
 		}
 		completed := job.Status.CompletionTime
 		if completed != nil && (status.LastSuccessfulTime == nil || status.LastSuccessfulTime.Before(completed)) {
 			status.LastSuccessfulTime = completed
 		}
-		if room[completed != nil]--; room[completed != nil] < 0 {
+		toKeep := &failuresToKeep
+		if completed != nil {
+			toKeep = &successesToKeep
+		}
+		*toKeep--
+		if *toKeep < 0 {
 			err = errors.Join(err, deleteJob(c, cronJob, job))
 		}
 	}
@@ -95,7 +109,13 @@ func reviewJobs(c *loop.Context, cronJob *batchv1.CronJob) (active []*batchv1.Jo
 }
 
 func jobReference(job *batchv1.Job) corev1.ObjectReference {
-	return corev1.ObjectReference{APIVersion: "batch/v1", Kind: "Job", Namespace: job.Namespace, Name: job.Name, UID: job.UID}
+	return corev1.ObjectReference{
+		APIVersion: "batch/v1",
+		Kind:       "Job",
+		Namespace:  job.Namespace,
+		Name:       job.Name,
+		UID:        job.UID,
+	}
 }
 
 func deleteJob(c *loop.Context, cronJob *batchv1.CronJob, job *batchv1.Job) error {
@@ -110,7 +130,8 @@ func startJob(c *loop.Context, cronJob *batchv1.CronJob, active []*batchv1.Job, 
 	for _, job := range active {
 		switch cronJob.Spec.ConcurrencyPolicy {
 		case batchv1.ForbidConcurrent:
-			c.Event(cronJob, "JobAlreadyActive", "Not starting job because prior execution is running and concurrency policy is Forbid")
+			c.Event(cronJob, "JobAlreadyActive",
+				"Not starting job because prior execution is running and concurrency policy is Forbid")
 			return nil
 		case batchv1.ReplaceConcurrent:
 			if err := deleteJob(c, cronJob, job); err != nil {
@@ -119,10 +140,13 @@ func startJob(c *loop.Context, cronJob *batchv1.CronJob, active []*batchv1.Job, 
 		}
 	}
 	template := cronJob.Spec.JobTemplate
+	scheduledAt := labels.Set{batchv1.CronJobScheduledTimestampAnnotation: due.Format(time.RFC3339)}
 	job := &batchv1.Job{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: cronJob.Namespace, Name: fmt.Sprintf("%s-%d", cronJob.Name, due.Unix()/60), OwnerReferences: loop.ControlledBy(cronJob),
-		Labels:      template.Labels,
-		Annotations: labels.Merge(template.Annotations, labels.Set{batchv1.CronJobScheduledTimestampAnnotation: due.Format(time.RFC3339)}),
+		Namespace:       cronJob.Namespace,
+		Name:            fmt.Sprintf("%s-%d", cronJob.Name, due.Unix()/60),
+		OwnerReferences: loop.ControlledBy(cronJob),
+		Labels:          template.Labels,
+		Annotations:     labels.Merge(template.Annotations, scheduledAt),
 	}}
 	if object.Get[batchv1.Job](c, job.Namespace, job.Name) == nil {
 		if err := c.Create(job); err != nil {

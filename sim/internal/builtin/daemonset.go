@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"errors"
-	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,16 +11,17 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/observe"
 	"oplab/internal/cluster/podstate"
-	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 
 func daemonSetController() *loop.Controller {
 	return &loop.Controller{
-		Name: "daemonset", Component: "daemonset-controller", Reconcile: reconcileDaemonSet,
-		For: object.ResourceOf[appsv1.DaemonSet](), Owns: []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
+		Name:      "daemonset",
+		Component: "daemonset-controller",
+		Reconcile: reconcileDaemonSet,
+		For:       object.ResourceOf[appsv1.DaemonSet](),
+		Owns:      []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
 		Watches: []loop.Watch{loop.Watching[corev1.Node](func(cluster object.Reader, _ *object.Object) []loop.Key {
 			return loop.KeysOf[appsv1.DaemonSet](cluster, "", nil)
 		})},
@@ -34,31 +34,33 @@ func reconcileDaemonSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if set == nil || set.DeletionTimestamp != nil {
 		return done, nil
 	}
-	pods, err := claim[corev1.Pod](c, set, set.Spec.Selector)
+	pods, err := adopt[corev1.Pod](c, set, set.Spec.Selector)
 	if err != nil {
 		return done, err
 	}
-	hash, err := recordRevision(c, set, &set.Spec.Template, appsv1.DefaultDaemonSetUniqueLabelKey, *set.Spec.RevisionHistoryLimit)
+	const hashLabel = appsv1.DefaultDaemonSetUniqueLabelKey
+	hash, err := recordRevision(c, set, &set.Spec.Template, hashLabel, *set.Spec.RevisionHistoryLimit)
 	if err != nil {
 		return done, err
 	}
 
 	next := set.DeepCopy()
 	next.Status = appsv1.DaemonSetStatus{ObservedGeneration: set.Generation}
-	status, sample := &next.Status, &corev1.Pod{Spec: daemonTemplate(set, hash, "").Spec}
-	var bare []string
+	status := &next.Status
+	sample := &corev1.Pod{Spec: daemonTemplate(set, hash, "").Spec}
+	var nodesWithoutPod []string
 	var unwanted, outdated []*corev1.Pod
 	for _, node := range object.List[corev1.Node](c, "") {
-		here := keep(pods, func(pod *corev1.Pod) bool { return daemonNode(pod) == node.Name })
+		here := filter(pods, func(pod *corev1.Pod) bool { return daemonNode(pod) == node.Name })
 		matches, _ := nodeaffinity.GetRequiredNodeAffinity(sample).Match(node)
-		switch wanted := matches && !slices.ContainsFunc(node.Spec.Taints, repels(sample)); {
+		switch wanted := matches && toleratesAll(sample, node.Spec.Taints...); {
 		case !matches:
 			unwanted = append(unwanted, here...)
 		case !wanted && len(here) > 0:
-			status.NumberMisscheduled++ // A new taint keeps pods away, but does not remove them.
+			status.NumberMisscheduled++ // A new taint keeps new pods off the node, but does not remove pods.
 		case wanted && len(here) == 0:
 			status.DesiredNumberScheduled++
-			bare = append(bare, node.Name)
+			nodesWithoutPod = append(nodesWithoutPod, node.Name)
 		case wanted:
 			status.DesiredNumberScheduled++
 			status.CurrentNumberScheduled++
@@ -66,40 +68,44 @@ func reconcileDaemonSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 			if podstate.Serving(here[0]) {
 				status.NumberReady++
 			}
-			if here[0].Labels[appsv1.DefaultDaemonSetUniqueLabelKey] == hash {
+			if here[0].Labels[hashLabel] == hash {
 				status.UpdatedNumberScheduled++
 			} else {
 				outdated = append(outdated, here[0])
 			}
 		}
 	}
-	status.NumberAvailable, status.NumberUnavailable = status.NumberReady, status.DesiredNumberScheduled-status.NumberReady
-	unwanted = keep(append(unwanted, dueForUpdate(next, outdated)...), podstate.Active)
+	status.NumberAvailable = status.NumberReady
+	status.NumberUnavailable = status.DesiredNumberScheduled - status.NumberReady
+	unwanted = filter(append(unwanted, dueForUpdate(next, outdated)...), podstate.Active)
 
-	decision := observe.Decision{Want: words.Count(status.DesiredNumberScheduled, "pod"), See: words.Count(status.CurrentNumberScheduled, "pod"), Do: "nothing"}
+	decision := podDecision(status.DesiredNumberScheduled, status.CurrentNumberScheduled)
 	if len(unwanted) > 0 {
 		var names []string
 		names, err = deletePods(c, set, unwanted)
-		decision = acted(decision, "remove", "delete", names)
+		decision = withAction(decision, "remove", "delete", names)
 	}
-	var made []string
-	for _, node := range bare {
-		names, failure := createPods(c, set, daemonTemplate(set, hash, node), 1)
-		made, err = append(made, names...), errors.Join(err, failure)
-		decision = acted(decision, "add", "create", made)
+	var created []string
+	for _, node := range nodesWithoutPod {
+		names, createErr := createPods(c, set, daemonTemplate(set, hash, node), 1)
+		created = append(created, names...)
+		err = errors.Join(err, createErr)
+		decision = withAction(decision, "add", "create", created)
 	}
 	return loop.Result{Decision: decision}, errors.Join(err, c.UpdateStatus(set, next))
 }
 
-// dueForUpdate returns the outdated pods that may go now: the broken ones, and as many others as maxUnavailable allows.
+// dueForUpdate returns the outdated pods that may be deleted now.
+// Those are all pods that are not ready, and as many ready pods as maxUnavailable allows.
 func dueForUpdate(set *appsv1.DaemonSet, outdated []*corev1.Pod) []*corev1.Pod {
 	rolling := set.Spec.UpdateStrategy.RollingUpdate
 	if set.Spec.UpdateStrategy.Type != appsv1.RollingUpdateDaemonSetStrategyType {
 		return nil
 	}
-	allowed, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(set.Status.DesiredNumberScheduled), true)
+	desired := int(set.Status.DesiredNumberScheduled)
+	allowed, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, desired, true)
 	allowed = max(1, allowed) - int(set.Status.NumberUnavailable)
-	return keep(outdated, func(pod *corev1.Pod) bool {
+	return filter(outdated, func(pod *corev1.Pod) bool {
 		if podstate.Serving(pod) {
 			allowed--
 			return allowed >= 0
@@ -108,35 +114,44 @@ func dueForUpdate(set *appsv1.DaemonSet, outdated []*corev1.Pod) []*corev1.Pod {
 	})
 }
 
-// daemonTemplate tolerates a node's troubles and its cordon. Given a node, it is pinned there.
+// daemonTemplate returns a pod template that tolerates the taints of an unhealthy or cordoned node.
+// If node is not empty, the template's node affinity allows only that node.
 func daemonTemplate(set *appsv1.DaemonSet, hash, node string) *corev1.PodTemplateSpec {
 	template := set.Spec.Template.DeepCopy()
 	metav1.SetMetaDataLabel(&template.ObjectMeta, appsv1.DefaultDaemonSetUniqueLabelKey, hash)
 	tolerate := func(effect corev1.TaintEffect, keys ...string) {
 		for _, key := range keys {
-			template.Spec.Tolerations = append(template.Spec.Tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect})
+			toleration := corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: effect}
+			template.Spec.Tolerations = append(template.Spec.Tolerations, toleration)
 		}
 	}
 	tolerate(corev1.TaintEffectNoExecute, corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable)
-	tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
+	tolerate(corev1.TaintEffectNoSchedule, corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure,
+		corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable)
 	if node != "" {
-		template.Spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
-			RequiredDuringSchedulingIgnoredDuringExecution: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
-				MatchFields: []corev1.NodeSelectorRequirement{{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}},
-			}}},
+		term := corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{
+			{Key: metav1.ObjectNameField, Operator: corev1.NodeSelectorOpIn, Values: []string{node}},
 		}}
+		required := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
+		template.Spec.Affinity = &corev1.Affinity{
+			NodeAffinity: &corev1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: required},
+		}
 	}
 	return template
 }
 
-// daemonNode returns the node that a pod is on, or is pinned to.
+// daemonNode returns the node that a pod is on. For a pod that is not scheduled yet, it reads the node affinity.
 func daemonNode(pod *corev1.Pod) string {
-	if a := pod.Spec.Affinity; pod.Spec.NodeName == "" && a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		for _, term := range a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
+	affinity := pod.Spec.Affinity
+	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil {
+		return pod.Spec.NodeName
+	}
+	if required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
+		for _, term := range required.NodeSelectorTerms {
 			if len(term.MatchFields) == 1 && len(term.MatchFields[0].Values) == 1 {
 				return term.MatchFields[0].Values[0]
 			}
 		}
 	}
-	return pod.Spec.NodeName
+	return ""
 }

@@ -25,18 +25,22 @@ import (
 )
 
 func deploymentController() *loop.Controller {
+	selector := func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }
 	return &loop.Controller{
-		Name: "deployment", Reconcile: reconcileDeployment,
-		For: object.ResourceOf[appsv1.Deployment](), Owns: []schema.GroupResource{object.ResourceOf[appsv1.ReplicaSet]()},
+		Name:      "deployment",
+		Reconcile: reconcileDeployment,
+		For:       object.ResourceOf[appsv1.Deployment](),
+		Owns:      []schema.GroupResource{object.ResourceOf[appsv1.ReplicaSet]()},
 		Watches: []loop.Watch{
-			adopters[appsv1.Deployment, appsv1.ReplicaSet](func(d *appsv1.Deployment) *metav1.LabelSelector { return d.Spec.Selector }),
-			loop.Watching[corev1.Pod](recreating),
+			watchOrphans[appsv1.Deployment, appsv1.ReplicaSet](selector),
+			loop.Watching[corev1.Pod](recreatingDeployment),
 		},
 	}
 }
 
-// recreating wakes a pod's Deployment if its strategy is Recreate. That waits for the old pods to be gone, which no ReplicaSet reports.
-func recreating(cluster object.Reader, pod *object.Object) []loop.Key {
+// recreatingDeployment returns the key of a pod's Deployment, if its strategy is Recreate.
+// That strategy waits until the old pods are gone, and a ReplicaSet's status does not show when they are.
+func recreatingDeployment(cluster object.Reader, pod *object.Object) []loop.Key {
 	ref := pod.Controller()
 	if ref == nil {
 		return nil
@@ -56,7 +60,7 @@ func recreating(cluster object.Reader, pod *object.Object) []loop.Key {
 type rollout struct {
 	c *loop.Context
 	d *appsv1.Deployment
-	// current has the Deployment's template, and is nil until it is made. The old ones are oldest first.
+	// current has the Deployment's template, and is nil until it is created. old holds the others, oldest first.
 	current *appsv1.ReplicaSet
 	old     []*appsv1.ReplicaSet
 	// surge and unavailable are how far above and below spec.replicas a rolling update may go.
@@ -65,13 +69,13 @@ type rollout struct {
 }
 
 // reconcileDeployment moves pods from old ReplicaSets to the one with the current template.
-// It never touches a pod itself. It follows syncDeployment.
+// It never writes to a pod itself. It follows syncDeployment.
 func reconcileDeployment(c *loop.Context, key loop.Key) (loop.Result, error) {
 	d := object.Get[appsv1.Deployment](c, key.Namespace, key.Name)
 	if d == nil {
 		return done, nil
 	}
-	sets, err := claim[appsv1.ReplicaSet](c, d, d.Spec.Selector)
+	sets, err := adopt[appsv1.ReplicaSet](c, d, d.Spec.Selector)
 	if err != nil {
 		return done, err
 	}
@@ -116,40 +120,43 @@ func newRollout(c *loop.Context, d *appsv1.Deployment, sets []*appsv1.ReplicaSet
 		r.decision.See = fmt.Sprintf("%d current", wanted(r.current))
 	}
 	if limits := d.Spec.Strategy.RollingUpdate; limits != nil {
-		r.surge, r.unavailable, err = deploymentutil.ResolveFenceposts(limits.MaxSurge, limits.MaxUnavailable, *d.Spec.Replicas)
-		r.unavailable = min(r.unavailable, *d.Spec.Replicas)
+		want := *d.Spec.Replicas
+		r.surge, r.unavailable, err = deploymentutil.ResolveFenceposts(limits.MaxSurge, limits.MaxUnavailable, want)
+		r.unavailable = min(r.unavailable, want)
 	}
 	return r, err
 }
 
-// roll follows rolloutRolling: grow the new set as far as the surge allows, or else
-// shrink the old ones as far as availability allows.
+// roll scales the current ReplicaSet up as far as maxSurge allows. If that changes nothing, it scales the old
+// ReplicaSets down as far as maxUnavailable allows. It follows rolloutRolling.
 func (r *rollout) roll() error {
-	want, size := *r.d.Spec.Replicas, int32(0)
+	want := *r.d.Spec.Replicas
+	var size int32
 	if r.current != nil {
 		size = wanted(r.current)
 	}
-	room := max(0, r.ceiling()-size-total(r.old, wanted))
+	room := max(0, r.maxPods()-size-total(r.old, wanted))
 	if err := r.ensureCurrent(min(want, size+room)); err != nil || r.decision.Acted() {
 		return err
 	}
 
-	// Old pods that are not available anyway go first; the rest only while enough stay available.
-	floor := want - r.unavailable
-	cleanup := total(r.old, wanted) + available(r.current) - floor
-	spare := total(r.old, available) + available(r.current) - floor
+	// Old pods that are not available are removed first. The others are removed only while enough stay available.
+	minAvailable := want - r.unavailable
+	removable := total(r.old, wanted) + available(r.current) - minAvailable
+	removableHealthy := total(r.old, available) + available(r.current) - minAvailable
 	for i, rs := range r.old {
-		broken := max(0, min(cleanup, wanted(rs)-available(rs)))
-		healthy := max(0, min(cleanup-broken, spare, wanted(rs)-broken))
-		cleanup, spare = cleanup-broken-healthy, spare-healthy
-		if err := r.scale(&r.old[i], wanted(rs)-broken-healthy); err != nil {
+		unhealthy := max(0, min(removable, wanted(rs)-available(rs)))
+		healthy := max(0, min(removable-unhealthy, removableHealthy, wanted(rs)-unhealthy))
+		removable -= unhealthy + healthy
+		removableHealthy -= healthy
+		if err := r.scale(&r.old[i], wanted(rs)-unhealthy-healthy); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// recreate follows rolloutRecreate: no new pod starts until every old one is gone.
+// recreate starts no new pod until every old pod is gone. It follows rolloutRecreate.
 func (r *rollout) recreate() error {
 	waiting := false
 	for i, rs := range r.old {
@@ -164,7 +171,7 @@ func (r *rollout) recreate() error {
 	return r.ensureCurrent(*r.d.Spec.Replicas)
 }
 
-// ensureCurrent gives the current ReplicaSet a size and the newest revision, and makes it if need be.
+// ensureCurrent gives the current ReplicaSet a size and the newest revision. It creates the ReplicaSet if needed.
 func (r *rollout) ensureCurrent(size int32) error {
 	revision := int64(1)
 	if len(r.old) > 0 {
@@ -176,7 +183,7 @@ func (r *rollout) ensureCurrent(size int32) error {
 			return err
 		}
 		r.current = rs
-		r.announce(rs, 0, "create")
+		r.recordScaling(rs, 0, "create")
 		return nil
 	}
 	next := r.current.DeepCopy()
@@ -196,7 +203,10 @@ func (r *rollout) newReplicaSet(size int32, revision int64) *appsv1.ReplicaSet {
 	metav1.SetMetaDataLabel(&template.ObjectMeta, appsv1.DefaultDeploymentUniqueLabelKey, hash)
 	rs := &appsv1.ReplicaSet{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: r.d.Namespace, Name: r.d.Name + "-" + hash, Labels: template.Labels, OwnerReferences: loop.ControlledBy(r.d),
+			Namespace:       r.d.Namespace,
+			Name:            r.d.Name + "-" + hash,
+			Labels:          template.Labels,
+			OwnerReferences: loop.ControlledBy(r.d),
 		},
 		Spec: appsv1.ReplicaSetSpec{
 			Replicas: &size, Template: *template,
@@ -204,7 +214,7 @@ func (r *rollout) newReplicaSet(size int32, revision int64) *appsv1.ReplicaSet {
 		},
 	}
 	r.annotate(rs, revision)
-	r.noteSize(rs)
+	r.annotateSize(rs)
 	return rs
 }
 
@@ -213,9 +223,9 @@ func (r *rollout) annotate(rs *appsv1.ReplicaSet, revision int64) {
 	if rs.Annotations == nil {
 		rs.Annotations = map[string]string{}
 	}
-	if was := revisionOf(rs); was > 0 && was < revision { // It is being rolled back to.
-		history := rs.Annotations[deploymentutil.RevisionHistoryAnnotation]
-		rs.Annotations[deploymentutil.RevisionHistoryAnnotation] = strings.TrimPrefix(fmt.Sprint(history, ",", was), ",")
+	if was := revisionOf(rs); was > 0 && was < revision { // This is a rollback to an earlier template.
+		const key = deploymentutil.RevisionHistoryAnnotation
+		rs.Annotations[key] = strings.TrimPrefix(fmt.Sprint(rs.Annotations[key], ",", was), ",")
 	}
 	maps.Copy(rs.Annotations, r.d.Annotations)
 	delete(rs.Annotations, corev1.LastAppliedConfigAnnotation)
@@ -223,21 +233,25 @@ func (r *rollout) annotate(rs *appsv1.ReplicaSet, revision int64) {
 	rs.Spec.MinReadySeconds = r.d.Spec.MinReadySeconds
 }
 
-func (r *rollout) announce(rs *appsv1.ReplicaSet, from int32, verb string) {
-	to, direction := wanted(rs), "up"
+// recordScaling records an Event and a decision about a ReplicaSet that was created or scaled.
+func (r *rollout) recordScaling(rs *appsv1.ReplicaSet, from int32, verb string) {
+	to := wanted(rs)
+	direction := "up"
 	if to < from {
 		direction = "down"
 	}
 	if to != from {
 		r.c.Event(r.d, "ScalingReplicaSet", "Scaled %s replica set %s from %d to %d", direction, rs.Name, from, to)
 	}
-	r.decision.Do, r.decision.Write = "scale "+direction, verb+" "+rs.Name
+	r.decision.Do = "scale " + direction
+	r.decision.Write = verb + " " + rs.Name
 	r.decision.Did = fmt.Sprintf("asked ReplicaSet %s for %s", rs.Name, words.Count(to, "pod"))
 }
 
-// trimHistory deletes the oldest empty ReplicaSets beyond revisionHistoryLimit.
+// trimHistory deletes the oldest empty ReplicaSets that exceed revisionHistoryLimit.
 func (r *rollout) trimHistory() error {
-	for _, rs := range r.old[:max(0, len(r.old)-max(0, int(*r.d.Spec.RevisionHistoryLimit)))] {
+	limit := max(0, int(*r.d.Spec.RevisionHistoryLimit))
+	for _, rs := range r.old[:max(0, len(r.old)-limit)] {
 		if wanted(rs) == 0 && rs.Status.Replicas == 0 && rs.DeletionTimestamp == nil {
 			if err := r.c.Delete(rs); err != nil {
 				return err
@@ -254,15 +268,15 @@ func (r *rollout) all() []*appsv1.ReplicaSet {
 	return append(slices.Clone(r.old), r.current)
 }
 
-// templateHash has the form of upstream's, but not its value.
+// templateHash returns a hash that looks like upstream's, but has a different value.
 func templateHash(template *corev1.PodTemplateSpec) string {
 	hash := fnv.New32a()
-	_ = json.NewEncoder(hash).Encode(template) // It was decoded from JSON.
+	_ = json.NewEncoder(hash).Encode(template) // The template was decoded from JSON, so it can be encoded.
 	return rand.SafeEncodeString(fmt.Sprint(hash.Sum32()))
 }
 
 func revisionOf(rs *appsv1.ReplicaSet) int64 {
-	revision, _ := deploymentutil.Revision(rs) // A missing or garbled revision is the oldest.
+	revision, _ := deploymentutil.Revision(rs) // A missing or invalid revision counts as the oldest.
 	return revision
 }
 

@@ -14,10 +14,10 @@ import (
 )
 
 func (r *rollout) active() []*appsv1.ReplicaSet {
-	return keep(r.all(), func(rs *appsv1.ReplicaSet) bool { return wanted(rs) > 0 })
+	return filter(r.all(), func(rs *appsv1.ReplicaSet) bool { return wanted(rs) > 0 })
 }
 
-// rescaled reports whether spec.replicas has changed since a ReplicaSet with pods was last sized.
+// rescaled reports whether spec.replicas has changed since a ReplicaSet that has pods was last scaled.
 func (r *rollout) rescaled() bool {
 	return slices.ContainsFunc(r.active(), func(rs *appsv1.ReplicaSet) bool {
 		desired, noted := rs.Annotations[deploymentutil.DesiredReplicasAnnotation]
@@ -25,8 +25,8 @@ func (r *rollout) rescaled() bool {
 	})
 }
 
-// resize changes the number of pods without moving a rollout on. In the middle of one, each
-// ReplicaSet keeps its share, so that scaling up does not make more of a bad template than it must.
+// resize changes the number of pods without continuing a rollout. During a rollout, each ReplicaSet keeps its
+// proportion of the pods, so that scaling up creates no more pods from a bad template than necessary.
 func (r *rollout) resize() error {
 	active, want := r.active(), *r.d.Spec.Replicas
 	switch {
@@ -37,10 +37,11 @@ func (r *rollout) resize() error {
 	case len(active) == 0:
 		return nil
 	}
-	allowed := r.ceiling()
+	allowed := r.maxPods()
 	change := allowed - total(active, wanted)
 	if change > 0 {
-		slices.Reverse(active) // Of equal ones, the newest grows first and the oldest shrinks first.
+		// Among ReplicaSets of equal size, the newest grows first and the oldest shrinks first.
+		slices.Reverse(active)
 	}
 	slices.SortStableFunc(active, func(a, b *appsv1.ReplicaSet) int { return cmp.Compare(wanted(b), wanted(a)) })
 	sizes := make([]int32, len(active))
@@ -51,7 +52,8 @@ func (r *rollout) resize() error {
 		}
 		share := int32(math.Round(float64(wanted(rs))*float64(allowed)/before)) - wanted(rs)
 		share = min(max(share, min(change, 0)), max(change, 0))
-		sizes[i], change = wanted(rs)+share, change-share
+		sizes[i] = wanted(rs) + share
+		change -= share
 	}
 	sizes[0] = max(0, sizes[0]+change)
 	for i := range active {
@@ -62,31 +64,36 @@ func (r *rollout) resize() error {
 	return nil
 }
 
-// ceiling is the most pods that a rolling update may have at once.
-func (r *rollout) ceiling() int32 {
+// maxPods returns the most pods that a rolling update may have at once.
+func (r *rollout) maxPods() int32 {
 	if *r.d.Spec.Replicas == 0 {
 		return 0
 	}
 	return int32(min(int64(*r.d.Spec.Replicas)+int64(r.surge), math.MaxInt32))
 }
 
-// noteSize records on a ReplicaSet what the Deployment asked for when it was sized.
-func (r *rollout) noteSize(rs *appsv1.ReplicaSet) {
-	metav1.SetMetaDataAnnotation(&rs.ObjectMeta, deploymentutil.DesiredReplicasAnnotation, fmt.Sprint(*r.d.Spec.Replicas))
-	metav1.SetMetaDataAnnotation(&rs.ObjectMeta, deploymentutil.MaxReplicasAnnotation, fmt.Sprint(r.ceiling()))
+// annotateSize records on a ReplicaSet how many pods the Deployment wanted when the ReplicaSet was scaled.
+func (r *rollout) annotateSize(rs *appsv1.ReplicaSet) {
+	meta := &rs.ObjectMeta
+	metav1.SetMetaDataAnnotation(meta, deploymentutil.DesiredReplicasAnnotation, fmt.Sprint(*r.d.Spec.Replicas))
+	metav1.SetMetaDataAnnotation(meta, deploymentutil.MaxReplicasAnnotation, fmt.Sprint(r.maxPods()))
 }
 
+// scale sets the replicas of a ReplicaSet, and replaces *rs with the updated object.
 func (r *rollout) scale(rs **appsv1.ReplicaSet, size int32) error {
-	next, from := (*rs).DeepCopy(), wanted(*rs)
+	from := wanted(*rs)
+	next := (*rs).DeepCopy()
 	next.Spec.Replicas = &size
-	if r.noteSize(next); from == size && (size == 0 || maps.Equal(next.Annotations, (*rs).Annotations)) {
+	r.annotateSize(next)
+	if from == size && (size == 0 || maps.Equal(next.Annotations, (*rs).Annotations)) {
 		return nil
 	}
 	if err := r.c.Update(next); err != nil {
 		return err
 	}
-	if *rs = next; from != size {
-		r.announce(next, from, "scale")
+	*rs = next
+	if from != size {
+		r.recordScaling(next, from, "scale")
 	}
 	return nil
 }

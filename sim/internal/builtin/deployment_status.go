@@ -31,13 +31,16 @@ func (r *rollout) report() (time.Duration, error) {
 	status.UnavailableReplicas = max(0, total(r.all(), wanted)-status.AvailableReplicas)
 	if r.current != nil {
 		status.UpdatedReplicas = r.current.Status.Replicas
-		metav1.SetMetaDataAnnotation(&next.ObjectMeta, deploymentutil.RevisionAnnotation, fmt.Sprint(revisionOf(r.current)))
+		revision := fmt.Sprint(revisionOf(r.current))
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, deploymentutil.RevisionAnnotation, revision)
 	}
 
 	if status.AvailableReplicas >= *r.d.Spec.Replicas-r.unavailable {
-		r.setCondition(status, appsv1.DeploymentAvailable, corev1.ConditionTrue, "MinimumReplicasAvailable", "Deployment has minimum availability.")
+		r.setCondition(status, appsv1.DeploymentAvailable, corev1.ConditionTrue,
+			"MinimumReplicasAvailable", "Deployment has minimum availability.")
 	} else {
-		r.setCondition(status, appsv1.DeploymentAvailable, corev1.ConditionFalse, "MinimumReplicasUnavailable", "Deployment does not have minimum availability.")
+		r.setCondition(status, appsv1.DeploymentAvailable, corev1.ConditionFalse,
+			"MinimumReplicasUnavailable", "Deployment does not have minimum availability.")
 	}
 	deadline := r.reportProgress(status)
 	if failure != nil {
@@ -48,6 +51,7 @@ func (r *rollout) report() (time.Duration, error) {
 	return deadline, r.c.UpdateStatus(r.d, next)
 }
 
+// reportProgress sets the Progressing condition. It returns the time left until the progress deadline, or zero.
 func (r *rollout) reportProgress(status *appsv1.DeploymentStatus) (deadline time.Duration) {
 	set := func(value corev1.ConditionStatus, reason, message string) {
 		r.setCondition(status, appsv1.DeploymentProgressing, value, reason, message)
@@ -62,19 +66,22 @@ func (r *rollout) reportProgress(status *appsv1.DeploymentStatus) (deadline time
 	}
 	was, want := r.d.Status, *r.d.Spec.Replicas
 	last := deploymentutil.GetDeploymentCondition(*status, appsv1.DeploymentProgressing)
-	if last != nil && last.Reason == "DeploymentPaused" { // The time that it was paused does not count against its deadline.
+	if last != nil && last.Reason == "DeploymentPaused" {
+		// The time during which the Deployment was paused does not count towards its deadline.
 		set(corev1.ConditionUnknown, "DeploymentResumed", "Deployment is resumed")
 		last = deploymentutil.GetDeploymentCondition(*status, appsv1.DeploymentProgressing)
 	}
 	onlyCurrent := r.current != nil && status.Replicas == status.UpdatedReplicas
+	progressed := status.UpdatedReplicas > was.UpdatedReplicas ||
+		status.AvailableReplicas > was.AvailableReplicas ||
+		status.Replicas < was.Replicas
 	switch {
 	case onlyCurrent && status.Replicas == want && status.AvailableReplicas == want:
 		set(corev1.ConditionTrue, rolloutComplete, subject+" has successfully progressed.")
 		return 0
 	case onlyCurrent && last != nil && last.Reason == rolloutComplete:
 		return 0 // Losing a pod or scaling is not a rollout, so no deadline applies.
-	case last == nil || last.Reason == rolloutComplete || r.decision.Acted() ||
-		status.UpdatedReplicas > was.UpdatedReplicas || status.AvailableReplicas > was.AvailableReplicas || status.Replicas < was.Replicas:
+	case last == nil || last.Reason == rolloutComplete || r.decision.Acted() || progressed:
 		status.Conditions = withoutCondition(status.Conditions, appsv1.DeploymentProgressing)
 		set(corev1.ConditionTrue, "ReplicaSetUpdated", subject+" is progressing.")
 		return seconds(*r.d.Spec.ProgressDeadlineSeconds)
@@ -87,11 +94,24 @@ func (r *rollout) reportProgress(status *appsv1.DeploymentStatus) (deadline time
 	return deadline
 }
 
-// setCondition leaves a condition that already says the same untouched, times included.
-func (r *rollout) setCondition(status *appsv1.DeploymentStatus, kind appsv1.DeploymentConditionType, value corev1.ConditionStatus, reason, message string) {
+// setCondition does not change a condition that already has the same status and reason, not even its times.
+func (r *rollout) setCondition(
+	status *appsv1.DeploymentStatus,
+	kind appsv1.DeploymentConditionType,
+	value corev1.ConditionStatus,
+	reason, message string,
+) {
 	now := r.c.Timestamp()
-	next := appsv1.DeploymentCondition{Type: kind, Status: value, Reason: reason, Message: message, LastUpdateTime: now, LastTransitionTime: now}
-	if current := deploymentutil.GetDeploymentCondition(*status, kind); current != nil && current.Status == value && current.Reason == reason {
+	next := appsv1.DeploymentCondition{
+		Type:               kind,
+		Status:             value,
+		Reason:             reason,
+		Message:            message,
+		LastUpdateTime:     now,
+		LastTransitionTime: now,
+	}
+	current := deploymentutil.GetDeploymentCondition(*status, kind)
+	if current != nil && current.Status == value && current.Reason == reason {
 		return
 	}
 	if stored := deploymentutil.GetDeploymentCondition(r.d.Status, kind); stored != nil && stored.Status == value {
@@ -100,6 +120,9 @@ func (r *rollout) setCondition(status *appsv1.DeploymentStatus, kind appsv1.Depl
 	status.Conditions = append(withoutCondition(status.Conditions, kind), next)
 }
 
-func withoutCondition(conditions []appsv1.DeploymentCondition, kind appsv1.DeploymentConditionType) []appsv1.DeploymentCondition {
+func withoutCondition(
+	conditions []appsv1.DeploymentCondition,
+	kind appsv1.DeploymentConditionType,
+) []appsv1.DeploymentCondition {
 	return slices.DeleteFunc(conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == kind })
 }

@@ -21,9 +21,14 @@ import (
 
 func disruptionController() *loop.Controller {
 	return &loop.Controller{
-		Name: "disruption", Component: "controllermanager", Reconcile: reconcileBudget, For: object.ResourceOf[policyv1.PodDisruptionBudget](),
+		Name:      "disruption",
+		Component: "controllermanager",
+		Reconcile: reconcileBudget,
+		For:       object.ResourceOf[policyv1.PodDisruptionBudget](),
 		Watches: []loop.Watch{loop.Watching[corev1.Pod](func(cluster object.Reader, pod *object.Object) []loop.Key {
-			return loop.KeysOf(cluster, pod.Namespace, func(b *policyv1.PodDisruptionBudget) bool { return object.Selects(b.Spec.Selector, pod.Labels) })
+			return loop.KeysOf(cluster, pod.Namespace, func(budget *policyv1.PodDisruptionBudget) bool {
+				return object.Selects(budget.Spec.Selector, pod.Labels)
+			})
 		})},
 	}
 }
@@ -42,16 +47,24 @@ func reconcileBudget(c *loop.Context, key loop.Key) (loop.Result, error) {
 	status := &next.Status
 	status.DisruptionsAllowed = 0
 	condition := metav1.Condition{
-		Type: policyv1.DisruptionAllowedCondition, Status: metav1.ConditionFalse, Reason: policyv1.InsufficientPodsReason, LastTransitionTime: c.Timestamp(),
+		Type:               policyv1.DisruptionAllowedCondition,
+		Status:             metav1.ConditionFalse,
+		Reason:             policyv1.InsufficientPodsReason,
+		LastTransitionTime: c.Timestamp(),
 	}
 	if expected, needed, err := budgetNeeds(c, budget.Spec, pods); err != nil {
 		c.Warn(budget, "CalculateExpectedPodCountFailed", "Failed to calculate the number of expected pods: %v", err)
-		condition.Reason, condition.Message = policyv1.SyncFailedReason, err.Error()
+		condition.Reason = policyv1.SyncFailedReason
+		condition.Message = err.Error()
 	} else {
-		status.ObservedGeneration, status.ExpectedPods, status.DesiredHealthy = budget.Generation, int32(expected), int32(needed)
-		if status.CurrentHealthy = int32(len(keep(pods, podstate.Serving))); expected > 0 && status.CurrentHealthy > status.DesiredHealthy {
+		status.ObservedGeneration = budget.Generation
+		status.ExpectedPods = int32(expected)
+		status.DesiredHealthy = int32(needed)
+		status.CurrentHealthy = countFunc(pods, podstate.Serving)
+		if expected > 0 && status.CurrentHealthy > status.DesiredHealthy {
 			status.DisruptionsAllowed = status.CurrentHealthy - status.DesiredHealthy
-			condition.Status, condition.Reason = metav1.ConditionTrue, policyv1.SufficientPodsReason
+			condition.Status = metav1.ConditionTrue
+			condition.Reason = policyv1.SufficientPodsReason
 		}
 	}
 	condition.ObservedGeneration = status.ObservedGeneration
@@ -59,9 +72,13 @@ func reconcileBudget(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return done, c.UpdateStatus(budget, next)
 }
 
-// budgetNeeds returns how many pods there should be, and how many of those must stay healthy.
-// A percentage or maxUnavailable is taken of what the pods' owners ask for, so a lost pod still counts.
-func budgetNeeds(cluster object.Reader, spec policyv1.PodDisruptionBudgetSpec, pods []*corev1.Pod) (expected, needed int, err error) {
+// budgetNeeds returns how many pods should exist, and how many of them must stay healthy. For a percentage or for
+// maxUnavailable, it counts the replicas that the pods' owners ask for, so a pod that is missing still counts.
+func budgetNeeds(
+	cluster object.Reader,
+	spec policyv1.PodDisruptionBudgetSpec,
+	pods []*corev1.Pod,
+) (expected, needed int, err error) {
 	bound := cmp.Or(spec.MinAvailable, spec.MaxUnavailable)
 	switch {
 	case bound == nil:
@@ -88,13 +105,14 @@ func budgetNeeds(cluster object.Reader, spec policyv1.PodDisruptionBudgetSpec, p
 			counted.Insert(owner.UID)
 		}
 	}
-	if needed, err = intstr.GetScaledValueFromIntOrPercent(bound, expected, true); bound == spec.MaxUnavailable {
+	needed, err = intstr.GetScaledValueFromIntOrPercent(bound, expected, true)
+	if bound == spec.MaxUnavailable {
 		needed = max(0, expected-needed)
 	}
 	return expected, needed, err
 }
 
-// workloadOf returns a pod's owner, or the Deployment behind that.
+// workloadOf returns a pod's owner. If the owner is a ReplicaSet of a Deployment, it returns the Deployment.
 func workloadOf(cluster object.Reader, namespace string, ref *metav1.OwnerReference) *object.Object {
 	owner, _ := loop.Owner(cluster, namespace, ref.APIVersion, ref.Kind, ref.Name)
 	if owner == nil || owner.UID != ref.UID {

@@ -21,25 +21,32 @@ const endpointsManagedBy = "endpoints.kubernetes.io/managed-by"
 func servicesOfPod() loop.Watch {
 	return loop.Watching[corev1.Pod](func(cluster object.Reader, pod *object.Object) []loop.Key {
 		return loop.KeysOf(cluster, pod.Namespace, func(service *corev1.Service) bool {
-			return len(service.Spec.Selector) > 0 && labels.SelectorFromValidatedSet(service.Spec.Selector).Matches(labels.Set(pod.Labels))
+			selector := service.Spec.Selector
+			return len(selector) > 0 && labels.SelectorFromValidatedSet(selector).Matches(labels.Set(pod.Labels))
 		})
 	})
 }
 
 func endpointSliceController() *loop.Controller {
 	return &loop.Controller{
-		Name: "endpointslice", Reconcile: reconcileEndpointSlice, For: object.ResourceOf[corev1.Service](),
-		Owns: []schema.GroupResource{object.ResourceOf[discoveryv1.EndpointSlice]()}, Watches: []loop.Watch{servicesOfPod()},
+		Name:      "endpointslice",
+		Reconcile: reconcileEndpointSlice,
+		For:       object.ResourceOf[corev1.Service](),
+		Owns:      []schema.GroupResource{object.ResourceOf[discoveryv1.EndpointSlice]()},
+		Watches:   []loop.Watch{servicesOfPod()},
 	}
 }
 
 func endpointsController() *loop.Controller {
 	return &loop.Controller{
-		Name: "endpoints", Reconcile: reconcileEndpoints, For: object.ResourceOf[corev1.Service](), Watches: []loop.Watch{servicesOfPod()},
+		Name:      "endpoints",
+		Reconcile: reconcileEndpoints,
+		For:       object.ResourceOf[corev1.Service](),
+		Watches:   []loop.Watch{servicesOfPod()},
 	}
 }
 
-// reconcileEndpointSlice lists the pods behind a Service, in one slice.
+// reconcileEndpointSlice lists the pods that a Service selects. It uses only one EndpointSlice for each Service.
 func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) {
 	service := object.Get[corev1.Service](c, key.Namespace, key.Name)
 	if service == nil || !hasBackends(service) || service.DeletionTimestamp != nil {
@@ -67,7 +74,8 @@ func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) 
 		})
 	}
 	for _, port := range ports {
-		slice.Ports = append(slice.Ports, discoveryv1.EndpointPort{Name: &port.Name, Port: &port.Port, Protocol: &port.Protocol})
+		slicePort := discoveryv1.EndpointPort{Name: &port.Name, Port: &port.Port, Protocol: &port.Protocol}
+		slice.Ports = append(slice.Ports, slicePort)
 	}
 	switch {
 	case len(existing) == 0:
@@ -78,7 +86,7 @@ func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) 
 	return done, nil
 }
 
-// reconcileEndpoints keeps the older form of the same list, which has the Service's name and no owner.
+// reconcileEndpoints keeps the same list in the older Endpoints object, which has the Service's name and no owner.
 func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 	service := object.Get[corev1.Service](c, key.Namespace, key.Name)
 	existing := object.Get[corev1.Endpoints](c, key.Namespace, key.Name)
@@ -92,12 +100,18 @@ func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if existing != nil {
 		endpoints = existing.DeepCopy()
 	}
-	endpoints.Labels, endpoints.Subsets = labels.Merge(inheritedLabels(service), labels.Set{endpointsManagedBy: "endpoint-controller"}), nil
+	managedBy := labels.Set{endpointsManagedBy: "endpoint-controller"}
+	endpoints.Labels = labels.Merge(inheritedLabels(service), managedBy)
+	endpoints.Subsets = nil
 
 	pods, ports := backends(c, service)
 	subset := corev1.EndpointSubset{Ports: ports}
-	for _, pod := range keep(pods, podstate.Active) {
-		address := corev1.EndpointAddress{IP: pod.Status.PodIP, NodeName: &pod.Spec.NodeName, TargetRef: podReference(pod)}
+	for _, pod := range filter(pods, podstate.Active) {
+		address := corev1.EndpointAddress{
+			IP:        pod.Status.PodIP,
+			NodeName:  &pod.Spec.NodeName,
+			TargetRef: podReference(pod),
+		}
 		if podstate.Ready(pod) || service.Spec.PublishNotReadyAddresses {
 			subset.Addresses = append(subset.Addresses, address)
 		} else {
@@ -127,8 +141,9 @@ func inheritedLabels(service *corev1.Service) labels.Set {
 
 // backends returns the selected pods that have an address, and the ports that the first of them serves.
 func backends(cluster object.Reader, service *corev1.Service) ([]*corev1.Pod, []corev1.EndpointPort) {
-	selected := object.Where[corev1.Pod](cluster, service.Namespace, object.Matching(labels.SelectorFromValidatedSet(service.Spec.Selector)))
-	pods := keep(selected, func(pod *corev1.Pod) bool { return pod.Status.PodIP != "" && !podstate.Finished(pod) })
+	selector := labels.SelectorFromValidatedSet(service.Spec.Selector)
+	selected := object.Where[corev1.Pod](cluster, service.Namespace, object.Matching(selector))
+	pods := filter(selected, func(pod *corev1.Pod) bool { return pod.Status.PodIP != "" && !podstate.Finished(pod) })
 	if len(pods) == 0 {
 		return nil, nil
 	}

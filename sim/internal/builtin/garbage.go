@@ -16,7 +16,7 @@ func garbageCollector() *loop.Controller {
 	return &loop.Controller{Name: "garbage-collector", Reconcile: collect, Watches: []loop.Watch{{Keys: garbageKeys}}}
 }
 
-// garbageKeys names objects to look at. A key with no resource is the UID of an object that is gone.
+// garbageKeys returns the keys to check after a change. A key with no resource holds the UID of a deleted object.
 func garbageKeys(cluster object.Reader, changed *object.Object) (keys []loop.Key) {
 	keyOf := func(o *object.Object) loop.Key {
 		return loop.Key{Resource: o.Resource, Namespace: o.Namespace, Name: o.Name}
@@ -28,14 +28,15 @@ func garbageKeys(cluster object.Reader, changed *object.Object) (keys []loop.Key
 		keys = append(keys, keyOf(changed))
 	}
 	for _, ref := range changed.Owners {
-		if owner, _ := loop.Owner(cluster, changed.Namespace, ref.APIVersion, ref.Kind, ref.Name); owner != nil && owner.Deleting {
-			keys = append(keys, keyOf(owner)) // It may have been waiting for this dependent.
+		owner, _ := loop.Owner(cluster, changed.Namespace, ref.APIVersion, ref.Kind, ref.Name)
+		if owner != nil && owner.Deleting {
+			keys = append(keys, keyOf(owner)) // The owner may have been waiting for this dependent.
 		}
 	}
 	return keys
 }
 
-// collect deletes objects whose owners are gone, and serves the orphan and foreground finalizers.
+// collect deletes objects whose owners are gone, and handles the orphan and foregroundDeletion finalizers.
 func collect(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if key.Resource.Empty() {
 		return done, collectDependents(c, types.UID(key.Name))
@@ -62,8 +63,10 @@ func collect(c *loop.Context, key loop.Key) (loop.Result, error) {
 		blocks := func(ref metav1.OwnerReference) bool {
 			return ref.UID == o.UID && ptr.Deref(ref.BlockOwnerDeletion, false)
 		}
-		if slices.ContainsFunc(c.Dependents(o.UID), func(d *object.Object) bool { return slices.ContainsFunc(d.Owners, blocks) }) {
-			return done, nil
+		for _, dependent := range c.Dependents(o.UID) {
+			if slices.ContainsFunc(dependent.Owners, blocks) {
+				return done, nil
+			}
 		}
 		return done, c.PatchMetadata(o, "finalizers", without(o.Finalizers, metav1.FinalizerDeleteDependents))
 	}
@@ -79,14 +82,14 @@ func collectDependents(c *loop.Context, owner types.UID) (err error) {
 	return err
 }
 
-// checkOwners deletes an object with no owner left, and drops the references to lost ones from
-// an object that has another. It follows attemptToDeleteItem.
+// checkOwners deletes an object that has no owner left. If the object still has an owner, it removes the references to
+// the missing owners. The UID leaving may name an owner that is known to be deleted. It follows attemptToDeleteItem.
 func checkOwners(c *loop.Context, o *object.Object, leaving types.UID) error {
 	policy := metav1.DeletePropagationBackground
-	solid := keep(o.Owners, func(ref metav1.OwnerReference) bool {
+	remaining := filter(o.Owners, func(ref metav1.OwnerReference) bool {
 		owner, served := loop.Owner(c, o.Namespace, ref.APIVersion, ref.Kind, ref.Name)
 		if !served {
-			return ref.UID != leaving // An owner of an unknown kind cannot be shown to be gone.
+			return ref.UID != leaving // An owner whose kind is not served cannot be looked up, so it may still exist.
 		}
 		if owner == nil || owner.UID != ref.UID {
 			return false
@@ -96,13 +99,13 @@ func checkOwners(c *loop.Context, o *object.Object, leaving types.UID) error {
 		}
 		return !waitsForDependents(owner)
 	})
-	switch len(solid) {
+	switch len(remaining) {
 	case len(o.Owners):
 		return nil
 	case 0:
 		return c.DeleteStored(o, policy)
 	}
-	return c.PatchMetadata(o, "ownerReferences", solid)
+	return c.PatchMetadata(o, "ownerReferences", remaining)
 }
 
 func waitsForDependents(o *object.Object) bool {
@@ -110,5 +113,5 @@ func waitsForDependents(o *object.Object) bool {
 }
 
 func withoutOwner(o *object.Object, owner types.UID) []metav1.OwnerReference {
-	return keep(o.Owners, func(ref metav1.OwnerReference) bool { return ref.UID != owner })
+	return filter(o.Owners, func(ref metav1.OwnerReference) bool { return ref.UID != owner })
 }

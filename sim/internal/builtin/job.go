@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,13 +13,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/observe"
 	"oplab/internal/cluster/podstate"
-	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 
-// The delay before a failed pod is replaced doubles between these bounds, as upstream.
+// The delay before a failed pod is replaced doubles between these bounds, as it does upstream.
 const (
 	firstJobRetry = 10 * time.Second
 	lastJobRetry  = 10 * time.Minute
@@ -28,12 +25,14 @@ const (
 
 func jobController() *loop.Controller {
 	return &loop.Controller{
-		Name: "job", Reconcile: reconcileJob,
-		For: object.ResourceOf[batchv1.Job](), Owns: []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
+		Name:      "job",
+		Reconcile: reconcileJob,
+		For:       object.ResourceOf[batchv1.Job](),
+		Owns:      []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
 	}
 }
 
-// jobPass is one look at a Job, whose status it fills in.
+// jobPass is one pass over a Job. It holds a copy of the Job, and fills in the status of that copy.
 type jobPass struct {
 	c            *loop.Context
 	job          *batchv1.Job
@@ -49,22 +48,27 @@ func reconcileJob(c *loop.Context, key loop.Key) (loop.Result, error) {
 		ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName {
 		return done, nil
 	}
-	p := &jobPass{c: c, job: job.DeepCopy(), pods: object.Owned[corev1.Pod](c, job.UID), succeeded: parseIndexes(job.Status.CompletedIndexes)}
-	p.active = keep(p.pods, podstate.Active)
-	var result loop.Result
-	err := p.count()
-	if err == nil {
-		p.noteSuspension()
-		deadline := p.judge()
-		if result, err = p.resize(); deadline > 0 && (result.RequeueAfter == 0 || deadline < result.RequeueAfter) {
-			result.RequeueAfter = deadline
-		}
+	p := &jobPass{
+		c:         c,
+		job:       job.DeepCopy(),
+		pods:      object.Owned[corev1.Pod](c, job.UID),
+		succeeded: parseIndexes(job.Status.CompletedIndexes),
+	}
+	p.active = filter(p.pods, podstate.Active)
+	if err := p.count(); err != nil {
+		return done, errors.Join(err, c.UpdateStatus(job, p.job))
+	}
+	p.updateSuspension()
+	deadline := p.updateOutcome()
+	result, err := p.resize()
+	if deadline > 0 && (result.RequeueAfter == 0 || deadline < result.RequeueAfter) {
+		result.RequeueAfter = deadline
 	}
 	return result, errors.Join(err, c.UpdateStatus(job, p.job))
 }
 
-// noteSuspension keeps the Suspended condition. A Job's time starts again when it is resumed.
-func (p *jobPass) noteSuspension() {
+// updateSuspension sets the Suspended condition and the start time. Resuming a Job resets its start time.
+func (p *jobPass) updateSuspension() {
 	status := &p.job.Status
 	switch suspend := *p.job.Spec.Suspend; {
 	case suspend && !jobIs(p.job, batchv1.JobSuspended):
@@ -79,9 +83,9 @@ func (p *jobPass) noteSuspension() {
 	}
 }
 
-// judge decides whether the Job has failed or succeeded, and returns the time left until its deadline.
-// The Job is finished only once its pods have stopped.
-func (p *jobPass) judge() (deadline time.Duration) {
+// updateOutcome decides whether the Job has failed or succeeded, and returns the time left until its deadline.
+// The Job is finished only after its pods have stopped.
+func (p *jobPass) updateOutcome() (deadline time.Duration) {
 	spec, status := p.job.Spec, &p.job.Status
 	timed := spec.ActiveDeadlineSeconds != nil && !*spec.Suspend
 	if timed {
@@ -90,11 +94,14 @@ func (p *jobPass) judge() (deadline time.Duration) {
 	switch restarts := p.restarts(); {
 	case jobIs(p.job, batchv1.JobFailureTarget) || jobIs(p.job, batchv1.JobSuccessCriteriaMet):
 	case status.Failed > *spec.BackoffLimit || restarts > 0 && restarts >= *spec.BackoffLimit:
-		p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
+		p.setCondition(batchv1.JobFailureTarget, true,
+			batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit")
 	case timed && deadline <= 0:
-		p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
+		p.setCondition(batchv1.JobFailureTarget, true,
+			batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
 	case p.remaining() <= 0 && len(p.active) == 0:
-		p.setCondition(batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
+		p.setCondition(batchv1.JobSuccessCriteriaMet, true,
+			batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
 	default:
 		return deadline
 	}
@@ -113,7 +120,8 @@ func (p *jobPass) judge() (deadline time.Duration) {
 	return 0
 }
 
-// remaining returns how many more pods must succeed. With no number of completions, the first success ends the Job.
+// remaining returns how many more pods must succeed.
+// If spec.completions is not set, the Job starts no more pods after the first success.
 func (p *jobPass) remaining() int32 {
 	switch spec, status := p.job.Spec, p.job.Status; {
 	case spec.Completions != nil:
@@ -124,35 +132,41 @@ func (p *jobPass) remaining() int32 {
 	return math.MaxInt32
 }
 
-// resize creates or deletes pods until as many run as should.
+// resize creates or deletes pods until the desired number is running.
 func (p *jobPass) resize() (result loop.Result, err error) {
 	spec, status := p.job.Spec, &p.job.Status
-	want, failing := max(0, min(*spec.Parallelism, p.remaining())), jobIs(p.job, batchv1.JobFailureTarget)
+	want := max(0, min(*spec.Parallelism, p.remaining()))
+	failing := jobIs(p.job, batchv1.JobFailureTarget)
 	if failing || *spec.Suspend {
 		want = 0
 	}
-	lacking := want - status.Active
+	missing := want - status.Active
 	if *spec.PodReplacementPolicy == batchv1.Failed {
-		lacking -= *status.Terminating
+		missing -= *status.Terminating
 	}
-	result.Decision = observe.Decision{Want: words.Count(want, "pod"), See: words.Count(status.Active, "pod"), Do: "nothing"}
+	retryAt := p.lastFailure().Add(loop.Backoff(firstJobRetry, lastJobRetry, int(status.Failed)-1))
+	result.Decision = podDecision(want, status.Active)
 
 	var names []string
-	switch wait := p.lastFailure().Add(loop.Backoff(firstJobRetry, lastJobRetry, int(status.Failed)-1)).Sub(p.c.Now()); {
+	switch wait := retryAt.Sub(p.c.Now()); {
 	case status.Active > want:
-		surplus := leastUseful(p.active)[:status.Active-want]
-		for i := 0; !failing && i < len(surplus); i++ { // A pod that is merely not needed has not failed.
-			err = errors.Join(err, untrack(p.c, surplus[i]))
+		surplus := sortedForDeletion(p.active)[:status.Active-want]
+		if !failing { // A pod that is deleted only because it is not needed must not count as failed.
+			for _, pod := range surplus {
+				err = errors.Join(err, untrack(p.c, pod))
+			}
 		}
 		if err == nil {
 			names, err = deletePods(p.c, p.job, surplus)
 		}
-		result.Decision, status.Active = acted(result.Decision, "remove", "delete", names), want
-	case lacking > 0 && wait > 0:
-		result.Decision.Do, result.RequeueAfter = "wait", wait
-	case lacking > 0:
-		names, err = createEach(p.c, p.job, p.newPods(min(int(lacking), burstReplicas)))
-		result.Decision = acted(result.Decision, "add", "create", names)
+		result.Decision = withAction(result.Decision, "remove", "delete", names)
+		status.Active = want
+	case missing > 0 && wait > 0:
+		result.Decision.Do = "wait"
+		result.RequeueAfter = wait
+	case missing > 0:
+		names, err = createEach(p.c, p.job, p.newPods(min(int(missing), burstReplicas)))
+		result.Decision = withAction(result.Decision, "add", "create", names)
 	}
 	return result, err
 }
@@ -163,12 +177,14 @@ func (p *jobPass) newPods(n int) (pods []*corev1.Pod) {
 		taken[indexOf(pod)] = true
 	}
 	for index := 0; len(pods) < n; index++ {
-		if index = p.succeeded.firstMissing(index); taken[index] {
+		index = p.succeeded.firstMissing(index)
+		if taken[index] {
 			continue
 		}
 		pod := podFrom(p.job, p.job.Spec.Template.DeepCopy())
-		if pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer); *p.job.Spec.CompletionMode == batchv1.IndexedCompletion {
-			giveIndex(pod, p.job.Name, index)
+		pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
+		if *p.job.Spec.CompletionMode == batchv1.IndexedCompletion {
+			setIndex(pod, p.job.Name, index)
 		}
 		pods = append(pods, pod)
 	}
@@ -177,7 +193,12 @@ func (p *jobPass) newPods(n int) (pods []*corev1.Pod) {
 
 func (p *jobPass) setCondition(kind batchv1.JobConditionType, holds bool, reason, message string) {
 	next := batchv1.JobCondition{
-		Type: kind, Status: conditionStatus(holds), Reason: reason, Message: message, LastProbeTime: p.c.Timestamp(), LastTransitionTime: p.c.Timestamp(),
+		Type:               kind,
+		Status:             conditionStatus(holds),
+		Reason:             reason,
+		Message:            message,
+		LastProbeTime:      p.c.Timestamp(),
+		LastTransitionTime: p.c.Timestamp(),
 	}
 	if current := jobCondition(p.job, kind); current != nil {
 		*current = next
@@ -187,8 +208,10 @@ func (p *jobPass) setCondition(kind batchv1.JobConditionType, holds bool, reason
 }
 
 func jobCondition(job *batchv1.Job, kind batchv1.JobConditionType) *batchv1.JobCondition {
-	if i := slices.IndexFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind }); i >= 0 {
-		return &job.Status.Conditions[i]
+	for i := range job.Status.Conditions {
+		if condition := &job.Status.Conditions[i]; condition.Type == kind {
+			return condition
+		}
 	}
 	return nil
 }
@@ -212,8 +235,9 @@ func expireJob(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if job == nil || job.DeletionTimestamp != nil || job.Spec.TTLSecondsAfterFinished == nil || !jobFinished(job) {
 		return done, nil
 	}
-	finished := cmp.Or(jobCondition(job, batchv1.JobComplete), jobCondition(job, batchv1.JobFailed)).LastTransitionTime
-	if left := finished.Add(seconds(*job.Spec.TTLSecondsAfterFinished)).Sub(c.Now()); left > 0 {
+	finished := cmp.Or(jobCondition(job, batchv1.JobComplete), jobCondition(job, batchv1.JobFailed))
+	expires := finished.LastTransitionTime.Add(seconds(*job.Spec.TTLSecondsAfterFinished))
+	if left := expires.Sub(c.Now()); left > 0 {
 		return loop.Result{RequeueAfter: left}, nil
 	}
 	return done, c.DeleteWith(job, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationForeground)})

@@ -12,10 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// indexes is a set of an indexed Job's pod numbers, as sorted runs that do not touch.
-type indexes []indexRun
+// indexes is a set of an indexed Job's completion indexes. Its ranges are sorted, and no two are adjacent.
+type indexes []indexRange
 
-type indexRun struct{ first, last int }
+type indexRange struct{ first, last int }
 
 // parseIndexes reads the form in a Job's status, such as 0-2,5.
 func parseIndexes(text string) (set indexes) {
@@ -23,38 +23,38 @@ func parseIndexes(text string) (set indexes) {
 		from, to, _ := strings.Cut(part, "-")
 		first, err := strconv.Atoi(from)
 		if last, _ := strconv.Atoi(to); err == nil {
-			set = append(set, indexRun{first, max(first, last)})
+			set = append(set, indexRange{first, max(first, last)})
 		}
 	}
 	return set.merged()
 }
 
-func (set indexes) merged() (runs indexes) {
-	slices.SortFunc(set, func(a, b indexRun) int { return cmp.Compare(a.first, b.first) })
-	for _, run := range set {
-		if n := len(runs); n > 0 && run.first <= runs[n-1].last+1 {
-			runs[n-1].last = max(runs[n-1].last, run.last)
+func (set indexes) merged() (ranges indexes) {
+	slices.SortFunc(set, func(a, b indexRange) int { return cmp.Compare(a.first, b.first) })
+	for _, r := range set {
+		if n := len(ranges); n > 0 && r.first <= ranges[n-1].last+1 {
+			ranges[n-1].last = max(ranges[n-1].last, r.last)
 		} else {
-			runs = append(runs, run)
+			ranges = append(ranges, r)
 		}
 	}
-	return runs
+	return ranges
 }
 
-// add reports whether the index is new.
+// add adds an index to the set, and reports whether the index is new.
 func (set *indexes) add(index int) bool {
 	if index < 0 || set.firstMissing(index) != index {
 		return false
 	}
-	*set = append(*set, indexRun{index, index}).merged()
+	*set = append(*set, indexRange{index, index}).merged()
 	return true
 }
 
 // firstMissing returns the lowest index that is not in the set, and not below from.
 func (set indexes) firstMissing(from int) int {
-	for _, run := range set {
-		if run.first <= from && from <= run.last {
-			return run.last + 1
+	for _, r := range set {
+		if r.first <= from && from <= r.last {
+			return r.last + 1
 		}
 	}
 	return from
@@ -62,14 +62,14 @@ func (set indexes) firstMissing(from int) int {
 
 func (set indexes) String() string {
 	var parts []string
-	for _, run := range set {
-		switch run.last - run.first {
+	for _, r := range set {
+		switch r.last - r.first {
 		case 0:
-			parts = append(parts, strconv.Itoa(run.first))
+			parts = append(parts, strconv.Itoa(r.first))
 		case 1:
-			parts = append(parts, fmt.Sprintf("%d,%d", run.first, run.last))
+			parts = append(parts, fmt.Sprintf("%d,%d", r.first, r.last))
 		default:
-			parts = append(parts, fmt.Sprintf("%d-%d", run.first, run.last))
+			parts = append(parts, fmt.Sprintf("%d-%d", r.first, r.last))
 		}
 	}
 	return strings.Join(parts, ",")
@@ -84,18 +84,18 @@ func indexOf(pod *corev1.Pod) int {
 	return index
 }
 
-// giveIndex tells a pod its index: in its name, host name, labels and environment.
-func giveIndex(pod *corev1.Pod, job string, index int) {
+// setIndex puts an index in a pod's name, host name, annotations, labels and environment.
+func setIndex(pod *corev1.Pod, job string, index int) {
 	const key = batchv1.JobCompletionIndexAnnotation
 	pod.Spec.Hostname = fmt.Sprintf("%s-%d", job, index)
 	pod.GenerateName = pod.Spec.Hostname + "-"
 	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, strconv.Itoa(index))
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, key, strconv.Itoa(index))
+	field := &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + key + "']"}
+	variable := corev1.EnvVar{Name: "JOB_COMPLETION_INDEX", ValueFrom: &corev1.EnvVarSource{FieldRef: field}}
 	for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
 		for i := range containers {
-			containers[i].Env = append(containers[i].Env, corev1.EnvVar{
-				Name: "JOB_COMPLETION_INDEX", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['" + key + "']"}},
-			})
+			containers[i].Env = append(containers[i].Env, variable)
 		}
 	}
 }

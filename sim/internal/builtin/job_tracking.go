@@ -16,17 +16,22 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// A Job's pod has a finalizer until its outcome is in the Job's status, so it cannot vanish uncounted.
+// A Job's pod has a finalizer until its outcome is in the Job's status, so the pod cannot be removed before it is
+// counted. A pod that has the finalizer is called tracked.
 
-// count adds the pods that have ended since the last pass, and takes stock of the others.
+// count updates the numbers of pods in the status. It adds the pods that have ended since the last pass.
 func (p *jobPass) count() error {
 	status := &p.job.Status
-	status.Active, status.Ready = int32(len(p.active)), new(int32(len(keep(p.active, podstate.Ready))))
-	status.Terminating = new(int32(len(keep(p.pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil && !podstate.Finished(pod) }))))
+	terminating := func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil && !podstate.Finished(pod) }
+	status.Active = int32(len(p.active))
+	status.Ready = new(countFunc(p.active, podstate.Ready))
+	status.Terminating = new(countFunc(p.pods, terminating))
 	status.UncountedTerminatedPods = &batchv1.UncountedTerminatedPods{}
 	for _, pod := range p.pods {
-		givenUp := pod.DeletionTimestamp != nil && (*p.job.Spec.PodReplacementPolicy != batchv1.Failed || pod.Spec.NodeName == "")
-		if !isTracked(pod) || !podstate.Finished(pod) && !givenUp {
+		// A deleted pod counts as failed at once, unless the policy is to wait until the pod has stopped on its node.
+		waitsForStop := *p.job.Spec.PodReplacementPolicy == batchv1.Failed && pod.Spec.NodeName != ""
+		ended := podstate.Finished(pod) || pod.DeletionTimestamp != nil && !waitsForStop
+		if !isTracked(pod) || !ended {
 			continue
 		}
 		if err := untrack(p.c, pod); err != nil {
@@ -38,13 +43,14 @@ func (p *jobPass) count() error {
 		case *p.job.Spec.CompletionMode != batchv1.IndexedCompletion:
 			status.Succeeded++
 		case p.succeeded.add(indexOf(pod)):
-			status.Succeeded, status.CompletedIndexes = status.Succeeded+1, p.succeeded.String()
+			status.Succeeded++
+			status.CompletedIndexes = p.succeeded.String()
 		}
 	}
 	return nil
 }
 
-// countFailure obeys the first rule of the Job's failure policy that the pod matches.
+// countFailure counts a failed pod according to the first rule of the Job's podFailurePolicy that the pod matches.
 func (p *jobPass) countFailure(pod *corev1.Pod) {
 	for i, rule := range ptr.Deref(p.job.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
 		cause := failureCause(pod, rule)
@@ -55,20 +61,20 @@ func (p *jobPass) countFailure(pod *corev1.Pod) {
 			return
 		}
 		if rule.Action == batchv1.PodFailurePolicyActionFailJob && !jobIs(p.job, batchv1.JobFailureTarget) {
-			p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonPodFailurePolicy, fmt.Sprintf("%s matching FailJob rule at index %d", cause, i))
+			message := fmt.Sprintf("%s matching FailJob rule at index %d", cause, i)
+			p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonPodFailurePolicy, message)
 		}
 		break
 	}
 	p.job.Status.Failed++
 }
 
-// failureCause returns what about a pod matches a rule, or "".
+// failureCause describes why a pod matches a rule. It returns "" if the pod does not match.
 func failureCause(pod *corev1.Pod, rule batchv1.PodFailurePolicyRule) string {
 	for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
-		codes, ended := rule.OnExitCodes, container.State.Terminated
-		if codes != nil && ended != nil && ended.ExitCode != 0 && ptr.Deref(codes.ContainerName, container.Name) == container.Name &&
-			slices.Contains(codes.Values, ended.ExitCode) == (codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn) {
-			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d", container.Name, pod.Namespace, pod.Name, ended.ExitCode)
+		if matchesExitCodes(container, rule.OnExitCodes) {
+			return fmt.Sprintf("Container %s for pod %s/%s failed with exit code %d",
+				container.Name, pod.Namespace, pod.Name, container.State.Terminated.ExitCode)
 		}
 	}
 	for _, pattern := range rule.OnPodConditions {
@@ -79,7 +85,19 @@ func failureCause(pod *corev1.Pod, rule batchv1.PodFailurePolicyRule) string {
 	return ""
 }
 
-// restarts of containers in place count against the back-off limit too.
+func matchesExitCodes(container corev1.ContainerStatus, codes *batchv1.PodFailurePolicyOnExitCodesRequirement) bool {
+	ended := container.State.Terminated
+	if codes == nil || ended == nil || ended.ExitCode == 0 {
+		return false
+	}
+	if codes.ContainerName != nil && *codes.ContainerName != container.Name {
+		return false
+	}
+	listed := slices.Contains(codes.Values, ended.ExitCode)
+	return listed == (codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn)
+}
+
+// restarts counts the restarts of containers in the active pods. They count towards backoffLimit too.
 func (p *jobPass) restarts() (total int32) {
 	for _, pod := range p.active {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
@@ -92,7 +110,8 @@ func (p *jobPass) restarts() (total int32) {
 func (p *jobPass) lastFailure() (last time.Time) {
 	for _, pod := range p.pods {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-			if ended := container.State.Terminated; ended != nil && pod.Status.Phase == corev1.PodFailed && ended.FinishedAt.After(last) {
+			ended := container.State.Terminated
+			if ended != nil && pod.Status.Phase == corev1.PodFailed && ended.FinishedAt.After(last) {
 				last = ended.FinishedAt.Time
 			}
 		}
@@ -110,7 +129,7 @@ func untrack(c *loop.Context, pod *corev1.Pod) error {
 	return c.Patch(pod, next)
 }
 
-// jobPodReleaser takes the finalizer off the pods that no Job will count any more.
+// jobPodReleaser removes the finalizer from the pods that no Job will count any more.
 func jobPodReleaser() *loop.Controller {
 	tracked := func(objects ...*object.Object) (keys []loop.Key) {
 		for _, o := range objects {
@@ -136,14 +155,18 @@ func jobPodReleaser() *loop.Controller {
 			if pod == nil || !isTracked(pod) {
 				return done, nil
 			}
-			if owner := metav1.GetControllerOf(pod); owner != nil && isCounting(c.Get(object.ResourceOf[batchv1.Job](), pod.Namespace, owner.Name), owner.UID) {
-				return done, nil
+			if owner := metav1.GetControllerOf(pod); owner != nil {
+				job := c.Get(object.ResourceOf[batchv1.Job](), pod.Namespace, owner.Name)
+				if isCounting(job, owner.UID) {
+					return done, nil
+				}
 			}
 			return done, untrack(c, pod)
 		},
 	}
 }
 
+// isCounting reports whether the Job that has a UID still exists and counts its pods.
 func isCounting(job *object.Object, uid types.UID) bool {
 	return job != nil && job.UID == uid && !job.Deleting && !jobFinished(object.As[batchv1.Job](job))
 }

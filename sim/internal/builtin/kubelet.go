@@ -15,9 +15,16 @@ import (
 func kubeletController() *loop.Controller {
 	// The Node authorizer is not simulated, so one privileged kubelet serves every node.
 	return &loop.Controller{
-		Name: "kubelet", Reconcile: syncPod, For: object.ResourceOf[corev1.Pod](),
-		Component: "kubelet", Agent: "kubelet", User: privileged("system:node"),
-		Watches: []loop.Watch{loop.Watching[corev1.Secret](waitingForConfig), loop.Watching[corev1.ConfigMap](waitingForConfig)},
+		Name:      "kubelet",
+		Reconcile: syncPod,
+		For:       object.ResourceOf[corev1.Pod](),
+		Component: "kubelet",
+		Agent:     "kubelet",
+		User:      privileged("system:node"),
+		Watches: []loop.Watch{
+			loop.Watching[corev1.Secret](podsWaitingForConfig),
+			loop.Watching[corev1.ConfigMap](podsWaitingForConfig),
+		},
 	}
 }
 
@@ -25,12 +32,12 @@ func kubeletController() *loop.Controller {
 type podSync struct {
 	c   *loop.Context
 	pod *corev1.Pod
-	// specs and containers run in step: the init containers first, then the others.
+	// specs and containers have the same order: first the init containers, and then the others.
 	specs      []corev1.Container
 	containers []loop.Container
 }
 
-// syncPod runs a pod's containers on its node, restarts those that end, and reports what it sees.
+// syncPod runs a pod's containers on its node, restarts the containers that exit, and writes the pod's status.
 func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 	pod := object.Get[corev1.Pod](c, key.Namespace, key.Name)
 	containers := c.Containers(key)
@@ -42,7 +49,12 @@ func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, nil
 	}
 
-	s := &podSync{c: c, pod: pod, specs: slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), containers: containers}
+	s := &podSync{
+		c:          c,
+		pod:        pod,
+		specs:      slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers),
+		containers: containers,
+	}
 	if containers == nil {
 		for _, spec := range s.specs {
 			s.containers = append(s.containers, loop.Container{
@@ -62,13 +74,13 @@ func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, err
 	}
 	if pod.DeletionTimestamp != nil && podstate.Finished(next) {
-		// Only now does the pod leave the API: the kubelet is the one who knows that it has stopped.
+		// Only the kubelet knows when the containers have stopped, so it is the kubelet that removes the pod.
 		return done, c.DeleteWith(pod, metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 	}
 	return loop.Result{RequeueAfter: s.nextChange()}, nil
 }
 
-// run moves each container along. An init container must succeed before the next one begins.
+// run advances each container. An init container must succeed before the next container starts.
 func (s *podSync) run() {
 	if s.containers[0].Image == "" && !s.mountVolumes() {
 		return
@@ -84,14 +96,14 @@ func (s *podSync) run() {
 			return
 		}
 	}
-	for i := range s.containers { // Sidecars end with the containers that they serve.
-		if sidecar := &s.containers[i]; !s.ended(i) {
-			sidecar.Phase, sidecar.Until, sidecar.Current.Finished = loop.Exited, time.Time{}, s.c.Now()
+	for i := range s.containers { // All main containers have ended, so the sidecars end too.
+		if !s.ended(i) {
+			setExited(&s.containers[i], s.c.Now())
 		}
 	}
 }
 
-// stop asks each running container to end, and ends it at the latest when the grace period does.
+// stop asks each running container to exit. When the grace period ends, it kills the containers that are left.
 func (s *podSync) stop() {
 	now := s.c.Now()
 	for i := range s.containers {
@@ -100,27 +112,28 @@ func (s *podSync) stop() {
 		case loop.Running:
 			s.c.Event(s.pod, "Killing", "Stopping container %s", container.Name)
 			if container.Current.ExitCode == 0 && !container.Until.IsZero() {
-				container.Current.ExitCode = exitTerminated // It was cut short.
+				container.Current.ExitCode = exitTerminated // The container has not finished its work.
 			}
-			container.Phase, container.Until = loop.Stopping, now.Add(stopTime)
+			container.Phase = loop.Stopping
+			container.Until = now.Add(stopTime)
 			fallthrough
 		case loop.Stopping:
 			if deadline := s.pod.DeletionTimestamp.Time; deadline.Before(container.Until) {
 				container.Until = deadline
 			}
 			if !container.Until.After(now) {
-				container.Phase, container.Until, container.Current.Finished = loop.Exited, time.Time{}, now
+				setExited(container, now)
 			}
 		default:
 			if container.Current.Started.IsZero() {
 				container.Current.ExitCode = exitKilled
 			}
-			container.Phase, container.Until = loop.Exited, time.Time{}
+			setPhase(container, loop.Exited)
 		}
 	}
 }
 
-// nextChange returns how long until a container changes by itself, or zero.
+// nextChange returns the time until the next container changes its phase or becomes ready, or zero.
 func (s *podSync) nextChange() (soonest time.Duration) {
 	for i, container := range s.containers {
 		for _, at := range []time.Time{container.Until, s.readyAt(i)} {
@@ -136,7 +149,7 @@ func (s *podSync) isInit(i int) bool { return i < len(s.pod.Spec.InitContainers)
 
 func (s *podSync) isSidecar(i int) bool { return s.isInit(i) && podstate.IsSidecar(s.specs[i]) }
 
-// initialized reports whether an init container lets the next one begin. A sidecar only has to start.
+// initialized reports whether an init container lets the next container start. A sidecar only has to be started.
 func (s *podSync) initialized(i int) bool {
 	return s.succeeded(i) || s.isSidecar(i) && !s.containers[i].Current.Started.IsZero()
 }

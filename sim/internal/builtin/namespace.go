@@ -19,7 +19,8 @@ import (
 	"oplab/sim/internal/pki"
 )
 
-// namespaceGrace is how long upstream waits before it empties a namespace, so that every API server has seen it go.
+// namespaceGrace is how long upstream waits before it empties a namespace, so that every API server has seen that the
+// namespace is being deleted.
 const namespaceGrace = 5 * time.Second
 
 var namespaces = corev1.Resource("namespaces")
@@ -36,10 +37,11 @@ func namespaceController() *loop.Controller {
 	}
 }
 
-// emptyNamespace deletes everything in a deleted namespace, and then lets it go.
+// emptyNamespace deletes every object in a namespace that is being deleted, and then removes the namespace's finalizer.
 func emptyNamespace(c *loop.Context, key loop.Key) (loop.Result, error) {
 	namespace := object.Get[corev1.Namespace](c, "", key.Name)
-	if namespace == nil || namespace.DeletionTimestamp == nil || !slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
+	if namespace == nil || namespace.DeletionTimestamp == nil ||
+		!slices.Contains(namespace.Spec.Finalizers, corev1.FinalizerKubernetes) {
 		return done, nil
 	}
 	if wait := namespace.DeletionTimestamp.Add(namespaceGrace).Sub(c.Now()); wait > 0 {
@@ -47,7 +49,9 @@ func emptyNamespace(c *loop.Context, key loop.Key) (loop.Result, error) {
 	}
 	var left []*object.Object
 	for _, resource := range apiserver.Resources(c) {
-		if !resource.Namespaced || slices.ContainsFunc(left, func(o *object.Object) bool { return o.Resource == resource.GroupResource() }) {
+		// Discovery lists a resource once for each version.
+		alreadyListed := func(o *object.Object) bool { return o.Resource == resource.GroupResource() }
+		if !resource.Namespaced || slices.ContainsFunc(left, alreadyListed) {
 			continue
 		}
 		if _, err := deleteAll(c, resource.GroupResource(), key.Name); err != nil {
@@ -55,7 +59,8 @@ func emptyNamespace(c *loop.Context, key loop.Key) (loop.Result, error) {
 		}
 		left = append(left, c.List(resource.GroupResource(), key.Name)...)
 	}
-	if len(left) > 0 { // Finalizers or grace periods hold these. Their going wakes us.
+	if len(left) > 0 {
+		// These objects wait for finalizers or grace periods. Their removal triggers another pass.
 		return done, c.UpdateStatus(namespace, withLeftovers(namespace, left, c.Timestamp()))
 	}
 	next := namespace.DeepCopy()
@@ -63,7 +68,7 @@ func emptyNamespace(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return done, c.Update(next, "finalize")
 }
 
-// withLeftovers returns the namespace with conditions that say what is holding it up.
+// withLeftovers returns the namespace with conditions that say which objects keep it from being removed.
 func withLeftovers(namespace *corev1.Namespace, left []*object.Object, now metav1.Time) *corev1.Namespace {
 	resources, finalizers := map[string]int{}, map[string]int{}
 	for _, o := range left {
@@ -75,7 +80,13 @@ func withLeftovers(namespace *corev1.Namespace, left []*object.Object, now metav
 	next := namespace.DeepCopy()
 	next.Status.Conditions = nil
 	set := func(kind corev1.NamespaceConditionType, holds bool, reason, message string) {
-		condition := corev1.NamespaceCondition{Type: kind, Status: conditionStatus(holds), Reason: reason, Message: message, LastTransitionTime: now}
+		condition := corev1.NamespaceCondition{
+			Type:               kind,
+			Status:             conditionStatus(holds),
+			Reason:             reason,
+			Message:            message,
+			LastTransitionTime: now,
+		}
 		for _, was := range namespace.Status.Conditions {
 			if was.Type == kind && was.Status == condition.Status {
 				condition.LastTransitionTime = was.LastTransitionTime
@@ -90,19 +101,25 @@ func withLeftovers(namespace *corev1.Namespace, left []*object.Object, now metav
 		}
 		return strings.Join(entries, ", ")
 	}
-	set(corev1.NamespaceDeletionDiscoveryFailure, false, "ResourcesDiscovered", "All resources successfully discovered")
-	set(corev1.NamespaceDeletionGVParsingFailure, false, "ParsedGroupVersions", "All legacy kube types successfully parsed")
-	set(corev1.NamespaceDeletionContentFailure, false, "ContentDeleted", "All content successfully deleted, may be waiting on finalization")
-	set(corev1.NamespaceContentRemaining, true, "SomeResourcesRemain", "Some resources are remaining: "+tally(resources))
+	set(corev1.NamespaceDeletionDiscoveryFailure, false, "ResourcesDiscovered",
+		"All resources successfully discovered")
+	set(corev1.NamespaceDeletionGVParsingFailure, false, "ParsedGroupVersions",
+		"All legacy kube types successfully parsed")
+	set(corev1.NamespaceDeletionContentFailure, false, "ContentDeleted",
+		"All content successfully deleted, may be waiting on finalization")
+	set(corev1.NamespaceContentRemaining, true, "SomeResourcesRemain",
+		"Some resources are remaining: "+tally(resources))
 	if len(finalizers) > 0 {
-		set(corev1.NamespaceFinalizersRemaining, true, "SomeFinalizersRemain", "Some content in the namespace has finalizers remaining: "+tally(finalizers))
+		set(corev1.NamespaceFinalizersRemaining, true, "SomeFinalizersRemain",
+			"Some content in the namespace has finalizers remaining: "+tally(finalizers))
 	} else {
-		set(corev1.NamespaceFinalizersRemaining, false, "ContentHasNoFinalizers", "All content-preserving finalizers finished")
+		set(corev1.NamespaceFinalizersRemaining, false, "ContentHasNoFinalizers",
+			"All content-preserving finalizers finished")
 	}
 	return next
 }
 
-// deleteAll reports whether all of a resource's objects in a namespace are gone now.
+// deleteAll deletes a resource's objects in a namespace, and reports whether all of them are gone now.
 func deleteAll(c *loop.Context, resource schema.GroupResource, namespace string) (bool, error) {
 	for _, o := range c.List(resource, namespace) {
 		if !o.Deleting {
@@ -123,17 +140,19 @@ func serviceAccountController() *loop.Controller {
 func rootCertificatePublisher() *loop.Controller {
 	return inEveryNamespace[corev1.ConfigMap]("kube-root-ca.crt", func(meta metav1.ObjectMeta) (metav1.Object, error) {
 		authority, err := rootAuthority()
-		return &corev1.ConfigMap{ObjectMeta: meta, Data: map[string]string{"ca.crt": string(authority.Certificate)}}, err
+		data := map[string]string{"ca.crt": string(authority.Certificate)}
+		return &corev1.ConfigMap{ObjectMeta: meta, Data: data}, err
 	})
 }
 
-// rootAuthority is the same for every cluster. It signs nothing, since requests stay in memory.
+// rootAuthority is the same for every cluster. It signs nothing, because requests stay in memory.
 var rootAuthority = sync.OnceValues(func() (pki.Pair, error) {
 	const century = 100 * 365 * 24 * time.Hour
-	return pki.Issue(new(chance.New(0)), pki.Request{Name: "kubernetes", NotBefore: time.Unix(0, 0), Lifetime: century})
+	request := pki.Request{Name: "kubernetes", NotBefore: time.Unix(0, 0), Lifetime: century}
+	return pki.Issue(new(chance.New(0)), request)
 })
 
-// inEveryNamespace keeps an object of a fixed name in each namespace.
+// inEveryNamespace returns a controller that creates an object with a fixed name in each namespace.
 func inEveryNamespace[T any](name string, build func(metav1.ObjectMeta) (metav1.Object, error)) *loop.Controller {
 	return &loop.Controller{
 		Name: "namespace-" + name, For: namespaces,
@@ -141,7 +160,8 @@ func inEveryNamespace[T any](name string, build func(metav1.ObjectMeta) (metav1.
 			return []loop.Key{{Name: changed.Namespace}}
 		})},
 		Reconcile: func(c *loop.Context, key loop.Key) (loop.Result, error) {
-			if namespace := c.Get(namespaces, "", key.Name); namespace == nil || namespace.Deleting || object.Get[T](c, key.Name, name) != nil {
+			namespace := c.Get(namespaces, "", key.Name)
+			if namespace == nil || namespace.Deleting || object.Get[T](c, key.Name, name) != nil {
 				return done, nil
 			}
 			obj, err := build(metav1.ObjectMeta{Namespace: key.Name, Name: name})

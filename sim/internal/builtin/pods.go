@@ -1,15 +1,18 @@
 package builtin
 
 import (
-	"math"
-	"slices"
-	"time"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"oplab/internal/cluster/observe"
+	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
+
+// burstReplicas is the most pods that one pass creates or deletes, as it is upstream.
+const burstReplicas = 500
 
 func podFrom(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod {
 	return &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
@@ -18,7 +21,7 @@ func podFrom(owner metav1.Object, template *corev1.PodTemplateSpec) *corev1.Pod 
 	}}
 }
 
-// createPods returns the names of the pods that it made before any error.
+// createPods creates n pods from a template. It stops at the first error, and returns the names of the created pods.
 func createPods(c *loop.Context, owner metav1.Object, template *corev1.PodTemplateSpec, n int) ([]string, error) {
 	pods := make([]*corev1.Pod, n)
 	for i := range pods {
@@ -39,7 +42,7 @@ func createEach(c *loop.Context, owner metav1.Object, pods []*corev1.Pod) (names
 	return names, nil
 }
 
-// deletePods returns the names of the pods that it deleted before any error.
+// deletePods stops at the first error, and returns the names of the deleted pods.
 func deletePods(c *loop.Context, owner metav1.Object, pods []*corev1.Pod) (names []string, err error) {
 	for _, pod := range pods {
 		if err := c.Delete(pod); err != nil {
@@ -52,19 +55,20 @@ func deletePods(c *loop.Context, owner metav1.Object, pods []*corev1.Pod) (names
 	return names, nil
 }
 
-// keep returns the items that pass a test, and leaves the slice as it was.
-func keep[E any](items []E, test func(E) bool) []E {
-	return slices.DeleteFunc(slices.Clone(items), func(item E) bool { return !test(item) })
+// podDecision returns the decision of a controller that has counted its pods, and has not acted yet.
+func podDecision(want, see int32) observe.Decision {
+	return observe.Decision{Want: words.Count(want, "pod"), See: words.Count(see, "pod"), Do: "nothing"}
 }
 
-// seconds stops at 68 years, so that no sum of times overflows.
-func seconds[N int32 | int64](n N) time.Duration {
-	return time.Duration(min(n, math.MaxInt32)) * time.Second
-}
-
-func conditionStatus(holds bool) corev1.ConditionStatus {
-	if holds {
-		return corev1.ConditionTrue
+// withAction completes a decision with the pods that were created or deleted. No pods means that the request failed.
+func withAction(d observe.Decision, do, verb string, pods []string) observe.Decision {
+	if len(pods) == 0 {
+		d.Do = "retry"
+		return d
 	}
-	return corev1.ConditionFalse
+	what := words.Name(pods, "pod")
+	d.Do = fmt.Sprintf("%s %d", do, len(pods))
+	d.Did = verb + "d " + what
+	d.Write = verb + " " + what
+	return d
 }

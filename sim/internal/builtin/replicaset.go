@@ -3,7 +3,6 @@ package builtin
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,22 +13,18 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/observe"
 	"oplab/internal/cluster/podstate"
-	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 
-// burstReplicas is the most pods that one pass creates or deletes, as upstream.
-const burstReplicas = 500
-
 func replicaSetController() *loop.Controller {
+	selector := func(rs *appsv1.ReplicaSet) *metav1.LabelSelector { return rs.Spec.Selector }
 	return &loop.Controller{
-		Name: "replicaset", Reconcile: reconcileReplicaSet,
-		For: object.ResourceOf[appsv1.ReplicaSet](), Owns: []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
-		Watches: []loop.Watch{
-			adopters[appsv1.ReplicaSet, corev1.Pod](func(rs *appsv1.ReplicaSet) *metav1.LabelSelector { return rs.Spec.Selector }),
-		},
+		Name:      "replicaset",
+		Reconcile: reconcileReplicaSet,
+		For:       object.ResourceOf[appsv1.ReplicaSet](),
+		Owns:      []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
+		Watches:   []loop.Watch{watchOrphans[appsv1.ReplicaSet, corev1.Pod](selector)},
 	}
 }
 
@@ -39,15 +34,15 @@ func reconcileReplicaSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if rs == nil {
 		return done, nil // Its pods name it as their owner, so the garbage collector removes them.
 	}
-	owned, err := claim[corev1.Pod](c, rs, rs.Spec.Selector)
+	owned, err := adopt[corev1.Pod](c, rs, rs.Spec.Selector)
 	if err != nil {
 		return done, err
 	}
 
 	// A pod that is shutting down no longer counts, so its replacement starts at once.
-	pods := keep(owned, podstate.Active)
+	pods := filter(owned, podstate.Active)
 	want, see := int(*rs.Spec.Replicas), len(pods)
-	decision := observe.Decision{Want: words.Count(want, "pod"), See: words.Count(see, "pod"), Do: "nothing"}
+	decision := podDecision(int32(want), int32(see))
 
 	var failure *appsv1.ReplicaSetCondition
 	var names []string
@@ -55,10 +50,12 @@ func reconcileReplicaSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	case rs.DeletionTimestamp != nil:
 	case see < want:
 		names, err = createPods(c, rs, &rs.Spec.Template, min(want-see, burstReplicas))
-		decision, failure = acted(decision, "add", "create", names), replicaFailure(c, "FailedCreate", err)
+		decision = withAction(decision, "add", "create", names)
+		failure = replicaFailure(c, "FailedCreate", err)
 	case see > want:
-		names, err = deletePods(c, rs, leastUseful(pods)[:min(see-want, burstReplicas)])
-		decision, failure = acted(decision, "remove", "delete", names), replicaFailure(c, "FailedDelete", err)
+		names, err = deletePods(c, rs, sortedForDeletion(pods)[:min(see-want, burstReplicas)])
+		decision = withAction(decision, "remove", "delete", names)
+		failure = replicaFailure(c, "FailedDelete", err)
 	}
 
 	next := rs.DeepCopy()
@@ -71,28 +68,26 @@ func reconcileReplicaSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return loop.Result{Decision: decision, RequeueAfter: recheck}, errors.Join(err, c.UpdateStatus(rs, next))
 }
 
-// acted completes a decision with the pods that were created or deleted.
-func acted(d observe.Decision, do, verb string, pods []string) observe.Decision {
-	d.Do = "retry"
-	if len(pods) > 0 {
-		what := words.Name(pods, "pod")
-		d.Do, d.Did, d.Write = fmt.Sprintf("%s %d", do, len(pods)), verb+"d "+what, verb+" "+what
-	}
-	return d
-}
-
 func replicaFailure(c *loop.Context, reason string, err error) *appsv1.ReplicaSetCondition {
 	if err == nil {
 		return nil
 	}
 	return &appsv1.ReplicaSetCondition{
-		Type: appsv1.ReplicaSetReplicaFailure, Status: corev1.ConditionTrue, LastTransitionTime: c.Timestamp(), Reason: reason, Message: err.Error(),
+		Type:               appsv1.ReplicaSetReplicaFailure,
+		Status:             corev1.ConditionTrue,
+		LastTransitionTime: c.Timestamp(),
+		Reason:             reason,
+		Message:            err.Error(),
 	}
 }
 
-// countReplicas fills in the status, and returns how long until another pod has been ready for minReadySeconds.
+// countReplicas fills in the status. It returns the time until the next pod has been ready for minReadySeconds.
 func countReplicas(rs *appsv1.ReplicaSet, pods []*corev1.Pod, now time.Time) (recheck time.Duration) {
-	rs.Status = appsv1.ReplicaSetStatus{Replicas: int32(len(pods)), ObservedGeneration: rs.Generation, Conditions: rs.Status.Conditions}
+	rs.Status = appsv1.ReplicaSetStatus{
+		Replicas:           int32(len(pods)),
+		ObservedGeneration: rs.Generation,
+		Conditions:         rs.Status.Conditions,
+	}
 	for _, pod := range pods {
 		if labels.SelectorFromValidatedSet(rs.Spec.Template.Labels).Matches(labels.Set(pod.Labels)) {
 			rs.Status.FullyLabeledReplicas++
@@ -111,14 +106,15 @@ func countReplicas(rs *appsv1.ReplicaSet, pods []*corev1.Pod, now time.Time) (re
 	return recheck
 }
 
-// leastUseful sorts first the pods that are cheapest to lose. It follows ActivePodsWithRanks.
-func leastUseful(pods []*corev1.Pod) []*corev1.Pod {
+// sortedForDeletion returns the pods in the order in which they should be deleted. It follows ActivePodsWithRanks.
+func sortedForDeletion(pods []*corev1.Pod) []*corev1.Pod {
 	onNode := map[string]int{}
 	for _, pod := range pods {
 		onNode[pod.Spec.NodeName]++
 	}
-	progress := func(pod *corev1.Pod) int {
-		return len(keep([]bool{pod.Spec.NodeName != "", pod.Status.Phase == corev1.PodRunning, podstate.Ready(pod)}, func(b bool) bool { return b }))
+	progress := func(pod *corev1.Pod) int32 {
+		steps := []bool{pod.Spec.NodeName != "", pod.Status.Phase == corev1.PodRunning, podstate.Ready(pod)}
+		return countFunc(steps, func(reached bool) bool { return reached })
 	}
 	return slices.SortedStableFunc(slices.Values(pods), func(a, b *corev1.Pod) int {
 		return cmp.Or(

@@ -25,8 +25,14 @@ type templatePatch struct {
 	} `json:"spec"`
 }
 
-// recordRevision makes a template the newest in its owner's history, and returns its hash.
-func recordRevision(c *loop.Context, owner metav1.Object, template *corev1.PodTemplateSpec, hashLabel string, limit int32) (string, error) {
+// recordRevision makes a template the newest ControllerRevision of its owner, and returns the template's hash.
+func recordRevision(
+	c *loop.Context,
+	owner metav1.Object,
+	template *corev1.PodTemplateSpec,
+	hashLabel string,
+	limit int32,
+) (string, error) {
 	hash := templateHash(template)
 	name := owner.GetName() + "-" + hash
 	history := object.Owned[appsv1.ControllerRevision](c, owner.GetUID())
@@ -38,7 +44,7 @@ func recordRevision(c *loop.Context, owner metav1.Object, template *corev1.PodTe
 		}
 		next = history[n-1].Revision + 1
 	}
-	older := keep(history, func(r *appsv1.ControllerRevision) bool { return r.Name != name })
+	older := filter(history, func(r *appsv1.ControllerRevision) bool { return r.Name != name })
 	for _, expired := range older[:max(0, len(older)-max(1, int(limit)))] {
 		if err := c.Delete(expired); err != nil {
 			return "", err
@@ -46,12 +52,15 @@ func recordRevision(c *loop.Context, owner metav1.Object, template *corev1.PodTe
 	}
 
 	if earlier := object.Get[appsv1.ControllerRevision](c, owner.GetNamespace(), name); earlier != nil {
-		again := earlier.DeepCopy()
-		again.Revision, again.OwnerReferences = next, loop.ControlledBy(owner)
-		return hash, c.Update(again)
+		// This is a rollback, so the earlier revision becomes the newest.
+		updated := earlier.DeepCopy()
+		updated.Revision = next
+		updated.OwnerReferences = loop.ControlledBy(owner)
+		return hash, c.Update(updated)
 	}
 	var patch templatePatch
-	patch.Spec.Template.Patch, patch.Spec.Template.PodTemplateSpec = "replace", *template
+	patch.Spec.Template.Patch = "replace"
+	patch.Spec.Template.PodTemplateSpec = *template
 	data, err := json.Marshal(patch)
 	if err != nil {
 		return "", err

@@ -10,15 +10,17 @@ import (
 )
 
 func roleAggregator() *loop.Controller {
+	aggregatedRoles := func(cluster object.Reader, _ *object.Object) []loop.Key {
+		return loop.KeysOf(cluster, "", func(role *rbacv1.ClusterRole) bool { return role.AggregationRule != nil })
+	}
 	return &loop.Controller{
-		Name: "clusterrole-aggregation", Reconcile: aggregateRole,
-		Watches: []loop.Watch{loop.Watching[rbacv1.ClusterRole](func(cluster object.Reader, _ *object.Object) []loop.Key {
-			return loop.KeysOf(cluster, "", func(role *rbacv1.ClusterRole) bool { return role.AggregationRule != nil })
-		})},
+		Name:      "clusterrole-aggregation",
+		Reconcile: aggregateRole,
+		Watches:   []loop.Watch{loop.Watching[rbacv1.ClusterRole](aggregatedRoles)},
 	}
 }
 
-// aggregateRole gives a ClusterRole the rules of all those that its selectors match.
+// aggregateRole gives a ClusterRole the rules of all the ClusterRoles that its selectors match.
 func aggregateRole(c *loop.Context, key loop.Key) (loop.Result, error) {
 	role := object.Get[rbacv1.ClusterRole](c, "", key.Name)
 	if role == nil || role.AggregationRule == nil {
@@ -29,7 +31,8 @@ func aggregateRole(c *loop.Context, key loop.Key) (loop.Result, error) {
 	for _, selector := range role.AggregationRule.ClusterRoleSelectors {
 		for _, part := range object.Where[rbacv1.ClusterRole](c, "", object.Matching(object.Selector(&selector))) {
 			for _, rule := range part.Rules {
-				if part.Name != role.Name && !slices.ContainsFunc(next.Rules, func(r rbacv1.PolicyRule) bool { return sameRule(r, rule) }) {
+				isSame := func(other rbacv1.PolicyRule) bool { return sameRule(other, rule) }
+				if part.Name != role.Name && !slices.ContainsFunc(next.Rules, isSame) {
 					next.Rules = append(next.Rules, rule)
 				}
 			}
@@ -39,6 +42,9 @@ func aggregateRole(c *loop.Context, key loop.Key) (loop.Result, error) {
 }
 
 func sameRule(a, b rbacv1.PolicyRule) bool {
-	return slices.Equal(a.Verbs, b.Verbs) && slices.Equal(a.APIGroups, b.APIGroups) && slices.Equal(a.Resources, b.Resources) &&
-		slices.Equal(a.ResourceNames, b.ResourceNames) && slices.Equal(a.NonResourceURLs, b.NonResourceURLs)
+	return slices.Equal(a.Verbs, b.Verbs) &&
+		slices.Equal(a.APIGroups, b.APIGroups) &&
+		slices.Equal(a.Resources, b.Resources) &&
+		slices.Equal(a.ResourceNames, b.ResourceNames) &&
+		slices.Equal(a.NonResourceURLs, b.NonResourceURLs)
 }

@@ -38,16 +38,19 @@ func schedulerController() *loop.Controller {
 				if cluster.Get(pod.Resource, pod.Namespace, pod.Name) != nil || pod.Node == "" {
 					return nil
 				}
-				return unscheduled(cluster, pod) // It is gone, and has left room on its node.
+				return unscheduled(cluster, pod) // The pod is gone, so its node has room for another pod.
 			}),
 		},
 	}
 }
 
-// schedule gives a pod its node, once. Nothing ever moves a pod afterwards. It follows scheduleOne.
+// schedule binds a pod to a node. A pod is scheduled only once, and never moves. It follows scheduleOne.
 func schedule(c *loop.Context, key loop.Key) (loop.Result, error) {
 	pod := object.Get[corev1.Pod](c, key.Namespace, key.Name)
-	if pod == nil || pod.Spec.NodeName != "" || !podstate.Active(pod) || pod.Spec.SchedulerName != corev1.DefaultSchedulerName || len(pod.Spec.SchedulingGates) > 0 {
+	if pod == nil || pod.Spec.NodeName != "" || !podstate.Active(pod) {
+		return done, nil
+	}
+	if pod.Spec.SchedulerName != corev1.DefaultSchedulerName || len(pod.Spec.SchedulingGates) > 0 {
 		return done, nil
 	}
 	nodes := object.List[corev1.Node](c, "")
@@ -63,8 +66,8 @@ func schedule(c *loop.Context, key loop.Key) (loop.Result, error) {
 		}
 	}
 	refusals := map[string]int{}
-	feasible := keep(nodes, func(node *corev1.Node) bool {
-		reason := misfit(c, pod, claims, node, placed[node.Name])
+	feasible := filter(nodes, func(node *corev1.Node) bool {
+		reason := filterNode(c, pod, claims, node, placed[node.Name])
 		refusals[reason]++
 		return reason == ""
 	})
@@ -77,16 +80,23 @@ func schedule(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, leavePending(c, pod, len(nodes), strings.Join(reasons, ", "))
 	}
 
-	// Spread: the fewest pods of the same workload, then the fewest of any. Chance breaks a tie.
+	// The best node has the fewest pods of the same workload, and then the fewest pods in all.
+	// The search starts at a random node, which decides between equal nodes.
 	first := c.Chance().IntN(len(feasible))
 	node := slices.MinFunc(slices.Concat(feasible[first:], feasible[:first]), func(a, b *corev1.Node) int {
-		return cmp.Or(cmp.Compare(crowding(pod, placed[a.Name]), crowding(pod, placed[b.Name])), cmp.Compare(len(placed[a.Name]), len(placed[b.Name])))
+		return cmp.Or(
+			cmp.Compare(spreadPenalty(pod, placed[a.Name]), spreadPenalty(pod, placed[b.Name])),
+			cmp.Compare(len(placed[a.Name]), len(placed[b.Name])),
+		)
 	})
 
 	if waiting, err := requestVolumes(c, claims, node); waiting || err != nil {
-		return done, err // The claims will wake us when they are bound.
+		return done, err // Binding the claims triggers another pass.
 	}
-	binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Kind: "Node", Name: node.Name}}
+	binding := &corev1.Binding{
+		ObjectMeta: metav1.ObjectMeta{Name: pod.Name},
+		Target:     corev1.ObjectReference{Kind: "Node", Name: node.Name},
+	}
 	if err := c.Post(pod, "binding", binding); err != nil {
 		return done, err
 	}
@@ -94,7 +104,7 @@ func schedule(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return done, nil
 }
 
-// claimsOf returns a pod's claims, or what keeps it off every node.
+// claimsOf returns a pod's PersistentVolumeClaims. If a claim keeps the pod off every node, obstacle says why.
 func claimsOf(cluster object.Reader, pod *corev1.Pod) (claims []*corev1.PersistentVolumeClaim, obstacle string) {
 	for _, name := range claimNames(pod) {
 		claim := object.Get[corev1.PersistentVolumeClaim](cluster, pod.Namespace, name)
@@ -128,8 +138,12 @@ func waitsForConsumer(class *storagev1.StorageClass) bool {
 	return class != nil && *class.VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
 }
 
-// requestVolumes tells the provisioner where the pod's unbound claims are needed.
-func requestVolumes(c *loop.Context, claims []*corev1.PersistentVolumeClaim, node *corev1.Node) (waiting bool, err error) {
+// requestVolumes tells the provisioner on which node the unbound claims are needed, and reports whether there are any.
+func requestVolumes(
+	c *loop.Context,
+	claims []*corev1.PersistentVolumeClaim,
+	node *corev1.Node,
+) (waiting bool, err error) {
 	for _, claim := range claims {
 		if claim.Status.Phase == corev1.ClaimBound {
 			continue
@@ -144,16 +158,20 @@ func requestVolumes(c *loop.Context, claims []*corev1.PersistentVolumeClaim, nod
 	return waiting, nil
 }
 
+// leavePending reports that no node can take a pod, unless the pod's status already has the same message.
 func leavePending(c *loop.Context, pod *corev1.Pod, nodes int, reasons string) error {
 	message := fmt.Sprintf("0/%d nodes are available: %s.", nodes, reasons)
 	if current := podstate.Condition(pod, corev1.PodScheduled); current != nil && current.Message == message {
 		return nil
 	}
 	c.Warn(pod, "FailedScheduling", "%s", message)
-	c.Fault(pod, "no node", "stays Pending: no node can take it")
+	c.RecordProblem(pod, "no node", "stays Pending: no node can take it")
 	next := pod.DeepCopy()
 	podstate.SetCondition(next, corev1.PodCondition{
-		Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: message,
+		Type:    corev1.PodScheduled,
+		Status:  corev1.ConditionFalse,
+		Reason:  corev1.PodReasonUnschedulable,
+		Message: message,
 	}, c.Timestamp())
 	return c.UpdateStatus(pod, next)
 }

@@ -17,43 +17,48 @@ import (
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
 	"oplab/internal/cluster/podstate"
-	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
 
+const deleteClaims = appsv1.DeletePersistentVolumeClaimRetentionPolicyType
+
 func statefulSetController() *loop.Controller {
 	return &loop.Controller{
-		Name: "statefulset", Reconcile: reconcileStatefulSet,
-		For: object.ResourceOf[appsv1.StatefulSet](), Owns: []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
+		Name:      "statefulset",
+		Reconcile: reconcileStatefulSet,
+		For:       object.ResourceOf[appsv1.StatefulSet](),
+		Owns:      []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
 	}
 }
 
-// statefulPass is one look at a StatefulSet, whose status it fills in.
+// statefulPass is one pass over a StatefulSet. It holds a copy of the set, and fills in the status of that copy.
 type statefulPass struct {
 	c   *loop.Context
 	set *appsv1.StatefulSet
-	// pods are in order of their numbers.
+	// pods is sorted by ordinal.
 	pods     []*corev1.Pod
 	decision observe.Decision
 }
 
-// reconcileStatefulSet keeps numbered pods, each with claims of its own. It follows updateStatefulSet.
+// reconcileStatefulSet keeps numbered pods running, each with its own claims. It follows updateStatefulSet.
 func reconcileStatefulSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	set := object.Get[appsv1.StatefulSet](c, key.Namespace, key.Name)
 	if set == nil || set.DeletionTimestamp != nil {
 		return done, nil
 	}
-	pods, err := claim[corev1.Pod](c, set, set.Spec.Selector)
+	pods, err := adopt[corev1.Pod](c, set, set.Spec.Selector)
 	if err != nil {
 		return done, err
 	}
-	hash, err := recordRevision(c, set, &set.Spec.Template, "controller.kubernetes.io/hash", *set.Spec.RevisionHistoryLimit)
+	const hashLabel = "controller.kubernetes.io/hash"
+	hash, err := recordRevision(c, set, &set.Spec.Template, hashLabel, *set.Spec.RevisionHistoryLimit)
 	if err != nil {
 		return done, err
 	}
 	p := &statefulPass{c: c, set: set.DeepCopy()}
-	p.pods = slices.SortedFunc(slices.Values(pods), func(a, b *corev1.Pod) int { return cmp.Compare(p.ordinal(a), p.ordinal(b)) })
-	p.decision = observe.Decision{Want: words.Count(*set.Spec.Replicas, "pod"), See: words.Count(len(keep(pods, podstate.Active)), "pod"), Do: "nothing"}
+	byOrdinal := func(a, b *corev1.Pod) int { return cmp.Compare(p.ordinal(a), p.ordinal(b)) }
+	p.pods = slices.SortedFunc(slices.Values(pods), byOrdinal)
+	p.decision = podDecision(*set.Spec.Replicas, countFunc(pods, podstate.Active))
 	p.count(set.Name + "-" + hash)
 	err = p.converge()
 	return loop.Result{Decision: p.decision}, errors.Join(err, c.UpdateStatus(set, p.set))
@@ -73,23 +78,27 @@ func (p *statefulPass) count(revision string) {
 		ObservedGeneration: p.set.Generation, Replicas: int32(len(p.pods)), CollisionCount: new(int32(0)),
 		CurrentRevision: cmp.Or(status.CurrentRevision, revision), UpdateRevision: revision,
 	}
-	at := func(revision string) int32 {
-		return int32(len(keep(p.pods, func(pod *corev1.Pod) bool {
+	podsAt := func(revision string) int32 {
+		return countFunc(p.pods, func(pod *corev1.Pod) bool {
 			return pod.DeletionTimestamp == nil && pod.Labels[appsv1.StatefulSetRevisionLabel] == revision
-		})))
+		})
 	}
-	status.ReadyReplicas, status.UpdatedReplicas = int32(len(keep(p.pods, podstate.Ready))), at(revision)
-	if want := *p.set.Spec.Replicas; status.UpdatedReplicas == want && status.ReadyReplicas == want && status.Replicas == want {
+	status.ReadyReplicas = countFunc(p.pods, podstate.Ready)
+	status.AvailableReplicas = status.ReadyReplicas
+	status.UpdatedReplicas = podsAt(revision)
+	want := *p.set.Spec.Replicas
+	if status.UpdatedReplicas == want && status.ReadyReplicas == want && status.Replicas == want {
 		status.CurrentRevision = revision
 	}
-	status.AvailableReplicas, status.CurrentReplicas = status.ReadyReplicas, at(status.CurrentRevision)
+	status.CurrentReplicas = podsAt(status.CurrentRevision)
 }
 
-// converge fills gaps from the lowest number up, then removes and updates pods from the highest down.
-// In order, it touches one pod at a time and waits for it.
+// converge creates missing pods from the lowest ordinal up. Then it removes and updates pods from the highest down.
+// With the policy OrderedReady, it changes one pod at a time and waits for that pod.
 func (p *statefulPass) converge() error {
 	spec := p.set.Spec
-	ordered, first := spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement, 0
+	ordered := spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement
+	first := 0
 	if spec.Ordinals != nil {
 		first = int(spec.Ordinals.Start)
 	}
@@ -111,7 +120,8 @@ func (p *statefulPass) converge() error {
 		case podstate.Serving(pod):
 			continue
 		}
-		if settled = false; err != nil || ordered {
+		settled = false
+		if err != nil || ordered {
 			return err
 		}
 	}
@@ -126,7 +136,8 @@ func (p *statefulPass) converge() error {
 		return nil
 	}
 	for _, pod := range slices.Backward(p.pods) {
-		if p.ordinal(pod) >= first+p.partition() && pod.Labels[appsv1.StatefulSetRevisionLabel] != p.set.Status.UpdateRevision {
+		outdated := pod.Labels[appsv1.StatefulSetRevisionLabel] != p.set.Status.UpdateRevision
+		if outdated && p.ordinal(pod) >= first+p.partition() {
 			return p.delete(pod)
 		}
 	}
@@ -141,33 +152,26 @@ func (p *statefulPass) partition() int {
 }
 
 func (p *statefulPass) create(ordinal int) error {
-	set, name := p.set, fmt.Sprintf("%s-%d", p.set.Name, ordinal)
+	set := p.set
+	name := fmt.Sprintf("%s-%d", set.Name, ordinal)
 	template, revision := set.Spec.Template.DeepCopy(), set.Status.UpdateRevision
-	if earlier := templateOf(p.c, set.Namespace, set.Status.CurrentRevision); earlier != nil && ordinal < p.partition() {
+	// A pod below the partition keeps the template that it had before the update.
+	earlier := templateOf(p.c, set.Namespace, set.Status.CurrentRevision)
+	if earlier != nil && ordinal < p.partition() {
 		template, revision = earlier, set.Status.CurrentRevision
 	}
 	template.Labels = labels.Merge(template.Labels, labels.Set{
-		appsv1.StatefulSetRevisionLabel: revision, appsv1.StatefulSetPodNameLabel: name, appsv1.PodIndexLabel: strconv.Itoa(ordinal),
+		appsv1.StatefulSetRevisionLabel: revision,
+		appsv1.StatefulSetPodNameLabel:  name,
+		appsv1.PodIndexLabel:            strconv.Itoa(ordinal),
 	})
 	pod := podFrom(set, template)
-	pod.Name, pod.Spec.Hostname, pod.Spec.Subdomain = name, name, set.Spec.ServiceName
-
-	for _, wanted := range set.Spec.VolumeClaimTemplates {
-		claim := &corev1.PersistentVolumeClaim{Spec: wanted.Spec, ObjectMeta: metav1.ObjectMeta{
-			Namespace: set.Namespace, Name: wanted.Name + "-" + name, Labels: labels.Merge(wanted.Labels, set.Spec.Selector.MatchLabels),
-		}}
-		if set.Spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
-			claim.OwnerReferences = loop.ControlledBy(set)
-		}
-		others := keep(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != wanted.Name })
-		pod.Spec.Volumes = slices.Insert(others, 0, corev1.Volume{Name: wanted.Name, VolumeSource: corev1.VolumeSource{
-			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
-		}})
-		if object.Get[corev1.PersistentVolumeClaim](p.c, set.Namespace, claim.Name) == nil {
-			if err := p.c.Create(claim); err != nil {
-				return err
-			}
-			p.c.Event(set, "SuccessfulCreate", "create Claim %s Pod %s in StatefulSet %s success", claim.Name, name, set.Name)
+	pod.Name = name
+	pod.Spec.Hostname = name
+	pod.Spec.Subdomain = set.Spec.ServiceName
+	for _, claimTemplate := range set.Spec.VolumeClaimTemplates {
+		if err := p.addClaim(pod, claimTemplate); err != nil {
+			return err
 		}
 	}
 	if err := p.c.Create(pod); err != nil {
@@ -175,7 +179,33 @@ func (p *statefulPass) create(ordinal int) error {
 		return err
 	}
 	p.c.Event(set, "SuccessfulCreate", "create Pod %s in StatefulSet %s successful", name, set.Name)
-	p.decision = acted(p.decision, "add", "create", []string{name})
+	p.decision = withAction(p.decision, "add", "create", []string{name})
+	return nil
+}
+
+// addClaim gives a new pod a volume for one of the set's claim templates, and creates the claim if it is missing.
+func (p *statefulPass) addClaim(pod *corev1.Pod, template corev1.PersistentVolumeClaim) error {
+	set := p.set
+	claim := &corev1.PersistentVolumeClaim{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: set.Namespace,
+		Name:      template.Name + "-" + pod.Name,
+		Labels:    labels.Merge(template.Labels, set.Spec.Selector.MatchLabels),
+	}}
+	if set.Spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted == deleteClaims {
+		claim.OwnerReferences = loop.ControlledBy(set)
+	}
+	others := filter(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != template.Name })
+	pod.Spec.Volumes = slices.Insert(others, 0, corev1.Volume{Name: template.Name, VolumeSource: corev1.VolumeSource{
+		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
+	}})
+	if object.Get[corev1.PersistentVolumeClaim](p.c, set.Namespace, claim.Name) != nil {
+		return nil
+	}
+	if err := p.c.Create(claim); err != nil {
+		return err
+	}
+	p.c.Event(set, "SuccessfulCreate",
+		"create Claim %s Pod %s in StatefulSet %s success", claim.Name, pod.Name, set.Name)
 	return nil
 }
 
@@ -187,15 +217,16 @@ func (p *statefulPass) delete(pod *corev1.Pod) error {
 		return err
 	}
 	p.c.Event(p.set, "SuccessfulDelete", "delete Pod %s in StatefulSet %s successful", pod.Name, p.set.Name)
-	p.decision = acted(p.decision, "remove", "delete", []string{pod.Name})
+	p.decision = withAction(p.decision, "remove", "delete", []string{pod.Name})
 
 	scaledAway := p.ordinal(pod) >= int(*p.set.Spec.Replicas) && p.set.Spec.Ordinals == nil
-	if !scaledAway || p.set.Spec.PersistentVolumeClaimRetentionPolicy.WhenScaled != appsv1.DeletePersistentVolumeClaimRetentionPolicyType {
+	if !scaledAway || p.set.Spec.PersistentVolumeClaimRetentionPolicy.WhenScaled != deleteClaims {
 		return nil
 	}
-	// The claims pass to the pod, so that the garbage collector takes them when it has gone.
-	for _, wanted := range p.set.Spec.VolumeClaimTemplates {
-		if claim := object.Get[corev1.PersistentVolumeClaim](p.c, pod.Namespace, wanted.Name+"-"+pod.Name); claim != nil {
+	// The pod becomes the owner of its claims, so the garbage collector deletes them after the pod is gone.
+	for _, template := range p.set.Spec.VolumeClaimTemplates {
+		claim := object.Get[corev1.PersistentVolumeClaim](p.c, pod.Namespace, template.Name+"-"+pod.Name)
+		if claim != nil {
 			claim = claim.DeepCopy()
 			claim.OwnerReferences = loop.ControlledBy(pod)
 			if err := p.c.Update(claim); err != nil {

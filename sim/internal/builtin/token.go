@@ -13,21 +13,31 @@ import (
 )
 
 func tokenController() *loop.Controller {
-	secrets := func(cluster object.Reader, account *object.Object) []loop.Key {
-		return loop.KeysOf(cluster, account.Namespace, func(s *corev1.Secret) bool { return s.Annotations[corev1.ServiceAccountNameKey] == account.Name })
+	secretsOfAccount := func(cluster object.Reader, account *object.Object) []loop.Key {
+		return loop.KeysOf(cluster, account.Namespace, func(secret *corev1.Secret) bool {
+			return secret.Annotations[corev1.ServiceAccountNameKey] == account.Name
+		})
+	}
+	tokenSecret := func(_ object.Reader, secret *object.Object) []loop.Key {
+		if object.As[corev1.Secret](secret).Type != corev1.SecretTypeServiceAccountToken {
+			return nil
+		}
+		return []loop.Key{loop.KeyOf(secret)}
 	}
 	return &loop.Controller{
-		Name: "serviceaccount-token", Reconcile: fillTokenSecret, Agent: "kube-controller-manager", User: privileged(user.KubeControllerManager),
-		Watches: []loop.Watch{loop.Watching[corev1.ServiceAccount](secrets), loop.Watching[corev1.Secret](func(_ object.Reader, secret *object.Object) []loop.Key {
-			if object.As[corev1.Secret](secret).Type != corev1.SecretTypeServiceAccountToken {
-				return nil
-			}
-			return []loop.Key{loop.KeyOf(secret)}
-		})},
+		Name:      "serviceaccount-token",
+		Reconcile: fillTokenSecret,
+		Agent:     "kube-controller-manager",
+		User:      privileged(user.KubeControllerManager),
+		Watches: []loop.Watch{
+			loop.Watching[corev1.ServiceAccount](secretsOfAccount),
+			loop.Watching[corev1.Secret](tokenSecret),
+		},
 	}
 }
 
-// fillTokenSecret puts a long-lived token in a Secret that asks for one, and deletes it with its ServiceAccount. It follows syncSecret.
+// fillTokenSecret puts a long-lived token in a Secret of the token type. If the Secret's ServiceAccount does not exist,
+// it deletes the Secret. It follows syncSecret.
 func fillTokenSecret(c *loop.Context, key loop.Key) (loop.Result, error) {
 	secret := object.Get[corev1.Secret](c, key.Namespace, key.Name)
 	if secret == nil || secret.Type != corev1.SecretTypeServiceAccountToken {
@@ -41,16 +51,19 @@ func fillTokenSecret(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, nil
 	}
 	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{
-		ExpirationSeconds: new(int64(math.MaxUint32)), BoundObjectRef: &authenticationv1.BoundObjectReference{Kind: "Secret", Name: secret.Name},
+		ExpirationSeconds: new(int64(math.MaxUint32)),
+		BoundObjectRef:    &authenticationv1.BoundObjectReference{Kind: "Secret", Name: secret.Name},
 	}}
 	authority, err := rootAuthority()
-	if err := errors.Join(err, c.Ask(account, "token", request)); err != nil {
+	if err := errors.Join(err, c.CreateSubresource(account, "token", request)); err != nil {
 		return done, err
 	}
 	next := secret.DeepCopy()
 	next.Annotations[corev1.ServiceAccountUIDKey] = string(account.UID)
 	next.StringData = map[string]string{
-		corev1.ServiceAccountTokenKey: request.Status.Token, corev1.ServiceAccountNamespaceKey: key.Namespace, corev1.ServiceAccountRootCAKey: string(authority.Certificate),
+		corev1.ServiceAccountTokenKey:     request.Status.Token,
+		corev1.ServiceAccountNamespaceKey: key.Namespace,
+		corev1.ServiceAccountRootCAKey:    string(authority.Certificate),
 	}
 	return done, c.Update(next)
 }

@@ -1,21 +1,20 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/registry"
 )
 
-// Phase is where a container is in its life.
+// Phase is a stage in a container's lifecycle.
 type Phase string
 
-// The phases of a container. It starts out Waiting.
+// These are the phases of a container. The first is Waiting.
 const (
 	Waiting       Phase = ""
 	Creating      Phase = "creating"
@@ -37,113 +36,81 @@ type Container struct {
 	Name           string    `json:"Name"`
 	Image          string    `json:"Image"`
 	Program        string    `json:"Program"`
-	// Args are kept for a program that is configured by them.
+	// Args is set only if the program is configured by its arguments.
 	Args []string `json:"Args,omitempty"`
-	// Scope is the one namespace that its controllers work in, or empty for all.
+	// Scope is the only namespace that the container's controllers work in, or empty for all namespaces.
 	Scope string `json:"Scope"`
 
 	Phase Phase `json:"Phase"`
-	// Until is when the phase ends by itself, or zero.
+	// Until is when the phase ends. It is zero if the phase has no fixed end.
 	Until time.Time `json:"Until"`
-	// Current is the run in progress or just ended, and Previous the one before.
+	// Current is the run that is in progress or has just ended, and Previous is the run before that.
 	Current      Run   `json:"Current"`
 	Previous     Run   `json:"Previous"`
 	Restarts     int32 `json:"Restarts"`
 	PullFailures int   `json:"PullFailures"`
 }
 
-// Run is one life of a container.
+// Run is the time from one start of a container to its exit.
 type Run struct {
 	Started  time.Time `json:"Started"`
 	Finished time.Time `json:"Finished"`
 	ExitCode int32     `json:"ExitCode"`
-	// Failure is why the program gave up.
+	// Failure is why the program exited with an error.
 	Failure string `json:"Failure"`
 	// Prepared is true once the program's Prepare has finished.
 	Prepared bool `json:"Prepared"`
-	// Authority signed the certificate that its webhooks are served with.
+	// Authority is the certificate authority that signed the certificate of the program's webhooks.
 	Authority []byte `json:"Authority"`
-	// Log is only ever replaced, so forks can share it.
+	// Log is replaced, and never changed in place, so forks can share it.
 	Log []registry.LogLine `json:"Log"`
-	// DroppedLines came before Log, and are no longer kept.
+	// DroppedLines counts the lines before Log that are no longer kept.
 	DroppedLines int `json:"DroppedLines"`
 }
 
-// Pod names the pod that the program runs in.
-func (c *Context) Pod() Key { return c.container.Pod }
+// A node keeps the last maxLogLines lines of a run's output, and the first maxLogLineBytes of each line.
+const (
+	maxLogLines     = 200
+	maxLogLineBytes = 2 << 10
+)
 
-// Scope returns the one namespace that the program works in, or nothing if it works in all.
-func (c *Context) Scope() string { return c.container.Scope }
-
-// Uptime returns how long the container has been running.
-func (c *Context) Uptime() time.Duration { return c.Now().Sub(c.container.Current.Started) }
-
-func (c *Context) podSpec() *corev1.PodSpec {
-	if pod := object.Get[corev1.Pod](c.loop.Tree, c.Pod().Namespace, c.Pod().Name); pod != nil {
-		return &pod.Spec
-	}
-	return &corev1.PodSpec{}
+func (r *Run) appendLog(at time.Time, text string) {
+	text = strings.ToValidUTF8(text[:min(len(text), maxLogLineBytes)], "")
+	kept := r.Log[max(0, len(r.Log)+1-maxLogLines):]
+	r.DroppedLines += len(r.Log) - len(kept)
+	r.Log = append(slices.Clip(kept), registry.LogLine{At: at, Text: text})
 }
 
-// Version returns the tag of the container's image.
-func (c *Context) Version() string {
-	return c.container.Image[strings.LastIndex(c.container.Image, ":")+1:]
-}
+// podContainers holds the containers that the nodes are running, by pod.
+// No slice is empty. The slices are never changed in place, so forks share them.
+type podContainers map[Key][]Container
 
-// Flag returns the value of the container's argument --name=VALUE, or nothing.
-func (c *Context) Flag(name string) string {
-	for _, spec := range c.podSpec().Containers {
-		for _, arg := range slices.Backward(spec.Args) {
-			if value, found := strings.CutPrefix(arg, "--"+name+"="); found && spec.Name == c.container.Name {
-				return strings.ReplaceAll(value, "$(POD_NAMESPACE)", c.Pod().Namespace)
-			}
-		}
-	}
-	return ""
-}
-
-// Mounted returns the files of a volume that holds a Secret, or nil. Reading them needs no permission.
-func (c *Context) Mounted(volume string) map[string][]byte {
-	for _, v := range c.podSpec().Volumes {
-		if v.Name != volume || v.Secret == nil {
-			continue
-		}
-		if secret := object.Get[corev1.Secret](c.loop.Tree, c.Pod().Namespace, v.Secret.SecretName); secret != nil {
-			return secret.Data
+// ofPod returns the containers of the pod that has a UID.
+func (pods podContainers) ofPod(uid types.UID) []Container {
+	for _, containers := range pods {
+		if containers[0].PodUID == uid {
+			return containers
 		}
 	}
 	return nil
 }
 
-// ConfigMaps names those that are mounted in the pod. Reading them needs no permission.
-func (c *Context) ConfigMaps() (names []string) {
-	for _, v := range c.podSpec().Volumes {
-		if v.ConfigMap != nil {
-			names = append(names, v.ConfigMap.Name)
+// withPrograms returns the containers that run a program, or last ran one, in the order in which they started.
+func (pods podContainers) withPrograms() []Container {
+	var found []Container
+	for _, containers := range pods {
+		for _, container := range containers {
+			if container.Program != "" {
+				found = append(found, container)
+			}
 		}
 	}
-	return names
-}
-
-// ServeTLS says who signed the webhooks' certificate. The API server calls them only if it trusts that authority.
-func (c *Context) ServeTLS(authority []byte) { c.container.Current.Authority = authority }
-
-// Exit ends the container after this pass. With a status other than zero, failure says why.
-func (c *Context) Exit(status int32, failure string) {
-	c.container.Current.ExitCode, c.container.Current.Failure, c.container.Until = status, failure, c.Now()
-}
-
-// Containers returns a copy of what a node is running for a pod.
-func (c *Context) Containers(pod Key) []Container { return slices.Clone(c.loop.containers[pod]) }
-
-// SetContainers records what a node is running for a pod, and starts or stops the controllers in it.
-func (c *Context) SetContainers(pod Key, containers []Container) {
-	l := c.loop
-	hadProgram := slices.ContainsFunc(slices.Concat(l.containers[pod], containers), func(c Container) bool { return c.Program != "" })
-	if l.containers[pod] = containers; len(containers) == 0 {
-		delete(l.containers, pod)
-	}
-	if hadProgram {
-		l.assignWorkers()
-	}
+	slices.SortFunc(found, func(a, b Container) int {
+		return cmp.Or(
+			a.Current.Started.Compare(b.Current.Started),
+			cmp.Compare(a.PodUID, b.PodUID),
+			cmp.Compare(a.Name, b.Name),
+		)
+	})
+	return found
 }

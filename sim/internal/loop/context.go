@@ -16,39 +16,37 @@ import (
 	"k8s.io/apiserver/pkg/endpoints/handlers/responsewriters"
 
 	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/chance"
 )
 
-// Context is a reconciler's whole world for one pass. Reads come from the store, as they would
-// from an informer's cache; writes are requests to the API server.
+// Context is a reconciler's access to its cluster during one pass. Reads come from the store, as they would come
+// from an informer's cache. Writes are requests to the API server.
 //
-// In a pod, a read that RBAC forbids finds nothing and fails the pass: no later write is sent.
+// In a pod, a read that RBAC forbids finds nothing and makes the pass fail. No later write of that pass is sent.
 type Context struct {
-	loop             *Loop
-	user             user.Info
+	loop *Loop
+	user user.Info
+	// agent is the User-Agent of requests, and component is the source of Events.
 	agent, component string
 	// container and program are nil for a built-in controller.
 	container *Container
 	program   *Program
-	denied    error
+	// denied is the error of the first read that RBAC forbade.
+	denied error
 	// origin is nil outside a reconcile.
 	origin *object.Origin
 }
 
-// ServiceAccount returns the user that a ServiceAccount's token stands for.
+// ServiceAccount returns the user that a ServiceAccount's token authenticates.
 func ServiceAccount(namespace, name string) user.Info {
 	return &user.DefaultInfo{
 		Name:   serviceaccount.MakeUsername(namespace, name),
 		Groups: append(serviceaccount.MakeGroupNames(namespace), user.AllAuthenticated),
 	}
-}
-
-// As returns a context that acts as a user, outside any controller.
-func (l *Loop) As(who user.Info, agent string) *Context {
-	return &Context{loop: l, user: who, agent: agent}
 }
 
 // Now returns the cluster's time.
@@ -67,10 +65,13 @@ func (c *Context) Served(kind schema.GroupKind) *registry.Resource {
 
 // Serves reports whether discovery lists a resource.
 func (c *Context) Serves(resource schema.GroupResource) bool {
-	return slices.ContainsFunc(apiserver.Resources(c.loop.Tree), func(r *registry.Resource) bool { return r.GroupResource() == resource })
+	return slices.ContainsFunc(apiserver.Resources(c.loop.Tree), func(r *registry.Resource) bool {
+		return r.GroupResource() == resource
+	})
 }
 
-// TypeName returns a resource's Go type as client-go logs it, such as *v1.Pod. One that is not served goes by its own name.
+// TypeName returns a resource's Go type as client-go logs it, such as *v1.Pod.
+// If the resource is not served, it returns the resource's name.
 func (c *Context) TypeName(resource schema.GroupResource) string {
 	for _, r := range apiserver.Resources(c.loop.Tree) {
 		if r.GroupResource() == resource {
@@ -85,10 +86,10 @@ func (c *Context) Stored(obj metav1.Object) *object.Object {
 	return c.Get(c.typeOf(obj).Resource.GroupResource(), obj.GetNamespace(), obj.GetName())
 }
 
-// typeOf also knows an object that is plain fields.
+// typeOf is like [object.TypeOf], but also accepts an unstructured object.
 func (c *Context) typeOf(obj metav1.Object) object.Type {
-	fields, isPlain := obj.(*unstructured.Unstructured)
-	if !isPlain {
+	fields, isUnstructured := obj.(*unstructured.Unstructured)
+	if !isUnstructured {
 		return object.TypeOf(obj)
 	}
 	found := object.Type{Kind: fields.GroupVersionKind()}
@@ -122,7 +123,8 @@ func (c *Context) Dependents(owner types.UID) []*object.Object {
 	})
 }
 
-// may lets the control plane read everything, as its shared informers do.
+// may reports whether a read is allowed, and makes the pass fail if it is not.
+// A built-in controller may read everything, as the control plane's shared informers do.
 func (c *Context) may(verb string, resource schema.GroupResource, namespace, name string) bool {
 	if c.container == nil || c.denied != nil {
 		return c.denied == nil
@@ -131,10 +133,16 @@ func (c *Context) may(verb string, resource schema.GroupResource, namespace, nam
 	return c.denied == nil
 }
 
-// Can returns the refusal that a request would get from RBAC, or nil. Asking does not fail the pass.
+// Can returns the error that RBAC would give to a request, or nil. Asking does not make the pass fail.
 func (c *Context) Can(verb string, resource schema.GroupResource, namespace, name string) error {
 	asked := authorizer.AttributesRecord{
-		User: c.user, Verb: verb, ResourceRequest: true, APIGroup: resource.Group, Resource: resource.Resource, Namespace: namespace, Name: name,
+		User:            c.user,
+		Verb:            verb,
+		ResourceRequest: true,
+		APIGroup:        resource.Group,
+		Resource:        resource.Resource,
+		Namespace:       namespace,
+		Name:            name,
 	}
 	if rbac.Permits(c.loop.Tree, asked) {
 		return nil
@@ -143,14 +151,41 @@ func (c *Context) Can(verb string, resource schema.GroupResource, namespace, nam
 	return responsewriters.ForbiddenStatusError(asked, reason)
 }
 
-// Permits reads the roles and bindings, and reports whether they would allow someone's request.
+// Permits reads the roles and bindings, and reports whether they would allow another user's request.
 func (c *Context) Permits(asked authorizer.Attributes) bool {
 	return c.may("list", object.ResourceOf[rbacv1.ClusterRoleBinding](), "", "") && rbac.Permits(c.loop.Tree, asked)
 }
 
-// Fault puts something that went wrong with an object in the journal. The text follows its name in a sentence.
-func (c *Context) Fault(about metav1.Object, label, text string) {
-	if stored := c.loop.Get(object.TypeOf(about).Resource.GroupResource(), about.GetNamespace(), about.GetName()); stored != nil {
-		c.loop.RecordFault(stored.Name, stored, label, text)
+// RecordProblem adds a problem with an object to the journal. The text follows the object's name in a sentence.
+func (c *Context) RecordProblem(about metav1.Object, label, text string) {
+	resource := object.TypeOf(about).Resource.GroupResource()
+	if stored := c.loop.Get(resource, about.GetNamespace(), about.GetName()); stored != nil {
+		c.loop.RecordProblem(stored.Name, stored, label, text)
 	}
 }
+
+// Outside returns the state that is outside the API server, such as bookings and buckets. Do not change the result.
+func (c *Context) Outside() observe.Outside { return c.loop.outside }
+
+// SetOutside writes an entry of the outside world. An empty value removes the entry.
+func (c *Context) SetOutside(key, value string) error {
+	if c.denied != nil {
+		return c.denied
+	}
+	if c.loop.outside[key] == value {
+		return nil
+	}
+	next, err := withOutsideEntry(c.loop.outside, key, value)
+	if err != nil {
+		return err
+	}
+	c.loop.outside = next
+	return nil
+}
+
+// Network takes the place of a program's network connections. It returns a reader for what the program would learn
+// by calling other pods, so RBAC does not apply to it.
+func (c *Context) Network() object.Reader { return c.loop.Tree }
+
+// Cluster returns the whole cluster, for the code that runs and tests a script. An operator must not use it.
+func (c *Context) Cluster() *Loop { return c.loop }

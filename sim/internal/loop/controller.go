@@ -1,6 +1,3 @@
-// Package loop runs a cluster's controllers: one reconcile at a time, in an order that the
-// seed and the requests fix, on a virtual clock. It starts no goroutine. Queues and timers
-// are plain data, so a cluster can be copied between any two steps.
 package loop
 
 import (
@@ -15,63 +12,60 @@ import (
 	"oplab/internal/cluster/observe"
 )
 
-// Key names the object to reconcile. It says nothing of what changed.
-type Key struct {
-	Namespace string `json:"Namespace"`
-	Name      string `json:"Name"`
-	// Resource is set only by controllers that work on every kind.
-	Resource schema.GroupResource `json:"Resource,omitzero"`
-}
+// Key names the object to reconcile. It does not say what has changed.
+type Key = object.Key
 
 // KeyOf returns an object's key.
 func KeyOf(o *object.Object) Key { return Key{Namespace: o.Namespace, Name: o.Name} }
 
-// Reconciler reads the state of the world, and writes whatever brings it closer to what was asked for.
+// Reconciler reads the actual state, and makes the writes that bring it closer to the desired state.
 //
-//   - With an error, the key is tried again after a delay that doubles with each failure.
-//   - With [Result.RequeueAfter], it is looked at again then.
-//   - Otherwise it rests until something that the controller watches changes.
+//   - If it returns an error, the key is reconciled again after a delay that doubles with each failure.
+//   - If it sets [Result.RequeueAfter], the key is reconciled again after that time.
+//   - Otherwise the key is not reconciled until an object that the controller watches changes.
 type Reconciler func(c *Context, key Key) (Result, error)
 
 // Result is the outcome of one pass.
 type Result struct {
 	RequeueAfter time.Duration
-	// Again puts the key straight back in the queue, as another event would.
+	// Again puts the key back in the queue at once, as another event would.
 	Again bool
 	// Decision is shown on the controller's dial. Background controllers leave it empty.
 	Decision observe.Decision
 }
 
-// Controller is a reconciler and the changes that wake it. It holds no state of its own.
+// Controller is a reconciler and the changes that trigger it. It holds no state of its own.
 type Controller struct {
 	Name      string
 	Reconcile Reconciler
 
-	// For is reconciled whenever one of its objects changes.
+	// For is the resource that the controller reconciles. A change to one of its objects queues that object.
 	For schema.GroupResource
-	// Owns wakes the owner of an object that changes.
-	Owns    []schema.GroupResource
+	// Owns lists the resources that the controller creates. A change to one of their objects queues its owner.
+	Owns []schema.GroupResource
+	// Watches queue keys when other objects change.
 	Watches []Watch
 
-	// Operates is For's kind, if the board is to show the controller's dial beside objects of it.
+	// Operates is the kind of For. Set it to show the controller's dial on the board, beside objects of that kind.
 	Operates schema.GroupVersionKind
 	Retry    Retry
-	// Scripted marks a learner's own. It has a dial whatever For's kind is called, and is restrained if it never settles.
+	// Scripted marks a learner's controller. It has a dial without Operates, and is slowed down if it never settles.
 	Scripted bool
 
-	// Component is the source of its Events.
+	// Component is the source of the controller's Events.
 	Component string
-	// A built-in controller acts as User, and Agent is its name in managedFields. In a pod, it acts as the pod's ServiceAccount.
+	// A built-in controller acts as User, and Agent is its name in managedFields.
+	// A controller in a pod acts as the pod's ServiceAccount.
 	User  user.Info
 	Agent string
 	// InAPIServer marks a controller that runs as part of a request, even while the clock is paused.
 	InAPIServer bool
 }
 
-// Retry bounds the delay after a failed pass. Zero means client-go's bounds.
+// Retry holds the first and the longest delay after a failed pass. A zero field means client-go's default.
 type Retry struct{ First, Last time.Duration }
 
-// Watch turns a change in one object into keys. It is asked about the old and the new state.
+// Watch turns a change to one object into keys. Keys is called with the old object and with the new object.
 type Watch struct {
 	// Resource is empty to watch every kind.
 	Resource schema.GroupResource
@@ -83,7 +77,7 @@ func Watching[T any](keys func(cluster object.Reader, changed *object.Object) []
 	return Watch{Resource: object.ResourceOf[T](), Keys: keys}
 }
 
-// KeysOf returns the keys of a namespace's objects of type T that keep accepts.
+// KeysOf returns the keys of the objects of type T in a namespace that keep accepts. A nil keep accepts all.
 func KeysOf[T any](cluster object.Reader, namespace string, keep func(*T) bool) []Key {
 	var keys []Key
 	for _, o := range cluster.List(object.ResourceOf[T](), namespace) {
@@ -94,7 +88,7 @@ func KeysOf[T any](cluster object.Reader, namespace string, keep func(*T) bool) 
 	return keys
 }
 
-// keysFor returns what the controller should look at now that changed has changed.
+// keysFor returns the keys that the controller must reconcile after a change to an object.
 func (c *Controller) keysFor(cluster object.Reader, changed *object.Object) []Key {
 	var keys []Key
 	if changed.Resource == c.For {

@@ -18,11 +18,13 @@ import (
 const (
 	// eventLifetime is kube-apiserver's default --event-ttl.
 	eventLifetime = time.Hour
-	// maxEvents keeps Events from filling a cluster. The oldest go first.
+	// maxEvents keeps Events from filling a cluster. The oldest are deleted first.
 	maxEvents = 1000
-	// maxEventsAbout is the burst that client-go allows about one object.
-	maxEventsAbout = 25
-	sweepEvery     = 10 * time.Second
+	// eventSweepInterval is the least time between two searches for expired Events.
+	eventSweepInterval = 10 * time.Second
+	// At most maxEventBurst Events about one object are created within eventBurstWindow. The number is client-go's.
+	maxEventBurst    = 25
+	eventBurstWindow = 10 * time.Second
 )
 
 // From returns a context for recording Events under another component's name.
@@ -42,27 +44,37 @@ func (c *Context) Warn(about metav1.Object, reason, format string, args ...any) 
 	c.record(about, corev1.EventTypeWarning, reason, fmt.Sprintf(format, args...))
 }
 
-// record counts a repeated Event instead of storing it again. As in client-go, a lost Event is no error.
+// record increases the count of a repeated Event, or creates a new Event. As in client-go, it ignores errors.
 func (c *Context) record(about metav1.Object, eventType, reason, message string) {
 	earlier, recent := c.findEvent(about, reason, message)
 	if earlier != nil {
 		_ = c.Merge(earlier, map[string]any{"count": earlier.Count + 1, "lastTimestamp": c.Timestamp()})
 		return
 	}
-	if recent >= maxEventsAbout {
+	if recent >= maxEventBurst {
 		return
 	}
-	// Names sort in the order of creation, as real ones do, which is how kubectl orders the Events of one second.
-	name := fmt.Sprintf("%s.%08x%s", about.GetName(), c.loop.Revision, c.eventEnding(about, reason, message))
+	// As in a real cluster, names sort in the order of creation. kubectl relies on that for the Events of one second.
+	name := fmt.Sprintf("%s.%08x%s", about.GetName(), c.loop.Revision, c.eventSuffix(about, reason, message))
 	apiVersion, kind := object.TypeOf(about).Kind.ToAPIVersionAndKind()
 	_ = c.Create(&corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: eventNamespace(about), Name: name},
 		InvolvedObject: corev1.ObjectReference{
-			APIVersion: apiVersion, Kind: kind, Namespace: about.GetNamespace(), Name: about.GetName(),
-			UID: about.GetUID(), ResourceVersion: about.GetResourceVersion(),
+			APIVersion:      apiVersion,
+			Kind:            kind,
+			Namespace:       about.GetNamespace(),
+			Name:            about.GetName(),
+			UID:             about.GetUID(),
+			ResourceVersion: about.GetResourceVersion(),
 		},
-		Type: eventType, Reason: reason, Message: message, Count: 1, FirstTimestamp: c.Timestamp(), LastTimestamp: c.Timestamp(),
-		Source: corev1.EventSource{Component: c.component}, ReportingController: c.component,
+		Type:                eventType,
+		Reason:              reason,
+		Message:             message,
+		Count:               1,
+		FirstTimestamp:      c.Timestamp(),
+		LastTimestamp:       c.Timestamp(),
+		Source:              corev1.EventSource{Component: c.component},
+		ReportingController: c.component,
 	})
 }
 
@@ -72,21 +84,23 @@ func (c *Context) Recorded(about metav1.Object, reason, message string) bool {
 	return earlier != nil
 }
 
-// findEvent returns the same Event, or else how many others have just been recorded about the object.
+// findEvent returns the same Event if it exists. Otherwise it counts the recent Events about the object.
 func (c *Context) findEvent(about metav1.Object, reason, message string) (same *corev1.Event, recent int) {
-	ending := c.eventEnding(about, reason, message)
-	for _, stored := range c.loop.Under(store.Key(object.ResourceOf[corev1.Event](), eventNamespace(about), about.GetName()+".")) {
-		if strings.HasSuffix(stored.Name, ending) {
+	prefix := store.Key(object.ResourceOf[corev1.Event](), eventNamespace(about), about.GetName()+".")
+	suffix := c.eventSuffix(about, reason, message)
+	for _, stored := range c.loop.Under(prefix) {
+		if strings.HasSuffix(stored.Name, suffix) {
 			return object.As[corev1.Event](stored), 0
 		}
-		if c.Now().Sub(stored.Created) <= sweepEvery {
+		if c.Now().Sub(stored.Created) <= eventBurstWindow {
 			recent++
 		}
 	}
 	return nil, recent
 }
 
-func (c *Context) eventEnding(about metav1.Object, reason, message string) string {
+// eventSuffix returns the end of an Event's name. It is a hash, so a repeated Event is found without decoding any.
+func (c *Context) eventSuffix(about metav1.Object, reason, message string) string {
 	identity := fnv.New32a()
 	_, _ = fmt.Fprint(identity, about.GetUID(), c.component, reason, message)
 	return fmt.Sprintf("%08x", identity.Sum32())
@@ -96,18 +110,18 @@ func eventNamespace(about metav1.Object) string {
 	return cmp.Or(about.GetNamespace(), metav1.NamespaceDefault)
 }
 
-// sweepEvents stands in for etcd's leases. It runs as the clock moves, so that an Event needs no timer.
-func (l *Loop) sweepEvents() {
-	if l.Now().Sub(l.swept) < sweepEvery {
-		return
+// deleteExpiredEvents takes the place of etcd's leases. It is called as the clock moves, so an Event needs no timer.
+func deleteExpiredEvents(s *store.Store, now time.Time) {
+	expired := func(event *object.Object) bool {
+		// The first test avoids decoding most Events.
+		return now.Sub(event.Created) > eventLifetime &&
+			now.Sub(object.As[corev1.Event](event).LastTimestamp.Time) > eventLifetime
 	}
-	l.swept = l.Now()
-	events := l.List(object.ResourceOf[corev1.Event](), "")
+	events := s.List(object.ResourceOf[corev1.Event](), "")
 	slices.SortFunc(events, func(a, b *object.Object) int { return cmp.Compare(a.Revision, b.Revision) })
-	expired := func(since time.Time) bool { return l.Now().Sub(since) > eventLifetime }
 	for i, event := range events {
-		if len(events)-i > maxEvents || expired(event.Created) && expired(object.As[corev1.Event](event).LastTimestamp.Time) {
-			l.Delete(event)
+		if len(events)-i > maxEvents || expired(event) {
+			s.Delete(event)
 		}
 	}
 }

@@ -1,31 +1,23 @@
 package loop
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"oplab/sim/internal/apiserver/registry"
 )
 
-// maxLogLines is how much of a container's output its node keeps, and maxLogLine how many bytes of each line.
-const (
-	maxLogLines = 200
-	maxLogLine  = 2 << 10
-)
-
-// LogFormat is the way that one logging library prints.
+// LogFormat imitates the output of one logging library.
 type LogFormat struct {
 	// Line formats an entry. Details are pairs of name and value.
 	Line func(at time.Time, level, message string, details []string) string
-	// Failed logs a pass that ended in an error. Nil means controller-runtime's words.
+	// Failed logs a pass that ended in an error. If it is nil, the message is that of controller-runtime.
 	Failed func(c *Context, key Key, err error)
 }
 
 var jsonLogs = &LogFormat{Line: func(at time.Time, level, message string, details []string) string {
-	return fmt.Sprintf(`{"level":%q,"ts":%q,"msg":%q%s}`, level, at.Format(time.RFC3339), message, Pairs(`,%q:%q`, details))
+	const format = `{"level":%q,"ts":%q,"msg":%q%s}`
+	return fmt.Sprintf(format, level, at.Format(time.RFC3339), message, Pairs(`,%q:%q`, details))
 }}
 
 // Logfmt is the text format of logrus.
@@ -42,22 +34,8 @@ func Pairs(format string, details []string) string {
 	return text.String()
 }
 
-// Log prints an entry in the program's format. Details are pairs of name and value.
-func (c *Context) Log(level, message string, details ...string) {
-	if c.program != nil {
-		c.Print(cmp.Or(c.program.Logs, jsonLogs).Line(c.Now(), level, message, details))
-	}
-}
-
-// Print adds a line to the container's log.
-func (c *Context) Print(line string) {
-	run := &c.container.Current
-	kept := run.Log[max(0, len(run.Log)+1-maxLogLines):]
-	run.DroppedLines += len(run.Log) - len(kept)
-	run.Log = append(slices.Clip(kept), registry.LogLine{At: c.Now(), Text: strings.ToValidUTF8(line[:min(len(line), maxLogLine)], "")})
-}
-
-func (c *Context) logFailure(key Key, err error) {
+// logFailure logs a pass that ended in an error.
+func logFailure(c *Context, key Key, err error) {
 	if c.program != nil && c.program.Logs != nil && c.program.Logs.Failed != nil {
 		c.program.Logs.Failed(c, key, err)
 		return

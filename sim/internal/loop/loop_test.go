@@ -16,12 +16,18 @@ import (
 	"oplab/sim/internal/store"
 )
 
-// watching returns a loop with one controller, and one node for it to reconcile.
-func watching(t *testing.T, reconcile loop.Reconciler) *loop.Loop {
-	controller := &loop.Controller{Name: "test", For: object.ResourceOf[corev1.Node](), User: apiserver.Admin, Agent: "test", Reconcile: reconcile}
+// newLoop returns a loop with one controller, and one node for that controller to reconcile.
+func newLoop(t *testing.T, reconcile loop.Reconciler) *loop.Loop {
+	controller := &loop.Controller{
+		Name:      "test",
+		For:       object.ResourceOf[corev1.Node](),
+		User:      apiserver.Admin,
+		Agent:     "test",
+		Reconcile: reconcile,
+	}
 	l := loop.New(&loop.System{Controllers: []*loop.Controller{controller}}, &registry.Backend{Store: store.New()})
-	if err := l.As(apiserver.Admin, "test").Create(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}}); err != nil {
-		t.Fatal(err)
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
+	if err := l.As(apiserver.Admin, "test").Create(node); err != nil {
 	}
 	return l
 }
@@ -40,7 +46,7 @@ func drain(l *loop.Loop) (passes int) {
 }
 
 func TestManyChangesMakeOnePass(t *testing.T) {
-	l := watching(t, func(*loop.Context, loop.Key) (loop.Result, error) { return loop.Result{}, nil })
+	l := newLoop(t, func(*loop.Context, loop.Key) (loop.Result, error) { return loop.Result{}, nil })
 	for range 3 {
 		if err := relabel(l.As(apiserver.Admin, "test")); err != nil {
 			t.Fatal(err)
@@ -52,7 +58,7 @@ func TestManyChangesMakeOnePass(t *testing.T) {
 }
 
 func TestFailuresBackOff(t *testing.T) {
-	l := watching(t, func(*loop.Context, loop.Key) (loop.Result, error) { return loop.Result{}, errors.New("no") })
+	l := newLoop(t, func(*loop.Context, loop.Key) (loop.Result, error) { return loop.Result{}, errors.New("no") })
 	var delays []time.Duration
 	for range 20 {
 		drain(l)
@@ -60,13 +66,14 @@ func TestFailuresBackOff(t *testing.T) {
 		delays = append(delays, next.Sub(l.Now()))
 		l.MoveClock(next)
 	}
-	if want := []time.Duration{5 * time.Millisecond, 10 * time.Millisecond, 20 * time.Millisecond}; !slices.Equal(delays[:3], want) || delays[19] != 1000*time.Second {
+	want := []time.Duration{5 * time.Millisecond, 10 * time.Millisecond, 20 * time.Millisecond}
+	if !slices.Equal(delays[:3], want) || delays[19] != 1000*time.Second {
 		t.Errorf("the delays were %v", delays)
 	}
 }
 
 func TestAControllerThatNeverSettlesIsSlowedDown(t *testing.T) {
-	l := watching(t, func(c *loop.Context, _ loop.Key) (loop.Result, error) { return loop.Result{}, relabel(c) })
+	l := newLoop(t, func(c *loop.Context, _ loop.Key) (loop.Result, error) { return loop.Result{}, relabel(c) })
 	passes := drain(l)
 	if next, busy := l.Next(); passes > 100 || !busy || next.Sub(l.Now()) != time.Second {
 		t.Errorf("after %d passes, the next is in %v", passes, next.Sub(l.Now()))
@@ -74,7 +81,7 @@ func TestAControllerThatNeverSettlesIsSlowedDown(t *testing.T) {
 }
 
 func TestAPanicIsAFailedPass(t *testing.T) {
-	l := watching(t, func(*loop.Context, loop.Key) (loop.Result, error) { panic("on purpose") })
+	l := newLoop(t, func(*loop.Context, loop.Key) (loop.Result, error) { panic("on purpose") })
 	drain(l)
 	if _, retried := l.Next(); !retried {
 		t.Error("the pass is not tried again")

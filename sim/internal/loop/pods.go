@@ -15,56 +15,63 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
+// podConnector takes the place of the API server's connections to pods and kubelets.
+type podConnector struct{ loop *Loop }
+
 // CallWebhook implements [registry.Pods].
-func (l *Loop) CallWebhook(pod types.UID, path string, trusted []byte, request *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error) {
-	for _, container := range l.containersOf(pod) {
-		switch program, authority := l.serving(container), container.Current.Authority; {
-		case program == nil || program.Webhooks == nil:
-		case len(authority) == 0 || !bytes.Contains(trusted, authority):
-			return nil, errors.New("tls: failed to verify certificate: x509: certificate signed by unknown authority")
-		case program.Webhooks[path] == nil:
-			return nil, errors.New("the server could not find the requested resource")
-		default:
-			return program.Webhooks[path](request), nil
+func (p podConnector) CallWebhook(
+	pod types.UID, path string, trusted []byte, request *admissionv1.AdmissionRequest,
+) (*admissionv1.AdmissionResponse, error) {
+	l := p.loop
+	for _, container := range l.containers.ofPod(pod) {
+		program := l.system.liveProgram(container, l.Now())
+		if program == nil || program.Webhooks == nil {
+			continue
 		}
+		if authority := container.Current.Authority; len(authority) == 0 || !bytes.Contains(trusted, authority) {
+			return nil, errors.New("tls: failed to verify certificate: x509: certificate signed by unknown authority")
+		}
+		webhook := program.Webhooks[path]
+		if webhook == nil {
+			return nil, errors.New("the server could not find the requested resource")
+		}
+		return webhook(request), nil
 	}
 	return nil, registry.ErrRefused
 }
 
 // Extension implements [registry.Pods].
-func (l *Loop) Extension(pod types.UID) (*registry.Extension, func(namespace string) ([]unstructured.Unstructured, error)) {
-	for _, container := range l.containersOf(pod) {
-		if program := l.serving(container); program != nil && program.API != nil {
-			return program.API, func(namespace string) ([]unstructured.Unstructured, error) {
-				c := l.contextIn(&container)
-				objects := program.List(c, namespace)
-				return objects, c.denied
-			}
+func (p podConnector) Extension(
+	pod types.UID,
+) (*registry.Extension, func(namespace string) ([]unstructured.Unstructured, error)) {
+	l := p.loop
+	for _, container := range l.containers.ofPod(pod) {
+		program := l.system.liveProgram(container, l.Now())
+		if program == nil || program.API == nil {
+			continue
+		}
+		return program.API, func(namespace string) ([]unstructured.Unstructured, error) {
+			c := containerContext(l, &container)
+			objects := program.List(c, namespace)
+			return objects, c.denied
 		}
 	}
 	return nil, nil
 }
 
-// ErrNoCommand is for a command that a program does not simulate.
-var ErrNoCommand = errors.New("no such command")
-
-// Exec implements [registry.Pods]. Besides a program's own commands, any container has kill 1.
-func (l *Loop) Exec(pod *corev1.Pod, name string, args []string) (registry.ExecResult, error) {
+// Exec implements [registry.Pods].
+func (p podConnector) Exec(pod *corev1.Pod, name string, args []string) (registry.ExecResult, error) {
+	l := p.loop
 	key := Key{Namespace: pod.Namespace, Name: pod.Name}
 	index := slices.IndexFunc(l.containers[key], func(c Container) bool { return c.Name == name && c.Phase == Running })
 	if index < 0 {
 		return registry.ExecResult{}, fmt.Errorf("unable to upgrade connection: container not found (%q)", name)
 	}
-	l.reconciles++
-	c, leave := l.enter(key, index)
+	l.reconciles++ // A command can change the cluster without a write, so it counts as activity.
+	c, leave := enterContainer(l, key, index)
 	defer leave()
-	output, err := "", ErrNoCommand
-	if slices.Equal(args, []string{"kill", "1"}) {
-		c.Exit(0, "")
-		err = nil
-	} else if c.program != nil && c.program.Exec != nil {
-		output, err = c.program.Exec(c, args)
-	}
+
+	output, err := runCommand(c, args)
 	switch {
 	case errors.Is(err, ErrNoCommand):
 		return registry.ExecResult{}, fmt.Errorf("running %q is not simulated: no container really runs in the lab. "+
@@ -75,26 +82,32 @@ func (l *Loop) Exec(pod *corev1.Pod, name string, args []string) (registry.ExecR
 	return registry.ExecResult{Stdout: output}, nil
 }
 
+// runCommand runs `kill 1`, which every container has, or one of the program's own commands.
+func runCommand(c *Context, args []string) (output string, err error) {
+	if slices.Equal(args, []string{"kill", "1"}) {
+		c.Exit(0, "")
+		return "", nil
+	}
+	if c.program == nil || c.program.Exec == nil {
+		return "", ErrNoCommand
+	}
+	return c.program.Exec(c, args)
+}
+
 // Log implements [registry.Pods].
-func (l *Loop) Log(pod *corev1.Pod, name string, previous bool) registry.Log {
-	for _, container := range l.containers[Key{Namespace: pod.Namespace, Name: pod.Name}] {
+func (p podConnector) Log(pod *corev1.Pod, name string, previous bool) registry.Log {
+	for _, container := range p.loop.containers[Key{Namespace: pod.Namespace, Name: pod.Name}] {
 		if container.PodUID != pod.UID || container.Name != name {
 			continue
 		}
-		run, running := container.Current, container.Phase == Running || container.Phase == Stopping
+		run := container.Current
+		running := container.Phase == Running || container.Phase == Stopping
+		// During a back-off the next run has not started, so the current run is also the previous run.
 		if previous && container.Phase != BackOff {
-			run, running = container.Previous, false
+			run = container.Previous
+			running = false
 		}
 		return registry.Log{Started: run.Started, Running: running, Lines: run.Log, Dropped: run.DroppedLines}
 	}
 	return registry.Log{}
-}
-
-func (l *Loop) containersOf(pod types.UID) []Container {
-	for _, containers := range l.containers {
-		if containers[0].PodUID == pod {
-			return containers
-		}
-	}
-	return nil
 }

@@ -7,24 +7,18 @@ import (
 	"time"
 
 	"oplab/internal/cluster/object"
+	"oplab/internal/cluster/observe"
 )
 
 const (
 	// The delay after a failed reconcile doubles between these bounds, as in client-go.
 	firstRetry = 5 * time.Millisecond
 	lastRetry  = 1000 * time.Second
-	// maxRunsAtOnce is how often one key may run while the clock stands still. After that it
-	// waits for hotDelay, so a controller that never settles cannot hold its cluster.
-	maxRunsAtOnce = 50
-	hotDelay      = time.Second
-	// A script costs more, and is more likely to be wrong, so it gets fewer runs and a longer wait.
-	maxScriptedRuns = 20
-	restlessDelay   = 10 * time.Second
-	// shrinkAfter is how many items, at the least, run between two shrinkings.
+	// shrinkAfter is the least number of items that are taken between two calls of shrink.
 	shrinkAfter = 16
 )
 
-// item is one key for one running controller.
+// item is one key for one worker.
 type item struct {
 	Worker workerID `json:"Worker"`
 	Key    Key      `json:"Key"`
@@ -32,49 +26,72 @@ type item struct {
 
 func (a item) compare(b item) int {
 	return cmp.Or(
-		cmp.Compare(a.Worker.Controller, b.Worker.Controller), cmp.Compare(a.Worker.Pod, b.Worker.Pod),
-		cmp.Compare(a.Key.Namespace, b.Key.Namespace), cmp.Compare(a.Key.Name, b.Key.Name),
+		cmp.Compare(a.Worker.Controller, b.Worker.Controller),
+		cmp.Compare(a.Worker.Pod, b.Worker.Pod),
+		cmp.Compare(a.Key.Namespace, b.Key.Namespace),
+		cmp.Compare(a.Key.Name, b.Key.Name),
 		cmp.Compare(a.Key.Resource.String(), b.Key.Resource.String()),
 	)
 }
 
-// queue holds the work that is due, first in first out, and the work that is due later.
+// queue is the work queue of all workers.
 type queue struct {
-	due      []item
-	isDue    map[item]bool
-	timers   map[item]time.Time
+	// due holds the items that can run now, first in first out. isDue is the same items as a set.
+	due   []item
+	isDue map[item]bool
+	// timers holds the items that become due later.
+	timers map[item]time.Time
+	// failures counts each item's consecutive failed passes, and errors holds why the last pass failed.
 	failures map[item]int
+	errors   map[item]string
 	// runs counts each item's passes since the clock last moved.
 	runs map[item]int
-	// errors holds why an item's last pass failed, and deeds the latest command to have led to its being queued.
-	errors map[item]string
-	deeds  map[item]*object.Command
-	// taken counts the items that have run since the maps last shrank.
+	// commands holds the latest command from outside that caused each item to be queued.
+	commands map[item]*object.Command
+	// taken counts the items that have been taken since the last call of shrink.
 	taken int
 }
 
 func newQueue() queue {
 	return queue{
-		isDue: map[item]bool{}, timers: map[item]time.Time{}, failures: map[item]int{}, runs: map[item]int{},
-		errors: map[item]string{}, deeds: map[item]*object.Command{},
+		isDue:    map[item]bool{},
+		timers:   map[item]time.Time{},
+		failures: map[item]int{},
+		errors:   map[item]string{},
+		runs:     map[item]int{},
+		commands: map[item]*object.Command{},
 	}
 }
 
 func (q *queue) clone() queue {
-	return queue{slices.Clone(q.due), maps.Clone(q.isDue), maps.Clone(q.timers), maps.Clone(q.failures), maps.Clone(q.runs), maps.Clone(q.errors), maps.Clone(q.deeds), q.taken}
+	return queue{
+		due:      slices.Clone(q.due),
+		isDue:    maps.Clone(q.isDue),
+		timers:   maps.Clone(q.timers),
+		failures: maps.Clone(q.failures),
+		errors:   maps.Clone(q.errors),
+		runs:     maps.Clone(q.runs),
+		commands: maps.Clone(q.commands),
+		taken:    q.taken,
+	}
 }
 
-// shrink drops the room that the maps once needed, which each clone would have too.
+// shrink frees the unused capacity of the maps. A Go map never shrinks, and a clone has the capacity of its original.
 func (q *queue) shrink() {
-	q.isDue, q.timers, q.failures, q.errors, q.deeds, q.taken = tight(q.isDue), tight(q.timers), tight(q.failures), tight(q.errors), tight(q.deeds), 0
+	q.isDue = shrunk(q.isDue)
+	q.timers = shrunk(q.timers)
+	q.failures = shrunk(q.failures)
+	q.errors = shrunk(q.errors)
+	q.commands = shrunk(q.commands)
+	q.taken = 0
 }
 
-func tight[V any](m map[item]V) map[item]V { return maps.Collect(maps.All(m)) }
+func shrunk[V any](m map[item]V) map[item]V { return maps.Collect(maps.All(m)) }
 
-// add queues an item once, however many changes ask for it.
-func (q *queue) add(it item, deed *object.Command) {
-	if deed != nil {
-		q.deeds[it] = deed
+// add queues an item, unless it is already due. The command may be nil.
+func (q *queue) add(it item, command *object.Command) {
+	if command != nil {
+		q.commands[it] = command
 	}
 	if !q.isDue[it] {
 		q.isDue[it] = true
@@ -82,6 +99,7 @@ func (q *queue) add(it item, deed *object.Command) {
 	}
 }
 
+// take removes the due item at an index, cancels its timer, and counts a run.
 func (q *queue) take(i int) item {
 	it := q.due[i]
 	if i == 0 {
@@ -92,28 +110,32 @@ func (q *queue) take(i int) item {
 	delete(q.isDue, it)
 	delete(q.timers, it)
 	q.runs[it]++
-	if q.taken++; q.taken > max(shrinkAfter, len(q.due)+len(q.timers)) {
+	q.taken++
+	if q.taken > max(shrinkAfter, len(q.due)+len(q.timers)) {
 		q.shrink()
 	}
 	return it
 }
 
+// retry records a failed pass, and sets the timer for the next attempt.
 func (q *queue) retry(it item, now time.Time, delays Retry, failure string) {
+	delay := Backoff(cmp.Or(delays.First, firstRetry), cmp.Or(delays.Last, lastRetry), q.failures[it])
+	q.timers[it] = now.Add(delay)
 	q.errors[it] = failure
-	q.timers[it] = now.Add(Backoff(cmp.Or(delays.First, firstRetry), cmp.Or(delays.Last, lastRetry), q.failures[it]))
 	q.failures[it]++
 }
 
-func (q *queue) succeed(it item, now time.Time, result Result, deed *object.Command) {
+// succeed records a successful pass, and queues the item again if the result asks for that.
+func (q *queue) succeed(it item, now time.Time, result Result, command *object.Command) {
 	delete(q.failures, it)
 	delete(q.errors, it)
 	switch {
 	case result.Again:
-		q.add(it, deed)
+		q.add(it, command)
 	case result.RequeueAfter > 0:
 		q.timers[it] = now.Add(result.RequeueAfter)
 	case !q.isDue[it]:
-		delete(q.deeds, it)
+		delete(q.commands, it)
 	}
 }
 
@@ -126,7 +148,7 @@ func (q *queue) nextTimer() (next time.Time, found bool) {
 	return next, found
 }
 
-// tick queues every item whose timer has run out.
+// tick is called when the clock has moved. It queues every item whose timer has expired.
 func (q *queue) tick(now time.Time) {
 	q.runs = map[item]int{}
 	var fired []item
@@ -142,14 +164,39 @@ func (q *queue) tick(now time.Time) {
 	}
 }
 
-// forget drops the work of a controller that has stopped.
+// runsOf counts a worker's passes over objects since the clock last moved.
+func (q *queue) runsOf(worker workerID) (total int) {
+	for it, runs := range q.runs {
+		if it.Worker == worker && it.Key.Name != "" {
+			total += runs
+		}
+	}
+	return total
+}
+
+// keysOf returns a worker's keys that are due, and then its keys that wait for a timer.
+func (q *queue) keysOf(w worker) (keys []observe.Queued) {
+	for _, it := range q.due {
+		if it.Worker == w.id && it.Key.Name != "" {
+			keys = append(keys, observe.Queued{Key: w.refOf(it.Key), Failure: q.errors[it]})
+		}
+	}
+	for _, it := range slices.SortedFunc(maps.Keys(q.timers), item.compare) {
+		if it.Worker == w.id && !q.isDue[it] {
+			keys = append(keys, observe.Queued{Key: w.refOf(it.Key), At: q.timers[it], Failure: q.errors[it]})
+		}
+	}
+	return keys
+}
+
+// forget removes the items of a worker that has stopped.
 func (q *queue) forget(worker workerID) {
 	q.due = slices.DeleteFunc(q.due, func(it item) bool { return it.Worker == worker })
 	dropWorker(q.isDue, worker)
 	dropWorker(q.timers, worker)
 	dropWorker(q.failures, worker)
 	dropWorker(q.errors, worker)
-	dropWorker(q.deeds, worker)
+	dropWorker(q.commands, worker)
 }
 
 func dropWorker[V any](m map[item]V, worker workerID) {

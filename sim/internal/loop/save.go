@@ -13,17 +13,19 @@ import (
 	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/chance"
+	"oplab/sim/internal/faults"
 	"oplab/sim/internal/store"
 )
 
 // saveVersion numbers the format of [saved].
 const saveVersion = 1
 
-// saved is a whole cluster as JSON, less the writes that led to it: their traces, and the history that lets a watch start in the past.
+// saved is the JSON form of a cluster. It leaves out the traces of past writes, and the history that lets a watch
+// start in the past.
 type saved struct {
 	Version     int              `json:"Version"`
 	Now         time.Time        `json:"Now"`
-	Swept       time.Time        `json:"Swept"`
+	EventsSwept time.Time        `json:"Swept"`
 	Chance      *chance.Source   `json:"Chance"`
 	TokenSecret string           `json:"TokenSecret"`
 	Revision    int64            `json:"Revision"`
@@ -37,10 +39,10 @@ type saved struct {
 	Failures []entry[item, int]             `json:"Failures"`
 	Runs     []entry[item, int]             `json:"Runs"`
 	Errors   []entry[item, string]          `json:"Errors,omitempty"`
-	Deeds    []entry[item, *object.Command] `json:"Deeds,omitempty"`
+	Commands []entry[item, *object.Command] `json:"Deeds,omitempty"`
 
 	LastRequest int              `json:"LastRequest,omitempty"`
-	Trials      map[string]Trial `json:"Trials,omitempty"`
+	Injectors   faults.Injectors `json:"Trials,omitempty"`
 
 	Journal      []observe.Entry                       `json:"Journal"`
 	LastEntry    int                                   `json:"LastEntry"`
@@ -48,7 +50,7 @@ type saved struct {
 	Dials        []entry[observe.DialID, observe.Dial] `json:"Dials"`
 }
 
-// entry is one of a map whose keys JSON cannot take.
+// entry is one entry of a map whose keys are structs. JSON cannot represent such a map, so it is saved as a list.
 type entry[K comparable, V any] struct {
 	Key   K `json:"Key"`
 	Value V `json:"Value"`
@@ -69,36 +71,59 @@ func mapOf[K comparable, V any](entries []entry[K, V]) map[K]V {
 	return m
 }
 
-// Save returns all that the cluster needs to go on as it would have.
-func (l *Loop) Save() ([]byte, error) {
-	s := saved{
-		Version: saveVersion, Now: l.Now(), Swept: l.swept, Chance: &l.Chance, TokenSecret: l.TokenSecret,
-		Revision: l.Revision, Outside: l.outside, Paused: l.paused,
-		Due: l.queue.due, Timers: entriesOf(l.queue.timers, item.compare),
-		Failures: entriesOf(l.queue.failures, item.compare), Runs: entriesOf(l.queue.runs, item.compare),
-		Errors: entriesOf(l.queue.errors, item.compare), Deeds: entriesOf(l.queue.deeds, item.compare), LastRequest: l.traces.lastSeq, Trials: l.trials,
-		Journal: l.journal.entries, LastEntry: l.journal.lastSeq, JournalSince: l.journal.since,
-		Dials: entriesOf(l.journal.dials, func(a, b observe.DialID) int {
-			return cmp.Or(cmp.Compare(a.Controller, b.Controller), cmp.Compare(a.Object, b.Object))
-		}),
-	}
-	s.Containers = slices.SortedFunc(maps.Values(l.containers), func(a, b []Container) int { return cmp.Compare(a[0].PodUID, b[0].PodUID) })
-	data, err := json.Marshal(s)
+func compareDials(a, b observe.DialID) int {
+	return cmp.Or(cmp.Compare(a.Controller, b.Controller), cmp.Compare(a.Object, b.Object))
+}
+
+func comparePods(a, b []Container) int { return cmp.Compare(a[0].PodUID, b[0].PodUID) }
+
+// Save returns, as JSON, everything that a cluster needs to continue exactly as it would have.
+func Save(l *Loop) ([]byte, error) {
+	data, err := json.Marshal(saved{
+		Version:     saveVersion,
+		Now:         l.Now(),
+		EventsSwept: l.eventsSwept,
+		Chance:      &l.Chance,
+		TokenSecret: l.TokenSecret,
+		Revision:    l.Revision,
+		Outside:     l.outside,
+		Containers:  slices.SortedFunc(maps.Values(l.containers), comparePods),
+		Paused:      l.paused,
+
+		Due:      l.queue.due,
+		Timers:   entriesOf(l.queue.timers, item.compare),
+		Failures: entriesOf(l.queue.failures, item.compare),
+		Runs:     entriesOf(l.queue.runs, item.compare),
+		Errors:   entriesOf(l.queue.errors, item.compare),
+		Commands: entriesOf(l.queue.commands, item.compare),
+
+		LastRequest: l.traces.lastSeq,
+		Injectors:   l.injectors,
+
+		Journal:      l.journal.entries,
+		LastEntry:    l.journal.lastSeq,
+		JournalSince: l.journal.since,
+		Dials:        entriesOf(l.journal.dials, compareDials),
+	})
 	if err != nil {
 		return nil, err
 	}
-	return l.withObjects(data)
+	return withObjects(data, l.Tree)
 }
 
-// withObjects adds the objects to a saved cluster. They are JSON already, and the encoder would take most of a save's time to check that.
-func (l *Loop) withObjects(rest []byte) (data []byte, err error) {
-	const summaryBytes = 600
-	count, size := l.Size()
-	data = append(append(make([]byte, 0, len(rest)+size+count*summaryBytes), rest[:len(rest)-1]...), `,"Objects":[`...)
-	for i, o := range l.Under("") {
+// withObjects adds the field Objects to the JSON of a saved cluster. The objects are JSON already, and the encoder
+// would spend most of a save's time on checking them again.
+func withObjects(otherFields []byte, tree store.Tree) ([]byte, error) {
+	const summaryBytes = 600 // This is an estimate for the fields of an object besides its JSON.
+	count, size := tree.Size()
+	data := make([]byte, 0, len(otherFields)+size+count*summaryBytes)
+	data = append(data, otherFields[:len(otherFields)-len("}")]...)
+	data = append(data, `,"Objects":[`...)
+	for i, o := range tree.Under("") {
 		if i > 0 {
 			data = append(data, ',')
 		}
+		var err error
 		if data, err = o.AppendJSON(data); err != nil {
 			return nil, err
 		}
@@ -106,45 +131,68 @@ func (l *Loop) withObjects(rest []byte) (data []byte, err error) {
 	return append(data, "]}"...), nil
 }
 
-func (s saved) isWhole() bool {
-	return s.Chance != nil &&
-		!slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return o == nil || o.JSON == nil }) &&
-		!slices.ContainsFunc(s.Containers, func(pod []Container) bool { return len(pod) == 0 })
-}
-
-// Load returns the cluster that [Loop.Save] wrote.
+// Load returns the cluster that [Save] wrote.
 func Load(system *System, data []byte) (*Loop, error) {
 	s := saved{Chance: &chance.Source{}}
 	if err := json.Unmarshal(data, &s); err != nil {
 		return nil, fmt.Errorf("the saved cluster is damaged: %w", err)
 	}
 	if s.Version != saveVersion {
-		return nil, fmt.Errorf("the cluster was saved in format %d, and this program reads format %d", s.Version, saveVersion)
+		const format = "the cluster was saved in format %d, and this program reads format %d"
+		return nil, fmt.Errorf(format, s.Version, saveVersion)
 	}
-	if !s.isWhole() {
+	if !s.isComplete() {
 		return nil, errors.New("the saved cluster is damaged: a part of it is empty")
 	}
 	l := &Loop{
-		Backend: &registry.Backend{Store: store.Holding(s.Objects, s.Revision), Chance: *s.Chance, TokenSecret: s.TokenSecret},
-		system:  system, swept: s.Swept, outside: s.Outside, paused: s.Paused, containers: map[Key][]Container{},
-		queue:  queue{isDue: map[item]bool{}, timers: mapOf(s.Timers), failures: mapOf(s.Failures), runs: mapOf(s.Runs), errors: mapOf(s.Errors), deeds: mapOf(s.Deeds)},
-		traces: traces{lastSeq: s.LastRequest}, trials: s.Trials,
-		journal: journal{s.Journal, s.LastEntry, s.JournalSince, mapOf(s.Dials)},
+		Backend: &registry.Backend{
+			Store:       store.Holding(s.Objects, s.Revision),
+			Chance:      *s.Chance,
+			TokenSecret: s.TokenSecret,
+		},
+		system:      system,
+		queue:       s.queue(),
+		journal:     journal{entries: s.Journal, lastSeq: s.LastEntry, since: s.JournalSince, dials: mapOf(s.Dials)},
+		traces:      traces{lastSeq: s.LastRequest},
+		containers:  podContainers{},
+		paused:      s.Paused,
+		outside:     s.Outside,
+		injectors:   s.Injectors,
+		eventsSwept: s.EventsSwept,
 	}
 	l.SetNow(s.Now)
 	l.attach()
 	for _, containers := range s.Containers {
 		l.containers[containers[0].Pod] = containers
 	}
-	for _, it := range s.Due {
-		l.queue.add(it, nil)
-	}
-	l.workers = l.runningWorkers()
-	// The release that saved it may have had other controllers.
+	l.workers = runningWorkers(l)
+	// The release that saved the cluster may have had controllers that this release does not have.
 	for _, it := range slices.AppendSeq(s.Due, maps.Keys(l.queue.timers)) {
-		if !slices.ContainsFunc(l.workers, worker{id: it.Worker}.is) {
+		if !l.workers.has(it.Worker) {
 			l.queue.forget(it.Worker)
 		}
 	}
 	return l, nil
+}
+
+// isComplete reports false if a part is missing that the loop would use without checking.
+func (s *saved) isComplete() bool {
+	return s.Chance != nil &&
+		!slices.ContainsFunc(s.Objects, func(o *object.Object) bool { return o == nil || o.JSON == nil }) &&
+		!slices.ContainsFunc(s.Containers, func(pod []Container) bool { return len(pod) == 0 })
+}
+
+func (s *saved) queue() queue {
+	q := queue{
+		isDue:    map[item]bool{},
+		timers:   mapOf(s.Timers),
+		failures: mapOf(s.Failures),
+		errors:   mapOf(s.Errors),
+		runs:     mapOf(s.Runs),
+		commands: mapOf(s.Commands),
+	}
+	for _, it := range s.Due {
+		q.add(it, nil)
+	}
+	return q
 }

@@ -15,14 +15,15 @@ import (
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
-	"oplab/sim/internal/loop"
+	"oplab/sim/internal/faults"
 	"oplab/sim/internal/script"
 )
 
-// callAPI answers a script's call about objects. Reads come from the cache, and writes are requests under RBAC.
+// callAPI answers a script's call about objects. Reads come from the cache, and writes are requests.
+// RBAC applies to both.
 func (p *pass) callAPI(call script.Call) (any, error) {
 	if call.Function == "get" || call.Function == "list" {
-		ref, err := p.locate(call.Kind, call.Namespace, call.Name)
+		ref, err := p.resolve(call.Kind, call.Namespace, call.Name)
 		switch {
 		case err != nil:
 			return nil, err
@@ -38,7 +39,9 @@ func (p *pass) callAPI(call script.Call) (any, error) {
 	if obj.GetAPIVersion() == "" || obj.GetKind() == "" || obj.GetName() == "" {
 		return nil, fmt.Errorf("%s: the object needs apiVersion, kind and metadata.name", call.Function)
 	}
-	ref, err := p.locate(obj.GetKind()+"."+obj.GroupVersionKind().Group, new(cmp.Or(obj.GetNamespace(), p.key.Namespace)), obj.GetName())
+	kind := obj.GetKind() + "." + obj.GroupVersionKind().Group
+	namespace := cmp.Or(obj.GetNamespace(), p.key.Namespace)
+	ref, err := p.resolve(kind, &namespace, obj.GetName())
 	if err != nil {
 		return nil, fmt.Errorf("no matches for kind %q in version %q", obj.GetKind(), obj.GetAPIVersion())
 	}
@@ -61,10 +64,12 @@ func (p *pass) callAPI(call script.Call) (any, error) {
 	return nil, errors.ErrUnsupported
 }
 
-// locate takes a kind by any name that kubectl would. The namespace defaults to that of the object being reconciled.
-func (p *pass) locate(kind string, namespace *string, name string) (object.Ref, error) {
+// resolve accepts a kind's singular or plural name, with or without its group.
+// A nil namespace means the namespace of the object that is being reconciled.
+func (p *pass) resolve(kind string, namespace *string, name string) (object.Ref, error) {
 	for _, served := range apiserver.Resources(p.c.Network()) {
-		if (observe.Kind{GroupVersionKind: served.GroupVersionKind(), Resource: served.GroupResource()}).Named(kind) {
+		candidate := observe.Kind{GroupVersionKind: served.GroupVersionKind(), Resource: served.GroupResource()}
+		if candidate.Named(kind) {
 			ref := object.Ref{Resource: served.GroupResource(), Kind: served.Kind, Name: name}
 			if served.Namespaced {
 				ref.Namespace = *cmp.Or(namespace, &p.key.Namespace)
@@ -75,10 +80,10 @@ func (p *pass) locate(kind string, namespace *string, name string) (object.Ref, 
 	return object.Ref{}, fmt.Errorf("the server doesn't have a resource type %q", kind)
 }
 
-// cached returns an object as this pass's cache has it.
+// cached returns an object as this pass sees it, which is an old version if a stale read was injected.
 func (p *pass) cached(ref object.Ref) *object.Object {
 	if p.stale != nil && p.stale.Ref.Names(ref) {
-		return p.stale.Was
+		return p.stale.Object
 	}
 	return ref.In(p.c.Network())
 }
@@ -89,12 +94,13 @@ func (p *pass) get(ref object.Ref) (any, error) {
 	}
 	o := p.cached(ref)
 	if o == nil {
-		if p.note("get %s: not found", ref); !ref.Names(p.Key) && len(p.Missed) < maxShown {
+		p.recordCall("get %s: not found", ref)
+		if !ref.Names(p.Key) && len(p.Missed) < maxRecordedCalls {
 			p.Missed = append(p.Missed, ref)
 		}
 		return nil, nil
 	}
-	p.note("get %s", ref)
+	p.recordCall("get %s", ref)
 	return fieldsOf(o), nil
 }
 
@@ -108,11 +114,11 @@ func (p *pass) list(kind object.Ref, selector labels.Set) (any, error) {
 			found = append(found, fieldsOf(o))
 		}
 	}
-	p.note("list %s: %d found", kind.Kind, len(found))
+	p.recordCall("list %s: %d found", kind.Kind, len(found))
 	return found, nil
 }
 
-// fieldsOf leaves out managedFields, as caches often do. A server-side apply must not have them.
+// fieldsOf leaves out managedFields, as caches often do. The body of a server-side apply must not have them.
 func fieldsOf(o *object.Object) map[string]any {
 	if o == nil {
 		return nil
@@ -142,37 +148,43 @@ func (p *pass) setFinalizer(ref object.Ref, obj *unstructured.Unstructured, name
 	return p.update(ref, obj, "take the finalizer off")
 }
 
-// update sends the whole object with the resourceVersion that the script read, so one that is out of date is a conflict.
+// update sends the whole object with the resourceVersion that the script read. An old version causes a conflict.
 func (p *pass) update(ref object.Ref, obj *unstructured.Unstructured, verb string, subresource ...string) (any, error) {
 	err := p.write(ref, verb, func() error { return p.c.Update(obj, subresource...) })
 	obj.SetManagedFields(nil)
 	return obj.Object, err
 }
 
+// write sends one request, and records what it changed.
 func (p *pass) write(ref object.Ref, verb string, send func() error) error {
-	if err := p.beforeWrite(); err != nil {
+	if err := p.injectCrash(); err != nil {
 		return err
 	}
-	closesGap := verb == "apply" || verb == "delete"
-	if !closesGap {
-		p.interfere(ref)
+	// The other writes are updates of a status or of finalizers. Only those can conflict, and the dial leaves them out.
+	isAction := verb == "apply" || verb == "delete"
+	if !isAction {
+		p.injectConflict(ref)
 	}
-	before, traced := ref.In(p.c.Network()), p.c.Cluster().LastRequest()
+	before := ref.In(p.c.Network())
+	lastRequest := p.c.Cluster().LastRequest()
 	err := send()
-	after, outcome := ref.In(p.c.Network()), ""
+
+	outcome := ""
 	switch {
 	case err != nil:
 		outcome = ": refused"
-	case after == before:
+	case ref.In(p.c.Network()) == before:
 		outcome = ": no change"
 	default:
 		p.Changes++
-		if p.lag = (&loop.Earlier{Ref: ref, Was: before}); closesGap {
-			p.closed(verb+" "+ref.Name, pastTense(verb, before)+" "+ref.String())
+		p.replaced = &faults.OldVersion{Ref: ref, Object: before}
+		if isAction {
+			p.recordAction(verb+" "+ref.Name, pastTense(verb, before)+" "+ref.String())
 		}
 	}
-	if call := p.note("%s %s%s", verb, ref, outcome); p.c.Cluster().LastRequest() > traced {
-		call.Request = p.c.Cluster().LastRequest()
+	call := p.recordCall("%s %s%s", verb, ref, outcome)
+	if request := p.c.Cluster().LastRequest(); request > lastRequest {
+		call.Request = request
 	}
 	return err
 }

@@ -11,59 +11,79 @@ import (
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
 	"oplab/internal/text/words"
+	"oplab/sim/internal/faults"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/script"
 )
 
 const (
-	// maxCalls is how many calls one pass may make, and maxShown how many of them are remembered.
-	maxCalls, maxShown = 200, 30
-	// maxWords is the length of a line on the dial, and maxText of any other that a script has a hand in.
-	maxWords, maxText = 40, 300
+	// maxCalls is how many calls one pass may make, and maxRecordedCalls is how many of them are remembered.
+	maxCalls         = 200
+	maxRecordedCalls = 30
+	// maxDialText is the length of a line on the dial, and maxText is the length of any other text from a script.
+	maxDialText = 40
+	maxText     = 300
+
+	longestRequeue = 365 * 24 * time.Hour
 )
 
 // pass is one call of a script's reconcile function.
 type pass struct {
 	observe.Pass
-	c     *loop.Context
-	key   loop.Key
-	trial loop.Trial
+	c        *loop.Context
+	key      loop.Key
+	injector faults.Injector
 
+	// calls counts the script's calls, and line is where the script made the latest call.
 	calls  int
 	line   int
 	result loop.Result
-	// did lists the gaps that it has closed, in words.
-	did []string
-	// stale is what it reads in place of the stored object, and lag what its own latest write replaced.
-	stale, lag *loop.Earlier
-	crashed    bool
+	// actions describes what the pass did to reach the desired state, such as "created Pod web".
+	actions []string
+	// stale is what the pass reads in place of a stored object, and replaced is what its own latest write replaced.
+	stale, replaced *faults.OldVersion
+	crashed         bool
 }
 
+// reconcile runs the script for one key, with any injected faults, and records the pass for the inspector.
 func reconcile(c *loop.Context, controller *loop.Controller, key loop.Key) (loop.Result, error) {
-	p := &pass{c: c, key: key, trial: c.Cluster().Trial(controller.Name)}
-	if p.trial.Alone && key != p.trial.Subject {
+	cluster := c.Cluster()
+	p := &pass{c: c, key: key, injector: cluster.Injector(controller.Name)}
+	if p.injector.Ignores(key) {
 		return loop.Result{}, nil
 	}
-	p.Controller, p.At, p.Key = controller.Name, c.Now(), object.Ref{Resource: controller.For, Namespace: key.Namespace, Name: key.Name}
-	failedWith := p.lastFailure()
-	p.begin()
-	err := run(c, key, p.answer)
+	p.Controller = controller.Name
+	p.At = c.Now()
+	p.Key = object.Ref{Resource: controller.For, Namespace: key.Namespace, Name: key.Name}
+
+	p.injectStaleRead()
+	err := runScript(c, key, p.answer)
 	if p.crashed {
-		err = errCrashed
+		// The next process fills its cache with a new list, so it cannot have a stale read.
+		err = faults.ErrCrashed
+	} else if p.replaced != nil {
+		p.injector.RecordWrite(key, p.replaced)
 	}
-	if p.end(err); err != nil {
+	if err == nil {
+		p.injectDuplicate()
+	} else {
 		p.Failure = words.Cut(err.Error(), 2*maxText)
 		err = errors.New(p.Failure)
 	}
-	if subject := p.Key.In(c.Network()); subject != nil && !p.crashed && p.Failure != "" && p.Failure != failedWith {
-		c.Cluster().RecordFault(p.Controller, subject, "error", "failed: "+p.Failure)
+
+	isNewFailure := p.Failure != "" && !p.crashed && p.Failure != p.previousFailure()
+	if subject := p.Key.In(c.Network()); subject != nil && isNewFailure {
+		cluster.RecordProblem(p.Controller, subject, "error", "failed: "+p.Failure)
 	}
-	c.Cluster().SetTrial(p.Controller, p.trial.With(new(p.Pass)))
-	return p.decided(), err
+	p.injector.RecordPass(new(p.Pass))
+	cluster.SetInjector(p.Controller, p.injector)
+	p.completeDecision()
+	return p.result, err
 }
 
-func (p *pass) lastFailure() string {
-	for _, earlier := range slices.Backward(p.trial.Passes) {
+// previousFailure returns the error of the previous pass for the same key, or "".
+func (p *pass) previousFailure() string {
+	for _, earlier := range slices.Backward(p.injector.Passes) {
 		if earlier.Key == p.Key {
 			return earlier.Failure
 		}
@@ -71,42 +91,47 @@ func (p *pass) lastFailure() string {
 	return ""
 }
 
-// decided fills in what the script has not said of Want, See and Do.
-func (p *pass) decided() loop.Result {
+// completeDecision fills in the parts of the decision that the script has not set.
+func (p *pass) completeDecision() {
 	d := &p.result.Decision
-	see, do := "no gap", "nothing"
+	d.Want = cmp.Or(d.Want, "its spec")
 	switch {
-	case len(p.did) > 0:
-		see, do, d.Did = "a gap", "write", words.Cut(words.And(p.did), maxText)
+	case len(p.actions) > 0:
+		d.See = cmp.Or(d.See, "a gap")
+		d.Do = cmp.Or(d.Do, "write")
+		d.Did = words.Cut(words.And(p.actions), maxText)
 	case p.Failure != "":
-		d.See, d.Do = "an error", "retry"
+		d.See = "an error"
+		d.Do = "retry"
+	default:
+		d.See = cmp.Or(d.See, "no gap")
+		d.Do = cmp.Or(d.Do, "nothing")
 	}
-	d.Want, d.See, d.Do = cmp.Or(d.Want, "its spec"), cmp.Or(d.See, see), cmp.Or(d.Do, do)
-	return p.result
 }
 
 // answer implements [script.Host].
 func (p *pass) answer(call script.Call) (any, error) {
 	p.line = call.Line
-	if p.calls++; p.calls > maxCalls {
+	p.calls++
+	if p.calls > maxCalls {
 		return nil, fmt.Errorf("one pass may make %d calls", maxCalls)
 	}
 	if p.crashed {
-		return nil, errCrashed
+		return nil, faults.ErrCrashed
 	}
-	said := words.Cut(call.Text, maxWords)
+	dialText := words.Cut(call.Text, maxDialText)
 	switch call.Function {
 	case "want":
-		p.result.Decision.Want = said
+		p.result.Decision.Want = dialText
 	case "see":
-		p.result.Decision.See = said
+		p.result.Decision.See = dialText
 	case "do":
-		p.result.Decision.Do = said
+		p.result.Decision.Do = dialText
 	case "log":
 		p.c.Log("info", words.Cut(call.Text, 2*maxText), "name", p.key.Name)
 	case "requeue":
 		p.result.RequeueAfter = time.Duration(min(max(call.Seconds, 1), longestRequeue.Seconds())) * time.Second
-		p.note("requeue in %v", p.result.RequeueAfter)
+		p.recordCall("requeue in %v", p.result.RequeueAfter)
 	default:
 		if strings.HasPrefix(call.Function, "airline.") {
 			return p.callAirline(call)
@@ -116,19 +141,22 @@ func (p *pass) answer(call script.Call) (any, error) {
 	return nil, nil
 }
 
-const longestRequeue = 365 * 24 * time.Hour
+// recordCall adds a line to the record of the pass, and returns the line so that the caller can add to it.
+func (p *pass) recordCall(format string, args ...any) *observe.Call {
+	return p.appendCall(observe.Call{Line: p.line, Text: words.Cut(fmt.Sprintf(format, args...), maxText)})
+}
 
-// note adds a line to the pass's account, and returns it. It returns a spare one past the limit.
-func (p *pass) note(format string, args ...any) *observe.Call {
-	call := observe.Call{Line: p.line, Text: words.Cut(fmt.Sprintf(format, args...), maxText)}
-	if len(p.Calls) == maxShown {
+// appendCall returns the recorded call. If the record is full, it returns a call that is not recorded.
+func (p *pass) appendCall(call observe.Call) *observe.Call {
+	if len(p.Calls) == maxRecordedCalls {
 		return &call
 	}
 	p.Calls = append(p.Calls, call)
 	return &p.Calls[len(p.Calls)-1]
 }
 
-// closed notes a change that counts as a gap fixed.
-func (p *pass) closed(write, did string) {
-	p.result.Decision.Write, p.did = cmp.Or(p.result.Decision.Write, words.Cut(write, maxWords)), append(p.did, did)
+// recordAction records a change that the dial shows. The arguments are for the fields Write and Did of the decision.
+func (p *pass) recordAction(write, did string) {
+	p.result.Decision.Write = cmp.Or(p.result.Decision.Write, words.Cut(write, maxDialText))
+	p.actions = append(p.actions, did)
 }

@@ -1,5 +1,7 @@
-// Package scripted is the image that runs a learner's own operator: a Starlark script from a ConfigMap.
-// It stands where a real one has controller-runtime, and it can put the script through the mishaps of real life.
+// Package scripted is the image that runs a learner's own operator, which is a Starlark script in a ConfigMap.
+// It does for the script what controller-runtime does for a real operator.
+//
+// It also carries out the faults that package faults asks for. [Shake] uses them to test a script.
 package scripted
 
 import (
@@ -7,7 +9,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,32 +24,43 @@ import (
 
 const repository = "oplab.example/starlark-operator"
 
-// exitKilled is the status of a process that got SIGKILL.
+// exitKilled is the exit status of a process that got SIGKILL.
 const exitKilled = 137
 
 //go:embed manifests
 var files embed.FS
 
-// Package is the catalog's entry: the image, and greeting as the pattern for its use.
-var Package = func() kit.Package {
-	p := kit.NewPackage("greeting", files, &loop.Program{Name: "starlark-operator", Image: observe.Image{Repository: repository}, Configure: configure})
-	example, _ := files.ReadFile("manifests/" + script.File) // It is embedded.
-	indented := strings.NewReplacer("\n\n", "\n\n    ", "\n", "\n    ").Replace(strings.TrimSpace(string(example)))
-	p.Operator, p.Addresses["https://oplab.example/greeting/greeting.star"] = kit.Manifest(files, "operator.yaml", indented), kit.Text(string(example))
+// Package is the entry in the catalog. It has the image, and the greeting operator as an example of its use.
+var Package = newPackage()
+
+func newPackage() kit.Package {
+	program := newProgram()
+	program.Configure = configure
+	p := kit.NewPackage("greeting", files, program)
+
+	example, _ := files.ReadFile("manifests/" + script.File) // The file is embedded, so reading cannot fail.
+	indent := strings.NewReplacer("\n\n", "\n\n    ", "\n", "\n    ")
+	p.Operator = kit.Manifest(files, "operator.yaml", indent.Replace(strings.TrimSpace(string(example))))
+	p.Addresses["https://oplab.example/greeting/greeting.star"] = kit.Text(string(example))
 	return p
-}()
+}
+
+func newProgram() *loop.Program {
+	return &loop.Program{Name: "starlark-operator", Image: observe.Image{Repository: repository}}
+}
 
 const usage = "it takes --for=PLURAL.GROUP, and may take --name=NAME, --owns=PLURAL[.GROUP],… and --own-namespace"
 
-// configure makes the controller that a container's arguments describe.
+// configure builds the program that a container's arguments describe. If they are wrong, the program fails to start.
 func configure(args []string) *loop.Program {
-	program := &loop.Program{Name: "starlark-operator", Image: observe.Image{Repository: repository}}
-	controller := &loop.Controller{Scripted: true, Watches: []loop.Watch{{}}}
+	program := newProgram()
+	controller := &loop.Controller{Scripted: true}
 	var problem error
 	for _, arg := range args {
 		switch flag, value, _ := strings.Cut(arg, "="); {
 		case flag == "--for" && value != "":
-			controller.For, program.Image.Subcommand = schema.ParseGroupResource(value), arg
+			controller.For = schema.ParseGroupResource(value)
+			program.Image.Subcommand = arg
 		case flag == "--name" && value != "":
 			controller.Name = value
 		case flag == "--owns" && value != "":
@@ -70,15 +82,18 @@ func configure(args []string) *loop.Program {
 		return program
 	}
 	controller.Name = cmp.Or(controller.Name, controller.For.Resource+"-operator")
-	controller.Component, controller.Watches[0].Keys = controller.Name, onNewScript(controller.For)
+	controller.Component = controller.Name
+	controller.Watches = []loop.Watch{{Keys: onNewScript(controller.For)}}
 	controller.Reconcile = func(c *loop.Context, key loop.Key) (loop.Result, error) {
-		if key.Name == "" {
+		if key.Name == "" { // The script has changed.
 			load(c)
 			return loop.Result{}, nil
 		}
 		return reconcile(c, controller, key)
 	}
-	program.Name, program.Logs, program.Controllers = controller.Name, loop.Logfmt, []*loop.Controller{controller}
+	program.Name = controller.Name
+	program.Logs = loop.Logfmt
+	program.Controllers = []*loop.Controller{controller}
 	syncCaches := kit.Managed("", program).Prepare
 	program.Prepare = func(c *loop.Context) (time.Duration, error) {
 		again, err := syncCaches(c)
@@ -90,10 +105,12 @@ func configure(args []string) *loop.Program {
 	return program
 }
 
-// onNewScript reloads the script when a ConfigMap that holds one changes, and looks at every object again.
+// onNewScript returns the keys to queue when a ConfigMap that holds a script changes. The first key has no name, and
+// loads the script again. The others are the keys of all objects of the kind.
 func onNewScript(kind schema.GroupResource) func(object.Reader, *object.Object) []loop.Key {
 	return func(cluster object.Reader, changed *object.Object) []loop.Key {
-		if changed.Resource != object.ResourceOf[corev1.ConfigMap]() || !holdsScript(object.As[corev1.ConfigMap](changed)) {
+		isConfigMap := changed.Resource == object.ResourceOf[corev1.ConfigMap]()
+		if !isConfigMap || !holdsScript(object.As[corev1.ConfigMap](changed)) {
 			return nil
 		}
 		keys := []loop.Key{{Namespace: changed.Namespace}}
@@ -112,16 +129,19 @@ func holdsScript(m *corev1.ConfigMap) bool {
 	return asText || m.BinaryData[script.File] != nil
 }
 
-// scriptIn returns the first of some ConfigMaps to hold a script, or nil.
+// scriptIn returns the first of the named ConfigMaps that holds a script, or nil.
 func scriptIn(cluster object.Reader, namespace string, names []string) *corev1.ConfigMap {
-	if i := slices.IndexFunc(names, func(name string) bool { return holdsScript(object.Get[corev1.ConfigMap](cluster, namespace, name)) }); i >= 0 {
-		return object.Get[corev1.ConfigMap](cluster, namespace, names[i])
+	for _, name := range names {
+		if configMap := object.Get[corev1.ConfigMap](cluster, namespace, name); holdsScript(configMap) {
+			return configMap
+		}
 	}
 	return nil
 }
 
-// run runs the pod's script. One that passes a limit is killed, so the kubelet's back-off slows it down.
-func run(c *loop.Context, key loop.Key, host script.Host) error {
+// runScript runs the pod's script. If the script exceeds a limit, its container is killed,
+// so the kubelet's back-off slows the script down.
+func runScript(c *loop.Context, key loop.Key, host script.Host) error {
 	mounted := scriptIn(c.Network(), c.Pod().Namespace, c.ConfigMaps())
 	runner := c.Cluster().Scripts
 	switch {
@@ -139,9 +159,9 @@ func run(c *loop.Context, key loop.Key, host script.Host) error {
 	return err
 }
 
-// load finds a script's mistakes before there is an object to meet them.
+// load runs only the top level of the script, so that the log shows its mistakes even if there is no object yet.
 func load(c *loop.Context) {
-	err := run(c, loop.Key{}, func(call script.Call) (any, error) {
+	err := runScript(c, loop.Key{}, func(call script.Call) (any, error) {
 		if call.Function == "log" {
 			return nil, nil
 		}

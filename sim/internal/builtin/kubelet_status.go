@@ -14,7 +14,8 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// report returns the pod with the status that its containers add up to. It follows generateAPIPodStatus.
+// report returns a copy of the pod, with a status that is computed from its containers.
+// It follows generateAPIPodStatus.
 func (s *podSync) report() *corev1.Pod {
 	pod := s.pod.DeepCopy()
 	if podstate.Finished(pod) {
@@ -24,7 +25,8 @@ func (s *podSync) report() *corev1.Pod {
 	if status.StartTime == nil {
 		status.StartTime = new(s.c.Timestamp())
 	}
-	if status.PodIP == "" && s.containers[0].Image != "" { // Its sandbox is made once its volumes are mounted.
+	// A pod gets its address with its sandbox, which is created after its volumes are mounted.
+	if status.PodIP == "" && s.containers[0].Image != "" {
 		s.assignAddresses(status)
 	}
 	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
@@ -52,13 +54,19 @@ func (s *podSync) report() *corev1.Pod {
 		case status.Phase == corev1.PodSucceeded && reason != "":
 			condition.Reason = "PodCompleted"
 		case len(lacking) > 0:
-			condition.Reason, condition.Message = reason, fmt.Sprintf("containers with %s status: [%s]", state, strings.Join(lacking, " "))
+			condition.Reason = reason
+			condition.Message = fmt.Sprintf("containers with %s status: [%s]", state, strings.Join(lacking, " "))
 		}
 		podstate.SetCondition(pod, condition, s.c.Timestamp())
 	}
 	set(corev1.PodInitialized, incomplete, "ContainersNotInitialized", "incomplete")
-	if closed := closedGates(pod); len(unready) == 0 && closed != "" {
-		podstate.SetCondition(pod, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, Reason: "ReadinessGatesNotReady", Message: closed}, s.c.Timestamp())
+	if message := unmetReadinessGates(pod); len(unready) == 0 && message != "" {
+		podstate.SetCondition(pod, corev1.PodCondition{
+			Type:    corev1.PodReady,
+			Status:  corev1.ConditionFalse,
+			Reason:  "ReadinessGatesNotReady",
+			Message: message,
+		}, s.c.Timestamp())
 	} else {
 		set(corev1.PodReady, unready, "ContainersNotReady", "unready")
 	}
@@ -67,14 +75,17 @@ func (s *podSync) report() *corev1.Pod {
 	return pod
 }
 
-// closedGates says which of a pod's readiness gates hold it back. It follows GeneratePodReadyCondition.
-func closedGates(pod *corev1.Pod) string {
+// unmetReadinessGates describes the readiness gates that keep a pod from being ready, or returns "".
+// It follows GeneratePodReadyCondition.
+func unmetReadinessGates(pod *corev1.Pod) string {
 	var reasons []string
 	for _, gate := range pod.Spec.ReadinessGates {
 		if condition := podstate.Condition(pod, gate.ConditionType); condition == nil {
-			reasons = append(reasons, fmt.Sprintf("corresponding condition of pod readiness gate %q does not exist.", gate.ConditionType))
+			const format = "corresponding condition of pod readiness gate %q does not exist."
+			reasons = append(reasons, fmt.Sprintf(format, gate.ConditionType))
 		} else if condition.Status != corev1.ConditionTrue {
-			reasons = append(reasons, fmt.Sprintf("the status of pod readiness gate %q is not \"True\", but %v", gate.ConditionType, condition.Status))
+			const format = `the status of pod readiness gate %q is not "True", but %v`
+			reasons = append(reasons, fmt.Sprintf(format, gate.ConditionType, condition.Status))
 		}
 	}
 	return strings.Join(reasons, ", ")
@@ -88,7 +99,8 @@ func (s *podSync) phase() corev1.PodPhase {
 		if failed && s.isInit(i) && s.pod.DeletionTimestamp == nil {
 			return corev1.PodFailed
 		}
-		allEnded, anyFailed = allEnded && s.ended(i), anyFailed || failed
+		allEnded = allEnded && s.ended(i)
+		anyFailed = anyFailed || failed
 		allStarted = allStarted && !container.Current.Started.IsZero()
 	}
 	switch {
@@ -105,8 +117,12 @@ func (s *podSync) phase() corev1.PodPhase {
 func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 	container, spec, readyAt := s.containers[i], s.specs[i], s.readyAt(i)
 	status := corev1.ContainerStatus{
-		Name: spec.Name, Image: spec.Image, RestartCount: container.Restarts, Started: new(!readyAt.IsZero()),
-		Ready: !readyAt.IsZero() && !readyAt.After(s.c.Now()), LastTerminationState: terminated(container.Previous),
+		Name:                 spec.Name,
+		Image:                spec.Image,
+		RestartCount:         container.Restarts,
+		Started:              new(!readyAt.IsZero()),
+		Ready:                !readyAt.IsZero() && !readyAt.After(s.c.Now()),
+		LastTerminationState: terminated(container.Previous),
 	}
 	if s.isInit(i) && !s.isSidecar(i) {
 		status.Ready = s.succeeded(i)
@@ -118,11 +134,16 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 	case loop.Running, loop.Stopping:
 		status.State.Running = &corev1.ContainerStateRunning{StartedAt: registry.Timestamp(container.Current.Started)}
 	case loop.Exited:
-		if status.State = terminated(container.Current); status.State.Terminated == nil {
-			status.State.Terminated = &corev1.ContainerStateTerminated{ExitCode: exitKilled, Reason: "ContainerStatusUnknown"}
+		status.State = terminated(container.Current)
+		if status.State.Terminated == nil { // The container never started.
+			status.State.Terminated = &corev1.ContainerStateTerminated{
+				ExitCode: exitKilled,
+				Reason:   "ContainerStatusUnknown",
+			}
 		}
 	case loop.BackOff:
-		waiting("CrashLoopBackOff", fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", restartDelay(container), spec.Name, s.podName()))
+		const format = "back-off %s restarting failed container=%s pod=%s"
+		waiting("CrashLoopBackOff", fmt.Sprintf(format, restartDelay(container), spec.Name, s.podName()))
 		status.LastTerminationState = terminated(container.Current)
 	case loop.Misconfigured:
 		waiting("CreateContainerConfigError", s.environmentProblem(spec))
@@ -133,8 +154,10 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 	case loop.PullBackOff:
 		waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", spec.Image))
 	default:
-		if waiting("ContainerCreating", ""); len(s.pod.Spec.InitContainers) > 0 {
+		if len(s.pod.Spec.InitContainers) > 0 {
 			waiting("PodInitializing", "")
+		} else {
+			waiting("ContainerCreating", "")
 		}
 	}
 	return status
@@ -149,7 +172,10 @@ func terminated(run loop.Run) corev1.ContainerState {
 		reason = "Error"
 	}
 	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
-		ExitCode: run.ExitCode, Reason: reason, StartedAt: registry.Timestamp(run.Started), FinishedAt: registry.Timestamp(run.Finished),
+		ExitCode:   run.ExitCode,
+		Reason:     reason,
+		StartedAt:  registry.Timestamp(run.Started),
+		FinishedAt: registry.Timestamp(run.Finished),
 	}}
 }
 
@@ -170,7 +196,8 @@ func (s *podSync) assignAddresses(status *corev1.PodStatus) {
 	}
 	for address := block.Addr().Next().Next(); block.Contains(address); address = address.Next() {
 		if !taken.Has(address.String()) {
-			status.PodIP, status.PodIPs = address.String(), []corev1.PodIP{{IP: address.String()}}
+			status.PodIP = address.String()
+			status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
 			return
 		}
 	}

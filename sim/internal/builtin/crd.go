@@ -19,24 +19,32 @@ type crd = apiextensionsv1.CustomResourceDefinition
 
 func definitionController() *loop.Controller {
 	return &loop.Controller{
-		Name: "crd", Reconcile: reconcileDefinition, For: custom.Definitions, InAPIServer: true,
-		Agent: "kube-apiserver", User: privileged(user.APIServerUser),
-		Watches: []loop.Watch{{Keys: func(cluster object.Reader, changed *object.Object) []loop.Key {
-			if changed.Resource == custom.Definitions { // It may have freed a name that another wants.
-				return unservedBeside(cluster, changed)
-			}
-			if definition := cluster.Get(custom.Definitions, "", changed.Resource.String()); definition != nil && definition.Deleting {
-				return []loop.Key{loop.KeyOf(definition)}
-			}
-			return nil
-		}}},
+		Name:        "crd",
+		Reconcile:   reconcileDefinition,
+		For:         custom.Definitions,
+		Watches:     []loop.Watch{{Keys: affectedDefinitions}},
+		InAPIServer: true,
+		Agent:       "kube-apiserver",
+		User:        privileged(user.APIServerUser),
 	}
 }
 
-// unservedBeside returns the other CRDs of a group whose names have not been accepted.
-func unservedBeside(cluster object.Reader, changed *object.Object) (keys []loop.Key) {
+// affectedDefinitions returns the keys of the CRDs that may have been waiting for a change.
+func affectedDefinitions(cluster object.Reader, changed *object.Object) []loop.Key {
+	if changed.Resource == custom.Definitions {
+		return unacceptedInGroup(cluster, changed) // The change may have freed a name that another CRD asks for.
+	}
+	definition := cluster.Get(custom.Definitions, "", changed.Resource.String())
+	if definition != nil && definition.Deleting {
+		return []loop.Key{loop.KeyOf(definition)} // The CRD is waiting for its objects to be deleted.
+	}
+	return nil
+}
+
+// unacceptedInGroup returns the other CRDs of a group whose names have not been accepted.
+func unacceptedInGroup(cluster object.Reader, changed *object.Object) (keys []loop.Key) {
 	for _, o := range cluster.List(custom.Definitions, "") {
-		if inSameGroup(o, changed.Name) && !namingOf(o).accepted() {
+		if inSameGroup(o, changed.Name) && !statusOf(o).namesAccepted() {
 			keys = append(keys, loop.KeyOf(o))
 		}
 	}
@@ -47,43 +55,50 @@ func inSameGroup(other *object.Object, name string) bool {
 	return other.Name != name && schema.ParseGroupResource(other.Name).Group == schema.ParseGroupResource(name).Group
 }
 
-// naming is a CRD without its schemas, which are most of it and slow to decode.
-type naming struct {
+// crdStatus decodes only the status of a CRD. The schemas are most of a CRD, and are slow to decode.
+type crdStatus struct {
 	Status apiextensionsv1.CustomResourceDefinitionStatus `json:"status"`
 }
 
-func namingOf(o *object.Object) *naming { return object.As[naming](o) }
+func statusOf(o *object.Object) *crdStatus { return object.As[crdStatus](o) }
 
-func (n *naming) accepted() bool {
-	return apihelpers.IsCRDConditionTrue(&crd{Status: n.Status}, apiextensionsv1.NamesAccepted)
+func (s *crdStatus) namesAccepted() bool {
+	return apihelpers.IsCRDConditionTrue(&crd{Status: s.Status}, apiextensionsv1.NamesAccepted)
 }
 
 // approvalReasons are for the CRDs in Kubernetes' own groups, which must say who approved them.
 var approvalReasons = map[apihelpers.APIApprovalState]string{
-	apihelpers.APIApproved: "ApprovedAnnotation", apihelpers.APIApprovalBypassed: "UnapprovedAnnotation",
-	apihelpers.APIApprovalMissing: "MissingAnnotation", apihelpers.APIApprovalInvalid: "InvalidAnnotation",
+	apihelpers.APIApproved:         "ApprovedAnnotation",
+	apihelpers.APIApprovalBypassed: "UnapprovedAnnotation",
+	apihelpers.APIApprovalMissing:  "MissingAnnotation",
+	apihelpers.APIApprovalInvalid:  "InvalidAnnotation",
 }
 
-// reconcileDefinition does the work of the naming, establishing, approval and finalizer controllers:
-// a CRD is served once its names are free, and takes its objects with it when it goes.
+// reconcileDefinition does the work of upstream's naming, establishing, approval and finalizer controllers.
+// A CRD is served when no other CRD uses its names. Deleting a CRD deletes all objects of its kind.
 func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 	definition := object.Get[crd](c, "", key.Name)
 	if definition == nil {
 		return done, nil
 	}
 	if definition.DeletionTimestamp != nil {
-		gone, err := deleteAll(c, schema.GroupResource{Group: definition.Spec.Group, Resource: definition.Spec.Names.Plural}, "")
+		resource := schema.GroupResource{Group: definition.Spec.Group, Resource: definition.Spec.Names.Plural}
+		gone, err := deleteAll(c, resource, "")
 		if !gone {
 			return done, err
 		}
 		return done, removeFinalizer(c, definition.DeepCopy(), apiextensionsv1.CustomResourceCleanupFinalizer)
 	}
 
-	next := new(*definition) // The schemas stay shared.
+	next := new(*definition) // A shallow copy is enough, because only the status changes.
 	next.Status = *definition.Status.DeepCopy()
 	set := func(kind apiextensionsv1.CustomResourceDefinitionConditionType, holds bool, reason, message string) {
 		condition := apiextensionsv1.CustomResourceDefinitionCondition{
-			Type: kind, Status: apiextensionsv1.ConditionStatus(conditionStatus(holds)), Reason: reason, Message: message, LastTransitionTime: c.Timestamp(),
+			Type:               kind,
+			Status:             apiextensionsv1.ConditionStatus(conditionStatus(holds)),
+			Reason:             reason,
+			Message:            message,
+			LastTransitionTime: c.Timestamp(),
 		}
 		switch current := apihelpers.FindCRDCondition(next, kind); {
 		case current == nil:
@@ -103,7 +118,8 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 	}
 	if apihelpers.IsProtectedCommunityGroup(definition.Spec.Group) {
 		state, message := apihelpers.GetAPIApprovalState(definition.Annotations)
-		set(apiextensionsv1.KubernetesAPIApprovalPolicyConformant, state == apihelpers.APIApproved, approvalReasons[state], message)
+		approved := state == apihelpers.APIApproved
+		set(apiextensionsv1.KubernetesAPIApprovalPolicyConformant, approved, approvalReasons[state], message)
 	}
 	return done, c.UpdateStatus(definition, next)
 }
@@ -116,7 +132,7 @@ func acceptNames(cluster object.Reader, definition *crd) (reason, name string) {
 		if !inSameGroup(other, definition.Name) {
 			continue
 		}
-		taken := namingOf(other).Status.AcceptedNames
+		taken := statusOf(other).Status.AcceptedNames
 		resources.Insert(taken.Plural, taken.Singular).Insert(taken.ShortNames...)
 		kinds.Insert(taken.Kind, taken.ListKind)
 	}

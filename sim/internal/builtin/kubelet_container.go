@@ -13,7 +13,7 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// How long things take on a node. Real times vary with the image; these are short and fixed.
+// These are the times that a node takes. Real times depend on the image, and these are short and fixed.
 const (
 	pullTime = time.Second
 	// The first container waits for the pod's sandbox as well.
@@ -26,30 +26,47 @@ const (
 	initTime  = 100 * time.Millisecond
 	jobTime   = time.Second
 	stopTime  = 1500 * time.Millisecond
-	// noticeTime is how long a failure shows as such, before it shows as a back-off.
+	// noticeTime is how long the status shows a failure, before the status shows a back-off.
 	noticeTime = time.Second
 )
 
-// The delay before another pull or restart doubles between these bounds, as upstream.
+// The delay before another pull or restart doubles between these bounds, as in the real kubelet.
 const (
 	firstBackOff = 10 * time.Second
 	lastBackOff  = 5 * time.Minute
 )
 
-// Exit codes.
+// These are exit codes.
 const (
 	exitError      = 1
 	exitKilled     = 137
 	exitTerminated = 143
 )
 
-// advance takes a container through every phase that has ended.
+// setPhase moves a container to a phase that has no fixed end.
+func setPhase(container *loop.Container, phase loop.Phase) {
+	container.Phase = phase
+	container.Until = time.Time{}
+}
+
+// setExited ends a container's run.
+func setExited(container *loop.Container, now time.Time) {
+	setPhase(container, loop.Exited)
+	container.Current.Finished = now
+}
+
+// advance moves a container on from each phase that has ended, until the container is in a phase that has not.
 func (s *podSync) advance(i int) {
 	container, spec, now := &s.containers[i], s.specs[i], s.c.Now()
 	if container.Image != spec.Image && !s.ended(i) {
-		container.Image, container.Phase, container.PullFailures = spec.Image, loop.Waiting, 0
+		container.Image = spec.Image
+		container.Phase = loop.Waiting
+		container.PullFailures = 0
 	}
-	enter := func(phase loop.Phase, lasts time.Duration) { container.Phase, container.Until = phase, now.Add(lasts) }
+	enter := func(phase loop.Phase, lasts time.Duration) {
+		container.Phase = phase
+		container.Until = now.Add(lasts)
+	}
 
 	if container.Phase == loop.Misconfigured && s.environmentProblem(spec) == "" {
 		s.start(i)
@@ -59,8 +76,8 @@ func (s *podSync) advance(i int) {
 		case loop.Waiting, loop.PullBackOff:
 			if problem := imageNameProblem(spec.Image); problem != "" {
 				s.c.Warn(s.pod, "InspectFailed", "%s", problem)
-				s.c.Fault(s.pod, "bad image", "cannot start: its image's name is not valid")
-				container.Phase, container.Until = loop.BadImageName, time.Time{}
+				s.c.RecordProblem(s.pod, "bad image", "cannot start: its image's name is not valid")
+				setPhase(container, loop.BadImageName)
 				return
 			}
 			takes := createTime
@@ -83,16 +100,16 @@ func (s *podSync) advance(i int) {
 			enter(loop.PullBackOff, loop.Backoff(firstBackOff, lastBackOff, container.PullFailures))
 			container.PullFailures++
 		case loop.Running:
-			container.Phase, container.Until, container.Current.Finished = loop.Exited, time.Time{}, now
+			setExited(container, now)
 			if failure := container.Current.Failure; failure != "" {
-				s.c.Fault(s.pod, "crash", "crashed: "+failure)
+				s.c.RecordProblem(s.pod, "crash", "crashed: "+failure)
 			}
-			if s.restarts(i) {
+			if s.shouldRestart(i) {
 				enter(loop.Exited, noticeTime)
 			}
 		case loop.Exited:
 			if container.Restarts == 0 {
-				s.start(i) // The first restart comes at once.
+				s.start(i) // The first restart has no back-off.
 				break
 			}
 			s.c.Warn(s.pod, "BackOff", "Back-off restarting failed container %s in pod %s", spec.Name, s.podName())
@@ -114,51 +131,56 @@ func (s *podSync) podName() string {
 func (s *podSync) node() *corev1.Node { return object.Get[corev1.Node](s.c, "", s.pod.Spec.NodeName) }
 
 func (s *podSync) hasImage(image string) bool {
-	return slices.ContainsFunc(s.node().Status.Images, func(i corev1.ContainerImage) bool { return slices.Contains(i.Names, image) })
+	return slices.ContainsFunc(s.node().Status.Images, func(pulled corev1.ContainerImage) bool {
+		return slices.Contains(pulled.Names, image)
+	})
 }
 
 func (s *podSync) mustPull(spec corev1.Container) bool {
 	return spec.ImagePullPolicy == corev1.PullAlways || !s.hasImage(spec.Image)
 }
 
-// pull reports whether the node has the image now.
+// pull pulls a container's image if that is needed, and reports whether the node has the image now.
 func (s *podSync) pull(spec corev1.Container) bool {
 	if program := s.c.ProgramFor(spec); program != nil && program.Unpullable {
 		s.c.Warn(s.pod, "Failed", "Failed to pull image %q: %s", spec.Image, pullError(spec.Image))
-		s.c.Fault(s.pod, "no image", "cannot start: its image was not found")
+		s.c.RecordProblem(s.pod, "no image", "cannot start: its image was not found")
 		return false
 	}
 	if !s.mustPull(spec) {
 		s.c.Event(s.pod, "Pulled", "Container image %q already present on machine", spec.Image)
 		return true
 	}
-	s.c.Event(s.pod, "Pulled", "Successfully pulled image %q in %s (%s including waiting)", spec.Image, pullTime, pullTime)
+	s.c.Event(s.pod, "Pulled",
+		"Successfully pulled image %q in %s (%s including waiting)", spec.Image, pullTime, pullTime)
 	if !s.hasImage(spec.Image) {
 		node := s.node().DeepCopy()
 		node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{spec.Image}})
-		_ = s.c.Update(node, "status") // If this is lost, the image is only pulled again.
+		_ = s.c.Update(node, "status") // If this fails, the image is only pulled again.
 	}
 	return true
 }
 
 func imageNameProblem(image string) string {
 	if _, err := reference.ParseNormalizedNamed(image); err != nil {
-		return fmt.Sprintf("Failed to apply default image tag %q: couldn't parse image name %q: %v", image, image, err)
+		const format = "Failed to apply default image tag %[1]q: couldn't parse image name %[1]q: %[2]v"
+		return fmt.Sprintf(format, image, err)
 	}
 	return ""
 }
 
 func pullError(image string) string {
-	return fmt.Sprintf("failed to pull and unpack image %q: failed to resolve reference %q: %s: not found", image, image, image)
+	const format = "failed to pull and unpack image %[1]q: failed to resolve reference %[1]q: %[1]s: not found"
+	return fmt.Sprintf(format, image)
 }
 
-// start begins a run. Init containers and the containers of Jobs do their work and exit; others keep running.
+// start begins a run. Init containers and the containers of Jobs exit after a short time. The others keep running.
 func (s *podSync) start(i int) {
 	container, spec, now := &s.containers[i], s.specs[i], s.c.Now()
 	if problem := s.environmentProblem(spec); problem != "" {
 		s.c.Warn(s.pod, "Failed", "Error: %s", problem)
-		s.c.Fault(s.pod, "config", "cannot start: "+problem)
-		container.Phase, container.Until = loop.Misconfigured, time.Time{}
+		s.c.RecordProblem(s.pod, "config", "cannot start: "+problem)
+		setPhase(container, loop.Misconfigured)
 		return
 	}
 	s.c.Event(s.pod, "Created", "Created container: %s", spec.Name)
@@ -167,7 +189,9 @@ func (s *podSync) start(i int) {
 		container.Restarts++
 		container.Previous = container.Current
 	}
-	container.Phase, container.Until, container.Current, container.Program = loop.Running, time.Time{}, loop.Run{Started: now}, ""
+	setPhase(container, loop.Running)
+	container.Current = loop.Run{Started: now}
+	container.Program = ""
 	switch owner := metav1.GetControllerOf(s.pod); {
 	case s.isSidecar(i):
 	case s.isInit(i):
@@ -178,15 +202,18 @@ func (s *podSync) start(i int) {
 
 	if program := s.c.ProgramFor(spec); program != nil {
 		if program.Prepare != nil {
-			container.Until = time.Time{} // It ends when it chooses to.
+			container.Until = time.Time{} // The program decides when it exits.
 		}
 		if err := s.c.Launch(program, spec, container); err != nil {
-			container.Current.Failure, container.Current.ExitCode, container.Until = err.Error(), exitError, now.Add(crashTime)
+			container.Current.Failure = err.Error()
+			container.Current.ExitCode = exitError
+			container.Until = now.Add(crashTime)
 		}
 	}
 }
 
-func (s *podSync) restarts(i int) bool {
+// shouldRestart applies the restart policy to a container that has exited.
+func (s *podSync) shouldRestart(i int) bool {
 	if s.isSidecar(i) {
 		return true
 	}
@@ -201,7 +228,7 @@ func (s *podSync) restarts(i int) bool {
 	}
 }
 
-// readyAt returns when a container is or will be ready, and zero if it is not running.
+// readyAt returns when a container became or will become ready. It returns zero if the container is not running.
 func (s *podSync) readyAt(i int) time.Time {
 	container := s.containers[i]
 	switch {
