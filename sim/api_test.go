@@ -88,13 +88,15 @@ func TestPagesAndWatchesStartFromOneRevisionUntilItIsTooOld(t *testing.T) {
 	for i := range store.HistoryLength {
 		create(fmt.Sprint("filler-", i))
 	}
-	if _, err := maps.List(ctx, metav1.ListOptions{Limit: 5, Continue: first.Continue}); !apierrors.IsResourceExpired(err) {
+	_, err = maps.List(ctx, metav1.ListOptions{Limit: 5, Continue: first.Continue})
+	if !apierrors.IsResourceExpired(err) {
 		t.Errorf("an old page gave %v", err)
 	}
 	w, err := maps.Watch(ctx, metav1.ListOptions{ResourceVersion: first.ResourceVersion})
 	must(t, err)
 	defer w.Stop()
-	if event := <-w.ResultChan(); event.Type != watch.Error || !apierrors.IsResourceExpired(apierrors.FromObject(event.Object)) {
+	event := <-w.ResultChan()
+	if event.Type != watch.Error || !apierrors.IsResourceExpired(apierrors.FromObject(event.Object)) {
 		t.Errorf("an old watch gave %v", event)
 	}
 }
@@ -108,18 +110,25 @@ func TestNoTimeComesFromTheWallClock(t *testing.T) {
 	pod := "/api/v1/namespaces/default/pods/" + pods.Items[0].Name
 
 	for _, r := range []struct{ method, path, body, want string }{
-		{http.MethodPost, "/api/v1/namespaces/default/configmaps?dryRun=All", `{"metadata":{"generateName":"x-"},"data":{"a":"b"}}`, `"time":"2030-01-01T09:01:00Z"`},
+		{
+			http.MethodPost, "/api/v1/namespaces/default/configmaps?dryRun=All",
+			`{"metadata":{"generateName":"x-"},"data":{"a":"b"}}`, `"time":"2030-01-01T09:01:00Z"`,
+		},
 		{http.MethodDelete, pod + "?dryRun=All", "", `"deletionTimestamp":"2030-01-01T09:01:30Z"`},
 		{http.MethodDelete, pod, "", `"deletionTimestamp":"2030-01-01T09:01:30Z"`},
 		{http.MethodDelete, pod + "?gracePeriodSeconds=10", "", `"deletionTimestamp":"2030-01-01T09:01:10Z"`},
-		{http.MethodDelete, shopPath + "?propagationPolicy=Foreground", "", `"deletionTimestamp":"2030-01-01T09:01:00Z"`},
+		{
+			http.MethodDelete, shopPath + "?propagationPolicy=Foreground",
+			"", `"deletionTimestamp":"2030-01-01T09:01:00Z"`,
+		},
 	} {
 		if _, answer := request(t, c, r.method, r.path, "application/json", r.body); !strings.Contains(answer, r.want) {
 			t.Errorf("%s %s: no %s in %s", r.method, r.path, r.want, answer)
 		}
 	}
 	c.Settle(time.Minute)
-	if today := time.Now().UTC().Format(time.DateOnly); strings.Contains(dump(c), today) && today != start.Format(time.DateOnly) {
+	today := time.Now().UTC().Format(time.DateOnly)
+	if strings.Contains(dump(c), today) && today != start.Format(time.DateOnly) {
 		t.Error("the wall clock's date was stored")
 	}
 }
@@ -164,7 +173,8 @@ func TestBadRequestsGetAStatusAndChangeNothing(t *testing.T) {
 		{http.MethodDelete, "/api/v1/namespaces", "", 405},
 		{http.MethodPost, "/api/v1/namespaces/default/pods/none/eviction", `{"metadata":{"name":"none"}}`, 404},
 	} {
-		if code, answer := request(t, c, r.method, r.path, "application/json", r.body); code != r.code || !strings.Contains(answer, `"kind":"Status"`) {
+		code, answer := request(t, c, r.method, r.path, "application/json", r.body)
+		if code != r.code || !strings.Contains(answer, `"kind":"Status"`) {
 			t.Errorf("%s %s: got %d %.200s, want a Status with %d", r.method, r.path, code, answer, r.code)
 		}
 	}

@@ -1,9 +1,9 @@
 // Package sim is a Kubernetes cluster in a Go value: an API server on Kubernetes' own request
 // handlers, three nodes, the built-in controllers, and operators that run when their pods do.
 //
-// Time is virtual. Nothing happens between calls, and a cluster has no goroutine of its own:
-// requests change objects, and [Cluster.Step] or [Cluster.Advance] lets the controllers react.
-// The same seed and start, with the same requests at the same virtual times, give the same run.
+// Time is virtual. Nothing happens between calls, and a cluster has no goroutine of its own.
+// Requests change objects, and [Cluster.Step] or [Cluster.Advance] lets the controllers react.
+// The same seed and start time, with the same requests at the same virtual times, give the same run.
 package sim
 
 import (
@@ -24,13 +24,13 @@ import (
 
 // Options are a new cluster's inputs.
 type Options struct {
-	// Seed fixes generated names, UIDs and the scheduler's choices between equal nodes.
+	// Seed determines generated names, UIDs and the scheduler's choices between equal nodes.
 	Seed uint64
 	// Start is the time on the cluster's clock. Zero means the present.
 	Start time.Time
 }
 
-// Cluster is safe for concurrent use. It does one thing at a time.
+// Cluster is a simulated cluster. It is safe for concurrent use, and does one thing at a time.
 type Cluster struct {
 	mu   sync.Mutex
 	loop *loop.Loop
@@ -49,14 +49,15 @@ var system = sync.OnceValue(func() *loop.System {
 })
 
 // New returns a cluster with three nodes, the usual namespaces and roles, and no CRDs.
-// To make many, make one and fork its [Snapshot].
+// To create many clusters quickly, create one and fork its [Snapshot].
 func New(options Options) *Cluster {
 	if options.Start.IsZero() {
 		options.Start = time.Now().Truncate(time.Second)
 	}
 	c := bootstrap(system(), options)
 	c.Advance(0)
-	c.loop.Chance = chance.New(options.Seed) // So a seed's names do not depend on how many objects a cluster starts with.
+	// Starting the sequence again keeps a seed's names independent of how many objects a cluster starts with.
+	c.loop.Chance = chance.New(options.Seed)
 	return c
 }
 
@@ -71,21 +72,21 @@ func bootstrap(s *loop.System, options Options) *Cluster {
 	return c
 }
 
-// Version returns the release of Kubernetes whose libraries answer, such as "v1.37.2".
+// Version returns the release of Kubernetes whose libraries handle requests, such as "v1.37.2".
 func Version() string { return apiserver.Version().GitVersion }
 
 // Now returns the time on the cluster's clock.
 func (c *Cluster) Now() time.Time { return c.loop.Now() }
 
-// Next returns when a controller will next have something to do, and false if the cluster is at rest.
+// Next returns when a controller will next have something to do. It reports false if the cluster is idle.
 func (c *Cluster) Next() (time.Time, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.loop.Next()
 }
 
-// Step runs the next reconcile that is due by limit, moving the clock to it if need be.
-// If there is none, it moves the clock to limit and reports false.
+// Step runs the next reconcile that is due at or before limit, and first moves the clock to its time.
+// If there is no such reconcile, it moves the clock to limit and reports false.
 func (c *Cluster) Step(limit time.Time) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -98,7 +99,7 @@ func (c *Cluster) Step(limit time.Time) bool {
 	return c.loop.Step()
 }
 
-// Advance lets d pass, and runs all that comes due in it.
+// Advance moves the clock forward by d, and runs every reconcile that becomes due in that time.
 func (c *Cluster) Advance(d time.Duration) {
 	limit := c.Now().Add(d)
 	for more := true; more; {
@@ -106,8 +107,8 @@ func (c *Cluster) Advance(d time.Duration) {
 	}
 }
 
-// Settle runs the cluster until it is at rest, and reports false if it is still busy after limit.
-// The clock stops at the last thing that happened.
+// Settle runs the cluster until it is idle, and reports false if it is still busy after limit.
+// The clock stops at the time of the last reconcile.
 func (c *Cluster) Settle(limit time.Duration) bool {
 	deadline := c.Now().Add(limit)
 	for {

@@ -37,7 +37,7 @@ func Example() {
 	// Running
 }
 
-func TestForksShareAPastAndNothingElse(t *testing.T) {
+func TestForksAreIndependentAndContinueAlike(t *testing.T) {
 	original := empty.Fork()
 	for _, manifests := range []string{cnpg + "crds.yaml", cnpg + "operator.yaml", shop} {
 		apply(t, original, manifests)
@@ -45,7 +45,7 @@ func TestForksShareAPastAndNothingElse(t *testing.T) {
 	original.Settle(time.Minute)
 	apply(t, original, cnpg+"sample.yaml")
 	original.Advance(7 * time.Second)
-	original.Step(original.Now().Add(time.Minute)) // Timers, a queue and containers are all in flight.
+	original.Step(original.Now().Add(time.Minute)) // Now timers are set, keys are queued, and containers are starting.
 	snapshot, before := original.Snapshot(), dump(original)
 
 	futures := make([]string, 4)
@@ -62,7 +62,7 @@ func TestForksShareAPastAndNothingElse(t *testing.T) {
 
 	for _, future := range futures {
 		if future != dump(original) || future == before {
-			t.Fatal("a fork should go on exactly as the original does")
+			t.Fatal("a fork should continue exactly as the original does")
 		}
 	}
 	if dump(snapshot.Fork()) != before {
@@ -70,11 +70,11 @@ func TestForksShareAPastAndNothingElse(t *testing.T) {
 	}
 }
 
-func TestASettledClusterHasNothingAhead(t *testing.T) {
+func TestASettledClusterIsIdleAndItsEventsExpire(t *testing.T) {
 	c := empty.Fork()
 	apply(t, c, shop)
 	if !c.Settle(time.Minute) {
-		t.Fatal("a Deployment should come to rest")
+		t.Fatal("a Deployment should settle")
 	}
 	if at, busy := c.Next(); busy {
 		t.Errorf("something is due at %v", at)
@@ -84,7 +84,7 @@ func TestASettledClusterHasNothingAhead(t *testing.T) {
 	}
 	c.Advance(2 * time.Hour)
 	if left := object.List[corev1.Event](viewOf(c), ""); len(left) > 0 {
-		t.Errorf("%d Events outlived their hour", len(left))
+		t.Errorf("%d Events did not expire", len(left))
 	}
 }
 
@@ -93,7 +93,8 @@ func TestVersionIsThatOfTheLibraries(t *testing.T) {
 	must(t, err)
 	goMod, err := os.ReadFile("../go.mod")
 	must(t, err)
-	if want := "k8s.io/apiserver v0" + strings.TrimPrefix(reported.GitVersion, "v1") + "\n"; !strings.Contains(string(goMod), want) {
+	want := "k8s.io/apiserver v0" + strings.TrimPrefix(reported.GitVersion, "v1") + "\n"
+	if !strings.Contains(string(goMod), want) {
 		t.Errorf("the server reports %s, but go.mod has no %q", reported.GitVersion, want)
 	}
 }

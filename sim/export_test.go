@@ -2,7 +2,7 @@ package sim
 
 import "encoding/json"
 
-// Reloaded returns the cluster after a trip through its saved form.
+// Reloaded saves the cluster as JSON, and returns the cluster that is loaded from that JSON.
 func (c *Cluster) Reloaded() (*Cluster, error) {
 	var loaded Snapshot
 	data, err := json.Marshal(c.Snapshot())
@@ -16,4 +16,5 @@ func (c *Cluster) Reloaded() (*Cluster, error) {
 	return loaded.Fork(), nil
 }
 
+// Resync queues every object for its controllers again.
 func (c *Cluster) Resync() { c.loop.Resync() }

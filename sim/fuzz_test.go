@@ -10,7 +10,7 @@ import (
 	"oplab/sim"
 )
 
-// Changing bytes at random seldom gets past the JSON decoder, so this replaces the nth value of one field.
+// Random changes to bytes seldom get past the JSON decoder, so this test replaces the nth value of one field.
 func FuzzSavedCluster(f *testing.F) {
 	c := sim.New(sim.Options{Seed: 1, Start: start})
 	for _, part := range []string{"crds", "operator", "sample"} {
@@ -26,7 +26,8 @@ func FuzzSavedCluster(f *testing.F) {
 			f.Add(field, uint16(0), value)
 		}
 	}
-	for _, field := range []string{"JSON", "spec", "versions", "Resource", "Name", "Pod", "Current", "Key", "Value", "Labels"} {
+	nested := []string{"JSON", "spec", "versions", "Resource", "Name", "Pod", "Current", "Key", "Value", "Labels"}
+	for _, field := range nested {
 		f.Add(field, uint16(0), "null")
 		f.Add(field, uint16(1), "{}")
 	}
@@ -34,7 +35,8 @@ func FuzzSavedCluster(f *testing.F) {
 		parts := bytes.SplitAfter(whole, []byte(`"`+field+`":`))
 		at := len(bytes.Join(parts[:1+int(nth)%len(parts)], nil))
 		var old json.RawMessage
-		_ = json.NewDecoder(bytes.NewReader(whole[at:])).Decode(&old) // Past the last one, the value is appended.
+		// After the field's last occurrence there is nothing to decode, and the value is appended.
+		_ = json.NewDecoder(bytes.NewReader(whole[at:])).Decode(&old)
 		var loaded sim.Snapshot
 		if loaded.UnmarshalJSON(slices.Concat(whole[:at], []byte(value), whole[at+len(old):])) != nil {
 			return

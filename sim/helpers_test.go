@@ -56,7 +56,7 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// request returns the status code and the body.
+// request sends a request as the administrator, and returns the status code and the body.
 func request(t testing.TB, c *sim.Cluster, method, path, contentType, body string) (int, string) {
 	t.Helper()
 	config := c.Config()
@@ -72,7 +72,17 @@ func request(t testing.TB, c *sim.Cluster, method, path, contentType, body strin
 	return response.StatusCode, string(answer)
 }
 
-// apply takes YAML, or an address on the offline web.
+// send is request for a JSON merge patch, or for a request that has no body.
+func send(t testing.TB, c *sim.Cluster, method, path, body string) (int, string) {
+	t.Helper()
+	contentType := ""
+	if method == http.MethodPatch {
+		contentType = "application/merge-patch+json"
+	}
+	return request(t, c, method, path, contentType, body)
+}
+
+// apply does a server-side apply. The argument is YAML, or an address on the offline web.
 func apply(t testing.TB, c *sim.Cluster, manifests string) {
 	t.Helper()
 	data := []byte(manifests)
@@ -97,8 +107,10 @@ func apply(t testing.TB, c *sim.Cluster, manifests string) {
 		}
 		body, err := obj.MarshalJSON()
 		must(t, err)
-		path += "/" + kind.Resource.Resource + "/" + obj.GetName() + "?fieldManager=test&fieldValidation=Strict&force=true"
-		if code, answer := request(t, c, http.MethodPatch, path, "application/apply-patch+yaml", string(body)); code >= 300 {
+		path += "/" + kind.Resource.Resource + "/" + obj.GetName()
+		path += "?fieldManager=test&fieldValidation=Strict&force=true"
+		code, answer := request(t, c, http.MethodPatch, path, "application/apply-patch+yaml", string(body))
+		if code >= 300 {
 			t.Fatalf("apply %s: %s", obj.GetName(), answer)
 		}
 	}

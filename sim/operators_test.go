@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,52 +25,121 @@ import (
 	"oplab/sim/internal/operators"
 )
 
-var operatorSeeds = flag.Uint64("operator-seeds", 2, "how many seeds the operators' property test tries on each")
+var operatorSeeds = flag.Uint64("operator-seeds", 2, "how many seeds the property test tries for each operator")
 
-// subject is an operator and its sample. Once all is calm, the two JSONPath templates must say the same of that object.
-type subject struct {
-	name, kind, namespace, object, home, workload string
-	edits                                         []string
-	have, want                                    string
+// operatorCase is an operator, and the sample object that it reconciles.
+type operatorCase struct {
+	name string
+	// kind, namespace and object name the sample.
+	kind, namespace, object string
+	// workload runs the operator, in operatorNamespace.
+	operatorNamespace, workload string
+	// edits are merge patches for the sample's spec.
+	edits []string
+	// have and want are JSONPath templates. When the cluster has settled, both must print the same for the sample.
+	have, want string
 }
 
 const isReady = `{.status.conditions[?(@.type=="Ready")].status}`
 
-var subjects = []subject{
-	{"argo-cd", "application", "argocd", "guestbook", "argocd", "statefulsets/argocd-application-controller", []string{
-		`{"syncPolicy":{"automated":{"selfHeal":true,"prune":true}}}`,
-		`{"source":{"repoURL":"https://oplab.example/git/shop.git","path":"shop","targetRevision":"v1"}}`,
-		`{"source":{"repoURL":"https://oplab.example/git/shop.git","path":"shop","targetRevision":"v2"}}`,
-	}, `{.status.sync.status} {.status.health.status}`, `Synced Healthy`},
-	{"calico", "tigerastatus", "", "calico", "tigera-operator", "deployments/tigera-operator", nil, `{.status.conditions[*].status}`, `True False False`},
-	{"cert-manager", "certificate", "default", "web", "cert-manager", "deployments/cert-manager", []string{
-		`{"dnsNames":["a"]}`, `{"dnsNames":["a","b"]}`, `{"privateKey":{"algorithm":"ECDSA"}}`, `{"secretName":"other"}`,
-	}, `{.status.conditions[*].type} {.status.conditions[*].status} {.status.conditions[*].observedGeneration}`, `Ready True {.metadata.generation}`},
-	{"cloudnative-pg", "cluster", "default", "cluster-example", "cnpg-system", "deployments/cnpg-controller-manager", []string{
-		`{"instances":2}`, `{"instances":4}`, `{"imageName":"ghcr.io/cloudnative-pg/postgresql:18.5"}`, `{"imageName":"ghcr.io/cloudnative-pg/postgresql:19.0"}`, `{"primaryUpdateMethod":"switchover"}`,
-	}, `{.status.phase} {.status.readyInstances} {.status.pgDataImageInfo.image}`, `Cluster in healthy state {.spec.instances} {.spec.imageName}`},
-	{"database", "database", "default", "orders", "database-system", "deployments/database-operator", []string{
-		`{"replicas":1}`, `{"replicas":3}`, `{"engine":"mysql"}`,
-	}, isReady + ` {.status.readyReplicas} {.status.observedGeneration}`, `True {.spec.replicas} {.metadata.generation}`},
-	{"etcd", "etcdcluster", "default", "example", "default", "deployments/etcd-operator", []string{
-		`{"size":3}`, `{"size":5}`, `{"version":"3.3.0"}`,
-	}, `{.status.size} {.status.currentVersion}`, `{.spec.size} {.spec.version}`},
-	{"flight", "flightticket", "default", "holiday", "flight-system", "deployments/flight-operator", []string{
-		`{"number":1}`, `{"to":"Rome"}`,
-	}, isReady + ` {.status.observedGeneration}`, `True {.metadata.generation}`},
-	{"grafana", "grafana", "default", "grafana", "grafana", "deployments/grafana-operator-controller-manager", []string{
-		`{"version":"13.1.0"}`, `{"config":{"log":{"level":"debug"}}}`,
-	}, `{.status.stageStatus} {.status.version} {.status.dashboards[*]}`, `success {.spec.version} default/sales/sales`},
-	{"mysql", "innodbcluster", "default", "stock", "mysql-operator", "deployments/mysql-operator", []string{
-		`{"instances":1}`, `{"instances":2}`, `{"version":"9.2.0"}`,
-	}, `{.status.cluster.status} {.status.cluster.onlineInstances}`, `ONLINE {.spec.instances}`},
-	{"olm", "subscription", "operators", "my-grafana-operator", "olm", "deployments/olm-operator", nil, `{.status.state} {.status.installedCSV}`, `AtLatestKnown grafana-operator.v5.24.0`},
-	{"prometheus", "prometheus", "default", "main", "default", "deployments/prometheus-operator", []string{
-		`{"replicas":1}`, `{"replicas":2}`, `{"version":"v3.14.0"}`,
-	}, `{.status.conditions[*].status} {.status.availableReplicas} {.status.updatedReplicas}`, `True True {.spec.replicas} {.spec.replicas}`},
-	{"sail", "istio", "", "default", "sail-operator", "deployments/sail-operator", []string{
-		`{"version":"v1.30.2"}`, `{"version":"v1.30.1"}`,
-	}, `{.status.state} {.status.observedGeneration}`, `Healthy {.metadata.generation}`},
+var operatorCases = []operatorCase{
+	{
+		name: "argo-cd", kind: "application", namespace: "argocd", object: "guestbook",
+		operatorNamespace: "argocd", workload: "statefulsets/argocd-application-controller",
+		edits: []string{
+			`{"syncPolicy":{"automated":{"selfHeal":true,"prune":true}}}`,
+			`{"source":{"repoURL":"https://oplab.example/git/shop.git","path":"shop","targetRevision":"v1"}}`,
+			`{"source":{"repoURL":"https://oplab.example/git/shop.git","path":"shop","targetRevision":"v2"}}`,
+		},
+		have: `{.status.sync.status} {.status.health.status}`,
+		want: `Synced Healthy`,
+	},
+	{
+		name: "calico", kind: "tigerastatus", object: "calico",
+		operatorNamespace: "tigera-operator", workload: "deployments/tigera-operator",
+		have: `{.status.conditions[*].status}`,
+		want: `True False False`,
+	},
+	{
+		name: "cert-manager", kind: "certificate", namespace: "default", object: "web",
+		operatorNamespace: "cert-manager", workload: "deployments/cert-manager",
+		edits: []string{
+			`{"dnsNames":["a"]}`,
+			`{"dnsNames":["a","b"]}`,
+			`{"privateKey":{"algorithm":"ECDSA"}}`,
+			`{"secretName":"other"}`,
+		},
+		have: `{.status.conditions[*].type} {.status.conditions[*].status} {.status.conditions[*].observedGeneration}`,
+		want: `Ready True {.metadata.generation}`,
+	},
+	{
+		name: "cloudnative-pg", kind: "cluster", namespace: "default", object: "cluster-example",
+		operatorNamespace: "cnpg-system", workload: "deployments/cnpg-controller-manager",
+		edits: []string{
+			`{"instances":2}`,
+			`{"instances":4}`,
+			`{"imageName":"ghcr.io/cloudnative-pg/postgresql:18.5"}`,
+			`{"imageName":"ghcr.io/cloudnative-pg/postgresql:19.0"}`,
+			`{"primaryUpdateMethod":"switchover"}`,
+		},
+		have: `{.status.phase} {.status.readyInstances} {.status.pgDataImageInfo.image}`,
+		want: `Cluster in healthy state {.spec.instances} {.spec.imageName}`,
+	},
+	{
+		name: "database", kind: "database", namespace: "default", object: "orders",
+		operatorNamespace: "database-system", workload: "deployments/database-operator",
+		edits: []string{`{"replicas":1}`, `{"replicas":3}`, `{"engine":"mysql"}`},
+		have:  isReady + ` {.status.readyReplicas} {.status.observedGeneration}`,
+		want:  `True {.spec.replicas} {.metadata.generation}`,
+	},
+	{
+		name: "etcd", kind: "etcdcluster", namespace: "default", object: "example",
+		operatorNamespace: "default", workload: "deployments/etcd-operator",
+		edits: []string{`{"size":3}`, `{"size":5}`, `{"version":"3.3.0"}`},
+		have:  `{.status.size} {.status.currentVersion}`,
+		want:  `{.spec.size} {.spec.version}`,
+	},
+	{
+		name: "flight", kind: "flightticket", namespace: "default", object: "holiday",
+		operatorNamespace: "flight-system", workload: "deployments/flight-operator",
+		edits: []string{`{"number":1}`, `{"to":"Rome"}`},
+		have:  isReady + ` {.status.observedGeneration}`,
+		want:  `True {.metadata.generation}`,
+	},
+	{
+		name: "grafana", kind: "grafana", namespace: "default", object: "grafana",
+		operatorNamespace: "grafana", workload: "deployments/grafana-operator-controller-manager",
+		edits: []string{`{"version":"13.1.0"}`, `{"config":{"log":{"level":"debug"}}}`},
+		have:  `{.status.stageStatus} {.status.version} {.status.dashboards[*]}`,
+		want:  `success {.spec.version} default/sales/sales`,
+	},
+	{
+		name: "mysql", kind: "innodbcluster", namespace: "default", object: "stock",
+		operatorNamespace: "mysql-operator", workload: "deployments/mysql-operator",
+		edits: []string{`{"instances":1}`, `{"instances":2}`, `{"version":"9.2.0"}`},
+		have:  `{.status.cluster.status} {.status.cluster.onlineInstances}`,
+		want:  `ONLINE {.spec.instances}`,
+	},
+	{
+		name: "olm", kind: "subscription", namespace: "operators", object: "my-grafana-operator",
+		operatorNamespace: "olm", workload: "deployments/olm-operator",
+		have: `{.status.state} {.status.installedCSV}`,
+		want: `AtLatestKnown grafana-operator.v5.24.0`,
+	},
+	{
+		name: "prometheus", kind: "prometheus", namespace: "default", object: "main",
+		operatorNamespace: "default", workload: "deployments/prometheus-operator",
+		edits: []string{`{"replicas":1}`, `{"replicas":2}`, `{"version":"v3.14.0"}`},
+		have:  `{.status.conditions[*].status} {.status.availableReplicas} {.status.updatedReplicas}`,
+		want:  `True True {.spec.replicas} {.spec.replicas}`,
+	},
+	{
+		name: "sail", kind: "istio", object: "default",
+		operatorNamespace: "sail-operator", workload: "deployments/sail-operator",
+		edits: []string{`{"version":"v1.30.2"}`, `{"version":"v1.30.1"}`},
+		have:  `{.status.state} {.status.observedGeneration}`,
+		want:  `Healthy {.metadata.generation}`,
+	},
 }
 
 func installed(t *testing.T, name string, seed uint64) *sim.Cluster {
@@ -84,22 +152,24 @@ func installed(t *testing.T, name string, seed uint64) *sim.Cluster {
 }
 
 func TestOperatorsConvergeRestAndSurviveASave(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes a while")
-	}
-	for _, s := range subjects {
+	for _, s := range operatorCases {
 		for seed := range *operatorSeeds {
 			t.Run(fmt.Sprint(s.name, "/", seed), func(t *testing.T) {
+				if testing.Short() && (seed > 0 || s.name != "database" && s.name != "flight") {
+					t.Skip("a short run tests only the two smallest operators, with one seed")
+				}
 				t.Parallel()
-				begun := installed(t, s.name, seed).Snapshot()
-				straight, reloaded := s.suffer(t, begun.Fork(), seed, false), s.suffer(t, begun.Fork(), seed, true)
+				initial := installed(t, s.name, seed).Snapshot()
+				straight := s.disrupt(t, initial.Fork(), seed, false)
+				reloaded := s.disrupt(t, initial.Fork(), seed, true)
 				if diff := cmp.Diff(dump(straight), dump(reloaded)); diff != "" {
 					t.Errorf("a cluster that was saved and loaded halfway ended differently:\n%.3000s", diff)
 				}
 				s.check(t, straight)
 				before := viewOf(straight).Revision
 				straight.Resync()
-				if straight.Advance(0); viewOf(straight).Revision != before {
+				straight.Advance(0)
+				if viewOf(straight).Revision != before {
 					t.Errorf("a second reconcile made %d writes", viewOf(straight).Revision-before)
 				}
 			})
@@ -115,46 +185,48 @@ func pathOf(view *observe.View, kindName, namespace, name string) string {
 	return "/" + registry.Root(kind.GroupVersion()) + namespace + "/" + kind.Resource.Resource + "/" + name
 }
 
-// suffer deletes children, edits the object and restarts the operator, at random, and then leaves the cluster in peace.
-func (s subject) suffer(t *testing.T, c *sim.Cluster, seed uint64, reload bool) *sim.Cluster {
-	const blows = 16
-	dice := rand.New(rand.NewPCG(seed, 2))
-	send := func(method, path, body string) {
-		// A webhook that is down may refuse an edit, which is part of the weather.
-		code, _ := request(t, c, method, path, map[string]string{http.MethodPatch: "application/merge-patch+json"}[method], body)
+// disrupt deletes children, edits the sample and scales the operator, at random. Then it lets the cluster recover.
+// If reload is true, it saves and loads the cluster halfway. It returns the cluster that it ended with.
+func (s operatorCase) disrupt(t *testing.T, c *sim.Cluster, seed uint64, reload bool) *sim.Cluster {
+	const disruptions = 16
+	random := rand.New(rand.NewPCG(seed, 2))
+	try := func(method, path, body string) {
+		// An edit may be refused because a webhook is not running. That is not a failure of the test.
+		code, _ := send(t, c, method, path, body)
 		t.Logf("%s %s %s %s: %d", c.Now().Sub(start), method, path, body, code)
 	}
 	scale := func(n int) {
-		send(http.MethodPatch, "/apis/apps/v1/namespaces/"+s.home+"/"+s.workload+"/scale", fmt.Sprintf(`{"spec":{"replicas":%d}}`, n))
+		path := "/apis/apps/v1/namespaces/" + s.operatorNamespace + "/" + s.workload + "/scale"
+		try(http.MethodPatch, path, fmt.Sprintf(`{"spec":{"replicas":%d}}`, n))
 	}
 	edit := func(i int) {
-		send(http.MethodPatch, pathOf(viewOf(c), s.kind, s.namespace, s.object), `{"spec":`+s.edits[i]+`}`)
+		try(http.MethodPatch, pathOf(viewOf(c), s.kind, s.namespace, s.object), `{"spec":`+s.edits[i]+`}`)
 	}
 	if s.edits != nil {
 		edit(0)
 	}
-	for blow := range blows {
-		switch view, roll := viewOf(c), dice.IntN(6); {
-		case roll == 0:
-			scale(dice.IntN(3))
-		case roll <= 2 && s.edits != nil:
-			edit(dice.IntN(len(s.edits)))
+	for i := range disruptions {
+		switch view, choice := viewOf(c), random.IntN(6); {
+		case choice == 0:
+			scale(random.IntN(3))
+		case choice <= 2 && s.edits != nil:
+			edit(random.IntN(len(s.edits)))
 		default:
 			if all := children(view); len(all) > 0 {
-				victim := all[dice.IntN(len(all))]
-				send(http.MethodDelete, pathOf(view, victim.Resource.String(), victim.Namespace, victim.Name), "")
+				child := all[random.IntN(len(all))]
+				try(http.MethodDelete, pathOf(view, child.Resource.String(), child.Namespace, child.Name), "")
 			}
 		}
-		for range dice.IntN(8) {
+		for range random.IntN(8) {
 			c.Step(c.Now())
 		}
-		if reload && blow == blows/2 {
+		if reload && i == disruptions/2 {
 			var err error
 			c, err = c.Reloaded()
 			must(t, err)
 		}
-		if dice.IntN(3) > 0 {
-			c.Advance(time.Duration(dice.IntN(12000)) * time.Millisecond)
+		if random.IntN(3) > 0 {
+			c.Advance(time.Duration(random.IntN(12000)) * time.Millisecond)
 		}
 	}
 	scale(1)
@@ -162,13 +234,17 @@ func (s subject) suffer(t *testing.T, c *sim.Cluster, seed uint64, reload bool) 
 	return c
 }
 
-// children returns what an operator made, pods included, and the operator's own pods.
+// children returns the objects that an operator has created, including their pods, and the operator's own pods.
 func children(view *observe.View) (found []*object.Object) {
-	for _, name := range []string{"pods", "services", "configmaps", "secrets", "deployments", "statefulsets", "daemonsets", "certificaterequests"} {
+	for _, name := range []string{
+		"pods", "services", "configmaps", "secrets", "deployments", "statefulsets", "daemonsets", "certificaterequests",
+	} {
 		kind, _ := view.Kind(name)
 		for _, o := range view.List(kind.Resource, "") {
-			made := len(o.Owners) > 0 || strings.Contains(string(o.JSON), "tracking-id") || strings.Contains(string(o.JSON), "certificate-name")
-			if made && !o.Deleting && kind.Kind != "" {
+			// Argo CD and cert-manager mark their objects with annotations in place of owner references.
+			text := string(o.JSON)
+			annotated := strings.Contains(text, "tracking-id") || strings.Contains(text, "certificate-name")
+			if (len(o.Owners) > 0 || annotated) && !o.Deleting && kind.Kind != "" {
 				found = append(found, o)
 			}
 		}
@@ -176,7 +252,8 @@ func children(view *observe.View) (found []*object.Object) {
 	return found
 }
 
-func (s subject) check(t *testing.T, c *sim.Cluster) {
+// check fails the test unless the sample has reached its desired state.
+func (s operatorCase) check(t *testing.T, c *sim.Cluster) {
 	view := viewOf(c)
 	for _, pod := range object.List[corev1.Pod](view, "") {
 		if !podstate.Serving(pod) && pod.Status.Phase != corev1.PodSucceeded {
@@ -185,7 +262,7 @@ func (s subject) check(t *testing.T, c *sim.Cluster) {
 	}
 	kind, _ := view.Kind(s.kind)
 	obj := view.Get(kind.Resource, s.namespace, s.object)
-	say := func(template string) string {
+	evaluate := func(template string) string {
 		var text strings.Builder
 		path := jsonpath.New("").AllowMissingKeys(true)
 		must(t, path.Parse(template))
@@ -193,8 +270,9 @@ func (s subject) check(t *testing.T, c *sim.Cluster) {
 		return text.String()
 	}
 	switch s.name {
-	case "etcd": // Without its quorum it must stay broken.
-		if see := view.Dials[observe.DialID{Controller: "etcd-operator", Object: obj.UID}].See; see == "no quorum" || see == "none alive" {
+	case "etcd": // An etcd cluster that has lost its quorum cannot recover.
+		see := view.Dials[observe.DialID{Controller: "etcd-operator", Object: obj.UID}].See
+		if see == "no quorum" || see == "none alive" {
 			return
 		}
 	case "flight":
@@ -206,7 +284,7 @@ func (s subject) check(t *testing.T, c *sim.Cluster) {
 			t.Error("the installed operator is gone")
 		}
 	}
-	if have, want := say(s.have), say(s.want); have != want {
+	if have, want := evaluate(s.have), evaluate(s.want); have != want {
 		t.Errorf("got %q, want %q", have, want)
 	}
 }
@@ -219,7 +297,7 @@ func TestEveryAddressOfTheOfflineWebAnswers(t *testing.T) {
 	}
 	_, err := operators.Fetch("https://oplab.example/flight/crd.yaml", nil)
 	if err == nil || !strings.Contains(err.Error(), "flight/crds.yaml") || strings.Contains(err.Error(), "database") {
-		t.Errorf("a near miss got %v", err)
+		t.Errorf("a slightly wrong address got %v", err)
 	}
 }
 
@@ -228,9 +306,22 @@ func TestOpenSSLAcceptsAnIssuedChain(t *testing.T) {
 		t.Skip("it needs openssl")
 	}
 	c := installed(t, "cert-manager", 1)
-	for _, link := range [][3]string{{"root", "self", "isCA: true"}, {"middle", "root", "isCA: true, privateKey: {algorithm: ECDSA}"}, {"leaf", "middle", "dnsNames: [shop.example.com]"}} {
-		apply(t, c, fmt.Sprintf("apiVersion: cert-manager.io/v1\nkind: Certificate\nmetadata: {name: %[1]s}\nspec: {commonName: %[1]s, secretName: %[1]s, issuerRef: {name: %s}, %s}\n"+
-			"---\napiVersion: cert-manager.io/v1\nkind: Issuer\nmetadata: {name: %[1]s}\nspec: {ca: {secretName: %[1]s}}", link[0], link[1], link[2]))
+	const manifests = `
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata: {name: %[1]s}
+spec: {commonName: %[1]s, secretName: %[1]s, issuerRef: {name: %[2]s}, %[3]s}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata: {name: %[1]s}
+spec: {ca: {secretName: %[1]s}}`
+	for _, certificate := range []struct{ name, issuer, spec string }{
+		{"root", "self", "isCA: true"},
+		{"middle", "root", "isCA: true, privateKey: {algorithm: ECDSA}"},
+		{"leaf", "middle", "dnsNames: [shop.example.com]"},
+	} {
+		apply(t, c, fmt.Sprintf(manifests, certificate.name, certificate.issuer, certificate.spec))
 	}
 	c.Advance(time.Second)
 	dir := t.TempDir()
@@ -238,32 +329,11 @@ func TestOpenSSLAcceptsAnIssuedChain(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	for host, accepted := range map[string]bool{"shop.example.com": true, "other.example.com": false} {
-		verify := exec.CommandContext(t.Context(), "openssl", "verify", "-attime", fmt.Sprint(c.Now().Unix()), "-verify_hostname", host, "-CAfile", "ca.crt", "-untrusted", "tls.crt", "tls.crt")
+		verify := exec.CommandContext(t.Context(), "openssl", "verify", "-attime", fmt.Sprint(c.Now().Unix()),
+			"-verify_hostname", host, "-CAfile", "ca.crt", "-untrusted", "tls.crt", "tls.crt")
 		verify.Dir = dir
 		if out, err := verify.CombinedOutput(); (err == nil) != accepted {
 			t.Errorf("%s: %s", host, out)
 		}
-	}
-}
-
-func TestAWatchOfACustomResourceGoesOnInEveryFormat(t *testing.T) {
-	const as = ";g=meta.k8s.io;v=v1;as="
-	for _, accept := range []string{"application/json", "application/json" + as + "Table", "application/vnd.kubernetes.protobuf" + as + "PartialObjectMetadata"} {
-		c := empty.Fork()
-		apply(t, c, "https://oplab.example/flight/crds.yaml")
-		config := c.Config()
-		r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, config.Host+"/apis/flights.com/v1/flighttickets?watch=true", nil)
-		must(t, err)
-		r.Header.Set("Accept", accept)
-		response, err := config.Transport.RoundTrip(r)
-		must(t, err)
-		for _, event := range []string{"ADDED", "MODIFIED"} {
-			apply(t, c, "{apiVersion: flights.com/v1, kind: FlightTicket, metadata: {name: trip}, spec: {from: a, to: "+event+"}}")
-			data, err := response.Body.(interface{ Pending() ([]byte, error) }).Pending()
-			if err != nil || slices.ContainsFunc([]string{event, "trip"}, func(want string) bool { return !strings.Contains(string(data), want) }) {
-				t.Errorf("%s: for %s, got %q, %v", accept, event, data, err)
-			}
-		}
-		must(t, response.Body.Close())
 	}
 }

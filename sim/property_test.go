@@ -27,11 +27,11 @@ const (
 	operatorPath = "/apis/apps/v1/namespaces/cnpg-system/deployments/cnpg-controller-manager"
 )
 
-// The subtest's name is the seed: go test ./sim -run 'TestChaos/^17$' plays it again.
+// Each subtest's name is its seed, so `go test ./sim -run 'TestChaos/^7$'` repeats one run.
 func TestChaosSettlesAndRepeats(t *testing.T) {
 	n := *seeds
 	if testing.Short() {
-		n = 2
+		n = 1
 	}
 	for seed := range n {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -50,77 +50,79 @@ func TestSeedsGiveDifferentRuns(t *testing.T) {
 	}
 }
 
-// chaos does random harm, lets the cluster settle, checks it, and returns all that it holds.
+// chaos makes random changes and deletions, and lets the cluster settle. It checks the cluster and returns its dump.
 func chaos(t *testing.T, seed uint64) string {
-	dice := rand.New(rand.NewPCG(seed, 1))
+	random := rand.New(rand.NewPCG(seed, 1))
 	c := sim.New(sim.Options{Seed: seed, Start: start})
 	for _, manifests := range []string{shop, cnpg + "crds.yaml", cnpg + "operator.yaml"} {
 		apply(t, c, manifests)
 	}
 	c.Settle(time.Minute)
 	apply(t, c, cnpg+"sample.yaml")
-	c.Advance(time.Duration(dice.IntN(30)) * time.Second) // Some runs begin in the middle of the bring-up.
+	// Some runs begin while the database is still starting.
+	c.Advance(time.Duration(random.IntN(30)) * time.Second)
 
-	send := func(method, path, body string) {
+	mustSend := func(method, path, body string) {
 		t.Logf("%s %s %s %s", c.Now().Sub(start), method, path, body)
-		contentType := map[string]string{http.MethodPatch: "application/merge-patch+json"}[method]
-		if code, answer := request(t, c, method, path, contentType, body); code >= 300 {
+		if code, answer := send(t, c, method, path, body); code >= 300 {
 			t.Fatal(answer)
 		}
 	}
 	scale := func(path string, n int) {
-		send(http.MethodPatch, path+"/scale", fmt.Sprintf(`{"spec":{"replicas":%d}}`, n))
+		mustSend(http.MethodPatch, path+"/scale", fmt.Sprintf(`{"spec":{"replicas":%d}}`, n))
 	}
 	deleteOne := func(root, kindName string) {
 		view := viewOf(c)
 		kind, _ := view.Kind(kindName)
-		owned := slices.DeleteFunc(view.List(kind.Resource, ""), func(o *object.Object) bool { return o.Controller() == nil })
+		hasNoController := func(o *object.Object) bool { return o.Controller() == nil }
+		owned := slices.DeleteFunc(view.List(kind.Resource, ""), hasNoController)
 		if len(owned) > 0 {
-			o := owned[dice.IntN(len(owned))]
-			send(http.MethodDelete, root+"/namespaces/"+o.Namespace+"/"+kindName+"/"+o.Name, "")
+			o := owned[random.IntN(len(owned))]
+			mustSend(http.MethodDelete, root+"/namespaces/"+o.Namespace+"/"+kindName+"/"+o.Name, "")
 		}
 	}
 
 	replicas, instances := 3, 3
 	for range 25 {
-		switch dice.IntN(12) {
+		switch random.IntN(12) {
 		case 0:
-			replicas = dice.IntN(7)
+			replicas = random.IntN(7)
 			scale(shopPath, replicas)
 		case 1:
-			instances = 1 + dice.IntN(4)
+			instances = 1 + random.IntN(4)
 			scale(databasePath, instances)
 		case 2:
 			scale(operatorPath, 0)
 		case 3:
-			scale(operatorPath, 1+dice.IntN(2))
+			scale(operatorPath, 1+random.IntN(2))
 		case 4:
 			deleteOne("/apis/apps/v1", "replicasets")
 		case 5:
 			deleteOne("/api/v1", "services")
 		case 6:
-			send(http.MethodPatch, shopPath, fmt.Sprintf(`{"spec":{"template":{"metadata":{"annotations":{"version":"%d"}}}}}`, dice.IntN(3)))
+			const newTemplate = `{"spec":{"template":{"metadata":{"annotations":{"version":"%d"}}}}}`
+			mustSend(http.MethodPatch, shopPath, fmt.Sprintf(newTemplate, random.IntN(3)))
 		default:
 			deleteOne("/api/v1", "pods")
 		}
-		// The next blow may land between two reconciles, or after some seconds.
-		if dice.IntN(2) == 0 {
-			for range dice.IntN(10) {
+		// The next change comes either between two reconciles, or after some seconds.
+		if random.IntN(2) == 0 {
+			for range random.IntN(10) {
 				c.Step(c.Now())
 			}
 		} else {
-			c.Advance(time.Duration(dice.IntN(6000)) * time.Millisecond)
+			c.Advance(time.Duration(random.IntN(6000)) * time.Millisecond)
 		}
 	}
 	scale(operatorPath, 1)
 	if !c.Settle(10 * time.Minute) {
-		t.Fatal("the cluster never came to rest")
+		t.Fatal("the cluster never settled")
 	}
-	checkWanted(t, c, replicas, instances)
+	checkDesiredState(t, c, replicas, instances)
 	return dump(c)
 }
 
-func checkWanted(t *testing.T, c *sim.Cluster, replicas, instances int) {
+func checkDesiredState(t *testing.T, c *sim.Cluster, replicas, instances int) {
 	view := viewOf(c)
 	got := map[string]int{"shop": 0, "replica": 0}
 	primary := ""
@@ -135,7 +137,14 @@ func checkWanted(t *testing.T, c *sim.Cluster, replicas, instances int) {
 	}
 	got["claims"] = len(object.List[corev1.PersistentVolumeClaim](view, ""))
 	got["volumes"] = len(object.List[corev1.PersistentVolume](view, ""))
-	want := map[string]int{"shop": replicas, "primary": 1, "replica": instances - 1, "": 1, "claims": instances, "volumes": instances}
+	want := map[string]int{
+		"shop":    replicas,
+		"primary": 1,
+		"replica": instances - 1,
+		"":        1,
+		"claims":  instances,
+		"volumes": instances,
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got, where the unnamed pod is the operator:\n%s", diff)
 	}
@@ -147,7 +156,8 @@ func checkWanted(t *testing.T, c *sim.Cluster, replicas, instances int) {
 		t.Errorf("with %d instances and the primary %s, the status is %v", instances, primary, status)
 	}
 	writes := object.Get[corev1.Endpoints](view, "default", "cluster-example-rw")
-	if writes == nil || len(writes.Subsets) != 1 || len(writes.Subsets[0].Addresses) != 1 || writes.Subsets[0].Addresses[0].TargetRef.Name != primary {
+	oneAddress := writes != nil && len(writes.Subsets) == 1 && len(writes.Subsets[0].Addresses) == 1
+	if !oneAddress || writes.Subsets[0].Addresses[0].TargetRef.Name != primary {
 		t.Errorf("writes should go to %s alone, but the endpoints are %v", primary, writes)
 	}
 }

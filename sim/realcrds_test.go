@@ -13,7 +13,8 @@ import (
 	"oplab/sim/internal/operators"
 )
 
-// realCRDs holds a folder of upstream CRDs for each project, with samples below it. It is not part of this repository.
+// realCRDs has a folder of upstream CRDs for each project, with samples in a subfolder.
+// It is not part of this repository.
 const realCRDs = "../../shared/real-crds"
 
 func applyFiles(t *testing.T, c *sim.Cluster, pattern string) int {
@@ -51,7 +52,9 @@ func TestRealCRDsInstallExplainThemselvesAndAcceptTheirSamples(t *testing.T) {
 				}
 				for _, served := range custom.Read(crd).Resources {
 					var text strings.Builder
-					must(t, explain.PrintModelDescription([]string{"spec"}, &text, clientOf(c).Discovery().OpenAPIV3(), served.GroupVersionResource, false, 0, "plaintext"))
+					schemas := clientOf(c).Discovery().OpenAPIV3()
+					must(t, explain.PrintModelDescription(
+						[]string{"spec"}, &text, schemas, served.GroupVersionResource, false, 0, "plaintext"))
 					if !strings.Contains(text.String(), served.Kind) || !strings.Contains(text.String(), "FIELDS:") {
 						t.Errorf("%s is explained as %.300s", crd.Name, &text)
 					}

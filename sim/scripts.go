@@ -2,8 +2,8 @@ package sim
 
 import "oplab/sim/internal/script"
 
-// ScriptRunner runs the operators that are Starlark scripts. A script is a stranger's code, so a cluster never runs
-// one itself. Package shell provides a runner.
+// ScriptRunner runs the operators that are Starlark scripts. A script is untrusted code, so a cluster never runs
+// a script itself. Package shell provides a runner.
 type ScriptRunner = script.Runner
 
 // SetScriptRunner lets the cluster and its later forks run scripted operators. Without a runner, their reconciles fail

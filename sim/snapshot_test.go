@@ -19,7 +19,7 @@ var newFixture = flag.String("fixture", "", "a new name under testdata, for a cl
 
 var inFixture = []string{"cert-manager", "cloudnative-pg", "etcd", "flight"}
 
-// makeFixture saves a cluster in the middle of things: with work due, timers, logs and a world outside.
+// makeFixture saves a busy cluster, which has queued keys, timers, logs and entries in its outside world.
 func makeFixture(t *testing.T, path string) {
 	c := sim.New(sim.Options{Seed: 1, Start: start})
 	for _, part := range []string{"crds", "operator", "sample"} {
@@ -37,8 +37,8 @@ func makeFixture(t *testing.T, path string) {
 	must(t, os.WriteFile(path, packed.Bytes(), 0o644))
 }
 
-// Each file is a cluster as a release saved it. Never change one: add another when the format changes.
-func TestEveryReleasedClusterOpensAndGoesOn(t *testing.T) {
+// Each file is a cluster that a release has saved. Never change a file. When the format changes, add another file.
+func TestEveryReleasedClusterOpensAndContinues(t *testing.T) {
 	if *newFixture != "" {
 		makeFixture(t, filepath.Join("testdata", *newFixture+".json.gz"))
 	}
@@ -55,13 +55,14 @@ func TestEveryReleasedClusterOpensAndGoesOn(t *testing.T) {
 		must(t, json.NewDecoder(r).Decode(&saved))
 		c := saved.Fork()
 		c.Advance(10 * time.Minute)
-		for _, s := range subjects {
+		for _, s := range operatorCases {
 			if slices.Contains(inFixture, s.name) {
 				s.check(t, c)
 			}
 		}
-		if code, _ := request(t, c, http.MethodGet, "/api/v1/namespaces/default/secrets/web-tls", "", ""); code != http.StatusOK {
-			t.Errorf("%s: the Secret that was due to be made again gives %d", name, code)
+		code, _ := request(t, c, http.MethodGet, "/api/v1/namespaces/default/secrets/web-tls", "", "")
+		if code != http.StatusOK {
+			t.Errorf("%s: the Secret that was about to be created again gives %d", name, code)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package sim_test
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -39,7 +40,8 @@ var eventType = regexp.MustCompile(`(?m)^\{"type":"(\w+)"`)
 func TestPendingReturnsExactlyTheEventsSoFar(t *testing.T) {
 	c := empty.Fork()
 	maps := clientOf(c).CoreV1().ConfigMaps("default")
-	body := follow(t, c, "/api/v1/namespaces/default/configmaps?watch=1&allowWatchBookmarks=1&sendInitialEvents=1&resourceVersionMatch=NotOlderThan&timeoutSeconds=100")
+	body := follow(t, c, "/api/v1/namespaces/default/configmaps?watch=1&allowWatchBookmarks=1"+
+		"&sendInitialEvents=1&resourceVersionMatch=NotOlderThan&timeoutSeconds=100")
 	expect := func(want string, wantErr error) {
 		t.Helper()
 		data, err := body.Pending()
@@ -82,7 +84,9 @@ func TestAFollowedLogEndsWithItsContainer(t *testing.T) {
 	}
 
 	early, asked := get(""), c.Now()
-	polled, read, tail := follow(t, c, log+"?follow=true"), follow(t, c, log+"?follow=true"), follow(t, c, log+"?follow=true&tailLines=0")
+	polled := follow(t, c, log+"?follow=true")
+	read := follow(t, c, log+"?follow=true")
+	tail := follow(t, c, log+"?follow=true&tailLines=0")
 	if data, err := polled.Pending(); string(data) != early || early == "" || err != nil {
 		t.Fatalf("the stream starts with %q and %v, want %q", data, err, early)
 	}
@@ -91,7 +95,10 @@ func TestAFollowedLogEndsWithItsContainer(t *testing.T) {
 	whole := get("")
 	late := strings.TrimPrefix(whole, early)
 	for query, want := range map[string]string{
-		"?sinceSeconds=61": late, "?sinceTime=" + asked.Format(time.RFC3339): late, "?limitBytes=10": whole[:10], "?limitBytes=10&follow=true": whole[:10],
+		"?sinceSeconds=61":                         late,
+		"?sinceTime=" + asked.Format(time.RFC3339): late,
+		"?limitBytes=10":                           whole[:10],
+		"?limitBytes=10&follow=true":               whole[:10],
 	} {
 		if got := get(query); got != want || want == "" {
 			t.Errorf("%s gave %q, want %q", query, got, want)
@@ -107,5 +114,33 @@ func TestAFollowedLogEndsWithItsContainer(t *testing.T) {
 	}
 	if data, err := io.ReadAll(read); string(data) != whole || err != nil {
 		t.Errorf("reading gave %q and %v, want %q", data, err, whole)
+	}
+}
+
+func TestAWatchOfACustomResourceContinuesInEveryFormat(t *testing.T) {
+	const as = ";g=meta.k8s.io;v=v1;as="
+	const ticket = "{apiVersion: flights.com/v1, kind: FlightTicket, metadata: {name: trip}, spec: {from: a, to: %s}}"
+	for _, accept := range []string{
+		"application/json",
+		"application/json" + as + "Table",
+		"application/vnd.kubernetes.protobuf" + as + "PartialObjectMetadata",
+	} {
+		c := empty.Fork()
+		apply(t, c, "https://oplab.example/flight/crds.yaml")
+		config := c.Config()
+		url := config.Host + "/apis/flights.com/v1/flighttickets?watch=true"
+		r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+		must(t, err)
+		r.Header.Set("Accept", accept)
+		response, err := config.Transport.RoundTrip(r)
+		must(t, err)
+		for _, event := range []string{"ADDED", "MODIFIED"} {
+			apply(t, c, fmt.Sprintf(ticket, event))
+			data, err := response.Body.(pendingBody).Pending()
+			if err != nil || !strings.Contains(string(data), event) || !strings.Contains(string(data), "trip") {
+				t.Errorf("%s: for %s, got %q, %v", accept, event, data, err)
+			}
+		}
+		must(t, response.Body.Close())
 	}
 }

@@ -19,8 +19,8 @@ import (
 //
 //	Pending() ([]byte, error)
 //
-// It returns the bytes of all that has happened so far, possibly none, without waiting for more,
-// and [io.EOF] with the last of them. Use either Pending or Read on one body.
+// Pending returns the bytes of all events so far, which may be none, and does not wait for more.
+// It returns [io.EOF] with the last bytes. Use either Pending or Read on one body, and not both.
 func (c *Cluster) Config() *rest.Config {
 	return &rest.Config{Host: "https://dev-control-plane:6443", Transport: transport{c}, QPS: -1}
 }
@@ -32,7 +32,7 @@ func (t transport) RoundTrip(sent *http.Request) (*http.Response, error) {
 	request.Body = http.NoBody
 	var body []byte
 	if sent.Body != nil {
-		// The body is read before the lock is taken. One byte past the limit is enough to be refused.
+		// The body is read before the lock is taken. One byte more than the limit makes the API server refuse it.
 		var err error
 		body, err = io.ReadAll(io.LimitReader(sent.Body, registry.MaxBodyBytes+1))
 		_ = sent.Body.Close()
@@ -43,11 +43,11 @@ func (t transport) RoundTrip(sent *http.Request) (*http.Response, error) {
 	}
 
 	recorder := httptest.NewRecorder()
-	followed := t.serve(recorder, request, body)
+	responseStream := t.serve(recorder, request, body)
 	response := recorder.Result()
 	response.Request = sent
-	if followed != nil {
-		response.Body = followed
+	if responseStream != nil {
+		response.Body = responseStream
 	}
 	return response, nil
 }

@@ -15,39 +15,52 @@ import (
 	"oplab/internal/cluster/podstate"
 )
 
-// job returns a manifest. Its two arguments are more fields of the Job's spec and of its pods'.
+// job returns a manifest. The arguments are more fields for the Job's spec, and for the spec of its pods.
 func job(spec, pod string) string {
-	return "apiVersion: batch/v1\nkind: Job\nmetadata: {name: work}\nspec: {" + spec + "template: {spec: {restartPolicy: Never, " + pod + "}}}"
+	return "apiVersion: batch/v1\nkind: Job\nmetadata: {name: work}\n" +
+		"spec: {" + spec + "template: {spec: {restartPolicy: Never, " + pod + "}}}"
 }
 
 const (
 	works   = "containers: [{name: a, image: busybox}]"
 	crashes = "containers: [{name: a, image: oplab.example/crash}]"
+	sidecar = "initContainers: [{name: b, image: envoy, restartPolicy: Always}], "
 )
 
 func TestHowJobsEnd(t *testing.T) {
 	for name, test := range map[string]struct{ manifest, want string }{
-		"indexed":         {job("completionMode: Indexed, completions: 5, parallelism: 2, ", works), "Complete CompletionsReached 5 0 0-4"},
-		"with a sidecar":  {job("", "initContainers: [{name: b, image: envoy, restartPolicy: Always}], "+works), "Complete CompletionsReached 1 0 "},
-		"too many tries":  {job("backoffLimit: 2, ", crashes), "Failed BackoffLimitExceeded 0 3 "},
-		"too slow":        {job("activeDeadlineSeconds: 30, ", "containers: [{name: a, image: oplab.example/missing}]"), "Failed DeadlineExceeded 0 1 "},
-		"by its own rule": {job("podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [1]}}]}, ", crashes), "Failed PodFailurePolicy 0 1 "},
+		"indexed": {
+			job("completionMode: Indexed, completions: 5, parallelism: 2, ", works),
+			"Complete CompletionsReached 5 0 0-4",
+		},
+		"with a sidecar": {job("", sidecar+works), "Complete CompletionsReached 1 0 "},
+		"too many tries": {job("backoffLimit: 2, ", crashes), "Failed BackoffLimitExceeded 0 3 "},
+		"too slow": {
+			job("activeDeadlineSeconds: 30, ", "containers: [{name: a, image: oplab.example/missing}]"),
+			"Failed DeadlineExceeded 0 1 ",
+		},
+		"by its own rule": {
+			job("podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [1]}}]}, ", crashes),
+			"Failed PodFailurePolicy 0 1 ",
+		},
 	} {
 		c := empty.Fork()
 		apply(t, c, test.manifest)
 		c.Settle(time.Hour)
 		status := object.Get[batchv1.Job](viewOf(c), "default", "work").Status
 		if len(status.Conditions) == 0 {
-			t.Fatalf("%s: it did not end", name)
+			t.Fatalf("%s: the Job did not end", name)
 		}
 		last := status.Conditions[len(status.Conditions)-1]
-		if got := fmt.Sprintf("%s %s %d %d %s", last.Type, last.Reason, status.Succeeded, status.Failed, status.CompletedIndexes); got != test.want {
+		got := fmt.Sprintf("%s %s %d %d %s",
+			last.Type, last.Reason, status.Succeeded, status.Failed, status.CompletedIndexes)
+		if got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
 }
 
-func TestAJobRemembersPodsThatAreGoneAndLetsGoOfItsOwn(t *testing.T) {
+func TestAJobCountsDeletedPodsAndReleasesItsPodsWhenDeleted(t *testing.T) {
 	c := empty.Fork()
 	pods := clientOf(c).CoreV1().Pods("default")
 	apply(t, c, job("completions: 100, ", works))
@@ -55,31 +68,35 @@ func TestAJobRemembersPodsThatAreGoneAndLetsGoOfItsOwn(t *testing.T) {
 	before := object.Get[batchv1.Job](viewOf(c), "default", "work").Status.Succeeded
 	must(t, pods.DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}))
 	c.Advance(0)
-	if status := object.Get[batchv1.Job](viewOf(c), "default", "work").Status; status.Succeeded != before || before == 0 || status.Failed != 1 {
+	status := object.Get[batchv1.Job](viewOf(c), "default", "work").Status
+	if status.Succeeded != before || before == 0 || status.Failed != 1 {
 		t.Errorf("%d had succeeded and one was running, and now the status is %+v", before, status)
 	}
-	must(t, clientOf(c).BatchV1().Jobs("default").Delete(t.Context(), "work", metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}))
-	if c.Settle(time.Minute); len(object.List[corev1.Pod](viewOf(c), "")) > 0 {
-		t.Error("its pods outlived it")
+	inBackground := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	must(t, clientOf(c).BatchV1().Jobs("default").Delete(t.Context(), "work", inBackground))
+	c.Settle(time.Minute)
+	if len(object.List[corev1.Pod](viewOf(c), "")) > 0 {
+		t.Error("the Job's pods were not deleted")
 	}
 }
 
 func TestWhatAPodShowsAfterAMinute(t *testing.T) {
 	for spec, want := range map[string]string{
-		"initContainers: [{name: b, image: envoy, restartPolicy: Always}], " + works: "Running",
-		"schedulingGates: [{name: wait}], " + works:                                  "SchedulingGated",
-		"containers: [{name: a, image: Nginx}]":                                      "InvalidImageName",
+		sidecar + works: "Running",
+		"schedulingGates: [{name: wait}], " + works: "SchedulingGated",
+		"containers: [{name: a, image: Nginx}]":     "InvalidImageName",
 	} {
 		c := empty.Fork()
 		apply(t, c, "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {"+spec+"}")
 		c.Advance(time.Minute)
-		if pod := object.Get[corev1.Pod](viewOf(c), "default", "a"); podstate.Word(pod) != want || podstate.Ready(pod) != (want == "Running") {
+		pod := object.Get[corev1.Pod](viewOf(c), "default", "a")
+		if podstate.Word(pod) != want || podstate.Ready(pod) != (want == "Running") {
 			t.Errorf("%s: got %s, want %s", spec, podstate.Word(pod), want)
 		}
 	}
 }
 
-func TestATokenDiesWithItsSecret(t *testing.T) {
+func TestATokenIsInvalidAfterItsSecretIsDeleted(t *testing.T) {
 	c := empty.Fork()
 	apply(t, c, `
 apiVersion: v1
@@ -92,10 +109,10 @@ type: kubernetes.io/service-account-token
 	config.BearerToken = string(object.Get[corev1.Secret](viewOf(c), "default", "key").Data["token"])
 	holder := kubernetes.NewForConfigOrDie(config).CoreV1().Pods("default")
 	if _, err := holder.List(t.Context(), metav1.ListOptions{}); !apierrors.IsForbidden(err) {
-		t.Errorf("the token should stand for an account with no role: %v", err)
+		t.Errorf("the token should authenticate an account that has no role: %v", err)
 	}
 	must(t, clientOf(c).CoreV1().Secrets("default").Delete(t.Context(), "key", metav1.DeleteOptions{}))
 	if _, err := holder.List(t.Context(), metav1.ListOptions{}); !apierrors.IsUnauthorized(err) {
-		t.Errorf("the token outlived its Secret: %v", err)
+		t.Errorf("the token still works after its Secret was deleted: %v", err)
 	}
 }

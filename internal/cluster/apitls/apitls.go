@@ -17,7 +17,7 @@ import (
 	"k8s.io/client-go/util/cert"
 )
 
-// ServerName is the name in the certificate, and a kubeconfig's tls-server-name. Nothing looks it up.
+// ServerName is the name in the certificate, and a kubeconfig's tls-server-name. It is never looked up in DNS.
 const ServerName = "oplab.invalid"
 
 // handshakeRecord is the first byte that a TLS client sends. No HTTP request starts with it.
@@ -29,7 +29,7 @@ type identity struct {
 	authority   []byte
 }
 
-// processIdentity is made on first use, and lasts as long as the process, as a kubeconfig does.
+// processIdentity is created on first use, and lasts until the process ends. A kubeconfig is valid for the same time.
 var processIdentity = sync.OnceValues(func() (identity, error) {
 	const tenYears = 10 * 365 * 24 * time.Hour
 	chain, key, err := cert.GenerateSelfSignedCertKeyWithOptions(cert.SelfSignedCertKeyOptions{
@@ -42,7 +42,7 @@ var processIdentity = sync.OnceValues(func() (identity, error) {
 	return identity{certificate, chain}, err
 })
 
-// config refuses every other name, so a browser that tries HTTPS first goes back to HTTP with no warning.
+// config refuses every name but ServerName, so a browser that tries HTTPS first falls back to HTTP without a warning.
 var config = &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if hello.ServerName != ServerName {
 		return nil, errors.New("this port serves TLS only to a kubeconfig from Connect")
@@ -80,7 +80,8 @@ func (l listener) Accept() (net.Conn, error) {
 	return &conn{Conn: raw, stream: sync.OnceValue(func() net.Conn { return detect(raw) })}, nil
 }
 
-// conn chooses its protocol at the first read, so a silent client delays no other, and the server's deadlines apply.
+// conn chooses its protocol at the first read, and not in Accept.
+// So a client that sends nothing does not delay other clients, and the server's deadlines apply to it.
 type conn struct {
 	net.Conn
 	stream func() net.Conn
@@ -89,7 +90,7 @@ type conn struct {
 func (c *conn) Read(p []byte) (int, error)  { return c.stream().Read(p) }
 func (c *conn) Write(p []byte) (int, error) { return c.stream().Write(p) }
 
-// CloseWrite lets net/http deliver an answer to a client that is still sending.
+// CloseWrite lets net/http deliver a response to a client that is still sending.
 func (c *conn) CloseWrite() error {
 	if tcp, ok := c.Conn.(*net.TCPConn); ok {
 		return tcp.CloseWrite()
@@ -97,7 +98,7 @@ func (c *conn) CloseWrite() error {
 	return nil
 }
 
-// detect waits for the first byte. If none comes, the next read reports why.
+// detect reads the first byte to choose between TLS and plain HTTP. If that read fails, the next read reports why.
 func detect(raw net.Conn) net.Conn {
 	const smallestBuffer = 16
 	peeked := peekedConn{raw, bufio.NewReaderSize(raw, smallestBuffer)}
@@ -107,7 +108,7 @@ func detect(raw net.Conn) net.Conn {
 	return peeked
 }
 
-// peekedConn gives back the bytes that detect has looked at.
+// peekedConn is a connection whose reads start with the bytes that detect has already read.
 type peekedConn struct {
 	net.Conn
 	reader *bufio.Reader

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/json"
 )
 
-// Object is one revision of one API object. Nothing may change it once it is stored.
+// Object is one revision of one API object. It must not be changed after it is stored.
 type Object struct {
 	Resource   schema.GroupResource    `json:"Resource"`
 	Kind       string                  `json:"Kind"`
@@ -30,24 +30,38 @@ type Object struct {
 	// Node is where a pod has been scheduled.
 	Node string             `json:"Node,omitzero"`
 	JSON stdjson.RawMessage `json:"JSON,omitempty"`
-	// Origin is that of its creation, if it is known.
+	// Origin describes the write that created the object. It is nil if that is not known.
 	Origin *Origin `json:"Origin,omitempty"`
 
+	// decoded is the cache of [Decode], and derived is the cache of [Derive].
 	decoded atomic.Pointer[weak.Pointer[decoding]]
 	derived atomic.Pointer[any]
-	// summary is the other fields as JSON, once the object has been saved.
+	// summary is the cache of [Object.AppendJSON]. It holds the encoding of all fields but JSON.
 	summary atomic.Pointer[[]byte]
 }
 
 // From returns a copy of the object with another origin.
 func (o *Object) From(origin *Origin) *Object {
 	return &Object{
-		Resource: o.Resource, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, UID: o.UID, Revision: o.Revision, Created: o.Created,
-		Deleting: o.Deleting, Labels: o.Labels, Owners: o.Owners, Finalizers: o.Finalizers, Node: o.Node, JSON: o.JSON, Origin: origin,
+		Resource:   o.Resource,
+		Kind:       o.Kind,
+		Namespace:  o.Namespace,
+		Name:       o.Name,
+		UID:        o.UID,
+		Revision:   o.Revision,
+		Created:    o.Created,
+		Deleting:   o.Deleting,
+		Labels:     o.Labels,
+		Owners:     o.Owners,
+		Finalizers: o.Finalizers,
+		Node:       o.Node,
+		JSON:       o.JSON,
+		Origin:     origin,
 	}
 }
 
-// AppendJSON is [stdjson.Marshal] for one that is saved again and again. It does not read the object's own JSON.
+// AppendJSON appends the same fields that [stdjson.Marshal] would write. It is faster for an object that is saved
+// many times, because it copies the field JSON without parsing it, and encodes the other fields only once.
 func (o *Object) AppendJSON(data []byte) ([]byte, error) {
 	summary := o.summary.Load()
 	if summary == nil {
@@ -60,10 +74,13 @@ func (o *Object) AppendJSON(data []byte) ([]byte, error) {
 		summary = new(fields[:len(fields)-len("}")])
 		o.summary.Store(summary)
 	}
-	return append(append(append(append(data, *summary...), `,"JSON":`...), o.JSON...), '}'), nil
+	data = append(data, *summary...)
+	data = append(data, `,"JSON":`...)
+	data = append(data, o.JSON...)
+	return append(data, '}'), nil
 }
 
-// Controller returns the owner that manages the object, or nil.
+// Controller returns the owner reference that has controller set to true, or nil.
 func (o *Object) Controller() *metav1.OwnerReference {
 	for i := range o.Owners {
 		if managed := o.Owners[i].Controller; managed != nil && *managed {
@@ -73,10 +90,10 @@ func (o *Object) Controller() *metav1.OwnerReference {
 	return nil
 }
 
-// As decodes the object, or returns nil for nil. The result is shared, like an informer's:
-// copy it before changing it. A field that does not fit T is left at its zero value.
+// As decodes an object, and returns nil if o is nil. The result is shared, like an object from an informer's cache,
+// so copy it before changing it. A field that does not fit T is left at its zero value.
 //
-// The decoded form is held weakly, so an idle cluster keeps only its JSON.
+// The result is cached through a weak pointer, so an idle cluster keeps only its JSON.
 func As[T any](o *Object) *T {
 	if o == nil {
 		return nil
@@ -85,7 +102,7 @@ func As[T any](o *Object) *T {
 	return typed
 }
 
-// decoding is an object in one Go type, and a link to those in other types.
+// decoding is an object in one Go type. It is an element of a linked list, which has one element for each type.
 type decoding struct {
 	value any
 	err   error
@@ -112,8 +129,8 @@ func Decode[T any](o *Object) (*T, error) {
 // Fields decodes the object into plain maps and lists. The result is shared.
 func (o *Object) Fields() map[string]any { return *As[map[string]any](o) }
 
-// Derive computes a small summary once and keeps it for as long as the object lives.
-// An object has room for one summary.
+// Derive computes a small summary once, and caches it for as long as the object lives.
+// An object caches only one summary, so a summary of another type replaces it.
 func Derive[T any](o *Object, summarize func(*Object) T) T {
 	if box := o.derived.Load(); box != nil {
 		if summary, ok := (*box).(T); ok {
@@ -125,10 +142,10 @@ func Derive[T any](o *Object, summarize func(*Object) T) T {
 	return summary
 }
 
-// Condition reports whether the object's status has a condition of that type, and it is true.
+// Condition reports whether the object's status has a condition of the given type whose status is True.
 func (o *Object) Condition(kind string) bool { return HasCondition(o.Fields(), kind) }
 
-// HasCondition is [Object.Condition] for an object's plain fields.
+// HasCondition is [Object.Condition] for an object's unstructured fields.
 func HasCondition(fields map[string]any, kind string) bool {
 	status, _ := fields["status"].(map[string]any)
 	conditions, _ := status["conditions"].([]any)

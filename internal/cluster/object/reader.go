@@ -25,12 +25,12 @@ type Reader interface {
 	Dependents(owner types.UID) []*Object
 }
 
-// Custom is implemented by Go types that stand for a kind which client-go does not know.
+// Custom is implemented by the Go types of kinds that client-go does not know.
 type Custom interface {
 	CustomKind() schema.GroupVersionKind
 }
 
-// Type names a Go type's place in the API.
+// Type is the kind and the resource that a Go type has in the API.
 type Type struct {
 	Kind     schema.GroupVersionKind
 	Resource schema.GroupVersionResource
@@ -83,7 +83,7 @@ func List[T any](r Reader, namespace string) []*T {
 	return Where[T](r, namespace, func(*Object) bool { return true })
 }
 
-// Where is List, decoding only the objects that keep accepts.
+// Where is like [List], but decodes and returns only the objects that keep accepts.
 func Where[T any](r Reader, namespace string, keep func(*Object) bool) []*T {
 	var found []*T
 	for _, o := range r.List(ResourceOf[T](), namespace) {

@@ -22,15 +22,16 @@ type Source struct {
 	Managers []string `json:"Managers,omitempty"`
 }
 
-// NewSource returns the source of an object that a deed creates.
-func NewSource(deed *Command) Source {
-	if deed.By == Client {
-		return Source{By: Client, Client: deed.Statement}
+// NewSource returns the source of an object that a command creates.
+func NewSource(command *Command) Source {
+	if command.By == Client {
+		return Source{By: Client, Client: command.Statement}
 	}
-	return Source{By: deed.By}
+	return Source{By: command.By}
 }
 
-// Recorded returns what is known of an object's source. A cluster that was saved without sources still has its deeds.
+// Recorded returns what is known about an object's source. The origin may be nil.
+// If the cluster was saved without sources, the result is derived from the command.
 func (o *Origin) Recorded() Source {
 	switch {
 	case o == nil:
@@ -58,7 +59,7 @@ func (o *Origin) ChangedBy(manager string) *Origin {
 
 type fetchedKey struct{}
 
-// WithFetched returns a context whose requests come from a shell line that has read some addresses.
+// WithFetched returns a context whose requests come from a shell line that has read the given addresses.
 func WithFetched(ctx context.Context, addresses []string) context.Context {
 	return context.WithValue(ctx, fetchedKey{}, addresses)
 }

@@ -6,7 +6,8 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// Catalog is all that a cluster can hold without anyone having written it. It is shared, so nothing may change it.
+// Catalog holds everything that the lab itself provides, as opposed to what a learner writes.
+// It is shared, so it must not be changed.
 type Catalog struct {
 	// Stock holds the objects that every new cluster starts with.
 	Stock []*object.Object
@@ -27,7 +28,7 @@ type CatalogFile struct {
 // CatalogChart is one version of a Helm chart, at one address.
 type CatalogChart struct {
 	Name, Version string
-	// Address is that of its repository, or its own if it starts with oci://.
+	// Address is the address of the chart's repository. If it starts with oci://, it is the address of the chart.
 	Address string
 	// Alias is the usual name for the repository in helm repo add. It is empty for an oci:// address.
 	Alias   string

@@ -8,10 +8,10 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// Stage is one part of a write's way through the API server.
+// Stage is one of the steps in which the API server handles a write.
 type Stage int
 
-// The stages, in order.
+// These are the stages, in order.
 const (
 	Authenticate Stage = iota
 	Authorize
@@ -23,9 +23,9 @@ const (
 	Store
 )
 
-// Request is the trace of one write. Nothing changes it once it is in a [View].
+// Request is the trace of one write. It is never changed after it is in a [View].
 type Request struct {
-	// Seq rises by one with each.
+	// Seq rises by one with each trace.
 	Seq          int
 	At           time.Time
 	Origin       *object.Origin
@@ -36,21 +36,22 @@ type Request struct {
 	Subject           object.Ref
 	User              string
 	Groups            []string
-	// Grant is the binding that allowed it, and Rule the rule. Both are empty for an administrator.
+	// Grant is the binding that allowed the request, and Rule is the rule. Both are empty for an administrator.
 	Grant string
 	Rule  *rbacv1.PolicyRule
 
-	// Sent is the body, in the media type Format. Before and After are the object's JSON. Each is nil if it was too large to keep.
+	// Sent is the body, in the media type Format. Before and After are the object's JSON.
+	// Each of the three is nil if it was too large to keep.
 	Format              string
 	Sent, Before, After []byte
 	Webhooks            []WebhookCall
 
-	// Reached is the last stage that it came to. If Refusal is not empty, RefusedBy stopped it.
+	// Reached is the last stage that the request reached. If Refusal is not empty, the stage RefusedBy refused it.
 	Reached, RefusedBy Stage
 	Status             int
 	Refusal            string
 
-	// Key and Revision are those of the first object that it wrote, and Writes counts them all. It may be zero.
+	// Key and Revision belong to the first object that the request wrote. Writes counts all objects, and may be zero.
 	Key      string
 	Revision int64
 	Writes   int
@@ -58,13 +59,13 @@ type Request struct {
 	Enqueued []Enqueued
 }
 
-// WebhookCall is one question to a webhook.
+// WebhookCall is one call of an admission webhook.
 type WebhookCall struct {
 	Name     string
 	Mutating bool
-	// Service is where it is served.
+	// Service is the Service that serves the webhook.
 	Service object.Ref
-	// Unreachable is why there was no answer. With the failure policy Ignore, the request goes on.
+	// Unreachable is why there was no response. With the failure policy Ignore, the request continues.
 	Unreachable string
 	Ignored     bool
 	Denied      bool
@@ -72,7 +73,7 @@ type WebhookCall struct {
 	Saw, Left []byte
 }
 
-// Enqueued is a key that a write put in a controller's queue, and what came of it.
+// Enqueued is a key that a write put in a controller's queue, and the result of reconciling that key.
 type Enqueued struct {
 	Controller string
 	Key        object.Ref
@@ -80,6 +81,6 @@ type Enqueued struct {
 	Ran      bool
 	Decision Decision
 	Failure  string
-	// First and Last are the Seq of that pass's writes. There were none if Last is less.
+	// First and Last are the Seq of the first and the last write of that pass. Last is less if the pass wrote nothing.
 	First, Last int
 }

@@ -1,5 +1,5 @@
-// Package observe is what the board and a lesson's checks see of a cluster: its objects and
-// kinds, as a client with a cache would, and the journal that only a simulator can keep.
+// Package observe defines what the board and a lesson's checks can see of a cluster. They see its objects and kinds,
+// as a client with a cache would. They also see records that only a simulator keeps, such as the journal.
 package observe
 
 import (
@@ -15,7 +15,7 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// View is a cluster at one moment. It stays valid, and unchanged, as the cluster goes on.
+// View is a cluster at one moment. It stays valid and unchanged while the cluster continues to run.
 type View struct {
 	object.Reader
 	Revision  int64
@@ -26,23 +26,24 @@ type View struct {
 	Outside   Outside
 	// Paused names the built-in controllers that are switched off.
 	Paused []string
-	// Watched holds what the controllers that run now react to.
+	// Watched holds the resources that the running controllers watch.
 	Watched map[schema.GroupResource]bool
 	// Journal holds the latest entries, oldest first, and Since is when it was last cleared.
 	Journal []Entry
 	Since   time.Time
 	// Requests holds the latest writes, oldest first.
 	Requests []*Request
-	// Catalog returns the same for every cluster. The first call is slow.
+	// Catalog returns the same value for every cluster. The first call is slow.
 	Catalog func() (*Catalog, error)
 }
 
-// Outside is the small world beyond a cluster's API: an airline's bookings, etcd's keys, buckets.
+// Outside is the simulated state outside a cluster's API, such as an airline's bookings, etcd's keys, and buckets.
 type Outside map[string]string
 
 // Keys returns, in order, the keys that start with prefix.
 func (o Outside) Keys(prefix string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(o)), func(key string) bool { return !strings.HasPrefix(key, prefix) })
+	keys := slices.Sorted(maps.Keys(o))
+	return slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, prefix) })
 }
 
 // Kind is one entry of discovery.
@@ -60,9 +61,9 @@ type Operator struct {
 	Name  string
 	Kind  schema.GroupVersionKind
 	Image Image
-	// Main is true of the first controller of its program that has a dial.
+	// Main is true for the first controller of a program that has a dial.
 	Main bool
-	// Leader is the pod in which it is running now, if any.
+	// Leader is the pod in which the controller is running now, or empty.
 	Leader types.UID
 }
 
@@ -73,11 +74,14 @@ type Image struct {
 	Subcommand string
 }
 
-// RunsIn reports whether a container runs the program, whatever its tag.
+// RunsIn reports whether a container runs the program. The image may have any tag or digest.
 func (i Image) RunsIn(c corev1.Container) bool {
 	rest, found := strings.CutPrefix(c.Image, i.Repository)
-	return found && (rest == "" || rest[0] == ':' || rest[0] == '@') &&
-		(i.Subcommand == "" || slices.Contains(c.Command, i.Subcommand) || slices.Contains(c.Args, i.Subcommand))
+	sameRepository := found && (rest == "" || rest[0] == ':' || rest[0] == '@')
+	if !sameRepository {
+		return false
+	}
+	return i.Subcommand == "" || slices.Contains(c.Command, i.Subcommand) || slices.Contains(c.Args, i.Subcommand)
 }
 
 // Named reports whether name is the kind's name, singular or plural, in any case, with or without its group.
@@ -86,7 +90,10 @@ func (k Kind) Named(name string) bool {
 }
 
 func (k *Kind) named(name, group string, qualified bool) bool {
-	return (!qualified || group == k.Group) && (strings.EqualFold(name, k.Kind) || strings.EqualFold(name, k.Resource.Resource))
+	if qualified && group != k.Group {
+		return false
+	}
+	return strings.EqualFold(name, k.Kind) || strings.EqualFold(name, k.Resource.Resource)
 }
 
 // Kind finds a served kind by any name that [Kind.Named] accepts, or else by a short name.

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Finished reports whether the pod has run to its end, well or badly.
+// Finished reports whether the pod's phase is Succeeded or Failed.
 func Finished(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
@@ -41,7 +41,7 @@ func Condition(pod *corev1.Pod, kind corev1.PodConditionType) *corev1.PodConditi
 	return &pod.Status.Conditions[i]
 }
 
-// SetCondition moves the transition time only when the status changes.
+// SetCondition adds or replaces a condition. It changes the transition time only if the status changes.
 func SetCondition(pod *corev1.Pod, next corev1.PodCondition, now metav1.Time) {
 	next.LastTransitionTime = now
 	current := Condition(pod, next.Type)

@@ -10,10 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Source is a value: a copy goes on to give the same numbers as the original.
+// Source generates random numbers. It is a value, so a copy generates the same numbers as the original.
 type Source struct{ state rand.PCG }
 
-// New returns the source that a seed stands for.
+// New returns a source with the given seed.
 func New(seed uint64) Source { return Source{*rand.NewPCG(seed, 0)} }
 
 // MarshalText returns the source's state.
@@ -22,7 +22,7 @@ func (s *Source) MarshalText() ([]byte, error) {
 	return hex.AppendEncode(nil, state), err
 }
 
-// UnmarshalText takes what MarshalText returned.
+// UnmarshalText restores the state that MarshalText returned.
 func (s *Source) UnmarshalText(text []byte) error {
 	state, err := hex.AppendDecode(nil, text)
 	return cmp.Or(err, s.state.UnmarshalBinary(state))

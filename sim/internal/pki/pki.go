@@ -1,5 +1,5 @@
 // Package pki makes real X.509 certificates from a cluster's seed and clock.
-// The keys are for practice: anyone with the seed can make them again.
+// The keys are only for practice, because anyone who knows the seed can generate them again.
 package pki
 
 import (
@@ -23,7 +23,7 @@ type Request struct {
 	DNSNames  []string
 	NotBefore time.Time
 	Lifetime  time.Duration
-	// Issuer signs it. With none, it is a self-signed certificate authority.
+	// Issuer signs the certificate. If it is nil, the certificate is a self-signed certificate authority.
 	Issuer *Pair
 }
 
@@ -34,13 +34,18 @@ func Issue(random *chance.Source, request Request) (Pair, error) {
 		return Pair{}, err
 	}
 	template := &x509.Certificate{
-		SerialNumber: new(big.Int).SetBytes(random.Bytes(16)), Subject: pkix.Name{CommonName: request.Name},
-		DNSNames: request.DNSNames, NotBefore: request.NotBefore, NotAfter: request.NotBefore.Add(request.Lifetime),
-		KeyUsage: x509.KeyUsageDigitalSignature, BasicConstraintsValid: true,
+		SerialNumber:          new(big.Int).SetBytes(random.Bytes(16)),
+		Subject:               pkix.Name{CommonName: request.Name},
+		DNSNames:              request.DNSNames,
+		NotBefore:             request.NotBefore,
+		NotAfter:              request.NotBefore.Add(request.Lifetime),
+		KeyUsage:              x509.KeyUsageDigitalSignature,
+		BasicConstraintsValid: true,
 	}
 	parent, signer := template, key
 	if request.Issuer == nil {
-		template.IsCA, template.KeyUsage = true, x509.KeyUsageCertSign
+		template.IsCA = true
+		template.KeyUsage = x509.KeyUsageCertSign
 	} else if parent, signer, err = request.Issuer.Parse(); err != nil {
 		return Pair{}, err
 	}
@@ -53,7 +58,7 @@ func Issue(random *chance.Source, request Request) (Pair, error) {
 	return Pair{Certificate: Encode("CERTIFICATE", certificate), Key: private}, err
 }
 
-// Parse decodes the first certificate, and checks that the key is its own.
+// Parse decodes the first certificate and the key, and checks that they belong together.
 func (p Pair) Parse() (*x509.Certificate, crypto.Signer, error) {
 	pair, err := tls.X509KeyPair(p.Certificate, p.Key)
 	if err != nil {

@@ -1,7 +1,7 @@
-// Package store stands in for etcd: immutable objects under keys, a revision that counts
-// writes, a short history, watches, and forks that share structure.
+// Package store takes the place of etcd. It holds immutable objects under keys, and has a revision that counts writes,
+// a short history, and watches. A fork of a store shares its objects with the original.
 //
-// A Store is not safe for concurrent use; its cluster's lock guards it. Trees are.
+// A [Store] is not safe for concurrent use, so its cluster's lock guards it. A [Tree] is safe for concurrent use.
 package store
 
 import (
@@ -28,7 +28,7 @@ type Change struct {
 	Old, New *object.Object
 }
 
-// Object returns the last known state of what was written.
+// Object returns the new object, or the old object for a deletion.
 func (c Change) Object() *object.Object {
 	if c.New != nil {
 		return c.New
@@ -69,7 +69,7 @@ func (s *Store) Fork() *Store {
 	return &Store{Tree: s.Tree, history: slices.Clone(s.history), historyBytes: s.historyBytes}
 }
 
-// Compact forgets the history.
+// Compact discards the history.
 func (s *Store) Compact() { s.history, s.historyBytes = nil, 0 }
 
 // HistoryBytes returns the size of the JSON that only the history holds.
@@ -108,7 +108,7 @@ func (c Change) replacedBytes() int {
 	return len(c.Old.JSON)
 }
 
-// Watch offers each later write to a function, until that returns false.
+// Watch calls offer with each later write, until offer returns false.
 func (s *Store) Watch(offer func(Change) bool) { s.watches = append(s.watches, offer) }
 
 // Oldest returns the earliest revision that [Store.Since] and [Store.AsOf] accept.

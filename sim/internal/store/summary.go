@@ -12,7 +12,7 @@ import (
 // Topic is an API group whose objects are read on every request, and seldom written.
 type Topic int
 
-// The topics.
+// These are the topics.
 const (
 	Definitions Topic = iota
 	Roles
@@ -20,7 +20,7 @@ const (
 
 var topicGroups = [...]string{Definitions: apiextensionsv1.GroupName, Roles: rbacv1.GroupName}
 
-// summaries holds, for each topic, a weak pointer for each type of summary. A write to a topic starts it afresh.
+// summaries has one cache for each topic. A cache maps the type of a summary to a weak pointer to that summary.
 type summaries [len(topicGroups)]*sync.Map
 
 func newSummaries() (s summaries) {
@@ -30,7 +30,8 @@ func newSummaries() (s summaries) {
 	return s
 }
 
-func (s *summaries) outdate(group string) {
+// invalidate replaces the cache of an API group's topic with an empty cache. Older trees keep the old cache.
+func (s *summaries) invalidate(group string) {
 	for topic := range s {
 		if topicGroups[topic] == group {
 			s[topic] = new(sync.Map)
@@ -38,16 +39,16 @@ func (s *summaries) outdate(group string) {
 	}
 }
 
-// Summarize returns what work makes of a tree, in which it may read only one topic. Trees and forks share
-// the result until that topic is written, so nothing may change it. It is held weakly, so an idle cluster keeps none.
-func Summarize[T any](t Tree, topic Topic, work func(Tree) T) *T {
+// Summarize returns the result of compute, which may read only the objects of one topic. Trees and forks share the
+// result until that topic is written, so it must not be changed. The cache is weak, so an idle cluster keeps no result.
+func Summarize[T any](t Tree, topic Topic, compute func(Tree) T) *T {
 	known, key := t.summaries[topic], reflect.TypeFor[T]()
 	if held, found := known.Load(key); found {
 		if summary := held.(weak.Pointer[T]).Value(); summary != nil {
 			return summary
 		}
 	}
-	summary := new(work(t))
+	summary := new(compute(t))
 	known.Store(key, weak.Make(summary))
 	return summary
 }

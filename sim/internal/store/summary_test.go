@@ -18,7 +18,7 @@ func TestASummaryIsSharedUntilItsTopicIsWritten(t *testing.T) {
 	first, fork := count(s), s.Fork()
 	fork.Put(&object.Object{Resource: schema.GroupResource{Resource: "pods"}, Name: "a"})
 	if count(fork) != first {
-		t.Error("another kind's write has outdated it")
+		t.Error("a write to another kind has invalidated the summary")
 	}
 	fork.Delete((*first)[0])
 	if len(*count(fork)) != 0 || count(s) != first {

@@ -37,17 +37,22 @@ func Key(resource schema.GroupResource, namespace, name string) string {
 	return string(appendKey(make([]byte, 0, usualKey), resource, namespace, name))
 }
 
-// usualKey is room for most keys, so that they are put together on the stack.
+// usualKey is enough capacity for most keys, so that they are built on the stack.
 const usualKey = 160
 
 func appendKey(key []byte, resource schema.GroupResource, namespace, name string) []byte {
-	if key = append(append(key, root...), resource.Resource...); resource.Group != "" {
-		key = append(append(key, '.'), resource.Group...)
+	key = append(key, root...)
+	key = append(key, resource.Resource...)
+	if resource.Group != "" {
+		key = append(key, '.')
+		key = append(key, resource.Group...)
 	}
 	if namespace != "" {
-		key = append(append(key, '/'), namespace...)
+		key = append(key, '/')
+		key = append(key, namespace...)
 	}
-	return append(append(key, '/'), name...)
+	key = append(key, '/')
+	return append(key, name...)
 }
 
 // KeyOf returns where o is stored.
@@ -106,9 +111,9 @@ func collect(tree *iradix.Tree[*object.Object], prefix []byte) []*object.Object 
 	return found
 }
 
-// replace swaps old for next. Either may be nil.
+// replace returns a tree that has next in place of old. One of the two may be nil.
 func (t Tree) replace(old, next *object.Object) Tree {
-	t.summaries.outdate(cmp.Or(old, next).Resource.Group)
+	t.summaries.invalidate(cmp.Or(old, next).Resource.Group)
 	if old != nil {
 		key := KeyOf(old)
 		if next == nil {

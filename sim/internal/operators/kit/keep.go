@@ -72,10 +72,10 @@ func createOrPatch(c *loop.Context, wanted metav1.Object, createOnly bool) (Oper
 	if createOnly || stored.Deleting || !Drifted(stored, wanted) {
 		return OperationResultNone, nil
 	}
-	return OperationResultUpdated, c.Merge(wanted, described(wanted))
+	return OperationResultUpdated, c.Merge(wanted, desiredFields(wanted))
 }
 
-// KindOf returns the kind of a typed object, or of plain fields.
+// KindOf returns the kind of a typed or unstructured object.
 func KindOf(obj metav1.Object) schema.GroupVersionKind {
 	if plain, ok := obj.(*unstructured.Unstructured); ok {
 		return plain.GroupVersionKind()
@@ -87,32 +87,34 @@ func kindAndName(obj metav1.Object) string { return KindOf(obj).Kind + " " + obj
 
 // Drifted reports whether a stored object differs in a field that wanted sets. It ignores the status.
 func Drifted(stored *object.Object, wanted metav1.Object) bool {
-	return !holds(stored.Fields(), described(wanted))
+	return !contains(stored.Fields(), desiredFields(wanted))
 }
 
-func described(obj metav1.Object) (fields map[string]any) {
+// desiredFields returns the fields that obj sets, without its status.
+func desiredFields(obj metav1.Object) (fields map[string]any) {
 	data, _ := json.Marshal(obj) // Every API type has a JSON form.
 	_ = utiljson.Unmarshal(data, &fields)
 	delete(fields, "status")
 	return fields
 }
 
-// holds reports whether have contains want. It ignores what the server or others have added, such as defaults.
-func holds(have, want any) bool {
+// contains reports whether have contains want. It ignores what the server or others have added, such as defaults.
+func contains(have, want any) bool {
 	switch want := want.(type) {
 	case nil:
 		return true
 	case map[string]any:
 		have, _ := have.(map[string]any)
 		for name, value := range want {
-			if !holds(have[name], value) {
+			if !contains(have[name], value) {
 				return false
 			}
 		}
 		return true
 	case []any:
 		have, _ := have.([]any)
-		return slices.EqualFunc(have, want, holds)
+		return slices.EqualFunc(have, want, contains)
 	}
+	// A missing field is equal to a zero value, because the server leaves out empty fields.
 	return want == cmp.Or(have, reflect.Zero(reflect.TypeOf(want)).Interface())
 }

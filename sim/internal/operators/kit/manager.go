@@ -33,7 +33,8 @@ func Managed(lease string, program *loop.Program) *loop.Program {
 		waited := c.Uptime()
 		if lease != "" {
 			since, leads := Lead(c, c.Pod().Namespace, lease)
-			if waited = c.Now().Sub(since); !leads {
+			waited = c.Now().Sub(since)
+			if !leads {
 				return Patience(c), nil
 			}
 		}
@@ -55,7 +56,7 @@ func Managed(lease string, program *loop.Program) *loop.Program {
 	return program
 }
 
-// Always is for a program that is [loop.Program.Local] however it is started.
+// Always is a value for [loop.Program.Local]. The program works only in its own namespace, whatever its arguments are.
 func Always(corev1.Container) bool { return true }
 
 // Patience returns how long to wait before trying to start again. It grows as client-go's back-off does.
@@ -63,7 +64,8 @@ func Patience(c *loop.Context) time.Duration {
 	return min(max(c.Uptime(), time.Second), 30*time.Second)
 }
 
-// Lead writes the pod's name into a Lease, and returns since when it has been there. It logs why it cannot.
+// Lead tries to become the leader, by writing the pod's name into a Lease. It returns when the pod became the leader.
+// If it fails, it logs why.
 func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool) {
 	lock := namespace + "/" + name
 	if err := c.Can("get", object.ResourceOf[coordinationv1.Lease](), namespace, name); err != nil {
@@ -96,7 +98,8 @@ func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool)
 func Unlisted(c *loop.Context, controllers []*loop.Controller) (problems []error) {
 	var watched []schema.GroupResource
 	for _, controller := range controllers {
-		watched = append(append(watched, controller.For), controller.Owns...)
+		watched = append(watched, controller.For)
+		watched = append(watched, controller.Owns...)
 		for _, watch := range controller.Watches {
 			watched = append(watched, watch.Resource)
 		}
@@ -152,14 +155,14 @@ func Background[T any](name string, reconcile ObjectReconciler[T], owns ...metav
 	return controller
 }
 
-// WakeAll returns a watch on type W that wakes every T in the cluster.
+// WakeAll returns a watch that queues every T in the cluster when any W changes.
 func WakeAll[W, T any]() loop.Watch {
 	return loop.Watching[W](func(cluster object.Reader, _ *object.Object) []loop.Key {
 		return loop.KeysOf[T](cluster, "", nil)
 	})
 }
 
-// WakeNeighbours returns a watch on type W that wakes every T in the same namespace.
+// WakeNeighbours returns a watch that queues every T in a namespace when a W in that namespace changes.
 func WakeNeighbours[W, T any]() loop.Watch {
 	return loop.Watching[W](func(cluster object.Reader, changed *object.Object) []loop.Key {
 		return loop.KeysOf[T](cluster, changed.Namespace, nil)

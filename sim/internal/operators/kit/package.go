@@ -3,7 +3,6 @@ package kit
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"slices"
@@ -18,15 +17,15 @@ import (
 	"oplab/sim/internal/operators/outline"
 )
 
-// File gives the contents of an address on the offline web, which must not be changed.
+// File returns the contents of an address on the offline web. The caller must not change the result.
 type File = func() ([]byte, error)
 
 // Package is one entry of the catalog.
 type Package struct {
-	// Name is its folder under https://oplab.example, where its three parts are.
+	// Name is the package's folder under https://oplab.example, which has crds.yaml, operator.yaml and sample.yaml.
 	Name                   string
 	CRDs, Operator, Sample File
-	// Addresses are the ones that the real project documents.
+	// Addresses holds the files at the addresses that the real project documents.
 	Addresses map[string]File
 	Programs  []*loop.Program
 }
@@ -34,8 +33,12 @@ type Package struct {
 // NewPackage returns a package whose manifests folder holds kinds.yaml, operator.yaml and sample.yaml.
 func NewPackage(name string, files fs.FS, programs ...*loop.Program) Package {
 	return Package{
-		Name: name, CRDs: CRDs(files), Operator: Manifest(files, "operator.yaml", nil), Sample: Manifest(files, "sample.yaml", nil),
-		Addresses: map[string]File{}, Programs: programs,
+		Name:      name,
+		CRDs:      CRDs(files),
+		Operator:  Manifest(files, "operator.yaml", nil),
+		Sample:    Manifest(files, "sample.yaml", nil),
+		Addresses: map[string]File{},
+		Programs:  programs,
 	}
 }
 
@@ -48,7 +51,7 @@ func Definitions(files fs.FS) ([]outline.CRD, error) {
 	return outline.Read(data)
 }
 
-// CRDs returns the [Definitions] as one file, or only those with some plurals.
+// CRDs returns the [Definitions] as one file. If plurals are given, the file has only the CRDs with those plurals.
 func CRDs(files fs.FS, plurals ...string) File {
 	return sync.OnceValues(func() ([]byte, error) {
 		crds, err := Definitions(files)
@@ -62,7 +65,8 @@ func CRDs(files fs.FS, plurals ...string) File {
 	})
 }
 
-// CRDsFolder returns the [Definitions] as a chart's crds folder, which Helm installs once and never upgrades or deletes.
+// CRDsFolder returns the [Definitions] as a chart's crds folder.
+// Helm installs that folder once, and never upgrades or deletes its CRDs.
 func CRDsFolder(files fs.FS) func() (map[string][]byte, error) {
 	return func() (map[string][]byte, error) {
 		crds, err := CRDs(files)()
@@ -70,10 +74,11 @@ func CRDsFolder(files fs.FS) func() (map[string][]byte, error) {
 	}
 }
 
-// Manifest returns a file of the manifests folder, which is a Go template that may use [shorthand].
+// Manifest returns a file of the manifests folder. The file is a Go template that may call the [templateFuncs].
 func Manifest(files fs.FS, name string, data any) File {
 	return sync.OnceValues(func() ([]byte, error) {
-		parsed, err := template.New(name).Funcs(shorthand).Option("missingkey=error").ParseFS(files, "manifests/"+name)
+		empty := template.New(name).Funcs(templateFuncs).Option("missingkey=error")
+		parsed, err := empty.ParseFS(files, "manifests/"+name)
 		if err != nil {
 			return nil, err
 		}
@@ -83,54 +88,13 @@ func Manifest(files fs.FS, name string, data any) File {
 	})
 }
 
-var verbSets = strings.NewReplacer("read", "get list watch", "write", "get list watch create update patch delete")
-
-// shorthand writes the parts that every install manifest repeats.
-var shorthand = template.FuncMap{
-	// list splits at spaces or, with none, at commas.
-	"list": func(text string) []string {
-		if strings.Contains(text, " ") {
-			return strings.Fields(text)
-		}
-		return strings.Split(text, ",")
-	},
-	"namespace": func(name string) string {
-		return "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: " + name
-	},
-	// object starts a document. An empty namespace is left out.
-	"object": header,
-	// rule takes names with spaces between them. Among its verbs, read and write stand for the usual sets.
-	"rule": func(group, resources, verbs string) string {
-		return fmt.Sprintf("- apiGroups: [%q]\n    resources: [%s]\n    verbs: [%s]", group, flow(resources), flow(verbSets.Replace(verbs)))
-	},
-	// bind gives a Role or a ClusterRole to a ServiceAccount, which is namespace/name.
-	"bind": func(kind, namespace, name, role, account string) string {
-		home, accountName, _ := strings.Cut(account, "/")
-		text := header("rbac.authorization.k8s.io/v1", kind+"Binding", namespace, name) +
-			fmt.Sprintf("\nroleRef:\n  apiGroup: rbac.authorization.k8s.io\n  kind: %s\n  name: %s\nsubjects:\n  - kind: ServiceAccount\n    name: %s", kind, role, accountName)
-		return strings.TrimSuffix(text+"\n    namespace: "+home, "\n    namespace: ")
-	},
-	// pods starts a workload's spec, up to that of its pods.
-	"pods": func(label string) string {
-		return fmt.Sprintf("selector:\n    matchLabels:\n      %s\n  template:\n    metadata:\n      labels:\n        %[1]s\n    spec:", label)
-	},
-}
-
-func header(apiVersion, kind, namespace, name string) string {
-	return strings.TrimSuffix(fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata:\n  name: %s\n  namespace: %s", apiVersion, kind, name, namespace), "\n  namespace: ")
-}
-
-func flow(names string) string {
-	return strings.ReplaceAll(strings.Join(strings.Fields(names), ", "), "*", `"*"`)
-}
-
 // Text returns a file with fixed contents.
 func Text(text string) File { return func() ([]byte, error) { return []byte(text), nil } }
 
-// Namespace returns a file that holds one.
-func Namespace(name string) File { return Text(header("v1", "Namespace", "", name) + "\n") }
+// Namespace returns a file that holds one Namespace.
+func Namespace(name string) File { return Text(namespaceHeader(name) + "\n") }
 
-// Join returns one file with the documents of several.
+// Join returns one file that has the documents of all parts.
 func Join(parts ...File) File {
 	return sync.OnceValues(func() ([]byte, error) {
 		var documents [][]byte

@@ -18,28 +18,30 @@ import (
 	"oplab/sim/internal/pki"
 )
 
-// Validating returns a webhook that refuses an object when check does. Old is the zero value for a new one.
+// Validating returns a webhook that refuses an object if check returns an error.
+// When an object is created, old points to a zero value.
 func Validating[T any](check func(obj, old *T) (warnings []string, err error)) loop.Webhook {
 	return func(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
 		var obj, old T
 		var warnings []string
 		err := json.Unmarshal(request.Object.Raw, &obj)
 		if err == nil {
-			_ = json.Unmarshal(request.OldObject.Raw, &old) // There may be none, or one that was stored unchecked.
+			// The old object may be missing, or may have been stored without validation.
+			_ = json.Unmarshal(request.OldObject.Raw, &old)
 			warnings, err = check(&obj, &old)
 		}
-		return answer(&admissionv1.AdmissionResponse{Warnings: warnings}, err)
+		return respond(&admissionv1.AdmissionResponse{Warnings: warnings}, err)
 	}
 }
 
-// Mutating returns a webhook that answers with a JSON patch for what change does to an object's spec.
+// Mutating returns a webhook that responds with a JSON patch. The patch has the changes that change makes to the spec.
 func Mutating[T any](change func(obj *T, request *admissionv1.AdmissionRequest)) loop.Webhook {
 	return func(request *admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
 		var obj T
 		if err := json.Unmarshal(request.Object.Raw, &obj); err != nil {
-			return answer(&admissionv1.AdmissionResponse{}, err)
+			return respond(&admissionv1.AdmissionResponse{}, err)
 		}
-		before, _ := json.Marshal(&obj) // It came from JSON.
+		before, _ := json.Marshal(&obj) // The object was decoded from JSON, so it can be encoded.
 		change(&obj, request)
 		after, _ := json.Marshal(&obj)
 		// Merging keeps the fields that the Go type does not have.
@@ -50,16 +52,17 @@ func Mutating[T any](change func(obj *T, request *admissionv1.AdmissionRequest))
 		}
 		err := errors.Join(diffErr, mergeErr, json.Unmarshal(merged, &whole))
 		patch, _ := json.Marshal([]map[string]any{{"op": "add", "path": "/spec", "value": whole.Spec}})
-		return answer(&admissionv1.AdmissionResponse{Patch: patch, PatchType: new(admissionv1.PatchTypeJSONPatch)}, err)
+		response := &admissionv1.AdmissionResponse{Patch: patch, PatchType: new(admissionv1.PatchTypeJSONPatch)}
+		return respond(response, err)
 	}
 }
 
-// Allow is a webhook that objects to nothing.
+// Allow is a webhook that allows every request.
 func Allow(*admissionv1.AdmissionRequest) *admissionv1.AdmissionResponse {
 	return &admissionv1.AdmissionResponse{Allowed: true}
 }
 
-func answer(response *admissionv1.AdmissionResponse, err error) *admissionv1.AdmissionResponse {
+func respond(response *admissionv1.AdmissionResponse, err error) *admissionv1.AdmissionResponse {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		response.Result = &status.ErrStatus
 	} else if err != nil {
@@ -69,14 +72,16 @@ func answer(response *admissionv1.AdmissionResponse, err error) *admissionv1.Adm
 	return response
 }
 
-// Trust has either kind of webhook configuration trust an authority, and reports whether that took a write.
-// Given a namespace, it touches only the webhooks whose Service is there.
+// Trust sets the caBundle of the webhooks in a mutating or validating webhook configuration, and reports whether that
+// needed a write. If namespace is not empty, it changes only the webhooks whose Service is in that namespace.
 func Trust(c *loop.Context, stored *object.Object, authority []byte, namespace string) (changed bool, err error) {
 	hooks := slices.Clone(object.As[registrationv1.MutatingWebhookConfiguration](stored).Webhooks)
 	for i := range hooks {
 		client := &hooks[i].ClientConfig
-		if ours := namespace == "" || client.Service != nil && client.Service.Namespace == namespace; ours && !bytes.Equal(client.CABundle, authority) {
-			changed, client.CABundle = true, authority
+		selected := namespace == "" || client.Service != nil && client.Service.Namespace == namespace
+		if selected && !bytes.Equal(client.CABundle, authority) {
+			client.CABundle = authority
+			changed = true
 		}
 	}
 	if !changed {
@@ -85,13 +90,14 @@ func Trust(c *loop.Context, stored *object.Object, authority []byte, namespace s
 	return true, c.MergeStored(stored, map[string]any{"webhooks": hooks})
 }
 
-// OLM mounts a certificate in the pods of an operator that has webhooks, in this volume, with its authority under this key.
+// OLM mounts a certificate in the pods of an operator that has webhooks.
+// These are the name of the volume, and the key that holds the certificate authority.
 const (
 	OLMVolume    = "webhook-cert"
 	OLMAuthority = "olmCAKey"
 )
 
-// ServeOLMCertificate reports whether OLM has given the pod a certificate, which its webhooks then use.
+// ServeOLMCertificate makes the program's webhooks use the certificate from OLM, and reports whether there is one.
 func ServeOLMCertificate(c *loop.Context) bool {
 	authority := c.Mounted(OLMVolume)[OLMAuthority]
 	c.ServeTLS(authority)

@@ -6,22 +6,23 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// Fault is something that befalls every real controller sooner or later. A scripted one can be tested against each.
+// Fault is something that happens to every real controller sooner or later.
+// Each fault can be injected into a scripted controller, to test it.
 type Fault string
 
-// The mishaps.
+// These are the faults.
 const (
 	// Crash ends the process between two writes of one pass.
 	Crash Fault = "crash"
-	// StaleRead has a pass read a cache that lacks the writes of the pass before.
+	// StaleRead makes a pass read from a cache that does not have the last write of the previous pass.
 	StaleRead Fault = "stale"
-	// Conflict has someone else change the object between a read and a write.
+	// Conflict makes another client change the object between a read and a write.
 	Conflict Fault = "conflict"
 	// Duplicate delivers an event again.
 	Duplicate Fault = "duplicate"
 )
 
-// Faults lists them all.
+// Faults lists all faults.
 var Faults = []Fault{Crash, StaleRead, Conflict, Duplicate}
 
 // Pass is one run of a script's reconcile function.
@@ -31,15 +32,15 @@ type Pass struct {
 	At         time.Time  `json:"At"`
 	Calls      []Call     `json:"Calls"`
 	Failure    string     `json:"Failure"`
-	// Missed is what it asked for by name, and neither found nor made.
+	// Missed lists the objects that the script asked for by name, did not find, and did not create.
 	Missed []object.Ref `json:"Missed"`
 	// Changes counts the calls that changed the cluster or the world outside.
 	Changes int `json:"Changes"`
 }
 
-// Call is one thing that a script asked for, or that befell it.
+// Call is one call that a script made, or one fault that was injected.
 type Call struct {
-	// Line is in the script. It is zero for a mishap.
+	// Line is the number of the line in the script. It is zero for a fault.
 	Line int    `json:"Line"`
 	Text string `json:"Text"`
 	// Request is the Seq of the write, or zero.
@@ -47,14 +48,15 @@ type Call struct {
 	Fault   Fault `json:"Mishap"`
 }
 
-// ControllerState is the inside of one controller.
+// ControllerState is the internal state of one controller.
 type ControllerState struct {
 	Scripted, Running bool
-	// Queue holds the keys that are due, and then those that wait for a timer.
+	// Queue holds the keys that are due, and then the keys that wait for a timer.
 	Queue []Queued
-	// Reconciles counts its passes since the clock last moved. A script's count only those that wrote.
+	// Reconciles counts the passes since the clock last moved. For a script, it counts only the passes that wrote.
 	Reconciles int
-	// On lists the mishaps that are switched on, and Passes the latest, oldest first. Both are for a script alone.
+	// On lists the faults that are switched on, and Passes holds the latest passes, oldest first.
+	// Only a scripted controller has them.
 	On     []Fault
 	Passes []*Pass
 }

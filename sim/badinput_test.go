@@ -34,7 +34,8 @@ func TestAMillionReplicasDoNoHarm(t *testing.T) {
 	if pods := len(view.List(object.ResourceOf[corev1.Pod](), "")); pods != registry.MaxPods {
 		t.Errorf("there are %d pods", pods)
 	}
-	if d := object.Get[appsv1.Deployment](view, "default", "shop"); d.Status.ReadyReplicas != 220 || !strings.Contains(fmt.Sprint(d.Status.Conditions), "exceeded quota") {
+	d := object.Get[appsv1.Deployment](view, "default", "shop")
+	if d.Status.ReadyReplicas != 220 || !strings.Contains(fmt.Sprint(d.Status.Conditions), "exceeded quota") {
 		t.Errorf("the Deployment should fill two nodes and name the quota: %+v", d.Status)
 	}
 	apply(t, c, "{apiVersion: v1, kind: ConfigMap, metadata: {name: there-is-still-room}}")
@@ -44,6 +45,22 @@ func TestAMillionReplicasDoNoHarm(t *testing.T) {
 	}
 }
 
+// defaultNamespace returns "default" for a namespaced resource, and "" for any other.
+func defaultNamespace(r *registry.Resource) string {
+	if r.Namespaced {
+		return "default"
+	}
+	return ""
+}
+
+func collectionPath(r *registry.Resource) string {
+	path := "/" + registry.Root(r.GroupVersion())
+	if r.Namespaced {
+		path += "/namespaces/default"
+	}
+	return path + "/" + r.Resource
+}
+
 func TestMalformedRequestsToEveryEndpointGetAStatus(t *testing.T) {
 	c := empty.Fork()
 	apply(t, c, cnpg+"crds.yaml")
@@ -51,24 +68,26 @@ func TestMalformedRequestsToEveryEndpointGetAStatus(t *testing.T) {
 	c.Advance(time.Minute)
 	view := viewOf(c)
 	bodies := []string{
-		"", "null", "[]", "7", `{"metadata":null,"spec":null}`, `{"metadata":[]}`, `[{"op":"move","from":"/a","path":""}]`, `[null]`,
-		`{"spec":{"$patch":"nonsense"}}`, "a: &a [*a]", "k8s\x00\xff\xff", strings.Repeat("[", 20000),
+		"", "null", "[]", "7", `{"metadata":null,"spec":null}`, `{"metadata":[]}`,
+		`[{"op":"move","from":"/a","path":""}]`, `[null]`, `{"spec":{"$patch":"nonsense"}}`,
+		"a: &a [*a]", "k8s\x00\xff\xff", strings.Repeat("[", 20000),
+	}
+	queries := []string{
+		"limit=x", "continue=x", "resourceVersion=x", "resourceVersion=99999999",
+		"watch=1&timeoutSeconds=x&resourceVersion=x", "tailLines=-1",
 	}
 	for _, r := range apiserver.Resources(view) {
-		collection, name := "/"+registry.Root(r.GroupVersion()), "none"
-		if r.Namespaced {
-			collection += "/namespaces/default"
-		}
-		if existing := view.List(r.GroupResource(), map[bool]string{true: "default"}[r.Namespaced]); len(existing) > 0 {
+		collection := collectionPath(r)
+		name := "none"
+		if existing := view.List(r.GroupResource(), defaultNamespace(r)); len(existing) > 0 {
 			name = existing[0].Name
 		}
-		collection += "/" + r.Resource
 		paths := []string{collection, collection + "/" + name}
 		for _, sub := range r.Subresources {
 			paths = append(paths, collection+"/"+name+"/"+sub.Name)
 		}
 		for _, path := range paths {
-			for _, query := range []string{"limit=x", "continue=x", "resourceVersion=x", "resourceVersion=99999999", "watch=1&timeoutSeconds=x&resourceVersion=x", "tailLines=-1"} {
+			for _, query := range queries {
 				expectNoFailure(t, c, http.MethodGet, path+"?"+query, "", "")
 			}
 			for _, body := range bodies {
@@ -85,16 +104,19 @@ func TestMalformedRequestsToEveryEndpointGetAStatus(t *testing.T) {
 
 func TestRandomObjectsOfEveryKindGetAStatus(t *testing.T) {
 	c := empty.Fork()
-	filler := randfill.NewWithSeed(1).NilChance(0.4).NumElements(0, 2).MaxDepth(14).Funcs(func(*runtime.RawExtension, randfill.Continue) {})
+	leaveEmpty := func(*runtime.RawExtension, randfill.Continue) {}
+	filler := randfill.NewWithSeed(1).NilChance(0.4).NumElements(0, 2).MaxDepth(14).Funcs(leaveEmpty)
 	for _, r := range kinds.All().Resources {
-		path := "/" + registry.Root(r.GroupVersion()) + map[bool]string{true: "/namespaces/default"}[r.Namespaced] + "/" + r.Resource
+		path := collectionPath(r)
 		for range 40 {
 			obj, err := kinds.Scheme.New(r.GroupVersionKind())
 			must(t, err)
 			filler.Fill(obj)
 			obj.GetObjectKind().SetGroupVersionKind(r.GroupVersionKind())
-			reflect.ValueOf(obj).Elem().FieldByName("ObjectMeta").Set(reflect.ValueOf(metav1.ObjectMeta{GenerateName: "a"}))
-			if body, err := json.Marshal(obj); err == nil { // Random bytes are not always the JSON that a field should hold.
+			meta := reflect.ValueOf(obj).Elem().FieldByName("ObjectMeta")
+			meta.Set(reflect.ValueOf(metav1.ObjectMeta{GenerateName: "a"}))
+			// Encoding fails if a field that must hold JSON was filled with random bytes.
+			if body, err := json.Marshal(obj); err == nil {
 				expectNoFailure(t, c, http.MethodPost, path, "application/json", string(body))
 			}
 		}
@@ -102,18 +124,21 @@ func TestRandomObjectsOfEveryKindGetAStatus(t *testing.T) {
 	}
 }
 
-// expectNoFailure accepts a success, or any Status but the one that stands for a panic.
+// expectNoFailure accepts a success, or any Status except the Status that reports a panic.
 func expectNoFailure(t *testing.T, c *sim.Cluster, method, path, contentType, body string) {
 	t.Helper()
 	code, answer := request(t, c, method, path, contentType, body)
-	if code >= http.StatusBadRequest && (!strings.Contains(answer, `"kind":"Status"`) || strings.Contains(answer, "the simulator failed")) {
+	isOrdinaryStatus := strings.Contains(answer, `"kind":"Status"`) && !strings.Contains(answer, "the simulator failed")
+	if code >= http.StatusBadRequest && !isOrdinaryStatus {
 		t.Errorf("%s %s as %s with %.60q: got %d %.300s", method, path, contentType, body, code, answer)
 	}
 }
 
 func TestAnObjectFullOfMistakesGetsABoundedAnswer(t *testing.T) {
-	body := `{"metadata":{"name":"a"},"spec":{"template":{"spec":{"containers":[` + strings.Repeat(`{},`, 20000) + `{}]}}}}`
-	code, answer := request(t, empty.Fork(), http.MethodPost, "/apis/apps/v1/namespaces/default/deployments", "application/json", body)
+	const path = "/apis/apps/v1/namespaces/default/deployments"
+	containers := strings.Repeat(`{},`, 20000) + `{}`
+	body := `{"metadata":{"name":"a"},"spec":{"template":{"spec":{"containers":[` + containers + `]}}}}`
+	code, answer := request(t, empty.Fork(), http.MethodPost, path, "application/json", body)
 	if code != http.StatusUnprocessableEntity || len(answer) > 100<<10 {
 		t.Errorf("got %d and %d bytes", code, len(answer))
 	}
@@ -128,7 +153,8 @@ func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
 		"/api/v1/namespaces/default/pods/a/nonsense":                          false,
 		"/apis/example.com/v1/widgets":                                        false,
 	} {
-		if code, answer := request(t, c, http.MethodGet, path, "", ""); code != http.StatusNotFound || strings.Contains(answer, "not simulated") != want {
+		code, answer := request(t, c, http.MethodGet, path, "", "")
+		if code != http.StatusNotFound || strings.Contains(answer, "not simulated") != want {
 			t.Errorf("%s: got %d %s", path, code, answer)
 		}
 	}
@@ -141,19 +167,25 @@ spec:
   group: example.com
   scope: Cluster
   names: {kind: Kite, plural: kites}
-  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: a}}}}
+  conversion:
+    strategy: Webhook
+    webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: a}}}
   versions:
     - {name: v1, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}
     - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
 `)
 	const kite = "/apis/example.com/%s/kites/a?fieldManager=test"
-	if code, answer := request(t, c, http.MethodPatch, fmt.Sprintf(kite, "v2"), "application/apply-patch+yaml", "{apiVersion: example.com/v2, kind: Kite, metadata: {name: a}}"); code != http.StatusCreated {
+	const manifest = "{apiVersion: example.com/v2, kind: Kite, metadata: {name: a}}"
+	code, answer := request(t, c, http.MethodPatch, fmt.Sprintf(kite, "v2"), "application/apply-patch+yaml", manifest)
+	if code != http.StatusCreated {
 		t.Errorf("the stored version needs no webhook: %s", answer)
 	}
-	if _, answer := request(t, c, http.MethodGet, fmt.Sprintf(kite, "v1"), "", ""); !strings.Contains(answer, "conversion webhooks are not simulated") {
+	_, answer = request(t, c, http.MethodGet, fmt.Sprintf(kite, "v1"), "", "")
+	if !strings.Contains(answer, "conversion webhooks are not simulated") {
 		t.Errorf("the other version gave %s", answer)
 	}
-	request(t, c, http.MethodDelete, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kites.example.com", "", "")
+	const definition = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kites.example.com"
+	request(t, c, http.MethodDelete, definition, "", "")
 	if len(viewOf(c).List(custom.Definitions, "")) > 0 {
 		t.Error("the CRD could not delete its objects")
 	}
