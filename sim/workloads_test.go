@@ -116,3 +116,31 @@ type: kubernetes.io/service-account-token
 		t.Errorf("the token still works after its Secret was deleted: %v", err)
 	}
 }
+
+func TestAStatefulSetsPartitionCountsFromItsFirstOrdinal(t *testing.T) {
+	const manifest = `
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: web}
+spec:
+  replicas: 2
+  ordinals: {start: 5}
+  updateStrategy: {rollingUpdate: {partition: 1}}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: %s}]}
+`
+	c := empty.Fork()
+	for _, image := range []string{"old", "new"} {
+		apply(t, c, fmt.Sprintf(manifest, image))
+		c.Settle(time.Minute)
+	}
+	must(t, clientOf(c).CoreV1().Pods("default").Delete(t.Context(), "web-5", metav1.DeleteOptions{}))
+	c.Settle(time.Minute)
+	for name, want := range map[string]string{"web-5": "old", "web-6": "new"} {
+		if got := object.Get[corev1.Pod](viewOf(c), "default", name).Spec.Containers[0].Image; got != want {
+			t.Errorf("%s has the image %s, want %s", name, got, want)
+		}
+	}
+}

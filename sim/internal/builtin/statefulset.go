@@ -98,10 +98,7 @@ func (p *statefulPass) count(revision string) {
 func (p *statefulPass) converge() error {
 	spec := p.set.Spec
 	ordered := spec.PodManagementPolicy == appsv1.OrderedReadyPodManagement
-	first := 0
-	if spec.Ordinals != nil {
-		first = int(spec.Ordinals.Start)
-	}
+	first := p.firstOrdinal()
 	end := first + int(*spec.Replicas)
 	byOrdinal := map[int]*corev1.Pod{}
 	for _, pod := range p.pods {
@@ -137,18 +134,27 @@ func (p *statefulPass) converge() error {
 	}
 	for _, pod := range slices.Backward(p.pods) {
 		outdated := pod.Labels[appsv1.StatefulSetRevisionLabel] != p.set.Status.UpdateRevision
-		if outdated && p.ordinal(pod) >= first+p.partition() {
+		if outdated && p.ordinal(pod) >= p.firstUpdatedOrdinal() {
 			return p.delete(pod)
 		}
 	}
 	return nil
 }
 
-func (p *statefulPass) partition() int {
-	if rolling := p.set.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
-		return int(*rolling.Partition)
+func (p *statefulPass) firstOrdinal() int {
+	if ordinals := p.set.Spec.Ordinals; ordinals != nil {
+		return int(ordinals.Start)
 	}
 	return 0
+}
+
+// firstUpdatedOrdinal returns the lowest ordinal that a rolling update changes.
+// The partition counts from the first ordinal.
+func (p *statefulPass) firstUpdatedOrdinal() int {
+	if rolling := p.set.Spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		return p.firstOrdinal() + int(*rolling.Partition)
+	}
+	return p.firstOrdinal()
 }
 
 func (p *statefulPass) create(ordinal int) error {
@@ -157,7 +163,7 @@ func (p *statefulPass) create(ordinal int) error {
 	template, revision := set.Spec.Template.DeepCopy(), set.Status.UpdateRevision
 	// A pod below the partition keeps the template that it had before the update.
 	earlier := templateOf(p.c, set.Namespace, set.Status.CurrentRevision)
-	if earlier != nil && ordinal < p.partition() {
+	if earlier != nil && ordinal < p.firstUpdatedOrdinal() {
 		template, revision = earlier, set.Status.CurrentRevision
 	}
 	template.Labels = labels.Merge(template.Labels, labels.Set{
