@@ -12,42 +12,43 @@ import (
 )
 
 const (
-	// patience outlasts a dead replica's lease, even for a replica that has only just started.
-	patience   = 3 * store.LeaseTime
-	retryEvery = 100 * time.Millisecond
+	// findTimeout is longer than a dead replica's lease, even for a replica that has only just started.
+	findTimeout   = 3 * store.LeaseTime
+	retryInterval = 100 * time.Millisecond
 )
 
-// ErrUnreachable means that a key's holder is alive, but did not answer or let go.
-var ErrUnreachable = errors.New("Another of the lab's servers has your work, and does not answer. Try again in a moment.")
+// ErrUnreachable means that a key's holder is alive, but did not answer or did not release the key.
+var ErrUnreachable = errors.New("Another of the lab's servers has your work, and does not answer. " +
+	"Try again in a moment.")
 
-// lease is a key that this replica holds. Its key's gate guards it.
+// lease is the state of a key that this replica holds. The key's lock in Replica.keyLocks guards it.
 type lease struct {
 	users atomic.Int64
-	// here ends when the key is about to move.
-	here context.Context
-	move context.CancelFunc
+	// here is canceled when the key is about to move to another replica.
+	here       context.Context
+	cancelHere context.CancelFunc
 	// unsaved is the error that last kept the key from moving.
 	unsaved error
 }
 
-func (l *lease) renew() { l.here, l.move = context.WithCancel(context.Background()) }
+func (l *lease) renew() { l.here, l.cancelHere = context.WithCancel(context.Background()) }
 
-// Hold keeps a key at this replica until Done is called. What runs for long must stop when Here ends.
+// Hold keeps a key at this replica until Done is called. Long-running work must stop when Here is canceled.
 type Hold struct {
 	Here context.Context
 	Done func()
 }
 
-// Claim holds a key if it is free or here already, and otherwise returns nil.
+// Claim returns a Hold if a key is free or this replica holds it already. Otherwise it returns nil.
 func (r *Replica) Claim(ctx context.Context, key string) (*Hold, error) {
 	hold, _, err := r.hold(ctx, key)
 	return hold, err
 }
 
-// Take brings a key here from wherever it is. If its holder cannot save it, the error is an [UnsavedError].
+// Take moves a key to this replica. If the key's holder cannot save it, the error is an [UnsavedError].
 func (r *Replica) Take(ctx context.Context, key string) (*Hold, error) {
 	return r.find(ctx, key, func(holder store.Replica) (bool, error) {
-		err := r.askFor(ctx, key, holder)
+		err := r.client.requestHandOver(ctx, key, holder)
 		if errors.As(err, new(UnsavedError)) {
 			return true, err
 		}
@@ -55,27 +56,33 @@ func (r *Replica) Take(ctx context.Context, key string) (*Hold, error) {
 	})
 }
 
-// find holds a key here, or else returns a nil Hold once deal has reported that it has dealt with the holder.
-func (r *Replica) find(ctx context.Context, key string, deal func(holder store.Replica) (bool, error)) (*Hold, error) {
-	for deadline := time.Now().Add(patience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryEvery) {
+// find tries until this replica holds a key. While another replica holds the key, find calls onHolder with that
+// replica. If onHolder returns true, find stops and returns a nil Hold.
+func (r *Replica) find(
+	ctx context.Context,
+	key string,
+	onHolder func(holder store.Replica) (bool, error),
+) (*Hold, error) {
+	deadline := time.Now().Add(findTimeout)
+	for ; ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(retryInterval) {
 		hold, holder, err := r.hold(ctx, key)
 		if errors.Is(err, store.ErrDeposed) {
-			continue // The next heartbeat puts that right.
+			continue // The next heartbeat registers this replica again.
 		}
 		if hold != nil || err != nil {
 			return hold, err
 		}
-		if dealt, err := deal(holder); dealt {
+		if done, err := onHolder(holder); done {
 			return nil, err
 		}
 	}
 	return nil, ErrUnreachable
 }
 
-// hold claims a key if it is free. It returns a nil Hold if another replica has it.
-// It does not use the database for a key that is here.
+// hold claims a key if it is free. If another replica holds the key, hold returns a nil Hold and that replica. It does
+// not use the database for a key that this replica holds already.
 func (r *Replica) hold(ctx context.Context, key string) (*Hold, store.Replica, error) {
-	defer r.gates.lock(key)()
+	defer r.keyLocks.lock(key)()
 	l := r.leaseOf(key)
 	if l != nil && r.store.Lost(key) {
 		holder, err := r.store.Holder(key)
@@ -102,15 +109,20 @@ func (r *Replica) hold(ctx context.Context, key string) (*Hold, store.Replica, e
 	return &Hold{l.here, func() { l.users.Add(-1) }}, store.Replica{}, nil
 }
 
-// acquire returns a key's holder after claim. It takes the key from a silent holder where the package's rules allow.
-func (r *Replica) acquire(ctx context.Context, key string, claim func(string) (store.Replica, error)) (store.Replica, error) {
+// acquire calls claim and returns the key's holder. It takes the key from a silent holder if the rules in the package
+// comment allow that.
+func (r *Replica) acquire(
+	ctx context.Context,
+	key string,
+	claim func(string) (store.Replica, error),
+) (store.Replica, error) {
 	holder, err := claim(key)
-	if err != nil || !holder.Silent || !r.isSteady() {
+	if err != nil || !holder.Silent || !r.isStable() {
 		return holder, err
 	}
-	// A visitor who leaves meanwhile must not make the holder seem dead.
+	// A visitor who disconnects during the probe must not make the holder seem dead.
 	ctx = context.WithoutCancel(ctx)
-	if answers, _ := r.probe(ctx, key, holder); answers && r.askFor(ctx, key, holder) != nil {
+	if answers, _ := r.client.probe(ctx, key, holder); answers && r.client.requestHandOver(ctx, key, holder) != nil {
 		return holder, nil
 	}
 	if err := r.store.Depose(holder, key); err != nil {
@@ -125,7 +137,7 @@ func (r *Replica) leaseOf(key string) *lease {
 	return r.leases[key]
 }
 
-// Keys returns those that this replica holds.
+// Keys returns the keys that this replica holds.
 func (r *Replica) Keys() []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// unusedAfter is how often keys of which nothing is in memory are given up.
-	unusedAfter = time.Minute
-	// drainFor is how long the requests for a key that is moving have to end.
-	drainFor = 2 * time.Second
-	// savesAtOnce is how many keys are saved side by side when many must go.
-	savesAtOnce = 8
+	// releaseInterval is how often a replica releases the keys for which it has nothing in memory.
+	releaseInterval = time.Minute
+	// drainTimeout is how long to wait for the requests that use a key to end, before the key moves.
+	drainTimeout = 2 * time.Second
+	// maxConcurrentSaves is how many keys are saved at the same time when many keys must be released.
+	maxConcurrentSaves = 8
 )
 
 // UnsavedError means that a key stays with its holder, which cannot save it. Its text is the [store.Cause].
@@ -25,15 +25,15 @@ type UnsavedError string
 
 func (e UnsavedError) Error() string { return string(e) }
 
-// drop ends the requests for a key, saves it, and removes it from memory. If that fails, the key stays in use here.
-// The caller must hold the key's gate.
+// drop ends the requests for a key, saves the key, and removes it from memory. If that fails, the key stays in use at
+// this replica. The caller must hold the key's lock.
 func (r *Replica) drop(key string) error {
 	l := r.leaseOf(key)
 	if l == nil {
 		return nil
 	}
-	l.move()
-	for deadline := time.Now().Add(drainFor); l.users.Load() > 0; time.Sleep(5 * time.Millisecond) {
+	l.cancelHere()
+	for deadline := time.Now().Add(drainTimeout); l.users.Load() > 0; time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			l.renew()
 			return ErrUnreachable
@@ -50,9 +50,9 @@ func (r *Replica) drop(key string) error {
 	return nil
 }
 
-// handOver saves a key and passes it to an heir. It returns nil if nothing of the key is left here.
-func (r *Replica) handOver(key, heir string) error {
-	defer r.gates.lock(key)()
+// handOver saves a key and passes it to a successor. It returns nil if this replica has no data left for the key.
+func (r *Replica) handOver(key, successor string) error {
+	defer r.keyLocks.lock(key)()
 	if l := r.leaseOf(key); l != nil {
 		if r.store.Lost(key) || !r.tenant.IsMovable(key) {
 			return ErrUnreachable
@@ -64,7 +64,7 @@ func (r *Replica) handOver(key, heir string) error {
 	if err := r.drop(key); err != nil {
 		return err
 	}
-	_ = r.store.Pass(key, heir) // If this replica is cut off from the database, the heir moves the lease.
+	_ = r.store.Pass(key, successor) // If this replica cannot reach the database, the successor moves the lease.
 	return nil
 }
 
@@ -75,7 +75,7 @@ func (r *Replica) releaseUnused() {
 			return
 		}
 	}
-	if r.isSteady() {
+	if r.isStable() {
 		if err := r.store.RemoveDead(); err != nil {
 			slog.Error("the replicas that have ended could not be removed", "error", err)
 		}
@@ -83,14 +83,14 @@ func (r *Replica) releaseUnused() {
 }
 
 func (r *Replica) releaseIfUnused(key string) error {
-	defer r.gates.lock(key)()
+	defer r.keyLocks.lock(key)()
 	if l := r.leaseOf(key); l == nil || l.users.Load() > 0 || r.tenant.Has(key) || r.store.Unreachable() {
 		return nil
 	}
 	return r.release(key)
 }
 
-// release saves a key and frees it. The caller must hold the key's gate.
+// release saves a key and frees it. The caller must hold the key's lock.
 func (r *Replica) release(key string) error {
 	if err := r.drop(key); err != nil {
 		return err
@@ -98,31 +98,33 @@ func (r *Replica) release(key string) error {
 	return r.store.Pass(key, "")
 }
 
-// recoverLost saves and drops what this replica has of the keys that others have taken.
+// recoverLost saves and drops this replica's data for the keys that other replicas have taken.
 func (r *Replica) recoverLost(ctx context.Context) {
 	err := r.forEachKey(func(key string) error {
 		if !r.store.Lost(key) {
 			return nil
 		}
-		return r.recover(ctx, key)
+		return r.recoverKey(ctx, key)
 	})
 	if err != nil {
 		slog.Error("work that another replica has taken over is not yet saved", "error", err)
 	}
 }
 
-func (r *Replica) recover(ctx context.Context, key string) error {
-	defer r.gates.lock(key)()
+func (r *Replica) recoverKey(ctx context.Context, key string) error {
+	defer r.keyLocks.lock(key)()
 	if !r.store.Lost(key) {
 		return nil
 	}
-	// A lost key cannot be saved, so this works only if there is nothing to save. The new holder is then not disturbed.
+	// A lost key cannot be saved, so release succeeds only if there is nothing to save. In that case there is no need
+	// to interrupt the new holder.
 	if err := r.release(key); !errors.As(err, new(UnsavedError)) {
 		return err
 	}
 	holder, err := r.acquire(ctx, key, r.store.Reclaim)
 	if err == nil && holder.ID != r.self.ID {
-		if err = r.askFor(ctx, key, holder); err == nil {
+		err = r.client.requestHandOver(ctx, key, holder)
+		if err == nil {
 			_, err = r.store.Reclaim(key)
 		}
 	}
@@ -135,7 +137,7 @@ func (r *Replica) recover(ctx context.Context, key string) error {
 // forEachKey calls do for every key, even after an error, and returns the first error.
 func (r *Replica) forEachKey(do func(key string) error) error {
 	var group errgroup.Group
-	group.SetLimit(savesAtOnce)
+	group.SetLimit(maxConcurrentSaves)
 	for _, key := range r.Keys() {
 		group.Go(func() error { return do(key) })
 	}

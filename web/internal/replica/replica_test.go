@@ -32,18 +32,18 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// notepad is a tenant that keeps one text for each learner, and saves it only when the learner leaves.
-type notepad struct {
+// fakeTenant keeps one text for each learner, and saves it only when the learner leaves.
+type fakeTenant struct {
 	*Replica
 	name string
 	// unsaved holds the texts by key. leaving holds a func() for each key that is slow to save.
 	unsaved, leaving sync.Map
 }
 
-func newNotepad(t *testing.T, name, database string) *notepad {
+func newFakeTenant(t *testing.T, name, database string) *fakeTenant {
 	saved, err := store.Open(database, 0)
 	must(t, err)
-	n := &notepad{name: name}
+	n := &fakeTenant{name: name}
 	n.Replica, err = Join(saved, "127.0.0.1:0", n)
 	must(t, err)
 	t.Cleanup(func() {
@@ -55,7 +55,7 @@ func newNotepad(t *testing.T, name, database string) *notepad {
 }
 
 // ServeHTTP stores any text in the query, and answers with the replica's name.
-func (n *notepad) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (n *fakeTenant) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	key := r.URL.Path[1:]
 	hold, err := n.Route(w, r, key)
 	if err != nil {
@@ -69,11 +69,11 @@ func (n *notepad) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (n *notepad) Arrive(string) error   { return nil }
-func (n *notepad) IsMovable(string) bool { return true }
-func (n *notepad) Has(string) bool       { return true }
+func (n *fakeTenant) Arrive(string) error   { return nil }
+func (n *fakeTenant) IsMovable(string) bool { return true }
+func (n *fakeTenant) Has(string) bool       { return true }
 
-func (n *notepad) Leave(key string) error {
+func (n *fakeTenant) Leave(key string) error {
 	if wait, isSlow := n.leaving.Load(key); isSlow {
 		wait.(func())()
 	}
@@ -89,8 +89,8 @@ func (n *notepad) Leave(key string) error {
 	return err
 }
 
-// visit checks which replica answers a request that comes to this one.
-func (n *notepad) visit(t *testing.T, path string, want *notepad) {
+// visit sends a request to this replica, and checks which replica answers it.
+func (n *fakeTenant) visit(t *testing.T, path string, want *fakeTenant) {
 	t.Helper()
 	response := httptest.NewRecorder()
 	n.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/"+store.LearnerKey+path, nil))
@@ -99,7 +99,7 @@ func (n *notepad) visit(t *testing.T, path string, want *notepad) {
 	}
 }
 
-func (n *notepad) take(ctx context.Context, learner string) error {
+func (n *fakeTenant) take(ctx context.Context, learner string) error {
 	hold, err := n.Take(ctx, store.LearnerKey+learner)
 	if err == nil {
 		hold.Done()
@@ -107,21 +107,23 @@ func (n *notepad) take(ctx context.Context, learner string) error {
 	return err
 }
 
-func (n *notepad) saved(learner string) string {
+func (n *fakeTenant) saved(learner string) string {
 	state, _ := n.store.State(learner, "notes") // After an error, it is empty.
 	return string(state)
 }
 
-func (n *notepad) seesSilence() bool {
-	return n.isSteady() && len(n.peers()) > 0 && n.peers()[0].Silent
+func (n *fakeTenant) seesSilence() bool {
+	return n.isStable() && len(n.peers()) > 0 && n.peers()[0].Silent
 }
 
-func TestASlowSaveHoldsUpNoOtherKey(t *testing.T) {
+func TestASlowSaveBlocksNoOtherKey(t *testing.T) {
 	t.Parallel()
 	database := pgtest.New(t)
-	a, b := newNotepad(t, "a", database), newNotepad(t, "b", database)
+	a := newFakeTenant(t, "a", database)
+	b := newFakeTenant(t, "b", database)
 	a.visit(t, "slow?text", a)
-	began, finish := make(chan struct{}), make(chan struct{})
+	began := make(chan struct{})
+	finish := make(chan struct{})
 	a.leaving.Store(store.LearnerKey+"slow", sync.OnceFunc(func() {
 		close(began)
 		<-finish
@@ -137,7 +139,8 @@ func TestASlowSaveHoldsUpNoOtherKey(t *testing.T) {
 		must(t, b.take(t.Context(), fmt.Sprint(i)))
 	}
 	close(finish)
-	if must(t, <-taken); b.saved("slow") != "text" {
+	must(t, <-taken)
+	if b.saved("slow") != "text" {
 		t.Error("the slow save is lost")
 	}
 }
@@ -146,7 +149,8 @@ func TestAReplicaThatIsCutOffKeepsOnlyItsUnsavedKeys(t *testing.T) {
 	t.Parallel()
 	database := pgtest.New(t)
 	relay := pgtest.NewRelay(t, database)
-	a, b := newNotepad(t, "a", relay.URL), newNotepad(t, "b", database)
+	a := newFakeTenant(t, "a", relay.URL)
+	b := newFakeTenant(t, "b", database)
 	a.visit(t, "busy?text", a)
 	a.visit(t, "idle", a)
 	relay.Cut()
@@ -169,7 +173,8 @@ func TestAReplicaThatWasDeposedStillSavesItsWork(t *testing.T) {
 	t.Parallel()
 	database := pgtest.New(t)
 	relay := pgtest.NewRelay(t, database)
-	a, b := newNotepad(t, "a", relay.URL), newNotepad(t, "b", database)
+	a := newFakeTenant(t, "a", relay.URL)
+	b := newFakeTenant(t, "b", database)
 	a.visit(t, "taken?text", a)
 	a.visit(t, "left?text", a)
 	relay.Cut()
@@ -178,7 +183,8 @@ func TestAReplicaThatWasDeposedStillSavesItsWork(t *testing.T) {
 
 	relay.Restore()
 	eventually(t, "the work was saved", func() bool { return b.saved("taken") == "text" })
-	if a.visit(t, "left", a); a.saved("left") != "" {
+	a.visit(t, "left", a)
+	if a.saved("left") != "" {
 		t.Error("a key that nobody took was dropped")
 	}
 }
@@ -186,10 +192,12 @@ func TestAReplicaThatWasDeposedStillSavesItsWork(t *testing.T) {
 func TestReplicasDeposeNobodyJustAfterAnOutage(t *testing.T) {
 	t.Parallel()
 	database := pgtest.New(t)
-	early, late := pgtest.NewRelay(t, database), pgtest.NewRelay(t, database)
-	a, b := newNotepad(t, "a", late.URL), newNotepad(t, "b", early.URL)
+	early := pgtest.NewRelay(t, database)
+	late := pgtest.NewRelay(t, database)
+	a := newFakeTenant(t, "a", late.URL)
+	b := newFakeTenant(t, "b", early.URL)
 	a.visit(t, "ada", a)
-	eventually(t, "the replica was steady", b.isSteady)
+	eventually(t, "the replica was steady", b.isStable)
 	early.Cut()
 	late.Cut()
 	eventually(t, "the outage was noticed", b.store.Unreachable)
@@ -209,24 +217,27 @@ func TestAReplicaThatStopsInAnOutageWaitsForTheDatabase(t *testing.T) {
 	t.Parallel()
 	database := pgtest.New(t)
 	relay := pgtest.NewRelay(t, database)
-	a, b := newNotepad(t, "a", relay.URL), newNotepad(t, "b", database)
+	a := newFakeTenant(t, "a", relay.URL)
+	b := newFakeTenant(t, "b", database)
 	a.visit(t, "ada?text", a)
 	relay.Cut()
 	tries := 0
 	a.leaving.Store(store.LearnerKey+"ada", func() {
-		if tries++; tries == 3 {
+		tries++
+		if tries == 3 {
 			relay.Restore()
 		}
 	})
-	if a.Close(); b.saved("ada") != "text" {
+	a.Close()
+	if b.saved("ada") != "text" {
 		t.Error("the work is lost")
 	}
 }
 
 func TestPeersSpeakOnlyTLSToTheReplicaThatTheyExpect(t *testing.T) {
 	t.Parallel()
-	a := newNotepad(t, "a", pgtest.New(t))
-	if answers, _ := a.probe(t.Context(), "", a.self); !answers {
+	a := newFakeTenant(t, "a", pgtest.New(t))
+	if answers, _ := a.client.probe(t.Context(), "", a.self); !answers {
 		t.Error("the replica does not answer")
 	}
 	other := context.WithValue(t.Context(), secretKey{}, "the secret of another replica")

@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// Requests between replicas carry learners' cookies and work, so they go over TLS. A replica's certificate is worked
-// out from its secret. Whoever has read the secret from the database knows which certificate to expect.
+// Requests between replicas carry learners' cookies and work, so they use TLS. A replica's certificate is derived from
+// its secret. A peer that has read the secret from the database therefore knows which certificate to expect.
 
 const certificateName = "replica"
 
@@ -52,7 +52,7 @@ func dialPeer(ctx context.Context, network, addr string) (net.Conn, error) {
 	roots := x509.NewCertPool()
 	roots.AddCert(expected.Leaf)
 	dialer := tls.Dialer{
-		NetDialer: &net.Dialer{Timeout: probePatience},
+		NetDialer: &net.Dialer{Timeout: probeTimeout},
 		Config:    &tls.Config{RootCAs: roots, ServerName: certificateName, MinVersion: tls.VersionTLS13},
 	}
 	conn, err := dialer.DialContext(ctx, network, addr)

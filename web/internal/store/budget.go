@@ -16,25 +16,28 @@ func (e BudgetError) Error() string { return string(e) }
 
 const (
 	errServerFull  BudgetError = "the server's storage is full"
-	errAddressFull BudgetError = "new visitors from your network have used their share of the server's storage for today"
+	errAddressFull BudgetError = "new visitors from your network have used their share of the server's storage " +
+		"for today"
 )
 
 const (
 	// fallbackBudget is the default where the disk cannot be measured, as with PostgreSQL.
 	fallbackBudget = 4 << 30
 	maxLearnerSize = 128 << 20
-	// newcomerFor is how long after their first save a learner counts against the address that they came from.
-	newcomerFor = 24 * time.Hour
+	// newcomerPeriod is how long a learner is a newcomer after their first save. A newcomer's data also counts against
+	// the budget of the network address that they came from.
+	newcomerPeriod = 24 * time.Hour
 )
 
-// DefaultBudget returns the total budget for a source, in bytes. For a folder, that is half of the room on its disk.
+// DefaultBudget returns the total budget for a source, in bytes. For a folder, it is half of the disk space that the
+// database could use.
 func DefaultBudget(source string) int64 {
 	if source == "" || IsShared(source) {
 		return fallbackBudget
 	}
 	path := source
 	free, _, err := diskSpace(path)
-	for errors.Is(err, fs.ErrNotExist) && path != filepath.Dir(path) { // The folder may not have been made yet.
+	for errors.Is(err, fs.ErrNotExist) && path != filepath.Dir(path) { // The folder may not exist yet.
 		path = filepath.Dir(path)
 		free, _, err = diskSpace(path)
 	}
@@ -47,13 +50,13 @@ func DefaultBudget(source string) int64 {
 	return max(free/2, 1)
 }
 
-// budget is the total, in bytes. The other limits are parts of it.
+// budget is the total number of bytes that may be stored. The other limits are fractions of it.
 type budget int64
 
-// forLearner covers one learner's lessons, copies and shares together.
+// forLearner returns the limit for one learner's lessons, copies and shares together.
 func (b budget) forLearner() int64 { return min(int64(b)/8, maxLearnerSize) }
 
-// forAddress covers all the newcomers from one address.
+// forAddress returns the limit for all the newcomers from one network address.
 func (b budget) forAddress() int64 { return int64(b) / 3 }
 
 // account is what one learner has stored.
@@ -63,9 +66,9 @@ type account struct {
 	address string
 }
 
-// percentFor says how full the total, and a newcomer's address, may become through one learner. Heavy users are
-// stopped first, and then first saves, so that learners who are already here keep a reserve. The last few percent
-// are for small writes, which are never refused.
+// percentFor returns how full the total budget, and the budget of a newcomer's address, may become through a save by
+// one learner. Learners who store a lot are refused first, and first saves are refused next, so that space remains for
+// existing learners. The last few percent are for small writes, which are never refused.
 func (b budget) percentFor(a account, growth int64) int64 {
 	switch {
 	case a.size+growth > b.forLearner()/16:
@@ -94,10 +97,11 @@ func (b budget) check(a account, growth int64, used sums) error {
 
 func (b budget) learnerFull() BudgetError {
 	return BudgetError(fmt.Sprintf("it does not fit in your %s of storage. "+
-		"Delete large files or objects, or free some storage on the page \"Your progress\"", FormatSize(b.forLearner())))
+		"Delete large files or objects, or free some storage on the page \"Your progress\"",
+		FormatSize(b.forLearner())))
 }
 
-// FormatSize writes a number of bytes for a learner, in KiB or MiB.
+// FormatSize formats a number of bytes for a learner to read, in KiB or MiB.
 func FormatSize(bytes int64) string {
 	if bytes < 1<<20 {
 		return fmt.Sprintf("%d KiB", (bytes+1023)/1024)

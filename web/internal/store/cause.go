@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"strings"
 
@@ -14,7 +13,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
-// plainError is one whose text is written for learners. The text completes a sentence that ends in "because".
+// plainError is an error whose text is written for learners. The text completes a sentence that ends in "because".
 type plainError string
 
 func (e plainError) Error() string { return string(e) }
@@ -55,7 +54,8 @@ func knownCause(err error) plainError {
 		return errSlow
 	}
 	_, isNetwork := errors.AsType[net.Error](err)
-	if isNetwork || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || pgconn.SafeToRetry(err) {
+	isDisconnect := errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn)
+	if isNetwork || isDisconnect || pgconn.SafeToRetry(err) {
 		return errUnreachable
 	}
 	return ""
@@ -81,25 +81,10 @@ func postgresCause(code string) plainError {
 	switch {
 	case strings.HasPrefix(code, "57P"), strings.HasPrefix(code, "08"): // A shutdown, or a failed connection.
 		return errUnreachable
-	case code == "25006":
+	case code == "25006": // read_only_sql_transaction
 		return errReadOnly
-	case code == "53100":
+	case code == "53100": // disk_full
 		return errDiskFull
 	}
 	return ""
-}
-
-// report logs an error of the database now and then, and returns it.
-func (s *Store) report(err error) error {
-	if err == nil || errors.As(err, new(plainError)) || errors.As(err, new(BudgetError)) {
-		return err
-	}
-	s.failureLog.Do(func() { slog.Error("the database has failed", "error", err) })
-	if knownCause(err) == errReadOnly {
-		// After a failover, the connections that are open still lead to the server that has become read-only.
-		for _, db := range s.databases() {
-			db.closeIdleConnections()
-		}
-	}
-	return err
 }

@@ -13,18 +13,19 @@ type claims struct {
 
 type claim struct {
 	status claimStatus
-	// places are a learner's, as this replica first read them and has saved them since. They are nil until then.
+	// places caches a learner's places: the first ones that this replica read, updated by its own saves. It is nil
+	// until the first read.
 	places map[string]Place
 }
 
 type claimStatus int
 
 const (
-	// intact means that no other replica has had the key since this one claimed it.
+	// intact means that no other replica has held the key since this replica claimed it.
 	intact claimStatus = iota
-	// lost means that another replica has taken the key. What this one has in memory may be out of date.
+	// lost means that another replica has taken the key. What this replica has in memory may be out of date.
 	lost
-	// regained means that a lost key is back, so that what is in memory can be saved.
+	// regained means that this replica holds a lost key again, so it can save what it has in memory.
 	regained
 )
 
@@ -36,6 +37,8 @@ func (c *claims) statusOf(key string) claimStatus {
 	}
 	return intact
 }
+
+func (c *claims) isLost(key string) bool { return c.statusOf(key) != intact }
 
 func (c *claims) set(key string, status claimStatus) {
 	c.mu.Lock()
@@ -74,13 +77,13 @@ func (c *claims) withLearner(learner string, f func(*claim)) {
 	}
 }
 
-// places returns nil if they are not known.
+// places returns a learner's cached places, or nil if there are none.
 func (c *claims) places(learner string) (places map[string]Place) {
 	c.withLearner(learner, func(found *claim) { places = clonePlaces(found.places) })
 	return places
 }
 
-// rememberPlaces keeps only the first reading. A later one might show what another replica has written.
+// rememberPlaces caches only the result of the first read. A later read might include what another replica has written.
 func (c *claims) rememberPlaces(learner string, places map[string]Place) {
 	c.withLearner(learner, func(found *claim) {
 		if found.places == nil && found.status == intact {
@@ -110,6 +113,7 @@ func clonePlaces(places map[string]Place) map[string]Place {
 }
 
 func (p Place) clone() Place {
-	p.Finished, p.Missed = maps.Clone(p.Finished), maps.Clone(p.Missed)
+	p.Finished = maps.Clone(p.Finished)
+	p.Missed = maps.Clone(p.Missed)
 	return p
 }

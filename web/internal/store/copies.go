@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Copy is an earlier version of a learner's lesson. It is kept when two versions that both hold work meet.
+// Copy is an earlier version of a learner's lesson. A copy is made when two versions of a lesson both hold work, and
+// only one of them can be the saved lesson.
 type Copy struct {
 	ID, Lesson string
 	// Changed is when the learner last changed something in this version.
@@ -13,17 +14,20 @@ type Copy struct {
 	Size    int64
 }
 
-// copying keeps the saved lesson of one learner as a copy that belongs to another learner, or to the same one.
-func copying(to, from, lesson string) statement {
-	return do(`INSERT INTO copies SELECT $1, $2, lesson, step, coalesce(changed, saved), state
-		FROM lessons LEFT JOIN changes USING (learner, lesson) WHERE learner = $3 AND lesson = $4`, rand.Text(), to, from, lesson)
+// copyLesson returns a statement that copies the saved lesson of the learner from to a [Copy] that belongs to the
+// learner to. They may be the same learner.
+func copyLesson(to, from, lesson string) statement {
+	return stmt(`INSERT INTO copies SELECT $1, $2, lesson, step, coalesce(changed, saved), state
+		FROM lessons LEFT JOIN changes USING (learner, lesson) WHERE learner = $3 AND lesson = $4`,
+		rand.Text(), to, from, lesson)
 }
 
-// Copies returns a learner's, the latest first.
-func (s *Store) Copies(learner string) (copies []Copy, err error) {
+// Copies returns a learner's copies, the latest first.
+func (s *lessonStore) Copies(learner string) (copies []Copy, err error) {
 	var each Copy
 	var changed int64
-	query := do(`SELECT id, lesson, changed, length(state) FROM copies WHERE learner = $1 ORDER BY changed DESC`, learner)
+	query := stmt(`SELECT id, lesson, changed, length(state) FROM copies
+		WHERE learner = $1 ORDER BY changed DESC`, learner)
 	err = s.read(query, func() {
 		each.Changed = time.UnixMilli(changed)
 		copies = append(copies, each)
@@ -33,33 +37,34 @@ func (s *Store) Copies(learner string) (copies []Copy, err error) {
 
 // Restore makes a copy the learner's saved lesson. The work that it replaces becomes a copy with a new ID,
 // so a repeated request changes nothing. It does nothing if the learner has no such copy.
-func (s *Store) Restore(learner, id string) error {
+func (s *lessonStore) Restore(learner, id string) error {
 	return s.update(func(t *transaction) error {
 		var lesson string
 		var changed int64
-		// The update locks the row, so that of two requests at once, the second finds nothing.
-		locking := do(`UPDATE copies SET id = id WHERE learner = $1 AND id = $2 RETURNING lesson, changed`, learner, id)
+		// The update locks the row. If two requests arrive together, the second one finds no row.
+		locking := stmt(`UPDATE copies SET id = id WHERE learner = $1 AND id = $2 RETURNING lesson, changed`,
+			learner, id)
 		if err := t.read(locking, nil, &lesson, &changed); err != nil || lesson == "" {
 			return err
 		}
 		present, err := t.version(learner, lesson)
 		if err == nil && present.hasWork() {
-			err = t.write(copying(learner, learner, lesson))
+			err = t.write(copyLesson(learner, learner, lesson))
 		}
 		if err != nil {
 			return err
 		}
 		s.claims.forgetPlaces(learner)
 		return t.write(
-			do(`DELETE FROM lessons WHERE learner = $1 AND lesson = $2`, learner, lesson),
-			do(`INSERT INTO lessons SELECT learner, lesson, step, changed, state FROM copies WHERE id = $1`, id),
-			changing(learner, lesson, changed),
-			do(`DELETE FROM copies WHERE id = $1`, id),
+			stmt(`DELETE FROM lessons WHERE learner = $1 AND lesson = $2`, learner, lesson),
+			stmt(`INSERT INTO lessons SELECT learner, lesson, step, changed, state FROM copies WHERE id = $1`, id),
+			saveChangeTime(learner, lesson, changed),
+			stmt(`DELETE FROM copies WHERE id = $1`, id),
 		)
 	})
 }
 
 // DeleteCopy removes one of a learner's copies. It does nothing if they have none with that ID.
-func (s *Store) DeleteCopy(learner, id string) error {
-	return s.erase(do(`DELETE FROM copies WHERE learner = $1 AND id = $2`, learner, id))
+func (s *lessonStore) DeleteCopy(learner, id string) error {
+	return s.erase(stmt(`DELETE FROM copies WHERE learner = $1 AND id = $2`, learner, id))
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// FileName is the database's, in the data folder.
+// FileName is the name of the SQLite database in the data folder.
 const FileName = "oplab.db"
 
 const (
 	lockName = "oplab.lock"
-	// lockWait gives a server that has just been stopped the time to end.
+	// lockWait is how long to wait for the lock, so that a server that is shutting down has time to exit.
 	lockWait = 2 * time.Second
 )
 
@@ -68,8 +68,8 @@ func (f *folder) makePrivate() error {
 	return file.Close()
 }
 
-// hasRoomFor reports whether the disk can take a state, and still have room for small writes.
-// A state is on the disk twice for a while: in the write-ahead log, and in the database.
+// hasRoomFor reports whether the disk can store a state of the given size, and still have room for small writes. For a
+// short time a state is on the disk twice: in the write-ahead log, and in the database.
 func (f *folder) hasRoomFor(size int64) bool {
 	free, capacity, err := diskSpace(f.path)
 	return err != nil || free >= 2*size+min(capacity/20, 64<<20)

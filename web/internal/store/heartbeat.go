@@ -7,45 +7,47 @@ import (
 )
 
 const (
-	// LeaseTime is how long a replica may be silent before another may take what it holds.
-	// It goes by the database's clock.
+	// LeaseTime is how long a replica may send no heartbeat before another replica may take its leases. It is measured
+	// by the database's clock.
 	LeaseTime = 5 * time.Second
-	// beatPatience is how long a heartbeat may take before the database counts as unreachable.
-	beatPatience = 3 * time.Second
+	// heartbeatTimeout is how long a heartbeat may take before the database counts as unreachable.
+	heartbeatTimeout = 3 * time.Second
 )
 
-// ErrDeposed means that another replica has taken a lease from this one.
+// ErrDeposed means that another replica has taken a lease from this replica.
 var ErrDeposed error = plainError("another of the lab's servers is taking over")
 
-// Replica is one of the servers that share a database. Whoever has its Secret may call it at Addr.
+// Replica is one of the servers that share a database. A caller that knows its Secret may send requests to Addr.
 type Replica struct {
 	ID, Addr, Secret string
 	// Silent is true if its last heartbeat is older than [LeaseTime].
 	Silent bool
 }
 
-// limitIdling is an SQL expression. It has PostgreSQL end the transaction if this process freezes in it,
-// so that its locks cannot keep other replicas from taking over.
-var limitIdling = `set_config('idle_in_transaction_session_timeout', '` +
+// setIdleTimeout is an SQL expression. It makes PostgreSQL end the transaction if this process freezes during it, so
+// that the transaction's locks cannot stop other replicas from taking over.
+var setIdleTimeout = `set_config('idle_in_transaction_session_timeout', '` +
 	strconv.FormatInt(LeaseTime.Milliseconds(), 10) + `', true)`
 
-// Register makes this store a replica's. Once another replica has taken one of its leases, all its writes fail with
-// [ErrDeposed] until it registers again. It then keeps the other leases, and [Store.Lost] says which ones are gone.
-func (s *Store) Register(r Replica) error {
+// Register records this process as a replica. After another replica has taken one of its leases, all its writes fail
+// with [ErrDeposed] until it registers again. It then keeps its other leases, and Lost reports which leases were taken.
+func (s *leaseStore) Register(r Replica) error {
 	err := s.heartbeat.transact(func(t *transaction) error {
 		// The replica's row stays locked from here on, so no more of its leases can be taken.
-		err := t.read(do(`INSERT INTO replicas VALUES ($1, $2, $3, now())
-			ON CONFLICT (id) DO UPDATE SET seen = now() RETURNING `+limitIdling, r.ID, r.Addr, r.Secret), nil, new(string))
+		upsert := stmt(`INSERT INTO replicas VALUES ($1, $2, $3, now())
+			ON CONFLICT (id) DO UPDATE SET seen = now() RETURNING `+setIdleTimeout, r.ID, r.Addr, r.Secret)
+		err := t.read(upsert, nil, new(string))
 		if err != nil {
 			return err
 		}
 		var key string
 		kept := map[string]bool{}
-		if err := t.read(do(`SELECT key FROM leases WHERE replica = $1`, r.ID), func() { kept[key] = true }, &key); err != nil {
+		query := stmt(`SELECT key FROM leases WHERE replica = $1`, r.ID)
+		if err := t.read(query, func() { kept[key] = true }, &key); err != nil {
 			return err
 		}
 		s.claims.loseAllBut(kept)
-		return t.write(do(`INSERT INTO writers VALUES ($1) ON CONFLICT DO NOTHING`, r.ID))
+		return t.write(stmt(`INSERT INTO writers VALUES ($1) ON CONFLICT DO NOTHING`, r.ID))
 	})
 	if err == nil {
 		s.replica.Store(&r)
@@ -53,32 +55,16 @@ func (s *Store) Register(r Replica) error {
 	return err
 }
 
-// fence keeps this replica's leases from being taken until a transaction has ended, or fails if one has been.
-func (s *Store) fence(t *transaction) error {
-	self := s.replica.Load()
-	if self == nil {
-		return nil
-	}
-	mayWrite := false
-	query := do(`SELECT `+limitIdling+` FROM writers WHERE replica = $1 FOR KEY SHARE`, self.ID)
-	if err := t.read(query, func() { mayWrite = true }, new(string)); err != nil {
-		return err
-	}
-	if !mayWrite {
-		return ErrDeposed
-	}
-	return nil
-}
-
-// Beat renews all of this replica's leases, and returns the other replicas.
-// It returns [ErrDeposed] if the replica must register again.
-func (s *Store) Beat() (peers []Replica, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), beatPatience)
+// Beat sends a heartbeat, which renews all of this replica's leases, and returns the other replicas. It returns
+// [ErrDeposed] if the replica must register again.
+func (s *leaseStore) Beat() (peers []Replica, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), heartbeatTimeout)
 	defer cancel()
-	self, mayWrite := s.replica.Load().ID, false
+	self := s.replica.Load().ID
+	mayWrite := false
 	var r Replica
 	var isWriter bool
-	query := do(`WITH renewed AS (UPDATE replicas SET seen = now() WHERE id = $1)
+	query := stmt(`WITH renewed AS (UPDATE replicas SET seen = now() WHERE id = $1)
 		SELECT id, addr, secret, seen <= now() - $2::interval, replica IS NOT NULL
 		FROM replicas LEFT JOIN writers ON replica = id`, self, LeaseTime)
 	failure := s.report(s.heartbeat.read(ctx, query, func() {
@@ -95,26 +81,12 @@ func (s *Store) Beat() (peers []Replica, err error) {
 	return peers, failure
 }
 
-func (s *Store) lastBeatError() error {
-	if err := s.beatError.Load(); err != nil {
-		return *err
-	}
-	return nil
+// RemoveDead removes the replicas that have sent no heartbeat for an hour, which frees their leases.
+func (s *leaseStore) RemoveDead() error {
+	return s.write(stmt(`DELETE FROM replicas WHERE seen < now() - interval '1 hour'`))
 }
 
-// Unreachable reports whether the last heartbeat got no answer. Until one does, reads and writes fail at once,
-// so that nobody waits for a database that is not there.
-func (s *Store) Unreachable() bool {
-	err := s.lastBeatError()
-	return err != nil && (knownCause(err) == errUnreachable || knownCause(err) == errSlow)
-}
-
-// RemoveDead frees what is held by replicas that have been silent for an hour.
-func (s *Store) RemoveDead() error {
-	return s.write(do(`DELETE FROM replicas WHERE seen < now() - interval '1 hour'`))
-}
-
-// Resign frees all that this replica holds.
-func (s *Store) Resign() error {
-	return s.read(do(`DELETE FROM replicas WHERE id = $1`, s.replica.Load().ID), nil)
+// Resign removes this replica, which frees all of its leases.
+func (s *leaseStore) Resign() error {
+	return s.read(stmt(`DELETE FROM replicas WHERE id = $1`, s.replica.Load().ID), nil)
 }

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// everyone is the ledger's key for the total. Its other keys are addresses and learners.
-	everyone = "everyone"
-	// remeasureAfter is how old the figures may be while saves are being refused.
+	// totalKey is the ledger's key for the total. Its other keys are addresses and learners.
+	totalKey = "everyone"
+	// remeasureAfter is how old the measured sizes may be while saves are being refused.
 	remeasureAfter = 2 * time.Second
 )
 
@@ -29,7 +29,8 @@ type ledger struct {
 	refused, freed bool
 }
 
-// sums are what a save must fit beside. For the learner, it is only what their other open saves have reserved.
+// sums are the bytes in use that a save is added to. The learner's sum counts only what the learner's other open saves
+// have reserved.
 type sums struct{ total, address, learner int64 }
 
 type reservation struct {
@@ -37,42 +38,44 @@ type reservation struct {
 	growth           int64
 }
 
-// reserve sets room aside, unless check returns an error. The reservation must be settled.
+// reserve reserves space for a save, unless check returns an error. The caller must pass the reservation to settle.
 func (l *ledger) reserve(learner, address string, growth int64, check func(sums) error) (reservation, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	err := check(sums{
-		total:   l.stored[everyone] + l.reserved[everyone],
+		total:   l.stored[totalKey] + l.reserved[totalKey],
 		address: l.stored[address] + l.reserved[address],
 		learner: l.reserved[learner],
 	})
 	if err != nil {
-		// A learner's own size is always exact, so measuring again would not change a refusal for that.
+		// A learner's own size is always exact, so a new measurement would not change a refusal for that size.
 		l.refused = l.refused || errors.Is(err, errServerFull) || errors.Is(err, errAddressFull)
 		return reservation{}, err
 	}
-	add(l.reserved, max(growth, 0), everyone, address, learner)
+	add(l.reserved, max(growth, 0), totalKey, address, learner)
 	return reservation{learner, address, growth}, nil
 }
 
+// settle releases a reservation. If the transaction was committed, its growth is added to the stored sizes.
 func (l *ledger) settle(r reservation, committed bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	gain := max(r.growth, 0)
-	add(l.reserved, -gain, everyone, r.address, r.learner)
+	add(l.reserved, -gain, totalKey, r.address, r.learner)
 	if !committed {
 		return
 	}
-	add(l.stored, r.growth, everyone, r.address)
+	add(l.stored, r.growth, totalKey, r.address)
 	l.grown += gain
 	if l.unmeasured != nil {
-		add(l.unmeasured, gain, everyone, r.address)
+		add(l.unmeasured, gain, totalKey, r.address)
 	}
 }
 
 func add(totals map[string]int64, bytes int64, keys ...string) {
 	for _, key := range keys {
-		if totals[key] += bytes; totals[key] == 0 || key == "" {
+		totals[key] += bytes
+		if totals[key] == 0 || key == "" {
 			delete(totals, key)
 		}
 	}
@@ -81,17 +84,17 @@ func add(totals map[string]int64, bytes int64, keys ...string) {
 func (l *ledger) total() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.stored[everyone]
+	return l.stored[totalKey]
 }
 
-// noteFreed says that states have been deleted.
+// noteFreed records that states have been deleted.
 func (l *ledger) noteFreed() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.freed = true
 }
 
-// isStale reports whether the figures should be measured again before the next save.
+// isStale reports whether the sizes should be measured again before the next save.
 func (l *ledger) isStale(maxGrowth int64) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -106,11 +109,13 @@ func (l *ledger) beginMeasuring() bool {
 		return false
 	}
 	l.unmeasured = map[string]int64{}
-	l.grown, l.refused, l.freed = 0, false, false
+	l.grown = 0
+	l.refused = false
+	l.freed = false
 	return true
 }
 
-// endMeasuring takes nil if the measurement has failed.
+// endMeasuring records the measured sizes. stored is nil if the measurement failed.
 func (l *ledger) endMeasuring(stored map[string]int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -118,7 +123,8 @@ func (l *ledger) endMeasuring(stored map[string]int64) {
 		for key, bytes := range l.unmeasured {
 			stored[key] += bytes
 		}
-		l.stored, l.measured = stored, time.Now()
+		l.stored = stored
+		l.measured = time.Now()
 	}
 	l.unmeasured = nil
 }

@@ -5,46 +5,49 @@ import (
 	"fmt"
 )
 
-// Join returns a token with which another browser is the same learner. What that browser had done as guest, who must
-// be someone else, moves over too. Where both have worked in a lesson, the earlier work becomes a [Copy].
-// If the work of both does not fit one learner's budget, the error is a [BudgetError] and nothing changes.
-func (s *Store) Join(learner, guest string) (token string, err error) {
+// Join returns a new token that identifies another browser as the learner. guest is the learner that this browser was
+// until now, and must differ from learner. The guest's work moves to the learner. If both have worked in a lesson, the
+// earlier work becomes a [Copy]. If the work of both does not fit in one learner's budget, the error is a [BudgetError]
+// and nothing changes.
+func (s *learnerStore) Join(learner, guest string) (token string, err error) {
 	token = rand.Text()
 	return token, s.update(func(t *transaction) error {
 		s.claims.forgetPlaces(learner)
 		s.claims.forgetPlaces(guest)
-		if _, err := s.enrol(t, learner); err != nil {
+		if _, err := s.quota.ensureLearner(t, learner); err != nil {
 			return err
 		}
 		if err := s.mergeStates(t, learner, guest); err != nil {
 			return err
 		}
 		return t.write(append([]statement{
-			do(`INSERT INTO browsers VALUES ($1, $2)`, Digest(token), learner),
-			do(`UPDATE browsers SET learner = $1 WHERE learner = $2`, learner, guest),
+			stmt(`INSERT INTO browsers VALUES ($1, $2)`, Digest(token), learner),
+			stmt(`UPDATE browsers SET learner = $1 WHERE learner = $2`, learner, guest),
 			// The guest's first browser may not be this one.
-			do(`INSERT INTO browsers SELECT $2, $1 WHERE $2 <> '' ON CONFLICT DO NOTHING`, learner, guest),
-			do(`UPDATE unreadable SET learner = $1 WHERE learner = $2`, learner, guest),
-			do(`UPDATE members SET learner = $1
+			stmt(`INSERT INTO browsers SELECT $2, $1 WHERE $2 <> '' ON CONFLICT DO NOTHING`, learner, guest),
+			stmt(`UPDATE unreadable SET learner = $1 WHERE learner = $2`, learner, guest),
+			stmt(`UPDATE members SET learner = $1
 				WHERE learner = $2 AND class NOT IN (SELECT class FROM members WHERE learner = $1)`, learner, guest),
-			do(`INSERT INTO steps SELECT $1, lesson, step, finished, missed FROM steps WHERE learner = $2`+keepingMarks,
+			stmt(`INSERT INTO steps
+				SELECT $1, lesson, step, finished, missed FROM steps WHERE learner = $2`+keepMarksOnConflict,
 				learner, guest),
-			do(`INSERT INTO reviews SELECT $1, lesson, question, knew, answered FROM reviews WHERE learner = $2
+			stmt(`INSERT INTO reviews SELECT $1, lesson, question, knew, answered FROM reviews WHERE learner = $2
 				ON CONFLICT (learner, lesson, question) DO UPDATE SET knew = excluded.knew, answered = excluded.answered
 				WHERE excluded.answered > reviews.answered`, learner, guest),
-		}, deleting(guest)...)...)
+		}, deleteLearner(guest)...)...)
 	})
 }
 
-func (s *Store) mergeStates(t *transaction, learner, guest string) error {
+// mergeStates moves the guest's lessons, copies and shares to the learner, and checks the learner's budget.
+func (s *learnerStore) mergeStates(t *transaction, learner, guest string) error {
 	var lesson string
 	var lessons []string
 	var before, after, visits int64
-	query := do(`SELECT lesson FROM lessons WHERE learner = $1`, guest)
+	query := stmt(`SELECT lesson FROM lessons WHERE learner = $1`, guest)
 	if err := t.read(query, func() { lessons = append(lessons, lesson) }, &lesson); err != nil {
 		return err
 	}
-	if err := t.read(do(learnerSize, learner), nil, &before); err != nil {
+	if err := t.read(stmt(learnerSize, learner), nil, &before); err != nil {
 		return err
 	}
 	for _, lesson := range lessons {
@@ -55,21 +58,22 @@ func (s *Store) mergeStates(t *transaction, learner, guest string) error {
 		visits += visit
 	}
 	err := t.write(
-		do(`UPDATE copies SET learner = $1 WHERE learner = $2`, learner, guest),
-		do(`UPDATE shares SET learner = $1 WHERE learner = $2`, learner, guest),
+		stmt(`UPDATE copies SET learner = $1 WHERE learner = $2`, learner, guest),
+		stmt(`UPDATE shares SET learner = $1 WHERE learner = $2`, learner, guest),
 	)
 	if err == nil {
-		err = t.read(do(learnerSize, learner), nil, &after)
+		err = t.read(stmt(learnerSize, learner), nil, &after)
 	}
 	// A learner who is over their budget can still add a browser that brings no work.
-	if limit := s.budget.forLearner(); err == nil && after > limit && after-visits > before {
+	if limit := s.quota.budget.forLearner(); err == nil && after > limit && after-visits > before {
 		return BudgetError(fmt.Sprintf("the work of both browsers does not fit in one learner's %s of storage. "+
 			"Free some storage on the page \"Your progress\"", FormatSize(limit)))
 	}
 	return err
 }
 
-// mergeLesson may leave the guest's row to be deleted. If it moves a mere visit over, it returns that visit's size.
+// mergeLesson makes the better of two versions the learner's saved lesson. The caller must delete the guest's row, if
+// it is still there. If the guest's version is moved and holds no work, visit is its size.
 func mergeLesson(t *transaction, learner, guest, lesson string) (visit int64, err error) {
 	ours, err := t.version(learner, lesson)
 	if err != nil {
@@ -79,20 +83,20 @@ func mergeLesson(t *transaction, learner, guest, lesson string) (visit int64, er
 	if err != nil {
 		return 0, err
 	}
-	if !theirs.beats(ours) {
+	if !theirs.isBetterThan(ours) {
 		if theirs.hasWork() {
-			err = t.write(copying(learner, guest, lesson))
+			err = t.write(copyLesson(learner, guest, lesson))
 		}
 		return 0, err
 	}
 	var statements []statement
 	if ours.hasWork() {
-		statements = append(statements, copying(learner, learner, lesson))
+		statements = append(statements, copyLesson(learner, learner, lesson))
 	}
 	for _, table := range []string{"lessons", "changes"} {
 		statements = append(statements,
-			do(`DELETE FROM `+table+` WHERE learner = $1 AND lesson = $2`, learner, lesson),
-			do(`UPDATE `+table+` SET learner = $1 WHERE learner = $2 AND lesson = $3`, learner, guest, lesson))
+			stmt(`DELETE FROM `+table+` WHERE learner = $1 AND lesson = $2`, learner, lesson),
+			stmt(`UPDATE `+table+` SET learner = $1 WHERE learner = $2 AND lesson = $3`, learner, guest, lesson))
 	}
 	if !theirs.hasWork() {
 		visit = theirs.size

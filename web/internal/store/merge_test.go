@@ -8,13 +8,14 @@ import (
 func TestAMergeLosesNoWork(t *testing.T) {
 	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
 		for _, pair := range [][2]string{{"ada", "guest"}, {"guest", "ada"}} {
-			one, other := pair[0], pair[1]
-			must(t, s.Save(one, "visited after "+one, at("a", 1), []byte("work")))
-			must(t, s.Save(other, "visited after "+one, looking("b", 9), []byte("visit")))
+			one := pair[0]
+			other := pair[1]
+			must(t, s.Save(one, "visited after "+one, finishedAt("a", 1), []byte("work")))
+			must(t, s.Save(other, "visited after "+one, visitedAt("b", 9), []byte("visit")))
 
-			must(t, s.Save(one, "later by "+one, at("a", 5), []byte("later")))
-			must(t, s.Save(other, "later by "+one, at("b", 4), []byte("earlier")))
-			must(t, s.Save(other, "later by "+one, looking("b", 9), []byte("earlier")))
+			must(t, s.Save(one, "later by "+one, finishedAt("a", 5), []byte("later")))
+			must(t, s.Save(other, "later by "+one, finishedAt("b", 4), []byte("earlier")))
+			must(t, s.Save(other, "later by "+one, visitedAt("b", 9), []byte("earlier")))
 
 			must(t, s.Note(one, QuestionID{"l", one}, Attempt{true, time.UnixMilli(2)}))
 			must(t, s.Note(other, QuestionID{"l", one}, Attempt{false, time.UnixMilli(1)}))
@@ -25,8 +26,8 @@ func TestAMergeLosesNoWork(t *testing.T) {
 
 		attempts, _ := s.Attempts("ada")
 		for _, who := range []string{"ada", "guest"} {
-			hasState(t, s, "ada", "visited after "+who, "work")
-			hasState(t, s, "ada", "later by "+who, "later")
+			checkState(t, s, "ada", "visited after "+who, "work")
+			checkState(t, s, "ada", "later by "+who, "later")
 			if !attempts[QuestionID{"l", who}].Knew {
 				t.Errorf("the later answer of %s is gone", who)
 			}
@@ -40,27 +41,28 @@ func TestAMergeLosesNoWork(t *testing.T) {
 		}
 		lesson := copies[0].Lesson
 		must(t, s.Restore("stranger", copies[0].ID))
-		hasState(t, s, "ada", lesson, "later")
+		checkState(t, s, "ada", lesson, "later")
 		for range 2 {
 			must(t, s.Restore("ada", copies[0].ID))
-			hasState(t, s, "ada", lesson, "earlier")
+			checkState(t, s, "ada", lesson, "earlier")
 		}
 		copies, _ = s.Copies("ada")
 		must(t, s.Restore("ada", copies[0].ID))
-		hasState(t, s, "ada", lesson, "later")
+		checkState(t, s, "ada", lesson, "later")
 	})
 }
 
-func TestAMergePastTheShareChangesNothing(t *testing.T) {
+func TestAMergeOverBudgetChangesNothing(t *testing.T) {
 	onBoth(t, testBudget, func(t *testing.T, s *Store) {
-		ours, theirs := string(noise(2<<20)), string(noise(2<<20))
-		must(t, s.Save("ada", "l", at("a", 1), []byte(ours)))
-		must(t, s.Save("guest", "l", at("a", 2), []byte(theirs)))
+		ours := string(randomBytes(2 << 20))
+		theirs := string(randomBytes(2 << 20))
+		must(t, s.Save("ada", "l", finishedAt("a", 1), []byte(ours)))
+		must(t, s.Save("guest", "l", finishedAt("a", 2), []byte(theirs)))
 		if _, err := s.Join("ada", "guest"); !isRefusal(err) {
 			t.Errorf("got %v", err)
 		}
-		hasState(t, s, "ada", "l", ours)
-		hasState(t, s, "guest", "l", theirs)
+		checkState(t, s, "ada", "l", ours)
+		checkState(t, s, "guest", "l", theirs)
 	})
 }
 

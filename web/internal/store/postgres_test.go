@@ -12,13 +12,13 @@ import (
 
 const adaKey = LearnerKey + "ada"
 
-func registered(t *testing.T, database, id string) *Store {
-	s := opened(t, database)
+func openReplica(t *testing.T, database, id string) *Store {
+	s := openStore(t, database)
 	must(t, s.Register(Replica{ID: id}))
 	return s
 }
 
-func claimed(t *testing.T, s *Store, key string) Replica {
+func mustClaim(t *testing.T, s *Store, key string) Replica {
 	t.Helper()
 	holder, err := s.Claim(key)
 	must(t, err)
@@ -26,10 +26,10 @@ func claimed(t *testing.T, s *Store, key string) Replica {
 }
 
 // takeOver makes a key's holder silent, and gives the key to another replica.
-func takeOver(t *testing.T, database string, heir *Store, key string) {
+func takeOver(t *testing.T, database string, successor *Store, key string) {
 	pgtest.Exec(t, database, `UPDATE replicas SET seen = now() - interval '1 minute'`)
-	must(t, heir.Depose(claimed(t, heir, key), key))
-	if holder := claimed(t, heir, key); holder.ID != heir.replica.Load().ID {
+	must(t, successor.Depose(mustClaim(t, successor, key), key))
+	if holder := mustClaim(t, successor, key); holder.ID != successor.replica.Load().ID {
 		t.Fatalf("%s still has the key", holder.ID)
 	}
 }
@@ -46,12 +46,14 @@ func TestReplicasThatStartTogetherAgreeOnAHolder(t *testing.T) {
 			for i := range holders {
 				starting.Go(func() {
 					var err error
-					if holders[i], err = startAndWork(t, database, fmt.Sprint(i)); err != nil {
+					holders[i], err = startAndWork(t, database, fmt.Sprint(i))
+					if err != nil {
 						t.Error(err)
 					}
 				})
 			}
-			if starting.Wait(); strings.Join(holders, "") != strings.Repeat(holders[0], len(holders)) {
+			starting.Wait()
+			if strings.Join(holders, "") != strings.Repeat(holders[0], len(holders)) {
 				t.Errorf("they disagree: %v", holders)
 			}
 		})
@@ -71,55 +73,59 @@ func startAndWork(t *testing.T, database, id string) (holder string, err error) 
 	for i := range 10 {
 		_, beatErr := s.Beat()
 		_, readErr := s.Places(id)
-		err = errors.Join(err, beatErr, readErr, s.Ping(), s.Save(id, "l", at("a", int64(i)), noise(100)))
+		err = errors.Join(err, beatErr, readErr, s.Ping(), s.Save(id, "l", finishedAt("a", int64(i)), randomBytes(100)))
 	}
 	return found.ID, err
 }
 
 func TestADeposedReplicaKeepsWhatNobodyTook(t *testing.T) {
 	database := pgtest.New(t)
-	first, second := registered(t, database, "1"), registered(t, database, "2")
-	claimed(t, first, adaKey)
-	claimed(t, first, LearnerKey+"ben")
-	must(t, first.Save("ada", "l", at("a", 1), []byte("first")))
-	must(t, second.Depose(claimed(t, second, adaKey), adaKey))
-	if holder := claimed(t, second, adaKey); holder.ID != "1" {
+	first := openReplica(t, database, "1")
+	second := openReplica(t, database, "2")
+	mustClaim(t, first, adaKey)
+	mustClaim(t, first, LearnerKey+"ben")
+	must(t, first.Save("ada", "l", finishedAt("a", 1), []byte("first")))
+	must(t, second.Depose(mustClaim(t, second, adaKey), adaKey))
+	if holder := mustClaim(t, second, adaKey); holder.ID != "1" {
 		t.Fatal("a replica that was not silent has been deposed")
 	}
 
 	takeOver(t, database, second, adaKey)
 	_, beat := first.Beat()
-	if err := first.Save("ada", "l", at("b", 2), []byte("late")); !errors.Is(err, ErrDeposed) || !errors.Is(beat, ErrDeposed) {
+	err := first.Save("ada", "l", finishedAt("b", 2), []byte("late"))
+	if !errors.Is(err, ErrDeposed) || !errors.Is(beat, ErrDeposed) {
 		t.Errorf("its save gave %v, and its beat %v", err, beat)
 	}
 	must(t, first.Register(Replica{ID: "1"}))
-	must(t, first.Save("ben", "l", at("a", 1), []byte("kept")))
-	if err := first.Save("ada", "l", at("b", 2), []byte("late")); !errors.Is(err, ErrDeposed) || !first.Lost(adaKey) {
+	must(t, first.Save("ben", "l", finishedAt("a", 1), []byte("kept")))
+	err = first.Save("ada", "l", finishedAt("b", 2), []byte("late"))
+	if !errors.Is(err, ErrDeposed) || !first.Lost(adaKey) {
 		t.Errorf("a save for the lost key gave %v", err)
 	}
-	hasState(t, second, "ada", "l", "first")
+	checkState(t, second, "ada", "l", "first")
 }
 
 func TestRecoveredWorkDestroysNothing(t *testing.T) {
 	database := pgtest.New(t)
-	first, second := registered(t, database, "1"), registered(t, database, "2")
+	first := openReplica(t, database, "1")
+	second := openReplica(t, database, "2")
 	cases := map[string]struct {
 		there, here Place
 		want        string
 		copies      int
 	}{
-		"only opened there": {looking("a", 9), at("b", 5), "here", 0},
-		"only opened here":  {at("b", 5), looking("a", 9), "there", 0},
-		"later there":       {at("b", 6), at("c", 5), "there", 1},
-		"later here":        {at("b", 5), at("c", 6), "here", 1},
-		"erased":            {at("b", 5), at("c", 6), "", 0},
+		"only opened there": {visitedAt("a", 9), finishedAt("b", 5), "here", 0},
+		"only opened here":  {finishedAt("b", 5), visitedAt("a", 9), "there", 0},
+		"later there":       {finishedAt("b", 6), finishedAt("c", 5), "there", 1},
+		"later here":        {finishedAt("b", 5), finishedAt("c", 6), "here", 1},
+		"erased":            {finishedAt("b", 5), finishedAt("c", 6), "", 0},
 	}
 	for learner, c := range cases {
 		key := LearnerKey + learner
-		claimed(t, first, key)
+		mustClaim(t, first, key)
 		_, err := first.Places(learner)
 		must(t, err)
-		must(t, first.Save(learner, "l", at("a", 1), []byte("base")))
+		must(t, first.Save(learner, "l", finishedAt("a", 1), []byte("base")))
 		takeOver(t, database, second, key)
 		must(t, second.Save(learner, "l", c.there, []byte("there")))
 		if c.want == "" {
@@ -133,7 +139,7 @@ func TestRecoveredWorkDestroysNothing(t *testing.T) {
 		for range 2 {
 			must(t, first.Save(learner, "l", c.here, []byte("here")))
 		}
-		hasState(t, second, learner, "l", c.want)
+		checkState(t, second, learner, "l", c.want)
 		if copies, _ := second.Copies(learner); len(copies) != c.copies {
 			t.Errorf("%s: the copies are %v", learner, copies)
 		}
@@ -142,30 +148,30 @@ func TestRecoveredWorkDestroysNothing(t *testing.T) {
 
 func TestAReadOnlyDatabaseIsNotReadyUntilItIsWritableAgain(t *testing.T) {
 	server := pgtest.NewServer(t)
-	s := registered(t, server.URL, "1")
+	s := openReplica(t, server.URL, "1")
 	setReadOnly := func(value string) {
 		pgtest.Exec(t, server.URL+"?default_transaction_read_only=off",
 			`ALTER DATABASE postgres SET default_transaction_read_only = `+value)
 	}
 	setReadOnly("on")
-	for _, db := range s.databases() {
+	for _, db := range s.pools() {
 		db.closeIdleConnections()
 	}
 	_, beat := s.Beat()
-	for _, err := range []error{beat, s.Ping(), s.Save("ada", "l", at("a", 1), nil)} {
+	for _, err := range []error{beat, s.Ping(), s.Save("ada", "l", finishedAt("a", 1), nil)} {
 		if Cause(err) != string(errReadOnly) {
 			t.Errorf("got %v", err)
 		}
 	}
 	setReadOnly("off")
 	_, beat = s.Beat()
-	must(t, errors.Join(beat, s.Ping(), s.Save("ada", "l", at("a", 1), nil)))
+	must(t, errors.Join(beat, s.Ping(), s.Save("ada", "l", finishedAt("a", 1), nil)))
 }
 
 func TestLearnersAreNeverShownSQL(t *testing.T) {
 	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
-		must(t, s.write(do(`DROP TABLE steps`)))
-		err := s.Save("ada", "l", at("a", 1), nil)
+		must(t, s.write(stmt(`DROP TABLE steps`)))
+		err := s.Save("ada", "l", finishedAt("a", 1), nil)
 		if cause := Cause(err); err == nil || strings.Contains(cause, "steps") || strings.Contains(cause, "SQL") {
 			t.Errorf("the error %v is shown as %q", err, cause)
 		}

@@ -6,7 +6,14 @@ import (
 	"time"
 )
 
-// Place is how far a learner is in one lesson. Steps go by their ids, and some may have left the lesson.
+// lessonStore stores each learner's place in each lesson, the state of the run, and the copies of earlier states.
+type lessonStore struct {
+	*backend
+	quota *quota
+}
+
+// Place is a learner's progress in one lesson. Steps are named by their ids, and some of these steps may no longer
+// be in the lesson.
 type Place struct {
 	Step             string
 	Finished, Missed map[string]bool
@@ -16,20 +23,21 @@ type Place struct {
 	Changed time.Time
 	// Worked is false while the learner has only looked at the lesson. Once it has been saved as true, it stays true.
 	Worked bool
-	// Arrived is when the learner first saved any lesson. Only [Store.Places] sets it.
+	// Arrived is when the learner first saved any lesson. Only the Places method sets it.
 	Arrived time.Time
 }
 
-// changedAt returns a place with a time of the table changes.
+// changedAt returns the place with Changed and Worked set from a value of the column changes.changed.
 func (p Place) changedAt(changed int64) Place {
-	p.Changed, p.Worked = time.Time{}, changed > 0
+	p.Changed = time.Time{}
+	p.Worked = changed > 0
 	if p.Worked {
 		p.Changed = time.UnixMilli(changed)
 	}
 	return p
 }
 
-// lastChange returns the time for the table changes, given the one that it has.
+// lastChange returns the new value for the column changes.changed, given the stored value.
 func (p Place) lastChange(stored int64) int64 {
 	switch {
 	case !p.Changed.IsZero():
@@ -42,12 +50,12 @@ func (p Place) lastChange(stored int64) int64 {
 
 // Places returns a learner's place in each lesson that they have begun.
 // While PostgreSQL fails, the replica that holds the learner answers from memory.
-func (s *Store) Places(learner string) (map[string]Place, error) {
+func (s *lessonStore) Places(learner string) (map[string]Place, error) {
 	places := map[string]Place{}
 	var lesson, at, step string
 	var saved, changed, arrived int64
 	var finished, missed bool
-	query := do(`SELECT lesson, lessons.step, saved, coalesce(changed, saved), coalesce(arrived, 0),
+	query := stmt(`SELECT lesson, lessons.step, saved, coalesce(changed, saved), coalesce(arrived, 0),
 			coalesce(steps.step, ''), coalesce(finished, false), coalesce(missed, false)
 		FROM lessons LEFT JOIN changes USING (learner, lesson) LEFT JOIN steps USING (learner, lesson)
 			LEFT JOIN learners USING (learner)
@@ -76,33 +84,33 @@ func (s *Store) Places(learner string) (map[string]Place, error) {
 
 // Save stores a learner's place in a lesson, and the state of their run. If the state does not fit the budget,
 // it still stores the place, keeps the state that was saved before, and returns a [BudgetError].
-func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
-	packed := pack(state)
+func (s *lessonStore) Save(learner, lesson string, place Place, state []byte) error {
+	compressed := compress(state)
 	var refused error
 	recovered := false
-	err := s.spend(learner, func(t *transaction, admit admission) error {
+	err := s.quota.updateWithinBudget(learner, func(t *transaction, admit admitFunc) error {
 		switch s.claims.statusOf(LearnerKey + learner) {
 		case lost:
 			return ErrDeposed
 		case regained:
 			recovered = true
-			return s.saveRecovered(t, learner, lesson, place, packed)
+			return s.saveRecovered(t, learner, lesson, place, compressed)
 		}
 		old, err := t.version(learner, lesson)
 		if err != nil {
 			return err
 		}
-		refused = admit(int64(len(packed)), old.size)
+		refused = admit(int64(len(compressed)), old.size)
 		if refused != nil && !errors.As(refused, new(BudgetError)) {
 			return refused
 		}
 		if refused != nil {
 			place = place.changedAt(old.changed)
-			return t.write(append(marking(learner, lesson, place),
-				placing(learner, lesson, place), changing(learner, lesson, old.changed))...)
+			return t.write(append(saveMarks(learner, lesson, place),
+				savePlace(learner, lesson, place), saveChangeTime(learner, lesson, old.changed))...)
 		}
 		place = place.changedAt(place.lastChange(old.changed))
-		return t.write(saving(learner, lesson, place, packed)...)
+		return t.write(saveLesson(learner, lesson, place, compressed)...)
 	})
 	if err != nil {
 		return err
@@ -113,38 +121,44 @@ func (s *Store) Save(learner, lesson string, place Place, state []byte) error {
 	return refused
 }
 
-func saving(learner, lesson string, place Place, packed []byte) []statement {
-	return append(marking(learner, lesson, place),
-		do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (learner, lesson) DO UPDATE SET step = excluded.step, saved = excluded.saved, state = excluded.state`,
-			learner, lesson, place.Step, place.Visited.UnixMilli(), packed),
-		changing(learner, lesson, place.lastChange(0)),
+// saveLesson returns the statements that store a place together with a compressed state.
+func saveLesson(learner, lesson string, place Place, compressed []byte) []statement {
+	return append(saveMarks(learner, lesson, place),
+		stmt(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (learner, lesson)
+			DO UPDATE SET step = excluded.step, saved = excluded.saved, state = excluded.state`,
+			learner, lesson, place.Step, place.Visited.UnixMilli(), compressed),
+		saveChangeTime(learner, lesson, place.lastChange(0)),
 	)
 }
 
-func changing(learner, lesson string, changed int64) statement {
-	return do(`INSERT INTO changes VALUES ($1, $2, $3)
-		ON CONFLICT (learner, lesson) DO UPDATE SET changed = excluded.changed WHERE changes.changed <> excluded.changed`,
+// saveChangeTime returns a statement that stores when the learner last changed the lesson.
+func saveChangeTime(learner, lesson string, changed int64) statement {
+	return stmt(`INSERT INTO changes VALUES ($1, $2, $3)
+		ON CONFLICT (learner, lesson)
+		DO UPDATE SET changed = excluded.changed WHERE changes.changed <> excluded.changed`,
 		learner, lesson, changed)
 }
 
-// placing stores a place without a state. It writes a row only if the step has changed, since that copies the old state.
-func placing(learner, lesson string, place Place) statement {
-	return do(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
+// savePlace returns a statement that stores a place without a state. It updates the row only if the step has changed,
+// because an update copies the old state.
+func savePlace(learner, lesson string, place Place) statement {
+	return stmt(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (learner, lesson) DO UPDATE SET step = excluded.step WHERE lessons.step <> excluded.step`,
 		learner, lesson, place.Step, place.Visited.UnixMilli(), []byte{})
 }
 
-// A step that has once been finished, or missed, stays so.
-const keepingMarks = ` ON CONFLICT (learner, lesson, step)
+// keepMarksOnConflict is the end of an INSERT into steps. A step that was once finished or missed keeps that mark.
+const keepMarksOnConflict = ` ON CONFLICT (learner, lesson, step)
 	DO UPDATE SET finished = steps.finished OR excluded.finished, missed = steps.missed OR excluded.missed`
 
-func marking(learner, lesson string, place Place) (statements []statement) {
+// saveMarks returns the statements that mark a place's finished and missed steps.
+func saveMarks(learner, lesson string, place Place) (statements []statement) {
 	marked := map[string]bool{}
 	maps.Copy(marked, place.Finished)
 	maps.Copy(marked, place.Missed)
 	for step := range marked {
-		statements = append(statements, do(`INSERT INTO steps VALUES ($1, $2, $3, $4, $5)`+keepingMarks,
+		statements = append(statements, stmt(`INSERT INTO steps VALUES ($1, $2, $3, $4, $5)`+keepMarksOnConflict,
 			learner, lesson, step, place.Finished[step], place.Missed[step]))
 	}
 	return statements

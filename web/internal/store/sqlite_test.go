@@ -14,35 +14,37 @@ import (
 
 func TestASecondServerOnAFolderIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	first := opened(t, dir)
+	first := openStore(t, dir)
 	if _, err := Open(dir, 0); err == nil || !strings.Contains(err.Error(), "another server is using") {
 		t.Errorf("got %v", err)
 	}
-	must(t, first.Save("ada", "l", at("a", 1), []byte("state")))
+	must(t, first.Save("ada", "l", finishedAt("a", 1), []byte("state")))
 	must(t, first.Close())
-	hasState(t, opened(t, dir), "ada", "l", "state")
+	checkState(t, openStore(t, dir), "ada", "l", "state")
 }
 
 func TestOnlyTheOwnerCanReadTheDatabase(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no file modes")
 	}
-	fresh, upgraded := t.TempDir(), t.TempDir()
+	fresh := t.TempDir()
+	upgraded := t.TempDir()
 	must(t, os.CopyFS(upgraded, os.DirFS("../../testdata/format-1")))
 	for _, dir := range []string{fresh, upgraded} {
 		must(t, os.Chmod(dir, 0o755))
-		must(t, opened(t, dir).Save("ada", "l", at("a", 1), []byte("state")))
+		must(t, openStore(t, dir).Save("ada", "l", finishedAt("a", 1), []byte("state")))
 		for _, suffix := range []string{"", "-wal", "-shm"} {
 			info, err := os.Stat(filepath.Join(dir, FileName+suffix))
-			if must(t, err); info.Mode().Perm() != 0o600 {
+			must(t, err)
+			if info.Mode().Perm() != 0o600 {
 				t.Errorf("%s has the mode %v", info.Name(), info.Mode())
 			}
 		}
 	}
 }
 
-// anotherProgram opens the database, and runs some statements on one connection.
-func anotherProgram(t *testing.T, dir string, statements ...string) *sql.DB {
+// openAsAnotherProgram opens the database, and runs some statements on one connection.
+func openAsAnotherProgram(t *testing.T, dir string, statements ...string) *sql.DB {
 	db, err := sql.Open("sqlite", filepath.Join(dir, FileName))
 	must(t, err)
 	db.SetMaxOpenConns(1)
@@ -56,15 +58,15 @@ func anotherProgram(t *testing.T, dir string, statements ...string) *sql.DB {
 
 func TestReadsGoOnWhileAnEraseWaitsForALock(t *testing.T) {
 	dir := t.TempDir()
-	s := opened(t, dir)
-	must(t, s.Save("ben", "l", at("a", 1), []byte("state")))
-	locker := anotherProgram(t, dir, `BEGIN EXCLUSIVE`)
+	s := openStore(t, dir)
+	must(t, s.Save("ben", "l", finishedAt("a", 1), []byte("state")))
+	locker := openAsAnotherProgram(t, dir, `BEGIN EXCLUSIVE`)
 	erased := make(chan error, 1)
 	go func() { erased <- s.Erase("ada") }()
 	for s.db.Stats().InUse == 0 {
 		time.Sleep(time.Millisecond)
 	}
-	hasState(t, s, "ben", "l", "state")
+	checkState(t, s, "ben", "l", "state")
 	if _, err := s.Places("ben"); err != nil || len(erased) > 0 {
 		t.Errorf("the read gave %v, and %d erases ended before it", err, len(erased))
 	}
@@ -72,11 +74,11 @@ func TestReadsGoOnWhileAnEraseWaitsForALock(t *testing.T) {
 	must(t, <-erased)
 }
 
-func TestAnEraseThatAReaderHoldsUpIsFinishedLater(t *testing.T) {
+func TestAnEraseThatAReaderBlocksIsFinishedLater(t *testing.T) {
 	dir := t.TempDir()
-	s := opened(t, dir)
-	must(t, s.Save("ada", "l", at("tell-tale", 1), []byte("state")))
-	reader := anotherProgram(t, dir, `BEGIN`, `SELECT count(*) FROM lessons`)
+	s := openStore(t, dir)
+	must(t, s.Save("ada", "l", finishedAt("tell-tale", 1), []byte("state")))
+	reader := openAsAnotherProgram(t, dir, `BEGIN`, `SELECT count(*) FROM lessons`)
 	must(t, s.Erase("ada"))
 	must(t, reader.Close())
 	must(t, s.Maintain())
@@ -90,14 +92,15 @@ func TestAnEraseThatAReaderHoldsUpIsFinishedLater(t *testing.T) {
 func TestTheLessonsOfFormat3CountAsWork(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, os.DirFS("../../testdata/format-3")))
-	must(t, anotherProgram(t, dir, `INSERT INTO lessons VALUES ('ada', 'trimmed', 'b', 1, x'')`).Close())
-	s, learner := opened(t, dir), Digest("FIXTUREFIXTUREFIXTUREFIXTURE")
+	must(t, openAsAnotherProgram(t, dir, `INSERT INTO lessons VALUES ('ada', 'trimmed', 'b', 1, x'')`).Close())
+	s := openStore(t, dir)
+	learner := Digest("FIXTUREFIXTUREFIXTUREFIXTURE")
 	old, err := s.State(learner, "sampler")
 	must(t, err)
-	must(t, s.Save("ada", "sampler", looking("a", time.Now().UnixMilli()), []byte("visit")))
+	must(t, s.Save("ada", "sampler", visitedAt("a", time.Now().UnixMilli()), []byte("visit")))
 	_, err = s.Join("ada", learner)
 	must(t, err)
-	hasState(t, s, "ada", "sampler", string(old))
+	checkState(t, s, "ada", "sampler", string(old))
 	places, _ := s.Places("ada")
 	if _, err := s.State("ada", "trimmed"); !errors.Is(err, ErrTrimmed) || places["trimmed"].Step != "b" {
 		t.Errorf("a lesson without its state gives %v and %v", err, places["trimmed"])
