@@ -10,18 +10,20 @@ import (
 // document is one YAML or JSON document of a file.
 type document struct {
 	text string
-	// before counts the file's lines above it.
+	// before is the number of lines in the file before this document.
 	before int
 	parsed *yaml.Node
 }
 
-// root is an empty node if the text does not parse.
+// root returns the document's top node, or an empty node if the text does not parse.
 func (d *document) root() *yaml.Node {
-	if d.parsed == nil {
-		var whole yaml.Node
-		if d.parsed = &whole; yaml.Unmarshal([]byte(d.text), &whole) == nil && len(whole.Content) > 0 {
-			d.parsed = whole.Content[0]
-		}
+	if d.parsed != nil {
+		return d.parsed
+	}
+	var whole yaml.Node
+	d.parsed = &whole
+	if yaml.Unmarshal([]byte(d.text), &whole) == nil && len(whole.Content) > 0 {
+		d.parsed = whole.Content[0]
 	}
 	return d.parsed
 }
@@ -29,13 +31,16 @@ func (d *document) root() *yaml.Node {
 // find follows a path such as spec.containers[0].image as far as it exists. It returns the
 // last node reached, and the line of the document that names it.
 func (d *document) find(path string) (node *yaml.Node, line int) {
-	node, line = d.root(), max(d.root().Line, 1)
+	node = d.root()
+	line = max(d.root().Line, 1)
 	for rest := strings.NewReplacer("[", ".", "]", "").Replace(path); rest != ""; {
 		child, at, remaining := descend(node, strings.TrimPrefix(rest, "."))
 		if child == nil {
 			break
 		}
-		node, line, rest = child, at, remaining
+		node = child
+		line = at
+		rest = remaining
 	}
 	return node, line
 }
@@ -62,8 +67,8 @@ func descend(node *yaml.Node, path string) (child *yaml.Node, line int, rest str
 	return nil, 0, ""
 }
 
-// namespaceMade returns the name of the Namespace that the document is, or "".
-func (d *document) namespaceMade() string {
+// namespaceName returns the document's name if it is a Namespace, and "" otherwise.
+func (d *document) namespaceName() string {
 	if kind, _ := d.find("kind"); kind.Value != "Namespace" {
 		return ""
 	}

@@ -1,4 +1,5 @@
-// Package dryrun puts the API server's objections to a file on the lines that they are about.
+// Package dryrun checks a file in the editor with a server-side dry run, and maps each error from the API server to the
+// line that caused it.
 package dryrun
 
 import (
@@ -10,24 +11,24 @@ import (
 	"strings"
 )
 
-// Limits on a file that is checked as it is typed.
+// These limits apply because a file is checked while the learner types.
 const (
 	MaxBytes     = 512 << 10
 	maxDocuments = 25
 	maxProblems  = 50
 )
 
-// Apply tries one document on the cluster, and returns what kubectl printed on its standard error.
+// Apply does a dry run of one document on the cluster, and returns what kubectl printed on its standard error.
 type Apply func(ctx context.Context, manifest string) (stderr string, accepted bool, err error)
 
-// Report is the verdict on a file.
+// Report is the result of checking a file.
 type Report struct {
-	// Skipped says why the file was not tried, or is empty.
+	// Skipped says why the file was not checked, or is empty.
 	Skipped  string    `json:"skipped,omitempty"`
 	Problems []Problem `json:"problems"`
 }
 
-// Problem is an objection in the server's own words. Lines count from 1.
+// Problem is an error message from the API server, with its line. The first line is 1.
 type Problem struct {
 	Line    int    `json:"line"`
 	Message string `json:"message"`
@@ -37,13 +38,13 @@ var (
 	separator = regexp.MustCompile(`^---\s*(#.*)?\s*$`)
 	content   = regexp.MustCompile(`(?m)^\s*[^#\s]`)
 	typeKey   = regexp.MustCompile(`(?m)(^\s*|")(apiVersion|kind)"?\s*:`)
-	// resourceVersion is the line of that field, as kubectl prints it.
+	// resourceVersion matches the line with metadata.resourceVersion, as kubectl prints it.
 	resourceVersion = regexp.MustCompile(`(?m)^ +"?resourceVersion"?: "\d+",?$`)
-	// notManifests have an apiVersion, but are not for the API server.
+	// notManifests names the files that have an apiVersion, but are not for the API server.
 	notManifests = []string{"Chart.yaml", "kustomization.yaml", "kustomization.yml"}
 )
 
-// Check tries each document of a file by itself, since kubectl's errors do not say which one they mean.
+// Check does a separate dry run for each document of a file, because kubectl's errors do not name the document.
 func Check(ctx context.Context, name, text string, apply Apply) (Report, error) {
 	text = strings.TrimPrefix(text, "\ufeff")
 	report := Report{Problems: []Problem{}}
@@ -51,13 +52,13 @@ func Check(ctx context.Context, name, text string, apply Apply) (Report, error) 
 		report.Skipped = fmt.Sprintf("Not checked: over %d KiB", MaxBytes>>10)
 		return report, nil
 	}
-	// kubectl edit sends only what was changed, so a write by someone else meanwhile is no conflict.
+	// kubectl edit sends only the changes, so an old resourceVersion does not cause a conflict.
 	if strings.HasPrefix(path.Base(name), "kubectl-edit-") {
 		text = resourceVersion.ReplaceAllString(text, "")
 	}
 	documents := split(text)
 	switch {
-	case !typeKey.MatchString(text) || slices.Contains(notManifests, path.Base(name)) || strings.Contains(name, "/templates/"):
+	case !isManifest(name, text):
 		report.Skipped = "Not a manifest"
 	case len(documents) > maxDocuments:
 		report.Skipped = fmt.Sprintf("Not checked: over %d documents", maxDocuments)
@@ -66,17 +67,18 @@ func Check(ctx context.Context, name, text string, apply Apply) (Report, error) 
 		return report, nil
 	}
 
-	// A dry run stores nothing, so it misses a namespace that the file itself would have made.
-	var excused []string
+	// A dry run stores nothing, so it does not find a namespace that the file itself would have created.
+	var ignoredErrors []string
 	for _, d := range documents {
 		stderr, accepted, err := apply(ctx, d.text)
 		if err != nil {
 			return Report{}, err
 		}
-		if namespace := d.namespaceMade(); namespace != "" {
-			excused = append(excused, fmt.Sprintf("namespaces %q not found", namespace))
+		if namespace := d.namespaceName(); namespace != "" {
+			ignoredErrors = append(ignoredErrors, fmt.Sprintf("namespaces %q not found", namespace))
 		}
-		if !accepted && !slices.ContainsFunc(excused, func(excuse string) bool { return strings.Contains(stderr, excuse) }) {
+		wasPrinted := func(message string) bool { return strings.Contains(stderr, message) }
+		if !accepted && !slices.ContainsFunc(ignoredErrors, wasPrinted) {
 			report.Problems = append(report.Problems, d.problems(stderr)...)
 		}
 	}
@@ -85,10 +87,19 @@ func Check(ctx context.Context, name, text string, apply Apply) (Report, error) 
 	return report, nil
 }
 
-// split leaves out the documents that hold only comments.
+// isManifest reports whether a file is meant for the API server as it is. A Helm template is not.
+func isManifest(name, text string) bool {
+	if slices.Contains(notManifests, path.Base(name)) || strings.Contains(name, "/templates/") {
+		return false
+	}
+	return typeKey.MatchString(text)
+}
+
+// split returns the documents of a file, except for documents that hold only comments.
 func split(text string) (documents []*document) {
 	var current strings.Builder
-	before, read := 0, 0
+	before := 0
+	read := 0
 	end := func() {
 		if content.MatchString(current.String()) {
 			documents = append(documents, &document{text: current.String(), before: before})
@@ -97,7 +108,8 @@ func split(text string) (documents []*document) {
 		before = read
 	}
 	for line := range strings.Lines(text) {
-		if read++; separator.MatchString(line) {
+		read++
+		if separator.MatchString(line) {
 			end()
 		} else {
 			current.WriteString(line)

@@ -58,8 +58,8 @@ spec:
         - containerPort: 80
 `
 
-// onACluster returns dry runs by the real kubectl, on a cluster that has a Kite called stored.
-func onACluster(t *testing.T) Apply {
+// newDryRunner returns an Apply that uses the real kubectl, on a cluster that has a Kite named "stored".
+func newDryRunner(t *testing.T) Apply {
 	cluster := sim.New(sim.Options{})
 	run := func(ctx context.Context, command, manifest string) (string, bool, error) {
 		var stderr strings.Builder
@@ -76,8 +76,8 @@ func onACluster(t *testing.T) Apply {
 	}
 }
 
-func TestProblemsLandOnTheirLines(t *testing.T) {
-	apply := onACluster(t)
+func TestProblemsAreReportedOnTheirLines(t *testing.T) {
+	apply := newDryRunner(t)
 	with := func(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
 	for _, c := range []struct {
 		text string
@@ -86,23 +86,45 @@ func TestProblemsLandOnTheirLines(t *testing.T) {
 	}{
 		{kite, nil},
 		{"\ufeff---\r\n# Nothing.\r\n---\r\n" + with(kite, "\n", "\r\n") + "---", nil},
-		{"kind: Namespace\napiVersion: v1\nmetadata: {name: new}\n---\n" + with(kite, "mine", "mine\n  namespace: new"), nil},
+		{
+			"kind: Namespace\napiVersion: v1\nmetadata: {name: new}\n---\n" +
+				with(kite, "mine", "mine\n  namespace: new"),
+			nil,
+		},
 		{with(kite, "mine", "mine\n  namespace: new"), []Problem{{5, `namespaces "new" not found`}}},
 		{with(kite, "Kite", "Bite"), []Problem{{2, `no matches for kind "Bite"`}}},
 		{with(kite, "tails", "tales"), []Problem{{7, `unknown field "spec.tales"`}}},
 		{with(kite, "tails", "tales", "mine", "stored"), []Problem{{7, `unknown field "spec.tales"`}}},
 		{with(kite, "2", "0", "mine", "stored"), []Problem{{7, "spec.tails: Invalid value: 0"}}},
-		{with(kite, "red", "pink", "2", "0"), []Problem{{6, `spec.colour: Unsupported value: "pink"`}, {7, "spec.tails: Invalid value: 0"}}},
+		{
+			with(kite, "red", "pink", "2", "0"),
+			[]Problem{{6, `spec.colour: Unsupported value: "pink"`}, {7, "spec.tails: Invalid value: 0"}},
+		},
 		{with(kite, "  colour: red\n", ""), []Problem{{5, "spec.colour: Required value"}}},
 		{with(kite, "  tails", "\ttails"), []Problem{{7, "found a tab character"}}},
-		{with(kite, "  colour", "\tcolour"), []Problem{{6, "found character that cannot start any token (indent with spaces"}}},
+		{
+			with(kite, "  colour", "\tcolour"),
+			[]Problem{{6, "found character that cannot start any token (indent with spaces"}},
+		},
 		{with(kite, "  tails", "    tails"), []Problem{{7, "mapping values are not allowed"}}},
 		{with(kite, "kind: Kite\n", ""), []Problem{{1, "kind not set"}}},
-		{kite + "---\n" + with(pod, "      image: nginx\n", ""), []Problem{{17, "spec.containers[0].image: Required value"}}},
+		{
+			kite + "---\n" + with(pod, "      image: nginx\n", ""),
+			[]Problem{{17, "spec.containers[0].image: Required value"}},
+		},
 		{with(pod, "80", "http"), []Problem{{12, "cannot unmarshal string"}}},
-		{with(pod, "name: web\n  labels", "name: Web\n  labels"), []Problem{{4, `metadata.name: Invalid value: "Web"`}}},
-		{with(crd, "kites.example", "boats.example", "type: integer", "type: int"), []Problem{{4, "metadata.name: Invalid"}, {22, "spec.validation.openAPIV3Schema"}}},
-		{"{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\",\n\"metadata\": {\"name\": \"a\"},\n\"date\": {}}", []Problem{{3, `unknown field "date"`}}},
+		{
+			with(pod, "name: web\n  labels", "name: Web\n  labels"),
+			[]Problem{{4, `metadata.name: Invalid value: "Web"`}},
+		},
+		{
+			with(crd, "kites.example", "boats.example", "type: integer", "type: int"),
+			[]Problem{{4, "metadata.name: Invalid"}, {22, "spec.validation.openAPIV3Schema"}},
+		},
+		{
+			"{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\",\n\"metadata\": {\"name\": \"a\"},\n\"date\": {}}",
+			[]Problem{{3, `unknown field "date"`}},
+		},
 	} {
 		report, err := Check(t.Context(), "a.yaml", c.text, apply)
 		same := func(got, want Problem) bool {
@@ -116,7 +138,7 @@ func TestProblemsLandOnTheirLines(t *testing.T) {
 
 func TestAnEditOfAnObjectThatHasSinceChangedIsNoConflict(t *testing.T) {
 	text := strings.NewReplacer("mine", "stored\n  resourceVersion: \"1\"", "tails: 2", "tails: 0").Replace(kite)
-	report, err := Check(t.Context(), "/tmp/kubectl-edit-1.yaml", text, onACluster(t))
+	report, err := Check(t.Context(), "/tmp/kubectl-edit-1.yaml", text, newDryRunner(t))
 	if err != nil || len(report.Problems) != 1 || report.Problems[0].Line != 8 {
 		t.Errorf("got %+v (%v), want only the problem of line 8", report, err)
 	}

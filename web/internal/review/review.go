@@ -15,12 +15,13 @@ import (
 // roundLength is how many questions a round has at most.
 const roundLength = 10
 
-// Card is a question, and how the learner has done at it.
+// Card is a question, together with the learner's latest attempt at it.
 type Card struct {
 	*play.Question
 	Lesson *play.Lesson
 	store.Attempt
-	// Missed is true if their last answer was wrong, or with none yet, their prediction in the lesson.
+	// Missed is true if the learner's last answer was wrong. Before the first answer, it is true if the learner's
+	// prediction in the lesson was wrong.
 	Missed bool
 }
 
@@ -36,28 +37,39 @@ type Choice struct {
 	Right bool
 }
 
-// Choices returns none for a question that is answered from memory.
+// Choices returns the answers to pick from, or nil for a question that is answered from memory.
 func (c Card) Choices() (choices []Choice) {
 	if len(c.Wrong) == 0 {
 		return nil
 	}
 	for i, text := range append([]play.Prose{c.Right}, c.Wrong...) {
-		choices = append(choices, Choice{fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text.Value))), &text, i == 0})
+		key := fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text.Value)))
+		choices = append(choices, Choice{Key: key, Text: &text, Right: i == 0})
 	}
 	slices.SortFunc(choices, func(a, b Choice) int { return cmp.Compare(a.Key, b.Key) })
 	return choices
 }
 
-// Round is one sitting of the review.
+// Round is one series of review questions.
 type Round struct {
 	Course *play.Course
 	Began  time.Time
-	// Asked have been answered since it began. Ahead are the missed ones, then new ones, then those longest unseen.
-	Asked, Ahead []Card
+	// Asked holds the cards that have been answered since the round began.
+	Asked []Card
+	// Ahead holds the cards that remain: missed cards first, then new cards, then the cards that were answered
+	// longest ago.
+	Ahead []Card
 }
 
-// NewRound draws on every question of the finished lessons. Of the others, it takes those about a missed prediction.
-func NewRound(course *play.Course, began time.Time, finished []*play.Lesson, places map[string]store.Place, attempts map[store.QuestionID]store.Attempt) Round {
+// NewRound chooses from every question of the finished lessons. From other lessons, it takes only the questions about a
+// wrong prediction.
+func NewRound(
+	course *play.Course,
+	began time.Time,
+	finished []*play.Lesson,
+	places map[string]store.Place,
+	attempts map[store.QuestionID]store.Attempt,
+) Round {
 	round := Round{Course: course, Began: began}
 	for _, lesson := range course.Lessons() {
 		missed := places[lesson.ID].Missed
@@ -68,7 +80,11 @@ func NewRound(course *play.Course, began time.Time, finished []*play.Lesson, pla
 			card := Card{Question: &question, Lesson: lesson}
 			var tried bool
 			card.Attempt, tried = attempts[card.Key()]
-			card.Missed = tried && !card.Knew || !tried && missed[card.Step.Value]
+			if tried {
+				card.Missed = !card.Knew
+			} else {
+				card.Missed = missed[card.Step.Value]
+			}
 			if card.At.Before(began) {
 				round.Ahead = append(round.Ahead, card)
 			} else {
@@ -77,12 +93,15 @@ func NewRound(course *play.Course, began time.Time, finished []*play.Lesson, pla
 		}
 	}
 	rank := map[bool]int{true: 0, false: 1}
-	slices.SortStableFunc(round.Ahead, func(a, b Card) int { return cmp.Or(rank[a.Missed]-rank[b.Missed], a.At.Compare(b.At)) })
+	slices.SortStableFunc(round.Ahead, func(a, b Card) int {
+		return cmp.Or(rank[a.Missed]-rank[b.Missed], a.At.Compare(b.At))
+	})
 	round.Ahead = round.Ahead[:min(len(round.Ahead), max(0, roundLength-len(round.Asked)))]
 	return round
 }
 
-// questionsOf returns a lesson's questions. A missed prediction that none of them is about becomes a question itself.
+// questionsOf returns a lesson's questions. If no question is about a wrong prediction, that prediction becomes a
+// question too.
 func questionsOf(lesson *play.Lesson, missed map[string]bool) []play.Question {
 	questions := slices.Clone(lesson.Review)
 	for _, step := range lesson.Steps {
@@ -94,7 +113,8 @@ func questionsOf(lesson *play.Lesson, missed map[string]bool) []play.Question {
 		question := play.Question{ID: play.Word{Value: "_" + step.ID.Value}, Ask: step.Text, Step: step.ID}
 		for _, option := range step.Predict.Options {
 			if option.Right {
-				question.Right, question.Why = option.Say, option.Feedback
+				question.Right = option.Say
+				question.Why = option.Feedback
 			} else {
 				question.Wrong = append(question.Wrong, option.Say)
 			}

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// keptSolutions is more than the built-in course has questions.
-	keptSolutions = 256
-	// maxTicks ends a solution that never finishes its step.
+	// maxCachedSolutions is larger than the number of questions in the built-in course.
+	maxCachedSolutions = 256
+	// maxTicks stops a solution that never finishes its step.
 	maxTicks = 20_000
 )
 
@@ -21,11 +21,12 @@ type Solved struct {
 	*play.Progress
 }
 
-// Solutions plays each step once, on a cluster that belongs to no learner. It is safe for concurrent use.
+// Solutions plays each step's solution once, on a cluster that belongs to no learner, and caches the result. It is safe
+// for concurrent use.
 type Solutions struct{ byStep *lru.Cache }
 
 // NewSolutions returns an empty cache.
-func NewSolutions() Solutions { return Solutions{lru.New(keptSolutions)} }
+func NewSolutions() Solutions { return Solutions{lru.New(maxCachedSolutions)} }
 
 // For returns the solved step that a card is about, or nil if the card names no step.
 func (s Solutions) For(card Card) (*Solved, error) {

@@ -7,6 +7,7 @@ import (
 )
 
 func TestAnEscapedCopyOfASecretIsFound(t *testing.T) {
+	t.Parallel()
 	copies := []struct{ secret, before, copied, after string }{
 		{"my p@ssword", "postgres://app:", "my%20p%40ssword", "@db"},
 		{"my p@ssword", "?a=", "my+p%40ssword", "&b"},
@@ -37,21 +38,24 @@ func TestAnEscapedCopyOfASecretIsFound(t *testing.T) {
 		{`{"pw":"Inner-1","other":["Inner-2"],"x":"onlyletters"}`, "--x=", "onlyletters", ""},
 		{"A=1\nB=\"In an env file\"\n", "", "In an env file", ""},
 	}
-	secret, configMap := "kubectl create secret generic s", "kubectl create configmap c"
+	secret := "kubectl create secret generic s"
+	configMap := "kubectl create configmap c"
 	for i, c := range copies {
 		secret += " " + shellQuoted(fmt.Sprintf("--from-literal=k%d=%s", i, c.secret))
 		configMap += " " + shellQuoted(fmt.Sprintf("--from-literal=c%d=%s", i, c.before+c.copied+c.after))
 	}
 	file := newLab(t, secret, configMap).download()
-	has(t, file, "Set ENCODED_SECRET_DEFAULT_S_K0 to the value of the key k0 in the Secret default/s, with URL encoding")
-	rebuilt := follow(t, file, setAll(file, "HIDDEN"))
+	checkContains(t, file, "Set ENCODED_SECRET_DEFAULT_S_K0 to the value of the key k0 in the Secret default/s, "+
+		"with URL encoding")
+	rebuilt := rebuild(t, file, setAll(file, "HIDDEN"))
 	for i, c := range copies {
 		got := rebuilt.run(fmt.Sprintf("kubectl get configmap c -o jsonpath='{.data.c%d}'", i))
-		same(t, "the copy "+c.copied, got, c.before+"HIDDEN"+c.after)
+		checkEqual(t, "the copy "+c.copied, got, c.before+"HIDDEN"+c.after)
 	}
 }
 
 func TestASavedManifestOfASecretIsHiddenAfterTheSecretIsGone(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, `
 		for value in Earlier-value Later-value; do
 			kubectl create secret generic s --from-literal=a=$value --from-literal=b=x7 --dry-run=client -o yaml |
@@ -71,14 +75,16 @@ kind: Secret
 END
 echo '\''{"kind":"Secret","stringData":{"a":"On-one-line"}}'\'' | kubectl apply -f -'`)
 	file := l.download()
-	hasNone(t, file, "Earlier-value", "Later-value", "Newest-value", "x7", "In-a-script", "q9z", "On-one-line")
-	has(t, file, "of the Secret s, as it is saved in a last-applied annotation in the ConfigMap default/backup")
-	rebuilt := follow(t, file, setAll(file, "HIDDEN"))
+	checkHidden(t, file, "Earlier-value", "Later-value", "Newest-value", "x7", "In-a-script", "q9z", "On-one-line")
+	checkContains(t, file,
+		"of the Secret s, as it is saved in a last-applied annotation in the ConfigMap default/backup")
+	rebuilt := rebuild(t, file, setAll(file, "HIDDEN"))
 	saved := rebuilt.run("kubectl get configmap backup -o jsonpath='{.data.yaml}'")
-	has(t, saved, "a: HIDDEN\n  b: HIDDEN\nkind: Secret\n")
+	checkContains(t, saved, "a: HIDDEN\n  b: HIDDEN\nkind: Secret\n")
 }
 
 func TestALiteralThatLooksLikeAPasswordIsHidden(t *testing.T) {
+	t.Parallel()
 	original := newLab(t, `
 		kubectl create secret generic tls --from-literal=rotated=OldPassw0rd
 		kubectl run x --image=nginx --env=DB_PASSWORD=OldPassw0rd --env=COPY=OldPassw0rd --env=TLS_SECRET=tls \
@@ -87,15 +93,16 @@ func TestALiteralThatLooksLikeAPasswordIsHidden(t *testing.T) {
 			--from-literal=url=db://me:In-a-URL@db
 		kubectl patch secret tls -p '{"stringData":{"rotated":"NewPassw0rd"}}'`)
 	file := original.download()
-	hasNone(t, file, "OldPassw0rd", "NewPassw0rd", "Never-in-one", "In-a-URL")
-	rebuilt := follow(t, file, "SECRET_DEFAULT_TLS_ROTATED=NewPassw0rd POD_DEFAULT_X_DB_PASSWORD=OldPassw0rd",
+	checkHidden(t, file, "OldPassw0rd", "NewPassw0rd", "Never-in-one", "In-a-URL")
+	rebuilt := rebuild(t, file, "SECRET_DEFAULT_TLS_ROTATED=NewPassw0rd POD_DEFAULT_X_DB_PASSWORD=OldPassw0rd",
 		"CONFIGMAP_DEFAULT_C_APIKEY=Never-in-one PART_OF_CONFIGMAP_DEFAULT_C_URL=In-a-URL")
 	const query = "kubectl get pod/x configmap/c -o jsonpath='{.items[*].data} {.items[*].spec.containers[0].env}'"
-	same(t, "the objects", rebuilt.run(query), original.run(query))
+	checkEqual(t, "the objects", rebuilt.run(query), original.run(query))
 }
 
-// The search gives up after a fixed amount of work, so a download that succeeds has not done too much.
+// The search stops after a fixed amount of work, so a successful download shows that the search was efficient.
 func TestALongTextThatIsFullOfEscapesIsSearched(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, "kubectl create secret generic s --from-literal=password=aaaaaaaab",
 		"printf %s "+shellQuoted(strings.Repeat(`aaaaaaaa%2525\\\\''''`, 20_000)+" %61aaaaaaab")+" > long",
 		"kubectl create configmap c --from-file=long")

@@ -8,9 +8,12 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// editStock repeats the changes to objects that came with the cluster. They come early, because a node's taints or
-// the default StorageClass decide what becomes of later objects.
-func (e *export) editStock() {
+// editor adds the steps that repeat a person's changes to objects that have no manifest in the file.
+type editor struct{ *export }
+
+// editInitial repeats the changes to objects that the cluster had from the start. These steps come early, because a
+// node's taints and the default StorageClass affect the objects that are created later.
+func (e editor) editInitial() {
 	const title = "Repeat your changes to objects that the cluster had from the start, such as nodes."
 	for _, original := range e.catalog.Stock {
 		switch o := original.Ref().In(e.view); {
@@ -18,7 +21,7 @@ func (e *export) editStock() {
 			e.file.note("You deleted %s, which the cluster had from the start. "+
 				"The steps do not delete it, because a real cluster may need it.", describe(original.Ref()))
 		case !e.own[o]:
-			if e.patch(title, o, original.Fields()) && is(o, nodeKind) {
+			if e.patch(title, o, original.Fields()) && hasKind(o, nodeKind) {
 				e.file.note("A step changes the node %s. If your cluster has no node with that name, edit that step.",
 					o.Name)
 			}
@@ -26,12 +29,12 @@ func (e *export) editStock() {
 	}
 }
 
-// editAdmission repeats the changes to installed CRDs and the deletion of webhooks, on which later objects may depend.
-func (e *export) editAdmission(installs []install) {
+// editAdmission repeats the changes to installed CRDs and the deletion of webhooks. Later objects may depend on both.
+func (e editor) editAdmission(installs []install) {
 	const title = "Repeat your changes to the CRDs and webhooks that the earlier steps installed."
 	for _, in := range installs {
 		for _, o := range in.objects {
-			if is(o, definitionKind) {
+			if hasKind(o, definitionKind) {
 				e.patch(title, o, e.installed[o])
 			}
 		}
@@ -43,12 +46,13 @@ func (e *export) editAdmission(installs []install) {
 	}
 }
 
-// editInstalled repeats the other changes to installed objects. They come last, because they may stop an operator.
-func (e *export) editInstalled(installs []install) {
+// editInstalled repeats the other changes to installed objects. These steps come last, because a change may stop an
+// operator.
+func (e editor) editInstalled(installs []install) {
 	const title = "Repeat your changes to the objects that the earlier steps installed."
 	for _, in := range installs {
 		for _, o := range in.objects {
-			if !is(o, definitionKind) {
+			if !hasKind(o, definitionKind) {
 				e.patch(title, o, e.installed[o])
 			}
 		}
@@ -61,7 +65,7 @@ func (e *export) editInstalled(installs []install) {
 }
 
 // editGenerated repeats the changes to objects that controllers made.
-func (e *export) editGenerated() {
+func (e editor) editGenerated() {
 	const title = "Repeat your changes to objects that controllers create."
 	for _, o := range e.objects {
 		wasWritten := o.Origin.Recorded().Managers != nil || hasToolEntry(o)
@@ -73,19 +77,20 @@ func (e *export) editGenerated() {
 		case unchanged:
 			e.file.note("You changed %s, which a controller created. "+
 				"If you removed a field, remove it on the new cluster too.", describe(o.Ref()))
-		case o.Kind == "InstallPlan" && e.own[e.firstCause(o)]: // See repeatAction.
+		case o.Kind == "InstallPlan" && e.own[e.firstCause(o)]: // applier.repeatAction approves the InstallPlan.
 		case !hasStableName(o):
 			e.file.note("Your change to %s is not in this file. "+
 				"A controller created that object, and may give it another name on the new cluster.", describe(o.Ref()))
 		default:
-			e.await(title, o)
+			e.waitFor(title, o)
 			e.patch(title, o, nil)
 		}
 	}
 }
 
-// patch adds the command that turns an object's original into what a person has made of it, if they changed anything.
-func (e *export) patch(title string, o *object.Object, original fields) (changed bool) {
+// patch adds the command that makes a person's changes to an object, compared with original. It adds nothing if there
+// are no changes.
+func (e editor) patch(title string, o *object.Object, original fields) (changed bool) {
 	if e.copies[o] != nil && e.installed[o] != nil {
 		return false
 	}
@@ -95,9 +100,10 @@ func (e *export) patch(title string, o *object.Object, original fields) (changed
 			describe(o.Ref()))
 		return false
 	}
-	if spec := mapAt(changes, "spec"); is(o, definitionKind) && spec["versions"] != nil {
+	if spec := mapAt(changes, "spec"); hasKind(o, definitionKind) && spec["versions"] != nil {
 		e.patchVersions(title, o, original)
-		if delete(spec, "versions"); len(spec) == 0 {
+		delete(spec, "versions")
+		if len(spec) == 0 {
 			delete(changes, "spec")
 		}
 	}
@@ -106,27 +112,29 @@ func (e *export) patch(title string, o *object.Object, original fields) (changed
 	}
 	var body shellJSON
 	guard := ""
-	if is(o, secretKind) {
+	if hasKind(o, secretKind) {
 		guard = e.hideSecretData(o, changes, &body)
 	}
 	e.file.run(title, guard+e.patchCommand(o, e.patchWord(o, changes, &body)))
 	return true
 }
 
-// patchVersions changes single fields of a CRD's versions. A merge patch would replace the real project's schemas
-// with the lab's simplified ones.
-func (e *export) patchVersions(title string, o *object.Object, original fields) {
+// patchVersions changes single fields of a CRD's versions. A merge patch would replace the real project's schemas with
+// the lab's simplified schemas.
+func (e editor) patchVersions(title string, o *object.Object, original fields) {
 	if original == nil || !hasChanged(o) {
 		e.file.note("%s has different versions or schemas in the lab. The steps do not repeat that difference.",
 			describe(o.Ref()))
 		return
 	}
-	patch := operations("/spec/versions", lookUp(original, "spec", "versions"), lookUp(o.Fields(), "spec", "versions"))
+	before := lookUp(original, "spec", "versions")
+	after := lookUp(o.Fields(), "spec", "versions")
+	patch := diffAsJSONPatch("/spec/versions", before, after)
 	e.file.run(title, "kubectl patch "+e.target(o.Ref())+" --type=json -p "+e.patchWord(o, patch, new(shellJSON)))
 }
 
 // patchWord returns a patch as a shell word, in which the shell fills in any secret values.
-func (e *export) patchWord(o *object.Object, patch any, body *shellJSON) string {
+func (e editor) patchWord(o *object.Object, patch any, body *shellJSON) string {
 	redacted, variables := e.redact(o, patch)
 	if len(variables) == 0 {
 		return body.word(redacted)
@@ -134,7 +142,7 @@ func (e *export) patchWord(o *object.Object, patch any, body *shellJSON) string 
 	return `"$(printf %s ` + body.word(redacted) + " | " + e.file.fill(variables) + `)"`
 }
 
-func (e *export) patchCommand(o *object.Object, body string) string {
+func (e editor) patchCommand(o *object.Object, body string) string {
 	patchType := ""
 	if builtInType(o) == nil {
 		patchType = " --type=merge"
@@ -148,8 +156,9 @@ func ownersByHand(o *object.Object) []any {
 	return owners
 }
 
-// setOwners gives objects their owners once both exist. A manifest cannot, because a reference holds the owner's UID.
-func (e *export) setOwners() {
+// setOwners adds owner references after both objects exist. A manifest cannot hold a reference, because the reference
+// needs the owner's new UID.
+func (e editor) setOwners() {
 	const title = "Add the owner references that you set yourself."
 	for _, o := range e.objects {
 		if len(o.Owners) == 0 || !e.willExist(o) {
@@ -159,31 +168,25 @@ func (e *export) setOwners() {
 		var references []any
 		for _, item := range ownersByHand(o) {
 			reference, _ := item.(fields)
-			kind := schema.FromAPIVersionAndKind(text(reference, "apiVersion"), text(reference, "kind")).GroupKind()
-			owner := e.get(kind, o.Namespace, text(reference, "name"))
+			kind := schema.FromAPIVersionAndKind(stringAt(reference, "apiVersion"), stringAt(reference, "kind")).
+				GroupKind()
+			owner := e.get(kind, o.Namespace, stringAt(reference, "name"))
 			if owner == nil || !e.willExist(owner) {
-				e.file.note("%s has an owner that the new cluster will not have. The steps do not add that owner reference.",
+				e.file.note("%s has an owner that the new cluster will not have. "+
+					"The steps do not add that owner reference.",
 					describe(o.Ref()))
 				continue
 			}
 			for _, each := range []*object.Object{o, owner} {
 				if e.willBeGenerated(each) {
-					e.await(title, each)
+					e.waitFor(title, each)
 				}
 			}
 			uid := body.expansion(`"$(kubectl get ` + e.target(owner.Ref()) + ` -o jsonpath='{.metadata.uid}')"`)
-			references = append(references, with(reference, "uid", uid))
+			references = append(references, withField(reference, "uid", uid))
 		}
 		if len(references) > 0 {
 			e.file.run(title, e.patchCommand(o, body.word(fields{"metadata": fields{"ownerReferences": references}})))
 		}
 	}
-}
-
-// willExist reports whether the new cluster gets an object of the same name.
-func (e *export) willExist(o *object.Object) bool {
-	if e.willBeGenerated(o) {
-		return !o.Deleting && !e.isLeftOver(o) && hasStableName(o)
-	}
-	return e.own[o] || e.installed[o] != nil || e.stock[o.Ref()] != nil
 }

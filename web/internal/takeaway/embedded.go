@@ -15,7 +15,7 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// maxNesting is how many times a manifest may have been put in a string of another.
+// maxNesting is how many levels deep a manifest may be embedded in the strings of other manifests.
 const maxNesting = 4
 
 var (
@@ -24,23 +24,24 @@ var (
 	yamlLine = regexp.MustCompile(`^([\s#]|- |[\w"'./-]+:(\s|$))`)
 )
 
-// learnEmbedded adds the data of the Secret manifests inside an object. Those Secrets do not have to exist.
-func (r *redactor) learnEmbedded(o *object.Object) {
+// recordEmbedded records the data of any Secret manifests inside an object. Those Secrets do not have to exist.
+func (r *redactor) recordEmbedded(o *object.Object) {
 	switch place := "the " + describe(o.Ref()); {
 	case isReleaseRecord(o):
-	case is(o, secretKind):
+	case hasKind(o, secretKind):
 		r.findManifests(o.Fields()["metadata"], place, maxNesting)
 	default:
 		r.findManifests(o.Fields(), place, maxNesting)
 	}
 }
 
-// findManifests looks in a value and in its strings. The place tells the reader where the value is.
+// findManifests looks for Secret manifests in a value and in its strings. place tells the reader of the file where the
+// value is.
 func (r *redactor) findManifests(value any, place string, depth int) {
 	switch value := value.(type) {
 	case fields:
 		if value["kind"] == secretKind.Kind {
-			r.learnManifest(value, place)
+			r.recordManifest(value, place)
 		}
 		for _, key := range sortedKeys(value) {
 			if key == corev1.LastAppliedConfigAnnotation {
@@ -58,14 +59,14 @@ func (r *redactor) findManifests(value any, place string, depth int) {
 			value = string(data)
 		}
 		const parseCost = 16 * scanCost
-		if depth > 0 && secretKindField.MatchString(value) && r.spend(len(value)*parseCost) {
+		if depth > 0 && secretKindField.MatchString(value) && r.addWork(len(value)*parseCost) {
 			r.findManifests(documentsIn(value), place, depth-1)
 		}
 	}
 }
 
-func (r *redactor) learnManifest(manifest fields, place string) {
-	name := cmp.Or(text(manifest, "metadata", "name"), "(no name)")
+func (r *redactor) recordManifest(manifest fields, place string) {
+	name := cmp.Or(stringAt(manifest, "metadata", "name"), "(no name)")
 	for _, field := range []string{"data", "stringData"} {
 		data := mapAt(manifest, field)
 		for _, key := range sortedKeys(data) {
@@ -74,10 +75,10 @@ func (r *redactor) learnManifest(manifest fields, place string) {
 				value = string(plain)
 			}
 			meaning := fmt.Sprintf("the value of the key %s of the Secret %s, as it is saved in %s", key, name, place)
-			from := newSource(meaning, "SAVED_SECRET", text(manifest, "metadata", "name"), key)
+			from := newSource(meaning, "SAVED_SECRET", stringAt(manifest, "metadata", "name"), key)
 			from.id += "\n" + value // One object may hold several versions of a manifest.
-			r.learn(from, value, secretName.MatchString(key))
-			r.learnFields(from, value)
+			r.record(from, value, secretName.MatchString(key))
+			r.recordFields(from, value)
 			if known := r.secrets[strings.TrimSpace(value)]; known != nil && field == "stringData" {
 				known.keys[key] = true
 			}
@@ -85,7 +86,7 @@ func (r *redactor) learnManifest(manifest fields, place string) {
 	}
 }
 
-// documentsIn returns the JSON or YAML documents of a text, which may also be a script that contains some.
+// documentsIn returns the JSON or YAML documents in a text. The text may also be a script that contains documents.
 func documentsIn(text string) []any {
 	documents, complete := parseDocuments(text)
 	if complete {
@@ -109,7 +110,8 @@ func documentsIn(text string) []any {
 	return documents
 }
 
-// parseDocuments returns the documents up to the first that is not a map or a list, and whether there was no such.
+// parseDocuments returns the documents before the first one that is invalid or is a plain string. complete is true if
+// it reached the end of the text.
 func parseDocuments(text string) (documents []any, complete bool) {
 	const lookAhead = 4096
 	decoder := yaml.NewYAMLOrJSONDecoder(strings.NewReader(text), lookAhead)

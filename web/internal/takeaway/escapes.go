@@ -23,14 +23,17 @@ var (
 	backslashes = encoding{`with backslash escapes (for example, \" for ")`, `\`, unescapeBackslash}
 	// In YAML, \xfc is one character. In Bash, it is one byte of a character.
 	yamlBackslashes = encoding{backslashes.description, `\`, unescapeYAML}
-	quoting         = encoding{"with the quotes or the indentation that YAML or a shell needs", "'\r\n", unescapeQuoting}
-	encodings       = []encoding{urlEncoding, backslashes, yamlBackslashes, quoting}
+	quoting         = encoding{
+		"with the quotes or the indentation that YAML or a shell needs", "'\r\n", unescapeQuoting,
+	}
+	encodings = []encoding{urlEncoding, backslashes, yamlBackslashes, quoting}
 )
 
 // decoded is a text from which some layers of escapes have been removed.
 type decoded struct {
 	text string
-	// offsets gives the place in the original of each byte of text, and of its end. It is nil for the original.
+	// offsets maps each byte of text, and the end of text, to its offset in the original. It is nil for the original
+	// itself.
 	offsets []int32
 	// layers holds the descriptions of the encodings, from the innermost to the outermost.
 	layers []string
@@ -43,7 +46,7 @@ func (d decoded) originalOffset(i int) int {
 	return int(d.offsets[i])
 }
 
-// decode removes one layer of escapes in a single pass. It reports whether there were any.
+// decode removes one layer of escapes in a single pass. It reports whether the text changed.
 func (d decoded) decode(e encoding) (decoded, bool) {
 	if !strings.ContainsAny(d.text, e.starts) {
 		return d, false
@@ -51,10 +54,12 @@ func (d decoded) decode(e encoding) (decoded, bool) {
 	text := make([]byte, 0, len(d.text))
 	offsets := make([]int32, 0, len(d.text)+1)
 	for i := 0; i < len(d.text); {
-		meaning, size := d.text[i:i+1], 1
+		meaning := d.text[i : i+1]
+		size := 1
 		if strings.IndexByte(e.starts, d.text[i]) >= 0 {
 			if unescaped, n := e.unescape(d.text[i:]); n > 0 {
-				meaning, size = unescaped, n
+				meaning = unescaped
+				size = n
 			}
 		}
 		text = append(text, meaning...)
@@ -68,7 +73,7 @@ func (d decoded) decode(e encoding) (decoded, bool) {
 	return decoded{string(text), offsets, layers}, string(text) != d.text
 }
 
-// eachDecoding visits a text, and each other text that it gives when up to depth layers of escapes are removed.
+// eachDecoding visits a text, and every text that results from removing up to depth layers of escapes.
 func eachDecoding(text string, depth int, visit func(decoded)) {
 	depthLeft := map[string]int{}
 	var descend func(d decoded, depth int)
@@ -103,7 +108,7 @@ func unescapePercent(s string) (string, int) {
 // namedEscapes holds the escapes of YAML and Bash that Go does not have.
 var namedEscapes = map[byte]string{'e': "\x1b", 'E': "\x1b", 'N': "\u0085", '_': "\u00a0", 'L': "\u2028", 'P': "\u2029"}
 
-// unescapeBackslash knows the escapes of JSON, of YAML's double quotes and of a shell.
+// unescapeBackslash reads a backslash escape of JSON, of YAML's double quotes or of a shell.
 func unescapeBackslash(s string) (string, int) {
 	if len(s) < 2 {
 		return "", 0
@@ -143,7 +148,8 @@ func surrogatePair(s string) (r rune, size int) {
 	}
 	high, _ := strconv.ParseUint(s[2:half], 16, 16) // An error gives 0, which is not half of a pair.
 	low, _ := strconv.ParseUint(s[half+2:2*half], 16, 16)
-	if r = utf16.DecodeRune(rune(high), rune(low)); r == utf8.RuneError {
+	r = utf16.DecodeRune(rune(high), rune(low))
+	if r == utf8.RuneError {
 		return 0, 0
 	}
 	return r, 2 * half

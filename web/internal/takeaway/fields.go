@@ -25,8 +25,8 @@ func lookUp(from fields, path ...string) any {
 	return found
 }
 
-// text returns the string at a path, or an empty one.
-func text(from fields, path ...string) string {
+// stringAt returns the string at a path, or "".
+func stringAt(from fields, path ...string) string {
 	found, _ := lookUp(from, path...).(string)
 	return found
 }
@@ -48,18 +48,21 @@ func managedFields(o *object.Object) []metav1.ManagedFieldsEntry {
 	return object.As[metav1.PartialObjectMetadata](o).ManagedFields
 }
 
-// isToolEntry recognizes a person's write even if no source was recorded. It is kubectl's or Helm's, or else a
-// server-side apply, which the lab's controllers send only for Secrets and for objects that they made.
+// isToolEntry reports whether a managedFields entry comes from a person's tool, even if no source was recorded. That is
+// true for kubectl and Helm. It is also true for a server-side apply, which the lab's controllers send only for Secrets
+// and for objects that they created.
 func isToolEntry(o *object.Object, entry metav1.ManagedFieldsEntry) bool {
 	if strings.HasPrefix(entry.Manager, "kubectl") || entry.Manager == helmManager {
 		return true
 	}
 	isUnrecorded := !isGenerated(o) && o.Origin.Recorded().Managers == nil
-	return isUnrecorded && entry.Operation == metav1.ManagedFieldsOperationApply && !is(o, secretKind)
+	return isUnrecorded && entry.Operation == metav1.ManagedFieldsOperationApply && !hasKind(o, secretKind)
 }
 
 func hasToolEntry(o *object.Object) bool {
-	return slices.ContainsFunc(managedFields(o), func(entry metav1.ManagedFieldsEntry) bool { return isToolEntry(o, entry) })
+	return slices.ContainsFunc(managedFields(o), func(entry metav1.ManagedFieldsEntry) bool {
+		return isToolEntry(o, entry)
+	})
 }
 
 // isPerson reports whether one of an object's field managers wrote from outside the cluster.
@@ -71,9 +74,10 @@ func isPerson(o *object.Object, entry metav1.ManagedFieldsEntry) bool {
 	case !isByPerson(o):
 		return false
 	case source.Managers == nil && !hasToolEntry(o):
-		return !strings.HasPrefix(manager, "kube-") // With no record, only Kubernetes' own controllers can be told apart.
+		// Without a record, only Kubernetes' own controllers can be recognized.
+		return !strings.HasPrefix(manager, "kube-")
 	default:
-		// The API server gives the last two names to fields whose manager it has forgotten.
+		// The API server uses the last two names for fields whose manager it no longer knows.
 		return slices.Contains([]string{source.Client, "ancient-changes", "before-first-apply"}, manager)
 	}
 }
@@ -83,8 +87,8 @@ func setByPeople(o *object.Object) fields {
 	return pickFields(o, false, func(entry metav1.ManagedFieldsEntry) bool { return isPerson(o, entry) })
 }
 
-// pickFields returns the fields that some of an object's managers have set. The result shares their values.
-// It returns them all if the object has no managedFields, as happens to one that was created empty.
+// pickFields returns the fields that the wanted managers have set. The result shares values with the object. It returns
+// all fields if the object has no managedFields, which happens when an object is created empty.
 func pickFields(o *object.Object, wholeLists bool, wanted func(metav1.ManagedFieldsEntry) bool) fields {
 	if len(managedFields(o)) == 0 {
 		return o.Fields()
@@ -92,7 +96,7 @@ func pickFields(o *object.Object, wholeLists bool, wanted func(metav1.ManagedFie
 	return selection{fieldsOf(o, wanted), fieldsOf(o, anyManager), wholeLists}.from(o.Fields())
 }
 
-// fieldsOf returns the fields that some of an object's managers have set.
+// fieldsOf returns the paths of the fields that the wanted managers have set.
 func fieldsOf(o *object.Object, wanted func(metav1.ManagedFieldsEntry) bool) *fieldpath.Set {
 	all := fieldpath.NewSet()
 	for _, entry := range managedFields(o) {
@@ -112,7 +116,8 @@ func anyManager(metav1.ManagedFieldsEntry) bool { return true }
 
 // selection picks some managers' fields out of an object.
 type selection struct {
-	// wanted holds the fields to pick. all holds every manager's, and shows which maps and lists are shared.
+	// wanted holds the fields to pick. all holds the fields of every manager, and shows which maps and lists are shared
+	// between managers.
 	wanted, all *fieldpath.Set
 	// wholeLists picks all of a list if any part of it is wanted, as a JSON merge patch needs.
 	wholeLists bool
@@ -147,7 +152,7 @@ func (s selection) child(element fieldpath.PathElement, field any) (any, bool) {
 	return field, true
 }
 
-// items returns the wanted items of a list, whose items are told apart by key fields or else by their values.
+// items returns the wanted items of a list. Items are identified by their key fields, or else by their values.
 func (s selection) items(list []any) []any {
 	keys := s.keyNames()
 	picked := []any{}

@@ -41,7 +41,8 @@ type file struct {
 	needsFill bool
 }
 
-// step is one command, or else the number of a part to apply. A part's command, if it has one, fills it in.
+// step is either one command, or the number of a part to apply. If a part's step also has a command, that command fills
+// in the part's placeholders.
 type step struct {
 	title, command string
 	part           int
@@ -55,7 +56,7 @@ type document struct {
 	variables []string
 }
 
-// note adds a sentence for the reader, once.
+// note adds a sentence for the reader. A repeated sentence is listed only once.
 func (f *file) note(format string, args ...any) {
 	if f.notes == nil {
 		f.notes = map[string]bool{}
@@ -63,18 +64,22 @@ func (f *file) note(format string, args ...any) {
 	f.notes[fmt.Sprintf(format, args...)] = true
 }
 
-// run adds commands. Those that follow each other with the same title are listed together.
+// run adds commands. Consecutive commands with the same title are listed together.
 func (f *file) run(title string, commands ...string) {
 	for _, command := range commands {
 		f.steps = append(f.steps, step{title: title, command: command})
 	}
 }
 
-// runOn adds a command with one argument, or adds the argument to the same command just before it.
-func (f *file) runOn(title, command, argument string) {
-	if last := len(f.steps) - 1; last >= 0 && f.steps[last].title == title && strings.HasPrefix(f.steps[last].command, command) {
-		f.steps[last].command += " " + argument
-		return
+// runWithArgument adds a command with one argument. If the previous step is the same command, it adds the argument to
+// that step instead.
+func (f *file) runWithArgument(title, command, argument string) {
+	if len(f.steps) > 0 {
+		last := &f.steps[len(f.steps)-1]
+		if last.title == title && strings.HasPrefix(last.command, command) {
+			last.command += " " + argument
+			return
+		}
 	}
 	f.run(title, command+" "+argument)
 }
@@ -90,7 +95,8 @@ func (f *file) apply(title string, documents []document) {
 	for _, d := range documents {
 		names = append(names, d.variables...)
 	}
-	if slices.Sort(names); len(names) > 0 {
+	slices.Sort(names)
+	if len(names) > 0 {
 		s.command = f.fill(slices.Compact(names))
 	}
 	f.steps = append(f.steps, s)
@@ -114,7 +120,7 @@ func (f *file) bytes(meaningOf func(name string) string) ([]byte, error) {
 		for _, d := range part {
 			data, err := d.yaml()
 			if err != nil {
-				return nil, fmt.Errorf("write %s: %w", text(d.manifest, "kind"), err)
+				return nil, fmt.Errorf("write %s: %w", stringAt(d.manifest, "kind"), err)
 			}
 			out.WriteString("---\n")
 			if d.comment != "" {
@@ -164,7 +170,7 @@ func (f *file) commandOf(s step) string {
 	return read + " | " + s.command + " | " + applyCommand + "-"
 }
 
-// oneLine keeps a name with a line break in it from ending a comment.
+// oneLine replaces unprintable characters with spaces, so that a name with a line break cannot end a comment.
 func oneLine(sentence string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
@@ -201,18 +207,6 @@ func describe(ref object.Ref) string {
 		return ref.Kind + " " + ref.Name
 	}
 	return ref.Kind + " " + ref.Namespace + "/" + ref.Name
-}
-
-// target names an object in a kubectl command.
-func (in *inventory) target(ref object.Ref) string {
-	resource := strings.ToLower(ref.Kind)
-	switch kind := groupKind(ref); {
-	case kind == definitionKind:
-		resource = "crd"
-	case in.kinds[kind].Custom:
-		resource = ref.Resource.String()
-	}
-	return quote(resource+"/"+ref.Name) + inNamespace(ref.Namespace)
 }
 
 func inNamespace(namespace string) string {

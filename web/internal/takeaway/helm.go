@@ -25,12 +25,12 @@ import (
 	"oplab/internal/cluster/observe"
 )
 
-// maxReleaseBytes bounds the release records of one cluster together, once they are decompressed.
+// maxReleaseBytes limits the total decompressed size of one cluster's release records.
 const maxReleaseBytes = 32 << 20
 
 // isReleaseRecord reports whether an object is the Secret in which Helm keeps one revision of a release.
 func isReleaseRecord(o *object.Object) bool {
-	return is(o, secretKind) && text(o.Fields(), "type") == "helm.sh/release.v1"
+	return hasKind(o, secretKind) && stringAt(o.Fields(), "type") == "helm.sh/release.v1"
 }
 
 // helmRelease is the current revision of a release, with the records of all its revisions.
@@ -39,8 +39,11 @@ type helmRelease struct {
 	history []*object.Object
 }
 
-// readReleases returns the installed releases, and tells the redactor of their secret values.
-func (e *export) readReleases() (releases []helmRelease) {
+// helmInstaller finds the Helm releases in a cluster, and makes the commands that install them again.
+type helmInstaller struct{ *export }
+
+// readReleases returns the installed releases, and records their secret values in the redactor.
+func (e helmInstaller) readReleases() (releases []helmRelease) {
 	histories := map[string][]*object.Object{}
 	for _, o := range e.objects {
 		if isReleaseRecord(o) && !o.Deleting {
@@ -53,20 +56,22 @@ func (e *export) readReleases() (releases []helmRelease) {
 		r, err := readRelease(currentRevision(histories[name]), budget)
 		switch {
 		case err != nil:
-			e.file.note("The Helm release %s is not in this file, because the Secret that stores it cannot be read.", name)
+			e.file.note("The Helm release %s is not in this file, because the Secret that stores it cannot be read.",
+				name)
 		case r.Info.Status != "uninstalled":
-			e.learnSecretValues(r)
+			e.recordSecretValues(r)
 			releases = append(releases, helmRelease{r, histories[name]})
 		}
 	}
 	return releases
 }
 
-// takeReleases takes the objects of each release whose chart has an address. Those of any other chart get manifests.
-func (e *export) takeReleases(releases []helmRelease) (installs []install) {
+// claimReleases marks the objects of each release whose chart has a known address as installed. The objects of any
+// other release get manifests in the file.
+func (e helmInstaller) claimReleases(releases []helmRelease) (installs []install) {
 	for _, r := range releases {
 		if chart, found := e.chartOf(r.Release, r.history); found {
-			installs = append(installs, e.takeRelease(r.Release, chart))
+			installs = append(installs, e.claimRelease(r.Release, chart))
 		} else {
 			e.inlineRelease(r.Release)
 		}
@@ -78,17 +83,19 @@ func (e *export) takeReleases(releases []helmRelease) (installs []install) {
 func currentRevision(history []*object.Object) *object.Object {
 	return slices.MaxFunc(history, func(a, b *object.Object) int {
 		rank := func(o *object.Object) string {
-			return fmt.Sprintf("%d%020s", count(o.Labels["status"] == "deployed"), o.Labels["version"])
+			return fmt.Sprintf("%d%020s", boolToInt(o.Labels["status"] == "deployed"), o.Labels["version"])
 		}
 		return strings.Compare(rank(a), rank(b))
 	})
 }
 
-// readRelease decodes a record, and takes its size from the budget. Anyone may have written the Secret.
+// readRelease decodes a release record, and subtracts its size from the budget. The Secret is not trusted, because
+// anyone may have written it.
 func readRelease(record *object.Object, budget *io.LimitedReader) (*release.Release, error) {
 	encoded := bytes.NewReader(object.As[corev1.Secret](record).Data["release"])
 	var err error
-	if budget.R, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, encoded)); err != nil {
+	budget.R, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, encoded))
+	if err != nil {
 		return nil, err
 	}
 	r := &release.Release{}
@@ -102,8 +109,9 @@ func readRelease(record *object.Object, budget *io.LimitedReader) (*release.Rele
 	return r, nil
 }
 
-// chartOf finds a release's chart in the catalog by its templates. If it has two addresses, the one that was read wins.
-func (e *export) chartOf(r *release.Release, history []*object.Object) (best observe.CatalogChart, found bool) {
+// chartOf finds a release's chart in the catalog by comparing templates. If the chart has two addresses, it prefers the
+// address that the user read.
+func (e helmInstaller) chartOf(r *release.Release, history []*object.Object) (best observe.CatalogChart, found bool) {
 	templates := map[string]string{}
 	for _, template := range r.Chart.Templates {
 		if template != nil {
@@ -111,7 +119,8 @@ func (e *export) chartOf(r *release.Release, history []*object.Object) (best obs
 		}
 	}
 	for _, chart := range e.catalog.Charts {
-		if chart.Name != r.Chart.Name() || chart.Version != r.Chart.Metadata.Version || !maps.Equal(chart.Templates, templates) {
+		sameVersion := chart.Name == r.Chart.Name() && chart.Version == r.Chart.Metadata.Version
+		if !sameVersion || !maps.Equal(chart.Templates, templates) {
 			continue
 		}
 		wasRead := slices.ContainsFunc(history, func(record *object.Object) bool {
@@ -123,30 +132,33 @@ func (e *export) chartOf(r *release.Release, history []*object.Object) (best obs
 			return chart, true
 		}
 		if !found {
-			best, found = chart, true
+			best = chart
+			found = true
 		}
 	}
 	return best, found
 }
 
-func (e *export) takeRelease(r *release.Release, chart observe.CatalogChart) install {
+func (e helmInstaller) claimRelease(r *release.Release, chart observe.CatalogChart) install {
 	in := install{title: fmt.Sprintf("Install the Helm release %s.", r.Name), hasValues: len(r.Config) > 0}
 	manifests := manifestsOf(r)
 	for _, manifest := range manifests {
-		ref, served := e.placeOf(manifest, r.Namespace)
+		ref, served := e.refOfManifest(manifest, r.Namespace)
 		switch o := ref.In(e.view); {
 		case !served:
 		case o == nil || o.Deleting:
 			in.deleted = append(in.deleted, ref)
 		default:
-			in.objects, e.installed[o] = append(in.objects, o), manifest.Object
+			in.objects = append(in.objects, o)
+			e.installed[o] = manifest.Object
 		}
 	}
 	if namespace := e.get(namespaceKind, "", r.Namespace); isMadeByHelm(namespace) && e.installed[namespace] == nil {
-		in.objects, e.installed[namespace] = append(in.objects, namespace), fields{}
+		in.objects = append(in.objects, namespace)
+		e.installed[namespace] = fields{}
 	}
 	for _, hook := range hooksOf(r) {
-		if ref, _ := e.placeOf(hook, r.Namespace); ref.In(e.view) != nil {
+		if ref, _ := e.refOfManifest(hook, r.Namespace); ref.In(e.view) != nil {
 			e.installed[ref.In(e.view)] = hook.Object
 		}
 	}
@@ -156,7 +168,10 @@ func (e *export) takeRelease(r *release.Release, chart observe.CatalogChart) ins
 		reference = chart.Alias + "/" + chart.Name
 		in.commands = append(in.commands, "helm repo add "+chart.Alias+" "+chart.Address)
 	}
-	command := []string{"helm upgrade --install", r.Name, reference, "--version", chart.Version, "-n", r.Namespace, "--create-namespace"}
+	command := []string{
+		"helm upgrade --install", r.Name, reference,
+		"--version", chart.Version, "-n", r.Namespace, "--create-namespace",
+	}
 	command = append(command, e.valueFlags(r, manifests)...)
 	in.commands = append(in.commands, strings.Join(command, " "))
 
@@ -164,7 +179,8 @@ func (e *export) takeRelease(r *release.Release, chart observe.CatalogChart) ins
 		e.file.note("The chart %s exists only in the lab. A real cluster cannot install it.", reference)
 	}
 	if r.Info.Status != "deployed" {
-		e.file.note("The Helm release %s/%s did not install completely in the lab, and may fail again.", r.Namespace, r.Name)
+		e.file.note("The Helm release %s/%s did not install completely in the lab, and may fail again.",
+			r.Namespace, r.Name)
 	}
 	return in
 }
@@ -175,14 +191,15 @@ func isMadeByHelm(namespace *object.Object) bool {
 	return namespace != nil && isByPerson(namespace) && slices.ContainsFunc(managedFields(namespace), isHelm)
 }
 
-// inlineRelease gives manifests to the objects of a release whose chart cannot be downloaded.
-func (e *export) inlineRelease(r *release.Release) {
+// inlineRelease puts the manifests of a release's objects in the file, because its chart cannot be downloaded.
+func (e helmInstaller) inlineRelease(r *release.Release) {
 	e.file.note("The chart %s of the Helm release %s/%s has no known address, "+
 		"so this file has the manifests of its objects. If you install the chart again, Helm manages those objects.",
 		e.redactor.text(r.Chart.Name()), r.Namespace, r.Name)
 	for _, manifest := range manifestsOf(r) {
-		if ref, _ := e.placeOf(manifest, r.Namespace); ref.In(e.view) != nil && e.needsManifest(ref.In(e.view)) {
-			e.own[ref.In(e.view)] = true
+		ref, _ := e.refOfManifest(manifest, r.Namespace)
+		if o := ref.In(e.view); o != nil && e.needsManifest(o) {
+			e.own[o] = true
 		}
 	}
 }
@@ -206,7 +223,7 @@ func hooksOf(r *release.Release) (manifests []*unstructured.Unstructured) {
 	return manifests
 }
 
-// parseManifests returns the documents up to the first that is not valid, in the form in which they would be stored.
+// parseManifests returns the documents before the first invalid one, in the form in which they would be stored.
 func parseManifests(documents string) (manifests []*unstructured.Unstructured) {
 	decoder := yaml.NewYAMLToJSONDecoder(strings.NewReader(documents))
 	for {
@@ -219,7 +236,8 @@ func parseManifests(documents string) (manifests []*unstructured.Unstructured) {
 		}
 		// A built-in type drops its empty fields.
 		converter := runtime.DefaultUnstructuredConverter
-		if typed, err := scheme.Scheme.New(manifest.GroupVersionKind()); err == nil && converter.FromUnstructured(manifest.Object, typed) == nil {
+		typed, err := scheme.Scheme.New(manifest.GroupVersionKind())
+		if err == nil && converter.FromUnstructured(manifest.Object, typed) == nil {
 			manifest.Object, _ = converter.ToUnstructured(typed) // It has just been converted from that form.
 		}
 		manifests = append(manifests, manifest)

@@ -11,15 +11,36 @@ import (
 	"time"
 
 	"oplab/internal/cluster/observe"
+	"oplab/internal/limits/heapfloor"
 	"oplab/sim"
 	"oplab/sim/shell"
 	"oplab/web/internal/takeaway"
 )
 
-// start is months away from the yearly CronJob of the tests.
+// start is months away from the schedule of the yearly CronJob in testdata/own.sh.
 var start = time.Date(2030, 6, 1, 9, 0, 0, 0, time.UTC)
 
-var emptyCluster = sync.OnceValue(func() *sim.Snapshot { return sim.New(sim.Options{Seed: 1, Start: start}).Snapshot() })
+var emptyCluster = sync.OnceValue(func() *sim.Snapshot {
+	return sim.New(sim.Options{Seed: 1, Start: start}).Snapshot()
+})
+
+// otherCluster has a different seed, so its random names and UIDs differ from those in emptyCluster.
+var otherCluster = sync.OnceValue(func() *sim.Snapshot {
+	return sim.New(sim.Options{Seed: 2, Start: start}).Snapshot()
+})
+
+func TestMain(m *testing.M) {
+	heapfloor.Reserve()
+	m.Run()
+}
+
+// skipIfShort skips a test that installs large projects.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("installing these projects is slow")
+	}
+}
 
 // lab is a cluster with a terminal.
 type lab struct {
@@ -28,7 +49,7 @@ type lab struct {
 	shell   *shell.Shell
 }
 
-// newLab returns a new cluster on which some scripts have run, each as a shell line of its own.
+// newLab returns a new cluster on which the scripts have run, each as a separate shell line.
 func newLab(t *testing.T, scripts ...string) lab {
 	t.Helper()
 	l := labOn(t, emptyCluster().Fork(), nil)
@@ -103,10 +124,10 @@ func stepsOf(file string) string {
 	return steps.String()
 }
 
-// follow runs a file's own steps on a new cluster with another seed, after some assignments to its placeholders.
-func follow(t *testing.T, file string, assignments ...string) lab {
+// rebuild assigns a file's variables, and runs the file's steps on a new cluster with a different seed.
+func rebuild(t *testing.T, file string, assignments ...string) lab {
 	t.Helper()
-	l := labOn(t, sim.New(sim.Options{Seed: 2, Start: start}), fstest.MapFS{"manifests.yaml": {Data: []byte(file)}})
+	l := labOn(t, otherCluster().Fork(), fstest.MapFS{"manifests.yaml": {Data: []byte(file)}})
 	l.run(strings.Join(assignments, "\n") + "\n" + stepsOf(file))
 	l.cluster.Advance(time.Minute)
 	return l
@@ -124,8 +145,9 @@ func setAll(file, value string) (assignments string) {
 
 func shellQuoted(value string) string { return "'" + strings.ReplaceAll(value, "'", `'"'"'`) + "'" }
 
-// has checks that text contains each phrase in order, and nowhere one that starts with "!".
-func has(t *testing.T, text string, phrases ...string) {
+// checkContains checks that text contains the phrases in order. A phrase that starts with "!" must not be anywhere in
+// the text.
+func checkContains(t *testing.T, text string, phrases ...string) {
 	t.Helper()
 	rest := text
 	for _, phrase := range phrases {
@@ -136,15 +158,17 @@ func has(t *testing.T, text string, phrases ...string) {
 			continue
 		}
 		var found bool
-		if _, rest, found = strings.Cut(rest, phrase); !found {
+		_, rest, found = strings.Cut(rest, phrase)
+		if !found {
 			t.Fatalf("%q is missing, or comes too early, in:\n%s", phrase, text)
 		}
 	}
 }
 
-func same(t *testing.T, what, got, want string) {
+func checkEqual(t *testing.T, what, got, want string) {
 	t.Helper()
-	gotLines, wantLines := strings.Split(got+"\n(end)", "\n"), strings.Split(want+"\n(end)", "\n")
+	gotLines := strings.Split(got+"\n(end)", "\n")
+	wantLines := strings.Split(want+"\n(end)", "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
 			t.Errorf("%s differs at line %d:\n got: %s\nwant: %s", what, i+1, gotLines[i], wantLines[i])

@@ -11,7 +11,7 @@ import (
 	"oplab/internal/cluster/observe"
 )
 
-// The kinds that need special care.
+// These kinds need special handling.
 var (
 	accountKind      = schema.GroupKind{Kind: "ServiceAccount"}
 	configMapKind    = schema.GroupKind{Kind: "ConfigMap"}
@@ -35,22 +35,25 @@ func groupKind(ref object.Ref) schema.GroupKind {
 
 func kindOf(o *object.Object) schema.GroupKind { return groupKind(o.Ref()) }
 
-func is(o *object.Object, kind schema.GroupKind) bool { return kindOf(o) == kind }
+func hasKind(o *object.Object, kind schema.GroupKind) bool { return kindOf(o) == kind }
 
-// inventory is a cluster's objects, with the lookups that tell where each came from.
+// inventory holds a cluster's objects, and can tell where each object came from.
 type inventory struct {
 	view    observe.View
 	catalog *observe.Catalog
-	// objects holds all but Events, in the order of discovery and then by namespace and name.
+	// objects holds every object except Events, in the order of discovery and then by namespace and name.
 	objects []*object.Object
 	kinds   map[schema.GroupKind]observe.Kind
-	// stock maps the place of each object of a new cluster to that object as it starts.
-	stock map[object.Ref]*object.Object
+	// initial holds the objects that every new cluster has, as they are at the start.
+	initial map[object.Ref]*object.Object
 }
 
 func newInventory(view observe.View, catalog *observe.Catalog) *inventory {
 	in := &inventory{
-		view: view, catalog: catalog, kinds: map[schema.GroupKind]observe.Kind{}, stock: map[object.Ref]*object.Object{},
+		view:    view,
+		catalog: catalog,
+		kinds:   map[schema.GroupKind]observe.Kind{},
+		initial: map[object.Ref]*object.Object{},
 	}
 	for _, kind := range view.Kinds {
 		if _, listed := in.kinds[kind.GroupKind()]; listed {
@@ -62,13 +65,13 @@ func newInventory(view observe.View, catalog *observe.Catalog) *inventory {
 		}
 	}
 	for _, o := range catalog.Stock {
-		in.stock[o.Ref()] = o
+		in.initial[o.Ref()] = o
 	}
 	return in
 }
 
-// place returns where an object is stored, and false if the cluster does not serve its kind.
-func (in *inventory) place(kind schema.GroupKind, namespace, name string) (object.Ref, bool) {
+// refFor returns the reference to an object, and false if the cluster does not serve its kind.
+func (in *inventory) refFor(kind schema.GroupKind, namespace, name string) (object.Ref, bool) {
 	served, ok := in.kinds[kind]
 	if !served.Namespaced {
 		namespace = ""
@@ -76,41 +79,42 @@ func (in *inventory) place(kind schema.GroupKind, namespace, name string) (objec
 	return object.Ref{Resource: served.Resource, Kind: kind.Kind, Namespace: namespace, Name: name}, ok
 }
 
-// placeOf is place for a manifest, which is applied in a namespace unless it names its own.
-func (in *inventory) placeOf(manifest *unstructured.Unstructured, namespace string) (object.Ref, bool) {
+// refOfManifest is like refFor, for a manifest. It uses namespace unless the manifest names a namespace itself.
+func (in *inventory) refOfManifest(manifest *unstructured.Unstructured, namespace string) (object.Ref, bool) {
 	if own := manifest.GetNamespace(); own != "" {
 		namespace = own
 	}
-	return in.place(manifest.GroupVersionKind().GroupKind(), namespace, manifest.GetName())
+	return in.refFor(manifest.GroupVersionKind().GroupKind(), namespace, manifest.GetName())
 }
 
 // get returns nil if there is no such object.
 func (in *inventory) get(kind schema.GroupKind, namespace, name string) *object.Object {
-	ref, _ := in.place(kind, namespace, name)
+	ref, _ := in.refFor(kind, namespace, name)
 	return ref.In(in.view)
 }
 
-// needsManifest reports whether nothing in a new cluster would make an object again by itself.
+// needsManifest reports whether an object needs a manifest, because nothing in a new cluster would create it.
 func (in *inventory) needsManifest(o *object.Object) bool {
 	switch {
 	case o.Deleting || isByConnectedOperator(o):
 		return false
-	case is(o, leaseKind):
+	case hasKind(o, leaseKind):
 		return isByPerson(o) && !isByConnectedProgram(o)
 	case o.Origin == nil:
-		// An object that was created empty has no managedFields. Of those, controllers make only default ServiceAccounts.
+		// An object that was created empty has no managedFields. The only empty objects that controllers create are the
+		// default ServiceAccounts.
 		wasEmpty := len(managedFields(o)) == 0 && o.Name != "default"
-		return in.stock[o.Ref()] == nil && len(o.Owners) == 0 && (hasToolEntry(o) || wasEmpty)
+		return in.initial[o.Ref()] == nil && len(o.Owners) == 0 && (hasToolEntry(o) || wasEmpty)
 	}
 	return isByPerson(o) || in.isLeftOver(o)
 }
 
-// isLeftOver reports whether a controller made an object for another that has since been deleted.
+// isLeftOver reports whether a controller created an object for another object that has since been deleted.
 func (in *inventory) isLeftOver(o *object.Object) bool {
 	return isGenerated(o) && len(o.Owners) == 0 && o.Origin.For.Kind != "" && o.Origin.For.In(in.view) == nil
 }
 
-// firstCause follows a controller's object back to the object that set the controllers to work.
+// firstCause follows the causes of a generated object back to the object that made the controllers act.
 func (in *inventory) firstCause(o *object.Object) *object.Object {
 	for range maxDepth {
 		if !isGenerated(o) || o.Origin.For.In(in.view) == nil {
@@ -121,7 +125,7 @@ func (in *inventory) firstCause(o *object.Object) *object.Object {
 	return o
 }
 
-// maxDepth bounds a walk along causes, which may form a cycle.
+// maxDepth limits how many causes are followed, because causes may form a cycle.
 const maxDepth = 8
 
 // isGenerated reports whether a controller in the cluster created an object.
@@ -130,7 +134,8 @@ func isGenerated(o *object.Object) bool { return o.Origin != nil && o.Origin.Con
 // isByPerson reports whether an object was created from outside the cluster.
 func isByPerson(o *object.Object) bool { return o.Origin != nil && o.Origin.Controller == "" }
 
-// isByConnectedProgram reports whether a connected program created an object, other than a tool that people type in.
+// isByConnectedProgram reports whether a connected program created an object. Tools that people use by hand, such as
+// kubectl, do not count.
 func isByConnectedProgram(o *object.Object) bool {
 	source := o.Origin.Recorded()
 	tool := strings.TrimSuffix(strings.ToLower(source.Client), ".exe")
@@ -143,10 +148,38 @@ func isByConnectedOperator(o *object.Object) bool {
 
 // hasStableName reports whether a controller would give an object the same name on another cluster.
 func hasStableName(o *object.Object) bool {
-	hashed := []string{"ControllerRevision", "EndpointSlice", "Job", "PersistentVolume", "Pod", "ReplicaSet", "InstallPlan"}
-	return text(o.Fields(), "metadata", "generateName") == "" && !slices.Contains(hashed, o.Kind)
+	hashed := []string{
+		"ControllerRevision",
+		"EndpointSlice",
+		"Job",
+		"PersistentVolume",
+		"Pod",
+		"ReplicaSet",
+		"InstallPlan",
+	}
+	return stringAt(o.Fields(), "metadata", "generateName") == "" && !slices.Contains(hashed, o.Kind)
 }
 
 func isWebhookConfiguration(ref object.Ref) bool {
 	return ref.Resource.Group == "admissionregistration.k8s.io"
+}
+
+// definitionOf returns the CRD of an object's kind, or nil if the kind is built in.
+func (in *inventory) definitionOf(o *object.Object) *object.Object {
+	if !in.kinds[kindOf(o)].Custom {
+		return nil
+	}
+	return in.get(definitionKind, "", o.Resource.String())
+}
+
+// target names an object in a kubectl command.
+func (in *inventory) target(ref object.Ref) string {
+	resource := strings.ToLower(ref.Kind)
+	switch kind := groupKind(ref); {
+	case kind == definitionKind:
+		resource = "crd"
+	case in.kinds[kind].Custom:
+		resource = ref.Resource.String()
+	}
+	return quote(resource+"/"+ref.Name) + inNamespace(ref.Namespace)
 }

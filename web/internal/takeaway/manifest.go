@@ -15,13 +15,14 @@ import (
 )
 
 var (
-	// bookkeeping matches the labels and annotations that kubectl and Kubernetes keep for themselves.
-	bookkeeping = regexp.MustCompile(`^(kubectl\.kubernetes\.io/last-applied-configuration|kubernetes\.io/metadata\.name|` +
+	// systemKey matches the labels and annotations that kubectl and Kubernetes set for their own use.
+	systemKey = regexp.MustCompile(`^(kubectl\.kubernetes\.io/last-applied-configuration|` +
+		`kubernetes\.io/metadata\.name|` +
 		`(deployment|pv|volume|volume\.beta|batch)\.kubernetes\.io/.*|controller-uid|job-name)$`)
 	labImage = regexp.MustCompile(`"image":"(oplab\.example/[\w./:-]+)"`)
 )
 
-// filledIn lists, by built-in kind, the fields that a controller fills in unless a person has.
+// filledIn lists, by built-in kind, the path of a field that a controller fills in unless a person has set it.
 var filledIn = map[string][]string{
 	"Pod":                   {"spec", "nodeName"},
 	"PersistentVolumeClaim": {"spec", "volumeName"},
@@ -29,9 +30,9 @@ var filledIn = map[string][]string{
 	"ClusterRole":           {"rules"},
 }
 
-// content returns a copy of the fields that someone can set: no status, and of the metadata only the labels,
-// annotations and finalizers.
-func content(source fields) fields {
+// settableFields returns a copy of the fields that a user can set. It leaves out the status, and all metadata except
+// labels, annotations and finalizers.
+func settableFields(source fields) fields {
 	copied := fields{}
 	maps.Copy(copied, source)
 	for _, name := range []string{"apiVersion", "kind", "metadata", "status"} {
@@ -42,7 +43,7 @@ func content(source fields) fields {
 	for _, name := range []string{"labels", "annotations"} {
 		set := fields{}
 		maps.Copy(set, mapAt(source, "metadata", name))
-		maps.DeleteFunc(set, func(key string, _ any) bool { return bookkeeping.MatchString(key) })
+		maps.DeleteFunc(set, func(key string, _ any) bool { return systemKey.MatchString(key) })
 		metadata[name] = set
 	}
 	if finalizers, _ := lookUp(source, "metadata", "finalizers").([]any); len(finalizers) > 0 {
@@ -52,13 +53,13 @@ func content(source fields) fields {
 	return runtime.DeepCopyJSON(copied)
 }
 
-// document returns what has to be applied to make an object again. A Secret's data is not in it.
-func (e *export) document(o *object.Object) document {
-	manifest := content(o.Fields())
+// document returns the manifest that creates an object again. It leaves out a Secret's data.
+func (e applier) document(o *object.Object) document {
+	manifest := settableFields(o.Fields())
 	if tracksFields(o) {
 		// A field with no manager was added by an admission plugin, a webhook or an allocator, which will add it again.
-		manifest = content(pickFields(o, false, anyManager))
-		written := content(setByPeople(o))
+		manifest = settableFields(pickFields(o, false, anyManager))
+		written := settableFields(setByPeople(o))
 		if !isGenerated(o) {
 			manifest["metadata"] = written["metadata"]
 		}
@@ -89,13 +90,14 @@ func (e *export) document(o *object.Object) document {
 
 // tracksFields reports whether an object's managedFields describe it in the version in which it is stored.
 func tracksFields(o *object.Object) bool {
-	entries, version := managedFields(o), text(o.Fields(), "apiVersion")
+	entries := managedFields(o)
+	version := stringAt(o.Fields(), "apiVersion")
 	isOther := func(entry metav1.ManagedFieldsEntry) bool { return entry.APIVersion != version }
 	return len(entries) > 0 && !slices.ContainsFunc(entries, isOther)
 }
 
-// isFilledIn reports whether a controller would set an object's field of [filledIn] again.
-func (e *export) isFilledIn(o *object.Object) bool {
+// isFilledIn reports whether a controller would set the field that [filledIn] names for an object.
+func (e applier) isFilledIn(o *object.Object) bool {
 	switch {
 	case e.kinds[kindOf(o)].Custom:
 		return false
@@ -105,8 +107,9 @@ func (e *export) isFilledIn(o *object.Object) bool {
 	return true
 }
 
-// removeAssigned removes what is valid only in the cluster that assigned it, even if a person has copied it.
-func (e *export) removeAssigned(o *object.Object, manifest fields) {
+// removeAssigned removes the fields that are valid only in the cluster that assigned them, even if a person has copied
+// them.
+func (e applier) removeAssigned(o *object.Object, manifest fields) {
 	spec := mapAt(manifest, "spec")
 	switch kindOf(o) {
 	case namespaceKind:
@@ -114,7 +117,7 @@ func (e *export) removeAssigned(o *object.Object, manifest fields) {
 	case secretKind:
 		delete(manifest, "data")
 	case serviceKind:
-		if address := text(spec, "clusterIP"); address != "" && address != corev1.ClusterIPNone {
+		if address := stringAt(spec, "clusterIP"); address != "" && address != corev1.ClusterIPNone {
 			e.file.note("%s gets a new cluster IP address, because each cluster has its own range of addresses.",
 				describe(o.Ref()))
 			delete(spec, "clusterIP")
@@ -124,7 +127,7 @@ func (e *export) removeAssigned(o *object.Object, manifest fields) {
 		delete(mapAt(spec, "claimRef"), "uid")
 		delete(mapAt(spec, "claimRef"), "resourceVersion")
 	case podKind:
-		if node := text(spec, "nodeName"); node != "" {
+		if node := stringAt(spec, "nodeName"); node != "" {
 			e.file.note("%s must run on the node %s. If your cluster has no node with that name, change spec.nodeName.",
 				describe(o.Ref()), node)
 		}
@@ -132,28 +135,19 @@ func (e *export) removeAssigned(o *object.Object, manifest fields) {
 		if spec["manualSelector"] != true {
 			delete(spec, "selector")
 			maps.DeleteFunc(mapAt(spec, "template", "metadata", "labels"), func(key string, _ any) bool {
-				return bookkeeping.MatchString(key)
+				return systemKey.MatchString(key)
 			})
 		}
 	}
 }
 
 // servedVersion returns the apiVersion in which an object is stored, unless its CRD no longer serves that.
-func (e *export) servedVersion(o *object.Object) string {
-	stored := text(o.Fields(), "apiVersion")
+func (e applier) servedVersion(o *object.Object) string {
+	stored := stringAt(o.Fields(), "apiVersion")
 	if slices.ContainsFunc(e.view.Kinds, func(kind observe.Kind) bool {
 		return kind.Resource == o.Resource && kind.GroupVersion().String() == stored
 	}) {
 		return stored
 	}
 	return e.kinds[kindOf(o)].GroupVersion().String()
-}
-
-// redact returns a part of an object with placeholders for Secrets' values, and the names of their variables.
-func (e *export) redact(o *object.Object, part any) (any, []string) {
-	redacted, names := e.redactor.value(part)
-	for _, name := range names {
-		e.file.require(name)[describe(o.Ref())] = true
-	}
-	return redacted, names
 }

@@ -21,7 +21,7 @@ import (
 
 // builtInType returns an empty value of an object's Go type, or nil if it does not take a strategic merge patch.
 func builtInType(o *object.Object) runtime.Object {
-	typed, _ := scheme.Scheme.New(schema.FromAPIVersionAndKind(text(o.Fields(), "apiVersion"), o.Kind))
+	typed, _ := scheme.Scheme.New(schema.FromAPIVersionAndKind(stringAt(o.Fields(), "apiVersion"), o.Kind))
 	return typed
 }
 
@@ -30,35 +30,38 @@ func isUnchanged(o *object.Object, original fields) bool {
 	return err == nil && len(changes) == 0
 }
 
-// changesTo returns the patch that makes a person's changes to an object: the fields that they have set, and the
-// original's fields that are gone. What controllers have added is not in it. The original is nil if it is not known.
+// changesTo returns the patch that makes a person's changes to an object: the fields that the person has set, and the
+// removal of the original's fields that are gone. It leaves out what controllers have added. original is nil if it is
+// not known.
 //
-// It touches only what was changed, so it also fits the real project's object, which has more than the lab's.
+// The patch touches only what was changed, so it also fits the real project's object, which has more fields than the
+// lab's object.
 func changesTo(o *object.Object, original fields) (fields, error) {
 	p := patcher{goType: builtInType(o)}
 	byPerson := pickFields(o, p.goType == nil, func(entry metav1.ManagedFieldsEntry) bool {
 		return entry.Manager != helmManager && isPerson(o, entry)
 	})
 
-	before := content(original)
+	before := settableFields(original)
 	delete(before, "stringData") // A Secret stores it as data.
-	base, current := p.encode(before), p.encode(content(o.Fields()))
-	edited := p.apply(base, p.encode(content(byPerson)))
+	base := p.encode(before)
+	current := p.encode(settableFields(o.Fields()))
+	edited := p.apply(base, p.encode(settableFields(byPerson)))
 	edited = p.apply(edited, p.removals(base, current))
 
 	changes := fields{}
 	if patch := p.diff(base, edited); p.err == nil {
 		p.err = utiljson.Unmarshal(patch, &changes)
 	}
-	if is(o, namespaceKind) {
+	if hasKind(o, namespaceKind) {
 		delete(changes, "spec") // It holds only the finalizer that the API server adds.
 	}
 	removeTrivialOrders(changes)
 	return changes, p.err
 }
 
-// patcher makes strategic merge patches for a Go type, or JSON merge patches without one.
-// After an error, its methods do nothing.
+// patcher makes strategic merge patches for a Go type, or JSON merge patches if goType is nil. After an error, its
+// methods do nothing.
 type patcher struct {
 	goType runtime.Object
 	err    error
@@ -93,7 +96,8 @@ func (p *patcher) diff(from, to []byte) (patch []byte) {
 	return patch
 }
 
-// removals returns the part of a diff that removes fields. That is all a three-way patch has if nothing else differs.
+// removals returns the part of a diff that removes fields. A three-way patch holds only those removals when the
+// modified and the current document are the same.
 func (p *patcher) removals(from, to []byte) (patch []byte) {
 	switch {
 	case p.err != nil:
@@ -101,7 +105,8 @@ func (p *patcher) removals(from, to []byte) (patch []byte) {
 		patch, p.err = jsonmergepatch.CreateThreeWayJSONMergePatch(from, to, to)
 	default:
 		var meta strategicpatch.PatchMetaFromStruct
-		if meta, p.err = strategicpatch.NewPatchMetaFromStruct(p.goType); p.err == nil {
+		meta, p.err = strategicpatch.NewPatchMetaFromStruct(p.goType)
+		if p.err == nil {
 			patch, p.err = strategicpatch.CreateThreeWayMergePatch(from, to, to, meta, true)
 		}
 	}
@@ -127,13 +132,15 @@ func removeTrivialOrders(value any) {
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-// operations returns a JSON patch for the value at a path. Unlike a merge patch, it can change a part of a list's item.
-func operations(path string, from, to any) (patch []any) {
-	fromMap, toMap := asMap(from), asMap(to)
+// diffAsJSONPatch returns a JSON patch for the value at a path. Unlike a merge patch, a JSON patch can change one field
+// of a list's item.
+func diffAsJSONPatch(path string, from, to any) (patch []any) {
+	fromMap := asMap(from)
+	toMap := asMap(to)
 	fromList, _ := from.([]any)
 	toList, _ := to.([]any)
 	switch {
-	case value.Equals(value.NewValueInterface(from), value.NewValueInterface(to)): // It takes 1 and 1.0 as equal.
+	case value.Equals(value.NewValueInterface(from), value.NewValueInterface(to)): // Equals treats 1 and 1.0 as equal.
 	case to == nil:
 		patch = append(patch, fields{"op": "remove", "path": path})
 	case from == nil:
@@ -142,14 +149,14 @@ func operations(path string, from, to any) (patch []any) {
 		both := maps.Clone(fromMap)
 		maps.Copy(both, toMap)
 		for _, key := range sortedKeys(both) {
-			patch = append(patch, operations(path+"/"+pointerEscapes.Replace(key), fromMap[key], toMap[key])...)
+			patch = append(patch, diffAsJSONPatch(path+"/"+pointerEscapes.Replace(key), fromMap[key], toMap[key])...)
 		}
 	case fromList != nil && len(toList) >= len(fromList):
 		for i, item := range fromList {
-			patch = append(patch, operations(fmt.Sprintf("%s/%d", path, i), item, toList[i])...)
+			patch = append(patch, diffAsJSONPatch(fmt.Sprintf("%s/%d", path, i), item, toList[i])...)
 		}
 		for _, item := range toList[len(fromList):] {
-			patch = append(patch, operations(path+"/-", nil, item)...)
+			patch = append(patch, diffAsJSONPatch(path+"/-", nil, item)...)
 		}
 	default:
 		patch = append(patch, fields{"op": "replace", "path": path, "value": to})
@@ -157,8 +164,8 @@ func operations(path string, from, to any) (patch []any) {
 	return patch
 }
 
-// with returns a copy of a map with one field set.
-func with(source fields, name string, value any) fields {
+// withField returns a copy of a map with one field set.
+func withField(source fields, name string, value any) fields {
 	copied := maps.Clone(source)
 	copied[name] = value
 	return copied
@@ -166,11 +173,11 @@ func with(source fields, name string, value any) fields {
 
 // shellJSON writes JSON as a shell word, in which the shell fills in some strings.
 type shellJSON struct {
-	// replacements holds pairs: a marker, and then the shell text that takes its place.
+	// replacements holds pairs: a marker, and then the shell text that replaces it.
 	replacements []string
 }
 
-// expansion returns a marker to put in the JSON, for a shell word in double quotes.
+// expansion returns a marker to put in the JSON. The marker is later replaced by word, a shell word in double quotes.
 func (s *shellJSON) expansion(word string) string {
 	marker := fmt.Sprintf("@expansion-%d@", len(s.replacements))
 	s.replacements = append(s.replacements, marker, word)

@@ -16,8 +16,8 @@ var placeholderPattern = regexp.MustCompile(`\$\{([A-Z0-9_]+)\}`)
 // fillFunction defines a shell function that copies its input and replaces the placeholders that its arguments name.
 // It prints nothing if a variable is not set, and kubectl refuses an empty manifest or patch.
 //
-// It escapes each value for double quotes in JSON or YAML. It also escapes $, so that a value cannot become a
-// placeholder, and two characters that YAML takes as line breaks. It refuses a third, which server-side apply would
+// The function escapes each value for double quotes in JSON or YAML. It also escapes $, so that a value cannot become a
+// placeholder, and U+2028 and U+2029, which YAML reads as line breaks. It refuses U+0085, which server-side apply would
 // turn into a space. It avoids jq -R, which damages long lines in jq 1.6.
 const fillFunction = `fill() { jq -nj --rawfile text /dev/stdin --arg names "$*" '` +
 	`def value($name): env[$name] // "" | if . == "" then error($name + " is not set") ` +
@@ -29,13 +29,14 @@ const fillFunction = `fill() { jq -nj --rawfile text /dev/stdin --arg names "$*"
 // hiddenNumber is a number with a placeholder in it. It is written without quotes, so that it becomes a number again.
 type hiddenNumber string
 
-// placeholder returns a shell word for a variable that the reader has to set. The command fails if they have not.
+// placeholder returns a shell word for a variable that the reader has to set. The command fails if the variable is not
+// set.
 func (f *file) placeholder(name string) string {
 	f.require(name)
 	return `"${` + name + `:?}"`
 }
 
-// require lists a variable for the reader. It returns the set of the objects that have its placeholder.
+// require lists a variable for the reader. It returns the set of objects that contain the variable's placeholder.
 func (f *file) require(name string) map[string]bool {
 	if f.variables == nil {
 		f.variables = map[string]map[string]bool{}
@@ -112,11 +113,11 @@ func marshalForFill(value any, marshal func(any) ([]byte, error)) (string, error
 	return strings.NewReplacer(m.replacements...).Replace(string(data)), err
 }
 
-// markers stand in for strings while a value is encoded.
+// markers replace strings while a value is encoded.
 type markers struct {
 	// prefix comes from a hash of the value, so the value cannot contain it.
 	prefix string
-	// replacements holds pairs: a marker, and then the text that takes its place.
+	// replacements holds pairs: a marker, and then the text that replaces it.
 	replacements []string
 }
 

@@ -42,18 +42,20 @@ func ownObjects(t *testing.T) string {
 // randomEnd matches the part of a name that differs from cluster to cluster.
 var randomEnd = regexp.MustCompile(`(-[bcdfghj-np-tv-z0-9]{5,10})+$|^pvc-.*|^[0-9a-f]{32}.*`)
 
-// census lists every object of a cluster, without the random parts of names, and says which are ready.
-func (l lab) census() string {
+// listObjects lists every object of a cluster, without the random parts of names, and says which are ready.
+func (l lab) listObjects() string {
 	view := l.view()
 	var lines []string
 	for _, kind := range view.Kinds {
 		for _, o := range view.List(kind.Resource, "") {
-			// These are a record of what has happened, and a new cluster has another history.
+			// These kinds record what has happened, and a new cluster has a different history.
 			if slices.Contains([]string{"Event", "ReplicaSet", "ControllerRevision"}, o.Kind) {
 				continue
 			}
-			name, ready := randomEnd.ReplaceAllString(o.Name, ""), o.Condition("Ready") || o.Condition("Available")
-			lines = append(lines, fmt.Sprintf("%s %s/%s ready=%t owners=%d", o.Resource, o.Namespace, name, ready, len(o.Owners)))
+			name := randomEnd.ReplaceAllString(o.Name, "")
+			ready := o.Condition("Ready") || o.Condition("Available")
+			lines = append(lines, fmt.Sprintf("%s %s/%s ready=%t owners=%d",
+				o.Resource, o.Namespace, name, ready, len(o.Owners)))
 		}
 	}
 	slices.Sort(lines)
@@ -61,63 +63,73 @@ func (l lab) census() string {
 }
 
 func TestFollowingTheFileRebuildsEveryOperatorAndTheUsersOwnObjects(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	original := newLab(t, append(catalogScripts(t), ownObjects(t), `
 		kubectl label node dev-worker disk=ssd
 		kubectl set env deployment/cnpg-controller-manager -n cnpg-system LOG_LEVEL=debug
 		kubectl scale deployment cert-manager -n cert-manager --replicas=2
 		sleep 5m`)...)
 	file := original.download()
-	has(t, file, "!name: certificates.cert-manager.io", "!name: clusters.postgresql.cnpg.io", "!Hunter2-db", "!for-practice-only")
-	if patches := strings.Count(file, "kubectl patch deployment/") + strings.Count(file, "kubectl patch namespace/"); patches != 3 {
-		t.Errorf("two Deployments and a Namespace were changed, and there are %d patches for them:\n%s", patches, stepsOf(file))
+	checkContains(t, file, "!name: certificates.cert-manager.io", "!name: clusters.postgresql.cnpg.io",
+		"!Hunter2-db", "!for-practice-only")
+	patches := strings.Count(file, "kubectl patch deployment/") + strings.Count(file, "kubectl patch namespace/")
+	if patches != 3 {
+		t.Errorf("two Deployments and a Namespace were changed, and there are %d patches for them:\n%s",
+			patches, stepsOf(file))
 	}
-	same(t, "a shared copy's file", original.shared().download(), file)
+	checkEqual(t, "a shared copy's file", original.shared().download(), file)
 
-	rebuilt := follow(t, file, "SECRET_SHOP_DB_PASSWORD=Hunter2-db", "SECRET_DEFAULT_STOCK_ROOT_ROOTUSER=root",
+	rebuilt := rebuild(t, file, "SECRET_SHOP_DB_PASSWORD=Hunter2-db", "SECRET_DEFAULT_STOCK_ROOT_ROOTUSER=root",
 		"SECRET_DEFAULT_STOCK_ROOT_ROOTHOST=%", "SECRET_DEFAULT_STOCK_ROOT_ROOTPASSWORD=for-practice-only")
 	rebuilt.cluster.Advance(5 * time.Minute)
-	same(t, "the list of objects", rebuilt.census(), original.census())
+	checkEqual(t, "the list of objects", rebuilt.listObjects(), original.listObjects())
 	for _, query := range []string{
 		"kubectl get nodes --show-labels --no-headers | awk '{print $1, $NF}'",
 		"kubectl get deployment cnpg-controller-manager -n cnpg-system -o jsonpath='{.spec}'",
-		"kubectl get deployments,statefulsets,cronjobs,snacks,pdb,ingresses,netpol -n shop -o json | jq -S '.items[].spec'",
-		"kubectl get clusters.postgresql.cnpg.io,certificates,innodbclusters,installations -A -o jsonpath='{.items[*].spec}'",
+		"kubectl get deployments,statefulsets,cronjobs,snacks,pdb,ingresses,netpol -n shop -o json | " +
+			"jq -S '.items[].spec'",
+		"kubectl get clusters.postgresql.cnpg.io,certificates,innodbclusters,installations -A " +
+			"-o jsonpath='{.items[*].spec}'",
 		"kubectl get secret db -n shop -o jsonpath='{.data} {.metadata.labels}'",
 		"kubectl get serviceaccount default -n shop -o jsonpath='{.imagePullSecrets}'",
 		"helm list -A -o json | jq -r '.[] | [.name, .namespace, .chart, .status] | @tsv'",
 	} {
-		same(t, query, rebuilt.run(query), original.run(query))
+		checkEqual(t, query, rebuilt.run(query), original.run(query))
 	}
 }
 
 func TestTheUsersOwnObjectsAreWhole(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, ownObjects(t)).download()
-	has(t, file, "!uid: ", "!\nstatus:", "!clusterIP: 10.", "!nodePort", "!kube-api-access", "!kind: ReplicaSet", "!last-applied")
-	rebuilt := follow(t, file, "SECRET_SHOP_DB_PASSWORD=Hunter2-db")
-	has(t, rebuilt.run("kubectl get configmap app -n shop -o yaml"), "https://api.example")
-	has(t, rebuilt.run("kubectl get pod lone -n shop -o yaml"), "https://api.example")
-	has(t, rebuilt.run("kubectl get cronjob report -n shop -o yaml"), "https://api.example/report")
-	has(t, rebuilt.run("kubectl get pods -n shop -l team=night"), "labelled-")
-	has(t, rebuilt.run("kubectl get snack crisps -n shop -o yaml"), "shop.example/stock", "flavour: salt")
-	same(t, "the owner's UID",
+	checkContains(t, file, "!uid: ", "!\nstatus:", "!clusterIP: 10.", "!nodePort", "!kube-api-access",
+		"!kind: ReplicaSet", "!last-applied")
+	rebuilt := rebuild(t, file, "SECRET_SHOP_DB_PASSWORD=Hunter2-db")
+	checkContains(t, rebuilt.run("kubectl get configmap app -n shop -o yaml"), "https://api.example")
+	checkContains(t, rebuilt.run("kubectl get pod lone -n shop -o yaml"), "https://api.example")
+	checkContains(t, rebuilt.run("kubectl get cronjob report -n shop -o yaml"), "https://api.example/report")
+	checkContains(t, rebuilt.run("kubectl get pods -n shop -l team=night"), "labelled-")
+	checkContains(t, rebuilt.run("kubectl get snack crisps -n shop -o yaml"), "shop.example/stock", "flavour: salt")
+	checkEqual(t, "the owner's UID",
 		rebuilt.run("kubectl get configmap owned -n shop -o jsonpath='{.metadata.ownerReferences[0].uid}'"),
 		rebuilt.run("kubectl get snack crisps -n shop -o jsonpath='{.metadata.uid}'"))
-	same(t, "the rebuilt cluster's file", rebuilt.download(), file)
+	checkEqual(t, "the rebuilt cluster's file", rebuilt.download(), file)
 }
 
 const (
 	cnpg   = "https://raw.githubusercontent.com/cloudnative-pg/cloudnative-pg/release-1.30/releases/cnpg-1.30.0.yaml"
 	argo   = "https://raw.githubusercontent.com/argoproj/argo-cd/v3.5.1/manifests/install.yaml"
 	calico = "https://raw.githubusercontent.com/projectcalico/calico/v3.32.1/manifests/"
-	olm    = "curl -sL https://github.com/operator-framework/operator-lifecycle-manager/releases/download/v0.32.0/install.sh" +
-		" | bash -s v0.32.0"
+	olm    = "curl -sL https://github.com/operator-framework/operator-lifecycle-manager" +
+		"/releases/download/v0.32.0/install.sh | bash -s v0.32.0"
 	certManager = `helm repo add mine https://charts.jetstack.io
 		helm install cm mine/cert-manager -n certs --create-namespace --version v1.20.3 --set crds.enabled=true`
 )
 
 func TestAnInstallIsTheSameHoweverItWasMade(t *testing.T) {
+	t.Parallel()
 	want := newLab(t, "kubectl apply --server-side -f "+cnpg).download()
-	has(t, want, "-f "+cnpg, "!kind:", "!patch")
+	checkContains(t, want, "-f "+cnpg, "!kind:", "!patch")
 	for name, scripts := range map[string][]string{
 		"from a pipe":            {"curl -sL " + cnpg + " | kubectl apply -f -"},
 		"from a downloaded file": {"curl -sLo operator.yaml " + cnpg, "kubectl create -f operator.yaml"},
@@ -127,52 +139,62 @@ func TestAnInstallIsTheSameHoweverItWasMade(t *testing.T) {
 		},
 	} {
 		l := newLab(t, scripts...)
-		same(t, "the file of an install "+name, l.download(), want)
-		same(t, "the file of a shared install "+name, l.shared().download(), want)
+		checkEqual(t, "the file of an install "+name, l.download(), want)
+		checkEqual(t, "the file of a shared install "+name, l.shared().download(), want)
 	}
 }
 
 func TestAnInstallThatIsStillStartingHasTheSameSteps(t *testing.T) {
+	t.Parallel()
 	const manifest = "https://github.com/cert-manager/cert-manager/releases/download/v1.21.1/cert-manager.yaml"
 	const withHelm = certManager + " --set startupapicheck.enabled=false"
 	for _, install := range []string{"curl -sL " + manifest + " | kubectl apply -f -", withHelm} {
 		l := newLab(t, install)
-		has(t, l.run("kubectl get deployments -A"), "0/1")
+		checkContains(t, l.run("kubectl get deployments -A"), "0/1")
 		early, err := takeaway.Manifests(l.view())
 		must(t, err)
-		has(t, string(early), "rollout status", "rollout status", "rollout status")
-		same(t, "the file of an install that is starting", string(early), l.download())
+		checkContains(t, string(early), "rollout status", "rollout status", "rollout status")
+		checkEqual(t, "the file of an install that is starting", string(early), l.download())
 	}
 }
 
 func TestNoStepWaitsForAReleaseThatItsValuesBreak(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, certManager+" --set image.tag=not:a:tag").download()
-	has(t, file, "rollout status deployment/cm-cert-manager-webhook ", "!rollout status deployment/cm-cert-manager ")
-	follow(t, file)
+	checkContains(t, file, "rollout status deployment/cm-cert-manager-webhook ",
+		"!rollout status deployment/cm-cert-manager ")
+	rebuild(t, file)
 }
 
 func TestTheStepsComeInAnOrderThatWorks(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	file := newLab(t, certManager, "kubectl create namespace cd; kubectl apply --server-side -n cd -f "+argo,
 		"kubectl create -f "+calico+"v1_crd_projectcalico_org.yaml -f "+calico+"tigera-operator.yaml").download()
-	has(t, file, "helm repo add jetstack https://charts.jetstack.io",
+	checkContains(t, file, "helm repo add jetstack https://charts.jetstack.io",
 		"cm jetstack/cert-manager --version v1.20.3 -n certs --create-namespace --set crds.enabled=true")
-	has(t, file, "kubectl create namespace cd", "-n cd -f "+argo)
-	has(t, file, "v1_crd_projectcalico_org.yaml", "tigera-operator.yaml")
-	has(t, follow(t, file).run("kubectl get deployments -A"), "argocd-server", "cm-cert-manager", "tigera-operator")
+	checkContains(t, file, "kubectl create namespace cd", "-n cd -f "+argo)
+	checkContains(t, file, "v1_crd_projectcalico_org.yaml", "tigera-operator.yaml")
+	checkContains(t, rebuild(t, file).run("kubectl get deployments -A"), "argocd-server", "cm-cert-manager",
+		"tigera-operator")
 }
 
 func TestObjectsWaitForTheKindsThatOLMInstalls(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	original := newLab(t, olm, `
 		curl -s https://operatorhub.io/install/cloudnative-pg.yaml |
 			yq '.metadata.name = "pg" | .spec.installPlanApproval = "Manual"' | kubectl apply -f -
 		sleep 30
-		kubectl patch -n operators $(kubectl get installplans -n operators -o name) --type=merge -p '{"spec":{"approved":true}}'
+		kubectl patch -n operators $(kubectl get installplans -n operators -o name) --type=merge \
+			-p '{"spec":{"approved":true}}'
 		sleep 60
 		kubectl apply -f https://oplab.example/cloudnative-pg/sample.yaml`)
-	has(t, follow(t, original.download()).run("kubectl get clusters"), "cluster-example")
+	checkContains(t, rebuild(t, original.download()).run("kubectl get clusters"), "cluster-example")
 }
 
 func TestChangesToOtherObjectsAreRepeated(t *testing.T) {
+	t.Parallel()
 	original := newLab(t, certManager, "curl -s "+cnpg+" | sed 's/replicas: 1$/replicas: 2/' | kubectl apply -f -", `
 		kubectl taint node dev-control-plane node-role.kubernetes.io/control-plane-
 		kubectl cordon dev-worker2
@@ -183,7 +205,8 @@ func TestChangesToOtherObjectsAreRepeated(t *testing.T) {
 		kubectl label namespace certs team=security
 		kubectl patch crd clusters.postgresql.cnpg.io --type=json -p '[
 			{"op": "add", "path": "/spec/names/shortNames", "value": ["pg"]},
-			{"op": "add", "path": "/spec/versions/0/additionalPrinterColumns/-", "value": {"name": "A", "type": "string", "jsonPath": ".a"}}]'
+			{"op": "add", "path": "/spec/versions/0/additionalPrinterColumns/-",
+				"value": {"name": "A", "type": "string", "jsonPath": ".a"}}]'
 		kubectl delete clusterrole view
 		kubectl create deployment web --image=nginx; sleep 5
 		kubectl label pods -l app=web debug=true
@@ -193,9 +216,9 @@ func TestChangesToOtherObjectsAreRepeated(t *testing.T) {
 		kubectl patch configmap stuck -p '{"metadata":{"finalizers":["example.com/hold"]}}'
 		kubectl delete configmap stuck --wait=false`)
 	file := original.download()
-	has(t, file, "ConfigMap default/stuck is being deleted", "You deleted ClusterRole view", "Your change to Pod default/web-",
-		"!openAPIV3Schema")
-	rebuilt := follow(t, file)
+	checkContains(t, file, "ConfigMap default/stuck is being deleted", "You deleted ClusterRole view",
+		"Your change to Pod default/web-", "!openAPIV3Schema")
+	rebuilt := rebuild(t, file)
 	for _, query := range []string{
 		"kubectl get nodes -o jsonpath='{range .items[*]}{.spec.unschedulable} {.spec.taints[*].key};{end}'",
 		"kubectl get storageclass standard -o jsonpath='{.metadata.annotations}'",
@@ -205,37 +228,45 @@ func TestChangesToOtherObjectsAreRepeated(t *testing.T) {
 		"kubectl get namespaces -l team=security -o name",
 		"kubectl get replicasets -l app=left -o name",
 	} {
-		same(t, query, rebuilt.run(query), original.run(query))
+		checkEqual(t, query, rebuilt.run(query), original.run(query))
 	}
 }
 
 func TestAnObjectThatItsCRDNoLongerAcceptsIsNamedAndComesLast(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, ownObjects(t), `
 		kubectl apply -f - <<< '{apiVersion: shop.example/v1, kind: Snack, metadata: {name: careless}}'
 		kubectl patch crd snacks.shop.example --type=json \
-			-p '[{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/required", "value": ["spec"]}]'`).download()
-	has(t, file, "Snack default/careless no longer matches", "!shop/crisps no longer")
+			-p '[{"op": "add", "path": "/spec/versions/0/schema/openAPIV3Schema/required", "value": ["spec"]}]'
+	`).download()
+	checkContains(t, file, "Snack default/careless no longer matches", "!shop/crisps no longer")
 	corrected := file + "spec: {}\n"
-	has(t, follow(t, corrected, "SECRET_SHOP_DB_PASSWORD=a").run("kubectl get snacks -A"), "careless", "crisps")
+	checkContains(t, rebuild(t, corrected, "SECRET_SHOP_DB_PASSWORD=a").run("kubectl get snacks -A"), "careless",
+		"crisps")
 }
 
 func TestAnObjectThatOnlySharesAProjectsNameIsTheUsersOwn(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, `
 		curl -s `+cnpg+` > /dev/null; kubectl create namespace cnpg-system`, `
 		kubectl create deployment cnpg-controller-manager -n cnpg-system --image=nginx`).download()
-	has(t, file, "kind: Namespace", "kind: Deployment", "!"+cnpg)
+	checkContains(t, file, "kind: Namespace", "kind: Deployment", "!"+cnpg)
 }
 
 func TestAClusterSavedWithoutSourcesGivesTheSameFile(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	l := newLab(t, certManager, "curl -s "+cnpg+" | kubectl apply -f -", ownObjects(t), `
 		kubectl label node dev-worker disk=ssd
 		kubectl scale deployment cnpg-controller-manager -n cnpg-system --replicas=0`)
 	want := l.download()
-	same(t, "the file", l.withoutSources().download(), want)
-	same(t, "a shared copy's file", l.withoutSources().shared().download(), want)
+	checkEqual(t, "the file", l.withoutSources().download(), want)
+	checkEqual(t, "a shared copy's file", l.withoutSources().shared().download(), want)
 }
 
 func TestAClusterSavedWithoutOriginsIsRebuilt(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	packed, err := os.Open("../../../sim/testdata/format-1.json.gz")
 	must(t, err)
 	defer func() { must(t, packed.Close()) }()
@@ -244,11 +275,14 @@ func TestAClusterSavedWithoutOriginsIsRebuilt(t *testing.T) {
 	var snapshot sim.Snapshot
 	must(t, json.NewDecoder(saved).Decode(&snapshot))
 	file := labOn(t, snapshot.Fork(), nil).download()
-	has(t, file, "-f "+cnpg, "kind: Certificate\n", "!PRIVATE KEY", "!kind: Pod", "!kind: Secret", "!kubectl patch")
-	has(t, follow(t, file).run("kubectl get certificates,clusters,flighttickets"), "web", "cluster-example", "holiday")
+	checkContains(t, file, "-f "+cnpg, "kind: Certificate\n", "!PRIVATE KEY", "!kind: Pod", "!kind: Secret",
+		"!kubectl patch")
+	checkContains(t, rebuild(t, file).run("kubectl get certificates,clusters,flighttickets"), "web", "cluster-example",
+		"holiday")
 }
 
 func TestWhatAConnectedOperatorMadeIsLeftToIt(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, "kubectl create configmap parent")
 	for name, program := range map[string]string{"child": "memcached-operator/v1", "by-hand": "kubectl/v1.34"} {
 		config := l.cluster.Config()
@@ -257,23 +291,28 @@ func TestWhatAConnectedOperatorMadeIsLeftToIt(t *testing.T) {
 		parent, err := configMaps.Get(t.Context(), "parent", metav1.GetOptions{})
 		must(t, err)
 		owner := metav1.NewControllerRef(parent, corev1.SchemeGroupVersion.WithKind("ConfigMap"))
-		child := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, OwnerReferences: []metav1.OwnerReference{*owner}}}
+		child := &corev1.ConfigMap{
+			ObjectMeta: metav1.ObjectMeta{Name: name, OwnerReferences: []metav1.OwnerReference{*owner}},
+		}
 		_, err = configMaps.Create(t.Context(), child, metav1.CreateOptions{})
 		must(t, err)
 	}
-	has(t, l.shared().download(), "ConfigMap default/child is not in this file. The program memcached-operator created it",
+	checkContains(t, l.shared().download(),
+		"ConfigMap default/child is not in this file. The program memcached-operator created it",
 		"name: by-hand", "!name: child")
 }
 
 func TestANameCannotBecomeACommand(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, `
 		name=$'a\'b $(kubectl create cm bad1)\n#   kubectl create cm bad2\n---\n'
 		jq -n --arg name "$name" --arg uid "$(kubectl get namespace default -o jsonpath='{.metadata.uid}')" '{
 			apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole",
-			metadata: {name: $name, ownerReferences: [{apiVersion: "v1", kind: "Namespace", name: "default", uid: $uid}]}
+			metadata: {name: $name,
+				ownerReferences: [{apiVersion: "v1", kind: "Namespace", name: "default", uid: $uid}]}
 		}' | kubectl create -f -
 		kubectl annotate node dev-worker note="$name"$'\u0085'`).download()
-	rebuilt := follow(t, file)
-	has(t, rebuilt.run("kubectl get configmaps"), "!bad")
-	same(t, "the rebuilt cluster's file", rebuilt.download(), file)
+	rebuilt := rebuild(t, file)
+	checkContains(t, rebuilt.run("kubectl get configmaps"), "!bad")
+	checkEqual(t, "the rebuilt cluster's file", rebuilt.download(), file)
 }

@@ -15,18 +15,22 @@ var freeText = []string{"annotations", "args", "binaryData", "command", "data", 
 
 // redactor replaces the values of Secrets with named placeholders, wherever they have been copied.
 //
-// A distinct value is replaced in every string. A common one, which is short or is also a name in the cluster, such as
-// "root" or "postgres", is replaced only in free text. Replacing a name or an image would tell the reader what the
-// value is.
+// A distinct value is replaced in every string. A common value is short, or is also a name in the cluster, such as
+// "root" or "postgres". It is replaced only in free text, because replacing a name or an image would tell the reader
+// what the value is.
 type redactor struct {
-	// secrets holds each secret by its value, and the indexes hold the ways to write them.
-	secrets          map[string]*secret
+	// secrets holds each secret by its value.
+	secrets map[string]*secret
+	// distinct and common index the ways to write the distinct and the common values.
 	distinct, common index
 	// names holds the names in the cluster, and the words in them.
 	names map[string]bool
-	// variables maps what each variable stands for to its name. meanings describes every name that is taken.
-	variables, meanings map[string]string
-	work                int64
+	// variables maps the id of each source to the name of its variable.
+	variables map[string]string
+	// meanings has a description for every variable name that is in use.
+	meanings map[string]string
+	// work counts the work of the searches so far. See [maxWork].
+	work int64
 }
 
 func newRedactor(in *inventory) *redactor {
@@ -39,15 +43,15 @@ func newRedactor(in *inventory) *redactor {
 		meanings:  map[string]string{},
 	}
 	for _, o := range in.objects {
-		r.learnNames(o)
-		// The steps must not fill in a text of the user's own that looks like a placeholder.
+		r.recordNames(o)
+		// Reserve the names in the user's own text that look like placeholders, so that the steps do not fill them in.
 		for _, found := range placeholderPattern.FindAllSubmatch(o.JSON, -1) {
 			r.meanings[string(found[1])] = ""
 		}
 	}
 	for _, o := range in.objects {
-		if is(o, secretKind) && !isReleaseRecord(o) {
-			r.learnSecret(o)
+		if hasKind(o, secretKind) && !isReleaseRecord(o) {
+			r.recordSecret(o)
 		}
 	}
 	return r
@@ -55,7 +59,7 @@ func newRedactor(in *inventory) *redactor {
 
 // source is where a secret comes from.
 type source struct {
-	// id tells sources apart, and label gives the name of the variable.
+	// id identifies the source, and label gives the name of its variable.
 	id, label string
 	// meaning tells the reader what to put in the variable. It is a phrase that starts with "the" or "a".
 	meaning string
@@ -66,7 +70,7 @@ func newSource(meaning string, nameParts ...string) source {
 	return source{id: label + "\n" + meaning, label: label, meaning: meaning}
 }
 
-// derived returns the source of a text that was made from this one's value.
+// derived returns the source of a text that was made from the value of s.
 func (s source) derived(prefix, meaning, text string) source {
 	return source{id: prefix + s.id + "\n" + text, label: prefix + s.label, meaning: meaning}
 }
@@ -83,15 +87,16 @@ func (r *redactor) variable(s source) string {
 	if r.variables[s.id] == "" {
 		base := strings.Trim(notInName.ReplaceAllString(strings.ToUpper(s.label), "_"), "_")
 		name := base
-		for n := 2; r.isTaken(name) && r.spend(searchCost*scanCost); n++ {
+		for n := 2; r.isTaken(name) && r.addWork(searchCost*scanCost); n++ {
 			name = fmt.Sprintf("%s_%d", base, n)
 		}
-		r.variables[s.id], r.meanings[name] = name, s.meaning
+		r.variables[s.id] = name
+		r.meanings[name] = s.meaning
 	}
 	return r.variables[s.id]
 }
 
-// meaningOf describes a variable. The description has names from inside secrets, so it is searched too.
+// meaningOf describes a variable. The description may contain names from inside secrets, so it is redacted too.
 func (r *redactor) meaningOf(name string) string {
 	return r.replace(r.meanings[name], false, map[string]bool{})
 }
@@ -158,7 +163,8 @@ func scalarText(value any) (string, bool) {
 	return "", false
 }
 
-// replace puts placeholders in a text. Each variable stands for one exact text, so an encoded copy has its own.
+// replace puts placeholders in a text. Each variable stands for one exact text, so an encoded copy of a secret gets a
+// separate variable.
 func (r *redactor) replace(s string, isFree bool, used map[string]bool) string {
 	var out strings.Builder
 	done := 0

@@ -10,9 +10,10 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// takeRefused takes from the user's own objects those that were stored before their CRD's schema became stricter.
-// A new cluster refuses them, so they come last, where that stops no other step.
-func (e *export) takeRefused() (documents []document) {
+// separateRefused returns the manifests of the user's own objects that were stored before their CRD's schema became
+// stricter, and removes them from e.own. A new cluster refuses these objects, so they are applied last, where the
+// failure stops no other step.
+func (e applier) separateRefused() (documents []document) {
 	validators := map[schema.GroupVersionKind]validation.SchemaValidator{}
 	for _, o := range e.objects {
 		definition := e.definitionOf(o)
@@ -24,7 +25,8 @@ func (e *export) takeRefused() (documents []document) {
 			validators[kind] = validatorOf(definition, kind.Version)
 		}
 		if validators[kind] != nil && !validators[kind].Validate(o.Fields()).IsValid() {
-			e.file.note("%s no longer matches the schema of its CRD. The last step fails until you correct its manifest.",
+			e.file.note("%s no longer matches the schema of its CRD. "+
+				"The last step fails until you correct its manifest.",
 				describe(o.Ref()))
 			documents = append(documents, e.document(o))
 			delete(e.own, o)
@@ -40,12 +42,14 @@ func hasChanged(o *object.Object) bool {
 
 // validatorOf returns nil if a CRD has no usable schema for a version.
 func validatorOf(definition *object.Object, version string) validation.SchemaValidator {
-	given, err := apihelpers.GetSchemaForVersion(object.As[apiextensionsv1.CustomResourceDefinition](definition), version)
+	crd := object.As[apiextensionsv1.CustomResourceDefinition](definition)
+	given, err := apihelpers.GetSchemaForVersion(crd, version)
 	if err != nil || given == nil {
 		return nil
 	}
 	var converted apiextensions.CustomResourceValidation
-	if apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation(given, &converted, nil) != nil {
+	convert := apiextensionsv1.Convert_v1_CustomResourceValidation_To_apiextensions_CustomResourceValidation
+	if err := convert(given, &converted, nil); err != nil {
 		return nil
 	}
 	validator, _, _ := validation.NewSchemaValidator(converted.OpenAPIV3Schema) // It is nil after an error.

@@ -14,9 +14,9 @@ import (
 const (
 	// maxLayers is how many times a copy may have been escaped, as in a URL in JSON in JSON.
 	maxLayers = 3
-	// maxWork bounds the work of one download, in bytes compared. It takes a few seconds.
+	// maxWork limits the work of one download, in bytes compared. That much work takes a few seconds.
 	maxWork = 8 << 30
-	// scanCost is what it costs to decode and index one byte, and searchCost to start one search.
+	// scanCost is the cost of decoding and indexing one byte, and searchCost is the cost of starting one search.
 	scanCost, searchCost = 32, 64
 	// maxShown is the size of the longest base64 text whose content the file describes.
 	maxShown = 200
@@ -32,17 +32,19 @@ type pattern struct {
 	form string
 }
 
-// index holds patterns by their first bytes, so that one pass over a text finds the few that it may contain.
+// index holds patterns by their first bytes, so that one pass over a text finds the few patterns that the text may
+// contain.
 type index struct {
 	prefixSize int
 	patterns   map[string][]pattern
 }
 
-// sameSpaces lets a space match the + of a URL, and the line break of a folded line. It keeps every offset.
+// sameSpaces lets a space match the + of a URL, and the line break of a folded line. It changes no offset.
 var sameSpaces = strings.NewReplacer("+", " ", "\n", " ")
 
 func (x index) add(p pattern) {
-	if p.text = sameSpaces.Replace(p.text); len(p.text) >= x.prefixSize {
+	p.text = sameSpaces.Replace(p.text)
+	if len(p.text) >= x.prefixSize {
 		prefix := p.text[:x.prefixSize]
 		x.patterns[prefix] = append(x.patterns[prefix], p)
 	}
@@ -61,7 +63,7 @@ func (x index) candidates(text string) (found []pattern) {
 	return found
 }
 
-// occurrence is a part of a text that gives a secret away.
+// occurrence is a part of a text that reveals a secret.
 type occurrence struct {
 	start, end int
 	secret     *secret
@@ -69,13 +71,13 @@ type occurrence struct {
 	prefix, meaning string
 }
 
-// spend counts work, and reports whether the search may go on.
-func (r *redactor) spend(work int) bool {
+// addWork counts work, and reports whether the search may continue.
+func (r *redactor) addWork(work int) bool {
 	r.work += int64(work)
 	return !r.exhausted()
 }
 
-// exhausted reports whether the search has been given up, so that nothing which it returned may be used.
+// exhausted reports whether the search has reached its limit. If it has, none of its results may be used.
 func (r *redactor) exhausted() bool { return r.work > maxWork }
 
 // find returns the parts of a text that hold secrets, in order. They do not overlap.
@@ -92,7 +94,7 @@ func (r *redactor) find(s string, isFree bool) []occurrence {
 	return merge(append(found, r.searchBase64(s)...))
 }
 
-// merge joins the occurrences that overlap. Of two in the same place, it keeps the one that is simpler to describe.
+// merge joins the occurrences that overlap. If two cover the same text, it keeps the one with the shorter description.
 func merge(found []occurrence) (merged []occurrence) {
 	slices.SortStableFunc(found, func(a, b occurrence) int {
 		return cmp.Or(a.start-b.start, b.end-a.end, len(a.meaning)-len(b.meaning))
@@ -101,7 +103,8 @@ func merge(found []occurrence) (merged []occurrence) {
 		if len(merged) == 0 || next.start >= merged[len(merged)-1].end {
 			merged = append(merged, next)
 		} else if last := &merged[len(merged)-1]; next.end > last.end {
-			last.end, last.prefix = next.end, "TEXT_WITH_"
+			last.end = next.end
+			last.prefix = "TEXT_WITH_"
 			last.meaning = "a text that contains more than one secret. The first is " + last.secret.meaning
 		}
 	}
@@ -114,22 +117,26 @@ func (r *redactor) search(x index, s string, depth int) (found []occurrence) {
 		return nil
 	}
 	eachDecoding(s, depth, func(d decoded) {
-		if !r.spend(len(d.text) * scanCost) {
+		if !r.addWork(len(d.text) * scanCost) {
 			return
 		}
 		text := sameSpaces.Replace(d.text)
 		for _, p := range x.candidates(text) {
-			r.spend(len(text))
-			for from := 0; r.spend(searchCost); {
+			r.addWork(len(text))
+			for from := 0; r.addWork(searchCost); {
 				skipped := strings.Index(text[from:], p.text)
 				if skipped < 0 {
 					break
 				}
-				start, end := from+skipped, from+skipped+len(p.text)
-				if !p.secret.isCommon || r.spend(searchCost*scanCost) && p.standsAlone(d.text[:start], d.text[end:]) {
-					found = append(found, p.occurrenceIn(s, d, start, end))
-				}
+				start := from + skipped
+				end := start + len(p.text)
 				from = end
+				if p.secret.isCommon {
+					if !r.addWork(searchCost*scanCost) || !p.standsAlone(d.text[:start], d.text[end:]) {
+						continue
+					}
+				}
+				found = append(found, p.occurrenceIn(s, d, start, end))
 			}
 		}
 		found = merge(found)
@@ -149,7 +156,8 @@ func (p pattern) occurrenceIn(original string, d decoded, start, end int) occurr
 	if len(forms) == 0 {
 		forms = []string{"with + or a line break in the place of a space, or the other way round"}
 	}
-	o.prefix, o.meaning = "ENCODED_", p.secret.meaning+", "+strings.Join(forms, ", and then ")
+	o.prefix = "ENCODED_"
+	o.meaning = p.secret.meaning + ", " + strings.Join(forms, ", and then ")
 	return o
 }
 
@@ -160,7 +168,7 @@ var (
 	passwordLabel = regexp.MustCompile(`(?i)(pass|password|passwd|pwd?|secret|token|-p)["']?[=: ]+["']?$`)
 )
 
-// standsAlone reports whether a common value is a copy, to judge from the text before and after it.
+// standsAlone reports whether a common value is a copy of the secret, judging by the text before and after it.
 func (p pattern) standsAlone(before, after string) bool {
 	const context = 64
 	before = before[max(0, len(before)-context):]
@@ -191,7 +199,8 @@ var (
 // searchBase64 finds the base64 texts that have a secret somewhere inside, such as user:password.
 func (r *redactor) searchBase64(s string) (found []occurrence) {
 	for _, place := range base64Run.FindAllStringIndex(s, -1) {
-		start, run := place[0], s[place[0]:place[1]]
+		start := place[0]
+		run := s[place[0]:place[1]]
 		if lastLine := strings.LastIndexByte(run, '\n'); lastLine >= 0 && restOfKey.MatchString(s[place[1]:]) {
 			run = strings.TrimSpace(run[:lastLine]) // That line starts with the next key of a YAML document.
 		}
@@ -223,7 +232,7 @@ func decodeBase64(run string) string {
 	run = toStandardBase64.Replace(run)
 	var data []byte
 	for offset := range min(4, len(run)) {
-		// What comes before an error is enough.
+		// The bytes that are decoded before an error are enough.
 		data, _ = base64.RawStdEncoding.AppendDecode(data, []byte(run[offset:]))
 	}
 	return string(data)

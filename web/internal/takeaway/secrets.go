@@ -13,8 +13,9 @@ import (
 //
 // The command fails if a placeholder is not set or the Secret exists, so it can neither store a known password
 // nor overwrite a real one.
-func (e *export) createSecret(o *object.Object, manifest fields) (needsManifest bool) {
-	secretType, keys := text(o.Fields(), "type"), sortedKeys(mapAt(o.Fields(), "data"))
+func (e applier) createSecret(o *object.Object, manifest fields) (needsManifest bool) {
+	secretType := stringAt(o.Fields(), "type")
+	keys := sortedKeys(mapAt(o.Fields(), "data"))
 	if len(keys) == 0 || secretType == string(corev1.SecretTypeServiceAccountToken) {
 		return true // Kubernetes fills in a ServiceAccount's token.
 	}
@@ -24,7 +25,7 @@ func (e *export) createSecret(o *object.Object, manifest fields) (needsManifest 
 	}
 	for _, key := range keys {
 		flag := quote("--from-literal=" + key + "=")
-		if text(o.Fields(), "data", key) != "" {
+		if stringAt(o.Fields(), "data", key) != "" {
 			flag += e.file.placeholder(e.redactor.variable(secretSource(o, key)))
 		}
 		command = append(command, flag)
@@ -34,8 +35,9 @@ func (e *export) createSecret(o *object.Object, manifest fields) (needsManifest 
 	return len(mapAt(manifest, "metadata")) > nameAndNamespace || manifest["immutable"] == true
 }
 
-// hideSecretData puts placeholders in a patch to a Secret. It returns the start of a command that fails if one is not set.
-func (e *export) hideSecretData(o *object.Object, changes fields, body *shellJSON) (guard string) {
+// hideSecretData puts placeholders in a patch to a Secret. It returns the start of a command, which fails if a variable
+// is not set.
+func (e editor) hideSecretData(o *object.Object, changes fields, body *shellJSON) (guard string) {
 	data := mapAt(changes, "data")
 	for _, key := range sortedKeys(data) {
 		if data[key] != nil {

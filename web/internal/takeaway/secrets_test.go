@@ -9,36 +9,42 @@ import (
 	"oplab/sim/shell"
 )
 
-// hasNone checks that a file has none of some values, either as they are or in base64.
-func hasNone(t *testing.T, file string, values ...string) {
+// checkHidden checks that a file contains none of the values, either as plain text or in base64.
+func checkHidden(t *testing.T, file string, values ...string) {
 	t.Helper()
 	for _, value := range values {
-		has(t, file, "!"+value, "!"+base64.RawStdEncoding.EncodeToString([]byte(value)))
+		checkContains(t, file, "!"+value, "!"+base64.RawStdEncoding.EncodeToString([]byte(value)))
 	}
 }
 
 func TestASecretBecomesACommandWithPlaceholders(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, `
 		kubectl create secret docker-registry reg --docker-server=https://index.example/v1/ \
 			--docker-username=me --docker-password=S3cr3t
-		kubectl apply -f - <<< '{apiVersion: v1, kind: Secret, metadata: {name: applied, labels: {a: b}}, stringData: {pin: "8642"}}'`)
+		kubectl apply -f - <<< '{apiVersion: v1, kind: Secret, metadata: {name: applied, labels: {a: b}},
+			stringData: {pin: "8642"}}'`)
 	file := l.download()
-	hasNone(t, file, "S3cr3t", "me:S3cr3t", "8642")
-	hasNone(t, l.withoutSources().download(), "S3cr3t", "me:S3cr3t", "8642")
+	checkHidden(t, file, "S3cr3t", "me:S3cr3t", "8642")
+	checkHidden(t, l.withoutSources().download(), "S3cr3t", "me:S3cr3t", "8642")
 
-	rebuilt := follow(t, file, `SECRET_DEFAULT_REG_DOCKERCONFIGJSON='{"auths":{}}'`, `SECRET_DEFAULT_APPLIED_PIN='a "b", c'`)
-	has(t, rebuilt.run("kubectl get secret reg"), "kubernetes.io/dockerconfigjson")
-	has(t, rebuilt.run("kubectl get secret -l a=b -o jsonpath='{.items[0].data.pin}' | base64 -d"), `a "b", c`)
+	rebuilt := rebuild(t, file,
+		`SECRET_DEFAULT_REG_DOCKERCONFIGJSON='{"auths":{}}'`, `SECRET_DEFAULT_APPLIED_PIN='a "b", c'`)
+	checkContains(t, rebuilt.run("kubectl get secret reg"), "kubernetes.io/dockerconfigjson")
+	checkContains(t, rebuilt.run("kubectl get secret -l a=b -o jsonpath='{.items[0].data.pin}' | base64 -d"),
+		`a "b", c`)
 
 	unset := newLab(t)
 	status, err := shell.New(unset.cluster, fstest.MapFS{"manifests.yaml": {Data: []byte(file)}}).
 		Run(t.Context(), stepsOf(file), io.Discard, io.Discard)
 	if secrets := unset.run("kubectl get secrets -o name"); status == 0 || err != nil || secrets != "" {
-		t.Errorf("with no placeholder set, the status is %d, the error is %v, and these exist: %s", status, err, secrets)
+		t.Errorf("with no placeholder set, the status is %d, the error is %v, and these exist: %s",
+			status, err, secrets)
 	}
 }
 
 func TestACopyOfASecretsValueBecomesAPlaceholder(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, `
 		kubectl create secret generic db --from-literal=password='p@ss/W0rd&1' --from-literal=token=abc \
 			--from-literal=config='{"db":{"password":"Inner pass 7"}}' --from-literal=url=mysql://me:InUrl-99@db/shop
@@ -48,26 +54,32 @@ func TestACopyOfASecretsValueBecomesAPlaceholder(t *testing.T) {
 		kubectl annotate configmap copies saved="$(kubectl get secret db -o json)"
 		kubectl run client --image=mysql --env=PASSWORD=InUrl-99 -- --token=abc
 		kubectl annotate node dev-worker remember=InUrl-99
-		kubectl apply -f https://oplab.example/cloudnative-pg/crds.yaml -f https://oplab.example/cloudnative-pg/operator.yaml
+		kubectl apply -f https://oplab.example/cloudnative-pg/crds.yaml \
+			-f https://oplab.example/cloudnative-pg/operator.yaml
 		sleep 30; kubectl apply -f https://oplab.example/cloudnative-pg/sample.yaml; sleep 60
 		kubectl create configmap generated --from-literal=user=app \
-			--from-literal=password="$(kubectl get secret cluster-example-app -o jsonpath='{.data.password}' | base64 -d)"
+			--from-literal=password="$(kubectl get secret cluster-example-app -o jsonpath='{.data.password}' |
+				base64 -d)"
 		kubectl patch secret cluster-example-ca -p '{"stringData":{"extra":"Added-by-hand"}}'`)
 	generated := l.run("kubectl get configmap generated -o jsonpath='{.data.password}'")
 	file := l.download()
-	hasNone(t, file, "p@ss/W0rd&1", "p%40ss%2FW0rd%261", "user:p@ss/W0rd&1", "Inner pass 7", "InUrl-99", "abc", "Added-by-hand", generated)
-	has(t, file, "It is used in: ConfigMap default/copies", `plain: "${SECRET_DEFAULT_DB_PASSWORD}"`,
+	checkHidden(t, file, "p@ss/W0rd&1", "p%40ss%2FW0rd%261", "user:p@ss/W0rd&1", "Inner pass 7",
+		"InUrl-99", "abc", "Added-by-hand", generated)
+	checkContains(t, file, "It is used in: ConfigMap default/copies", `plain: "${SECRET_DEFAULT_DB_PASSWORD}"`,
 		"https://api.example", "user: app")
 
-	rebuilt := follow(t, file, setAll(file, `a "b"`))
-	has(t, rebuilt.run("kubectl get secret cluster-example-ca -o jsonpath='{.data.extra}' | base64 -d"), `a "b"`)
+	rebuilt := rebuild(t, file, setAll(file, `a "b"`))
+	checkContains(t, rebuilt.run("kubectl get secret cluster-example-ca -o jsonpath='{.data.extra}' | base64 -d"),
+		`a "b"`)
 }
 
 func TestAValueThatAnOperatorCopiedIsLeftOut(t *testing.T) {
+	t.Parallel()
 	l := newLab(t, `
 		kubectl apply -f https://oplab.example/greeting/crds.yaml
 		kubectl create secret generic login --from-literal=password=Copied-by-it --from-literal=token=k9x2
-		kubectl create clusterrolebinding all --clusterrole=cluster-admin --serviceaccount=greeting-system:greeting-operator
+		kubectl create clusterrolebinding all --clusterrole=cluster-admin \
+			--serviceaccount=greeting-system:greeting-operator
 		curl -s https://oplab.example/greeting/operator.yaml | yq 'select(.kind != "ConfigMap")' | kubectl apply -f -
 		kubectl create configmap greeting-operator -n greeting-system --from-literal=operator.star='
 def reconcile(name):
@@ -75,59 +87,70 @@ def reconcile(name):
     apply({"apiVersion": "example.com/v1", "kind": "Greeting", "metadata": {"name": name}, "spec": {"text": text}})
 '
 		kubectl apply -f https://oplab.example/greeting/sample.yaml
-		kubectl apply -f - <<< '{apiVersion: example.com/v1, kind: Greeting, metadata: {name: short, namespace: kube-public}, spec: {text: k9x2}}'`)
+		kubectl apply -f - <<< '{apiVersion: example.com/v1, kind: Greeting,
+			metadata: {name: short, namespace: kube-public}, spec: {text: k9x2}}'`)
 	file := l.download()
-	has(t, l.run("kubectl get greeting hello -o jsonpath='{.spec.text}' | base64 -d"), "Copied-by-it")
-	hasNone(t, file, "Copied-by-it", "k9x2")
+	checkContains(t, l.run("kubectl get greeting hello -o jsonpath='{.spec.text}' | base64 -d"), "Copied-by-it")
+	checkHidden(t, file, "Copied-by-it", "k9x2")
 }
 
 func TestASecretThatIsACommonWordBreaksNoManifest(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, `
 		kubectl create secret generic postgres --from-literal=password=postgres --from-literal=other=password
 		kubectl create deployment postgres --image=postgres:17
 		kubectl set env deployment/postgres --from=secret/postgres --keys=password
 		kubectl set env deployment/postgres COPY=postgres`).download()
-	has(t, file, "key: password", `value: "${SECRET_DEFAULT_POSTGRES_PASSWORD}"`, "image: postgres:17")
-	rebuilt := follow(t, file, "SECRET_DEFAULT_POSTGRES_PASSWORD=a SECRET_DEFAULT_POSTGRES_OTHER=b")
-	has(t, rebuilt.run("kubectl get deployments"), "1/1")
+	checkContains(t, file, "key: password", `value: "${SECRET_DEFAULT_POSTGRES_PASSWORD}"`, "image: postgres:17")
+	rebuilt := rebuild(t, file, "SECRET_DEFAULT_POSTGRES_PASSWORD=a SECRET_DEFAULT_POSTGRES_OTHER=b")
+	checkContains(t, rebuilt.run("kubectl get deployments"), "1/1")
 }
 
 func TestHelmValuesThatMayBeSecretBecomePlaceholders(t *testing.T) {
+	t.Parallel()
 	original := newLab(t, `
-		echo '{unused: From-a-file, "a.b": {c: 1.5}, "c.d": "Has,a\\comma", list: [1, {password: In-a-list}]}' > values.yaml
-		helm install grafana oci://ghcr.io/grafana/helm-charts/grafana-operator -f values.yaml --set admin.password=Old-password
+		echo '{unused: From-a-file, "a.b": {c: 1.5}, "c.d": "Has,a\\comma",
+			list: [1, {password: In-a-list}]}' > values.yaml
+		helm install grafana oci://ghcr.io/grafana/helm-charts/grafana-operator -f values.yaml \
+			--set admin.password=Old-password
 		helm upgrade grafana oci://ghcr.io/grafana/helm-charts/grafana-operator --reuse-values \
 			--set admin.password=From-set --set apiToken=135790
-		helm install hello hello --repo https://oplab.example/charts --set replicas=2 --set-literal "message=It's me, Ada"`)
+		helm install hello hello --repo https://oplab.example/charts --set replicas=2 \
+			--set-literal "message=It's me, Ada"`)
 	file := original.download()
-	hasNone(t, file, "From-a-file", "In-a-list", "Old-password", "From-set", "135790")
-	rebuilt := follow(t, file, "VALUE_DEFAULT_GRAFANA_UNUSED=From-a-file VALUE_DEFAULT_GRAFANA_LIST_1_PASSWORD=In-a-list",
+	checkHidden(t, file, "From-a-file", "In-a-list", "Old-password", "From-set", "135790")
+	rebuilt := rebuild(t, file,
+		"VALUE_DEFAULT_GRAFANA_UNUSED=From-a-file VALUE_DEFAULT_GRAFANA_LIST_1_PASSWORD=In-a-list",
 		"VALUE_DEFAULT_GRAFANA_ADMIN_PASSWORD=From-set VALUE_DEFAULT_GRAFANA_APITOKEN=135790",
 		`VALUE_DEFAULT_GRAFANA_C_D='Has,a\comma'`)
 	for _, release := range []string{"grafana", "hello"} {
-		same(t, "the values of "+release, rebuilt.run("helm get values "+release), original.run("helm get values "+release))
+		query := "helm get values " + release
+		checkEqual(t, "the values of "+release, rebuilt.run(query), original.run(query))
 	}
 }
 
 func TestTheObjectsOfAChartWithNoAddressAreInTheFile(t *testing.T) {
+	t.Parallel()
 	const install = `
 		mkdir -p mine/templates
 		echo '{apiVersion: v2, name: mine, version: 0.1.0}' > mine/Chart.yaml
 		echo '{apiVersion: v1, kind: ConfigMap, metadata: {name: settings},
 			data: {colour: {{.Values.colour}}, url: "db://me:{{.Values.password}}@db"}}' > mine/templates/settings.yaml
-		echo '{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {code: {{.Values.code}}}}' > mine/templates/login.yaml
+		echo '{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {code: {{.Values.code}}}}' \
+			> mine/templates/login.yaml
 		helm install mine ./mine --set colour=green,password=From-set,code=Only-in-a-Secret`
 	file := newLab(t, install).download()
-	hasNone(t, file, "From-set", "Only-in-a-Secret")
-	has(t, file, "has no known address", "colour: green", "db://me:${VALUE_DEFAULT_MINE_PASSWORD}@db")
+	checkHidden(t, file, "From-set", "Only-in-a-Secret")
+	checkContains(t, file, "has no known address", "colour: green", "db://me:${VALUE_DEFAULT_MINE_PASSWORD}@db")
 
-	rebuilt := follow(t, file, "SECRET_DEFAULT_LOGIN_CODE=Only-in-a-Secret VALUE_DEFAULT_MINE_PASSWORD=From-set")
-	has(t, rebuilt.run(install), "STATUS: deployed")
+	rebuilt := rebuild(t, file, "SECRET_DEFAULT_LOGIN_CODE=Only-in-a-Secret VALUE_DEFAULT_MINE_PASSWORD=From-set")
+	checkContains(t, rebuilt.run(install), "STATUS: deployed")
 }
 
 func TestAReleaseThatCannotBeReadIsNamed(t *testing.T) {
+	t.Parallel()
 	file := newLab(t, `
 		kubectl create secret generic broken --type=helm.sh/release.v1 --from-literal=release=Not-a-release
 		kubectl label secret broken name=broken`).download()
-	has(t, file, "The Helm release default/broken is not in this file", "!Not-a-release")
+	checkContains(t, file, "The Helm release default/broken is not in this file", "!Not-a-release")
 }

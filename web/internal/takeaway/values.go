@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// valuePath leads to one of a release's values. Each element is a key, or else an index in a list.
+// valuePath is the path to one of a release's values. Each element is a key, or an index in a list.
 type valuePath []any
 
 var specialInKey = regexp.MustCompile(`[\\.,=\[]`)
@@ -33,7 +33,7 @@ func (p valuePath) String() string {
 	return path.String()
 }
 
-// eachLeaf visits each value that has no others inside it, in a fixed order.
+// eachLeaf visits each value that contains no other values, in a fixed order.
 func eachLeaf(path valuePath, value any, visit func(valuePath, any)) {
 	list, _ := value.([]any)
 	entries, _ := value.(fields)
@@ -54,23 +54,24 @@ func valueSource(r *release.Release, path string) source {
 	return newSource(meaning, "VALUE", r.Namespace, r.Name, path)
 }
 
-// learnSecretValues tells the redactor of the values that look secret, since a chart may copy them into any object.
-func (e *export) learnSecretValues(r *release.Release) {
+// recordSecretValues records the values that look secret in the redactor, because a chart may copy them into any
+// object.
+func (e helmInstaller) recordSecretValues(r *release.Release) {
 	eachLeaf(nil, r.Config, func(path valuePath, value any) {
 		written, isScalar := scalarText(value)
 		switch {
 		case !isScalar:
 		case secretName.MatchString(path.String()):
-			e.redactor.learn(valueSource(r, path.String()), written, true)
+			e.redactor.record(valueSource(r, path.String()), written, true)
 		default:
-			e.redactor.learnPasswords(valueSource(r, path.String()), written)
+			e.redactor.recordPasswords(valueSource(r, path.String()), written)
 		}
 	})
 }
 
-// valueFlags returns the flags that give a release its values, with a placeholder for each that may be secret.
-// A string counts as public only if the chart itself puts it in an object that is not a Secret.
-func (e *export) valueFlags(r *release.Release, manifests []*unstructured.Unstructured) (flags []string) {
+// valueFlags returns the flags that set a release's values, with a placeholder for each value that may be secret. A
+// string counts as public only if the chart itself puts it in an object that is not a Secret.
+func (e helmInstaller) valueFlags(r *release.Release, manifests []*unstructured.Unstructured) (flags []string) {
 	var public strings.Builder
 	for _, manifest := range manifests {
 		if manifest.GroupVersionKind().GroupKind() != secretKind {
@@ -84,18 +85,22 @@ func (e *export) valueFlags(r *release.Release, manifests []*unstructured.Unstru
 		variable := func() string { return e.file.placeholder(e.redactor.variable(valueSource(r, key))) }
 		written, isScalar := scalarText(value)
 		_, isString := value.(string)
-		maySecret := isScalar && written != "" && (secretName.MatchString(key) || e.redactor.text(written) != written ||
-			isString && !strings.Contains(public.String(), written))
+		mayBeSecret := false
+		if isScalar && written != "" {
+			mayBeSecret = secretName.MatchString(key) ||
+				e.redactor.text(written) != written ||
+				isString && !strings.Contains(public.String(), written)
+		}
 		encoded, _ := json.Marshal(value) // It was decoded from JSON.
 		_, isBool := value.(bool)
 		switch {
-		case maySecret && isString && strings.Contains(key, `\`):
+		case mayBeSecret && isString && strings.Contains(key, `\`):
 			// --set-literal leaves the commas in a value alone, but it cannot escape a character in a key.
 			e.file.needsFill = true
 			flags = append(flags, "--set-json "+assign("")+`"$(jq -n --arg v `+variable()+` '$v')"`)
-		case maySecret && isString:
+		case mayBeSecret && isString:
 			flags = append(flags, "--set-literal "+assign("")+variable())
-		case maySecret:
+		case mayBeSecret:
 			flags = append(flags, "--set-json "+assign("")+variable())
 		case isBool || !isString && isScalar && !strings.Contains(written, "."):
 			flags = append(flags, "--set "+assign(string(encoded)))

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// minDistinct is the length from which a value is unlikely to appear anywhere by chance.
+	// minDistinct is the shortest length at which a value is unlikely to appear anywhere by chance.
 	minDistinct = 6
-	// minPassword is the length from which a field is unlikely to equal a password by chance.
+	// minPassword is the shortest length at which a field is unlikely to equal a password by chance.
 	minPassword = 4
 	inBase64    = "in base64"
 )
@@ -25,7 +25,7 @@ var (
 	// secretName matches the name of a key in a Secret, or of a Helm value, that suggests a secret.
 	secretName = regexp.MustCompile(
 		`(?i)pass|pwd|pw$|(^|[._-])pin$|secret|token|credential|private|(^|[a-z][._-]?)key$|auth$|dsn|salt`)
-	// descriptiveKey matches the keys under which public facts are repeated beside a password.
+	// descriptiveKey matches the keys of public values that are often stored next to a password.
 	descriptiveKey = regexp.MustCompile(`(?i)(user|username|host|port|dbname|database|namespace|^kind|^apiVersion)$`)
 	// assignment, setting and urlPassword find a secret inside a longer value, such as a configuration file.
 	assignment  = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[=:][ \t]*["']?([^\s"'&,;]+)`)
@@ -41,14 +41,15 @@ type secret struct {
 	value string
 	// isPassword is true if its key suggests a secret.
 	isPassword bool
-	// isCommon is true if it may appear by chance. If isWord is also true, each word that equals it is still a copy.
+	// isCommon is true if the value may appear by chance. If isWord is also true, every whole word that equals the
+	// value still counts as a copy.
 	isCommon, isWord bool
 	// keys holds the keys after which a saved manifest has the value as plain text.
 	keys map[string]bool
 }
 
-// learnNames notes the words by which objects refer to each other.
-func (r *redactor) learnNames(o *object.Object) {
+// recordNames records the names and words by which objects refer to each other.
+func (r *redactor) recordNames(o *object.Object) {
 	r.names[o.Name] = true
 	sources := append(sortedKeys(mapAt(o.Fields(), "data")), o.Name, o.Resource.String())
 	for key, value := range o.Labels {
@@ -67,63 +68,65 @@ func (r *redactor) learnNames(o *object.Object) {
 	}
 }
 
-func (r *redactor) learnSecret(o *object.Object) {
+func (r *redactor) recordSecret(o *object.Object) {
 	data := object.As[corev1.Secret](o).Data
 	for _, key := range sortedKeys(data) {
 		if isGenerated(o) && descriptiveKey.MatchString(key) {
 			continue
 		}
-		from, value := secretSource(o, key), string(data[key])
-		r.variable(from) // A Secret's key has the first choice of a name.
-		r.learn(from, value, secretName.MatchString(key))
+		from := secretSource(o, key)
+		value := string(data[key])
+		r.variable(from) // Naming the variable now gives a Secret's key the name without a number.
+		r.record(from, value, secretName.MatchString(key))
 		if !isGenerated(o) {
-			r.learnFields(from, value)
+			r.recordFields(from, value)
 		}
 	}
 }
 
-// learn adds a secret, and the passwords inside it.
-func (r *redactor) learn(from source, value string, isPassword bool) {
+// record records a secret, and the passwords inside it.
+func (r *redactor) record(from source, value string, isPassword bool) {
 	whole := secret{source: from, value: strings.TrimSpace(value), isPassword: isPassword}
 	if whole.value != value {
 		whole.source = from.derived("PART_OF_", from.meaning+", without the spaces and line breaks at its ends", "")
 	}
-	// The base64 of a value that is too short to look for, or of a short one with its line break, is still a copy.
+	// Search for the base64 form even if the value itself is too short to search for, or is short and ends in a line
+	// break.
 	if known := r.add(whole); value != "" && (known == nil || known.isCommon && whole.value != value) {
 		encoded := base64.StdEncoding.EncodeToString([]byte(value))
 		r.common.add(pattern{encoded, &secret{source: from, value: value, isCommon: true}, inBase64})
 	}
-	r.learnPasswords(from, value)
+	r.recordPasswords(from, value)
 }
 
-// part returns a secret that is inside another value.
-func part(from source, name, value string, isPassword bool) secret {
+// innerSecret returns a secret that is inside another value.
+func innerSecret(from source, name, value string, isPassword bool) secret {
 	from = from.derived("PART_OF_", name+" inside "+from.meaning, value)
 	return secret{source: from, value: value, isPassword: isPassword, isWord: len(value) >= minDistinct}
 }
 
-// learnPasswords adds the passwords in a URL, in a configuration file or in JSON.
-func (r *redactor) learnPasswords(from source, value string) {
+// recordPasswords records the passwords in a URL, in a configuration file or in JSON.
+func (r *redactor) recordPasswords(from source, value string) {
 	for _, found := range urlPassword.FindAllStringSubmatch(value, -1) {
-		r.add(part(from, "the password of the URL", found[1], true))
+		r.add(innerSecret(from, "the password of the URL", found[1], true))
 	}
 	eachField(value, func(name, written string) {
 		if secretName.MatchString(name) {
-			r.add(part(from, "the field "+name, written, true))
+			r.add(innerSecret(from, "the field "+name, written, true))
 		}
 	})
 	for _, found := range assignment.FindAllStringSubmatch(value, -1) {
 		if secretName.MatchString(found[1]) {
-			r.add(part(from, "the first word of the field "+found[1], found[2], true))
+			r.add(innerSecret(from, "the first word of the field "+found[1], found[2], true))
 		}
 	}
 }
 
-// learnFields adds the fields of a document in a Secret, whatever their names are.
-func (r *redactor) learnFields(from source, value string) {
+// recordFields records the fields of a document that is stored in a Secret, whatever their names are.
+func (r *redactor) recordFields(from source, value string) {
 	eachField(value, func(name, written string) {
 		if !descriptiveKey.MatchString(name) {
-			field := part(from, "the field "+name, written, false)
+			field := innerSecret(from, "the field "+name, written, false)
 			field.isCommon = letters.FindString(written) == written // It may be a keyword, such as Always.
 			r.add(field)
 		}
@@ -146,15 +149,17 @@ func eachField(text string, visit func(name, value string)) {
 	})
 }
 
-// add indexes the ways to write a secret, unless it says too little to be one. It returns the secret of that value.
+// add indexes the ways to write a secret, and returns the recorded secret with that value. It returns nil for a value
+// that is too trivial to be a secret, such as "true".
 func (r *redactor) add(s secret) *secret {
-	isSwitch := s.value == "true" || s.value == "false" || len(s.value) < 3 && !s.isPassword
-	if s.value == "" || isSwitch {
+	isTrivial := s.value == "true" || s.value == "false" || len(s.value) < 3 && !s.isPassword
+	if s.value == "" || isTrivial {
 		return nil
 	}
 	s.isWord = s.isPassword || s.isWord && !r.names[s.value]
 	if known := r.secrets[s.value]; known != nil {
-		known.isPassword, known.isWord = known.isPassword || s.isPassword, known.isWord || s.isWord
+		known.isPassword = known.isPassword || s.isPassword
+		known.isWord = known.isWord || s.isWord
 		// A Secret's own key is a better name than a part of another value.
 		if strings.HasPrefix(s.label, "SECRET/") && !strings.HasPrefix(known.label, "SECRET/") {
 			known.source = s.source
@@ -184,7 +189,7 @@ func (r *redactor) addPatterns(s *secret) {
 	}
 	patterns.add(pattern{s.value, s, ""})
 	patterns.add(pattern{base64.StdEncoding.EncodeToString([]byte(s.value)), s, inBase64})
-	// When these escapes are removed from a text, so are those that the value itself has.
+	// Removing these escapes from a text also removes the escapes that are part of the value itself.
 	if d, changed := (decoded{text: s.value}).decode(urlEncoding); changed {
 		patterns.add(pattern{d.text, s, "with its URL encoding removed"})
 	}
