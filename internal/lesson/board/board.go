@@ -1,5 +1,6 @@
-// Package board lays a cluster out in three bands (API server, controllers, nodes) with one
-// lane through them for each owning object. It decides what is shown, and knows no HTML.
+// Package board lays out a cluster in three horizontal bands: the API server, the controllers and the nodes. Each
+// top-level object gets a lane, which is a column through all three bands. The package decides what is shown, and
+// contains no HTML.
 package board
 
 import (
@@ -10,37 +11,41 @@ import (
 	"oplab/internal/lesson/play"
 )
 
-// maxOpenLanes is how many lanes are drawn in full. The others fold to strips.
+// maxOpenLanes is how many lanes are drawn in full. The other lanes are folded to narrow strips.
 const maxOpenLanes = 3
 
-// Board is one frame.
+// Board is the layout of the cluster at one moment.
 type Board struct {
-	// Lanes are open, in order: built-in kinds first.
+	// Lanes are the open lanes, with built-in kinds first.
 	Lanes  []*Lane
 	Folded []*Lane
-	// BuiltIn names the tabs of built-in kinds that are on the shelf, and MoreBuiltIn counts the rest.
+	// BuiltIn names the built-in kinds that get a tab in the API server's band, and MoreBuiltIn counts the rest.
 	BuiltIn     []string
 	MoreBuiltIn int
 	Nodes       []Node
 	// Loose holds the objects that have no lane. Only a lab lists them.
 	Loose []Pile
-	// Latest is the entry to narrate, or nil. History ends with it.
+	// Latest is the journal entry to narrate, or nil. It is the last entry of History.
 	Latest  *observe.Entry
 	History []observe.Entry
 }
 
-// Build lays out what a screen's step focuses on.
+// Build lays out the objects that a screen's step focuses on.
 func Build(screen play.Screen) Board {
 	view := screen.Cluster
 	if screen.Playing != nil {
 		view.Reader = unplayed{view.Reader, screen.Playing}
 	}
-	all := lanes(&view, screen.Step.Board.Only, screen.Refused)
+	all := findLanes(&view, screen.Step.Board.Only, screen.Refused)
 
 	var b Board
 	for _, entry := range view.Journal {
-		early := screen.Playing != nil && entry.Seq == screen.Playing.Entry.Seq && screen.Playing.Beat < play.BeatDo
-		if !early && (entry.Subject == "" || slices.ContainsFunc(all, func(l *Lane) bool { return l.concerns(entry) })) {
+		// A decision that is being played is not narrated before its Do beat.
+		playing := screen.Playing
+		if playing != nil && entry.Seq == playing.Entry.Seq && playing.Beat < play.BeatDo {
+			continue
+		}
+		if entry.Subject == "" || slices.ContainsFunc(all, func(l *Lane) bool { return l.concerns(entry) }) {
 			b.History = append(b.History, entry)
 		}
 	}
@@ -49,38 +54,43 @@ func Build(screen play.Screen) Board {
 	}
 
 	if screen.Step.Lab != nil && len(screen.Step.Board.Only) == 0 {
-		b.Loose = loose(&view, screen.Stock)
+		b.Loose = findLoose(&view, screen.Stock)
 	}
-	b.open(all, current(all, screen, b.History))
+	b.openLanes(all, currentLane(all, screen, b.History))
+	narrow := len(b.Lanes) == maxOpenLanes && screen.Step.Lab == nil
 	for _, lane := range b.Lanes {
-		lane.fill(&view, screen.Playing, len(b.Lanes) == maxOpenLanes && screen.Step.Lab == nil)
-		lane.detail(&view, screen.Step.Board)
+		lane.fill(&view, screen.Playing, narrow)
+		lane.addDetails(&view, screen.Step.Board)
 	}
-	b.shelve(&view)
-	b.Nodes = nodes(&view, b.Lanes)
+	b.listBuiltInKinds(&view)
+	b.Nodes = buildNodes(&view, b.Lanes)
 	return b
 }
 
-// Features reports whether the board shows an entry on a dial, and whether it mentions it at all.
+// Features reports whether the board shows a journal entry on a dial, and whether it mentions the entry at all.
 func Features(view *observe.View, focus play.BoardOptions, entry observe.Entry) (onDial, mentioned bool) {
 	if focus.Hidden {
 		return false, false
 	}
-	for _, lane := range lanes(view, focus.Only, nil) {
-		onDial, mentioned = onDial || lane.plays(entry), mentioned || lane.concerns(entry)
+	for _, lane := range findLanes(view, focus.Only, nil) {
+		onDial = onDial || lane.isDecision(entry)
+		mentioned = mentioned || lane.concerns(entry)
 	}
 	return onDial, mentioned
 }
 
-// current returns the lane that a small screen shows: the one at work, the one chosen, or the latest to have acted.
-func current(all []*Lane, screen play.Screen, history []observe.Entry) *Lane {
+// currentLane returns the lane that a small screen shows. It prefers the lane whose decision is being played, then the
+// lane that the learner chose, and then the lane that changed last.
+func currentLane(all []*Lane, screen play.Screen, history []observe.Entry) *Lane {
 	tests := []func(*Lane) bool{
-		func(l *Lane) bool { return screen.Playing != nil && l.plays(screen.Playing.Entry) },
+		func(l *Lane) bool { return screen.Playing != nil && l.isDecision(screen.Playing.Entry) },
 		func(l *Lane) bool { return l.ID == screen.Lane },
 	}
 	if screen.Step.Lab != nil && len(all) > 0 {
-		// What a learner types leaves no entry on a lane, so the latest write stands in for one.
-		latest := slices.MaxFunc(all, func(a, b *Lane) int { return cmp.Compare(a.written(screen.Cluster), b.written(screen.Cluster)) })
+		// A learner's commands add no journal entry to a lane, so use the lane that was written last.
+		latest := slices.MaxFunc(all, func(a, b *Lane) int {
+			return cmp.Compare(a.revision(screen.Cluster), b.revision(screen.Cluster))
+		})
 		tests = append(tests, func(l *Lane) bool { return l == latest })
 	}
 	for _, entry := range slices.Backward(history) {
@@ -94,13 +104,22 @@ func current(all []*Lane, screen play.Screen, history []observe.Entry) *Lane {
 	return nil
 }
 
-// open keeps the lanes' order. With no lane of a built-in kind, an empty one holds their tabs.
-func (b *Board) open(all []*Lane, current *Lane) {
-	// Lanes with an object come before those without, and a minor one opens only when it is chosen.
+// openLanes divides the lanes into open and folded lanes, and keeps their order. If no open lane has a built-in kind
+// and there is room, it adds an empty lane for the tabs of the built-in kinds.
+func (b *Board) openLanes(all []*Lane, current *Lane) {
+	// Lanes with an object are opened before lanes without. A minor lane opens only when it is the current lane.
 	others := slices.DeleteFunc(slices.Clone(all), func(l *Lane) bool { return l == current || l.Minor })
-	slices.SortStableFunc(others, func(a, b *Lane) int { return cmp.Compare(min(len(b.Name), 1), min(len(a.Name), 1)) })
+	rank := func(l *Lane) int {
+		if l.Name == "" {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(others, func(a, b *Lane) int { return rank(a) - rank(b) })
+	others = others[:min(len(others), maxOpenLanes-1)]
 	for _, lane := range all {
-		if lane.Current = lane == current; lane.Current || slices.Contains(others[:min(len(others), maxOpenLanes-1)], lane) {
+		lane.Current = lane == current
+		if lane.Current || slices.Contains(others, lane) {
 			b.Lanes = append(b.Lanes, lane)
 		} else {
 			b.Folded = append(b.Folded, lane)
@@ -111,8 +130,8 @@ func (b *Board) open(all []*Lane, current *Lane) {
 	}
 }
 
-// shelve names the built-in kinds that are in use, or else two that everyone knows.
-func (b *Board) shelve(view *observe.View) {
+// listBuiltInKinds names the built-in kinds that are in use. If there are none, it names Pod and Service.
+func (b *Board) listBuiltInKinds(view *observe.View) {
 	add := func(kind string) {
 		if !slices.Contains(b.BuiltIn, kind) {
 			b.BuiltIn = append(b.BuiltIn, kind)

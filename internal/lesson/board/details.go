@@ -11,16 +11,20 @@ import (
 	"oplab/internal/text/words"
 )
 
-// The most that is shown of one field's value, and of one owner's children.
-const maxValue, maxChildren = 120, 8
+const (
+	// maxValue is how many characters of a field's value are shown.
+	maxValue = 120
+	// maxChildren is how many of an owner's children are shown.
+	maxChildren = 8
+)
 
 // Field is a dotted path, and its value.
 type Field struct{ Path, Value string }
 
-// HasDetails reports whether there is any of what the step asks to see.
+// HasDetails reports whether the lane has any of the fields or children that the step asks to show.
 func (l *Lane) HasDetails() bool { return len(l.Fields)+len(l.Children) > 0 }
 
-func (l *Lane) detail(view *observe.View, focus play.BoardOptions) {
+func (l *Lane) addDetails(view *observe.View, focus play.BoardOptions) {
 	if l.root == nil {
 		return
 	}

@@ -22,22 +22,23 @@ const (
 	Stopped  State = "stopped"
 )
 
-// Dial is a controller's view of one lane.
+// Dial shows what a controller wants, sees and does in one lane.
 type Dial struct {
 	Name  string
 	State State
-	// InPod is true of an operator, and false of a controller on the control plane.
+	// InPod is true for an operator, and false for a controller on the control plane.
 	InPod bool
-	// Pods counts the pods that it could run in.
+	// Pods counts the pods that the operator could run in.
 	Pods int
-	// Starting is true of a stopped one whose pod runs, but has not got as far as watching.
+	// Starting is true for a stopped operator whose pod runs, but has not started to watch yet.
 	Starting bool
 	observe.Dial
-	// Beat matters only while it is Acting.
+	// Beat is valid only while State is Acting.
 	Beat play.Beat
 }
 
-func (l *Lane) dial(view *observe.View, playing *play.Playing) *Dial {
+// newDial returns the dial of a lane, or nil if the lane has no controller to show.
+func newDial(view *observe.View, l *Lane, playing *play.Playing) *Dial {
 	d := &Dial{State: Watching}
 	if l.Tab == BuiltIn {
 		if !d.readBuiltIn(view, l.root) {
@@ -49,23 +50,27 @@ func (l *Lane) dial(view *observe.View, playing *play.Playing) *Dial {
 	} else if l.operator == nil || !d.readOperator(view, l) {
 		return nil
 	}
-	if playing == nil || !l.plays(playing.Entry) {
+	if playing == nil || !l.isDecision(playing.Entry) {
 		return d
 	}
 	if entry := playing.Entry; entry.Actor != d.Name {
-		d.Name, d.Fixed = entry.Actor, view.Dials[observe.DialID{Controller: entry.Actor, Object: entry.Subject}].Fixed
+		d.Name = entry.Actor
+		d.Fixed = view.Dials[observe.DialID{Controller: entry.Actor, Object: entry.Subject}].Fixed
 	}
-	// The count rises when the decision has played.
-	d.State, d.Beat, d.Decision, d.Fixed = Acting, playing.Beat, playing.Entry.Decision, d.Fixed-1
+	d.State = Acting
+	d.Beat = playing.Beat
+	d.Decision = playing.Entry.Decision
+	d.Fixed-- // The decision is counted only after it has been played.
 	return d
 }
 
 func (d *Dial) stop() {
-	d.State, d.Decision = Stopped, observe.Decision{Want: "unknown", See: "unknown", Do: "nothing"}
+	d.State = Stopped
+	d.Decision = observe.Decision{Want: "unknown", See: "unknown", Do: "nothing"}
 }
 
-// readBuiltIn shows the controller that makes the pods. For a Deployment, that is the
-// ReplicaSet controller, on the ReplicaSet that was written last.
+// readBuiltIn fills in the built-in controller that creates an object's pods, and reports whether there is one. For a
+// Deployment, that is the ReplicaSet controller, on the ReplicaSet that was written last.
 func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
 	subjects := []*object.Object{root}
 	if root.Kind == "Deployment" || root.Kind == "CronJob" {
@@ -78,28 +83,35 @@ func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
 			dial, found := view.Dials[observe.DialID{Controller: name, Object: subject.UID}]
 			fixed += dial.Fixed
 			if found && subject.Revision > newest {
-				d.Name, d.Dial, newest = name, dial, subject.Revision
+				d.Name = name
+				d.Dial = dial
+				newest = subject.Revision
 			}
 		}
 	}
 	d.Fixed = fixed
 	if d.Name == "" && root.Kind == "Deployment" {
-		d.Name, d.Dial = "deployment", view.Dials[observe.DialID{Controller: "deployment", Object: root.UID}]
+		d.Name = "deployment"
+		d.Dial = view.Dials[observe.DialID{Controller: "deployment", Object: root.UID}]
 	}
 	if kind := strings.ToLower(root.Kind); d.Name == "" && slices.Contains(view.Paused, kind) {
-		d.Name = kind // It has been off since before the object was made.
+		d.Name = kind // The controller has been paused since before the object was created.
 	}
 	return d.Name != ""
 }
 
-// readOperator shows an operator that is installed, or that once worked on this object.
+// readOperator fills in the lane's operator. It reports whether the operator is installed, or has worked on the lane's
+// object before.
 func (d *Dial) readOperator(view *observe.View, l *Lane) bool {
 	var subject types.UID
 	if l.root != nil {
 		subject = l.root.UID
 	}
 	last, worked := view.Dials[observe.DialID{Controller: l.operator.Name, Object: subject}]
-	d.Name, d.InPod, d.Pods, d.Dial = l.operator.Name, true, len(l.operator.pods), last
+	d.Name = l.operator.Name
+	d.InPod = true
+	d.Pods = len(l.operator.pods)
+	d.Dial = last
 	switch {
 	case l.operator.Leader == "":
 		d.stop()

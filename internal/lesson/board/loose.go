@@ -7,7 +7,7 @@ import (
 	"oplab/internal/cluster/observe"
 )
 
-// maxPileNames is how many of a kind's loose objects are named. The rest are counted.
+// maxPileNames is how many objects of one kind are named in a pile. The rest are counted.
 const maxPileNames = 3
 
 // Pile is the objects of one built-in kind that no lane shows, such as ConfigMaps.
@@ -17,20 +17,20 @@ type Pile struct {
 	More  int
 }
 
-// bookkeeping are the kinds that the cluster writes for itself, or that the board draws in another way.
-var bookkeeping = []string{"APIService", "CustomResourceDefinition", "Endpoints", "Event", "Lease", "Node"}
+// hiddenKinds are the kinds that the cluster writes for itself, or that the board draws in another way.
+var hiddenKinds = []string{"APIService", "CustomResourceDefinition", "Endpoints", "Event", "Lease", "Node"}
 
-// loose returns what has been written since the revision stock, has no owner, and gets no lane.
-func loose(view *observe.View, stock int64) (piles []Pile) {
+// findLoose returns the objects that were written after initialRevision, have no controller, and get no lane.
+func findLoose(view *observe.View, initialRevision int64) (piles []Pile) {
 	for _, kind := range view.Kinds {
-		if kind.Custom || slices.Contains(workloads, kind.Kind) || slices.Contains(bookkeeping, kind.Kind) ||
+		if kind.Custom || slices.Contains(workloads, kind.Kind) || slices.Contains(hiddenKinds, kind.Kind) ||
 			slices.ContainsFunc(piles, func(p Pile) bool { return p.Kind == kind.Kind }) {
 			continue
 		}
 		pile := Pile{Kind: kind.Kind}
 		for _, o := range view.List(kind.Resource, "") {
 			switch {
-			case o.Revision <= stock || o.Controller() != nil || comesWithANamespace(o):
+			case o.Revision <= initialRevision || o.Controller() != nil || comesWithANamespace(o):
 			case len(pile.Names) < maxPileNames:
 				pile.Names = append(pile.Names, o.Name)
 			default:

@@ -17,11 +17,11 @@ import (
 const (
 	// maxTiles is how many of a lane's pods are drawn on one node. The rest are counted by state.
 	maxTiles = 4
-	// maxOwnerDepth bounds the walk from an owner down to its pods.
+	// maxOwnerDepth limits how many levels of owner references are followed from an owner down to its pods.
 	maxOwnerDepth = 4
 )
 
-// Node is one row of the lowest band. The row with no Name holds the pods that have no node.
+// Node is one row of the lowest band. The row without a Name holds the pods that are not scheduled.
 type Node struct {
 	Name                 string
 	ControlPlane, Closed bool
@@ -58,10 +58,10 @@ type Tile struct {
 	UID string
 	object.Ref
 	Look Look
-	// Word is its STATUS in kubectl, or "Not ready" while it runs but fails its probe.
+	// Word is the pod's STATUS in kubectl, or "Not ready" while the pod runs but fails its readiness probe.
 	Word    string
 	Primary bool
-	// Runs marks the pod of the lane's operator.
+	// Runs is true for a pod that runs the lane's operator.
 	Runs bool
 }
 
@@ -70,28 +70,32 @@ func (n Node) Empty() bool {
 	return !slices.ContainsFunc(n.Cells, func(c Cell) bool { return len(c.Tiles)+len(c.Counts) > 0 })
 }
 
-func nodes(view *observe.View, lanes []*Lane) []Node {
+func buildNodes(view *observe.View, lanes []*Lane) []Node {
 	var rows []Node
 	for _, node := range object.List[corev1.Node](view, "") {
 		_, controlPlane := node.Labels["node-role.kubernetes.io/control-plane"]
 		rows = append(rows, Node{Name: node.Name, ControlPlane: controlPlane, Closed: node.Spec.Unschedulable})
 	}
 	rows = append(rows, Node{})
-	drawn := map[string]bool{} // A step may name both a pod's owner and the kind that the pod operates.
-	again := func(t Tile) (was bool) {
-		was, drawn[t.UID] = drawn[t.UID], true
+	// A pod is drawn only once, although a step may name both its owner and the kind that it operates.
+	drawn := map[string]bool{}
+	isDrawn := func(t Tile) bool {
+		was := drawn[t.UID]
+		drawn[t.UID] = true
 		return was
 	}
 	for _, lane := range lanes {
 		tiles := lane.tilesByNode(view, lane.drawsOperator(lanes))
 		for i := range rows {
-			rows[i].Cells = append(rows[i].Cells, fold(slices.DeleteFunc(tiles[rows[i].Name], again)))
+			cell := newCell(slices.DeleteFunc(tiles[rows[i].Name], isDrawn))
+			rows[i].Cells = append(rows[i].Cells, cell)
 		}
 	}
 	return slices.DeleteFunc(rows, func(n Node) bool { return (n.ControlPlane || n.Name == "") && n.Empty() })
 }
 
-// drawsOperator picks one of the lanes that share an operator's pods to show them: the current one, or else the first.
+// drawsOperator reports whether this lane shows its operator's pods. If several lanes share those pods, the current
+// lane shows them, or else the first lane.
 func (l *Lane) drawsOperator(lanes []*Lane) bool {
 	if l.operator == nil {
 		return false
@@ -108,7 +112,9 @@ func (l *Lane) tilesByNode(view *observe.View, withOperator bool) map[string][]T
 		pods = podsUnder(view, l.root, maxOwnerDepth)
 	}
 	// A new pod goes last, so that the others keep their places.
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	})
 	var operatorPods []*corev1.Pod
 	if withOperator {
 		operatorPods = l.operator.pods
@@ -141,12 +147,20 @@ func controls(owner types.UID, child *object.Object) bool {
 
 func tileOf(pod *corev1.Pod) Tile {
 	t := Tile{
-		UID: string(pod.UID), Ref: object.Ref{Resource: object.ResourceOf[corev1.Pod](), Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name},
-		Word: podstate.Word(pod), Primary: pod.Labels["role"] == "primary",
+		UID: string(pod.UID),
+		Ref: object.Ref{
+			Resource:  object.ResourceOf[corev1.Pod](),
+			Kind:      "Pod",
+			Namespace: pod.Namespace,
+			Name:      pod.Name,
+		},
+		Word:    podstate.Word(pod),
+		Primary: pod.Labels["role"] == "primary",
 	}
 	switch {
 	case pod.DeletionTimestamp != nil:
-		t.Look, t.Word = Terminating, "Terminating"
+		t.Look = Terminating
+		t.Word = "Terminating"
 	case pod.Status.Phase == corev1.PodSucceeded:
 		t.Look = Completed
 	case podstate.Ready(pod):
@@ -154,17 +168,20 @@ func tileOf(pod *corev1.Pod) Tile {
 	case strings.Contains(t.Word, "Err") || strings.Contains(t.Word, "BackOff"):
 		t.Look = Crashed
 	case t.Word == "Running":
-		t.Look, t.Word = Creating, "Not ready"
+		t.Look = Creating
+		t.Word = "Not ready"
 	case pod.Spec.NodeName != "":
-		t.Look, t.Word = Creating, "Creating"
+		t.Look = Creating
+		t.Word = "Creating"
 	default:
 		t.Look = Creating
 	}
 	return t
 }
 
-// fold draws the pods that stand out, and counts finished ones and any crowd of ordinary ones.
-func fold(tiles []Tile) Cell {
+// newCell draws the pods that need attention. It only counts the completed pods and, if there are many pods, the
+// ordinary running pods.
+func newCell(tiles []Tile) Cell {
 	ordinary := func(t Tile) bool { return t.Look == Running && !t.Primary && !t.Runs }
 	live := slices.DeleteFunc(slices.Clone(tiles), func(t Tile) bool { return t.Look == Completed })
 	crowded := len(slices.DeleteFunc(live, func(t Tile) bool { return t.Runs || t.Look == Terminating })) > maxTiles
@@ -172,7 +189,9 @@ func fold(tiles []Tile) Cell {
 	var cell Cell
 	counts := map[string]int{}
 	for _, t := range tiles {
-		if t.Look == Completed || crowded && (ordinary(t) || len(cell.Tiles) >= maxTiles && !t.Runs) || len(cell.Tiles) >= 2*maxTiles {
+		isFull := len(cell.Tiles) >= 2*maxTiles
+		isCrowdedOut := crowded && (ordinary(t) || len(cell.Tiles) >= maxTiles && !t.Runs)
+		if t.Look == Completed || isCrowdedOut || isFull {
 			counts[t.Word]++
 		} else {
 			cell.Tiles = append(cell.Tiles, t)

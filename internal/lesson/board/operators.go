@@ -15,25 +15,29 @@ import (
 	"oplab/internal/cluster/observe"
 )
 
-// operator is a catalog operator, as far as it is installed.
+// operator is an operator from the catalog, with the parts of it that are installed.
 type operator struct {
 	observe.Operator
 	pods []*corev1.Pod
-	// deployments are the Deployments and StatefulSets that run it, and homes their namespaces.
+	// deployments holds the Deployments and StatefulSets that run the operator.
 	deployments []types.UID
-	homes       []string
-	installed   time.Time
+	// namespaces holds the namespaces of those workloads.
+	namespaces []string
+	installed  time.Time
 }
 
-func (o *operator) runsAs(workload metav1.Object) {
-	o.deployments, o.homes = append(o.deployments, workload.GetUID()), append(o.homes, workload.GetNamespace())
+func (o *operator) addWorkload(workload metav1.Object) {
+	o.deployments = append(o.deployments, workload.GetUID())
+	o.namespaces = append(o.namespaces, workload.GetNamespace())
 	o.installed = workload.GetCreationTimestamp().Time
 }
 
 func installedOperators(view *observe.View) []*operator {
-	all, operators := make([]operator, len(view.Operators)), make([]*operator, len(view.Operators))
+	all := make([]operator, len(view.Operators))
+	operators := make([]*operator, len(view.Operators))
 	for i, known := range view.Operators {
-		all[i].Operator, operators[i] = known, &all[i]
+		all[i].Operator = known
+		operators[i] = &all[i]
 	}
 	runBy := func(spec *corev1.PodSpec, note func(*operator)) {
 		for _, o := range operators {
@@ -49,33 +53,45 @@ func installedOperators(view *observe.View) []*operator {
 		runBy(&pod.Spec, func(o *operator) { o.pods = append(o.pods, pod) })
 	}
 	for _, d := range object.List[appsv1.Deployment](view, "") {
-		runBy(&d.Spec.Template.Spec, func(o *operator) { o.runsAs(d) })
+		runBy(&d.Spec.Template.Spec, func(o *operator) { o.addWorkload(d) })
 	}
 	for _, set := range object.List[appsv1.StatefulSet](view, "") {
-		runBy(&set.Spec.Template.Spec, func(o *operator) { o.runsAs(set) })
+		runBy(&set.Spec.Template.Spec, func(o *operator) { o.addWorkload(set) })
 	}
 	return operators
 }
 
-// partOf reports whether an object is an operator's own, and so drawn in the lane of the kind that it operates.
-func partOf(operators []*operator, o *object.Object) bool {
+// isOperatorWorkload reports whether an object runs an operator. Such an object is drawn in the lane of the operator's
+// kind.
+func isOperatorWorkload(operators []*operator, o *object.Object) bool {
 	return slices.ContainsFunc(operators, func(op *operator) bool {
-		return slices.Contains(op.deployments, o.UID) || slices.ContainsFunc(op.pods, func(pod *corev1.Pod) bool { return pod.UID == o.UID })
+		isPod := func(pod *corev1.Pod) bool { return pod.UID == o.UID }
+		return slices.Contains(op.deployments, o.UID) || slices.ContainsFunc(op.pods, isPod)
 	})
 }
 
-// atHome reports whether an object is in a namespace that an operator has for itself.
-func atHome(operators []*operator, o *object.Object) bool {
-	return o.Namespace != corev1.NamespaceDefault && slices.ContainsFunc(operators, func(op *operator) bool { return slices.Contains(op.homes, o.Namespace) })
+// inOperatorNamespace reports whether an object is in an operator's own namespace. The default namespace does not
+// count.
+func inOperatorNamespace(operators []*operator, o *object.Object) bool {
+	if o.Namespace == corev1.NamespaceDefault {
+		return false
+	}
+	return slices.ContainsFunc(operators, func(op *operator) bool {
+		return slices.Contains(op.namespaces, o.Namespace)
+	})
 }
 
-// cameWith reports whether a kind is one of an operator's lesser ones: in its domain, installed with it, and not its main kind.
-func cameWith(view *observe.View, operators []*operator, kind observe.Kind) bool {
+// isSecondaryKind reports whether a kind belongs to an operator but is not its main kind. Such a kind is in the
+// operator's domain, and was installed together with it.
+func isSecondaryKind(view *observe.View, operators []*operator, kind observe.Kind) bool {
 	crd := view.Get(object.ResourceOf[apiextensionsv1.CustomResourceDefinition](), "", kind.Resource.String())
 	return crd != nil && slices.ContainsFunc(operators, func(op *operator) bool {
-		return op.Main && op.Kind.GroupKind() != kind.GroupKind() && strings.HasSuffix(kind.Group, op.Kind.Group) && op.installed.Sub(crd.Created).Abs() < sameInstall
+		return op.Main &&
+			op.Kind.GroupKind() != kind.GroupKind() &&
+			strings.HasSuffix(kind.Group, op.Kind.Group) &&
+			op.installed.Sub(crd.Created).Abs() < maxInstallDuration
 	})
 }
 
-// sameInstall is how far apart two objects of one install may have been created.
-const sameInstall = 5 * time.Second
+// maxInstallDuration is the longest time between the creation of two objects of one install.
+const maxInstallDuration = 5 * time.Second

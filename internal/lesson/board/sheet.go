@@ -22,28 +22,26 @@ import (
 // maxOwnedSheets is how many of an owner's ReplicaSets are drawn.
 const maxOwnedSheets = 2
 
-// maxFact keeps a description, or any other long text, from being taken for the fact.
+// maxFact limits the length of a sheet's Fact, so that a description or another long text is not chosen.
 const maxFact = 48
 
-// Sheet is a stored object.
+// Sheet is the picture of one stored object.
 type Sheet struct {
 	UID string
 	object.Ref
-	// Fact is the most telling line of its spec, and Status what its controller has reported.
+	// Fact is the most informative line of the object's spec, and Status is what its controller has reported.
 	Fact, Status string
 	Deleting     bool
 }
 
-// fill draws no ReplicaSet in a narrow lane, where there is room for one sheet.
+// fill adds the dial and the sheets to an open lane. A narrow lane has room for only one sheet, so it shows no
+// ReplicaSet.
 func (l *Lane) fill(view *observe.View, playing *play.Playing, narrow bool) {
 	if l.Spare {
 		return
 	}
-	l.Dial = l.dial(view, playing)
-	l.Unserved = l.Tab == Missing && slices.ContainsFunc(object.List[apiextensionsv1.CustomResourceDefinition](view, ""),
-		func(crd *apiextensionsv1.CustomResourceDefinition) bool {
-			return crd.Spec.Names.Kind == l.Kind.Kind && !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served })
-		})
+	l.Dial = newDial(view, l, playing)
+	l.Unserved = l.Tab == Missing && hasUnservedCRD(view, l.Kind.Kind)
 	if l.root == nil {
 		return
 	}
@@ -67,6 +65,17 @@ func (l *Lane) fill(view *observe.View, playing *play.Playing, narrow bool) {
 	}
 }
 
+// hasUnservedCRD reports whether a kind has a CRD that serves none of its versions.
+func hasUnservedCRD(view *observe.View, kind string) bool {
+	isServed := func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Served }
+	for _, crd := range object.List[apiextensionsv1.CustomResourceDefinition](view, "") {
+		if crd.Spec.Names.Kind == kind && !slices.ContainsFunc(crd.Spec.Versions, isServed) {
+			return true
+		}
+	}
+	return false
+}
+
 func hasPods(replicaSet *object.Object) bool {
 	rs := object.As[appsv1.ReplicaSet](replicaSet)
 	return *rs.Spec.Replicas > 0 || rs.Status.Replicas > 0
@@ -76,7 +85,7 @@ func sheetOf(view *observe.View, o *object.Object) Sheet {
 	return Sheet{UID: string(o.UID), Ref: o.Ref(), Fact: factOf(view, o), Deleting: o.Deleting}
 }
 
-// factOf prefers the field that scales the object, and otherwise takes the spec's first plain value.
+// factOf returns the field that scales an object, or else the first plain value of its spec.
 func factOf(view *observe.View, o *object.Object) string {
 	if o.Resource == object.ResourceOf[corev1.Pod]() {
 		return "image: " + object.As[corev1.Pod](o).Spec.Containers[0].Image
@@ -104,33 +113,45 @@ func factOf(view *observe.View, o *object.Object) string {
 
 func destinationOf(view *observe.View, service *corev1.Service) string {
 	var names []string
+	selector := labels.SelectorFromSet(service.Spec.Selector)
 	for _, pod := range object.List[corev1.Pod](view, service.Namespace) {
-		if len(service.Spec.Selector) > 0 && labels.SelectorFromSet(service.Spec.Selector).Matches(labels.Set(pod.Labels)) && podstate.Serving(pod) {
+		if len(service.Spec.Selector) > 0 && selector.Matches(labels.Set(pod.Labels)) && podstate.Serving(pod) {
 			names = append(names, pod.Name)
 		}
 	}
 	return "reaches " + words.Name(names, "pod")
 }
 
-// verdicts are the places where operators put one word for how an object is doing.
-var verdicts = [][]string{{"phase"}, {"state"}, {"sync", "status"}, {"cluster", "status"}}
+// summaryPaths are the fields of a status in which operators put a one-word summary.
+var summaryPaths = [][]string{{"phase"}, {"state"}, {"sync", "status"}, {"cluster", "status"}}
 
 func statusOf(o *object.Object) string {
 	status, reported := o.Fields()["status"].(map[string]any)
-	for _, path := range verdicts {
+	for _, path := range summaryPaths {
 		if word, found, _ := unstructured.NestedString(status, path...); found {
 			return word
 		}
 	}
-	if succeeded, said := status["succeeded"].(bool); said {
-		return map[bool]string{true: "Succeeded", false: "Failed"}[succeeded]
+	if succeeded, found := status["succeeded"].(bool); found {
+		if succeeded {
+			return "Succeeded"
+		}
+		return "Failed"
 	}
 	conditions, _ := status["conditions"].([]any)
 	for _, entry := range conditions {
 		condition, _ := entry.(map[string]any)
-		if kind, _ := condition["type"].(string); strings.HasSuffix(kind, "Ready") || kind == "Available" {
-			return map[bool]string{true: "Ready", false: "Not ready"}[condition["status"] == "True"]
+		kind, _ := condition["type"].(string)
+		if !strings.HasSuffix(kind, "Ready") && kind != "Available" {
+			continue
 		}
+		if condition["status"] == "True" {
+			return "Ready"
+		}
+		return "Not ready"
 	}
-	return map[bool]string{true: "Has a status", false: "No status"}[reported]
+	if reported {
+		return "Has a status"
+	}
+	return "No status"
 }

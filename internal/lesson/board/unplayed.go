@@ -8,9 +8,9 @@ import (
 	"oplab/internal/lesson/play"
 )
 
-// unplayed hides the writes of a decision that is still being shown, so that the tile
-// changes after the dial has turned. Anything written since then shows at once, except that
-// in a lab an object which the decision wrote stays hidden while other controllers work on it.
+// unplayed is a reader that hides the writes of a decision that is still being played, so that a tile changes only
+// after the dial has shown the decision. Later writes are visible immediately, with one exception: in a lab, an object
+// that the decision wrote stays hidden while other controllers work on it.
 type unplayed struct {
 	now     object.Reader
 	playing *play.Playing
@@ -29,7 +29,8 @@ func (u unplayed) shown(o *object.Object) *object.Object {
 
 func (u unplayed) allShown(objects []*object.Object) (shown []*object.Object) {
 	for _, o := range objects {
-		if o = u.shown(o); o != nil {
+		o = u.shown(o)
+		if o != nil {
 			shown = append(shown, o)
 		}
 	}

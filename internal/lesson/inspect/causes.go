@@ -7,10 +7,10 @@ import (
 	"oplab/internal/cluster/object"
 )
 
-// maxCauses bounds the walk back from an object. Origins could form a ring, since names are used again.
+// maxCauses limits how many causes are followed. Causes could form a cycle, because names are reused.
 const maxCauses = 8
 
-// Cause is one step on the way back from an object to what someone did: a sentence, and then a link or a command.
+// Cause is one link in the chain from an object back to a person's action: a sentence, and then a link or a command.
 type Cause struct {
 	Text    string
 	Link    Link
@@ -18,8 +18,10 @@ type Cause struct {
 	At      time.Time
 }
 
-func (in inspector) causes(o *object.Object) (causes []Cause) {
-	subject, trigger := "It", deedOf(o)
+// causesOf explains why an object exists.
+func causesOf(in inspector, o *object.Object) (causes []Cause) {
+	subject := "It"
+	trigger := commandOf(o)
 	for at := o; len(causes) < maxCauses; {
 		origin := at.Origin
 		if origin == nil || origin.Command == nil && origin.For.Name == "" {
@@ -27,7 +29,7 @@ func (in inspector) causes(o *object.Object) (causes []Cause) {
 			break
 		}
 		if origin.Controller == "" {
-			causes = append(causes, deedCause(subject+" was created", origin.Command))
+			causes = append(causes, commandCause(subject+" was created", origin.Command))
 			if trigger != nil && *trigger == *origin.Command {
 				trigger = nil
 			}
@@ -37,19 +39,28 @@ func (in inspector) causes(o *object.Object) (causes []Cause) {
 			causes = append(causes, Cause{Text: subject + " was created by " + origin.Controller + " as it started."})
 			break
 		}
-		causes = append(causes, Cause{Text: subject + " was created by " + controllerName(origin.Controller) + ", for", Link: linkTo(origin.For), At: at.Created})
-		if at, subject = origin.For.In(in), "That"; at == nil {
+		causes = append(causes, Cause{
+			Text: subject + " was created by " + controllerName(origin.Controller) + ", for",
+			Link: linkTo(origin.For),
+			At:   at.Created,
+		})
+		subject = "That"
+		at = origin.For.In(in)
+		if at == nil {
 			causes = append(causes, Cause{Text: "That has since been deleted."})
 			break
 		}
 	}
-	if trigger != nil && trigger.By != object.Sharer && o.Origin.Controller != "" && (trigger.By != object.Lesson || causes[len(causes)-1].Command != "") {
-		causes = append(causes, deedCause("This one was set off", trigger))
+	if trigger != nil && trigger.By != object.Sharer && o.Origin.Controller != "" {
+		// The lesson is named as the trigger only if the chain ends in a command of the learner's.
+		if trigger.By != object.Lesson || causes[len(causes)-1].Command != "" {
+			causes = append(causes, commandCause("This one was set off", trigger))
+		}
 	}
-	return append(causes, in.fate(o))
+	return append(causes, ownership(in, o))
 }
 
-func deedOf(o *object.Object) *object.Command {
+func commandOf(o *object.Object) *object.Command {
 	if o.Origin == nil {
 		return nil
 	}
@@ -58,25 +69,34 @@ func deedOf(o *object.Object) *object.Command {
 
 func controllerName(name string) string { return "the controller " + name }
 
-func deedCause(lead string, deed *object.Command) Cause {
-	switch deed.By {
+func commandCause(lead string, command *object.Command) Cause {
+	switch command.By {
 	case object.Learner:
-		return Cause{Text: lead + " when you ran", Command: deed.Statement, At: deed.At}
+		return Cause{Text: lead + " when you ran", Command: command.Statement, At: command.At}
 	case object.Client:
-		return Cause{Text: lead + " by " + doer(deed) + ", from outside the lab.", At: deed.At}
+		return Cause{Text: lead + " by " + actorName(command) + ", from outside the lab.", At: command.At}
 	}
-	return Cause{Text: lead + " by " + doer(deed) + "."}
+	return Cause{Text: lead + " by " + actorName(command) + "."}
 }
 
-// doer never gives a lesson's own command, which may be the fault that the learner is to find.
-func doer(deed *object.Command) string {
-	return map[object.Actor]string{
-		object.Learner: "you", object.Lesson: "the lesson", object.Sharer: "whoever shared this cluster", object.Client: cmp.Or(deed.Statement, "a program"),
-	}[deed.By]
+// actorName names who ran a command. It never shows a lesson's command, which may be the fault that the learner has
+// to find.
+func actorName(command *object.Command) string {
+	switch command.By {
+	case object.Learner:
+		return "you"
+	case object.Lesson:
+		return "the lesson"
+	case object.Sharer:
+		return "whoever shared this cluster"
+	case object.Client:
+		return cmp.Or(command.Statement, "a program")
+	}
+	return ""
 }
 
-// fate says what its owner means for it.
-func (in inspector) fate(o *object.Object) Cause {
+// ownership says whether the garbage collector deletes an object together with an owner.
+func ownership(in inspector, o *object.Object) Cause {
 	switch owners := in.ownersOf(o); {
 	case len(owners) > 0 && o.Origin != nil && owners[0].Names(o.Origin.For):
 		return Cause{Text: "It goes when its owner does."}

@@ -7,101 +7,127 @@ import (
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"mvdan.cc/sh/v3/syntax"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
 	"oplab/internal/text/words"
 )
 
-// The checks go so many levels down from an object, and look at so many children of each.
-const maxDepth, maxChildren = 3, 12
+const (
+	// maxDepth is how many levels of dependents are checked below an object.
+	maxDepth = 3
+	// maxChildren is how many direct dependents are checked. Deeper levels check fewer.
+	maxChildren = 12
+)
 
-// State is how a check, or a stage of a write, has gone.
+// State is the result of a check, or of one stage of a write.
 type State string
 
 // The states.
 const (
 	Passed State = "passed"
 	Failed State = "failed"
-	// Waiting is on its way with no help.
+	// Waiting means that the check is expected to pass later, without any help.
 	Waiting State = "waiting"
-	// Skipped does not apply, or was not reached.
+	// Skipped means that the check does not apply, or was not reached.
 	Skipped State = "skipped"
 )
 
-// Check is one question on the way from "it is stored" to "it works".
+// Check is one of the questions between "the object is stored" and "the object works", with its answer.
 type Check struct {
 	State         State
 	Title, Detail string
-	// Command shows the same on a real cluster.
+	// Command shows the same information on a real cluster.
 	Command string
 	Link    Link
 	// Stopped names a controller that is not running.
 	Stopped string
 }
 
-// check asks the questions in the order of the loop. It ends at the first that fails, which is the cause.
-func (in inspector) check(o *object.Object, depth int) (checks []Check) {
-	checkup := in.cluster.Diagnose(o)
-	watcher := in.pick(checkup.Watchers)
+// checker finds out why an object does not work. A check that does not apply returns a Check without a Title.
+type checker struct{ inspector }
+
+// check runs the checks in the order of the control loop. It stops at the first failure, which is the cause.
+func (in checker) check(o *object.Object, depth int) (checks []Check) {
+	diagnosis := in.cluster.Diagnose(o)
+	watcher := in.mainWatcher(diagnosis.Watchers)
 	for _, ask := range []func() Check{
 		func() Check { return in.checkKind(o.Ref()) },
 		func() Check { return in.checkStored(o) },
-		func() Check { return in.checkWebhooks(checkup.Webhooks) },
+		func() Check { return in.checkWebhooks(diagnosis.Webhooks) },
 		func() Check { return in.checkController(o, watcher) },
 		func() Check { return checkRBAC(watcher) },
 		func() Check { return in.checkLastPass(o, watcher) },
 		func() Check { return checkGeneration(o, watcher) },
 		func() Check { return checkFinalizers(o) },
 		func() Check { return in.checkChildren(o, depth) },
-		func() Check { return in.checkReport(o, slices.ContainsFunc(checks, is(Waiting))) },
+		func() Check { return in.checkStatus(o, slices.ContainsFunc(checks, hasState(Waiting))) },
 	} {
-		if check := ask(); check.Title != "" {
-			if checks = append(checks, check); check.State == Failed {
-				break
-			}
+		check := ask()
+		if check.Title == "" {
+			continue
+		}
+		checks = append(checks, check)
+		if check.State == Failed {
+			break
 		}
 	}
-	// A deletion that hangs is the symptom, whatever the cause.
+	// A deletion that does not finish is always shown, even if an earlier check has found the cause.
 	if held := checkFinalizers(o); o.Deleting && !slices.Contains(checks, held) {
 		checks = append(checks, held)
 	}
 	return checks
 }
 
-func is(state State) func(Check) bool { return func(c Check) bool { return c.State == state } }
+func hasState(state State) func(Check) bool { return func(c Check) bool { return c.State == state } }
 
-func (in inspector) checkMissing(ref object.Ref) []Check {
+func (in checker) checkMissing(ref object.Ref) []Check {
 	kind := in.checkKind(ref)
 	if kind.State == Failed {
 		return []Check{kind}
 	}
-	missing := Check{State: Failed, Title: "It is not stored.", Detail: "It has been deleted, or was never created.", Command: kubectl("get", ref)}
-	if refused := in.lastWrite(ref, func(r *observe.Request) bool { return r.Verb == "create" || r.Writes > 0 }); refused != nil && refused.Refusal != "" {
-		missing.Detail, missing.Link = "It was refused: "+refused.Refusal, traceLink(refused)
+	missing := Check{
+		State:   Failed,
+		Title:   "It is not stored.",
+		Detail:  "It has been deleted, or was never created.",
+		Command: kubectl("get", ref),
+	}
+	refused := in.lastWrite(ref, func(r *observe.Request) bool { return r.Verb == "create" || r.Writes > 0 })
+	if refused != nil && refused.Refusal != "" {
+		missing.Detail = "It was refused: " + refused.Refusal
+		missing.Link = traceLink(refused)
 	}
 	return []Check{kind, missing}
 }
 
-func (in inspector) checkKind(ref object.Ref) Check {
+func (in checker) checkKind(ref object.Ref) Check {
 	kind, served := in.kindOf(ref.Resource)
 	crd := in.Get(object.ResourceOf[apiextensionsv1.CustomResourceDefinition](), "", ref.Resource.String())
-	check := Check{State: Passed, Title: "The kind is known.", Detail: "Its CRD is installed.", Command: "kubectl get crd " + quote(ref.Resource.String())}
+	check := Check{
+		State:   Passed,
+		Title:   "The kind is known.",
+		Detail:  "Its CRD is installed.",
+		Command: "kubectl get crd " + quote(ref.Resource.String()),
+	}
 	switch {
 	case !served && crd == nil:
-		check.State, check.Title, check.Detail = Failed, "The kind is unknown.", "No CRD defines it."
+		check.State = Failed
+		check.Title = "The kind is unknown."
+		check.Detail = "No CRD defines it."
 	case !served:
-		check.State, check.Title, check.Detail = Failed, "The kind is not served.", "Its CRD serves no version, or its names clash with another's."
+		check.State = Failed
+		check.Title = "The kind is not served."
+		check.Detail = "Its CRD serves no version, or its names clash with another's."
 	case !kind.Custom:
-		check.Detail, check.Command = "It is built in.", "kubectl api-resources --api-group="+quote(ref.Resource.Group)
+		check.Detail = "It is built in."
+		check.Command = "kubectl api-resources --api-group=" + quote(ref.Resource.Group)
 	case crd.Deleting:
 		check.Detail = "Its CRD is being deleted, and takes every " + kind.Kind + " with it."
 	}
 	return check
 }
 
-func (in inspector) checkStored(o *object.Object) Check {
+func (in checker) checkStored(o *object.Object) Check {
 	check := Check{State: Passed, Title: "It is stored.", Command: kubectl("get", o.Ref()) + " -o yaml"}
 	if generation := numberAt(o, "metadata", "generation"); generation > 0 {
 		check.Detail = fmt.Sprintf("Its spec is at generation %d.", generation)
@@ -113,29 +139,42 @@ func (in inspector) checkStored(o *object.Object) Check {
 		return check
 	}
 	check.Link = traceLink(last)
-	switch dropped, _ := shaping(last); {
+	switch dropped, _ := prunedAndDefaulted(last); {
 	case last.Refusal != "" && last.Revision == 0 && (last.Verb != "create" || last.RefusedBy != observe.Store):
-		check.State, check.Title, check.Detail = Failed, "Your last change was not stored.", last.Refusal
+		check.State = Failed
+		check.Title = "Your last change was not stored."
+		check.Detail = last.Refusal
 	case len(dropped) > 0:
-		check.State, check.Title, check.Detail = Failed, "Part of your change was dropped.", "The API server did not keep "+words.And(dropped)+"."
+		check.State = Failed
+		check.Title = "Part of your change was dropped."
+		check.Detail = "The API server did not keep " + words.And(dropped) + "."
 	case last.Refusal == "":
 		check.Title = "Your change is stored."
 	}
 	return check
 }
 
-func (in inspector) checkWebhooks(calls []observe.WebhookCall) Check {
-	check := Check{State: Skipped, Title: "No webhook checks it.", Command: "kubectl get mutatingwebhookconfigurations,validatingwebhookconfigurations"}
+const listWebhooksCommand = "kubectl get mutatingwebhookconfigurations,validatingwebhookconfigurations"
+
+func (in checker) checkWebhooks(calls []observe.WebhookCall) Check {
+	check := Check{State: Skipped, Title: "No webhook checks it.", Command: listWebhooksCommand}
 	for _, call := range calls {
-		check.State, check.Title = Passed, "Its webhooks answer."
+		check.State = Passed
+		check.Title = "Its webhooks answer."
 		if call.Unreachable == "" {
 			continue
 		}
 		if call.Ignored {
-			return Check{State: Skipped, Title: "A webhook is down, and ignored.", Detail: call.Name + " has the failure policy Ignore.", Command: check.Command}
+			return Check{
+				State:   Skipped,
+				Title:   "A webhook is down, and ignored.",
+				Detail:  call.Name + " has the failure policy Ignore.",
+				Command: check.Command,
+			}
 		}
 		cause := in.whyNoAnswer(call)
-		cause.State, cause.Title = Failed, "Its webhook is down."
+		cause.State = Failed
+		cause.Title = "Its webhook is down."
 		cause.Detail += " So every write to it is refused, the controller's too."
 		return cause
 	}
@@ -149,20 +188,31 @@ func checkRBAC(w *observe.Watcher) Check {
 	account := w.Account[strings.LastIndex(w.Account, ":")+1:]
 	p := w.Denied
 	if p == nil {
-		return Check{State: Passed, Title: "RBAC allows it.", Detail: "It runs as " + account + ".", Command: "kubectl auth can-i --list --as=" + quote(w.Account)}
+		return Check{
+			State:   Passed,
+			Title:   "RBAC allows it.",
+			Detail:  "It runs as " + account + ".",
+			Command: "kubectl auth can-i --list --as=" + quote(w.Account),
+		}
 	}
-	what, command := p.Resource.String(), fmt.Sprintf("kubectl auth can-i %s %s", p.Verb, quote(p.Resource.String()))
+	what := p.Resource.String()
+	command := fmt.Sprintf("kubectl auth can-i %s %s", p.Verb, quote(p.Resource.String()))
 	if p.Subresource != "" {
-		what, command = p.Resource.Resource+"/"+p.Subresource, command+" --subresource="+quote(p.Subresource)
+		what = p.Resource.Resource + "/" + p.Subresource
+		command = command + " --subresource=" + quote(p.Subresource)
 	}
 	return Check{
-		State: Failed, Title: "RBAC refuses the controller.", Detail: fmt.Sprintf("The ServiceAccount %s may not %s %s. A role or a binding is missing.", account, p.Verb, what),
+		State: Failed,
+		Title: "RBAC refuses the controller.",
+		Detail: fmt.Sprintf("The ServiceAccount %s may not %s %s. A role or a binding is missing.",
+			account, p.Verb, what),
 		Command: command + " --as=" + quote(w.Account) + cmp.Or(inNamespace(p.Namespace), " -A"),
 	}
 }
 
 func checkGeneration(o *object.Object, w *observe.Watcher) Check {
-	generation, observed := numberAt(o, "metadata", "generation"), numberAt(o, "status", "observedGeneration")
+	generation := numberAt(o, "metadata", "generation")
+	observed := numberAt(o, "status", "observedGeneration")
 	for _, condition := range conditionsOf(o) {
 		observed = max(observed, condition.ObservedGeneration)
 	}
@@ -170,13 +220,18 @@ func checkGeneration(o *object.Object, w *observe.Watcher) Check {
 	switch {
 	case w == nil || generation == 0 || o.Deleting:
 	case w.Due && observed < generation:
-		check.State, check.Title, check.Detail = Waiting, "It is in the controller's queue.", "It has its turn when the clock runs."
+		check.State = Waiting
+		check.Title = "It is in the controller's queue."
+		check.Detail = "It has its turn when the clock runs."
 	case observed == 0:
 	case observed < generation:
-		check.State, check.Title = Waiting, "The status is out of date."
+		check.State = Waiting
+		check.Title = "The status is out of date."
 		check.Detail = fmt.Sprintf("It speaks of generation %d, and the spec is at %d.", observed, generation)
 	default:
-		check.State, check.Title, check.Detail = Passed, "The controller has seen it.", fmt.Sprintf("The status speaks of generation %d.", observed)
+		check.State = Passed
+		check.Title = "The controller has seen it."
+		check.Detail = fmt.Sprintf("The status speaks of generation %d.", observed)
 	}
 	return check
 }
@@ -185,29 +240,39 @@ func checkFinalizers(o *object.Object) Check {
 	check := Check{Command: kubectl("get", o.Ref()) + " -o jsonpath='{.metadata.finalizers}'"}
 	switch {
 	case o.Deleting && len(o.Finalizers) > 0:
-		check.State, check.Title = Failed, "A finalizer holds up its deletion."
+		check.State = Failed
+		check.Title = "A finalizer holds up its deletion."
 		check.Detail = "It stays until a controller takes off " + words.Cut(words.And(o.Finalizers), maxMessage) + "."
 	case o.Deleting:
-		check.State, check.Title, check.Detail = Waiting, "It is being deleted.", "What it runs or holds has to stop first."
+		check.State = Waiting
+		check.Title = "It is being deleted."
+		check.Detail = "What it runs or holds has to stop first."
 	}
 	return check
 }
 
-// checkChildren gives the first failure among them, or else the first that is still on its way.
-func (in inspector) checkChildren(o *object.Object, depth int) Check {
+// checkChildren returns the first failure among an object's dependents, or else the first check that is waiting.
+func (in checker) checkChildren(o *object.Object, depth int) Check {
 	children := in.Dependents(o.UID)
 	if len(children) == 0 || depth == 0 {
 		return Check{}
 	}
 	slices.SortFunc(children, func(a, b *object.Object) int { return cmp.Compare(b.Revision, a.Revision) })
-	found := Check{State: Passed, Title: "Its children are well.", Detail: "It owns " + words.Count(len(children), "object") + "."}
+	found := Check{
+		State:  Passed,
+		Title:  "Its children are well.",
+		Detail: "It owns " + words.Count(len(children), "object") + ".",
+	}
 	for _, child := range children[:min(len(children), maxChildren/(1+maxDepth-depth))] {
 		for _, check := range in.check(child, depth-1) {
-			if check.State != Failed && (check.State != Waiting || found.State == Waiting) || child.Deleting && check.State == Waiting {
+			isFirstWait := check.State == Waiting && found.State != Waiting && !child.Deleting
+			if check.State != Failed && !isFirstWait {
 				continue
 			}
-			if found = check; !strings.HasPrefix(check.Title, childLead) {
-				found.Title, found.Detail = childLead+child.Ref().String()+":", check.Title+" "+check.Detail
+			found = check
+			if !strings.HasPrefix(check.Title, childTitlePrefix) {
+				found.Title = childTitlePrefix + child.Ref().String() + ":"
+				found.Detail = check.Title + " " + check.Detail
 				found.Link = linkTo(child.Ref())
 			}
 			if found.State == Failed {
@@ -218,23 +283,6 @@ func (in inspector) checkChildren(o *object.Object, depth int) Check {
 	return found
 }
 
-const childLead = "Below it, "
+const childTitlePrefix = "Below it, "
 
 func traceLink(request *observe.Request) Link { return Link{"the request", WriteTarget(request.Seq)} }
-
-func kubectl(verb string, ref object.Ref) string {
-	return fmt.Sprintf("kubectl %s %s %s%s", verb, quote(ref.Resource.String()), quote(ref.Name), inNamespace(ref.Namespace))
-}
-
-func inNamespace(namespace string) string {
-	if namespace == "" {
-		return ""
-	}
-	return " -n " + quote(namespace)
-}
-
-// quote keeps a name one word, since a command can be run with a click.
-func quote(word string) string {
-	quoted, _ := syntax.Quote(word, syntax.LangBash) // Only a NUL cannot be quoted, and gives no word.
-	return quoted
-}

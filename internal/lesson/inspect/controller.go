@@ -9,29 +9,33 @@ import (
 // maxQueued is how many keys, and how many watch events, a controller's view lists.
 const maxQueued = 8
 
-// Controller follows one controller round its loop: watch events, the queue, and its latest passes with their writes.
+// Controller shows one controller's loop: its watch events, its work queue, and its latest reconciles with their
+// writes.
 type Controller struct {
-	// Shake is the command that tests it, if it is a script.
+	// Shake is the command that tests the controller, if the controller is a script.
 	Name, Shake string
 	observe.ControllerState
 	MoreQueued int
-	// Events are the writes that have woken it, and that it has yet to look into.
+	// Events are the writes that have queued a key which the controller has not reconciled yet.
 	Events []Write
-	// Writes are its latest, for a controller that is no script.
+	// Writes are the controller's latest writes. They are shown for a controller that is not a script.
 	Writes []Write
 }
 
-func (in inspector) controller(name string) *Controller {
+func buildController(in inspector, name string) *Controller {
 	c := &Controller{Name: name, Shake: "shake " + quote(name), ControllerState: in.cluster.ControllerState(name)}
 	c.MoreQueued = max(0, len(c.Queue)-maxQueued)
-	c.Queue, c.Passes = c.Queue[:len(c.Queue)-c.MoreQueued], slices.Clone(c.Passes)
+	c.Queue = c.Queue[:len(c.Queue)-c.MoreQueued]
+	c.Passes = slices.Clone(c.Passes)
 	slices.Reverse(c.Passes)
 	c.Events = in.writes(func(r *observe.Request) bool {
 		return slices.ContainsFunc(r.Enqueued, func(w observe.Enqueued) bool {
-			return w.Controller == name && !w.Ran && slices.ContainsFunc(c.Queue, func(q observe.Queued) bool { return q.Key == w.Key })
+			isSameKey := func(q observe.Queued) bool { return q.Key == w.Key }
+			return w.Controller == name && !w.Ran && slices.ContainsFunc(c.Queue, isSameKey)
 		})
 	})
 	c.Writes = in.writes(func(r *observe.Request) bool { return r.Origin.Controller == name })
-	c.Events, c.Writes = c.Events[:min(len(c.Events), maxQueued)], c.Writes[:min(len(c.Writes), maxQueued)]
+	c.Events = c.Events[:min(len(c.Events), maxQueued)]
+	c.Writes = c.Writes[:min(len(c.Writes), maxQueued)]
 	return c
 }

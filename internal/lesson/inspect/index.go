@@ -11,20 +11,22 @@ import (
 // maxListed is how many objects the index shows at once.
 const maxListed = 150
 
-// Index lists a cluster's objects: everything that the board folds away too.
+// Index lists a cluster's objects, including the objects that the board does not show.
 type Index struct {
 	Filter string
 	Rows   []Row
-	// More counts those that match and are not shown.
+	// More counts the objects that match the filter but are not shown.
 	More int
 }
 
 // Row is one object of the index.
 type Row struct{ Kind, Namespace, Name, Target string }
 
-// index puts learned kinds first. With no filter, it leaves out Events, and what a new cluster has as it came.
-func (in inspector) index(filter string, stock int64) *Index {
-	index, wanted := &Index{Filter: filter}, strings.Fields(strings.ToLower(filter))
+// buildIndex lists custom kinds first. Without a filter, it leaves out Events and the objects that have not changed
+// since initialRevision.
+func buildIndex(in inspector, filter string, initialRevision int64) *Index {
+	index := &Index{Filter: filter}
+	wanted := strings.Fields(strings.ToLower(filter))
 	kinds := slices.Clone(in.Kinds)
 	for i, kind := range slices.Backward(kinds) {
 		if first, _ := in.kindOf(kind.Resource); first.Version != kind.Version {
@@ -37,9 +39,10 @@ func (in inspector) index(filter string, stock int64) *Index {
 	})
 	for _, kind := range kinds {
 		for _, o := range in.List(kind.Resource, "") {
-			text := strings.ToLower(strings.Join(append([]string{o.Kind, o.Resource.Resource, o.Namespace, o.Name}, kind.ShortNames...), " "))
+			names := append([]string{o.Kind, o.Resource.Resource, o.Namespace, o.Name}, kind.ShortNames...)
+			text := strings.ToLower(strings.Join(names, " "))
 			switch {
-			case len(wanted) == 0 && (o.Revision <= stock || o.Kind == "Event"):
+			case len(wanted) == 0 && (o.Revision <= initialRevision || o.Kind == "Event"):
 			case slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) }):
 			case len(index.Rows) == maxListed:
 				index.More++

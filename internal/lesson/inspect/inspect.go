@@ -1,5 +1,5 @@
-// Package inspect answers what a real cluster cannot be asked: why an object exists, why nothing is happening to it,
-// and what became of a write. It works from the cluster's state for any kind, and knows no HTML.
+// Package inspect answers questions that a real cluster cannot answer: why an object exists, why nothing is happening
+// to it, and what happened to a write. It works from the cluster's state, for any kind, and contains no HTML.
 package inspect
 
 import (
@@ -16,7 +16,7 @@ import (
 	"oplab/internal/lesson/play"
 )
 
-// The targets that are lists. Any other is made by [ObjectTarget], [WriteTarget] or [ControllerTarget].
+// These targets are lists. Every other target comes from [ObjectTarget], [WriteTarget] or [ControllerTarget].
 const (
 	Objects = "objects"
 	Writes  = "writes"
@@ -27,18 +27,19 @@ func ObjectTarget(ref object.Ref) string {
 	return "object/" + ref.Resource.String() + "/" + ref.Namespace + "/" + ref.Name
 }
 
-// WriteTarget is [ObjectTarget] for a request's trace.
+// WriteTarget returns the name by which a page asks for the trace of a request.
 func WriteTarget(seq int) string { return "write/" + strconv.Itoa(seq) }
 
-// ControllerTarget is [ObjectTarget] for a controller.
+// ControllerTarget returns the name by which a page asks for a controller.
 func ControllerTarget(name string) string { return "controller/" + name }
 
-// Link leads to another target. One with no Target is plain text.
+// Link leads to another target. A Link without a Target is plain text.
 type Link struct{ Label, Target string }
 
 func linkTo(ref object.Ref) Link { return Link{ref.String(), ObjectTarget(ref)} }
 
-// Panel is one frame of the inspector. At most one of its pointers is set; with none, the target is no longer known.
+// Panel is the content of the inspector at one moment. At most one of its pointers is set. If none is set, the target
+// is no longer known.
 type Panel struct {
 	Index      *Index
 	Writes     *WriteList
@@ -48,16 +49,16 @@ type Panel struct {
 	Failed     bool
 }
 
-// inspector looks at one moment of a cluster.
+// inspector looks up objects and requests in a cluster at one moment.
 type inspector struct {
 	*observe.View
 	cluster observe.Cluster
 }
 
-// Build lays out what a screen's inspector is open on.
+// Build returns the panel for the target that a screen's inspector shows.
 func Build(screen play.Screen) (panel Panel) {
 	at := screen.Inspecting()
-	// A learner can store any object, and one that we misread must not end the server.
+	// A learner can store any object, and a panic while reading it must not stop the server.
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("the inspector failed", "cause", cause, "stack", string(debug.Stack()))
@@ -68,17 +69,18 @@ func Build(screen play.Screen) (panel Panel) {
 		in := inspector{&screen.Cluster, cluster}
 		switch what, rest, _ := strings.Cut(at.Target, "/"); what {
 		case Objects:
-			panel.Index = in.index(at.Detail, screen.Stock)
+			panel.Index = buildIndex(in, at.Detail, screen.Stock)
 		case Writes:
 			panel.Writes = in.writeList(at.Detail)
 		case "write":
 			seq, _ := strconv.Atoi(rest) // There is no write 0.
-			panel.Trace = in.trace(seq)
+			panel.Trace = tracer{in}.trace(seq)
 		case "controller":
-			panel.Controller = in.controller(rest)
+			panel.Controller = buildController(in, rest)
 		case "object":
 			if parts := strings.SplitN(rest, "/", 3); len(parts) == 3 {
-				panel.Object = in.object(in.named(object.Ref{Resource: schema.ParseGroupResource(parts[0]), Namespace: parts[1], Name: parts[2]}), at.Detail)
+				ref := object.Ref{Resource: schema.ParseGroupResource(parts[0]), Namespace: parts[1], Name: parts[2]}
+				panel.Object = buildObject(in, in.resolve(ref), at.Detail)
 			}
 		}
 	})
@@ -93,10 +95,11 @@ func (in inspector) kindOf(resource schema.GroupResource) (observe.Kind, bool) {
 	return observe.Kind{}, false
 }
 
-// named fills in a reference's kind, if the cluster knows it.
-func (in inspector) named(ref object.Ref) object.Ref {
+// resolve fills in a reference's kind, if the cluster serves it, and removes the namespace of a cluster-scoped kind.
+func (in inspector) resolve(ref object.Ref) object.Ref {
 	if kind, served := in.kindOf(ref.Resource); served {
-		if ref.Kind = kind.Kind; !kind.Namespaced {
+		ref.Kind = kind.Kind
+		if !kind.Namespaced {
 			ref.Namespace = ""
 		}
 	}
@@ -106,7 +109,8 @@ func (in inspector) named(ref object.Ref) object.Ref {
 func (in inspector) ownersOf(o *object.Object) (owners []object.Ref) {
 	for _, ref := range o.Owners {
 		kind, _ := in.Kind(ref.Kind + "." + schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).Group)
-		owners = append(owners, in.named(object.Ref{Resource: kind.Resource, Kind: ref.Kind, Namespace: o.Namespace, Name: ref.Name}))
+		owner := object.Ref{Resource: kind.Resource, Kind: ref.Kind, Namespace: o.Namespace, Name: ref.Name}
+		owners = append(owners, in.resolve(owner))
 	}
 	return owners
 }

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/observe"
 	"oplab/internal/text/words"
 )
 
@@ -20,10 +19,14 @@ const (
 	EventsTab = "events"
 )
 
-// maxRelatives is how many of an object's children, and of its events, are listed. maxMessage is in characters.
-const maxRelatives, maxMessage = 40, 500
+const (
+	// maxRelatives is how many of an object's children, and how many of its events, are listed.
+	maxRelatives = 40
+	// maxMessage is how many characters of a message are shown.
+	maxMessage = 500
+)
 
-// Object is the inspector on one object. Only the fields of its Tab are filled in.
+// Object is the inspector's panel for one object. Only the fields for its Tab are filled in.
 type Object struct {
 	Ref object.Ref
 	Tab string
@@ -42,7 +45,7 @@ type Object struct {
 	Writes []Write
 }
 
-// Event is one of Kubernetes' own.
+// Event is a Kubernetes Event about the object.
 type Event struct {
 	At                    time.Time
 	Warning               bool
@@ -50,15 +53,15 @@ type Event struct {
 	Count                 int32
 }
 
-func (in inspector) object(ref object.Ref, tab string) *Object {
+func buildObject(in inspector, ref object.Ref, tab string) *Object {
 	o := ref.In(in)
 	if o == nil {
-		return &Object{Ref: ref, Tab: WhyTab, Checks: in.checkMissing(ref), Writes: in.writesTo(ref)}
+		return &Object{Ref: ref, Tab: WhyTab, Checks: checker{in}.checkMissing(ref), Writes: in.writesTo(ref)}
 	}
 	shown := &Object{Ref: o.Ref(), Tab: tab, Stored: true}
 	switch tab {
 	case YAMLTab:
-		shown.Listing = in.listing(o)
+		shown.Listing = buildListing(in, o)
 	case FamilyTab:
 		for _, owner := range in.ownersOf(o) {
 			shown.Owners = append(shown.Owners, linkTo(owner))
@@ -69,31 +72,31 @@ func (in inspector) object(ref object.Ref, tab string) *Object {
 		}
 		shown.MoreChildren = len(children) - len(shown.Children)
 	case EventsTab:
-		shown.Events, shown.Writes = in.eventsOf(o), in.writesTo(ref)
+		shown.Events = in.eventsOf(o)
+		shown.Writes = in.writesTo(ref)
 	default:
-		shown.Tab, shown.Causes, shown.Checks = WhyTab, in.causes(o), in.check(o, maxDepth)
+		shown.Tab = WhyTab
+		shown.Causes = causesOf(in, o)
+		shown.Checks = checker{in}.check(o, maxDepth)
 	}
 	return shown
 }
 
-// eventsOf returns the latest first.
+// eventsOf returns the Events about an object, the latest first.
 func (in inspector) eventsOf(o *object.Object) (events []Event) {
 	stored := in.List(object.ResourceOf[corev1.Event](), cmp.Or(o.Namespace, corev1.NamespaceDefault))
 	slices.SortFunc(stored, func(a, b *object.Object) int { return cmp.Compare(b.Revision, a.Revision) })
 	for _, each := range stored {
 		if e := object.As[corev1.Event](each); e.InvolvedObject.UID == o.UID && len(events) < maxRelatives {
-			events = append(events, Event{e.LastTimestamp.Time, e.Type == corev1.EventTypeWarning, e.Reason, words.Cut(e.Message, maxMessage), e.Source.Component, e.Count})
+			events = append(events, Event{
+				At:      e.LastTimestamp.Time,
+				Warning: e.Type == corev1.EventTypeWarning,
+				Reason:  e.Reason,
+				Message: words.Cut(e.Message, maxMessage),
+				From:    e.Source.Component,
+				Count:   e.Count,
+			})
 		}
 	}
 	return events
-}
-
-// lastWrite returns the newest trace of a write to an object that keep accepts, or nil.
-func (in inspector) lastWrite(ref object.Ref, keep func(*observe.Request) bool) *observe.Request {
-	for _, request := range slices.Backward(in.Requests) {
-		if in.named(request.Subject).Names(ref) && keep(request) {
-			return request
-		}
-	}
-	return nil
 }

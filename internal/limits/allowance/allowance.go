@@ -1,4 +1,4 @@
-// Package allowance keeps one learner from taking the cores that a crowd shares.
+// Package allowance limits one learner's CPU time while the server is busy, so that other learners get their share.
 package allowance
 
 import (
@@ -7,22 +7,24 @@ import (
 )
 
 const (
-	// burst is how much work a learner gets at full speed. After that they get one part in stretch of a core.
-	burst, stretch = 10 * time.Second, 10
-	// longestRest is what one mistake, such as an endless loop, can cost them.
-	longestRest = 3 * time.Second
+	// burst is how much work a learner gets at full speed.
+	burst = 10 * time.Second
+	// slowdown limits a learner who has used up the burst to 1/slowdown of one core.
+	slowdown = 10
+	// maxWait is the longest wait that one mistake, such as an endless loop, can cause.
+	maxWait = 3 * time.Second
 )
 
-// Allowance counts the time that is spent on one learner. It is safe for concurrent use, and a nil one never runs out.
+// Allowance counts the time that is spent on one learner. It is safe for concurrent use. A nil Allowance has no limit.
 type Allowance struct {
 	crowded func() bool
 
 	mu sync.Mutex
-	// whole is when all that has been spent will have been earned back.
-	whole time.Time
+	// refilledAt is the time at which the allowance will be full again.
+	refilledAt time.Time
 }
 
-// New returns an allowance that counts only while crowded reports true.
+// New returns an allowance that counts time only while crowded returns true.
 func New(crowded func() bool) *Allowance { return &Allowance{crowded: crowded} }
 
 // Spend charges the time since some work began.
@@ -33,16 +35,16 @@ func (a *Allowance) Spend(began time.Time) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now := time.Now()
-	owed := max(0, a.whole.Sub(now)) + now.Sub(began)*stretch
-	a.whole = now.Add(min(owed, burst*stretch+longestRest))
+	owed := max(0, a.refilledAt.Sub(now)) + now.Sub(began)*slowdown
+	a.refilledAt = now.Add(min(owed, burst*slowdown+maxWait))
 }
 
-// Rest returns how long the learner's next work should wait. It is zero until their allowance has run out.
+// Rest returns how long the learner's next work should wait. It is zero until the allowance has run out.
 func (a *Allowance) Rest() time.Duration {
 	if a == nil {
 		return 0
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return max(0, time.Until(a.whole.Add(-burst*stretch)))
+	return max(0, time.Until(a.refilledAt.Add(-burst*slowdown)))
 }

@@ -9,7 +9,8 @@ var errOwn, errAll = errors.New("own"), errors.New("all")
 
 func TestGrowthIsRefusedByTheFirstPoolThatIsFull(t *testing.T) {
 	var ledger Ledger
-	own, all := &Limit{Bytes: 60, Large: 30, Own: true, Refusal: errOwn}, Pool{Limit: &Limit{Bytes: 100, Large: 50, Refusal: errAll}}
+	own := &Limit{Bytes: 60, Large: 30, Own: true, Refusal: errOwn}
+	all := Pool{Limit: &Limit{Bytes: 100, Large: 50, Refusal: errAll}}
 	open := func(name string) *Account { return ledger.Open(10, Pool{own, name}, all) }
 	expect := func(what string, got, want error) {
 		t.Helper()
@@ -17,7 +18,9 @@ func TestGrowthIsRefusedByTheFirstPoolThatIsFull(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", what, got, want)
 		}
 	}
-	ada, ben, eve := open("ada"), open("ben"), open("eve")
+	ada := open("ada")
+	ben := open("ben")
+	eve := open("eve")
 	expect("up to a share", ada.Grow(30), nil)
 	expect("past a share", ada.Grow(1), errOwn)
 	expect("opening what is larger than a share", ben.Admit(31), errAll)

@@ -14,7 +14,7 @@ func TestThePartsFitTheWhole(t *testing.T) {
 	}
 }
 
-func TestALowerLimitOfTheRuntimesStays(t *testing.T) {
+func TestALowerGOMEMLIMITIsKept(t *testing.T) {
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
 	if plan := Divide(64 << 30); plan.Heap != 1<<30 {
 		t.Errorf("the plan is %+v", plan)

@@ -2,7 +2,8 @@ package capacity
 
 import "syscall"
 
-// processLimit returns what "ulimit -d" has set. With no limit, that is larger than any machine.
+// processLimit returns the limit that "ulimit -d" has set. If there is no limit, the result is larger than any
+// machine's memory.
 func processLimit() (uint64, error) {
 	var limit syscall.Rlimit
 	err := syscall.Getrlimit(syscall.RLIMIT_DATA, &limit)

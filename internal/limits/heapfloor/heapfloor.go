@@ -14,5 +14,5 @@ var floor []byte //nolint:unused // It only has to be reachable.
 
 var once sync.Once
 
-// Reserve adds 48 MiB to what the collector takes to be live. Later calls do nothing.
+// Reserve adds 48 MiB to the live heap that the garbage collector sees. Later calls do nothing.
 func Reserve() { once.Do(func() { floor = make([]byte, size) }) }

@@ -1,4 +1,4 @@
-// Package formattest holds a saved format still while the Go types behind it are renamed.
+// Package formattest checks that a saved format stays the same when the Go types behind it are renamed.
 package formattest
 
 import (
@@ -13,7 +13,7 @@ import (
 
 var update = flag.Bool("update-format", false, "write the keys of the saved format to its file")
 
-// Check fails if a field that is saved with T takes its key from its Go name, or if the keys are not those listed in a file.
+// Check fails if a saved field of T has no JSON tag, or if the JSON keys of T differ from the keys listed in a file.
 func Check[T any](t *testing.T, file string) {
 	t.Helper()
 	w := &walker{t: t, visited: map[reflect.Type]bool{}}
@@ -30,14 +30,15 @@ func Check[T any](t *testing.T, file string) {
 		t.Fatal(err)
 	}
 	if string(listed) != keys {
-		t.Errorf("the saved format differs from %s. Old saves must still open: see docs/progress.md. The keys are now:\n%s", file, keys)
+		t.Errorf("the saved format differs from %s. Old saves must still open: see docs/progress.md. "+
+			"The keys are now:\n%s", file, keys)
 	}
 }
 
 type walker struct {
 	t    *testing.T
 	keys []string
-	// visited holds the structs on the way to the present one, since a type may contain itself.
+	// visited holds the structs that enclose the current struct, because a type may contain itself.
 	visited map[reflect.Type]bool
 }
 
@@ -60,12 +61,13 @@ func (w *walker) walkFields(typ reflect.Type, path string) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
 		case field.Anonymous && key == "":
-			w.walk(field.Type, path) // Its fields are saved as if they were this struct's.
+			w.walk(field.Type, path) // The fields of an embedded struct are saved as fields of this struct.
 		case !field.IsExported() || key == "-":
 		default:
 			if key == "" {
 				key = field.Name
-				w.t.Errorf("%s: %s.%s is saved, so its JSON tag must name its key", typ.PkgPath(), typ.Name(), field.Name)
+				w.t.Errorf("%s: %s.%s is saved, so its JSON tag must name its key",
+					typ.PkgPath(), typ.Name(), field.Name)
 			}
 			w.keys = append(w.keys, path+key)
 			w.walk(field.Type, path+key+".")

@@ -14,12 +14,12 @@ import (
 
 const pgBouncer = "/usr/sbin/pgbouncer"
 
-// ThroughPgBouncer returns another URL for a database, which leads through Debian's PgBouncer.
-// mode is its pool_mode, and its other settings are the defaults.
+// ThroughPgBouncer starts Debian's PgBouncer in front of a database, and returns its URL. mode is PgBouncer's
+// pool_mode, and its other settings are the defaults.
 func ThroughPgBouncer(t testing.TB, database, mode string) string {
 	t.Helper()
 	if _, err := os.Stat(pgBouncer); err != nil {
-		missing(t, "PgBouncer is not installed")
+		skipOrFail(t, "PgBouncer is not installed")
 	}
 	config, err := pgx.ParseConfig(database)
 	must(t, err)
@@ -40,7 +40,7 @@ func ThroughPgBouncer(t testing.TB, database, mode string) string {
 
 	var pid int
 	for deadline := time.Now().Add(time.Minute); pid == 0; time.Sleep(10 * time.Millisecond) {
-		log, _ := os.ReadFile(filepath.Join(dir, "log")) // The files appear in a moment.
+		log, _ := os.ReadFile(filepath.Join(dir, "log")) // The files may not exist yet.
 		if text, _ := os.ReadFile(filepath.Join(dir, "pid")); strings.Contains(string(log), "process up") {
 			pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
 		}

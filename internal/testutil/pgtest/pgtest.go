@@ -12,12 +12,13 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// New returns the URL of an empty database, which is dropped when the test ends. With no server it skips the test, except in CI.
+// New returns the URL of an empty database, which is dropped when the test ends. If there is no server, it skips the
+// test, or fails the test in CI.
 func New(t testing.TB) string {
 	t.Helper()
 	server := os.Getenv("TEST_POSTGRES")
 	if server == "" {
-		missing(t, "TEST_POSTGRES names no server: run the tests under .ci/with-postgres")
+		skipOrFail(t, "TEST_POSTGRES names no server: run the tests under .ci/with-postgres")
 	}
 	name := "test_" + strings.ToLower(rand.Text())
 	Exec(t, server, "CREATE DATABASE "+name)
@@ -40,7 +41,7 @@ func Exec(t testing.TB, database, query string) {
 	must(t, err)
 }
 
-func missing(t testing.TB, reason string) {
+func skipOrFail(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatal(reason)

@@ -12,12 +12,12 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// Relay is a way to a database that a test can cut, while others still reach the database.
+// Relay is a TCP proxy to a database. A test can cut it, while other clients still reach the database.
 type Relay struct {
 	URL string
 
 	mu sync.Mutex
-	// open ends when the relay is cut, and every connection ends with it.
+	// open is canceled when the relay is cut, which closes every connection.
 	open context.Context
 	cut  context.CancelFunc
 }
@@ -44,7 +44,7 @@ func NewRelay(t testing.TB, database string) *Relay {
 	return r
 }
 
-// Cut ends the relay's connections, and each new one, until Restore is called.
+// Cut closes the relay's connections, and closes each new connection until Restore is called.
 func (r *Relay) Cut() {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"k8s.io/client-go/util/cert"
 )
 
-// Server is a PostgreSQL that one test has to itself, and may stop. It listens on loopback, with and without TLS.
+// Server is a PostgreSQL server for one test, which the test may stop. It listens on loopback, with and without TLS.
 type Server struct {
 	URL string
 	// Authority is the PEM certificate of the authority that signed the server's certificate.
@@ -24,12 +24,15 @@ type Server struct {
 }
 
 // NewServer starts a server from Debian's package, and removes it when the test ends.
-// Without the package it skips the test, except in CI.
+// It skips the test under -short. Without the package it skips the test too, except in CI.
 func NewServer(t testing.TB) *Server {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starting a PostgreSQL server is slow")
+	}
 	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // The pattern is valid.
 	if len(installed) == 0 {
-		missing(t, "PostgreSQL is not installed")
+		skipOrFail(t, "PostgreSQL is not installed")
 	}
 	// The chain is the server's certificate, followed by that of a new authority.
 	chain, key, err := cert.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
@@ -70,7 +73,7 @@ func (s *Server) Start() {
 	s.running = true
 }
 
-// Stop takes one of pg_ctl's modes. "fast" is a clean shutdown, and "immediate" is like a crash.
+// Stop stops the server in one of pg_ctl's modes. "fast" is a clean shutdown, and "immediate" is like a crash.
 func (s *Server) Stop(mode string) {
 	s.run("pg_ctl", "stop", "--mode", mode)
 	s.running = false
@@ -81,7 +84,8 @@ func (s *Server) run(program string, args ...string) {
 	run(s.t, s.dir, append([]string{filepath.Join(s.bin, program), "-D", "data"}, args...)...)
 }
 
-// run runs a program in a folder. PostgreSQL and PgBouncer refuse to run as root, so root runs them as postgres.
+// run runs a program in a folder. PostgreSQL and PgBouncer refuse to run as root, so under root it runs them as the
+// user postgres.
 func run(t testing.TB, dir string, line ...string) {
 	t.Helper()
 	if os.Geteuid() == 0 {

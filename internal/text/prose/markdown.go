@@ -21,20 +21,20 @@ type Text struct {
 	HTML string
 	// Plain is for announcing to a screen reader.
 	Plain string
-	// Terms are the glossary entries that it refers to, by [Slug].
+	// Terms are the glossary entries that the text refers to, by [Slug].
 	Terms []string
-	// Code is what it shows of shell lines: each block marked sh, and each span.
+	// Code holds the code in the text that may be a shell line: each block marked sh, and each code span.
 	Code []Code
 }
 
 // Code is a block or a span of code.
 type Code struct {
 	Text string
-	// Fails is true of a block marked "sh fails".
+	// Fails is true for a block marked "sh fails".
 	Inline, Fails bool
 }
 
-// Inline returns the HTML without its paragraph, for text that is a single one.
+// Inline returns the HTML without the enclosing <p> element, if the text is a single paragraph.
 func (t Text) Inline() string {
 	inner, _ := strings.CutPrefix(strings.TrimSpace(t.HTML), "<p>")
 	if inner, rest, found := strings.Cut(inner, "</p>"); found && rest == "" && strings.HasPrefix(t.HTML, "<p>") {
@@ -43,10 +43,12 @@ func (t Text) Inline() string {
 	return t.HTML
 }
 
-// Goldmark leaves out raw HTML and script links unless it is told otherwise.
+// By default, goldmark leaves out raw HTML and links to scripts.
 var markdown = goldmark.New(
 	goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(termSyntax{}, 100))),
-	goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(termSyntax{}, 100), util.Prioritized(codeBlocks{}, 100))),
+	goldmark.WithRendererOptions(
+		renderer.WithNodeRenderers(util.Prioritized(termSyntax{}, 100), util.Prioritized(codeBlocks{}, 100)),
+	),
 )
 
 // Render reads Markdown in which [[term]] or [[shown words|term]] opens a glossary entry.
@@ -64,14 +66,16 @@ func Render(source string) (Text, error) {
 			rendered.Terms = append(rendered.Terms, node.slug)
 			plain.WriteString(node.shown + node.after)
 		case *ast.Text:
-			if plain.Write(node.Value(data)); node.SoftLineBreak() {
+			plain.Write(node.Value(data))
+			if node.SoftLineBreak() {
 				plain.WriteByte(' ')
 			}
 		case *ast.CodeSpan:
 			rendered.Code = append(rendered.Code, Code{Text: spanText(node, data), Inline: true})
 		case *ast.FencedCodeBlock:
 			if string(node.Language(data)) == "sh" {
-				rendered.Code = append(rendered.Code, Code{Text: blockText(node, data), Fails: bytes.HasSuffix(node.Info.Value(data), []byte(" fails"))})
+				fails := bytes.HasSuffix(node.Info.Value(data), []byte(" fails"))
+				rendered.Code = append(rendered.Code, Code{Text: blockText(node, data), Fails: fails})
 			}
 		case *ast.Paragraph, *ast.ListItem:
 			plain.WriteByte(' ')
@@ -83,7 +87,8 @@ func Render(source string) (Text, error) {
 	}
 	var out bytes.Buffer
 	err = markdown.Renderer().Render(&out, data, document)
-	rendered.HTML, rendered.Plain = out.String(), strings.TrimSpace(plain.String())
+	rendered.HTML = out.String()
+	rendered.Plain = strings.TrimSpace(plain.String())
 	return rendered, err
 }
 
@@ -93,7 +98,8 @@ func Slug(name string) string { return strings.Join(strings.Fields(strings.ToLow
 type term struct {
 	ast.BaseInline
 	shown, slug string
-	// after is the punctuation that follows, which a browser would otherwise let fall to the next line.
+	// after is the punctuation that follows the term. It is kept with the term, so that a browser does not wrap it to
+	// the next line.
 	after string
 }
 
@@ -126,8 +132,9 @@ func (termSyntax) Parse(_ ast.Node, reader text.Reader, _ parser.Context) ast.No
 func (termSyntax) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(termKind, func(w util.BufWriter, _ []byte, node ast.Node, entering bool) (_ ast.WalkStatus, err error) {
 		if t := node.(*term); entering {
-			_, err = fmt.Fprintf(w, `<span class="whole"><button type="button" class="term" popovertarget="term-%s">%s</button>%s</span>`,
-				html.EscapeString(t.slug), html.EscapeString(t.shown), t.after)
+			const format = `<span class="whole">` +
+				`<button type="button" class="term" popovertarget="term-%s">%s</button>%s</span>`
+			_, err = fmt.Fprintf(w, format, html.EscapeString(t.slug), html.EscapeString(t.shown), t.after)
 		}
 		return ast.WalkContinue, err
 	})

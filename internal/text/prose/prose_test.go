@@ -26,7 +26,10 @@ func TestTermsBecomeButtons(t *testing.T) {
 
 func TestMarkdownCannotCarryScript(t *testing.T) {
 	for _, source := range []string{
-		"<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "[go](javascript:alert(1))", `[[<script>|"><script>]]`,
+		"<script>alert(1)</script>",
+		"<img src=x onerror=alert(1)>",
+		"[go](javascript:alert(1))",
+		`[[<script>|"><script>]]`,
 	} {
 		text, err := prose.Render(source)
 		if err != nil {
@@ -49,7 +52,8 @@ func TestHighlightKeepsEveryCharacter(t *testing.T) {
 	for _, line := range lines {
 		text := map[bool]string{true: "*"}[line.Marked]
 		for _, span := range line.Spans {
-			if text += span.Text; span.Class != "" {
+			text += span.Text
+			if span.Class != "" {
 				text += "<" + span.Class + ">"
 			}
 		}
@@ -65,8 +69,10 @@ func TestOnlyAnShBlockIsACommand(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "<p>Try:</p>\n" + `<div class="command"><pre><code><span>echo</span> <span>&#34;&lt;b&gt;&#34;</span> <span>100%</span></code></pre>` +
-		`<button type="button" title="Run" aria-label="Run echo &#34;&lt;b&gt;&#34; 100%"></button></div><pre><code>kind create cluster</code></pre>`
+	want := "<p>Try:</p>\n" + `<div class="command">` +
+		`<pre><code><span>echo</span> <span>&#34;&lt;b&gt;&#34;</span> <span>100%</span></code></pre>` +
+		`<button type="button" title="Run" aria-label="Run echo &#34;&lt;b&gt;&#34; 100%"></button></div>` +
+		`<pre><code>kind create cluster</code></pre>`
 	if text.Inline() != want {
 		t.Errorf("got %s", text.Inline())
 	}

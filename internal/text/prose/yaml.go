@@ -11,7 +11,7 @@ import (
 // Line is one line of highlighted YAML.
 type Line struct {
 	Spans []Span
-	// Marked lines are the ones that the lesson points at.
+	// Marked is true for a line that the lesson points out.
 	Marked bool
 }
 
@@ -35,7 +35,8 @@ func Highlight(source string, marks []string) ([]Line, error) {
 			} else if token.Type.InCategory(chroma.Comment) {
 				span.Class = "comment"
 			}
-			line.Spans, whole = append(line.Spans, span), whole+span.Text
+			line.Spans = append(line.Spans, span)
+			whole = whole + span.Text
 		}
 		line.Marked = slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(whole, mark) })
 		lines = append(lines, line)

@@ -1,4 +1,4 @@
-// Package words phrases counts and lists for people.
+// Package words formats counts and lists for people to read.
 package words
 
 import (
@@ -14,7 +14,7 @@ func Count[N int | int32 | int64](n N, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Name returns the name when there is one, and otherwise how many there are.
+// Name returns the name if there is exactly one, and otherwise the number of names, such as "3 pods".
 func Name(names []string, noun string) string {
 	if len(names) == 1 {
 		return names[0]
@@ -36,10 +36,11 @@ func list(items []string, beforeLast string) string {
 	return strings.Join(items[:last], ", ") + beforeLast + items[last]
 }
 
-// Cut returns text of at most so many characters, and an ellipsis if there were more.
+// Cut shortens text to limit characters, and adds an ellipsis if it removed any.
 func Cut(text string, limit int) string {
 	for at := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:at] + "…"
 		}
 	}

@@ -19,12 +19,16 @@ import (
 	"oplab/internal/text/words"
 )
 
-// maxPaths is how many fields one line names, and maxValue how many characters it gives of each value.
-const maxPaths, maxValue = 12, 40
+const (
+	// maxPaths is how many fields one line names.
+	maxPaths = 12
+	// maxValue is how many characters of each value are shown.
+	maxValue = 40
+)
 
-// shaping compares what a write sent with what the server made of it, before any webhook had its say.
-// It names the fields that were dropped, and those that were filled in, with their values.
-func shaping(r *observe.Request) (dropped, filled []string) {
+// prunedAndDefaulted compares the body of a write with the object that the server made from it, before any webhook
+// changed it. It returns the fields that were pruned, and the fields that were defaulted, with their values.
+func prunedAndDefaulted(r *observe.Request) (dropped, filled []string) {
 	made := r.After
 	if i := slices.IndexFunc(r.Webhooks, func(call observe.WebhookCall) bool { return call.Saw != nil }); i >= 0 {
 		made = r.Webhooks[i].Saw
@@ -32,13 +36,22 @@ func shaping(r *observe.Request) (dropped, filled []string) {
 	if !canCompare(r) || made == nil {
 		return nil, nil
 	}
-	sent, result, before := bodyOf(r), plain(made), plain(r.Before)
-	// The server owns most of the metadata. An update carries the status that it read, and a new object gets an empty one.
+	sent := bodyOf(r)
+	result := decode(made)
+	before := decode(r.Before)
+	// The server owns most of the metadata, so that is not compared. Usually the status is not compared either: an
+	// update sends back the status that it read, and a new object gets an empty status.
 	ownStatus := r.Subresource == "status" || r.Method != http.MethodPut && child(sent, "status") != nil
 	for _, fields := range []any{sent, result} {
 		fields, _ := fields.(map[string]any)
 		maps.DeleteFunc(fields, func(key string, _ any) bool {
-			return key == "metadata" || key == "stringData" || key == "status" && !ownStatus || key != "status" && r.Subresource == "status"
+			switch key {
+			case "metadata", "stringData":
+				return true
+			case "status":
+				return !ownStatus
+			}
+			return r.Subresource == "status"
 		})
 	}
 	compare(result, "", []any{sent, before}, func(path string, value any) {
@@ -47,38 +60,44 @@ func shaping(r *observe.Request) (dropped, filled []string) {
 		}
 	})
 	if strings.HasPrefix(r.Format, string(types.StrategicMergePatchType)) {
-		return nil, few(filled) // It has directives, and lists that merge. Only built-in kinds take it.
+		// This patch has directives and merged lists, so pruning cannot be seen. Only built-in kinds accept it.
+		return nil, truncatePaths(filled)
 	}
-	return missingFrom(result, sent), few(filled)
+	return missingFrom(result, sent), truncatePaths(filled)
 }
 
-// canCompare is true of a write whose body is the object, or a part of it.
+// canCompare reports whether the body of a write is the object, or a part of it.
 func canCompare(r *observe.Request) bool {
 	_, isObject := bodyOf(r).(map[string]any)
-	return isObject && r.Method != http.MethodDelete && (r.Subresource == "" || r.Subresource == "status") && (r.Refusal == "" || r.Method == http.MethodPost)
+	return isObject &&
+		r.Method != http.MethodDelete &&
+		(r.Subresource == "" || r.Subresource == "status") &&
+		(r.Refusal == "" || r.Method == http.MethodPost)
 }
 
 func bodyOf(r *observe.Request) any {
 	if r.Format != runtime.ContentTypeProtobuf {
-		return plain(r.Sent)
+		return decode(r.Sent)
 	}
 	var kind metav1.TypeMeta
-	_ = json.Unmarshal(r.After, &kind) // With none, the body may name its own kind.
-	decoded, _, err := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme).Decode(r.Sent, new(kind.GroupVersionKind()), nil)
+	_ = json.Unmarshal(r.After, &kind) // If nothing was stored, the body may name its own kind.
+	serializer := protobuf.NewSerializer(scheme.Scheme, scheme.Scheme)
+	decoded, _, err := serializer.Decode(r.Sent, new(kind.GroupVersionKind()), nil)
 	if err != nil {
 		return nil
 	}
 	data, _ := json.Marshal(decoded) // Every API type has a JSON form.
-	return plain(data)
+	return decode(data)
 }
 
-// missingFrom names what value has and result lacks.
+// missingFrom returns the paths of the fields that value has and result does not have.
 func missingFrom(result, value any) (paths []string) {
 	compare(value, "", []any{result}, func(path string, _ any) { paths = append(paths, path) })
-	return few(paths)
+	return truncatePaths(paths)
 }
 
-// compare reports each part of value that is not empty, and that none of the others has. Lists are compared if they are as long.
+// compare reports each non-empty part of value that none of the others has. It compares the items of lists only if the
+// lists have the same length.
 func compare(value any, path string, others []any, report func(path string, value any)) {
 	others = slices.DeleteFunc(others, func(other any) bool { return other == nil })
 	if len(others) == 0 {
@@ -97,8 +116,10 @@ func compare(value any, path string, others []any, report func(path string, valu
 			compare(value[key], strings.TrimPrefix(path+"."+key, "."), inner, report)
 		}
 	case []any:
-		if slices.ContainsFunc(others, func(other any) bool { items, _ := other.([]any); return len(items) != len(value) }) {
-			return
+		for _, other := range others {
+			if items, _ := other.([]any); len(items) != len(value) {
+				return
+			}
 		}
 		for i, item := range value {
 			var inner []any
@@ -110,7 +131,7 @@ func compare(value any, path string, others []any, report func(path string, valu
 	}
 }
 
-// isEmpty is true of what a Go client sends for a field that was never set.
+// isEmpty reports whether a value is what a Go client sends for a field that was never set.
 func isEmpty(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
@@ -126,7 +147,8 @@ func brief(value any) string {
 	return words.Cut(string(data), maxValue)
 }
 
-func few(paths []string) []string {
+// truncatePaths shortens each path, and replaces the paths after the first maxPaths with their count.
+func truncatePaths(paths []string) []string {
 	for i, path := range paths[:min(len(paths), maxPaths)] {
 		paths[i] = words.Cut(path, 4*maxValue)
 	}

@@ -17,14 +17,15 @@ import (
 	"oplab/internal/text/words"
 )
 
-// checkLastPass says what the controller met when it last looked.
-func (in inspector) checkLastPass(o *object.Object, w *observe.Watcher) Check {
+// checkLastPass reports any problem in the controller's last reconcile of an object.
+func (in checker) checkLastPass(o *object.Object, w *observe.Watcher) Check {
 	if w == nil || !w.Running {
 		return Check{}
 	}
 	check := Check{State: Failed, Link: Link{w.Controller, ControllerTarget(w.Controller)}}
 	if workload := in.workloadOf(w.Image); w.Image.Repository != "" && workload != nil {
-		check.Command = fmt.Sprintf("kubectl logs %s/%s%s", strings.ToLower(workload.Kind), quote(workload.Name), inNamespace(workload.Namespace))
+		check.Command = fmt.Sprintf("kubectl logs %s/%s%s",
+			strings.ToLower(workload.Kind), quote(workload.Name), inNamespace(workload.Namespace))
 	}
 	var missed []object.Ref
 	for _, pass := range in.cluster.ControllerState(w.Controller).Passes {
@@ -34,17 +35,19 @@ func (in inspector) checkLastPass(o *object.Object, w *observe.Watcher) Check {
 	}
 	_, hasStatus := o.Fields()["status"]
 	switch {
-	case len(missed) > 0 && !o.Deleting && (w.Failure != "" || !hasStatus || complaintOf(o) != ""):
-		check.Title, check.Detail = "Something that it needs is missing.", fmt.Sprintf("The controller looked for %s.%s", missed[0], in.whereElse(missed[0]))
+	case len(missed) > 0 && !o.Deleting && (w.Failure != "" || !hasStatus || problemOf(o) != ""):
+		check.Title = "Something that it needs is missing."
+		check.Detail = fmt.Sprintf("The controller looked for %s.%s", missed[0], in.whereElse(missed[0]))
 		check.Command = "kubectl get " + quote(missed[0].Resource.String()) + " -A"
 	case w.Failure != "":
-		check.Title, check.Detail = "The controller's last pass failed.", sentence(w.Failure)+in.explainNotFound(w.Failure, o)
+		check.Title = "The controller's last pass failed."
+		check.Detail = sentence(w.Failure) + in.explainNotFound(w.Failure, o)
 	}
 	return check
 }
 
-// checkReport gives the object's own word on how it is doing. While something is under way, "not ready" is no fault.
-func (in inspector) checkReport(o *object.Object, underWay bool) Check {
+// checkStatus reports what an object's own status says. While another check is waiting, "not ready" is not a failure.
+func (in checker) checkStatus(o *object.Object, underWay bool) Check {
 	if o.Resource == object.ResourceOf[corev1.Pod]() {
 		pod := object.As[corev1.Pod](o)
 		switch {
@@ -53,37 +56,44 @@ func (in inspector) checkReport(o *object.Object, underWay bool) Check {
 		case podstate.Ready(pod):
 			return Check{State: Passed, Title: "It is running, and ready.", Command: kubectl("get", o.Ref())}
 		}
-		check := in.podTrouble(pod, "")
-		check.Title, check.Detail, check.Link = "It is not ready.", "It "+check.Detail, Link{}
+		check := in.checkPod(pod, "")
+		check.Title = "It is not ready."
+		check.Detail = "It " + check.Detail
+		check.Link = Link{}
 		return check
 	}
 	check := Check{State: Failed, Title: "It reports that it is not ready.", Command: kubectl("describe", o.Ref())}
-	complaint := complaintOf(o)
+	problem := problemOf(o)
 	switch {
-	case complaint == "" && (o.Condition("Ready") || o.Condition("Available")):
-		check.State, check.Title = Passed, "It reports that it is ready."
-	case complaint == "":
+	case problem == "" && (o.Condition("Ready") || o.Condition("Available")):
+		check.State = Passed
+		check.Title = "It reports that it is ready."
+	case problem == "":
 		return Check{}
 	case underWay:
 		check.State = Waiting
 	}
-	check.Detail = complaint + in.explainNotFound(complaint, o)
+	check.Detail = problem + in.explainNotFound(problem, o)
 	return check
 }
 
-// complaintOf returns the message of a condition that tells of trouble, or nothing.
-func complaintOf(o *object.Object) string {
+// failureConditions are the types of condition that report a problem when they are true.
+var failureConditions = []string{"ReplicaFailure", "Failed", "ResolutionFailed", "Degraded"}
+
+// problemOf returns the message of a condition that reports a problem, or "".
+func problemOf(o *object.Object) string {
 	conditions := conditionsOf(o)
 	for _, bad := range []func(metav1.Condition) bool{
 		func(c metav1.Condition) bool {
-			return c.Status == metav1.ConditionTrue && slices.Contains([]string{"ReplicaFailure", "Failed", "ResolutionFailed", "Degraded"}, c.Type)
+			return c.Status == metav1.ConditionTrue && slices.Contains(failureConditions, c.Type)
 		},
 		func(c metav1.Condition) bool {
 			return c.Status == metav1.ConditionFalse && (c.Type == "Ready" || c.Type == "Available")
 		},
 	} {
 		if i := slices.IndexFunc(conditions, bad); i >= 0 {
-			return sentence(cmp.Or(conditions[i].Message, conditions[i].Reason, conditions[i].Type+" is "+string(conditions[i].Status)))
+			c := conditions[i]
+			return sentence(cmp.Or(c.Message, c.Reason, c.Type+" is "+string(c.Status)))
 		}
 	}
 	return ""
@@ -108,17 +118,17 @@ func sentence(text string) string {
 
 var notFound = regexp.MustCompile(`([\w.-]+) "([^"]+)" not found`)
 
-// explainNotFound looks for the object that a message misses.
-func (in inspector) explainNotFound(message string, about *object.Object) string {
+// explainNotFound looks in other namespaces for the object that a "not found" message names.
+func (in checker) explainNotFound(message string, about *object.Object) string {
 	for _, m := range notFound.FindAllStringSubmatch(message, -1) {
 		if kind, served := in.Kind(m[1]); served {
-			return in.whereElse(in.named(object.Ref{Resource: kind.Resource, Namespace: about.Namespace, Name: m[2]}))
+			return in.whereElse(in.resolve(object.Ref{Resource: kind.Resource, Namespace: about.Namespace, Name: m[2]}))
 		}
 	}
 	return ""
 }
 
-func (in inspector) whereElse(ref object.Ref) string {
+func (in checker) whereElse(ref object.Ref) string {
 	if ref.In(in) != nil {
 		return ""
 	}
