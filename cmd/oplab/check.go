@@ -12,8 +12,9 @@ func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Load lessons, and play each with right and wrong answers",
-		Long:  "Load lessons, and play each with right and wrong answers.\nDIR is a folder of lessons, or one lesson's folder. The default is the built-in course.",
-		Args:  cobra.MaximumNArgs(1),
+		Long: "Load lessons, and play each with right and wrong answers.\n" +
+			"DIR is a folder of lessons, or one lesson's folder. The default is the built-in course.",
+		Args: cobra.MaximumNArgs(1),
 	}
 	seeds := cmd.Flags().Uint64("seeds", 1, "how many times to play, each with other pod names and placements")
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "print each line that runs, its output, and the goals")
@@ -32,12 +33,13 @@ func checkCommand() *cobra.Command {
 			options.Transcript = cmd.OutOrStdout()
 		}
 		for ; err == nil && options.Seed < max(*seeds, 1); options.Seed++ {
-			if err = course.Check(options); err != nil && options.Seed > 0 {
+			err = course.Check(options)
+			if err != nil && options.Seed > 0 {
 				err = fmt.Errorf("%w\n(with seed %d)", err, options.Seed)
 			}
 		}
 		if err != nil {
-			cmd.PrintErrln(err) // With no prefix, an editor can follow FILE:LINE.
+			cmd.PrintErrln(err) // The error has no prefix, so that an editor can jump to FILE:LINE.
 			return exitStatus(1)
 		}
 		return nil

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// fromEnvironment gives each of a command's flags a variable, such as OPLAB_TEACHER_KEY for --teacher-key.
-// The command line wins, and an empty variable counts as unset.
+// fromEnvironment gives each of a command's flags an environment variable, such as OPLAB_TEACHER_KEY for --teacher-key.
+// A flag on the command line overrides its variable, and an empty variable counts as unset.
 func fromEnvironment(prefix string, cmd *cobra.Command) *cobra.Command {
 	variables := map[string]string{}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
@@ -19,12 +19,16 @@ func fromEnvironment(prefix string, cmd *cobra.Command) *cobra.Command {
 	})
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		for flag, variable := range variables {
-			if value := strings.TrimSpace(os.Getenv(variable)); value != "" && !cmd.Flags().Changed(flag) {
-				if err := cmd.Flags().Set(flag, value); err != nil && cmd.Flag(flag).Value.Type() == "bool" {
-					return fmt.Errorf("%s takes true or false, not %q", variable, value)
-				} else if err != nil {
-					return fmt.Errorf("%s: %w", variable, err)
-				}
+			value := strings.TrimSpace(os.Getenv(variable))
+			if value == "" || cmd.Flags().Changed(flag) {
+				continue
+			}
+			err := cmd.Flags().Set(flag, value)
+			if err != nil && cmd.Flag(flag).Value.Type() == "bool" {
+				return fmt.Errorf("%s takes true or false, not %q", variable, value)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", variable, err)
 			}
 		}
 		return nil

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,7 +20,7 @@ import (
 	"oplab/internal/testutil/pgtest"
 )
 
-// image is a folder laid out as the Dockerfile's last stage says, with what that stage sets.
+// image is a folder with the files and settings of the Dockerfile's last stage.
 type image struct {
 	t         *testing.T
 	root      string
@@ -27,16 +28,16 @@ type image struct {
 	env, line []string
 }
 
-// newImage takes this test's own program for the one that the Dockerfile builds,
-// and some certificates for the roots that the build stage has.
+// newImage uses this test's own program in place of the program that the Dockerfile builds, and roots in place of the
+// root certificates of the build stage.
 func newImage(t *testing.T, roots []byte) image {
 	dockerfile, err := os.ReadFile("../../Dockerfile")
-	succeed(t, err)
+	must(t, err)
 	_, stage, _ := strings.Cut(string(dockerfile), "FROM scratch\n")
 	program, err := os.Executable()
-	succeed(t, err)
+	must(t, err)
 	im := image{t: t, root: t.TempDir(), env: []string{"OPLAB_TEST_MAIN=1"}}
-	succeed(t, os.Chmod(im.root, 0o755))
+	must(t, os.Chmod(im.root, 0o755))
 	for line := range strings.Lines(stage) {
 		switch instruction, rest, _ := strings.Cut(strings.TrimSpace(line), " "); instruction {
 		case "COPY":
@@ -47,7 +48,7 @@ func newImage(t *testing.T, roots []byte) image {
 			case "/etc/ssl/certs/ca-certificates.crt":
 				im.add(to, roots)
 			default:
-				succeed(t, os.Mkdir(filepath.Join(im.root, to), 0o755))
+				must(t, os.Mkdir(filepath.Join(im.root, to), 0o755))
 			}
 			if _, owner, isOwned := strings.Cut(rest, "--chown="); isOwned {
 				im.chown(fields[len(fields)-1], owner)
@@ -61,21 +62,22 @@ func newImage(t *testing.T, roots []byte) image {
 			err = json.Unmarshal([]byte(rest), &words)
 			im.line = append(im.line, words...)
 		}
-		succeed(t, err)
+		must(t, err)
 	}
-	if os.Geteuid() != 0 { // The files are then all this user's, so only a mode keeps the server from writing here.
-		succeed(t, os.Chmod(im.root, 0o555))
-		t.Cleanup(func() { succeed(t, os.Chmod(im.root, 0o755)) })
+	if os.Geteuid() != 0 { // This user owns all the files, so only the mode stops the server from writing here.
+		must(t, os.Chmod(im.root, 0o555))
+		t.Cleanup(func() { must(t, os.Chmod(im.root, 0o755)) })
 	}
 	return im
 }
 
 func (im image) add(path string, data []byte) {
-	succeed(im.t, os.MkdirAll(filepath.Join(im.root, filepath.Dir(path)), 0o755))
-	succeed(im.t, os.WriteFile(filepath.Join(im.root, path), data, 0o755))
+	must(im.t, os.MkdirAll(filepath.Join(im.root, filepath.Dir(path)), 0o755))
+	must(im.t, os.WriteFile(filepath.Join(im.root, path), data, 0o755))
 }
 
-// copyProgram adds the shared libraries too. The Dockerfile's static build needs none, but takes minutes.
+// copyProgram copies a program and its shared libraries. The Dockerfile's static build needs no libraries, but takes
+// minutes.
 func (im image) copyProgram(from, to string) {
 	listing, _ := exec.CommandContext(im.t.Context(), "ldd", from).Output() // It fails on a static program.
 	files := map[string]string{to: from}
@@ -84,22 +86,26 @@ func (im image) copyProgram(from, to string) {
 	}
 	for to, from := range files {
 		data, err := os.ReadFile(from)
-		succeed(im.t, err)
+		must(im.t, err)
 		im.add(to, data)
 	}
 }
 
-// chown takes a text that starts with USER:GROUP.
+// chown changes the owner of a path in the image, if the test runs as root. owner starts with USER:GROUP.
 func (im image) chown(path, owner string) {
 	if os.Geteuid() == 0 {
-		succeed(im.t, exec.CommandContext(im.t.Context(), "chown", "-R", strings.Fields(owner)[0], im.root+path).Run())
+		must(im.t, exec.CommandContext(im.t.Context(), "chown", "-R", strings.Fields(owner)[0], im.root+path).Run())
 	}
 }
 
-// start runs the image's command, on a free port of loopback. Anyone but root needs a user namespace for that.
-func (im image) start(args ...string) running {
-	cmd := exec.CommandContext(im.t.Context(), im.line[0], append(append(im.line[1:], args...), "--addr", "127.0.0.1:0")...)
-	cmd.Env, cmd.Dir, cmd.SysProcAttr = im.env, "/", &syscall.SysProcAttr{Chroot: im.root}
+// startServer runs the image's command on a free loopback port.
+// A user other than root needs a user namespace for chroot.
+func (im image) startServer(args ...string) serverProcess {
+	args = slices.Concat(im.line[1:], args, []string{"--addr", "127.0.0.1:0"})
+	cmd := exec.CommandContext(im.t.Context(), im.line[0], args...)
+	cmd.Env = im.env
+	cmd.Dir = "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Chroot: im.root}
 	if os.Geteuid() == 0 {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(im.user), Gid: uint32(im.user)}
 	} else {
@@ -108,18 +114,19 @@ func (im image) start(args ...string) running {
 		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: im.user, HostID: os.Getegid(), Size: 1}}
 	}
 	output, err := cmd.StdoutPipe()
-	succeed(im.t, err)
+	must(im.t, err)
 	cmd.Stderr = cmd.Stdout
-	if err = cmd.Start(); os.IsPermission(err) && os.Getenv("CI") == "" {
+	err = cmd.Start()
+	if os.IsPermission(err) && os.Getenv("CI") == "" {
 		im.t.Skip("this user may not use chroot: ", err)
 	}
-	succeed(im.t, err)
+	must(im.t, err)
 	im.t.Cleanup(func() { _ = cmd.Wait() })
-	return running{Cmd: cmd, t: im.t, log: bufio.NewScanner(output), client: &http.Client{}}
+	return serverProcess{Cmd: cmd, t: im.t, log: bufio.NewScanner(output), client: &http.Client{}}
 }
 
-// greeted waits until the server listens, and until it has logged some other texts, in any order.
-func (r running) greeted(texts ...string) running {
+// waitUntilReady waits until the server listens and has logged the texts, in any order.
+func (r serverProcess) waitUntilReady(texts ...string) serverProcess {
 	const greeting = "Operator Lab is at "
 	var log string
 	for _, text := range append(texts, greeting) {
@@ -135,40 +142,42 @@ func (r running) greeted(texts ...string) running {
 }
 
 func TestTheImageErasesOldProgressAndMergesLargeLessons(t *testing.T) {
+	skipIfShort(t)
 	im := newImage(t, nil)
 	saveLesson(t, filepath.Join(im.root, "data", "lessons"), ownLesson)
 	data := filepath.Join(im.root, "data", "oplab")
-	succeed(t, os.CopyFS(data, os.DirFS("../../web/testdata/format-3")))
+	must(t, os.CopyFS(data, os.DirFS("../../web/testdata/format-3")))
 	db, err := sql.Open("sqlite", filepath.Join(data, "oplab.db"))
-	succeed(t, err)
-	_, err = db.ExecContext(t.Context(), `WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 29999)
+	must(t, err)
+	_, err = db.ExecContext(t.Context(), `
+		WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 29999)
 		INSERT INTO lessons SELECT printf('%064d', i / 20), 'lesson ' || (i % 20), 'step', 1, randomblob(100) FROM n`)
-	succeed(t, err)
-	succeed(t, db.Close())
+	must(t, err)
+	must(t, db.Close())
 	im.chown("/data", fmt.Sprint(im.user))
-	server := im.start("--lessons", "/data/lessons").greeted("old progress was erased")
+	server := im.startServer("--lessons", "/data/lessons").waitUntilReady("old progress was erased")
 
-	var browsers []running
+	var browsers []serverProcess
 	for _, name := range []string{"laptop", "phone"} {
 		jar, _ := cookiejar.New(nil)
 		browser := server.as(jar)
-		browser.shows("lessons/mine/two", "The second")
+		browser.checkPage("lessons/mine/two", "The second")
 		var noise strings.Builder
 		for noise.Len() < 150_000 {
 			noise.WriteString(rand.Text())
 		}
-		succeed(t, browser.upload("desk/mine/file?path=/home/lab/noise.txt", noise.String()))
+		must(t, browser.upload("desk/mine/file?path=/home/lab/noise.txt", noise.String()))
 		browser.enter("kubectl create configmap "+name, name+" created")
 		browsers = append(browsers, browser)
 	}
 	_, page := browsers[0].post("progress/link", "")
 	browsers[1].post(regexp.MustCompile(`progress/link/\w+`).FindString(page), "")
 	browsers[0].enter("kubectl get configmaps -o name", "configmap/phone")
-	browsers[0].shows("progress", "Switch to this copy")
+	browsers[0].checkPage("progress", "Switch to this copy")
 	browsers[1].post("progress/erase", "")
 }
 
-func (r running) upload(path, text string) error {
+func (r serverProcess) upload(path, text string) error {
 	request, err := http.NewRequestWithContext(r.t.Context(), http.MethodPut, r.site+path, strings.NewReader(text))
 	if err != nil {
 		return err
@@ -177,7 +186,8 @@ func (r running) upload(path, text string) error {
 	if err != nil {
 		return err
 	}
-	if _ = response.Body.Close(); response.StatusCode >= http.StatusBadRequest {
+	_ = response.Body.Close()
+	if response.StatusCode >= http.StatusBadRequest {
 		return fmt.Errorf("%s: %s", path, response.Status)
 	}
 	return nil
@@ -187,8 +197,8 @@ func TestTheImageVerifiesPostgreSQLsCertificate(t *testing.T) {
 	database := pgtest.NewServer(t)
 	flags := []string{"--data", database.URL + "?sslmode=verify-full", "--teacher-key", "k"}
 	im := newImage(t, database.Authority)
-	im.start(flags...).greeted().shows("readyz", "ok")
+	im.startServer(flags...).waitUntilReady().checkPage("readyz", "ok")
 
 	im.add("/etc/ssl/certs/ca-certificates.crt", nil)
-	im.start(flags...).logs("certificate signed by unknown authority")
+	im.startServer(flags...).waitForLog("certificate signed by unknown authority")
 }

@@ -33,9 +33,10 @@ func newLineEditor(keys <-chan []byte, screen io.Writer, complete func(string) c
 	return e
 }
 
-// next returns a line, errDropped, or io.EOF for Ctrl-D.
+// next reads one line. The error is errDropped after Ctrl-C, and io.EOF after Ctrl-D.
 func (e *lineEditor) next(columns int) (string, error) {
-	e.columns, e.keys.interrupted = columns, false
+	e.columns = columns
+	e.keys.interrupted = false
 	_ = e.SetSize(columns, 1)
 	line, err := e.ReadLine()
 	e.keys.awaitPaste()
@@ -48,7 +49,7 @@ func (e *lineEditor) next(columns int) (string, error) {
 	return line, err
 }
 
-// tab completes a word. A Tab that is pasted or that indents is text, so that a heredoc keeps it.
+// tab completes a word. A Tab that is pasted, or that indents a line, is inserted as text so that a heredoc keeps it.
 func (e *lineEditor) tab(text string, at int, key rune) (string, int, bool) {
 	if key != '\t' {
 		return "", 0, false
@@ -60,7 +61,8 @@ func (e *lineEditor) tab(text string, at int, key rune) (string, int, bool) {
 	return head + text[at:], len(head), true
 }
 
-// completed returns text with as much as all the candidates share. If that adds nothing, it lists them.
+// completed returns text extended by the common prefix of all candidates. If that adds nothing, it prints the
+// candidates.
 func (e *lineEditor) completed(text string) string {
 	found := e.complete(text)
 	if len(found.Words) == 0 {
@@ -74,23 +76,25 @@ func (e *lineEditor) completed(text string) string {
 		return longer
 	}
 	list := rowsOf(found.Words, e.columns)
-	go func() { _, _ = io.WriteString(e, list) }() // The editor is busy until this returns.
+	go func() { _, _ = io.WriteString(e, list) }() // The editor is locked until this method returns.
 	return text
 }
 
-// rowsOf lays words out in rows that break between them.
+// rowsOf lays out words in rows, without breaking a word.
 func rowsOf(words []string, columns int) string {
 	var rows, row string
 	for _, word := range words {
 		if row != "" && len(row)+len(word) >= columns {
-			rows, row = rows+row+"\n", ""
+			rows = rows + row + "\n"
+			row = ""
 		}
 		row += strings.TrimSpace(word) + "  "
 	}
 	return rows + row + "\n"
 }
 
-// promptKeys is the line editor's input. It turns Ctrl-C, which the editor would take for the end, into a dropped line.
+// promptKeys is the line editor's input. The editor would treat Ctrl-C as the end of input, so promptKeys turns Ctrl-C
+// into a dropped line.
 type promptKeys struct {
 	keys        <-chan []byte
 	interrupted bool
@@ -106,15 +110,16 @@ func (k *promptKeys) Read(p []byte) (int, error) {
 	}
 	k.pasted = len(data) == keysAtOnce || bytes.ContainsAny(data, "\r\n")
 	if string(data) == ctrlC {
-		k.interrupted, data = true, []byte(markAndEnter)
+		k.interrupted = true
+		data = []byte(markAndEnter)
 	}
 	return copy(p, data), nil
 }
 
-// awaitPaste returns when no more of a paste is coming in.
+// awaitPaste returns when no more pasted keys are arriving.
 func (k *promptKeys) awaitPaste() {
-	const lull = 5 * time.Millisecond
-	for waiting := 0; len(k.keys) > waiting; time.Sleep(lull) {
+	const quietPeriod = 5 * time.Millisecond
+	for waiting := 0; len(k.keys) > waiting; time.Sleep(quietPeriod) {
 		waiting = len(k.keys)
 	}
 }

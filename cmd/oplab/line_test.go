@@ -19,7 +19,11 @@ func TestTheLineEditor(t *testing.T) {
 		"Tab completes":          {keys: []string{"ku", "\t", "\r"}, want: []string{"kubectl "}},
 		"Tab indents":            {keys: []string{"\t", "a", "\r"}, want: []string{"\ta"}},
 		"a paste keeps its tabs": {keys: []string{"a:\r\tku\t1\r"}, want: []string{"a:", "\tku\t1"}},
-		"Ctrl-C drops a line":    {keys: []string{"one\r", "\r", "two", ctrlC, up, "\r"}, want: []string{"one", "", "dropped", "one"}, shown: "two^C"},
+		"Ctrl-C drops a line": {
+			keys:  []string{"one\r", "\r", "two", ctrlC, up, "\r"},
+			want:  []string{"one", "", "dropped", "one"},
+			shown: "two^C",
+		},
 	} {
 		keys := make(chan []byte, len(test.keys))
 		for _, key := range test.keys {
@@ -27,7 +31,8 @@ func TestTheLineEditor(t *testing.T) {
 		}
 		close(keys)
 		var screen strings.Builder
-		editor := newLineEditor(keys, &screen, func(string) console.Completion { return console.Completion{Words: []string{"kubectl "}} })
+		complete := func(string) console.Completion { return console.Completion{Words: []string{"kubectl "}} }
+		editor := newLineEditor(keys, &screen, complete)
 		var got []string
 		for line, err := editor.next(80); !errors.Is(err, io.EOF); line, err = editor.next(80) {
 			if errors.Is(err, errDropped) {

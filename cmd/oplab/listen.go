@@ -13,29 +13,39 @@ import (
 )
 
 const (
-	// A slow phone has transferTimeout for a whole request, and as long for its answer. Sockets and watches are exempt.
-	headerTimeout, transferTimeout, idleTimeout = 10 * time.Second, 2 * time.Minute, 2 * time.Minute
-	maxHeaderBytes                              = 64 << 10
-	// drainFor is how long requests may take to finish once the server is stopping. It leaves time to save within Docker's ten seconds.
-	drainFor = 3 * time.Second
+	headerTimeout = 10 * time.Second
+	// transferTimeout limits a whole request, and separately its response. It is long enough for a slow phone.
+	// It does not apply to sockets and watches.
+	transferTimeout = 2 * time.Minute
+	idleTimeout     = 2 * time.Minute
+	maxHeaderBytes  = 64 << 10
+	// shutdownTimeout is how long requests may take to finish when the server stops. It leaves time to save within
+	// the ten seconds that Docker allows.
+	shutdownTimeout = 3 * time.Second
 )
 
-// port is an address that is ours, whether or not it is served yet.
+// port is an open listener with its HTTP server, which may not be serving yet.
 type port struct {
 	listener net.Listener
 	server   *http.Server
 }
 
-// listen takes the address that a flag gives. With no config, it is for plain HTTP, and for TLS from a kubeconfig.
+// listen listens on addr, and names flag in its error. If config is nil, the port serves plain HTTP, and TLS only to
+// clients that use a learner's kubeconfig.
 func listen(ctx context.Context, flag, addr string, config *tls.Config) (*port, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addr)
 	if err != nil {
 		return nil, fmt.Errorf("%w (choose another address with --%s HOST:PORT)", err, flag)
 	}
 	return &port{listener, &http.Server{
-		TLSConfig: config, MaxHeaderBytes: maxHeaderBytes,
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: transferTimeout, WriteTimeout: transferTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // It is mostly scanners' failed handshakes.
+		TLSConfig:         config,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       transferTimeout,
+		WriteTimeout:      transferTimeout,
+		IdleTimeout:       idleTimeout,
+		// Most of these errors are failed handshakes by port scanners.
+		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}}, nil
 }
 
@@ -55,16 +65,18 @@ func (p *port) url() string {
 
 // serve returns when the port is closed, or has failed.
 func (p *port) serve(handler http.Handler) error {
-	if p.server.Handler = handler; p.server.TLSConfig != nil {
+	p.server.Handler = handler
+	if p.server.TLSConfig != nil {
 		return p.server.ServeTLS(p.listener, "", "")
 	}
 	return p.server.Serve(apitls.Enable(p.server, p.listener))
 }
 
-// close lets the requests that are under way finish, if they are quick. It may be called again.
+// close gives open requests a short time to finish, and then closes the port. It may be called more than once.
 func (p *port) close() {
-	ctx, cancel := context.WithTimeout(context.Background(), drainFor)
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
-	// Each fails only if the port is closed already, or for a request that the next one cuts short.
-	_, _, _ = p.server.Shutdown(ctx), p.server.Close(), p.listener.Close()
+	_ = p.server.Shutdown(ctx) // If a request takes too long, Close ends it.
+	_ = p.server.Close()
+	_ = p.listener.Close() // The listener is still open only if it was never served.
 }

@@ -19,7 +19,8 @@ import (
 )
 
 func main() {
-	klog.SetLogger(logr.Discard()) // Kubernetes' libraries log learners' mistakes, of which the learners are told.
+	// Kubernetes' libraries log learners' mistakes, which the learners already see in their terminals.
+	klog.SetLogger(logr.Discard())
 	heapfloor.Reserve()
 	err := newCommand().Execute()
 	if status, exited := errors.AsType[exitStatus](err); exited {
@@ -36,7 +37,7 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-// untilSignalled gives a command a context that ends on Ctrl-C or SIGTERM.
+// untilSignalled gives a command a context that is canceled on Ctrl-C or SIGTERM.
 func untilSignalled(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -58,6 +59,8 @@ func newCommand() *cobra.Command {
 		serve.Version = root.Version
 		root.SetVersionTemplate("oplab version {{.Version}}\n")
 	}
-	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.CompletionOptions.DisableDefaultCmd = true
 	return root
 }

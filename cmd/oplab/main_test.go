@@ -21,13 +21,15 @@ func TestThePrintedURLServesTheMap(t *testing.T) {
 		go func() { ended <- cmd.ExecuteContext(ctx) }()
 
 		line, _ := bufio.NewReader(output).ReadString('\n')
-		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSpace(line[strings.Index(line, "http"):]), nil)
+		url := strings.TrimSpace(line[strings.Index(line, "http"):])
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			t.Fatal(err)
 		}
 		page, _ := io.ReadAll(response.Body)
-		if _ = response.Body.Close(); !strings.Contains(string(page), "See what an operator does.") {
+		_ = response.Body.Close()
+		if !strings.Contains(string(page), "See what an operator does.") {
 			t.Errorf("%v served %.200s", args, page)
 		}
 		stop()

@@ -21,18 +21,9 @@ import (
 
 var outages = flag.Int("outages", 1, "how many times the test of outages stops PostgreSQL")
 
-// discardLog keeps a server that logs a lot from waiting for the test to read it.
-func (r running) discardLog() running {
-	go func() {
-		for r.log.Scan() {
-		}
-	}()
-	return r
-}
-
-// busyLearner keeps one socket open, and adds to a file and to their cluster, again and again.
+// busyLearner keeps one socket open, and repeatedly adds to a file and to the learner's cluster.
 type busyLearner struct {
-	socketAt, pagesAt running
+	socketAt, pagesAt serverProcess
 	// done counts the commands that the terminal has reported as finished.
 	done int
 }
@@ -40,7 +31,8 @@ type busyLearner struct {
 func (l *busyLearner) work(stop <-chan struct{}) error {
 	ctx := l.socketAt.t.Context()
 	options := &websocket.DialOptions{HTTPClient: l.socketAt.client}
-	conn, _, err := websocket.Dial(ctx, l.socketAt.site+"live/mine/two", options) //nolint:bodyclose // Dial owns the body.
+	address := l.socketAt.site + "live/mine/two"
+	conn, _, err := websocket.Dial(ctx, address, options) //nolint:bodyclose // Dial owns the body.
 	if err != nil {
 		return err
 	}
@@ -74,7 +66,8 @@ func (l *busyLearner) runCommand(ctx context.Context, conn *websocket.Conn) erro
 				Terminals []struct{ Text, Prompt string }
 			}
 		}
-		if err = wsjson.Read(ctx, conn, &update); len(update.Desk.Terminals) > 0 {
+		err = wsjson.Read(ctx, conn, &update)
+		if len(update.Desk.Terminals) > 0 {
 			terminal := update.Desk.Terminals[0]
 			output += terminal.Text
 			atPrompt = terminal.Prompt != "" && strings.Contains(output, fmt.Sprintf("done-%d-", n))
@@ -93,25 +86,27 @@ func (l *busyLearner) loadMap() error {
 		return err
 	}
 	page, _ := io.ReadAll(response.Body)
-	if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+	_ = response.Body.Close()
+	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("the map gave %s: %s", response.Status, page[max(0, len(page)-500):])
 	}
 	return nil
 }
 
 func TestOutagesOfPostgreSQLLoseNothing(t *testing.T) {
-	dir, database := t.TempDir(), pgtest.NewServer(t)
+	dir := t.TempDir()
+	database := pgtest.NewServer(t)
 	saveLesson(t, dir, ownLesson)
 	flags := []string{"--data", database.URL, "--lessons", dir, "--teacher-key", "k"}
-	replicas := []running{start(t, nil, flags...).discardLog(), start(t, nil, flags...).discardLog()}
+	replicas := []serverProcess{startServer(t, nil, flags...).discardLog(), startServer(t, nil, flags...).discardLog()}
 
-	// Half of the sockets are forwarded to the learner's holder, and so are the other half's pages.
+	// For half of the learners, the socket is forwarded to their holder. For the other half, the pages are.
 	learners := make([]*busyLearner, 4)
 	stop := make(chan struct{})
 	var working sync.WaitGroup
 	for i := range learners {
 		jar, _ := cookiejar.New(nil)
-		replicas[i/2].as(jar).shows("lessons/mine/two", "The second")
+		replicas[i/2].as(jar).checkPage("lessons/mine/two", "The second")
 		learners[i] = &busyLearner{socketAt: replicas[i%2].as(jar), pagesAt: replicas[1-i%2].as(jar)}
 		learners[i].pagesAt.enter("echo $((6*7))", "42")
 	}
@@ -122,21 +117,22 @@ func TestOutagesOfPostgreSQLLoseNothing(t *testing.T) {
 			}
 		})
 	}
+	// These sleeps are the scenario: how long the database is up and down while the learners keep working.
 	for i := range *outages {
 		time.Sleep(time.Duration(1+i%4*2) * time.Second) // Some outages follow each other closely.
 		database.Stop([]string{"immediate", "fast"}[i%2])
-		time.Sleep(8 * time.Second)
+		time.Sleep(8 * time.Second) // This is longer than a lease.
 		database.Start()
 	}
-	time.Sleep(2 * time.Second) // The replicas find each other's old heartbeats.
+	time.Sleep(2 * time.Second) // In this time the replicas see each other's old heartbeats.
 	close(stop)
 	working.Wait()
 
 	for _, r := range replicas {
-		succeed(t, r.Process.Signal(syscall.SIGTERM))
-		succeed(t, r.Wait())
+		must(t, r.Process.Signal(syscall.SIGTERM))
+		must(t, r.Wait())
 	}
-	fresh := start(t, nil, flags...).discardLog()
+	fresh := startServer(t, nil, flags...).discardLog()
 	for i, l := range learners {
 		t.Logf("learner %d finished %d commands", i, l.done)
 		const count = `echo "kept-$(cat log.txt | wc -l)-$(kubectl get configmaps -o name | grep -c /n-)-"`

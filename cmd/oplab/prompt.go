@@ -24,9 +24,13 @@ func prompt(ctx context.Context, tab console.Shell, cluster *sim.Cluster) error 
 	editor := newLineEditor(keys, os.Stdout, func(text string) console.Completion { return tab.Complete(ctx, text) })
 
 	status := 0
-	for text := ""; ; {
-		if editor.SetPrompt("> "); text == "" {
+	// text collects the lines of a command that is not complete yet.
+	text := ""
+	for {
+		if text == "" {
 			editor.SetPrompt(strings.Replace(tab.Dir(), memfs.Home, "~", 1) + " $ ")
+		} else {
+			editor.SetPrompt("> ")
 		}
 		since := time.Now()
 		typed, err := readLine(editor)
@@ -41,7 +45,8 @@ func prompt(ctx context.Context, tab console.Shell, cluster *sim.Cluster) error 
 			return err
 		}
 		text += typed + "\n"
-		if status, err = runTyped(ctx, tab, text, keys); err == nil {
+		status, err = runTyped(ctx, tab, text, keys)
+		if err == nil {
 			text = ""
 		}
 		if tab.Exited() {
@@ -64,7 +69,12 @@ func runTyped(ctx context.Context, tab console.Shell, text string, keys <-chan [
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	status, err := tab.Run(ctx, console.Line{
-		Text: text, Typed: true, Stdin: lineKeys{ctx, keys}, Stdout: os.Stdout, Stderr: os.Stderr, Columns: columnsOf(os.Stdout),
+		Text:    text,
+		Typed:   true,
+		Stdin:   lineKeys{ctx, keys},
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Columns: columnsOf(os.Stdout),
 	})
 	if ctx.Err() != nil {
 		fmt.Println() // The terminal has echoed ^C.
@@ -79,13 +89,15 @@ func runTyped(ctx context.Context, tab console.Shell, text string, keys <-chan [
 }
 
 const (
-	// keysAtOnce fits the line editor's buffer.
+	// keysAtOnce is the size of one read, which fits in the line editor's buffer.
 	keysAtOnce = 128
-	// readsAhead takes a long paste in at once. What is left in the terminal would be echoed while a line runs.
+	// readsAhead is how many reads are buffered. It is enough for a long paste, because keys that stayed in the
+	// terminal would be echoed while a line runs.
 	readsAhead = 4096
 )
 
-// readKeys is the terminal's one reader, which the prompt and the commands share. Ctrl-D comes as no bytes.
+// readKeys starts the terminal's only reader, which the prompt and the commands share. Ctrl-D arrives as an empty
+// slice.
 func readKeys(terminal io.Reader) <-chan []byte {
 	keys := make(chan []byte, readsAhead)
 	go func() {
@@ -93,7 +105,8 @@ func readKeys(terminal io.Reader) <-chan []byte {
 		for {
 			data := make([]byte, keysAtOnce)
 			n, err := terminal.Read(data)
-			if keys <- data[:n]; err != nil && !errors.Is(err, io.EOF) {
+			keys <- data[:n]
+			if err != nil && !errors.Is(err, io.EOF) {
 				return
 			}
 		}

@@ -12,8 +12,9 @@ import (
 	"oplab/web"
 )
 
-// lookEvery is how often a teacher's folder is looked at. Polling works on any disk, and however an editor saves.
-const lookEvery = 500 * time.Millisecond
+// pollInterval is how often a teacher's folder is checked for changes. Polling works on any file system, and with any
+// editor's way of saving.
+const pollInterval = 500 * time.Millisecond
 
 // lessonFolder is a teacher's own lessons.
 type lessonFolder struct {
@@ -32,7 +33,7 @@ type loaded struct {
 	err    error
 }
 
-// load is for the server's start.
+// load loads the lessons when the server starts.
 func (f *lessonFolder) load() (*lessons.Course, error) {
 	f.seen = f.listing()
 	result := f.prepare(f.base)
@@ -40,7 +41,7 @@ func (f *lessonFolder) load() (*lessons.Course, error) {
 	return result.course, result.err
 }
 
-// prepare reads the folder, and makes sure that each step can start in the lessons that differ from a good course's.
+// prepare reads the folder. It checks that every step can start, in each lesson that differs from the course good.
 func (f *lessonFolder) prepare(good *lessons.Course) loaded {
 	course, err := f.base.With(f.path)
 	if err == nil {
@@ -49,12 +50,14 @@ func (f *lessonFolder) prepare(good *lessons.Course) loaded {
 	return loaded{course, err}
 }
 
-// reload serves the lessons as they are now, if they have changed and have no mistake. It never waits, because a
+// reload serves the folder's lessons if they have changed and have no mistake. It never blocks, because a lesson's
 // set-up may be slow or endless: one call starts the work, and a later call takes the result.
 func (f *lessonFolder) reload(site *web.Server, log io.Writer) {
 	if listing := f.listing(); listing != f.seen {
-		loading, good := make(chan loaded, 1), f.served
-		f.seen, f.loading = listing, loading
+		loading := make(chan loaded, 1)
+		good := f.served
+		f.seen = listing
+		f.loading = loading
 		go func() { loading <- f.prepare(good) }()
 	}
 	select {
@@ -67,12 +70,12 @@ func (f *lessonFolder) reload(site *web.Server, log io.Writer) {
 			f.served = result.course
 			site.SetCourse(result.course)
 		}
-		_, _ = fmt.Fprintln(log, report) // A closed log is no reason to stop serving.
+		_, _ = fmt.Fprintln(log, report) // The server continues even if the log is closed.
 	default:
 	}
 }
 
-// listing leaves out hidden files, such as Git's and an editor's.
+// listing returns the name, size and time of each file. It leaves out hidden files, such as Git's and an editor's.
 func (f *lessonFolder) listing() string {
 	var text strings.Builder
 	_ = fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {

@@ -45,7 +45,8 @@ func serve(cmd *cobra.Command, flags *serveFlags) (err error) {
 	}
 	own := &lessonFolder{base: course, path: flags.lessons}
 	if own.path != "" {
-		if course, err = own.load(); err != nil {
+		course, err = own.load()
+		if err != nil {
 			return fmt.Errorf("the lessons could not be loaded:\n%w", err)
 		}
 	}
@@ -82,7 +83,8 @@ func serve(cmd *cobra.Command, flags *serveFlags) (err error) {
 		routes := http.NewServeMux()
 		routes.Handle("GET /metrics", site.Metrics())
 		routes.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
-		routes.HandleFunc("GET /debug/pprof/", pprof.Index) // It has no command line, which may hold a password.
+		// This leaves out the command line, which may hold a password.
+		routes.HandleFunc("GET /debug/pprof/", pprof.Index)
 		go func() { failed <- private.serve(routes) }()
 	}
 	if _, err := fmt.Fprint(cmd.OutOrStdout(), greeting); err != nil {
@@ -90,18 +92,18 @@ func serve(cmd *cobra.Command, flags *serveFlags) (err error) {
 	}
 	go func() { failed <- public.serve(site) }()
 	defer public.close() // Requests end before the site saves.
-	return attend(cmd, site, own, failed)
+	return watchLessons(cmd, site, own, failed)
 }
 
-// attend reloads a teacher's lessons until the server fails or is told to stop.
-func attend(cmd *cobra.Command, site *web.Server, own *lessonFolder, failed <-chan error) error {
-	var look <-chan time.Time
+// watchLessons reloads a teacher's lessons until the server fails or is told to stop.
+func watchLessons(cmd *cobra.Command, site *web.Server, own *lessonFolder, failed <-chan error) error {
+	var poll <-chan time.Time
 	if own.path != "" {
-		look = time.Tick(lookEvery)
+		poll = time.Tick(pollInterval)
 	}
 	for {
 		select {
-		case <-look:
+		case <-poll:
 			own.reload(site, cmd.ErrOrStderr())
 		case err := <-failed:
 			return err

@@ -23,7 +23,8 @@ func shCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sh [--files DIR] [-c LINE | SCRIPT [ARG...]]",
 		Short: "Run the lab's terminal on a new cluster",
-		Long: "Runs a line, a script, or the standard input in the lab's shell, on a new cluster, and exits with its status.\n" +
+		Long: "Runs a line, a script, or the standard input in the lab's shell, on a new cluster, " +
+			"and exits with its status.\n" +
 			"At a terminal, with none of those, it gives a prompt. Nothing that it runs can touch your own files.",
 		DisableFlagsInUseLine: true,
 	}
@@ -41,7 +42,14 @@ func shCommand() *cobra.Command {
 		world := shell.InstantWith(cluster, reportingSlowWaits(cmd.ErrOrStderr()))
 		tab := workers.Environment(world, files).Open()
 
-		line := console.Line{Text: *text, Script: true, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Columns: columnsOf(cmd.OutOrStdout())}
+		line := console.Line{
+			Text:    *text,
+			Script:  true,
+			Stdin:   cmd.InOrStdin(),
+			Stdout:  cmd.OutOrStdout(),
+			Stderr:  cmd.ErrOrStderr(),
+			Columns: columnsOf(cmd.OutOrStdout()),
+		}
 		switch {
 		case cmd.Flags().Changed("command") && len(args) > 0:
 			return errors.New("give either -c LINE or a script, and put quotes around the line")
@@ -57,7 +65,10 @@ func shCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return untilSignalled(func(cmd *cobra.Command, _ []string) error { return exitWith(tab.Run(cmd.Context(), line)) })(cmd, args)
+		run := untilSignalled(func(cmd *cobra.Command, _ []string) error {
+			return exitWith(tab.Run(cmd.Context(), line))
+		})
+		return run(cmd, args)
 	}
 	return cmd
 }
@@ -86,9 +97,10 @@ func readScriptFile(name string) (string, error) {
 	return readScript(file)
 }
 
-// readScript reads one byte past the limit, which is enough to be refused.
+// readScript reads at most one byte more than the limit, which is enough for the shell to refuse the script.
 func readScript(r io.Reader) (string, error) {
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, console.MaxScript+1), unicode.BOMOverride(transform.Nop)))
+	limited := io.LimitReader(r, console.MaxScript+1)
+	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
 	return string(data), err
 }
 
@@ -98,7 +110,7 @@ func columnsOf(stream any) int {
 	if !ok || !term.IsTerminal(int(file.Fd())) {
 		return 0
 	}
-	const usual = 80
+	const defaultColumns = 80
 	columns, _, _ := term.GetSize(int(file.Fd()))
-	return cmp.Or(columns, usual)
+	return cmp.Or(columns, defaultColumns)
 }

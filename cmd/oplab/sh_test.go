@@ -16,7 +16,8 @@ import (
 func TestSh(t *testing.T) {
 	dir := t.TempDir()
 	script := filepath.Join(dir, "count.sh")
-	if err := os.WriteFile(script, []byte("\ufeffkubectl get $1 -o name | wc -l\r\nrm count.sh\r\nexit 3\r\n"), 0o644); err != nil {
+	text := "\ufeffkubectl get $1 -o name | wc -l\r\nrm count.sh\r\nexit 3\r\n"
+	if err := os.WriteFile(script, []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {
@@ -29,7 +30,10 @@ func TestSh(t *testing.T) {
 		{stdin: "echo one\necho two\n", want: "one\ntwo\n"},
 		{args: []string{"--files", dir, script, "nodes"}, want: "3\n", ends: exitStatus(3)},
 		{args: []string{"--files", dir, "-c", "ls"}, want: "count.sh\n"},
-		{args: []string{"-c", "echo", "a"}, ends: fmt.Errorf("give either -c LINE or a script, and put quotes around the line")},
+		{
+			args: []string{"-c", "echo", "a"},
+			ends: fmt.Errorf("give either -c LINE or a script, and put quotes around the line"),
+		},
 	} {
 		var out bytes.Buffer
 		cmd := newCommand()
@@ -37,13 +41,15 @@ func TestSh(t *testing.T) {
 		cmd.SetIn(strings.NewReader(test.stdin))
 		cmd.SetOut(&out)
 		cmd.SetErr(&out)
-		if err := cmd.ExecuteContext(t.Context()); out.String() != test.want || fmt.Sprint(err) != fmt.Sprint(test.ends) {
+		err := cmd.ExecuteContext(t.Context())
+		if out.String() != test.want || fmt.Sprint(err) != fmt.Sprint(test.ends) {
 			t.Errorf("%q printed %q and ended with %v", test.args, &out, err)
 		}
 	}
 }
 
 func TestALongWaitOnABusyClusterSaysWhatItIsDoing(t *testing.T) {
+	skipIfShort(t)
 	ctx, stop := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer stop()
 	stderr, writer := io.Pipe()

@@ -9,15 +9,20 @@ import (
 	"oplab/internal/terminal/shellhook"
 )
 
-// A wait is first reported after firstReport of real time, and then every reportEvery.
-const firstReport, reportEvery = 3 * time.Second, 10 * time.Second
+const (
+	// firstReport is how much real time a wait takes before it is reported.
+	firstReport = 3 * time.Second
+	// reportEvery is the real time between later reports.
+	reportEvery = 10 * time.Second
+)
 
-// waitReporter says why a command such as sleep 30d is slow: the controllers do all their work for that time.
+// waitReporter tells the user why a command such as sleep 30d is slow: the controllers do all the work of that
+// simulated time.
 type waitReporter struct {
 	out io.Writer
 
 	mu sync.Mutex
-	// due holds when each wait is next to be reported, by the time on the cluster's clock at which the wait ends.
+	// due holds the real time of each wait's next report. The key is the cluster time at which the wait ends.
 	due map[time.Time]time.Time
 }
 
@@ -38,7 +43,8 @@ func (r *waitReporter) waiting(now, until time.Time) {
 		r.due[until] = time.Now().Add(firstReport)
 	case time.Now().After(due):
 		r.due[until] = time.Now().Add(reportEvery)
-		_, _ = fmt.Fprintf(r.out, "oplab: still waiting, because the controllers are busy and every step is simulated. "+
-			"Up to %s of the cluster's time is left. Ctrl-C stops the command.\n", until.Sub(now).Round(time.Second))
+		left := until.Sub(now).Round(time.Second)
+		_, _ = fmt.Fprintf(r.out, "oplab: still waiting, because the controllers are busy "+
+			"and every step is simulated. Up to %s of the cluster's time is left. Ctrl-C stops the command.\n", left)
 	}
 }

@@ -1,5 +1,5 @@
-// Package gateway opens a simulated cluster to outside clients: over TLS, behind a token,
-// and with its clock following the wall's.
+// Package gateway serves a simulated cluster to outside clients. It uses TLS, requires a token, and moves the cluster's
+// clock with the wall clock.
 package gateway
 
 import (
@@ -24,7 +24,8 @@ import (
 	"oplab/sim/shell"
 )
 
-// Serve runs a new cluster until ctx ends. The kubeconfig appears, whole, once the cluster is ready.
+// Serve runs a new cluster until ctx is canceled. When the cluster is ready, Serve writes the kubeconfig atomically and
+// then calls ready.
 func Serve(ctx context.Context, addr, kubeconfig string, ready func(url string)) error {
 	if err := checkReplaceable(kubeconfig); err != nil {
 		return err
@@ -57,12 +58,16 @@ func Serve(ctx context.Context, addr, kubeconfig string, ready func(url string))
 	ready(url)
 
 	ctx, stop := context.WithCancel(ctx)
-	server := &http.Server{Handler: g, TLSConfig: &tls.Config{Certificates: []tls.Certificate{pair}}, ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{
+		Handler:           g,
+		TLSConfig:         &tls.Config{Certificates: []tls.Certificate{pair}},
+		ReadHeaderTimeout: 10 * time.Second,
+	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stop()
 	running.Go(func() {
-		g.keepTime(ctx)
+		g.runClock(ctx)
 		_ = server.Close()
 	})
 	if err := server.ServeTLS(listener, "", ""); !errors.Is(err, http.ErrServerClosed) {
@@ -75,21 +80,23 @@ type gateway struct {
 	cluster *sim.Cluster
 	token   string
 	proxy   *httputil.ReverseProxy
-	// requested wakes the clock, since a request may have given the controllers work.
+	// requested wakes runClock after a request, because the request may have given the controllers work.
 	requested chan struct{}
 }
 
 func newGateway(cluster *sim.Cluster) *gateway {
 	g := &gateway{cluster: cluster, token: rand.Text(), requested: make(chan struct{}, 1)}
 	g.proxy = &httputil.ReverseProxy{
-		Transport: cluster.Config().Transport, Rewrite: g.authenticate, FlushInterval: -1,
-		ErrorLog: log.New(io.Discard, "", 0), // A client that ends its watch is no error.
+		Transport:     cluster.Config().Transport,
+		Rewrite:       g.authenticate,
+		FlushInterval: -1,
+		ErrorLog:      log.New(io.Discard, "", 0), // It is not an error when a client ends its watch.
 	}
 	return g
 }
 
-// authenticate lets the administrator's token through as no token at all, which is how the
-// cluster knows its owner. Anything else must pass there as a ServiceAccount's token.
+// authenticate removes the administrator's token, because the cluster treats a request without a token as its
+// administrator's. The cluster checks any other value as a ServiceAccount's token.
 func (g *gateway) authenticate(r *httputil.ProxyRequest) {
 	switch given := r.In.Header.Get("Authorization"); {
 	case subtle.ConstantTimeCompare([]byte(given), []byte("Bearer "+g.token)) == 1:
@@ -100,9 +107,10 @@ func (g *gateway) authenticate(r *httputil.ProxyRequest) {
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// The controllers get a moment to react to earlier requests, but a busy cluster still answers.
-	const moment = 100 * time.Millisecond
-	for now, more := time.Now(), true; more && time.Since(now) < moment; {
+	// The controllers get a short time to react to earlier requests. The limit lets a busy cluster still answer.
+	const maxCatchUp = 100 * time.Millisecond
+	now := time.Now()
+	for more := true; more && time.Since(now) < maxCatchUp; {
 		more = g.cluster.Step(now)
 	}
 	defer func() {
@@ -114,18 +122,19 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	g.proxy.ServeHTTP(w, r)
 }
 
-func (g *gateway) keepTime(ctx context.Context) {
-	const longestRest = time.Second // Open watches get their bookmarks as the clock moves.
+// runClock runs the cluster in real time until ctx is canceled.
+func (g *gateway) runClock(ctx context.Context) {
+	const maxSleep = time.Second // The clock must keep moving, so that open watches get their bookmarks.
 	for ctx.Err() == nil {
 		if g.cluster.Step(time.Now()) {
 			continue
 		}
-		rest := longestRest
+		sleep := maxSleep
 		if next, busy := g.cluster.Next(); busy {
-			rest = min(rest, time.Until(next))
+			sleep = min(sleep, time.Until(next))
 		}
 		select {
-		case <-time.After(rest):
+		case <-time.After(sleep):
 		case <-g.requested:
 		case <-ctx.Done():
 		}

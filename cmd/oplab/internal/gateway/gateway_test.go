@@ -28,7 +28,8 @@ func must(t *testing.T, err error) {
 // serve runs a cluster for the length of a test, and reads the kubeconfig that it wrote.
 func serve(t *testing.T, kubeconfig string) *rest.Config {
 	t.Helper()
-	ready, ended := make(chan string), make(chan error, 1)
+	ready := make(chan string)
+	ended := make(chan error, 1)
 	go func() { ended <- Serve(t.Context(), "127.0.0.1:0", kubeconfig, func(url string) { ready <- url }) }()
 	select {
 	case <-ready:
@@ -47,8 +48,9 @@ func withToken(config *rest.Config, token string) kubernetes.Interface {
 	return kubernetes.NewForConfigOrDie(config)
 }
 
-func TestOnlyItsOwnTokensGetIn(t *testing.T) {
-	config, ctx := serve(t, filepath.Join(t.TempDir(), "config")), t.Context()
+func TestOnlyTheClustersOwnTokensAreAccepted(t *testing.T) {
+	config := serve(t, filepath.Join(t.TempDir(), "config"))
+	ctx := t.Context()
 	admin := withToken(config, config.BearerToken)
 	list := func(token string) error {
 		_, err := withToken(config, token).CoreV1().Pods("default").List(ctx, metav1.ListOptions{})
@@ -57,7 +59,8 @@ func TestOnlyItsOwnTokensGetIn(t *testing.T) {
 	must(t, list(config.BearerToken))
 
 	accounts := admin.CoreV1().ServiceAccounts("default")
-	_, err := accounts.Create(ctx, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "clerk"}}, metav1.CreateOptions{})
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "clerk"}}
+	_, err := accounts.Create(ctx, account, metav1.CreateOptions{})
 	must(t, err)
 	issued, err := accounts.CreateToken(ctx, "clerk", &authenticationv1.TokenRequest{}, metav1.CreateOptions{})
 	must(t, err)
@@ -74,7 +77,10 @@ func TestOnlyItsOwnTokensGetIn(t *testing.T) {
 
 	other := serve(t, filepath.Join(t.TempDir(), "config"))
 	for name, wrong := range map[string]string{
-		"none": "", "made up": "guess", "unsigned": token[:strings.LastIndex(token, ".")+1], "another cluster's": other.BearerToken,
+		"none":              "",
+		"made up":           "guess",
+		"unsigned":          token[:strings.LastIndex(token, ".")+1],
+		"another cluster's": other.BearerToken,
 	} {
 		if err := list(wrong); !apierrors.IsUnauthorized(err) {
 			t.Errorf("token %s: %v", name, err)
@@ -92,7 +98,8 @@ func TestAWatchSeesAPodStartAsTimePasses(t *testing.T) {
 	must(t, err)
 	defer watch.Stop()
 	_, err = pods.Create(t.Context(), &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: "web"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "web", Image: "nginx:1.29"}}},
+		ObjectMeta: metav1.ObjectMeta{Name: "web"},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "web", Image: "nginx:1.29"}}},
 	}, metav1.CreateOptions{})
 	must(t, err)
 	for event := range watch.ResultChan() {
@@ -105,11 +112,14 @@ func TestAWatchSeesAPodStartAsTimePasses(t *testing.T) {
 
 func TestTheKubeconfigIsPrivateAndReplacesOnlyOurOwn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "config")
-	if first, second := serve(t, path), serve(t, path); first.BearerToken == second.BearerToken {
+	first := serve(t, path)
+	second := serve(t, path)
+	if first.BearerToken == second.BearerToken {
 		t.Error("the second run left the first one's kubeconfig")
 	}
 	info, err := os.Stat(path)
-	if must(t, err); runtime.GOOS != "windows" && info.Mode() != 0o600 {
+	must(t, err)
+	if runtime.GOOS != "windows" && info.Mode() != 0o600 {
 		t.Errorf("its mode is %v", info.Mode())
 	}
 

@@ -14,11 +14,11 @@ import (
 
 const (
 	clusterName = "dev"
-	// userName marks a kubeconfig as ours. Unlike a comment, it survives `kubectl config set-context`.
+	// userName marks a kubeconfig as written by oplab. Unlike a comment, it survives `kubectl config set-context`.
 	userName = "oplab-admin"
 )
 
-// checkReplaceable refuses a file that holds anything but what an earlier run wrote.
+// checkReplaceable returns an error if a file holds anything other than what an earlier run wrote.
 func checkReplaceable(path string) error {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {
@@ -28,10 +28,16 @@ func checkReplaceable(path string) error {
 		return err
 	}
 	config, err := clientcmd.Load(data)
-	if err != nil || config.AuthInfos[userName] == nil || len(config.AuthInfos) != 1 || len(config.Clusters) != 1 || len(config.Contexts) != 1 {
-		return fmt.Errorf("%s holds something that oplab did not write, so it is left alone; give --kubeconfig another name", path)
+	if err != nil || !isOwnConfig(config) {
+		return fmt.Errorf("%s holds something that oplab did not write, so it is left alone; "+
+			"give --kubeconfig another name", path)
 	}
 	return nil
+}
+
+func isOwnConfig(config *api.Config) bool {
+	hasOneOfEach := len(config.AuthInfos) == 1 && len(config.Clusters) == 1 && len(config.Contexts) == 1
+	return hasOneOfEach && config.AuthInfos[userName] != nil
 }
 
 func writeKubeconfig(path, server string, authority []byte, token string) error {
@@ -44,7 +50,7 @@ func writeKubeconfig(path, server string, authority []byte, token string) error 
 	if err != nil {
 		return err
 	}
-	// A temporary file has mode 0600, and the rename makes it appear whole.
+	// A temporary file has mode 0600, and the rename replaces the kubeconfig atomically.
 	draft, err := os.CreateTemp(filepath.Dir(path), ".oplab-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))

@@ -86,7 +86,8 @@ func (p signPainter) Reconcile(ctx context.Context, request reconcile.Request) (
 
 func TestAControllerRuntimeOperatorHealsADeletedChild(t *testing.T) {
 	log.SetLogger(logr.Discard())
-	cluster, ctx := serve(t, filepath.Join(t.TempDir(), "config")), t.Context()
+	cluster := serve(t, filepath.Join(t.TempDir(), "config"))
+	ctx := t.Context()
 	cluster.QPS = -1
 	user, err := client.New(cluster, client.Options{})
 	must(t, err)
@@ -108,11 +109,13 @@ func TestAControllerRuntimeOperatorHealsADeletedChild(t *testing.T) {
 
 	eventually := func(what string, holds func() bool) {
 		t.Helper()
-		if wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 2*time.Minute, true, func(context.Context) (bool, error) { return holds(), nil }) != nil {
-			t.Fatalf("it never came about that %s", what)
+		condition := func(context.Context) (bool, error) { return holds(), nil }
+		if err := wait.PollUntilContextTimeout(ctx, 10*time.Millisecond, 2*time.Minute, true, condition); err != nil {
+			t.Fatalf("timed out waiting until %s", what)
 		}
 	}
-	key, sign := client.ObjectKey{Namespace: "default", Name: "door"}, newSign()
+	key := client.ObjectKey{Namespace: "default", Name: "door"}
+	sign := newSign()
 	sign.SetNamespace(key.Namespace)
 	sign.SetName(key.Name)
 	sign.Object["spec"] = map[string]any{"text": "open"}
@@ -123,7 +126,8 @@ func TestAControllerRuntimeOperatorHealsADeletedChild(t *testing.T) {
 		return observed == 1 && controllerutil.ContainsFinalizer(sign, signFinalizer)
 	})
 	var lease coordinationv1.Lease
-	if must(t, user.Get(ctx, client.ObjectKey{Namespace: "default", Name: "sign-painter"}, &lease)); lease.Spec.HolderIdentity == nil {
+	must(t, user.Get(ctx, client.ObjectKey{Namespace: "default", Name: "sign-painter"}, &lease))
+	if lease.Spec.HolderIdentity == nil {
 		t.Error("nobody holds the lease")
 	}
 
@@ -139,6 +143,7 @@ func TestAControllerRuntimeOperatorHealsADeletedChild(t *testing.T) {
 	eventually("the sign and its child went, and the finalizer left its Event", func() bool {
 		var left corev1.EventList
 		must(t, user.List(ctx, &left, client.MatchingFields{"reason": "TakenDown", "involvedObject.name": key.Name}))
-		return len(left.Items) > 0 && apierrors.IsNotFound(user.Get(ctx, key, sign)) && apierrors.IsNotFound(user.Get(ctx, key, &healed))
+		return len(left.Items) > 0 && apierrors.IsNotFound(user.Get(ctx, key, sign)) &&
+			apierrors.IsNotFound(user.Get(ctx, key, &healed))
 	})
 }
