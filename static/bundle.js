@@ -24,7 +24,7 @@ for (const name of ["xterm", "codemirror"]) {
   writeFileSync(`bundles/${name}.licenses.txt`, [...new Set(folders)].sort().map(licenceOf).join("\n\n"));
 }
 
-/** @param {string} folder A package's. */
+/** @param {string} folder The folder of a package. */
 function licenceOf(folder) {
   const { name, version } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
   const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

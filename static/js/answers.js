@@ -1,4 +1,4 @@
-// The exam marks what is in an answer's field, so the server hears of each change at once.
+// The exam grades the text in an answer's field, so each change is sent to the server immediately.
 
 import { all, closest } from "./dom.js";
 
@@ -10,24 +10,29 @@ const FIELDS = ".exam [data-goal] input";
  */
 export function enableAnswers(send) {
   const fields = () => /** @type {HTMLInputElement[]} */ (all(FIELDS));
-  /** @type {Set<HTMLInputElement>} Those whose text the server has not confirmed. Typing can start before this script does. */
+  /**
+   * The fields whose text the server has not confirmed. The learner may have typed before this script started.
+   * @type {Set<HTMLInputElement>}
+   */
   const unconfirmed = new Set(fields().filter((field) => field.value !== field.defaultValue));
   /** @param {HTMLInputElement} field */
-  const tell = (field) => send({ do: "typing", item: field.form?.dataset.goal, to: field.value });
+  const sendField = (field) => send({ do: "typing", item: field.form?.dataset.goal, to: field.value });
 
   document.addEventListener("input", ({ target }) => {
     const field = closest(target, FIELDS);
     if (!(field instanceof HTMLInputElement)) return;
     unconfirmed.add(field);
-    tell(field);
+    sendField(field);
   });
   return {
-    resend: () => unconfirmed.forEach(tell),
+    resend: () => unconfirmed.forEach(sendField),
     follow() {
       for (const field of fields()) {
-        if (field.value.trim() === field.defaultValue) unconfirmed.delete(field);
-        // Another tab has changed the answer.
-        else if (!unconfirmed.has(field)) field.value = field.defaultValue;
+        if (field.value.trim() === field.defaultValue) {
+          unconfirmed.delete(field);
+        } else if (!unconfirmed.has(field)) {
+          field.value = field.defaultValue; // Another tab has changed the answer.
+        }
       }
     },
   };

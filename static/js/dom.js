@@ -1,6 +1,9 @@
-// Typed ways into the page.
+// Typed helpers for the DOM.
 
-/** What goes before each of the site's paths: empty, unless it is served under a sub-path. This file is at /static/VERSION/js. */
+/**
+ * The prefix of each of the site's paths. It is empty unless the site is served under a sub-path.
+ * This file is at ROOT/static/VERSION/js.
+ */
 export const ROOT = new URL("../../..", import.meta.url).pathname.slice(0, -1);
 
 /**
@@ -24,7 +27,7 @@ export function all(selector, within = document) {
 }
 
 /**
- * Makes an element. Strings among its children are text, never HTML.
+ * Creates an element. A string among the children is added as text, never as HTML.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
@@ -47,12 +50,14 @@ export function closest(target, selector) {
   return target instanceof Element ? target.closest(selector) : null;
 }
 
-/** Returns what each request of this page must carry in its query. A widget has no cookie to say who it is. */
+/** Returns the query that each request of this page must have. A widget needs it, because it has no cookie. */
 export function pageQuery() {
   return document.querySelector("main")?.dataset.query ?? "";
 }
 
-/** Reports false in a widget whose reader is elsewhere on the page, since focusing would pull them back. */
+/**
+ * Returns false in a widget whose reader is elsewhere on the host page, because focusing would scroll the reader back.
+ */
 export function mayFocus() {
   return window === top || document.hasFocus();
 }

@@ -31,7 +31,8 @@ export function onDrag(selector, begin) {
     };
     const follow = (/** @type {PointerEvent} */ pointer) => {
       if (pointer.pointerId !== down.pointerId) return;
-      const [dx, dy] = [pointer.clientX - down.clientX, pointer.clientY - down.clientY];
+      const dx = pointer.clientX - down.clientX;
+      const dy = pointer.clientY - down.clientY;
       if (!drag && Math.hypot(dx, dy) > THRESHOLD_PX) drag = begin(grabbed);
       drag?.move(dx, dy, pointer);
     };
@@ -42,7 +43,7 @@ export function onDrag(selector, begin) {
   });
 }
 
-/** A mouse sends a click after a drag, which must not count as one. */
+/** A mouse sends a click event after a drag. This stops that event from counting as a click. */
 function swallowClick() {
   const swallow = (/** @type {Event} */ click) => click.stopImmediatePropagation();
   addEventListener("click", swallow, true);

@@ -1,4 +1,4 @@
-// The page that says that progress has been erased. Unsaved text in this browser goes with it.
+// The page that confirms that progress has been erased. It also removes the unsaved text in this browser.
 
 import { forgetDrafts } from "./lab/drafts.js";
 

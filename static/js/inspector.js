@@ -1,12 +1,13 @@
-// What the inspector does in the page: its filter, the Escape key, and where focus and scrolling go.
+// The inspector's behaviour in the page: its filter, the Escape key, focus and scrolling.
 
 import { closest, mayFocus } from "./dom.js";
 
 const TYPING_MS = 200;
 
 let shown = document.getElementById("inspector")?.dataset.at;
-/** @type {HTMLElement | null} What the learner pressed to open it, and last pressed to move it. */
+/** @type {HTMLElement | null} The control that opened the inspector. It gets the focus when the inspector closes. */
 let opener = null;
+/** Whether this page asked for the next view, so that the focus should move to it. */
 let asked = false;
 
 /** @param {(intent: import("./socket.js").Intent) => void} send */
@@ -30,15 +31,22 @@ export function enableInspector(send) {
   });
 }
 
-/** Starts each new view at its top, or at its cause. Focus follows only if this page asked for the view. */
+/** Scrolls each new view to its top, or to the failed check. The focus moves only if this page asked for the view. */
 export function followInspector() {
   const at = document.getElementById("inspector")?.dataset.at;
   if (at === shown) return;
   shown = at;
   const body = document.getElementById("inspected");
   const cause = body?.querySelector(".failed");
-  const hidden = body && cause instanceof HTMLElement ? cause.offsetTop + cause.offsetHeight - body.clientHeight : 0;
-  if (body) body.scrollTop = cause instanceof HTMLElement ? Math.min(hidden + 12, cause.offsetTop - 12) : 0;
-  if (asked && mayFocus()) (document.getElementById("inspector-title") ?? opener)?.focus({ preventScroll: true });
+  if (body && cause instanceof HTMLElement) {
+    const hidden = cause.offsetTop + cause.offsetHeight - body.clientHeight;
+    body.scrollTop = Math.min(hidden + 12, cause.offsetTop - 12);
+  } else if (body) {
+    body.scrollTop = 0;
+  }
+  if (asked && mayFocus()) {
+    const target = document.getElementById("inspector-title") ?? opener;
+    target?.focus({ preventScroll: true });
+  }
   asked = false;
 }

@@ -1,4 +1,5 @@
-// A lesson's page, wherever it is. The server draws everything; this sends up what the learner does.
+// A lesson's page, on the site, on a kiosk or in a widget. The server renders everything, and this file sends the
+// learner's actions to the server.
 
 import { enableAnswers } from "./answers.js";
 import { startClock } from "./clock.js";
@@ -15,54 +16,57 @@ import { apply, expectAnotherStep } from "./update.js";
 import { drawWires } from "./wires.js";
 
 /**
- * What differs between the site, a kiosk and a widget.
- * @typedef {object} Venue
- * @property {(url: string) => void} [moved] Gets the address of each step that the page comes to.
- * @property {Promise<unknown>} [touched] The page has no cluster until this resolves.
+ * The behaviour that differs between the site, a kiosk and a widget.
+ * @typedef {object} PageHooks
+ * @property {(url: string) => void} [moved] Called with the address of each step that the page moves to.
+ * @property {Promise<unknown>} [touched] The page does not connect, and has no cluster, until this resolves.
  * @property {(transmit: (message: object) => boolean) => void} [connected]
  * @property {() => void} [updated]
  */
 
-/** The actions that put the learner's present attempt aside, and those that also take them away from it. */
+/** The actions that replace the learner's current attempt. */
 const REPLACE = ["reset", "solve", "redraw", "branch"];
+/** The actions after which the learner no longer sees the current attempt's files. */
 const LEAVE_FILES = [...REPLACE, "undo", "open", "continue", "commit", "hand-in"];
 
 /**
- * Asks first if an action would delete an earlier attempt.
+ * Asks for confirmation if an action would delete an earlier attempt. Returns whether the action may continue.
  * @param {string} action
  */
-function agreesToLose(action) {
+function confirmLoss(action) {
   if (action === "forget") return confirm("Delete your earlier work in this step? You cannot undo this.");
   const full = REPLACE.includes(action) && document.querySelector("#undo-bar[data-full]");
   return !full || confirm("This step has no room for more earlier work, so the oldest will be deleted. Go on?");
 }
 
-/** @param {Venue} venue */
-export function startLesson(venue) {
+/** @param {PageHooks} hooks */
+export function startLesson(hooks) {
   const story = byId("story");
 
   /** @type {(value?: unknown) => void} */
-  let reachedALab;
-  /** A lab's scripts are large, so they load at the first step that is one. Its updates wait until then. */
+  let loadLab;
+  /**
+   * A lab's scripts are large, so they are loaded at the first step that is a lab. The lab's updates wait until then.
+   */
   const lab = new Promise((resolve) => {
-    reachedALab = resolve;
+    loadLab = resolve;
   }).then(async () => (await import("./lab/main.js")).start(transmit));
   lab.catch(() => pin("The terminal could not be loaded. Reload the page to try again."));
 
-  let first = venue.touched !== undefined;
+  let first = hooks.touched !== undefined;
   /** The number of the latest action that the page shows. */
   let seen = 0;
   const answers = enableAnswers(send);
   const transmit = connect({
-    after: venue.touched,
+    after: hooks.touched,
     path: () => `${ROOT}/live/${story.dataset.lesson}/${story.dataset.step}?${pageQuery()}${first ? "&first" : ""}`,
     onUpdate({ desk, ...update }) {
       if (desk) lab.then(({ show }) => show(desk));
-      else apply(update, venue.moved);
+      else apply(update, hooks.moved);
       seen = update.seen ?? seen;
       answers.follow();
-      venue.updated?.();
-      if (story.matches(".lab")) reachedALab();
+      hooks.updated?.();
+      if (story.matches(".lab")) loadLab();
     },
     onStatus(problem) {
       document.body.classList.toggle("offline", problem !== null);
@@ -70,7 +74,7 @@ export function startLesson(venue) {
       if (problem !== null) return;
       first = false;
       answers.resend();
-      venue.connected?.(transmit);
+      hooks.connected?.(transmit);
     },
   });
 
@@ -81,7 +85,8 @@ export function startLesson(venue) {
   }
 
   /**
-   * Saves the editor's text first if the action copies, keeps or replaces the files. The text then stays with its step.
+   * Sends an intent. If the action copies, keeps or replaces the files, it saves the editor's text first, so that the
+   * text stays with its step.
    * @param {import("./socket.js").Intent} intent
    */
   async function act(intent) {
@@ -89,14 +94,14 @@ export function startLesson(venue) {
     const concernsFiles = intent.do === "share" || (LEAVE_FILES.includes(intent.do) && !story.matches(".playground"));
     if (!concernsFiles || !story.matches(".lab")) return send(intent);
     const saved = await lab.then(({ saveAll }) => saveAll()).catch(() => true);
-    // A file that cannot be saved stays in the editor. That stops only a share.
+    // A file that cannot be saved stays in the editor. Only a share is cancelled by that.
     if (saved || intent.do !== "share") send(intent);
   }
 
   ignoreRepeats();
   document.addEventListener("click", (click) => {
     const control = closest(click.target, "[data-do]");
-    if (!control || control.ariaDisabled === "true" || !agreesToLose(control.dataset.do ?? "")) return;
+    if (!control || control.ariaDisabled === "true" || !confirmLoss(control.dataset.do ?? "")) return;
     act({ do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to });
   });
 

@@ -1,9 +1,9 @@
-// A page that the server keeps up to date, and that is not a lesson's.
+// A page that the server keeps up to date, other than a lesson's page.
 
 import { all } from "./dom.js";
 import { notify, pin } from "./messages.js";
 import { morph } from "./morph.js";
-import { remember } from "./motion.js";
+import { recordPositions } from "./motion.js";
 import { connect } from "./socket.js";
 import { drawWires } from "./wires.js";
 
@@ -17,9 +17,9 @@ export function follow(path) {
   return connect({
     path: () => path,
     onUpdate({ fragments, notice }) {
-      const animate = remember();
+      const animate = recordPositions();
       for (const html of fragments ?? []) morph(html);
-      obeyPause();
+      applyPause();
       drawWires();
       animate();
       for (const output of all("[data-follows]")) output.scrollTop = output.scrollHeight;
@@ -29,8 +29,8 @@ export function follow(path) {
   });
 }
 
-/** Puts a page out of the keyboard's reach too, while a teacher's pause covers it. */
-export function obeyPause() {
+/** Makes the page inert while a teacher's pause covers it, so that the keyboard cannot reach it either. */
+export function applyPause() {
   const paused = document.getElementById("paused") !== null;
   for (const part of all("body > :is(.screen, header, main)")) part.inert = paused;
 }

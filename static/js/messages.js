@@ -1,4 +1,4 @@
-// Words that are no part of the lesson: notices for everyone, and results for screen readers.
+// Messages that are not part of the lesson: visible notices, and announcements for screen readers.
 
 import { byId } from "./dom.js";
 
@@ -15,7 +15,7 @@ export function notify(text) {
 }
 
 /**
- * Shows a notice until the next one. An empty one shows nothing.
+ * Shows a notice until the next notice. An empty text removes the notice.
  * @param {string} text
  */
 export function pin(text) {
@@ -31,7 +31,7 @@ export function pin(text) {
 }
 
 /**
- * Has a screen reader say something, even if it has just said the same.
+ * Makes a screen reader announce a text, even if it has just announced the same text.
  * @param {string} text
  */
 export function say(text) {

@@ -1,10 +1,10 @@
 // Changes the page to match new HTML while keeping its elements, so that focus, scrolling
 // and live regions survive. Elements are matched by id, and otherwise by position.
 
-/** Attributes that the browser or a drag sets, and that the server knows nothing of. */
+/** The attributes that the browser or a drag sets. The server does not know them, so they are never removed. */
 const LOCAL = new Set(["style", "open", "data-lifted", "data-over", "data-sorting"]);
 
-/** @param {string} html One element, whose id is that of the element to change. */
+/** @param {string} html One element, with the same id as the element to change. */
 export function morph(html) {
   const template = document.createElement("template");
   template.innerHTML = html;

@@ -1,4 +1,4 @@
-// Shows what an update changed: tabs rise, sheets and tiles fade, and cards change places.
+// Animates what an update changed: tabs rise, sheets and tiles fade, and cards move.
 
 import { all } from "./dom.js";
 
@@ -6,10 +6,10 @@ const TIMING = { duration: 240, easing: "cubic-bezier(.2, .7, .2, 1)" };
 const reduced = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
- * Notes where everything is.
- * @returns {() => void} Animates from there to wherever everything is when it is called.
+ * Records the position of each animated element.
+ * @returns {() => void} Animates each element from its recorded position to its current position.
  */
-export function remember() {
+export function recordPositions() {
   if (reduced.matches) return () => {};
   const selector = "[data-moves], [data-appears]";
   const before = new Map(
@@ -19,7 +19,7 @@ export function remember() {
   const boardWas = boardTop();
 
   return () => {
-    // Text that grows above the board pushes all of it down, which is no movement of its pods.
+    // When the text above the board grows, the whole board moves down. That must not be animated as a movement of pods.
     const pushed = boardTop() - boardWas;
     for (const { element, box } of before.values()) if (element.matches(".pod, #board *")) box.y += pushed;
     for (const element of all(selector)) {
@@ -46,14 +46,15 @@ function appear(element) {
  */
 function slide(element, from) {
   const to = element.getBoundingClientRect();
-  const [x, y] = [from.left - to.left, from.top - to.top];
+  const x = from.left - to.left;
+  const y = from.top - to.top;
   if (from.width > 0 && Math.hypot(x, y) > 1) {
     element.animate({ translate: [`${x}px ${y}px`, "0 0"] }, { ...TIMING, composite: "add" });
   }
 }
 
 /**
- * Puts a tile that has gone back where it was, for as long as it takes to fade.
+ * Shows a removed tile at its old position while it fades out.
  * @param {HTMLElement} tile
  * @param {DOMRect} box
  */

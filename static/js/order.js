@@ -1,4 +1,4 @@
-// Ordering steps: drag one, or use the arrow keys on its grip. Its arrow buttons need no script of their own.
+// Ordering steps by dragging a step, or with the arrow keys on its grip. A step's arrow buttons need no script.
 
 import { all, byId, closest } from "./dom.js";
 import { onDrag } from "./drag.js";
@@ -20,7 +20,7 @@ export function enableOrdering(send) {
 }
 
 /**
- * Moves a step up and down with the pointer while the others make way.
+ * Moves a step up and down with the pointer, and shifts the other steps to make room.
  * @param {HTMLElement} step
  * @param {(position: number) => void} move
  * @returns {import("./drag.js").Drag}
@@ -37,17 +37,20 @@ function slideAmong(step, move) {
 
   return {
     move(_dx, dy) {
-      const [top, bottom] = [step.offsetTop + dy, step.offsetTop + step.offsetHeight + dy];
+      const top = step.offsetTop + dy;
+      const bottom = step.offsetTop + step.offsetHeight + dy;
       to = middles.filter((middle, i) => (i < from ? middle < top : i > from && middle < bottom)).length;
       steps.forEach((other, i) => {
-        const shift = i > from && i <= to ? -room : i < from && i >= to ? room : 0;
+        let shift = 0;
+        if (i > from && i <= to) shift = -room;
+        if (i < from && i >= to) shift = room;
         other.style.translate = `0 ${other === step ? dy : shift}px`;
       });
     },
     end(dropped) {
       list.removeAttribute("data-sorting");
       step.removeAttribute("data-lifted");
-      // After a real move, the steps stay where they are shown until the update puts them there.
+      // After a move, the steps stay where they are shown until the server's update reorders them.
       if (dropped && to !== from) move(to);
       else for (const other of steps) other.style.translate = "";
     },

@@ -14,7 +14,7 @@ if (link instanceof HTMLInputElement) {
   if (link.value.startsWith(`http://${location.host}/`)) link.value = link.value.replace("http:", location.protocol);
   byId("copy").addEventListener("click", () => {
     link.select();
-    // The clipboard's own API is missing on plain HTTP.
+    // The Clipboard API is not available over plain HTTP.
     notify(document.execCommand("copy") ? "Copied." : "The link is selected. Copy it with your keyboard.");
   });
 }

@@ -1,15 +1,19 @@
-// A control changes or goes as soon as it has worked, so the second half of a double click would be another action.
+// A control changes or disappears as soon as it has worked, so the second click of a double click would be a different
+// action.
 
 import { closest } from "./dom.js";
 
 const CONTROLS = "[data-do], #connect, #download, #apply, #finish-edit, #drop-edit, .shut-tab";
-/** People press these several times in a row on purpose, and that loses nothing. */
+/** People repeat these actions on purpose, and repeating them loses no work. */
 const REPEATABLE = ["step", "speed", "turn", "move", "inspect"];
 
-/** Keeps the rest of a double click, and a key that is held down, from whatever is under them by then. */
+/** Ignores the later clicks of a double click, and the repeats of an Enter key that is held down. */
 export function ignoreRepeats() {
-  /** The first click may have been on the page before this one. */
-  let spent = true;
+  /**
+   * Whether to ignore the rest of this double click. It starts as true, because the first click may have been on the
+   * previous page.
+   */
+  let ignoreRest = true;
   /** @param {Event} event */
   const ignore = (event) => {
     event.preventDefault();
@@ -23,8 +27,8 @@ export function ignoreRepeats() {
   addEventListener(
     "click",
     (click) => {
-      if (click.detail <= 1) spent = actsOnce(click);
-      else if (spent) ignore(click);
+      if (click.detail <= 1) ignoreRest = actsOnce(click);
+      else if (ignoreRest) ignore(click);
     },
     true,
   );

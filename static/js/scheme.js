@@ -1,6 +1,6 @@
-// Light or dark. Our pages follow the system, and a widget follows the page that it is in.
+// The light or dark colour scheme. The site's pages follow the system, and a widget follows its host page.
 
-/** Raises "change" whenever the page's colours have. */
+/** Dispatches "change" whenever the page's colour scheme changes. */
 export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 
 /** @type {MediaList[] | undefined} */

@@ -1,4 +1,4 @@
-// The connection to the server: intents go up, and changed parts of the page come down.
+// The connection to the server. The page sends intents, and receives the parts of the page that changed.
 
 /**
  * @typedef {object} Intent
@@ -8,7 +8,7 @@
  */
 
 /**
- * web/stream.go has the same type.
+ * The server's Go code has the same type.
  * @typedef {object} Update
  * @property {string[]} [fragments]
  * @property {string} [url]
@@ -24,7 +24,7 @@
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 const POLICY_VIOLATION = 1008;
-const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown", "wheel", "focusin"];
+const ACTIVITY_EVENTS = ["pointermove", "pointerdown", "keydown", "wheel", "focusin"];
 
 /**
  * Connects, and connects again whenever the connection drops.
@@ -33,14 +33,14 @@ const SIGNS_OF_LIFE = ["pointermove", "pointerdown", "keydown", "wheel", "focusi
  * @param {Promise<unknown>} [page.after] Nothing is opened until this resolves.
  * @param {(update: Update) => void} page.onUpdate
  * @param {(problem: string | null) => void} page.onStatus Gets null once connected.
- * @returns {(message: object) => boolean} Sends a message. While disconnected, it is dropped, and the
- *   result is false: the cluster may have moved on by the time that it could be sent.
+ * @returns {(message: object) => boolean} Sends a message. While the page is disconnected, it drops the message and
+ * returns false, because the cluster may have changed before the message could be sent.
  */
 export function connect({ path, after, onUpdate, onStatus }) {
   /** @type {WebSocket | undefined} */
   let socket;
   let retry = FIRST_RETRY_MS;
-  /** @type {string[] | null} What the learner did before the first connection opened, or while the page was asleep. */
+  /** @type {string[] | null} The messages from before the first connection opened, or while the page was asleep. */
   let early = [];
 
   function open() {
@@ -64,15 +64,21 @@ export function connect({ path, after, onUpdate, onStatus }) {
     socket.onclose = (event) => {
       early = null;
       onStatus(event.code === POLICY_VIOLATION ? event.reason : "Connection lost. Reconnecting…");
-      // The spread keeps a room full of pages from returning in the same instant.
+      // The random delay stops all the pages in a classroom from reconnecting at the same moment.
       setTimeout(open, retry * (1 + Math.random()));
       retry = Math.min(2 * retry, LAST_RETRY_MS);
     };
   }
 
-  /** The server has put an idle cluster away. It stands still there, so what the learner does next can wait for it. */
+  /**
+   * Disconnects after the server has unloaded an idle cluster. That cluster does not change, so the learner's next
+   * messages can wait until the page has reconnected.
+   */
   function sleep() {
-    if (socket) socket.onclose = socket.onmessage = null;
+    if (socket) {
+      socket.onclose = null;
+      socket.onmessage = null;
+    }
     socket?.close();
     early = [];
     const asleep = new AbortController();
@@ -80,7 +86,7 @@ export function connect({ path, after, onUpdate, onStatus }) {
       asleep.abort();
       open();
     };
-    for (const sign of SIGNS_OF_LIFE) addEventListener(sign, wake, { capture: true, signal: asleep.signal });
+    for (const sign of ACTIVITY_EVENTS) addEventListener(sign, wake, { capture: true, signal: asleep.signal });
   }
 
   Promise.resolve(after).then(open);

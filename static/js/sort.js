@@ -6,7 +6,7 @@ import { notify, say } from "./messages.js";
 
 /** The id of the card that has been picked up, if any. */
 let held = "";
-/** The id of a card that was just put down by keyboard. When it has moved, focus goes to the next. */
+/** The id of a card that was just placed by keyboard. When that card has moved, the focus goes to the next card. */
 let leaving = "";
 
 /** @param {(intent: import("./socket.js").Intent) => void} send */
@@ -51,7 +51,7 @@ export function enableSorting(send) {
   onDrag("[data-card]", (card) => carry(card, place));
 }
 
-/** Shows again what the server does not know: which card is held. */
+/** Marks the held card again after an update, because the server does not know which card is held. */
 export function restoreSorting() {
   const loose = all("#cards .card");
   hold(loose.some((card) => card.dataset.card === held) ? held : "");
@@ -69,7 +69,7 @@ function hold(id) {
 }
 
 /**
- * A copy of the card follows the pointer, since the card itself could not leave its pane.
+ * Drags a card. A copy of the card follows the pointer, because the card itself cannot leave its pane.
  * @param {HTMLElement} card
  * @param {(card: string, box: string) => void} place
  * @returns {import("./drag.js").Drag}
@@ -98,7 +98,7 @@ function carry(card, place) {
       card.removeAttribute("data-lifted");
       over?.removeAttribute("data-over");
       if (!dropped || !over || over.contains(card)) return;
-      // It starts its last short move from where it was let go. A new update clears this.
+      // The card's last animation starts where it was dropped. The next update clears this style.
       card.style.translate = copy.style.translate;
       place(card.dataset.card ?? "", over.dataset.box ?? "");
     },

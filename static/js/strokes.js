@@ -1,16 +1,17 @@
-// What wires are drawn with.
+// The SVG helpers that wires are drawn with.
 
 const SVG = "http://www.w3.org/2000/svg";
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Box */
 
 /**
- * Returns where an element rests on the board, whatever animation it is in.
+ * Returns an element's position on the board, ignoring any animation.
  * @param {HTMLElement} element
  * @returns {Box}
  */
 export function boxOf(element) {
-  let [left, top] = [0, 0];
+  let left = 0;
+  let top = 0;
   for (let at = element; at.id !== "board" && at.offsetParent instanceof HTMLElement; at = at.offsetParent) {
     left += at.offsetLeft;
     top += at.offsetTop;

@@ -1,17 +1,17 @@
-// A glossary entry is a native popover. This only puts it beside the word that opened it.
+// A glossary entry is a native popover. This file only places it beside the word that opened it.
 
 import { closest } from "./dom.js";
 import { say } from "./messages.js";
 
 const MARGIN_PX = 12;
 
-/** Starts listening. */
+/** Places and announces each glossary entry when it opens. */
 export function enableTerms() {
   document.addEventListener("click", (click) => {
     const word = closest(click.target, ".term");
     const entry = word instanceof HTMLButtonElement && word.popoverTargetElement;
     if (!(entry instanceof HTMLElement)) return;
-    // The browser opens it after this event, and only then does it have a size.
+    // The browser opens the entry after this event, and the entry has no size until then.
     requestAnimationFrame(() => {
       if (!word || !entry.matches(":popover-open")) return;
       const { left, top, bottom } = word.getBoundingClientRect();

@@ -1,8 +1,8 @@
-// The time bar's slider. The server has the moments; this says which one the learner wants.
+// The time bar's slider. The server stores the earlier moments, and this file tells it which moment to show.
 
-/** A drag passes many stops, and the page shows at most one in this time. */
-const GAP_MS = 60;
-/** For so long after the learner's last move, the thumb stays under their hand, whatever the server has got to. */
+/** A drag passes many stops. The page asks for at most one stop in this time. */
+const THROTTLE_MS = 60;
+/** For this long after the learner's last move, updates from the server do not move the slider's thumb. */
 const SETTLE_MS = 500;
 
 let movedAt = Number.NEGATIVE_INFINITY;
@@ -19,7 +19,7 @@ export function enableScrubbing(send) {
   document.addEventListener("input", ({ target }) => {
     const time = slider();
     if (!time || target !== time) return;
-    // The last stop is the present, however many have come since.
+    // The last stop means the present, even if more stops have been added since.
     wanted = time.value === time.max ? "" : time.value;
     movedAt = performance.now();
     if (pending) return;
@@ -28,7 +28,7 @@ export function enableScrubbing(send) {
       pending = false;
       send({ do: "rewind", item: wanted });
       setTimeout(showTime, SETTLE_MS);
-    }, GAP_MS);
+    }, THROTTLE_MS);
   });
   document.addEventListener("pointerdown", ({ target }) => {
     held = target === slider();

@@ -1,16 +1,16 @@
-// Applies an update from the server, and keeps the learner's place through it.
+// Applies an update from the server, and keeps the learner's focus and scroll position.
 
 import { all, byId, mayFocus } from "./dom.js";
 import { followInspector } from "./inspector.js";
-import { obeyPause } from "./live.js";
+import { applyPause } from "./live.js";
 import { notify, say } from "./messages.js";
 import { morph } from "./morph.js";
-import { remember } from "./motion.js";
+import { recordPositions } from "./motion.js";
 import { restoreSorting } from "./sort.js";
 import { showTime } from "./time.js";
 import { drawWires } from "./wires.js";
 
-/** Whether this tab has asked for another step. A visitor's tabs share one lesson, so any of them can move it. */
+/** Whether this tab has asked for another step. A visitor's tabs share one lesson, so any tab can change the step. */
 let leaving = false;
 
 export function expectAnotherStep() {
@@ -27,13 +27,13 @@ export function apply(update, moved) {
   const revealed = new Map(all("[data-reveal]").map((element) => [element.id, element.dataset.reveal]));
   const focused = pathToFocus();
 
-  const animate = remember();
+  const animate = recordPositions();
   if (!document.querySelector("[data-lifted]")) {
     for (const dropped of all("[data-moves][style]")) dropped.style.translate = "";
   }
   for (const html of update.fragments ?? []) morph(html);
   restoreSorting();
-  obeyPause();
+  applyPause();
   showTime();
   followInspector();
   drawWires();
@@ -66,7 +66,7 @@ function pathToFocus() {
 }
 
 /**
- * Gives focus to the nearest thing that is still there, such as the tile of a bin that has gone.
+ * Focuses the nearest element that still exists, such as a pod's tile after its delete button has been removed.
  * @param {string[]} ids
  */
 function refocus(ids) {
@@ -77,12 +77,13 @@ function refocus(ids) {
 }
 
 /**
- * Scrolls the story to show what has just changed. If it cannot all fit, the first part wins.
+ * Scrolls the story to show what has just changed. If not everything fits, it shows the first part.
  * @param {HTMLElement[]} changed
  */
 function reveal(changed) {
   const story = byId("story");
-  const [first, last] = [changed[0], changed.at(-1)];
+  const first = changed[0];
+  const last = changed.at(-1);
   if (!first || !last) return;
   const margin = 4;
   const origin = story.getBoundingClientRect().top - story.scrollTop;

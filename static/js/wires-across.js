@@ -10,11 +10,13 @@ import { boxOf, cableAlong, draw, path } from "./strokes.js";
  */
 export function ownershipAcross(sheet, pods) {
   if (pods.length === 0) return [];
-  const [from, edge, trunk] = [boxOf(sheet), boxOf(byId("api")).right, boxOf(byId("nodes")).left + 10];
+  const from = boxOf(sheet);
+  const edge = boxOf(byId("api")).right;
+  const trunk = boxOf(byId("nodes")).left + 10;
   const start = (from.top + from.bottom) / 2;
-  // It passes under the controller.
-  const inTheWay = all(".controller, .absent").filter((element) => element.offsetWidth > 0);
-  const y = Math.max(start, ...inTheWay.map((element) => boxOf(element).bottom + 16));
+  // The wire passes below the controller.
+  const obstacles = all(".controller, .absent").filter((element) => element.offsetWidth > 0);
+  const y = Math.max(start, ...obstacles.map((element) => boxOf(element).bottom + 16));
   return [
     path("owns in", `M${from.right} ${start}H${edge}`),
     path("owns", `M${edge} ${start}h14V${y}H${trunk}`),
@@ -32,7 +34,8 @@ export function ownershipAcross(sheet, pods) {
  * @returns {Element[]}
  */
 export function cableAcross(controller, pod) {
-  const [from, to] = [boxOf(controller), boxOf(pod)];
+  const from = boxOf(controller);
+  const to = boxOf(pod);
   const end = (to.top + to.bottom) / 2;
   const start = Math.min(Math.max(end, from.top + 20), from.bottom - 20);
   return cableAlong(controller, pod, `M${from.right} ${start}H${boxOf(byId("nodes")).left - 9}V${end}H${to.left + 4}`);

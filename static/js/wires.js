@@ -1,18 +1,18 @@
-// Draws the lines that depend on the layout: from an owner to its pods, and from an operator to the pod it runs as.
+// Draws the lines that depend on the layout: from an owner to its pods, and from an operator to the pod that runs it.
 
 import { all, byId } from "./dom.js";
 import { boxOf, cableAlong, draw, path } from "./strokes.js";
 import { cableAcross, ownershipAcross } from "./wires-across.js";
 
 const compactStyles = /** @type {HTMLLinkElement | null} */ (document.getElementById("compact"));
-/** A page with a board, and no such link, always has the compact one. */
+/** A page that has a board but no link#compact always uses the compact board. */
 let compact = matchMedia(compactStyles?.media ?? "all");
 
 /** @typedef {import("./strokes.js").Box} Box */
 
-/** Draws the wires afresh, if the page has a board. */
+/** Redraws the wires, if the page has a board. */
 export function drawWires() {
-  // A lab's board is a narrow column on any screen, and so is one beside the inspector.
+  // A lab's board is a narrow column on any screen, and so is a board beside the inspector.
   const media = document.querySelector("#bench.lab, .inspector") ? "all" : (compactStyles?.dataset.small ?? "");
   if (compactStyles && media !== compactStyles.media) {
     compactStyles.media = media;
@@ -20,8 +20,9 @@ export function drawWires() {
   }
   const wires = document.getElementById("wires");
   if (!wires) return;
-  const [owns, runs] =
-    getComputedStyle(byId("board")).display === "grid" ? [ownershipAcross, cableAcross] : [ownership, cable];
+  const hasColumns = getComputedStyle(byId("board")).display === "grid";
+  const owns = hasColumns ? ownershipAcross : ownership;
+  const runs = hasColumns ? cableAcross : cable;
   const shown = (/** @type {string} */ selector) => all(selector).filter((element) => element.offsetWidth > 0);
   wires.replaceChildren(
     ...shown('[data-owner]:not([data-owner=""])').flatMap((sheet) =>
@@ -43,12 +44,13 @@ function ownership(sheet, pods) {
   if (pods.length === 0 || !slab || !nodes) return [];
   const from = boxOf(sheet);
   const trunk = from.left - (compact.matches ? 16 : 14);
-  const [edge, ground] = [boxOf(slab).bottom, boxOf(nodes).top];
+  const edge = boxOf(slab).bottom;
+  const ground = boxOf(nodes).top;
   const parts = [
     path("owns in", `M${from.left} ${(from.top + from.bottom) / 2}H${trunk + 8}q-8 0-8 8V${edge}`),
     draw("text", { x: trunk + 8, y: ground - (compact.matches ? 11 : 12) }, compact.matches ? "" : "owns"),
   ];
-  // On a compact board, the second column of pods with no node has no room for a line beside it.
+  // On a compact board, there is no room for a line to the second column of unscheduled pods.
   const reachable = pods.filter((pod) => !compact.matches || !pod.matches(".unplaced .pod:nth-child(even)"));
   for (const pod of reachable.map(boxOf)) {
     const branch = compact.matches ? sideBranch(trunk, ground, pod) : topBranch(pod);
@@ -73,7 +75,8 @@ function topBranch(pod) {
  * @returns {{route: string, end: string}}
  */
 function sideBranch(trunk, ground, pod) {
-  const [x, y] = [pod.left - 10, (pod.top + pod.bottom) / 2];
+  const x = pod.left - 10;
+  const y = (pod.top + pod.bottom) / 2;
   const across = x - trunk > 16 ? `V${ground - 13}q0 6 6 6H${x - 6}q6 0 6 6` : "";
   return { route: `${across}V${y - 6}q0 6 6 6H${pod.left}`, end: `${pod.left - 1} ${y}` };
 }
@@ -85,7 +88,8 @@ function sideBranch(trunk, ground, pod) {
  */
 function cable(controller, pod) {
   if (compact.matches) return [];
-  const [from, to] = [boxOf(controller), boxOf(pod)];
+  const from = boxOf(controller);
+  const to = boxOf(pod);
   const x = to.right - 36;
   const y = (from.top + from.bottom) / 2;
   const route =

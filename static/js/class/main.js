@@ -1,4 +1,4 @@
-// The teacher's pages, and those of a learner in a class that have no cluster.
+// The teacher's pages, and the class pages of a learner that have no cluster.
 
 import { all, closest } from "../dom.js";
 import { follow } from "../live.js";
@@ -8,7 +8,7 @@ import "./once.js";
 const transmit = follow(all("[data-socket]")[0]?.dataset.socket ?? "");
 
 /**
- * The forms whose answer has not come yet.
+ * The forms that are waiting for a response.
  * @type {WeakSet<HTMLFormElement>}
  */
 const sending = new WeakSet();
@@ -37,7 +37,8 @@ document.addEventListener("submit", async (submit) => {
 });
 
 /**
- * Sends a teacher's action. If the server answers with a question, this asks the teacher, and sends their yes.
+ * Sends a teacher's action. If the server responds with a question, this asks the teacher to confirm, and then sends
+ * the action again.
  * @param {URLSearchParams} fields
  * @returns {Promise<boolean>} Whether the action was carried out.
  */
@@ -47,12 +48,13 @@ async function send(fields) {
     location.reload();
     return false;
   }
-  const said = await response.text();
-  const asked = response.headers.get("Oplab-Confirm");
-  if (asked) {
-    fields.set("confirmed", asked);
-    return confirm(said) && send(fields);
+  const message = await response.text();
+  const confirmation = response.headers.get("Oplab-Confirm");
+  if (confirmation) {
+    fields.set("confirmed", confirmation);
+    return confirm(message) && send(fields);
   }
-  (said ? notify : pin)(said);
+  if (message) notify(message);
+  else pin("");
   return response.ok;
 }

@@ -1,4 +1,4 @@
-// A double click on a form's button counts as one click. By its second half, the button may have become another.
+// A double click on a form's button counts as one click, because a different button may be there by the second click.
 
 import { closest } from "../dom.js";
 

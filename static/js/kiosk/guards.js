@@ -1,11 +1,12 @@
-// Keeps a kiosk's visitor away from the browser's own windows and from the machine. The server's content policy
-// already forbids downloads, native dialogs and pop-ups. This file covers what a policy cannot.
+// Stops a kiosk's visitor from reaching the browser's own windows and the machine. The server's content security policy
+// already forbids downloads, native dialogs and pop-ups. This file blocks what a policy cannot block.
 
 import { closest } from "../dom.js";
 import { notify } from "../messages.js";
 
-/** A repeat counts as "yes" within these times. A faster one is half of a double tap. */
-const [EARLIEST_YES_MS, LATEST_YES_MS] = [400, 10_000];
+/** Repeating an action between these two times counts as "yes". A faster repeat is the second half of a double tap. */
+const EARLIEST_YES_MS = 400;
+const LATEST_YES_MS = 10_000;
 const EDITING_KEYS = /^([acvxyz]|Arrow\w+|Home|End|Backspace|Delete|Enter)$/i;
 const EDITING_KEYS_WITH_SHIFT = /^([vz]|Arrow\w+|Home|End)$/i;
 
@@ -59,7 +60,9 @@ function pasteOnlyOwnText() {
   addEventListener("paste", check, true);
 }
 
-/** A native dialog stops the page's timers until someone answers it, so the page asks in a notice instead. */
+/**
+ * A native dialog stops the page's timers until someone answers it, so the page asks its question in a notice instead.
+ */
 function replaceDialogs() {
   let last = { question: "", at: 0 };
   window.confirm = (question = "") => {

@@ -3,7 +3,9 @@
 import { startLesson } from "../lesson.js";
 import { lastTouch } from "./main.js";
 
-/** The server forgets a silent visitor, but reading and scrolling send it nothing. So the page reports touches. */
+/**
+ * The server drops an inactive visitor, but reading and scrolling send no messages. The page therefore reports touches.
+ */
 const REPORT_EVERY_MS = 10_000;
 
 /** @type {(message: object) => boolean} */

@@ -1,4 +1,5 @@
-// A kiosk's page with a visitor at it. When they stop touching it, it warns them, and then starts over.
+// A kiosk's page while a visitor uses it. When the visitor stops touching the page, it shows a warning, and then
+// returns to the start page.
 
 import { byId, ROOT } from "../dom.js";
 import { goTo } from "./screen.js";
@@ -15,7 +16,7 @@ export function lastTouch() {
 
 /** @param {Event} input */
 function noteTouch(input) {
-  // A key that repeats may have something lying on it.
+  // A key that repeats may be held down by an object, and not by a visitor.
   if (!(input instanceof KeyboardEvent && input.repeat)) touched = performance.now();
 }
 

@@ -1,4 +1,4 @@
-// What every page of a kiosk does: it fills the screen, and leaves only for another of the kiosk's pages.
+// The behaviour of every kiosk page: it fills the screen, and navigates only to other kiosk pages.
 
 import { closest, ROOT } from "../dom.js";
 import "./guards.js";
@@ -6,7 +6,7 @@ import "./guards.js";
 const RETRY_MS = 1000;
 /** How long a page may take to load before the same address is tried again. */
 const LOAD_MS = 30_000;
-/** The paths under the site's root that start over by themselves when the visitor has left. */
+/** The paths, under the site's root, of the pages that reset themselves when the visitor has left. */
 const KIOSK_PATHS = /^\/($|kiosk$|lessons\/|finished\/)/;
 
 /** The latest address that was asked for. */
@@ -23,8 +23,8 @@ function serverIsUp() {
 }
 
 /**
- * Loads a page in place of this one, so that the browser keeps no history. It first waits for the server, because
- * the browser's own error page cannot start over. If this page stays for any reason, a later call still works.
+ * Loads a page in place of this one, so that the browser keeps no history. It first waits for the server, because the
+ * browser's own error page cannot reset itself. If this page stays for any reason, a later call still works.
  * @param {string} address
  */
 export async function goTo(address) {
@@ -53,6 +53,6 @@ document.addEventListener("click", (click) => {
     if (!click.defaultPrevented && leadsToKiosk(link)) goTo(link.href);
     click.preventDefault();
   } else if (innerHeight < screen.height && !document.fullscreenElement) {
-    document.documentElement.requestFullscreen?.().catch(() => {}); // The browser may say no.
+    document.documentElement.requestFullscreen?.().catch(() => {}); // The browser may refuse.
   }
 });

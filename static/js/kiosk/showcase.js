@@ -1,11 +1,11 @@
-// An idle kiosk. It presses a pod's own delete button now and then, and the cluster does the rest.
+// The demonstration on an idle kiosk. It regularly presses a pod's delete button, and the cluster replaces the pod.
 
 import { all, byId, ROOT } from "../dom.js";
 import { follow } from "../live.js";
 import "./screen.js";
 
 const EVERY_MS = 4000;
-/** After so many, the cluster starts again, so that its events never pile up. */
+/** The cluster is reset after this many deletions, so that its events do not accumulate. */
 const DELETIONS = 30;
 
 const { lesson, step } = byId("story").dataset;
@@ -13,10 +13,11 @@ const transmit = follow(`${ROOT}/live/${lesson}/${step}?first`);
 
 let deleted = 0;
 setInterval(() => {
-  const bins = all(".pod.running [data-do]");
-  if (bins.length === 0 || bins.length < all(".pod").length || document.querySelector(".acting")) return;
-  const bin = bins[deleted % bins.length];
-  transmit(
-    ++deleted % DELETIONS === 0 ? { do: "reset", step } : { do: bin?.dataset.do, item: bin?.dataset.item, step },
-  );
+  const buttons = all(".pod.running [data-do]");
+  const allRunning = buttons.length > 0 && buttons.length >= all(".pod").length;
+  if (!allRunning || document.querySelector(".acting")) return;
+  const button = buttons[deleted % buttons.length];
+  deleted++;
+  if (deleted % DELETIONS === 0) transmit({ do: "reset", step });
+  else transmit({ do: button?.dataset.do, item: button?.dataset.item, step });
 }, EVERY_MS);

@@ -8,12 +8,12 @@ import { kinds, schemaAt, typeName } from "./schema.js";
 /** @typedef {import("@codemirror/autocomplete").Completion} Completion */
 /** @typedef {import("./outline.js").Place} Place */
 
-/** @type {import("./schema.js").Schema} What is known of a manifest before it names its kind. */
+/** @type {import("./schema.js").Schema} The schema for a manifest that does not name its kind yet. */
 const ANY_MANIFEST = {
   properties: { apiVersion: { type: "string" }, kind: { type: "string" }, metadata: { type: "object" } },
 };
 
-// Help that cannot be fetched is left out. The page already says when the connection is lost.
+// If a request fails, no help is shown. The page already reports a lost connection.
 export const assistance = [
   autocompletion({ override: [(context) => complete(context).catch(() => null)], icons: false, filterStrict: true }),
   hoverTooltip((view, position) => describe(view.state, position).catch(() => null)),
@@ -37,7 +37,8 @@ async function complete({ state, pos, explicit }) {
   const place = placeOf(state, pos);
   const midLine = pos < line.to;
   const options = key ? await valuesOf(key, place) : await keysOf(place, column, midLine);
-  // An offer that adds nothing would take Enter, and hold back the check. A key at the end of a line still lacks its colon.
+  // A completion that adds nothing would capture Enter and delay the check. A key at the end of a line is not complete,
+  // because it still needs its colon.
   const whole = (/** @type {string} */ text) => (key || midLine) && options.some((option) => option.label === text);
   if (whole(typed)) return null;
   const validFor = (/** @type {string} */ text) => /^[\w./-]*$/.test(text) && !whole(text);
@@ -95,7 +96,8 @@ async function valuesOf(key, place) {
 async function describe(state, position) {
   const line = state.doc.lineAt(position);
   const { key, column } = readRow(line.text);
-  const [pos, end] = [line.from + column, line.from + column + key.length];
+  const pos = line.from + column;
+  const end = line.from + column + key.length;
   const parent = key && position >= pos && position <= end ? await schemaAt(placeOf(state, position)) : null;
   const field = parent?.properties?.[key];
   if (!field) return null;

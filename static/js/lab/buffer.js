@@ -1,10 +1,10 @@
 // A file that is open in the editor, and its copy on the server.
 
 import { decode, encode } from "./bytes.js";
-import { ask, Refusal, shortName, VERSION_HEADER } from "./protocol.js";
+import { ResponseError, request, shortName, VERSION_HEADER } from "./protocol.js";
 
 export class Buffer {
-  /** The text and the version that the server has. A file that does not exist yet has neither. */
+  /** The text and the version that the server has. Both are empty for a file that does not exist yet. */
   saved = "";
   version = "";
   /** @type {import("./bytes.js").Format} */
@@ -29,25 +29,27 @@ export class Buffer {
   }
 
   /**
-   * Fetches the file. Nothing changes until the result is called, which returns the text.
+   * Fetches the file. The buffer does not change until the returned function is called. That function returns the text.
    * @returns {Promise<() => string>}
    */
   async fetch() {
-    const response = await ask("file", { path: this.path }).catch((error) => {
-      if (error instanceof Refusal && error.response.status === 404) return new Response();
+    const response = await request("file", { path: this.path }).catch((error) => {
+      if (error instanceof ResponseError && error.response.status === 404) return new Response();
       throw new Error(`${this.name} could not be opened: ${error.message}`);
     });
     const file = decode(await response.arrayBuffer());
     if (!file) throw new Error(`${this.name} is not UTF-8 text, so it cannot be edited. You can download it.`);
     return () => {
-      [this.saved, this.#format] = [file.text, file.format];
+      this.saved = file.text;
+      this.#format = file.format;
       this.version = response.headers.get(VERSION_HEADER) ?? "";
       return file.text;
     };
   }
 
   /**
-   * Reports false if the learner chose to keep what a command has written meanwhile.
+   * Saves the file. Returns false if a command has changed the file meanwhile, and the learner chose to keep that
+   * version.
    * @returns {Promise<boolean>}
    */
   async save(replaces = this.version) {
@@ -57,7 +59,7 @@ export class Buffer {
       this.saved = text;
       return true;
     } catch (error) {
-      const theirs = versionInTheWay(error);
+      const theirs = conflictingVersion(error);
       if (!theirs) throw new Error(`${this.name} was not saved: ${/** @type {Error} */ (error).message}`);
       return confirm(`${this.name} has changed since you opened it. Replace it with yours?`) && this.save(theirs);
     }
@@ -71,14 +73,16 @@ export class Buffer {
  * @param {string} replaces The version that it may replace, or "" for none.
  */
 export async function put(path, body, replaces) {
-  const response = await ask("file", { path }, { method: "PUT", body, headers: { [VERSION_HEADER]: replaces } });
+  const response = await request("file", { path }, { method: "PUT", body, headers: { [VERSION_HEADER]: replaces } });
   return response.headers.get(VERSION_HEADER) ?? "";
 }
 
 /**
- * Returns the version of the file that a put would have overwritten, if that is why it failed.
+ * If a put failed because the file had changed, returns the file's current version. Otherwise returns null.
  * @param {unknown} error
  */
-export function versionInTheWay(error) {
-  return error instanceof Refusal && error.response.status === 409 ? error.response.headers.get(VERSION_HEADER) : null;
+export function conflictingVersion(error) {
+  return error instanceof ResponseError && error.response.status === 409
+    ? error.response.headers.get(VERSION_HEADER)
+    : null;
 }

@@ -1,6 +1,10 @@
-// Turns a file into text to edit and back, so that a save changes only what the learner changed.
+// Converts a file to editable text and back, so that a save changes only what the learner changed.
 
-/** @typedef {{mark: boolean, crlf: boolean}} Format Whether there is a byte order mark, and whether every line ends in CRLF. */
+/**
+ * @typedef {object} Format
+ * @property {boolean} mark Whether the file starts with a byte order mark.
+ * @property {boolean} crlf Whether every line ends in CRLF.
+ */
 
 const MARK = "\ufeff";
 

@@ -1,8 +1,8 @@
-// Has the API server try the open file whenever typing pauses, and shows what it says on the lines to blame.
+// Sends the open file for a server-side dry run whenever typing pauses, and shows each error on its line.
 
 import { completionStatus, Decoration, EditorView, StateEffect, StateField } from "../../bundles/codemirror.js";
 import { byId } from "../dom.js";
-import { ask } from "./protocol.js";
+import { request } from "./protocol.js";
 
 const PAUSE_MS = 500;
 
@@ -31,7 +31,7 @@ export const problemMarks = StateField.define({
 });
 
 /**
- * Beside its line, a message has no need to name the field, unless that is the one that is missing.
+ * Removes the field's path from a message that is shown beside the field's line. The name of a missing field stays.
  * @param {string} message
  */
 function withoutPath(message) {
@@ -44,8 +44,8 @@ export class Checker {
   #view;
   /** The file that is being checked, or "" for none. */
   #path = "";
-  /** What to say when there are no problems, and whether that is because the file was accepted. */
-  #verdict = { text: "", accepted: false };
+  /** The text to show when there are no problems, and whether the API server accepted the file. */
+  #result = { text: "", accepted: false };
   #timer = 0;
   #latest = 0;
 
@@ -60,36 +60,40 @@ export class Checker {
    * @param {string} path
    */
   watch(path) {
-    if (path !== this.#path) this.#verdict = { text: "", accepted: false };
+    if (path !== this.#path) this.#result = { text: "", accepted: false };
     this.#path = path;
     if (!path) this.#view.dispatch({ effects: found.of([]) });
-    this.#checkIn(0);
+    this.#scheduleCheck(0);
     this.#draw();
   }
 
   /** @param {import("@codemirror/view").ViewUpdate} update */
   follow(update) {
-    if (update.docChanged) this.#checkIn(PAUSE_MS);
+    if (update.docChanged) this.#scheduleCheck(PAUSE_MS);
     this.#draw();
   }
 
   /** @param {number} delay */
-  #checkIn(delay) {
+  #scheduleCheck(delay) {
     clearTimeout(this.#timer);
-    const turn = ++this.#latest;
-    if (this.#path) this.#timer = setTimeout(() => this.#check(turn), delay);
+    const checkNumber = ++this.#latest;
+    if (this.#path) this.#timer = setTimeout(() => this.#check(checkNumber), delay);
   }
 
-  /** @param {number} turn */
-  async #check(turn) {
-    // Half a word that is being completed is no mistake yet.
-    if (completionStatus(this.#view.state)) return this.#checkIn(PAUSE_MS);
+  /** @param {number} checkNumber */
+  async #check(checkNumber) {
+    // A word that is still being completed is not a mistake yet.
+    if (completionStatus(this.#view.state)) return this.#scheduleCheck(PAUSE_MS);
     /** @type {{skipped?: string, problems: Problem[]}} */
-    const report = await ask("check", { path: this.#path }, { method: "POST", body: this.#view.state.doc.toString() })
+    const report = await request(
+      "check",
+      { path: this.#path },
+      { method: "POST", body: this.#view.state.doc.toString() },
+    )
       .then((response) => response.json())
       .catch((error) => ({ skipped: `Not checked. ${error.message}`, problems: [] }));
-    if (turn !== this.#latest) return;
-    this.#verdict = { text: report.skipped ?? "The API server would accept this", accepted: !report.skipped };
+    if (checkNumber !== this.#latest) return;
+    this.#result = { text: report.skipped ?? "The API server would accept this", accepted: !report.skipped };
     this.#view.dispatch({ effects: found.of(report.problems) });
   }
 
@@ -111,19 +115,28 @@ export class Checker {
   #goToNext() {
     const problems = this.#problems();
     const next = problems.find(({ line }) => line > this.#cursorLine()) ?? problems[0];
-    if (next)
+    if (next) {
       this.#view.dispatch({ selection: { anchor: this.#view.state.doc.lineAt(next.from).to }, scrollIntoView: true });
+    }
     this.#view.focus();
   }
 
-  /** Spells out the problems of the cursor's line, or else of the first line that has any. */
+  /** Shows the full messages for the cursor's line, or else for the first line that has a problem. */
   #draw() {
     const problems = this.#problems();
     const line = (problems.find((problem) => problem.line === this.#cursorLine()) ?? problems[0])?.line;
     const messages = problems.filter((problem) => problem.line === line).map((problem) => problem.message);
     const others = problems.length > messages.length ? ` (and ${problems.length - messages.length} more)` : "";
-    const text = line ? `Line ${line}: ${messages.join("; ")}${others}` : this.#verdict.text;
-    const [look, icon] = line ? ["bad", "x"] : this.#verdict.accepted ? ["ok", "check"] : ["soft", "ask"];
+    const text = line ? `Line ${line}: ${messages.join("; ")}${others}` : this.#result.text;
+    let look = "soft";
+    let icon = "ask";
+    if (line) {
+      look = "bad";
+      icon = "x";
+    } else if (this.#result.accepted) {
+      look = "ok";
+      icon = "check";
+    }
 
     const button = Object.assign(byId("finding"), { hidden: !text, className: look, title: text });
     button.querySelector("use")?.setAttribute("href", `#i-${icon}`);

@@ -21,7 +21,7 @@ const colours = cm.HighlightStyle.define([
   { tag: [cm.tags.comment, cm.tags.meta, cm.tags.punctuation], class: "comment" },
 ]);
 
-/** Starlark looks like Python, and is indented by four. */
+/** Starlark looks like Python, and is indented by four spaces. */
 const languages = { yaml: cm.yaml(), starlark: [cm.StreamLanguage.define(cm.python), cm.indentUnit.of("    ")] };
 
 export class Code {
@@ -38,7 +38,7 @@ export class Code {
     this.on = on;
     this.#keymaps = { vim: vimKeys(on), nano: nanoKeys(on) };
     this.view = new cm.EditorView({ parent, state: this.stateOf("") });
-    // Vim keeps Escape to itself, so CodeMirror would not hear that the next Tab is to leave.
+    // Vim mode consumes Escape, so tell CodeMirror here that the next Tab should move the focus out of the editor.
     parent.addEventListener("keydown", (key) => key.key === "Escape" && this.view.setTabFocusMode(2000), true);
   }
 
@@ -49,7 +49,7 @@ export class Code {
       extensions: [
         this.#keys.of([]),
         this.#help.of([]),
-        // A CR that a file already has stays where it is. One in pasted text goes.
+        // A CR that is already in a file is kept. A CR in pasted text is removed.
         cm.EditorState.lineSeparator.of("\n"),
         cm.EditorView.clipboardInputFilter.of((pasted, state) => {
           const { from } = state.selection.main;

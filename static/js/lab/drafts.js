@@ -1,4 +1,4 @@
-// Keeps the editor's unsaved text in the browser, so that it outlasts a reload and a closed tab.
+// Keeps the editor's unsaved text in the browser's storage, so that it survives a reload and a closed tab.
 
 import { byId, pageQuery, ROOT } from "../dom.js";
 import { atKiosk, examTask } from "./protocol.js";
@@ -35,34 +35,37 @@ function keysOf(storage, prefix) {
 }
 
 export class Drafts {
-  /** A kiosk's next visitor must find nothing, and a widget uses no storage in someone else's site. */
+  /** A kiosk's next visitor must not find any drafts, and a widget uses no storage in another site. */
   #off = atKiosk() || pageQuery() !== "";
   #lesson = `${PREFIX}${byId("story").dataset.lesson} `;
-  #sitting = `${this.#lesson}${byId("story").dataset.sitting} `;
-  #key = `${this.#sitting}${examTask()} `;
-  /** @type {Map<string, string>} What this tab last stored or took over, by path. Another tab may have changed it since. */
+  #examPrefix = `${this.#lesson}${byId("story").dataset.sitting} `;
+  #key = `${this.#examPrefix}${examTask()} `;
+  /**
+   * The drafts that this tab last stored or adopted, by path. Another tab may have changed them since.
+   * @type {Map<string, string>}
+   */
   #stored = new Map();
   /** @type {Set<string>} The paths of the drafts that were typed in this tab. */
   #typed = new Set();
 
   /** @returns {{layout: Layout, drafts: Map<string, Draft>}} */
-  recall() {
+  load() {
     const found = { layout: { paths: [], offered: [] }, drafts: new Map() };
     if (this.#off) return found;
     try {
       for (const key of keysOf(localStorage, this.#lesson)) {
-        if (!key.startsWith(this.#sitting)) localStorage.removeItem(key);
+        if (!key.startsWith(this.#examPrefix)) localStorage.removeItem(key);
         if (key.startsWith(this.#key)) found.drafts.set(key.slice(this.#key.length), JSON.parse(localStorage[key]));
       }
       Object.assign(found.layout, JSON.parse(sessionStorage.getItem(this.#key) ?? "{}"));
     } catch {
-      // The browser allows no storage, so keep will report that.
+      // The browser allows no storage. The method keep reports that.
     }
     return found;
   }
 
   /**
-   * Notes that a recalled draft is now in this tab's editor.
+   * Records that a loaded draft is now in this tab's editor.
    * @param {string} path
    * @param {Draft} draft
    */
@@ -71,7 +74,8 @@ export class Drafts {
   }
 
   /**
-   * Reports false if closing the tab now would lose text: the browser has no room, or another tab's draft is in its place.
+   * Stores the drafts. Returns false if closing the tab now would lose text, because the storage is full or another tab
+   * has stored a different draft of the same file.
    * @param {Layout} layout
    * @param {Map<string, Draft>} drafts
    */
@@ -103,7 +107,7 @@ export class Drafts {
       localStorage.setItem(this.#key + path, value);
       this.#stored.set(path, value);
     }
-    // A draft that this tab only took over has gone if the learner has saved or discarded it in another tab.
+    // A draft that this tab only adopted is missing if the learner has saved or discarded it in another tab.
     return (localStorage.getItem(this.#key + path) ?? value) === value;
   }
 }

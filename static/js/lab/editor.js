@@ -1,4 +1,4 @@
-// The editor's tabs: which files are open, saving and applying them, and the commands that wait on them.
+// The editor's tabs: which files are open, saving and applying them, and the commands that wait for them.
 
 import { byId, mayFocus } from "../dom.js";
 import { notify, say } from "../messages.js";
@@ -6,15 +6,16 @@ import { Buffer } from "./buffer.js";
 import { Checker } from "./checker.js";
 import { Code } from "./code.js";
 import { Drafts } from "./drafts.js";
-import { bringForward, favourEditor } from "./panes.js";
+import { bringForward, enlargeEditor } from "./panes.js";
 import { examTask } from "./protocol.js";
 import { drawTabs } from "./tabs.js";
 
-/** Unsaved text is kept this long after a change, or sooner if the page is left. */
+/** Unsaved text is stored as a draft this long after a change, or sooner if the learner leaves the page. */
 const KEEP_AFTER_MS = 300;
 
 /**
- * A command such as nano, which waits until its file is closed. If the exam has saved the file meanwhile, before is its first text.
+ * A command such as nano, which waits until its file is closed. borrowed is true if the file was opened only for this
+ * command. If the exam has saved the file meanwhile, before holds the file's original text.
  * @typedef {{terminal: number, number: number, path: string, vim: boolean, borrowed: boolean, before?: string}} Waiter
  */
 
@@ -32,17 +33,17 @@ export class Editor {
   /** @type {string | undefined} */
   #stepFiles;
   #help = false;
-  /** Work that waits on the server is done in the order that it was asked for. */
+  /** Tasks that wait for the server run one at a time, in the order in which they were added. */
   #queue = Promise.resolve();
   #drafts = new Drafts();
-  #keeping = 0;
-  #saving = 0;
+  #draftTimer = 0;
+  #saveTimer = 0;
   #terminals;
   #code = new Code(byId("code"), {
     changed: (state) => this.#changed(state),
-    save: () => this.#inTurn(() => this.#save()),
-    apply: () => this.#inTurn(() => this.#apply()),
-    quit: (how) => this.#inTurn(() => this.#quit(how)),
+    save: () => this.#enqueue(() => this.#save()),
+    apply: () => this.#enqueue(() => this.#apply()),
+    quit: (how) => this.#enqueue(() => this.#quit(how)),
   });
   #checker = new Checker(this.#code.view);
 
@@ -66,7 +67,7 @@ export class Editor {
    * @param {string} path
    */
   open(path) {
-    this.#inTurn(() => this.#edit(path));
+    this.#enqueue(() => this.#edit(path));
   }
 
   /**
@@ -79,29 +80,30 @@ export class Editor {
   }
 
   /**
-   * Saves the file in front if a command mentions it, and then goes on.
+   * Saves the active file if a command mentions it, and then calls run.
    * @param {string} line
    * @param {() => void} run
    */
   saveFor(line, run) {
-    this.#inTurn(async () => {
+    this.#enqueue(async () => {
       const mentioned = this.#front && this.unsavedIn(line) === this.#front.name;
       if (!mentioned || (await this.#save())) run();
     });
   }
 
   /**
-   * Saves every file with unsaved changes, and reports whether that has worked.
-   * A file that a command is waiting on is left, since the learner may yet discard it. The exam saves that too,
-   * unless it is the copy that kubectl edit has made.
+   * Saves every file that has unsaved changes, and returns whether that succeeded. It skips a file that a command is
+   * waiting for, because the learner may still discard it. The exam saves that file too, unless it is the temporary
+   * copy of kubectl edit.
    * @returns {Promise<boolean>}
    */
   async saveAll() {
     let saved = false;
-    this.#inTurn(async () => {
+    this.#enqueue(async () => {
       for (const buffer of this.#buffers.values()) {
         const waiter = this.#waiters.find(({ path }) => path === buffer.path);
-        if (!buffer.unsaved || (waiter && (!examTask() || buffer.path.includes("/kubectl-edit-")))) continue;
+        if (!buffer.unsaved) continue;
+        if (waiter && (!examTask() || buffer.path.includes("/kubectl-edit-"))) continue;
         if (waiter) waiter.before ??= buffer.saved;
         if (!(await buffer.save())) return;
       }
@@ -113,7 +115,7 @@ export class Editor {
 
   /** @param {import("./protocol.js").DeskUpdate} update */
   follow({ workspace, terminals }) {
-    if (workspace) this.#inTurn(() => this.#catchUp(workspace));
+    if (workspace) this.#enqueue(() => this.#syncFiles(workspace));
     const waiting = this.#waiters.filter((w) =>
       terminals.some((t) => t.id === w.terminal && t.editing?.number === w.number),
     );
@@ -127,7 +129,7 @@ export class Editor {
       this.#answered.set(id, editing.number);
       const waiter = { ...editing, terminal: id, borrowed: false };
       this.#waiters.push(waiter);
-      this.#inTurn(() => {
+      this.#enqueue(() => {
         waiter.borrowed = !this.#buffers.has(waiter.path);
         return this.#edit(waiter.path).catch((error) => {
           this.#terminals.send("close-editor", "", id);
@@ -138,7 +140,7 @@ export class Editor {
   }
 
   /** @param {() => Promise<unknown>} work */
-  #inTurn(work) {
+  #enqueue(work) {
     this.#queue = this.#queue.then(work).then(
       () => this.#draw(),
       (error) => notify(error.message),
@@ -146,11 +148,12 @@ export class Editor {
   }
 
   #restore() {
-    const { layout, drafts } = this.#drafts.recall();
+    const { layout, drafts } = this.#drafts.load();
     this.#offered = layout.offered;
     for (const path of new Set([...layout.paths, ...drafts.keys()])) {
-      this.#inTurn(async () => {
-        const [buffer, draft] = [await this.#load(path), drafts.get(path)];
+      this.#enqueue(async () => {
+        const buffer = await this.#load(path);
+        const draft = drafts.get(path);
         if (draft) this.#drafts.adopt(path, draft);
         if (draft && draft.text !== buffer.saved) await this.#takeDraft(buffer, draft);
         if (!buffer.version && !buffer.unsaved) this.#buffers.delete(path);
@@ -160,7 +163,7 @@ export class Editor {
   }
 
   /**
-   * Puts unsaved text back in its file's tab. If the file has changed since, the text gets a tab of its own.
+   * Puts unsaved text back in its file's tab. If the file has changed since then, the text gets a separate tab.
    * @param {Buffer} buffer
    * @param {import("./drafts.js").Draft} draft
    */
@@ -173,7 +176,7 @@ export class Editor {
     if (holder !== buffer) notify(`${buffer.name} has changed, so your unsaved text is in the tab ${holder.name}.`);
   }
 
-  /** Reports whether all unsaved text would outlast the tab. */
+  /** Stores the drafts, and returns whether all unsaved text would survive closing the tab. */
   #keep() {
     const unsaved = [...this.#buffers.values()].filter((buffer) => buffer.unsaved);
     return this.#drafts.keep(
@@ -183,44 +186,46 @@ export class Editor {
   }
 
   #keepSoon() {
-    this.#keeping ||= setTimeout(() => {
-      this.#keeping = 0;
+    this.#draftTimer ||= setTimeout(() => {
+      this.#draftTimer = 0;
       this.#keep();
     }, KEEP_AFTER_MS);
   }
 
-  /** The exam marks what is on the screen, so it saves as the learner types. */
+  /** The exam grades what is on the screen, so it saves while the learner types. */
   #saveSoon() {
-    this.#saving ||= setTimeout(() => {
-      this.#saving = 0;
+    this.#saveTimer ||= setTimeout(() => {
+      this.#saveTimer = 0;
       this.saveAll();
     }, KEEP_AFTER_MS);
   }
 
   /**
-   * Follows what commands have done to the files. A tab with unsaved changes is left alone.
+   * Updates the tabs after commands have changed the files. A tab with unsaved changes is not updated.
    * @param {import("./protocol.js").Workspace} workspace
    */
-  async #catchUp({ files, open, help }) {
+  async #syncFiles({ files, open, help }) {
     this.#help = help;
     for (const buffer of this.#buffers.values()) {
       const version = files.find((file) => file.path === buffer.path)?.version ?? "";
       if (version === buffer.version || buffer.unsaved) continue;
-      const take = await buffer.fetch();
+      const accept = await buffer.fetch();
       if (buffer.unsaved) continue;
-      const [before, text] = [buffer.text, take()];
+      const before = buffer.text;
+      const text = accept();
       if (text !== before) buffer.state = this.#code.stateOf(text);
       if (!buffer.version) this.#close(buffer);
     }
     const fresh = open.filter((path) => !this.#offered.includes(path));
     this.#offered.push(...fresh);
     for (const path of fresh) await this.#load(path);
-    // A step that is come back to shows its own file again.
+    // When the learner returns to a step, show that step's file again.
     const moved = this.#stepFiles !== undefined && this.#stepFiles !== open.join();
     this.#stepFiles = open.join();
     if (moved && open[0]) await this.#load(open[0]);
-    // Unsaved text that has come back stays in view when a new browser tab opens the step's files.
-    const wanted = moved ? open[0] : this.#front?.unsaved ? undefined : fresh[0];
+    // Restored unsaved text stays in view when a new browser tab opens the step's files.
+    let wanted = this.#front?.unsaved ? undefined : fresh[0];
+    if (moved) wanted = open[0];
     this.#show(this.#buffers.get(wanted ?? "") ?? this.#front);
   }
 
@@ -229,7 +234,8 @@ export class Editor {
     let buffer = this.#buffers.get(path);
     if (!buffer) {
       buffer = new Buffer(path, this.#code.stateOf(""));
-      buffer.state = this.#code.stateOf((await buffer.fetch())());
+      const accept = await buffer.fetch();
+      buffer.state = this.#code.stateOf(accept());
       this.#buffers.set(path, buffer);
     }
     return buffer;
@@ -253,7 +259,7 @@ export class Editor {
     const helped = buffer && this.#help && /\.(ya?ml|json)$/i.test(buffer.path);
     byId("editor").classList.toggle("in-use", Boolean(buffer));
     byId("awaited").hidden = !waiter;
-    favourEditor(Boolean(waiter));
+    enlargeEditor(Boolean(waiter));
     byId("awaited-keys").textContent = waiter?.vim
       ? "The terminal is waiting. :wq saves and closes; :q! discards."
       : "The terminal is waiting. Ctrl-X saves and closes.";
@@ -281,21 +287,23 @@ export class Editor {
   }
 
   async #apply() {
-    // To apply the file of a kubectl edit by hand would make the edit itself conflict.
+    // Applying the file of a kubectl edit directly would cause a conflict when the edit itself finishes.
     if (this.#waiter()) return this.#quit("save");
     const path = this.#front?.path;
     if (path && (await this.#save()) && this.#terminals.send("apply", path)) bringForward("terminal");
   }
 
   /**
-   * Closes the file in front. If a command was waiting on it, the learner goes back to the terminal.
+   * Closes the active file. If a command was waiting for it, the focus returns to the terminal.
    * @param {import("./code.js").Quit} how
    */
   async #quit(how) {
-    const [buffer, waiter] = [this.#front, this.#waiter()];
+    const buffer = this.#front;
+    const waiter = this.#waiter();
     if (!buffer || (how === "save" && !(await this.#save()))) return;
-    if (how === "if-saved" && buffer.unsaved)
+    if (how === "if-saved" && buffer.unsaved) {
       throw new Error("No write since last change. Use :wq to save, or :q! to discard.");
+    }
     if (how === "discard" && waiter?.before !== undefined) {
       buffer.state = this.#code.stateOf(waiter.before);
       await buffer.save();
@@ -327,8 +335,9 @@ export class Editor {
     drawTabs(byId("file-tabs"), tabs, {
       choose: (path) => this.open(path),
       close: () => {
-        if (!this.#front?.unsaved || confirm(`Discard your changes to ${this.#front.name}?`))
+        if (!this.#front?.unsaved || confirm(`Discard your changes to ${this.#front.name}?`)) {
           this.#code.on.quit("discard");
+        }
       },
     });
   }

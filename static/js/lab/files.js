@@ -2,7 +2,7 @@
 
 import { byId, make } from "../dom.js";
 import { notify } from "../messages.js";
-import { put, versionInTheWay } from "./buffer.js";
+import { conflictingVersion, put } from "./buffer.js";
 import { address, atKiosk, HOME, MAX_FILE_BYTES, shortName } from "./protocol.js";
 import { fromTemplate } from "./tabs.js";
 
@@ -77,12 +77,13 @@ function rowOf(path, open) {
 }
 
 /**
- * Returns the path that the server lists a name under.
+ * Returns the absolute path for a file name, in the form in which the server lists it.
  * @param {string} name
  */
 function absolute(name) {
   const parts = [];
-  for (const part of (name.startsWith("/") ? name : `${HOME}/${name.replace(/^~\//, "")}`).split("/")) {
+  const path = name.startsWith("/") ? name : `${HOME}/${name.replace(/^~\//, "")}`;
+  for (const part of path.split("/")) {
     if (part === "..") parts.pop();
     else if (part && part !== ".") parts.push(part);
   }
@@ -90,7 +91,7 @@ function absolute(name) {
 }
 
 /**
- * Puts files in the home, byte for byte, and opens the last.
+ * Uploads files unchanged to the home folder, and opens the last file.
  * @param {File[]} uploads
  * @param {(path: string) => void} open
  */
@@ -109,7 +110,7 @@ async function upload(uploads, open) {
 }
 
 /**
- * Returns the file's path, or "" if the learner chose to keep the one that was there.
+ * Uploads one file. Returns its path, or "" if the learner chose to keep the existing file.
  * @param {File} file
  */
 async function store(file) {
@@ -121,7 +122,7 @@ async function store(file) {
   try {
     await put(path, bytes, "");
   } catch (error) {
-    const theirs = versionInTheWay(error);
+    const theirs = conflictingVersion(error);
     if (!theirs) throw error;
     if (!confirm(`You already have a ${file.name}. Replace it?`)) return "";
     await put(path, bytes, theirs);

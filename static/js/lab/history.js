@@ -5,7 +5,7 @@ const MAX_LINES = 200;
 export class History {
   /** @type {string[]} The newest first. */
   #lines = [];
-  /** The line that is being looked at, or -1 for the one being typed. */
+  /** The index of the line that is shown, or -1 for the line that is being typed. */
   #at = -1;
   #draft = "";
 
@@ -41,7 +41,7 @@ export class History {
   }
 
   /**
-   * Returns the different lines that have the text in them, the newest first.
+   * Returns the distinct lines that contain the text, the newest first.
    * @param {string} text
    */
   matching(text) {

@@ -1,9 +1,9 @@
-// The line that is being typed in a terminal. The server hears of it only at Enter, Tab or a control key.
+// The line that is being typed in a terminal. It is sent to the server only at Enter, Tab or a control key.
 
 import { make, mayFocus } from "../dom.js";
 import { notify, say } from "../messages.js";
 import { History } from "./history.js";
-import { ask } from "./protocol.js";
+import { request } from "./protocol.js";
 import { commonStart, edits, nameOf } from "./readline.js";
 
 const MAX_CHOICES = 60;
@@ -13,7 +13,7 @@ const MAX_CHOICES = 60;
 export class Line {
   #field = make("textarea", { rows: 1, spellcheck: false, autocapitalize: "off", enterKeyHint: "enter" });
   #label = make("span", { className: "prompt", ariaHidden: "true" });
-  /** What has been entered, until the server's echo of it is on the screen. */
+  /** Shows the entered text until the server's echo of it is on the screen. */
   #sent = make("div", { className: "sent", ariaHidden: "true" });
   /** Completions, or the match of a search. */
   #choices = make("div", { className: "choices" });
@@ -45,7 +45,7 @@ export class Line {
       if (/** @type {InputEvent} */ (input).inputType === "insertFromPaste") this.#feedWholeRows();
       this.#changed();
     });
-    // Some phones report Enter only as the newline that it is about to make.
+    // Some phones report Enter only as the line break that it is about to insert.
     this.#field.addEventListener("beforeinput", (input) => {
       if (input.inputType === "insertLineBreak" && this.press("Enter")) input.preventDefault();
     });
@@ -78,7 +78,7 @@ export class Line {
   }
 
   /**
-   * Reports false of a key that the field should take as it is.
+   * Handles a key. Returns false if the field should handle the key in its usual way.
    * @param {string} key
    */
   press(key) {
@@ -89,9 +89,10 @@ export class Line {
     else if (key === "Shift-Enter") this.#splice(at, at, "\n");
     else if (key === "Tab") this.#tab();
     else if (key === "Escape") this.#choices.replaceChildren();
-    else if (key === "Ctrl-c") this.#handOver("interrupt");
-    // On a slow connection, the page may not have heard yet that a command is running. At a prompt, the server ignores it.
-    else if (key === "Ctrl-d" && (!this.#prompt || !text)) this.#handOver("end-input");
+    else if (key === "Ctrl-c") this.#submit("interrupt");
+    // On a slow connection, the page may not know yet that a command is running. At a prompt, the server ignores this
+    // message.
+    else if (key === "Ctrl-d" && (!this.#prompt || !text)) this.#submit("end-input");
     else if (key === "Ctrl-l") this.#send("clear");
     else if (key === "Ctrl-y") this.#splice(at, at, this.#cut);
     else if (key === "Alt-.") this.#splice(at, at, this.#history.lastWord());
@@ -107,7 +108,8 @@ export class Line {
   #edit({ to, takes }) {
     const { value: text, selectionStart: at } = this.#field;
     const target = to({ text, at });
-    const [start, end] = [Math.min(at, target), Math.max(at, target)];
+    const start = Math.min(at, target);
+    const end = Math.max(at, target);
     if (takes === "cut") this.#cut = text.slice(start, end) || this.#cut;
     if (takes) this.#splice(start, end, "");
     else this.#field.setSelectionRange(target, target);
@@ -130,23 +132,23 @@ export class Line {
     if (this.#completing) await this.#completing;
     // A pasted command ends in a newline of its own.
     const text = this.#field.value.replace(/\n$/, "");
-    if (!this.#handOver("enter", text)) return;
+    if (!this.#submit("enter", text)) return;
     this.#sent.append(make("div", {}, make("span", { className: "prompt" }, this.#label.textContent ?? ""), text));
     this.#drawPrompt();
   }
 
   /**
-   * The text stays in the field if it cannot be sent.
+   * Sends the text and clears the field. The text stays in the field if it cannot be sent.
    * @param {import("./protocol.js").Action} action
    */
-  #handOver(action, text = this.#field.value) {
+  #submit(action, text = this.#field.value) {
     if (!this.#send(action, text)) return false;
     this.#history.rewind();
     this.#set("");
     return true;
   }
 
-  /** A running command gets each pasted row at once. At a prompt, a paste waits for Enter. */
+  /** A running command gets each pasted row immediately. At a prompt, a paste waits for Enter. */
   #feedWholeRows() {
     const end = this.#field.value.lastIndexOf("\n");
     if (!this.#prompt && end >= 0 && this.#send("enter", this.#field.value.slice(0, end))) {
@@ -166,14 +168,14 @@ export class Line {
 
   /** @param {string} before The text up to the cursor. */
   async #complete(before) {
-    const response = await ask("complete", { terminal: String(this.#terminal) }, { method: "POST", body: before });
+    const response = await request("complete", { terminal: String(this.#terminal) }, { method: "POST", body: before });
     const { head, words } = /** @type {{head: string, words: string[]}} */ (await response.json());
     if (!this.#field.value.startsWith(before)) return;
     const shared = commonStart(words);
     const grows = words.length === 1 || head.length + shared.length > before.length;
     const end = grows ? head.length + shared.length : before.length;
     if (grows) {
-      // Whatever was typed while the server thought stays after the word.
+      // Text that was typed while waiting for the server stays after the completed word.
       const cursor = this.#field.selectionStart + end - before.length;
       this.#splice(head.length, before.length, shared);
       this.#field.setSelectionRange(cursor, cursor);
@@ -200,7 +202,8 @@ export class Line {
   }
 
   /**
-   * A key that moves or runs takes the match, and then does its usual job.
+   * Handles a key during Ctrl-R. A key that moves the cursor or runs the line accepts the match, and then has its usual
+   * effect.
    * @param {string} key
    * @param {{draft: string, skipped: number}} search
    */
@@ -244,7 +247,7 @@ export class Line {
     this.#fit();
   }
 
-  /** Gives the field a row for each of its own. When that is more than there is room for, it scrolls. */
+  /** Makes the field as tall as its text. If there is not enough room, the field scrolls. */
   #fit() {
     const field = this.#field;
     const { scrollTop } = field;

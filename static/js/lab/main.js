@@ -1,4 +1,4 @@
-// A lab: terminals and an editor, on a desk that the server keeps.
+// A lab: the terminals and the editor. The server holds their state.
 
 import { closest } from "../dom.js";
 import { notify } from "../messages.js";

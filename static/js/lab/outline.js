@@ -1,4 +1,5 @@
-// Finds where a line stands in a manifest. It goes by indentation, since YAML that is being typed seldom parses.
+// Finds the position of a line in a manifest's structure. It uses indentation, because YAML that is being typed is
+// often invalid.
 
 /**
  * @typedef {object} Row
@@ -78,8 +79,8 @@ function rowsOfDocument(lines) {
 }
 
 /**
- * Moves a whole snippet in to the cursor, where a plain paste would move only its first line.
- * Text whose first or second line is far in already has indentation of its own, and is left alone.
+ * Indents every line of a pasted snippet to the cursor. A plain paste would indent only the first line.
+ * Text whose first line is indented, or whose second line is deeply indented, is returned unchanged.
  * @param {string} pasted
  * @param {string} before What is on the line, up to the cursor.
  * @returns {string}

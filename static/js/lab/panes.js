@@ -1,4 +1,4 @@
-// How a lab shares the screen: the divider under the editor, a wider terminal, and one pane at a time on a phone.
+// The layout of a lab's panes: the divider under the editor, a wider terminal, and one pane at a time on a phone.
 
 import { all, byId, closest } from "../dom.js";
 import { onDrag } from "../drag.js";
@@ -8,7 +8,7 @@ const USUAL_PERCENT = 42;
 const EDITING_PERCENT = 64;
 const WAITING_PERCENT = 72;
 
-/** The editor's share from before a command began to wait on it, or 0. */
+/** The editor's share of the height before a command began to wait for the editor, or 0. */
 let usualShare = 0;
 let wasEditing = false;
 
@@ -17,7 +17,7 @@ export function enablePanes() {
     const pane = closest(click.target, "[data-pane]")?.dataset.pane;
     if (pane) showPane(pane);
   });
-  // The button that undoes a reset is among the tasks.
+  // The button that undoes a reset is in the tasks pane.
   document.addEventListener("click", (click) => closest(click.target, "#reset") && showPane("tasks"));
   new MutationObserver(startStep).observe(byId("story"), { attributeFilter: ["data-step"] });
   startStep();
@@ -27,7 +27,8 @@ export function enablePanes() {
     widen.ariaPressed = String(widen.ariaPressed !== "true");
   });
 
-  const [desk, divider] = [byId("desk"), byId("divider")];
+  const desk = byId("desk");
+  const divider = byId("divider");
   onDrag("#divider", () => ({
     move: (_dx, _dy, pointer) =>
       divide((100 * (pointer.clientY - desk.getBoundingClientRect().top)) / desk.offsetHeight),
@@ -51,17 +52,18 @@ export function bringForward(part) {
 }
 
 /**
- * Lends the editor most of the terminal's height while a command waits on it.
+ * Gives the editor most of the terminal's height while a command waits for the editor.
  * @param {boolean} waiting
  */
-export function favourEditor(waiting) {
-  if (waiting === usualShare > 0) return;
+export function enlargeEditor(waiting) {
+  const isEnlarged = usualShare > 0;
+  if (waiting === isEnlarged) return;
   const share = Number(byId("divider").ariaValueNow);
   divide(waiting ? Math.max(share, WAITING_PERCENT) : usualShare);
   usualShare = waiting ? share : 0;
 }
 
-/** A step starts with its text, and gives the room to the editor if its work is there. */
+/** Shows a new step's text first, and enlarges the editor if the step's work is done there. */
 function startStep() {
   showPane("tasks");
   const editing = byId("story").matches(".editing");
@@ -76,7 +78,7 @@ function showPane(pane) {
   for (const button of all("#panes button")) button.ariaPressed = String(button.dataset.pane === pane);
 }
 
-/** @param {number} percent Of the height, for the editor. */
+/** @param {number} percent The editor's share of the height. */
 function divide(percent) {
   const divider = byId("divider");
   const share = Math.round(Math.min(Math.max(percent, Number(divider.ariaValueMin)), Number(divider.ariaValueMax)));

@@ -1,10 +1,11 @@
-// What a lab and the server say to each other. web/internal/desk has the same types.
+// The messages and requests between a lab and the server. The server's Go code has the same types.
 
 import { byId, pageQuery, ROOT } from "../dom.js";
 
 /**
- * The text of "run" is a command from the lesson, and that of "apply" a path. Either goes to a free terminal.
- * @typedef {"enter" | "end-input" | "interrupt" | "clear" | "close-editor" | "run" | "apply" | "select" | "open" | "close"} Action
+ * The text of "run" is a command from the lesson, and the text of "apply" is a path. Both use a free terminal.
+ * @typedef {"enter" | "end-input" | "interrupt" | "clear" | "close-editor" | "run" | "apply" | "select" | "open"
+ *   | "close"} Action
  */
 
 /**
@@ -20,9 +21,9 @@ import { byId, pageQuery, ROOT } from "../dom.js";
  * @property {string} prompt Empty while a line runs.
  * @property {string} [running]
  * @property {string} [text]
- * @property {boolean} [afresh]
+ * @property {boolean} [afresh] Whether text replaces everything on the screen.
  * @property {string[]} [history]
- * @property {boolean} [whole]
+ * @property {boolean} [whole] Whether history replaces the earlier history.
  * @property {{number: number, path: string, vim: boolean}} [editing]
  */
 
@@ -33,8 +34,8 @@ export const VERSION_HEADER = "File-Version";
 export const MAX_MESSAGE_BYTES = 4 << 20;
 export const MAX_FILE_BYTES = 16 << 20;
 
-/** A refusal, in the server's words. */
-export class Refusal extends Error {
+/** An error response from the server, with the server's message. */
+export class ResponseError extends Error {
   /**
    * @param {string} message
    * @param {Response} response
@@ -65,21 +66,21 @@ export function atKiosk() {
 }
 
 /**
- * Asks the server something. It rejects with a sentence for the learner.
+ * Sends a request to the server. If it fails, the error's message is a sentence for the learner.
  * @param {string} what
  * @param {Record<string, string>} query
  * @param {RequestInit} [init]
  */
-export async function ask(what, query, init) {
+export async function request(what, query, init) {
   const response = await fetch(address(what, query), init).catch(() => {
     throw new Error("The server could not be reached.");
   });
-  if (!response.ok) throw new Refusal((await response.text()).trim(), response);
+  if (!response.ok) throw new ResponseError((await response.text()).trim(), response);
   return response;
 }
 
 /**
- * Returns a path as the learner would type it at home.
+ * Returns a path relative to the home folder, if it is inside that folder.
  * @param {string} path
  */
 export function shortName(path) {

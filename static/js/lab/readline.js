@@ -1,10 +1,10 @@
-// The keys that edit a line, as bash has them.
+// The keys that edit a line, as in bash.
 
 /** @typedef {{text: string, at: number}} Place */
 /**
  * @typedef {object} Edit
  * @property {(place: Place) => number} to Where the key moves to.
- * @property {"cut" | "delete"} [takes] What it does to the text on the way. Ctrl-Y brings back a cut.
+ * @property {"cut" | "delete"} [takes] What happens to the text in between. Ctrl-Y pastes text that was cut.
  */
 
 const reverse = (/** @type {string} */ text) => [...text].reverse().join("");
@@ -19,7 +19,10 @@ const forward =
   ({ text, at }) =>
     at + (text.slice(at).match(pattern)?.[0].length ?? 0);
 
-const [CHARACTER, ROW, WORD, ARGUMENT] = [/^./su, /^.*/, /^[^\p{L}\p{N}]*[\p{L}\p{N}]*/u, /^\s*\S*/];
+const CHARACTER = /^./su;
+const ROW = /^.*/;
+const WORD = /^[^\p{L}\p{N}]*[\p{L}\p{N}]*/u;
+const ARGUMENT = /^\s*\S*/;
 
 /** @type {Record<string, Edit>} */
 export const edits = {
@@ -39,7 +42,7 @@ export const edits = {
 };
 
 /**
- * Names a key, such as Ctrl-a. With Alt, a Mac gives another character, so that goes by the key's place.
+ * Returns a key's name, such as Ctrl-a. With Alt, a Mac reports a different character, so the physical key is used.
  * @param {Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "altKey" | "shiftKey" | "metaKey">} event
  */
 export function nameOf({ key, code, ctrlKey, altKey, shiftKey, metaKey }) {
@@ -51,7 +54,7 @@ export function nameOf({ key, code, ctrlKey, altKey, shiftKey, metaKey }) {
 }
 
 /**
- * Returns what all the words start with.
+ * Returns the longest prefix that all the words share.
  * @param {string[]} words
  */
 export function commonStart(words) {

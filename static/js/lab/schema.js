@@ -1,6 +1,6 @@
 // The cluster's kinds and their OpenAPI schemas, as they are now.
 
-import { ask } from "./protocol.js";
+import { request } from "./protocol.js";
 
 /** @typedef {{apiVersion: string, kind: string, learned: boolean}} Kind */
 /**
@@ -17,12 +17,12 @@ import { ask } from "./protocol.js";
  */
 /** @typedef {Record<string, Schema & {"x-kubernetes-group-version-kind"?: {kind: string}[]}>} Definitions */
 
-/** @type {Map<string, Definitions>} Built-in schemas never change. A CRD's may at any moment. */
+/** @type {Map<string, Definitions>} Only built-in schemas are cached, because a CRD can change at any time. */
 const builtIn = new Map();
 
 /** @returns {Promise<Kind[]>} */
 export async function kinds() {
-  return (await ask("kinds", {})).json();
+  return (await request("kinds", {})).json();
 }
 
 /**
@@ -63,7 +63,7 @@ async function definitionsOf(apiVersion) {
   if (known) return known;
   const kind = (await kinds()).find((served) => served.apiVersion === apiVersion);
   if (!kind) return {};
-  const definitions = await (await ask("schemas", { apiVersion })).json();
+  const definitions = await (await request("schemas", { apiVersion })).json();
   if (!kind.learned) builtIn.set(apiVersion, definitions);
   return definitions;
 }

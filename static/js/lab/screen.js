@@ -1,4 +1,4 @@
-// What a terminal has shown: drawn by xterm.js, and kept as plain text for screen readers.
+// A terminal's output. xterm.js draws it, and a plain-text copy is kept for screen readers.
 
 import { FitAddon, Terminal } from "../../bundles/xterm.js";
 import { make } from "../dom.js";
@@ -6,9 +6,13 @@ import { darkScheme } from "../scheme.js";
 import { terminalTheme } from "./theme.js";
 
 const SCROLLBACK_LINES = 5000;
-/** A screen reader's copy keeps this many pieces of output, and the end of each. */
-const [SPOKEN_PIECES, SPOKEN_CHARACTERS] = [60, 6000];
-const [RESET, HIDE_CURSOR] = ["\x1bc", "\x1b[?25l"];
+/**
+ * The copy for screen readers keeps this many pieces of output, and this many characters from the end of each piece.
+ */
+const SPOKEN_PIECES = 60;
+const SPOKEN_CHARACTERS = 6000;
+const RESET = "\x1bc";
+const HIDE_CURSOR = "\x1b[?25l";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: These are the sequences that the server lets through.
 const SEQUENCES = /\x1b\[[0-9;:]*[A-Za-z]/g;
 
@@ -16,7 +20,7 @@ export class Screen {
   #xterm;
   #log;
   #watcher;
-  /** Text that has come while xterm.js was still drawing. */
+  /** Text that arrived while xterm.js was still drawing. */
   #backlog = "";
   #drawing = false;
   #listening = new AbortController();
@@ -24,7 +28,7 @@ export class Screen {
   /**
    * @param {HTMLElement} parent
    * @param {string} name
-   * @param {() => void} onMove Called whenever the cursor may be somewhere else.
+   * @param {() => void} onMove Called whenever the cursor may have moved.
    */
   constructor(parent, name, onMove) {
     const frame = make("div", { className: "glass", ariaHidden: "true" });
@@ -49,7 +53,7 @@ export class Screen {
     xterm.open(frame);
     xterm.textarea?.setAttribute("tabindex", "-1");
     xterm.textarea?.setAttribute("inputmode", "none");
-    // Not onScroll, which fires for every line of a flood. A scroll is always rendered.
+    // onScroll is not used, because it fires for every line of a large output. Every scroll causes a render.
     xterm.onRender(onMove);
     xterm.onWriteParsed(onMove);
 
@@ -70,19 +74,20 @@ export class Screen {
 
   /**
    * @param {string} text
-   * @param {boolean} afresh
+   * @param {boolean} replace
    * @param {() => void} onShown
    */
-  write(text, afresh, onShown) {
-    this.#backlog = (afresh ? RESET + HIDE_CURSOR : this.#backlog) + text;
-    // In a flood, the start of the backlog would only scroll out of the scrollback.
+  write(text, replace, onShown) {
+    this.#backlog = (replace ? RESET + HIDE_CURSOR : this.#backlog) + text;
+    // With a very large output, skip the lines that would only scroll out of the scrollback.
     const lines = this.#backlog.split("\n");
-    if (lines.length > 2 * SCROLLBACK_LINES)
+    if (lines.length > 2 * SCROLLBACK_LINES) {
       this.#backlog = HIDE_CURSOR + lines.slice(-2 * SCROLLBACK_LINES).join("\n");
+    }
     this.#draw(onShown);
-    // What a reload brings back is there to be read, but is not news.
-    this.#log.ariaLive = afresh ? "off" : "polite";
-    if (afresh) this.#log.replaceChildren();
+    // Output that is restored after a reload can be read, but a screen reader does not announce it.
+    this.#log.ariaLive = replace ? "off" : "polite";
+    if (replace) this.#log.replaceChildren();
     const spoken = text.replace(SEQUENCES, "").slice(-SPOKEN_CHARACTERS);
     if (spoken.trim()) this.#log.append(make("pre", {}, spoken));
     if (this.#log.childElementCount > SPOKEN_PIECES) this.#log.firstElementChild?.remove();
@@ -92,7 +97,8 @@ export class Screen {
   #draw(onShown) {
     if (this.#drawing) return;
     const text = this.#backlog;
-    [this.#backlog, this.#drawing] = ["", true];
+    this.#backlog = "";
+    this.#drawing = true;
     this.#xterm.write(text, () => {
       this.#drawing = false;
       if (this.#backlog) this.#draw(onShown);
@@ -119,7 +125,7 @@ export class Screen {
   }
 
   /**
-   * Copies the selection, and drops it so that the next Ctrl-C interrupts.
+   * Copies the selection, and clears it so that the next Ctrl-C interrupts the command.
    * @param {ClipboardEvent} event
    */
   copy(event) {

@@ -5,7 +5,7 @@ import { all, byId } from "../dom.js";
 /** @typedef {{key: string, label: string, icon: string, front: boolean, closable: boolean, unsaved?: boolean}} Tab */
 
 /**
- * Makes a row match a list. The tabs that stay keep their elements, and so their focus.
+ * Updates a row to match a list of tabs. A tab that remains keeps its element, and therefore its focus.
  * @param {HTMLElement} row
  * @param {Tab[]} tabs
  * @param {{choose: (key: string) => void, close: (key: string) => void}} on

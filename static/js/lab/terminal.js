@@ -1,8 +1,7 @@
-// One terminal: what it has shown, and the line that is being typed.
+// One terminal: its output, and the line that is being typed.
 //
-// The line is a real text field, laid over xterm.js where its cursor stands. So a phone's keyboard,
-// an input method and a screen reader all work as they do anywhere, and nothing that xterm.js
-// might answer to an escape sequence has a way to be typed.
+// The line is a real text field, placed over xterm.js at its cursor. A phone's keyboard, an input method and a screen
+// reader therefore work as usual. It also means that xterm.js's reply to an escape sequence can never become input.
 
 import { byId, make } from "../dom.js";
 import { Line } from "./line.js";
@@ -44,7 +43,8 @@ export class Terminal {
   }
 
   /**
-   * Sends every key to the line, wherever a selection has left the focus, apart from one that copies.
+   * Sends every key to the line, even if a selection has moved the focus. The keys that copy and scroll are handled
+   * here.
    * @param {KeyboardEvent} key
    */
   #route(key) {
@@ -52,7 +52,7 @@ export class Terminal {
     key.stopPropagation();
     if ((key.ctrlKey || key.metaKey) && key.key.toLowerCase() === "c" && this.screen.hasSelection()) {
       key.preventDefault();
-      document.execCommand("copy"); // The clipboard's own API is missing on a classroom's plain HTTP.
+      document.execCommand("copy"); // The Clipboard API is not available over plain HTTP.
     } else if (key.key === "PageUp" || key.key === "PageDown") {
       key.preventDefault();
       this.screen.scrollPages(key.key === "PageUp" ? -1 : 1);

@@ -1,4 +1,4 @@
-// The terminals' tabs. The server says which there are, and which is in front.
+// The terminals' tabs. The server says which terminals exist, and which terminal is in front.
 
 import { byId, closest } from "../dom.js";
 import { notify } from "../messages.js";
@@ -20,7 +20,7 @@ export class Terminals {
 
   /**
    * @param {(message: object) => boolean} transmit
-   * @param {(line: string) => void} onLine Told of each line that the learner enters.
+   * @param {(line: string) => void} onLine Called with each line that the learner enters.
    */
   constructor(transmit, onLine) {
     this.#transmit = transmit;
@@ -30,7 +30,7 @@ export class Terminals {
       this.#focusNext = this.send("open");
     });
     if (!atKiosk()) guardAgainstCtrlW();
-    // A press on one of these keys must leave the focus, and so the phone's keyboard, where it is.
+    // Pressing one of these keys must not move the focus, because that would close the phone's keyboard.
     byId("touch-keys").addEventListener("mousedown", (down) => down.preventDefault());
     byId("touch-keys").addEventListener("click", (click) => {
       const key = closest(click.target, "[data-key]")?.dataset.key;
@@ -39,7 +39,7 @@ export class Terminals {
   }
 
   /**
-   * Reports whether the intent was sent. If not, the learner has been told why.
+   * Returns whether the message was sent. If it was not, the learner has been told why.
    * @param {import("./protocol.js").Action} action
    * @param {string} [text]
    * @param {number} [terminal]
@@ -85,7 +85,7 @@ export class Terminals {
   #draw() {
     for (const [id, terminal] of this.#open) terminal.element.inert = id !== this.#front;
     const tabs = this.#states.map(({ id, running }) => {
-      // A tab that is out of sight says what it is following.
+      // The label of a background tab shows the command that is running in it.
       const following = id !== this.#front && running?.split("\n")[0];
       return {
         key: String(id),
@@ -109,7 +109,9 @@ export class Terminals {
   }
 }
 
-/** Ctrl-W cuts a word in a shell, but closes the tab in most browsers. A page cannot stop that, only ask first. */
+/**
+ * Ctrl-W cuts a word in a shell, but closes the tab in most browsers. A page cannot prevent that, but it can ask first.
+ */
 function guardAgainstCtrlW() {
   let held = false;
   const note = (/** @type {Event} */ event) => {

@@ -1,4 +1,4 @@
-// A frame's link to the page around it. loader.js is at the other end, unless the page has framed it directly.
+// A frame's messages to its host page. loader.js receives them, unless the host page uses a plain iframe.
 
 import { forceScheme } from "../scheme.js";
 
@@ -7,14 +7,15 @@ export const settings = new URLSearchParams(location.search);
 export const host = settings.get("host");
 
 /**
- * A page opened from a file has no origin to name. Nothing here is secret.
+ * Sends a message to the host page. A page that was opened from a file has no origin, so its messages go to any origin.
+ * No message is secret.
  * @param {{type: string, height?: number, place?: string, message?: string}} message
  */
-export function tell(message) {
+export function postToHost(message) {
   if (host) parent.postMessage(message, host === "null" ? "*" : host);
 }
 
 /** @param {unknown} theme */
-export function wear(theme) {
+export function setTheme(theme) {
   if (theme === "light" || theme === "dark") forceScheme(theme);
 }

@@ -1,5 +1,6 @@
-// Operator Lab's <oplab-lesson>. It shows a frame of /embed/…, and its own content until that has answered.
-// It is a plain script that uses no cookie or storage, and writes no HTML or style sheet, so a strict policy allows it.
+// Defines the element <oplab-lesson>. It shows a frame of /embed/…, and shows its own content until that frame has
+// answered. This is a plain script that uses no cookie or storage, and writes no HTML or style sheet, so a strict
+// content security policy allows it.
 (() => {
   const TAG = "oplab-lesson";
   const MAX_MANIFEST_BYTES = 2 << 20;
@@ -9,7 +10,7 @@
   const pixel = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
 
   /**
-   * Sites switch themes in many ways, but a dark one always has light text.
+   * Guesses the host page's theme. Sites switch themes in many ways, but a dark theme always has light text.
    * @param {HTMLElement} element
    */
   function themeAround(element) {
@@ -22,7 +23,7 @@
   }
 
   /**
-   * Returns a block's text, less the indentation that it has from the HTML around it.
+   * Returns a block's text, without the indentation that comes from the surrounding HTML.
    * @param {Element} block
    */
   function textOf(block) {
@@ -71,7 +72,7 @@
       const themes = new MutationObserver(retheme);
       for (let at = this.parentElement; at; at = at.parentElement) themes.observe(at, { attributes: true });
       matchMedia("(prefers-color-scheme: dark)").addEventListener("change", retheme, { signal });
-      addEventListener("message", (message) => this.#hear(message), { signal });
+      addEventListener("message", (message) => this.#onMessage(message), { signal });
       this.#stop = () => {
         listening.abort();
         themes.disconnect();
@@ -98,7 +99,7 @@
     }
 
     /** @param {MessageEvent} message */
-    async #hear({ source, origin, data }) {
+    async #onMessage({ source, origin, data }) {
       const frame = this.#frame;
       if (!frame || source !== frame.contentWindow || origin !== lab) return;
       if (data.type === "hello") {
@@ -113,7 +114,7 @@
       } else if (data.type === "problem") {
         this.#fail(data.message);
       } else if (data.type === "place") {
-        // The page's entry in the tab's history lasts through a reload. A site's router may keep its own keys there.
+        // The page's history entry survives a reload. A site's router may keep its own keys in the same state.
         const state = history.state ?? {};
         if (state.constructor === Object) history.replaceState({ ...state, [this.#placeKey()]: data.place }, "");
       } else if (data.type === "complete") {
@@ -133,7 +134,7 @@
       this.#root.replaceChildren(this.#fallback, problem);
     }
 
-    /** Tells this element from the others on the page. */
+    /** Returns a key that distinguishes this element from the other lessons on the page. */
     #placeKey() {
       const position = [...document.querySelectorAll(TAG)].indexOf(this);
       return [TAG, position, this.getAttribute("lesson"), this.getAttribute("step")].join(" ");

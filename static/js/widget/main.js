@@ -1,39 +1,44 @@
-// A lesson inside someone else's page. loader.js is at the other end of its messages, unless this is a bare frame.
+// A lesson that is embedded in another site. loader.js receives its messages, unless the host page uses a plain iframe.
 
 import { all, byId, closest } from "../dom.js";
 import { startLesson } from "../lesson.js";
-import { host, settings, tell, wear } from "./frame.js";
+import { host, postToHost, setTheme, settings } from "./frame.js";
 
 const widget = /** @type {HTMLElement} */ (all(".widget")[0]);
 
-/** A sandbox's, in base64. */
+/** The manifests for a sandbox, in base64. */
 let manifests = "";
-let [introduced, completed, step] = [false, false, ""];
+let introduced = false;
+let completed = false;
+let step = "";
 let place = byId("exit").dataset.place ?? "";
 
-/** Puts the reader's place in the frame's address, and tells the page around it, so that either can be reloaded. */
+/** Puts the reader's place in the frame's address, and sends it to the host page, so that either can be reloaded. */
 function keepPlace() {
   const latest = byId("exit").dataset.place ?? "";
   if (latest === place) return;
   place = latest;
   const others = [...settings].filter(([name]) => name !== "at" && name !== "done");
   history.replaceState(null, "", `?${new URLSearchParams([...others, ...new URLSearchParams(place)])}`);
-  tell({ type: "place", place });
+  postToHost({ type: "place", place });
 }
 
-/** Within a step the widget only grows, so that the text below it does not jump about as pods come and go. */
+/**
+ * Reports the widget's height. Within a step the widget only grows, so that the text below it does not jump when pods
+ * are added and removed.
+ */
 function measure() {
   const layout = `${byId("story").dataset.step} ${innerWidth}`;
   if (layout !== step) widget.style.minHeight = "";
   step = layout;
   const height = Math.ceil(widget.getBoundingClientRect().height);
   widget.style.minHeight = `${height}px`;
-  if (introduced) tell({ type: "size", height });
+  if (introduced) postToHost({ type: "size", height });
 }
 
 addEventListener("message", async ({ source, origin, data }) => {
   if (source !== parent || origin !== host) return;
-  wear(data?.theme);
+  setTheme(data?.theme);
   if (data?.manifests instanceof Blob) {
     const reader = new FileReader();
     reader.readAsDataURL(data.manifests);
@@ -49,14 +54,14 @@ document.addEventListener("click", (click) => {
   if (link instanceof HTMLAnchorElement) Object.assign(link, { target: "_blank", rel: "noopener" });
 });
 
-wear(settings.get("theme"));
+setTheme(settings.get("theme"));
 if (host) {
   document.documentElement.classList.add("sized");
   // A change of size inside the observer's own callback would be reported as a loop.
   new ResizeObserver(() => requestAnimationFrame(measure)).observe(widget);
 }
 startLesson({
-  // A finger that only scrolls past, and a Tab that only passes through, start nothing.
+  // Scrolling past the widget with a finger, or moving through it with Tab, does not start a cluster.
   touched: new Promise((resolve) => {
     for (const input of ["click", "submit", "pointerup"]) {
       addEventListener(input, ({ target }) => closest(target, "#exit") || resolve(undefined), { capture: true });
@@ -74,7 +79,7 @@ startLesson({
     if (host && byId("story").dataset.step !== step.split(" ")[0]) measure();
     if (completed || !byId("exit").hasAttribute("data-complete")) return;
     completed = true;
-    tell({ type: "complete" });
+    postToHost({ type: "complete" });
   },
 });
-tell({ type: "hello" });
+postToHost({ type: "hello" });

@@ -1,7 +1,7 @@
 // A frame whose lesson or step does not exist. The loader shows the message in its own page.
 
 import { byId } from "../dom.js";
-import { settings, tell, wear } from "./frame.js";
+import { postToHost, setTheme, settings } from "./frame.js";
 
-wear(settings.get("theme"));
-tell({ type: "problem", message: byId("problem").textContent ?? "" });
+setTheme(settings.get("theme"));
+postToHost({ type: "problem", message: byId("problem").textContent ?? "" });

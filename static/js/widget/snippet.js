@@ -5,6 +5,6 @@ import { notify } from "../messages.js";
 
 byId("copy").addEventListener("click", () => {
   /** @type {HTMLTextAreaElement} */ (byId("snippet")).select();
-  // The clipboard's own API is missing on plain HTTP.
+  // The Clipboard API is not available over plain HTTP.
   notify(document.execCommand("copy") ? "Copied." : "The snippet is selected. Copy it with your keyboard.");
 });
