@@ -76,7 +76,10 @@ func TestMalformedRequestsToEveryEndpointGetAStatus(t *testing.T) {
 		"limit=x", "continue=x", "resourceVersion=x", "resourceVersion=99999999",
 		"watch=1&timeoutSeconds=x&resourceVersion=x", "tailLines=-1",
 	}
-	for _, r := range apiserver.Resources(view) {
+	for i, r := range apiserver.Resources(view) {
+		if testing.Short() && i%5 != 0 {
+			continue // A short run tests every fifth resource.
+		}
 		collection := collectionPath(r)
 		name := "none"
 		if existing := view.List(r.GroupResource(), defaultNamespace(r)); len(existing) > 0 {
@@ -106,9 +109,13 @@ func TestRandomObjectsOfEveryKindGetAStatus(t *testing.T) {
 	c := empty.Fork()
 	leaveEmpty := func(*runtime.RawExtension, randfill.Continue) {}
 	filler := randfill.NewWithSeed(1).NilChance(0.4).NumElements(0, 2).MaxDepth(14).Funcs(leaveEmpty)
+	objectsPerKind := 40
+	if testing.Short() {
+		objectsPerKind = 5
+	}
 	for _, r := range kinds.All().Resources {
 		path := collectionPath(r)
-		for range 40 {
+		for range objectsPerKind {
 			obj, err := kinds.Scheme.New(r.GroupVersionKind())
 			must(t, err)
 			filler.Fill(obj)

@@ -155,8 +155,8 @@ func TestOperatorsConvergeRestAndSurviveASave(t *testing.T) {
 	for _, s := range operatorCases {
 		for seed := range *operatorSeeds {
 			t.Run(fmt.Sprint(s.name, "/", seed), func(t *testing.T) {
-				if testing.Short() && (seed > 0 || s.name != "database" && s.name != "flight") {
-					t.Skip("a short run tests only the two smallest operators, with one seed")
+				if testing.Short() && (seed > 0 || s.name != "database") {
+					t.Skip("a short run tests only the database operator, with one seed")
 				}
 				t.Parallel()
 				initial := installed(t, s.name, seed).Snapshot()
