@@ -332,3 +332,10 @@ func TestASaveIsWhatTheEncoderWouldWrite(t *testing.T) {
 		t.Errorf("the two differ (%v): %d and %d bytes", err, len(byHand), len(encoded))
 	}
 }
+
+func TestDescribingTheUndoListCopiesNothing(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Reset).work().do(play.Reset)
+	if allocations := testing.AllocsPerRun(10, func() { p.undoState() }); allocations > 0 {
+		t.Errorf("it allocates %v times for each screen", allocations)
+	}
+}

@@ -29,15 +29,22 @@ func link(attempts []*attempt) (first *attempt) {
 }
 
 // fitting returns as many of the earlier attempts as may stay behind a new one, the latest first.
-func fitting(earlier *attempt) (kept []*attempt) {
-	size := 0
-	for _, a := range earlier.chain() {
-		if size += a.size(); len(kept) == maxUndos-1 || size > maxUndoBytes {
+func fitting(earlier *attempt) []*attempt {
+	all := earlier.chain()
+	kept, _ := firstToGo(earlier)
+	return all[:kept]
+}
+
+// firstToGo returns how many attempts may stay behind a new one, and the first attempt that may not.
+func firstToGo(earlier *attempt) (kept int, first *attempt) {
+	total := earlier.size()
+	for first = earlier; first != nil; first = first.Undo {
+		if kept == maxUndos-1 || total-first.Undo.size() > maxUndoBytes {
 			break
 		}
-		kept = append(kept, a)
+		kept++
 	}
-	return kept
+	return kept, first
 }
 
 func (r *run) undoState() play.UndoState {
@@ -45,9 +52,11 @@ func (r *run) undoState() play.UndoState {
 		return play.UndoState{}
 	}
 	// A learner who has finished a case and asked for another is done with it, and may go through many.
-	matters := func(a *attempt) bool { return !a.Done || a.ReplacedBy != play.Redraw }
-	crowdedOut := r.undo.chain()[len(fitting(r.undo)):]
-	return play.UndoState{Action: r.undo.ReplacedBy, Full: slices.ContainsFunc(crowdedOut, matters) && r.worthUndoing()}
+	_, lost := firstToGo(r.undo)
+	for lost != nil && lost.Done && lost.ReplacedBy == play.Redraw {
+		lost = lost.Undo
+	}
+	return play.UndoState{Action: r.undo.ReplacedBy, Full: lost != nil && r.worthUndoing()}
 }
 
 // replacing carries out an action that discards the present attempt, and lets the learner undo that.
