@@ -72,9 +72,6 @@ func (r *run) capture() *attempt {
 
 // returnTo makes an attempt the present one.
 func (r *run) returnTo(a *attempt, reason string) error {
-	if err := r.checkRoomFor(a.Files); err != nil {
-		return err
-	}
 	if err := r.restore(a.savedStep, a.Files); err != nil {
 		return err
 	}

@@ -28,10 +28,16 @@ func (h *home) fileStates(names []string) map[string]fileState {
 
 // backupOf returns the backup that holds just what a file is about to get back, or "".
 func (h *home) backupOf(name string, state fileState) string {
+	if state.Missing {
+		return ""
+	}
 	siblings, _ := h.ReadDir(path.Dir(name)) // A folder that has gone holds none.
 	for _, sibling := range siblings {
 		backup := path.Join(path.Dir(name), sibling.Name)
-		if data, err := h.ReadFile(backup); err == nil && !state.Missing && strings.HasPrefix(backup, name+".bak") && bytes.Equal(data, state.Data) {
+		if !strings.HasPrefix(backup, name+".bak") {
+			continue
+		}
+		if data, err := h.ReadFile(backup); err == nil && bytes.Equal(data, state.Data) {
 			return backup
 		}
 	}
@@ -39,14 +45,14 @@ func (h *home) backupOf(name string, state fileState) string {
 }
 
 // checkRoomFor returns an error for the learner unless some files can be put back within the limits.
-func (h *home) checkRoomFor(states map[string]fileState) error {
+func (h *home) checkRoomFor(states map[string]fileState, backups map[string]string) error {
 	var size, count int
 	for name, state := range states {
 		now, err := h.ReadFile(name)
 		if size -= len(now); err == nil {
 			count--
 		}
-		if !state.Missing && (h.backupOf(name, state) == "" || bytes.Equal(now, state.Data)) {
+		if !state.Missing && (backups[name] == "" || bytes.Equal(now, state.Data)) {
 			size, count = size+len(state.Data), count+1
 		}
 	}
@@ -64,7 +70,14 @@ func (n noRoom) Error() string {
 }
 
 // restoreFiles overwrites without a backup, so the caller must have captured the same files first.
-func (h *home) restoreFiles(states map[string]fileState) {
+func (h *home) restoreFiles(states map[string]fileState) error {
+	backups := map[string]string{}
+	for name, state := range states {
+		backups[name] = h.backupOf(name, state)
+	}
+	if err := h.checkRoomFor(states, backups); err != nil {
+		return err
+	}
 	for name, state := range states {
 		if state.Given != "" {
 			h.given[name] = state.Given
@@ -79,7 +92,7 @@ func (h *home) restoreFiles(states map[string]fileState) {
 			if err = memfs.MkdirAll(h.FS, path.Dir(name)); err == nil {
 				err = h.Restore(name, state.Data)
 			}
-			if backup := h.backupOf(name, state); err == nil && backup != "" {
+			if backup := backups[name]; err == nil && backup != "" {
 				err = h.Remove(backup)
 			}
 		}
@@ -88,6 +101,7 @@ func (h *home) restoreFiles(states map[string]fileState) {
 			h.remarks = append(h.remarks, fmt.Sprintf("%s could not be put back: %v.", shortName(name), err))
 		}
 	}
+	return nil
 }
 
 // refurnish brings a saved lab's files up to date with a lesson that may have been edited since.

@@ -101,8 +101,12 @@ func (r *run) restore(s savedStep, files map[string]fileState) error {
 	if err != nil {
 		return err
 	}
+	if len(files) > 0 {
+		if err := r.restoreFiles(files); err != nil {
+			return err
+		}
+	}
 	r.enter(index, f, start)
-	r.restoreFiles(files)
 	if s.Cluster == nil {
 		r.take(start.cluster.Fork())
 		r.pristine, r.loaded = r.activity(), false
