@@ -339,3 +339,28 @@ func TestDescribingTheUndoListCopiesNothing(t *testing.T) {
 		t.Errorf("it allocates %v times for each screen", allocations)
 	}
 }
+
+func TestUndoDoesNotGrowTheEarlierAttemptsPastTheirLimit(t *testing.T) {
+	p := openLabs(t, "two")
+	for n := range maxUndos {
+		p.enter("kubectl create configmap try-" + strconv.Itoa(n))
+		p.do(play.Reset)
+	}
+	large := func(n int) string { return strings.Repeat(strconv.Itoa(n), 9<<20) }
+	for n := range 3 {
+		p.write("a.txt", large(n))
+		p.do(play.Undo)
+	}
+	p.write("a.txt", large(3))
+	if err := p.try(play.Undo); err == nil || p.file("a.txt") != large(3) {
+		t.Fatalf("with a fourth large attempt, Undo gives %v", err)
+	}
+	p.write("a.txt", "small")
+	found := map[string]bool{}
+	for range maxUndos + 1 {
+		found[p.do(play.Undo).file("a.txt")] = true
+	}
+	if !found[large(0)] || !found[large(1)] || !found[large(2)] || !found["small"] {
+		t.Errorf("Undo comes to only %d different files", len(found))
+	}
+}

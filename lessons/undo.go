@@ -91,6 +91,24 @@ func (r *run) reset() error {
 	return err
 }
 
+var errUndoTooLarge = errors.New("Your present work is too large to keep beside your earlier work. " +
+	"Delete some objects or files, and try again.")
+
+// canTakeTurns reports whether a step may hold all of some attempts. The limit does not count the present attempt
+// or the latest one. Undo gives each attempt those places in turn, so the two largest are not counted here.
+func canTakeTurns(attempts []*attempt) bool {
+	var sizes []int
+	for _, a := range attempts {
+		sizes = append(sizes, a.size())
+	}
+	slices.Sort(sizes)
+	total := 0
+	for _, size := range sizes[:max(0, len(sizes)-2)] {
+		total += size
+	}
+	return total <= maxUndoBytes
+}
+
 // takeBack brings back the attempt that was last replaced. Any work done since goes behind the others,
 // so nothing is lost, and doing it again and again visits them all.
 func (r *run) takeBack() error {
@@ -103,6 +121,9 @@ func (r *run) takeBack() error {
 		present := r.capture()
 		present.ReplacedBy = play.Undo
 		others = append(others, present)
+		if r.actedNow() && !canTakeTurns(append(back.chain(), present)) {
+			return errUndoTooLarge
+		}
 	}
 	if err := r.returnTo(back, "The cluster is as it was before."); err != nil {
 		return ours(err)
