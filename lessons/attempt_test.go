@@ -364,3 +364,32 @@ func TestUndoDoesNotGrowTheEarlierAttemptsPastTheirLimit(t *testing.T) {
 		t.Errorf("Undo comes to only %d different files", len(found))
 	}
 }
+
+func TestUndoingGoOnFromHereKeepsTheFilesThatWereEditedSince(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Rewind, "0").do(play.Branch)
+	if err := p.Mkdir(".kube"); err != nil {
+		t.Fatal(err)
+	}
+	p.write("a.txt", "later")
+	p.write(kubeconfigPath, "later")
+	p.write("notes", "later")
+	p.do(play.Undo).hasTheWork("after Undo")
+	p = p.reopened(p.lesson).do(play.Undo)
+	for _, name := range []string{"a.txt", kubeconfigPath, "notes"} {
+		if p.file(name) != "later" {
+			t.Errorf("after the second Undo, %s holds %q", name, p.file(name))
+		}
+	}
+}
+
+func TestUndoKeepsAnEditThatTheTerminalHasNotReportedYet(t *testing.T) {
+	p := openLabs(t, "two").work().do(play.Solve)
+	p.settle()
+	if err := p.WriteFile("a.txt", []byte("later")); err != nil {
+		t.Fatal(err)
+	}
+	p.do(play.Undo).hasTheWork("after Undo")
+	if err := p.try(play.Undo); err != nil || p.file("a.txt") != "later" {
+		t.Errorf("the second Undo gives %v, and the file holds %q", err, p.file("a.txt"))
+	}
+}

@@ -26,6 +26,17 @@ func (h *home) fileStates(names []string) map[string]fileState {
 	return states
 }
 
+// wouldOverwriteEdits reports whether putting files back would replace something that the learner wrote.
+func (h *home) wouldOverwriteEdits(states map[string]fileState) bool {
+	for name, state := range states {
+		now, err := h.ReadFile(name)
+		if err == nil && !bytes.Equal(now, state.Data) && digest(now) != h.given[name] {
+			return true
+		}
+	}
+	return false
+}
+
 // backupOf returns the backup that holds just what a file is about to get back, or "".
 func (h *home) backupOf(name string, state fileState) string {
 	if state.Missing {

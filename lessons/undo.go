@@ -117,7 +117,7 @@ func (r *run) takeBack() error {
 		return errors.New("There is nothing to undo.")
 	}
 	others := back.Undo.chain()
-	if r.worthUndoing() {
+	if r.worthUndoing() || r.wouldOverwriteEdits(back.Files) {
 		present := r.capture()
 		present.ReplacedBy = play.Undo
 		others = append(others, present)
