@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// namesLesson installs a kind only in its second step. Each test puts something of its own in place of HERE.
+// namesLesson installs a kind only in its second step. Each test replaces HERE with its own YAML.
 const namesLesson = `title: Names
 setup: |
   kubectl create deployment web --image=nginx
@@ -26,7 +26,7 @@ steps:
 `
 
 func checkWith(text string) error {
-	course, err := load(strings.Replace(namesLesson, "HERE", text, 1))
+	course, err := loadLesson(strings.Replace(namesLesson, "HERE", text, 1))
 	if err != nil {
 		return err
 	}
@@ -36,6 +36,7 @@ func checkWith(text string) error {
 func note(condition string) string { return `notes: [{say: S, when: "` + condition + `"}]` }
 
 func TestTheCheckNamesWhatIsMisspelt(t *testing.T) {
+	t.Parallel()
 	const goal = "lab: {}\n    solution: kubectl run a --image=nginx\n    goals:\n      - say: S\n        "
 	for text, want := range map[string]string{
 		note("found('deploymnet/web')"):                                                 `10: no kind called "deploymnet" exists at any time in this lesson; did you mean "Deployment"?`,
@@ -69,6 +70,7 @@ func TestTheCheckNamesWhatIsMisspelt(t *testing.T) {
 }
 
 func TestTheCheckAllowsNamesThatAreNotThereYet(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{
 		note("found('database/orders') && get('databases.example.com/orders').spec.replicas > 1"),
 		note("serves('Toad') || objects('toads').exists(t, t.spec.warts > 1)"),

@@ -1,78 +1,28 @@
 package lessons
 
 import (
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/go-logr/logr"
-	"go.uber.org/goleak"
-	"k8s.io/klog/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"sigs.k8s.io/yaml"
 
 	"oplab/internal/lesson/play"
-	"oplab/internal/limits/heapfloor"
-	"oplab/sim/shell"
+	"oplab/lessons/internal/engine"
+	"oplab/lessons/internal/load"
 )
-
-func TestMain(m *testing.M) {
-	heapfloor.Reserve()
-	klog.SetLogger(logr.Discard())
-	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
-	goleak.VerifyTestMain(thenEndScripts{m}, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
-}
-
-var course = sync.OnceValues(Builtin)
-
-func builtinLessons(t *testing.T) []*lesson {
-	c, err := course()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c.own
-}
-
-// player drives a run as a page would, with no pauses.
-type player struct {
-	*run
-	t *testing.T
-}
-
-func open(t *testing.T, l *lesson, step string) player {
-	t.Helper()
-	r := newRun(l)
-	if err := r.open(l.StepIndex(step)); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(r.Close)
-	return player{r, t}
-}
-
-func (p player) try(do string, args ...string) error {
-	args = append(args, "", "")
-	return p.Do(play.Intent{Do: do, Step: p.step().ID.Value, Item: args[0], To: args[1]})
-}
-
-func (p player) do(do string, args ...string) player {
-	p.t.Helper()
-	if err := p.try(do, args...); err != nil {
-		p.t.Fatalf("%s %v: %v", do, args, err)
-	}
-	return p
-}
-
-func (p player) coachSays() string {
-	if p.progress.Feedback == nil {
-		return ""
-	}
-	return p.progress.Feedback.Plain
-}
 
 var seeds = flag.Uint64("seeds", 2, "how many seeds to check the course on")
 
 func TestTheCoursePassesItsCheck(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("it plays every lesson")
 	}
@@ -80,7 +30,8 @@ func TestTheCoursePassesItsCheck(t *testing.T) {
 		t.Run(l.ID, func(t *testing.T) {
 			t.Parallel()
 			for seed := range *seeds {
-				if err := l.check(CheckOptions{Seed: seed}); err != nil {
+				single := &Course{own: []*engine.Lesson{l}}
+				if err := single.Check(CheckOptions{Seed: seed}); err != nil {
 					t.Fatalf("seed %d:\n%v", seed, err)
 				}
 			}
@@ -88,56 +39,127 @@ func TestTheCoursePassesItsCheck(t *testing.T) {
 	}
 }
 
-// The rules that our own lessons keep, beyond what any lesson must.
+// These rules apply to the built-in lessons, but not to those that a teacher adds.
 func TestTheCourseKeepsItsRules(t *testing.T) {
+	t.Parallel()
 	const maxWords = 60
 	for _, l := range builtinLessons(t) {
 		rule := func(kept bool, line int, format string, args ...any) {
 			if !kept {
-				t.Errorf("%s:%d: %s", l.path, line, fmt.Sprintf(format, args...))
+				t.Errorf("%s:%d: %s", l.Path, line, fmt.Sprintf(format, args...))
 			}
 		}
 		exam := l.ID == play.ExamID
-		for _, f := range slices.Concat(l.forms...) {
-			words := len(strings.Fields(f.Text.Plain))
-			rule(exam || words <= maxWords, f.ID.Line, "the text has %d words", words)
-			if f.Order == nil && f.Control == nil && slices.ContainsFunc(f.Goals, func(g play.Goal) bool { return !g.Asks() }) {
-				rule(len(f.Alternatives) > 0 && len(f.Mistakes) > 0, f.ID.Line, "a hands-on task needs a second route and a half-fix")
+		for _, step := range slices.Concat(l.Cases...) {
+			words := len(strings.Fields(step.Text.Plain))
+			rule(exam || words <= maxWords, step.ID.Line, "the text has %d words", words)
+			hasCheck := slices.ContainsFunc(step.Goals, func(g play.Goal) bool { return !g.Asks() })
+			if step.Order == nil && step.Control == nil && hasCheck {
+				hasBoth := len(step.Alternatives) > 0 && len(step.Mistakes) > 0
+				rule(hasBoth, step.ID.Line, "a hands-on task needs an alternative and a mistake")
 			}
-			rule(exam || len(f.Goals) == 0 || len(f.Hints) == maxHints, f.ID.Line, "a task needs three hints")
-			rule(exam || !f.HasTask() || f.Predict != nil || !f.Done.Empty(), f.ID.Line, "it ends with no word on what happened")
+			needsHints := !exam && len(step.Goals) > 0
+			rule(!needsHints || len(step.Hints) == load.MaxHints, step.ID.Line, "a task needs three hints")
+			needsDone := !exam && step.HasTask() && step.Predict == nil
+			rule(!needsDone || !step.Done.Empty(), step.ID.Line, "it does not say what happened at its end")
 		}
 		if exam {
 			rule(len(l.Steps) >= 2*play.ExamTasks, 1, "it has only %d tasks", len(l.Steps))
 			continue
 		}
 		last := l.Steps[len(l.Steps)-1]
-		rule(l.Steps[0].Phase.Value == "problem" && last.Phase.Value == "recap" && !last.Deeper.Empty(), 1, "it goes from a problem to a recap with Go deeper")
-		rule(slices.ContainsFunc(l.Steps, func(s *play.Step) bool { return s.Predict != nil }), 1, "it has no prediction")
-		rule(l.Summary != "" && len(l.Learn) > 0 && len(l.Review) > 1, 1, "it needs a summary, what you will learn, and questions for the review")
+		endsWell := last.Phase.Value == "recap" && !last.Deeper.Empty()
+		rule(l.Steps[0].Phase.Value == "problem" && endsWell, 1, "it goes from a problem to a recap with Go deeper")
+		predicts := slices.ContainsFunc(l.Steps, func(s *play.Step) bool { return s.Predict != nil })
+		rule(predicts, 1, "it has no prediction")
+		complete := l.Summary != "" && len(l.Learn) > 0 && len(l.Review) > 1
+		rule(complete, 1, "it needs a summary, what you will learn, and questions for the review")
 		rule(l.Minutes >= 4 && l.Minutes <= 10, 1, "it takes %d minutes", l.Minutes)
 	}
 }
 
-func TestContinueKeepsTheLearnersClusterUnlessTheStepAsksOtherwise(t *testing.T) {
-	l := builtinLessons(t)[0]
-	p := open(t, l, l.Steps[0].ID.Value)
-	for p.do(play.Solve).settle(); p.index < len(l.Steps)-1; p.do(play.Solve).settle() {
-		own, next := p.cluster, l.Steps[p.index+1]
-		p.do(play.Continue)
-		if kept, want := p.cluster == own, !next.Fresh && next.From.Empty(); kept != want {
-			t.Errorf("%s: keeping the learner's cluster is %v, want %v", next.ID.Value, kept, want)
+// withFiles adds a teacher's folder to the built-in course.
+func withFiles(t *testing.T, files map[string]string) (*Course, error) {
+	dir := t.TempDir()
+	for name, text := range files {
+		_ = os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755)
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
 		}
 	}
-	if len(p.finished) != len(l.Steps) {
-		t.Errorf("finished only %v", p.finished)
+	c, err := builtinCourse()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c.With(dir)
+}
+
+func TestATeachersFolderJoinsTheCourse(t *testing.T) {
+	t.Parallel()
+	c, err := withFiles(t, map[string]string{"mine/lesson.yml": smallLesson, "tour/lesson.yaml": smallLesson, ".git/lesson.yaml": "", "notes/a.txt": ""})
+	if err != nil {
+		t.Fatal(err)
+	}
+	last := c.outline.Chapters[len(c.outline.Chapters)-1]
+	tour := c.outline.Lesson("tour")
+	if len(last.Lessons) != 1 || last.Lessons[0].ID != "mine" || tour.Title != "Café" || tour.Number != "1.1" {
+		t.Errorf("the last chapter is %+v, and the tour is %s %s", last, tour.Number, tour.Title)
+	}
+	if title := builtinLessons(t)[0].Title; title != "The tour" {
+		t.Errorf("the built-in course now starts with %s", title)
+	}
+	withPlaceholder := strings.Replace(smallLesson, "    title: First", "    title: ((other))\n    draw: [{id: x}]", 1)
+	for want, files := range map[string]map[string]string{
+		"has no lessons":              {"a.txt": ""},
+		`the id "My Lesson" must be`:  {"My Lesson/lesson.yaml": smallLesson},
+		"there is also a lesson.yml":  {"a/lesson.yaml": smallLesson, "a/lesson.yml": smallLesson},
+		"1: this line is not UTF-8":   {"a/lesson.yaml": strings.Replace(smallLesson, "é", "\xe9", 1)},
+		"must be called lesson.yaml":  {"a/lesson.yaml": smallLesson, "b/lesson.yaml.txt": smallLesson},
+		"no such file":                {"course.yaml": "chapters: [{title: T, lessons: [gone]}]"},
+		"needs a value for ((other))": {"a/lesson.yaml": withPlaceholder},
+	} {
+		if _, err := withFiles(t, files); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 
-// thenEndScripts ends the workers that have run the lessons' scripts, before leaks are looked for.
-type thenEndScripts struct{ *testing.M }
+func TestTheSchemaTakesEveryLessonAndNamesAMisspeltKey(t *testing.T) {
+	t.Parallel()
+	var document any
+	compiler := jsonschema.NewCompiler()
+	if err := json.Unmarshal(Schema(), &document); err != nil {
+		t.Fatal(err)
+	}
+	_ = compiler.AddResource("lesson.json", document)
+	schema := compiler.MustCompile("lesson.json")
+	validate := func(text []byte) error {
+		var lesson any
+		if err := yaml.Unmarshal(text, &lesson); err != nil {
+			return err
+		}
+		return schema.Validate(lesson)
+	}
+	for _, l := range builtinLessons(t) {
+		if err := validate(l.Files[l.SourcePath()]); err != nil {
+			t.Errorf("%s: %v", l.Path, err)
+		}
+	}
+	misspelt := strings.Replace(smallLesson, "check:", "cheque:", 1)
+	if err := validate([]byte(misspelt)); err == nil || !strings.Contains(err.Error(), "cheque") {
+		t.Errorf("got %v", err)
+	}
+}
 
-func (m thenEndScripts) Run() int {
-	defer shell.NewWorkers(shell.WorkerOptions{}).Close()
-	return m.M.Run()
+func TestADamagedOrLaterSaveIsRefused(t *testing.T) {
+	t.Parallel()
+	c, err := loadLesson(smallLesson)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, data := range []string{``, `{"version":1,"step":{"id":"first","cluster":{"Version":9}}}`, `{"version":3}`, `{"version":1,"files":7}`} {
+		if _, err := c.outline.Lesson("own").Resume([]byte(data)); !errors.Is(err, play.ErrUnreadable) {
+			t.Errorf("%s: got %v", data, err)
+		}
+	}
 }

@@ -4,8 +4,9 @@ import (
 	"testing"
 
 	"oplab/internal/testutil/formattest"
+	"oplab/lessons/internal/save"
 )
 
 func TestTheSavedFormatIsPinned(t *testing.T) {
-	formattest.Check[saved](t, "testdata/format.txt")
+	formattest.Check[save.Document](t, "testdata/format.txt")
 }
