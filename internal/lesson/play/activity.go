@@ -6,7 +6,7 @@ import "slices"
 type Sort struct {
 	Boxes []Box      `yaml:"boxes"`
 	Cards []SortCard `yaml:"cards"`
-	// Paired is true of a sort that was made from pairs. Each box takes one card.
+	// Paired is true if the sort was made from pairs. Each box then takes only one card.
 	Paired bool `yaml:"-"`
 }
 
@@ -15,7 +15,7 @@ type Box struct {
 	ID     Word   `yaml:"id"`
 	Title  string `yaml:"title"`
 	Emblem Word   `yaml:"emblem"`
-	// Holds, if given, must be true in the step's cluster for just the cards that belong here.
+	// Holds, if given, must be true in the step's cluster for exactly the cards that belong in this box.
 	Holds Condition `yaml:"holds"`
 }
 
@@ -33,16 +33,16 @@ type Pair struct {
 	Prompt string `yaml:"prompt"`
 	Match  string `yaml:"match"`
 	Why    Prose  `yaml:"why"`
-	// Holds, if given, must be true in the step's cluster for this pair's card alone.
+	// Holds, if given, must be true in the step's cluster for this pair's card, and for no other card.
 	Holds Condition `yaml:"holds"`
 }
 
-// Order has the learner arrange cards that then run. They are listed in an order that works.
+// Order has the learner arrange cards, which then run. Cards lists them in an order that works.
 type Order struct {
 	Cards []OrderCard `yaml:"cards"`
 	// Start is the order that the learner is given.
 	Start []Word `yaml:"start"`
-	// Works and Fails are other orders, for the check to try. A card that one does not list is left out.
+	// Works and Fails are other orders for the check to try. An order leaves out the cards that it does not list.
 	Works [][]Word `yaml:"works"`
 	Fails [][]Word `yaml:"fails"`
 }
@@ -52,9 +52,9 @@ type OrderCard struct {
 	ID   Word   `yaml:"id"`
 	Text string `yaml:"text"`
 	Run  Script `yaml:"run"`
-	// Warning, if given, is shown when the line fails, and the run goes on.
+	// Warning, if given, is shown when the line fails. The later cards then still run.
 	Warning string `yaml:"warning"`
-	// Decoy is a card that the solution leaves out. It runs like any other.
+	// Decoy is true for a card that the solution leaves out. If the learner keeps it, it runs like any other card.
 	Decoy bool `yaml:"decoy"`
 }
 
@@ -77,7 +77,7 @@ type Prediction struct {
 	Resumes bool `yaml:"resumes"`
 }
 
-// Option is one belief about what will happen.
+// Option is one of the answers to a prediction.
 type Option struct {
 	ID    Word  `yaml:"id"`
 	Say   Prose `yaml:"say"`
@@ -95,29 +95,29 @@ func (p *Prediction) Option(id string) *Option {
 	return nil
 }
 
-// Right returns the option that is. A lesson that has loaded has one.
+// Right returns the right option. A lesson that has loaded has exactly one.
 func (p *Prediction) Right() *Option {
 	return &p.Options[slices.IndexFunc(p.Options, func(o Option) bool { return o.Right })]
 }
 
-// Control has the learner do a controller's job. Each round disturbs the cluster, and lasts
-// until the learner rightly says that there is nothing to do.
+// Control has the learner do a controller's job. Each round changes the cluster, and lasts
+// until the learner correctly says that there is nothing left to do.
 type Control struct {
 	Moves  []ControlMove `yaml:"moves"`
 	Rounds []Round       `yaml:"rounds"`
 }
 
-// ControlMove is something that the controller can do. The one with no line is to do nothing.
+// ControlMove is something that the controller can do. The move that has no line means "do nothing".
 type ControlMove struct {
 	ID    Word   `yaml:"id"`
 	Label string `yaml:"label"`
 	Run   Script `yaml:"run"`
-	// When says if it is the right move. If it is not, it runs all the same, and Otherwise is shown.
+	// When is true while this is the right move. A wrong move still runs, and Otherwise is then shown.
 	When      Condition `yaml:"when"`
 	Otherwise Prose     `yaml:"otherwise"`
 }
 
-// Round is something that befalls the cluster.
+// Round is a change to the cluster that the learner must react to.
 type Round struct {
 	Say Prose  `yaml:"say"`
 	Run Script `yaml:"run"`

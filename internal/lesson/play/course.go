@@ -1,5 +1,3 @@
-// Package play is what the lesson engine and the pages share: the lesson format as Go types,
-// the intents that a learner sends, and the screen that comes back.
 package play
 
 import (
@@ -7,7 +5,7 @@ import (
 	"time"
 )
 
-// The ids of the lessons that are in no chapter. They are not valid in a course, so none can take them.
+// These are the IDs of the lessons that are in no chapter. An author's ID cannot have an underscore, so none can clash.
 const (
 	PlaygroundID = "_playground"
 	ExamID       = "_exam"
@@ -22,7 +20,7 @@ type Course struct {
 	Glossary map[string]Term `yaml:"-"`
 	// Playground is a lab with no tasks.
 	Playground *Lesson `yaml:"-"`
-	// Sandbox is the playground as a widget has it, and Showcase is what an idle kiosk plays.
+	// Sandbox is the playground of an embedded widget, and Showcase is what an idle kiosk plays.
 	Sandbox, Showcase *Lesson `yaml:"-"`
 	// Drills are the faults that a teacher can choose from.
 	Drills []Drill `yaml:"-"`
@@ -60,16 +58,16 @@ type Lesson struct {
 	Review  []Question `yaml:"review"`
 
 	ID string `yaml:"-"`
-	// Number is such as "1.1".
+	// Number is the chapter's number and the lesson's, such as "1.1".
 	Number  string `yaml:"-"`
 	Chapter string `yaml:"-"`
 	// Terms are the glossary entries that the lesson refers to.
 	Terms []string `yaml:"-"`
-	// Catalog is the playground's alone.
+	// Catalog is set only for the playground.
 	Catalog []CatalogEntry `yaml:"-"`
-	// Begin starts a run at a step's known start. The exam has none.
+	// Begin starts a run at the known start of the step with an index. It is nil for the exam.
 	Begin func(step int) (Run, error) `yaml:"-"`
-	// Resume goes on from what [Run.Save] gave, even if the lesson has been edited since.
+	// Resume continues a run from the JSON of [Run.Save], even if the lesson has been edited since.
 	Resume func(saved []byte) (Run, error) `yaml:"-"`
 }
 
@@ -82,31 +80,31 @@ type CatalogEntry struct {
 	Try     []string `yaml:"try"`
 }
 
-// Question comes back in the review. One with no wrong answers is answered from memory.
+// Question is asked in the review. If it has no wrong answers, the learner answers it from memory.
 type Question struct {
 	ID    Word    `yaml:"id"`
 	Ask   Prose   `yaml:"ask"`
 	Right Prose   `yaml:"right"`
 	Wrong []Prose `yaml:"wrong"`
 	Why   Prose   `yaml:"why"`
-	// Step is where the lesson shows it.
+	// Step is the ID of the step that teaches the answer.
 	Step Word `yaml:"step"`
 }
 
-// Exam is a lesson whose steps are tasks, each on a cluster of its own. A sitting draws a few of them.
+// Exam is a lesson whose steps are tasks, each on a cluster of its own. A learner gets a few of the tasks at random.
 type Exam struct {
 	*Lesson
-	// Start starts a sitting. With no limit, there is no clock.
+	// Start starts an exam. The seed chooses the tasks. A limit of zero means that there is no time limit.
 	Start func(seed uint64, limit time.Duration) (Run, error)
 }
 
-// A sitting has so many tasks, and this long for them unless its clock is off.
+// A learner gets ExamTasks tasks, and has ExamTime for all of them unless the time limit is off.
 const (
 	ExamTasks = 6
 	ExamTime  = 30 * time.Minute
 )
 
-// Lessons returns those of all the chapters, in order.
+// Lessons returns the lessons of all the chapters, in order.
 func (c *Course) Lessons() (all []*Lesson) {
 	for _, chapter := range c.Chapters {
 		all = append(all, chapter.Lessons...)
@@ -126,7 +124,7 @@ func (c *Course) Lesson(id string) *Lesson {
 	return nil
 }
 
-// StepIndex returns -1 if the lesson has no such step.
+// StepIndex returns the index of the step with an ID, or -1.
 func (l *Lesson) StepIndex(id string) int {
 	return slices.IndexFunc(l.Steps, func(s *Step) bool { return s.ID.Value == id })
 }
@@ -138,7 +136,8 @@ func (l *Lesson) HasLab() bool {
 
 // NeedsTyping reports whether any step has a terminal, or a field for an answer.
 func (l *Lesson) NeedsTyping() bool {
-	return slices.ContainsFunc(l.Steps, func(s *Step) bool { return s.Lab != nil || slices.ContainsFunc(s.Goals, Goal.Asks) })
+	needsTyping := func(s *Step) bool { return s.Lab != nil || slices.ContainsFunc(s.Goals, Goal.Asks) }
+	return slices.ContainsFunc(l.Steps, needsTyping)
 }
 
 // Reminders returns the commands that the lesson puts on the cheat sheet.

@@ -1,6 +1,6 @@
 package play
 
-// Drill is a fault that can befall any cluster.
+// Drill is a fault that a teacher can cause in any learner's cluster.
 type Drill struct {
 	ID    string `yaml:"id"`
 	Title string `yaml:"title"`
@@ -13,10 +13,10 @@ type Drill struct {
 }
 
 // NeedsNodes marks a drill that the buttons on the board's nodes can repair. Any other drill needs a terminal.
-// A step that has those buttons lets the learner evict pods, so its pods come back.
+// A step that has those buttons lets the learner evict pods, so something in that step recreates pods.
 const NeedsNodes = "nodes"
 
-// RepairableIn reports whether a learner who is on a step has the means to repair the fault.
+// RepairableIn reports whether a learner who is on a step has the tools to repair the fault.
 func (d Drill) RepairableIn(step *Step) bool {
 	switch {
 	case step.Predict != nil || step.Order != nil || step.Control != nil:

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// Outcome is how a shell line has gone.
+// Outcome says whether a shell line is still running, and if not, how it ended.
 type Outcome string
 
-// The outcomes.
+// These are the outcomes.
 const (
 	Running Outcome = "running"
 	Passed  Outcome = "passed"
@@ -23,7 +23,7 @@ type Result struct {
 	Output  []Output `json:"output"`
 }
 
-// Ended reports whether there was a run and it is over.
+// Ended reports whether the line has ended. It is false for a nil result, which means that the line has not run.
 func (r *Result) Ended() bool { return r != nil && r.Outcome != Running }
 
 // Printed returns all that the line wrote to either stream.
@@ -47,7 +47,7 @@ func (r *Result) RootCause() string {
 	return "it printed no error"
 }
 
-// RootCause returns the root cause in an error's text: Go wraps errors from left to right.
+// RootCause returns the root cause in an error's text. That is its last part, because Go wraps errors from the left.
 func RootCause(stderr string) string {
 	// A list of errors starts on the line after a colon.
 	line, _, _ := strings.Cut(strings.Replace(strings.TrimSpace(stderr), ": \n* ", ": ", 1), "\n")
@@ -55,7 +55,7 @@ func RootCause(stderr string) string {
 	return causes[len(causes)-1]
 }
 
-// Output is a stretch of a transcript.
+// Output is a piece of a line's transcript.
 type Output struct {
 	Text   string `json:"text"`
 	Stream Stream `json:"stream"`
@@ -64,7 +64,7 @@ type Output struct {
 // Stream says where output came from.
 type Stream string
 
-// The streams. Typed is a statement of the line itself.
+// These are the streams. Typed holds the statements of the line itself.
 const (
 	Typed  Stream = "typed"
 	Stdout Stream = "stdout"

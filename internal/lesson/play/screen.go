@@ -10,20 +10,21 @@ import (
 // Screen is all that a page shows.
 type Screen struct {
 	Lesson *Lesson
-	// Step is the one at Index, as it was drawn for this learner.
+	// Step is the step at Index, in the case that was drawn for this learner.
 	Step  *Step
 	Index int
-	// Finished holds the IDs of the steps that have been done, and Missed of those whose prediction was wrong.
+	// Finished holds the IDs of the steps that are done, and Missed the IDs of the steps whose prediction was wrong.
 	Finished, Missed map[string]bool
 	*Progress
 	Cluster observe.View
-	// Stock is the last revision of a new cluster. An object with a later one is someone's doing.
+	// Stock is the last revision of a new cluster. An object with a later revision was written by the lesson, the
+	// learner or a controller.
 	Stock int64
 	// Playing is the decision that is being shown beat by beat, or nil.
 	Playing *Playing
 	// Announcement is for a screen reader.
 	Announcement Announcement
-	// Failure is the latest of the lesson's own lines to have failed.
+	// Failure describes the latest of the lesson's own lines to have failed.
 	Failure Failure
 	// Exam is nil outside an exam.
 	Exam *ExamState
@@ -32,19 +33,19 @@ type Screen struct {
 
 	Timeline   Timeline
 	MayInspect bool
-	// Look gives a closer look at the cluster on show.
+	// Look inspects the cluster that is shown, for details that Cluster does not have.
 	Look func(func(observe.Cluster))
 }
 
 // UndoState describes the earlier attempts that a step keeps.
 type UndoState struct {
-	// Action is what [Undo] would take back, such as [Reset]. It is empty if there is nothing.
+	// Action is the action that [Undo] would undo, such as [Reset]. It is empty if there is none.
 	Action string
-	// Full is true if keeping the present attempt too would delete the oldest one.
+	// Full is true if keeping the current attempt too would delete the oldest attempt.
 	Full bool
 }
 
-// Failure is the gist of an error. Seq counts all that there have been.
+// Failure holds the root cause of an error. Seq counts all the failures so far.
 type Failure struct {
 	Seq       int
 	RootCause string
@@ -53,7 +54,7 @@ type Failure struct {
 // announcementLines is how many lines an Announcement keeps.
 const announcementLines = 4
 
-// Announcement holds the latest results in words. Seq counts all that there have been.
+// Announcement holds the latest results as sentences for a screen reader. Seq counts all the sentences so far.
 type Announcement struct {
 	Seq   int
 	Lines []string
@@ -61,12 +62,14 @@ type Announcement struct {
 
 // With returns the announcement with one more line.
 func (a Announcement) With(line string) Announcement {
-	return Announcement{a.Seq + 1, append(a.Lines[max(0, len(a.Lines)+1-announcementLines):], line)}
+	kept := a.Lines[max(0, len(a.Lines)+1-announcementLines):]
+	return Announcement{Seq: a.Seq + 1, Lines: append(kept, line)}
 }
 
 // Since returns what a listener who has heard seq lines has yet to hear.
 func (a Announcement) Since(seq int) string {
-	return strings.Join(a.Lines[max(0, len(a.Lines)-(a.Seq-seq)):], " ")
+	unheard := min(a.Seq-seq, len(a.Lines))
+	return strings.Join(a.Lines[len(a.Lines)-unheard:], " ")
 }
 
 // Progress is how far the learner is in the current step.
@@ -77,7 +80,7 @@ type Progress struct {
 	// Leaving is true while the next step's set-up waits to run.
 	Leaving bool
 	Hints   int
-	// Feedback is the note, feedback or closing words that apply now, or nil.
+	// Feedback is the note, the activity's feedback or the closing text that applies now, or nil.
 	Feedback *Prose
 	Goals    []GoalState
 
@@ -96,24 +99,25 @@ type Progress struct {
 	LeftOut map[string]bool
 	// On says which switches the cluster shows to be on.
 	On map[string]bool
-	// Round counts the rounds in which the learner has played the controller to the end.
+	// Round counts the rounds that the learner has finished as the controller.
 	Round int
 	// Choice is an option's ID. Prediction is nil until the learner commits to it.
 	Choice     string
 	Prediction *Result
 
-	// Refused holds what failed commands tried to store.
+	// Refused holds the manifests that the latest failed line tried to store.
 	Refused []observe.Manifest
 	// Lane is the lane that the learner chose to look at.
 	Lane string
-	// Inspected is the way to where the inspector is. It is empty while that is closed.
+	// Inspected lists the places that the inspector has shown, ending with the current one. It is empty while the
+	// inspector is closed.
 	Inspected []Inspection
 }
 
 // GoalState says whether a goal is met, and if not, what its check sees.
 type GoalState struct {
 	Met bool
-	// Waiting is true while a goal that comes after the others is not yet open.
+	// Waiting is true while the goal cannot be met yet, because of the goals above it or an open prediction.
 	Waiting bool
 	Sees    string
 	// Reply is the learner's latest answer to a goal that asks for one.
@@ -125,7 +129,7 @@ type GoalState struct {
 // Beat is one part of showing a decision.
 type Beat int
 
-// The beats, in order.
+// These are the beats, in order.
 const (
 	BeatEvent Beat = iota
 	BeatWant
@@ -138,9 +142,10 @@ const (
 type Playing struct {
 	Entry observe.Entry
 	Beat  Beat
-	// Before holds the objects as the controller found them. Its writes took the revisions after From, up to To.
+	// Before holds the objects as the controller found them. Its writes have the revisions after From, up to To.
 	Before   object.Reader
 	From, To int64
-	// After holds the objects as the controller left them. It is set in a lab, where the cluster goes on meanwhile.
+	// After holds the objects as the controller left them. It is set only if the cluster keeps running while the
+	// decision plays, as it does in a lab.
 	After object.Reader
 }

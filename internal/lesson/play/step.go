@@ -16,11 +16,12 @@ type Step struct {
 	Show  *Show        `yaml:"show"`
 	Board BoardOptions `yaml:"board"`
 
-	// Fresh gives even a learner who comes from the step before the known start.
+	// Fresh gives the known start to every learner, even to one who comes from the previous step with a cluster.
 	Fresh bool `yaml:"fresh"`
-	// From takes the known start of an earlier step, in place of the one before with its solution played.
+	// From names an earlier step. This step is then built on that step's known start, and not on the previous
+	// step's solution.
 	From Word `yaml:"from"`
-	// Paused names the built-in controllers that are off from before Setup runs.
+	// Paused names the built-in controllers that are switched off before Setup runs.
 	Paused []Word `yaml:"paused"`
 	Setup  Script `yaml:"setup"`
 	Draw   []Case `yaml:"draw"`
@@ -43,17 +44,23 @@ type Step struct {
 	Mistakes     []Script   `yaml:"mistakes"`
 	Remember     []Reminder `yaml:"remember"`
 	Deeper       Prose      `yaml:"deeper"`
-	// Lesson is the one that teaches an exam's task.
+	// Lesson is set only for an exam's task. It is the ID of the lesson that teaches the task.
 	Lesson Word `yaml:"lesson"`
 
-	// Case is the entry of Draw that has been worked into this copy of the step, or nil.
+	// Case is the entry of Draw that has been merged into this copy of the step, or nil.
 	Case *Case `yaml:"-"`
 }
 
 // Phases are the parts of a lesson, with the names that the page gives them.
-var Phases = map[string]string{"problem": "Problem", "watch": "Watch", "try": "Try it", "predict": "Predict", "recap": "Recap"}
+var Phases = map[string]string{
+	"problem": "Problem",
+	"watch":   "Watch",
+	"try":     "Try it",
+	"predict": "Predict",
+	"recap":   "Recap",
+}
 
-// Case is one of the forms that a step may take, such as one fault of several.
+// Case is one variant of a step, such as one of several faults. A learner gets one case at random.
 type Case struct {
 	ID Word `yaml:"id"`
 	// With gives the text for each ((name)) in the step.
@@ -85,13 +92,13 @@ type BoardOptions struct {
 	Only []string `yaml:"only"`
 	// Fields are dotted paths to print on each object that has them.
 	Fields []string `yaml:"fields"`
-	// Children names each object that an owner has, where the board would count them.
+	// Children shows the name of each object that an owner has. Otherwise the board only counts them.
 	Children bool `yaml:"children"`
 	// Hidden turns the board off.
 	Hidden bool `yaml:"hidden"`
 	// Nodes gives each worker a button that drains or reopens it.
 	Nodes bool `yaml:"nodes"`
-	// Inspect, if false, turns the inspector off. Open is what it is open on as the step starts.
+	// Inspect, if false, turns the inspector off. Open is what the inspector shows when the step starts.
 	Inspect *bool `yaml:"inspect"`
 	Open    Word  `yaml:"open"`
 }
@@ -117,7 +124,7 @@ type Button struct {
 	ID    Word   `yaml:"id"`
 	Label string `yaml:"label"`
 	Run   Script `yaml:"run"`
-	// Optional buttons are no part of finishing or solving the step.
+	// Optional is true if the step can be finished without the button. The solution does not press it.
 	Optional bool `yaml:"optional"`
 	// Fails says that the line is there to show an error.
 	Fails bool `yaml:"fails"`
@@ -142,7 +149,7 @@ type Goal struct {
 	// Answer, in place of Check, gives the learner a field to type in. Lookup is a line that prints it.
 	Answer Answer `yaml:"answer"`
 	Lookup Script `yaml:"lookup"`
-	// Sees gives a string that is shown while the goal is not met.
+	// Sees describes what the check finds. It is shown while the goal is not met.
 	Sees Phrase `yaml:"sees"`
 	// Once keeps the goal met after it has held for a moment.
 	Once bool `yaml:"once"`
@@ -150,13 +157,13 @@ type Goal struct {
 	Then bool `yaml:"then"`
 }
 
-// Key tells a step's goals apart in saved progress.
+// Key identifies a goal within its step in saved progress.
 func (g Goal) Key() string { return cmp.Or(g.ID.Value, g.Say.Value) }
 
 // Asks reports whether the learner types an answer.
 func (g Goal) Asks() bool { return !g.Answer.Empty() }
 
-// Note is a remark that shows while its condition holds. The first that holds wins.
+// Note is a remark that is shown while its condition holds. If several hold, only the first is shown.
 type Note struct {
 	When Condition `yaml:"when"`
 	Say  Prose     `yaml:"say"`

@@ -6,7 +6,7 @@ import (
 	"oplab/internal/text/prose"
 )
 
-// Word is a string that knows its line in the file.
+// Word is a string from a YAML file, with its line number for error messages.
 type Word struct {
 	Value string
 	Line  int
@@ -27,7 +27,7 @@ type Prose struct {
 	prose.Text
 }
 
-// Script is a shell line, or several.
+// Script is one or more shell lines.
 type Script struct{ Word }
 
 // Expression is CEL, compiled when the lesson loads.
