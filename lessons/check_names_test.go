@@ -38,33 +38,46 @@ func note(condition string) string { return `notes: [{say: S, when: "` + conditi
 func TestTheCheckNamesWhatIsMisspelt(t *testing.T) {
 	t.Parallel()
 	const goal = "lab: {}\n    solution: kubectl run a --image=nginx\n    goals:\n      - say: S\n        "
-	for text, want := range map[string]string{
-		note("found('deploymnet/web')"):                                                 `10: no kind called "deploymnet" exists at any time in this lesson; did you mean "Deployment"?`,
-		note("serves('databases.exmaple.com')"):                                         `10: no kind called "databases.exmaple.com"`,
-		note("may('dana', 'get', 'secrezs')"):                                           `10: no kind called "secrezs"`,
-		note("['pods', 'nods'].all(k, objects(k).size() > 0)"):                          `10: no kind called "nods"`,
-		note("found('podd/' + reply)"):                                                  `10: no kind called "podd"`,
-		note("found('pods')"):                                                           `10: "pods" names no object`,
-		note("false && get('deploy/web').spec.replcas == 1"):                            `10: Deployment.spec has no field "replcas"; did you mean "replicas"?`,
-		note("has(get('database/a').spec.replcas)"):                                     `10: Database.spec has no field "replcas"`,
-		note("objects('pods').filter(p, true)[0].?status.?phse.hasValue()"):             `10: Pod.status has no field "phse"`,
-		note("cel.bind(s, get('pod/a').spec, s.containers.exists(c, c['imag'] == ''))"): `10: Pod.spec.containers[] has no field "imag"`,
-		note("get('configmap/flag').data.color == ''"):                                  `10: no key in ConfigMap.data is called "color"`,
-		note("ready(get('deployment/web'), 'Availabel')"):                               `10: no condition is called "Availabel"`,
-		note("decisions('replicset') > 0"):                                              `10: no controller is called "replicset"`,
-		note("accepts('gone.yaml')"):                                                    `10: the lesson's folder has no file "gone.yaml"`,
-		note("objects('pods', 'a b').size() > 0"):                                       `10: "a b" is not a label selector`,
-		goal + "check: found('pod/a')\n        sees: get('pod/a').status.fase":          `15: Pod.status has no field "fase"`,
-		goal + "check: >-\n          found('pod/a') &&\n          found('pdo/a')":       `16: no kind called "pdo"`,
-		"board:\n      only:\n        - Pod\n        - Deploymnt/web":                   `13: no kind called "Deploymnt"`,
-		"board: {only: [deployments]}":                                                  `10: the board takes a kind's own name; write "Deployment"`,
-		"board: {only: [Deployment/wbe]}":                                               `10: no Deployment is called "wbe"`,
-		"board: {only: [Deployment], fields: [metadata.generatoin]}":                    `10: Deployment.metadata has no field "generatoin"`,
-		"board: {fields: [spce.replicas]}":                                              `"spce"`,
-		"board: {open: Deploymnt/web}":                                                  `10: no kind called "Deploymnt"`,
+	for _, c := range []struct{ text, want string }{
+		{
+			note("found('deploymnet/web')"),
+			`10: no kind called "deploymnet" exists at any time in this lesson; did you mean "Deployment"?`,
+		},
+		{note("serves('databases.exmaple.com')"), `10: no kind called "databases.exmaple.com"`},
+		{note("may('dana', 'get', 'secrezs')"), `10: no kind called "secrezs"`},
+		{note("['pods', 'nods'].all(k, objects(k).size() > 0)"), `10: no kind called "nods"`},
+		{note("found('podd/' + reply)"), `10: no kind called "podd"`},
+		{note("found('pods')"), `10: "pods" names no object`},
+		{
+			note("false && get('deploy/web').spec.replcas == 1"),
+			`10: Deployment.spec has no field "replcas"; did you mean "replicas"?`,
+		},
+		{note("has(get('database/a').spec.replcas)"), `10: Database.spec has no field "replcas"`},
+		{note("objects('pods').filter(p, true)[0].?status.?phse.hasValue()"), `10: Pod.status has no field "phse"`},
+		{
+			note("cel.bind(s, get('pod/a').spec, s.containers.exists(c, c['imag'] == ''))"),
+			`10: Pod.spec.containers[] has no field "imag"`,
+		},
+		{note("get('configmap/flag').data.color == ''"), `10: no key in ConfigMap.data is called "color"`},
+		{note("ready(get('deployment/web'), 'Availabel')"), `10: no condition is called "Availabel"`},
+		{note("decisions('replicset') > 0"), `10: no controller is called "replicset"`},
+		{note("accepts('gone.yaml')"), `10: the lesson's folder has no file "gone.yaml"`},
+		{note("objects('pods', 'a b').size() > 0"), `10: "a b" is not a label selector`},
+		{goal + "check: found('pod/a')\n        sees: get('pod/a').status.fase", `15: Pod.status has no field "fase"`},
+		{goal + "check: >-\n          found('pod/a') &&\n          found('pdo/a')", `16: no kind called "pdo"`},
+		{"board:\n      only:\n        - Pod\n        - Deploymnt/web", `13: no kind called "Deploymnt"`},
+		{"board: {only: [deployments]}", `10: the board takes a kind's own name; write "Deployment"`},
+		{"board: {only: [Deployment/wbe]}", `10: no Deployment is called "wbe"`},
+		{
+			"board: {only: [Deployment], fields: [metadata.generatoin]}",
+			`10: Deployment.metadata has no field "generatoin"`,
+		},
+		{"board: {fields: [spce.replicas]}", `"spce"`},
+		{"board: {open: Deploymnt/web}", `10: no kind called "Deploymnt"`},
 	} {
-		if err := checkWith(text); err == nil || !strings.Contains(strings.Split(err.Error(), "\n")[0], want) {
-			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
+		err := checkWith(c.text)
+		if err == nil || !strings.Contains(strings.Split(err.Error(), "\n")[0], c.want) {
+			t.Errorf("%s\ngot  %v\nwant %s", c.text, err, c.want)
 		}
 	}
 }

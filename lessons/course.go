@@ -93,7 +93,9 @@ func connectLesson(l *engine.Lesson) {
 // connectExam sets the functions through which pages start the exam.
 // Begin stays nil, because a task that is opened as a lesson's step would show its goals.
 func connectExam(l *engine.Lesson, outline *play.Exam) {
-	outline.Start = func(seed uint64, limit time.Duration) (play.Run, error) { return asRun(exam.Start(l, seed, limit)) }
+	outline.Start = func(seed uint64, limit time.Duration) (play.Run, error) {
+		return asRun(exam.Start(l, seed, limit))
+	}
 	l.Resume = func(data []byte) (play.Run, error) {
 		saved, err := save.Read(data)
 		if err != nil {

@@ -96,7 +96,15 @@ func withFiles(t *testing.T, files map[string]string) (*Course, error) {
 
 func TestATeachersFolderJoinsTheCourse(t *testing.T) {
 	t.Parallel()
-	c, err := withFiles(t, map[string]string{"mine/lesson.yml": smallLesson, "tour/lesson.yaml": smallLesson, ".git/lesson.yaml": "", "notes/a.txt": ""})
+	c, err := withFiles(
+		t,
+		map[string]string{
+			"mine/lesson.yml":  smallLesson,
+			"tour/lesson.yaml": smallLesson,
+			".git/lesson.yaml": "",
+			"notes/a.txt":      "",
+		},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -157,7 +165,12 @@ func TestADamagedOrLaterSaveIsRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, data := range []string{``, `{"version":1,"step":{"id":"first","cluster":{"Version":9}}}`, `{"version":3}`, `{"version":1,"files":7}`} {
+	for _, data := range []string{
+		``,
+		`{"version":1,"step":{"id":"first","cluster":{"Version":9}}}`,
+		`{"version":3}`,
+		`{"version":1,"files":7}`,
+	} {
 		if _, err := c.outline.Lesson("own").Resume([]byte(data)); !errors.Is(err, play.ErrUnreadable) {
 			t.Errorf("%s: got %v", data, err)
 		}

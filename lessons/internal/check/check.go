@@ -65,7 +65,8 @@ func (c *checker) playThrough() {
 		step := d.Variant()
 		d.Settle()
 		if d.Progress().Done && step.HasTask() {
-			const format = `%s: after Continue, the step is finished before the learner does anything; try "fresh: true"`
+			const format = `%s: after Continue, the step is finished before the learner does anything; ` +
+				`try "fresh: true"`
 			c.errs.Errorf(step.ID.Line, format, step.ID.Value)
 		}
 		d.SolveFromHere()

@@ -33,7 +33,8 @@ func TestAnAcceptedLineShowsAsRunningAndThenDoesWhatItWouldHave(t *testing.T) {
 		}
 		if start, _ = queued.Accept(play.Intent{Do: play.Solve, Step: step.ID.Value}); start != nil {
 			queued.do(play.Reset)
-			if start(); queued.step.cluster.activity() != queued.step.startActivity {
+			start()
+			if queued.step.cluster.activity() != queued.step.startActivity {
 				t.Errorf("%s: a line has run after a reset", step.ID.Value)
 			}
 		}

@@ -15,20 +15,24 @@ func TestTheBoardFoldsManyLanes(t *testing.T) {
   for name in b c d e; do kubectl run $name --image=nginx; done
 `+smallLesson)
 	b := board.Build(p.Screen())
-	if cell := b.Nodes[0].Cells[0]; len(b.Lanes) != 3 || len(b.Folded) != 2 || len(cell.Tiles) != 0 || cell.Counts[0] != (board.Count{Pods: 12, Word: "Running"}) {
+	cell := b.Nodes[0].Cells[0]
+	counted := len(cell.Tiles) == 0 && cell.Counts[0] == board.Count{Pods: 12, Word: "Running"}
+	if len(b.Lanes) != 3 || len(b.Folded) != 2 || !counted {
 		t.Fatalf("%d lanes are open, %d are folded, and the first cell is %+v", len(b.Lanes), len(b.Folded), cell)
 	}
-	if p.do(play.Look, b.Folded[1].ID); p.lane().Name != "e" {
+	p.do(play.Look, b.Folded[1].ID)
+	if p.lane().Name != "e" {
 		t.Errorf("the chosen lane is %s", p.lane().Name)
 	}
 }
 
 func TestTheBoardDrawsWhatAStepNames(t *testing.T) {
 	t.Parallel()
+	const only = "    board: {only: [Secret/orders-credentials, Deployment/database-operator, Database]}\n"
 	p := loadAndOpen(t, `setup: |
   kubectl apply -f https://oplab.example/database/crds.yaml -f https://oplab.example/database/operator.yaml
   kubectl apply -f https://oplab.example/database/sample.yaml
-`+strings.Replace(smallLesson, "    goals:", "    board: {only: [Secret/orders-credentials, Deployment/database-operator, Database]}\n    goals:", 1))
+`+strings.Replace(smallLesson, "    goals:", only+"    goals:", 1))
 	b := board.Build(p.Screen())
 	var names []string
 	for _, lane := range b.Lanes {

@@ -42,7 +42,8 @@ func TestTheWholeCatalogInstallsSideBySide(t *testing.T) {
 	view := r.view()
 	for _, kind := range view.Kinds {
 		for _, o := range view.List(kind.Resource, "") {
-			if target := inspect.ObjectTarget(o.Ref()); (kind.Custom || kind.Kind == "Deployment") && diagnosis(r, target) != "" {
+			target := inspect.ObjectTarget(o.Ref())
+			if (kind.Custom || kind.Kind == "Deployment") && diagnosis(r, target) != "" {
 				t.Errorf("%s: %s", target, diagnosis(r, target))
 			}
 		}

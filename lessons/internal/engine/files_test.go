@@ -9,7 +9,8 @@ import (
 
 const twoLabs = `title: Labs
 steps:
-  - {id: one, phase: try, title: T, text: T, lab: {files: [a.txt]}, solution: echo solved > a.txt, goals: [{say: S, check: "file('a.txt').contains('solved')"}]}
+  - {id: one, phase: try, title: T, text: T, lab: {files: [a.txt]}, solution: echo solved > a.txt,
+     goals: [{say: S, check: "file('a.txt').contains('solved')"}]}
   - {id: two, phase: try, title: T, text: T, lab: {}}
 `
 
@@ -29,7 +30,10 @@ func TestALessonNeverLosesALearnersFile(t *testing.T) {
 	p.do(play.Open, "one").write("a.txt", "mine")
 	p.do(play.Reset).write("a.txt", "mine again")
 	p.do(play.Solve).settle()
-	has("after Reset and the solution", map[string]string{"a.txt": "solved\n", "a.txt.bak": "mine", "a.txt.bak2": "mine again"})
+	has(
+		"after Reset and the solution",
+		map[string]string{"a.txt": "solved\n", "a.txt.bak": "mine", "a.txt.bak2": "mine again"},
+	)
 	p.do(play.Reset).write("a.txt", "\ufeffsolved my way\r\n")
 	p.do(play.Continue)
 	p = p.reopened(p.lesson)
@@ -48,7 +52,8 @@ func TestThePlaygroundsFilesAreTheLearners(t *testing.T) {
 		"a share":   resume(t, p.lesson, p.Share("play")),
 		"Reset":     p.reopened(p.lesson).do(play.Reset),
 	} {
-		if names, _ := next.home.ReadDir("."); len(names) != 2 || next.file("snack.yaml") != "mine" || next.file("renamed.yaml") == "" {
+		names, _ := next.home.ReadDir(".")
+		if len(names) != 2 || next.file("snack.yaml") != "mine" || next.file("renamed.yaml") == "" {
 			t.Errorf("after %s, the files are %v", when, names)
 		}
 	}
@@ -57,7 +62,8 @@ func TestThePlaygroundsFilesAreTheLearners(t *testing.T) {
 func TestASolutionsFileSurvivesARestart(t *testing.T) {
 	t.Parallel()
 	p := openLabs(t, "one").do(play.Solve)
-	if p.settle(); p.reopened(p.lesson).file("a.txt") != "solved\n" {
+	p.settle()
+	if p.reopened(p.lesson).file("a.txt") != "solved\n" {
 		t.Error("the file is back at the lesson's first version")
 	}
 }
@@ -69,10 +75,12 @@ func TestANewClusterHasTheDefaultKubeconfig(t *testing.T) {
 			t.Fatal(err)
 		}
 		p.write(home.Kubeconfig, "mine")
-		if p.do(play.Reset); p.file(home.Kubeconfig) != "" || p.file(home.Kubeconfig+".bak") != "mine" {
+		p.do(play.Reset)
+		if p.file(home.Kubeconfig) != "" || p.file(home.Kubeconfig+".bak") != "mine" {
 			t.Errorf("after Reset, the kubeconfig holds %q", p.file(home.Kubeconfig))
 		}
-		if p.do(play.Undo); p.file(home.Kubeconfig) != "mine" {
+		p.do(play.Undo)
+		if p.file(home.Kubeconfig) != "mine" {
 			t.Errorf("after Undo, the kubeconfig holds %q", p.file(home.Kubeconfig))
 		}
 	}

@@ -101,8 +101,10 @@ func TestAnyMomentHasWhatWasThereAndTheSameFuture(t *testing.T) {
 					r.typeAndWait(c.line, 0)
 				}
 			}
-			if r.passTime(end); contents(r.view()) != future {
-				t.Errorf("seed %d: going on from stop %d of %d gives another future, after %v", seed, stop, stops, commands)
+			r.passTime(end)
+			if contents(r.view()) != future {
+				t.Errorf("seed %d: going on from stop %d of %d gives another future, after %v",
+					seed, stop, stops, commands)
 			}
 		}
 		if witnessed < 3 {
@@ -114,8 +116,9 @@ func TestAnyMomentHasWhatWasThereAndTheSameFuture(t *testing.T) {
 func TestGoingOnFromBeforeUndoesDeletingACRD(t *testing.T) {
 	t.Parallel()
 	r := openPlayground(t)
-	r.typeAndWait("kubectl apply -f https://oplab.example/database/crds.yaml -f https://oplab.example/database/operator.yaml", time.Second)
-	r.typeAndWait("kubectl apply -f https://oplab.example/database/sample.yaml", time.Minute)
+	const site = "https://oplab.example/database/"
+	r.typeAndWait("kubectl apply -f "+site+"crds.yaml -f "+site+"operator.yaml", time.Second)
+	r.typeAndWait("kubectl apply -f "+site+"sample.yaml", time.Minute)
 	before := contents(r.view())
 	r.typeAndWait("kubectl delete crd databases.example.com --wait=false", time.Minute)
 	for i, stop := range r.Screen().Timeline.Stops {
@@ -123,10 +126,12 @@ func TestGoingOnFromBeforeUndoesDeletingACRD(t *testing.T) {
 			r.do(play.Rewind, strconv.Itoa(i-1))
 		}
 	}
-	if err := r.Do(play.Intent{Do: play.DeletePod, Step: "play", Item: "default/any"}); err == nil || !strings.Contains(err.Error(), "the past") {
+	err := r.Do(play.Intent{Do: play.DeletePod, Step: "play", Item: "default/any"})
+	if err == nil || !strings.Contains(err.Error(), "the past") {
 		t.Errorf("a button in the past gave %v", err)
 	}
-	if r.do(play.Branch); contents(r.view()) != before || r.Screen().Timeline.InPast() {
+	r.do(play.Branch)
+	if contents(r.view()) != before || r.Screen().Timeline.InPast() {
 		t.Error("the Database and its children are not back")
 	}
 }
@@ -141,23 +146,29 @@ func TestHistoryIsBoundedAndKeepsTheLastUndo(t *testing.T) {
 		t.Errorf("there are %d stops, and Shortened is %v", len(timeline.Stops), timeline.Shortened)
 	}
 	for i := range 3 {
-		r.typeAndWait(fmt.Sprintf("seq 150000 > big; kubectl create configmap big%d --from-file=big -n kube-public", i), 0)
+		const create = "seq 150000 > big; kubectl create configmap big%d --from-file=big -n kube-public"
+		r.typeAndWait(fmt.Sprintf(create, i), 0)
 	}
 	before := contents(r.view())
 	r.typeAndWait("kubectl delete configmaps --all -n kube-public --wait=false", time.Second)
-	if r.do(play.Rewind, "0"); contents(r.Screen().Cluster) != before {
+	r.do(play.Rewind, "0")
+	if contents(r.Screen().Cluster) != before {
 		t.Error("the oldest moment is not the one before the last command, though that is all that fits")
 	}
 }
 
 // BenchmarkRewind plays half an hour of a lab, with a command that writes every half minute.
 func BenchmarkRewind(b *testing.B) {
+	const (
+		rename = `kubectl patch certificates web --type=merge -p '{"spec":{"dnsNames":["n%d.example"]}}'`
+		scale  = `kubectl patch deployment cert-manager -n cert-manager -p '{"spec":{"replicas":%d}}'`
+	)
 	b.Run("certificates", func(b *testing.B) {
 		benchmarkRewind(b, func(random *rand.Rand) string {
 			return []string{
-				fmt.Sprintf(`kubectl patch certificates web --type=merge -p '{"spec":{"dnsNames":["n%d.example"]}}'`, random.Int()),
+				fmt.Sprintf(rename, random.Int()),
 				"kubectl delete secret web-tls",
-				fmt.Sprintf(`kubectl patch deployment cert-manager -n cert-manager -p '{"spec":{"replicas":%d}}'`, min(1, random.IntN(3))),
+				fmt.Sprintf(scale, min(1, random.IntN(3))),
 				fmt.Sprint("kubectl create configmap c", random.Int()),
 			}[random.IntN(4)]
 		})
@@ -167,7 +178,8 @@ func BenchmarkRewind(b *testing.B) {
 
 func benchmarkRewind(b *testing.B, line func(*rand.Rand) string) {
 	r := openPlayground(b)
-	r.typeAndWait("helm install cert-manager oci://quay.io/jetstack/charts/cert-manager -n cert-manager --create-namespace --set crds.enabled=true", 0)
+	r.typeAndWait("helm install cert-manager oci://quay.io/jetstack/charts/cert-manager "+
+		"-n cert-manager --create-namespace --set crds.enabled=true", 0)
 	r.typeAndWait("kubectl apply -f https://oplab.example/cert-manager/sample.yaml", 0)
 	if view := r.view(); !strings.Contains(contents(view), `"secretName":"web-tls"`) {
 		b.Fatal("the Certificate web is not there")

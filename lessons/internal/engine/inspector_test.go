@@ -42,8 +42,16 @@ func wantText(t *testing.T, text string, wanted ...string) {
 func TestTheInspectorNamesEveryFaultThatTheCourseDraws(t *testing.T) {
 	t.Parallel()
 	causes := map[string][]string{
-		"scaled-to-zero":  {"No controller is watching.", "Deployment cert-manager is scaled to 0", "$ kubectl get deployments.apps cert-manager -n cert-manager"},
-		"lost-binding":    {"RBAC refuses", "may not create certificaterequests", "--as=system:serviceaccount:cert-manager:cert-manager -n shop"},
+		"scaled-to-zero": {
+			"No controller is watching.",
+			"Deployment cert-manager is scaled to 0",
+			"$ kubectl get deployments.apps cert-manager -n cert-manager",
+		},
+		"lost-binding": {
+			"RBAC refuses",
+			"may not create certificaterequests",
+			"--as=system:serviceaccount:cert-manager:cert-manager -n shop",
+		},
 		"dead-webhook":    {"Its webhook is down.", "Deployment cert-manager-webhook is scaled to 0"},
 		"missing-issuer":  {"CertificateRequest shop-1", "There is no Issuer signer in any namespace."},
 		"wrong-namespace": {"CertificateRequest shop-1", "The Issuer signer is in the namespace default, not in shop."},
@@ -56,12 +64,14 @@ func TestTheInspectorNamesEveryFaultThatTheCourseDraws(t *testing.T) {
 		}
 		r := openVariant(t, l, v)
 		const target = "object/certificates.cert-manager.io/shop/shop"
-		if err := r.Do(play.Intent{Do: play.Inspect, Step: "diagnose", Item: target}); err == nil || len(r.Screen().Timeline.Stops) > 0 {
+		err := r.Do(play.Intent{Do: play.Inspect, Step: "diagnose", Item: target})
+		if err == nil || len(r.Screen().Timeline.Stops) > 0 {
 			t.Error("the inspector or the history is on with the board off")
 		}
 		wantText(t, diagnosis(r, target), causes[v.CaseID()]...)
 		r.step.solve(v.Solution)
-		if r.settle(); diagnosis(r, target) != "" {
+		r.settle()
+		if diagnosis(r, target) != "" {
 			t.Errorf("%s: after the repair: %s", v.CaseID(), diagnosis(r, target))
 		}
 		r.Close()
@@ -74,7 +84,9 @@ def reconcile(name):
     if greeting and get("ConfigMap", "words"):
         status(greeting, {"conditions": [{"type": "Ready", "status": "True"}]})
 EOF
-kubectl create configmap greeting-operator -n greeting-system --from-file=operator.star=g.star --dry-run=client -o yaml | kubectl apply -f -
+kubectl create configmap greeting-operator -n greeting-system \
+  --from-file=operator.star=g.star --dry-run=client -o yaml |
+  kubectl apply -f -
 `
 
 const deadWebhook = `kubectl create deployment guard --image=nginx --replicas=0
@@ -95,22 +107,35 @@ EOF
 func TestTheInspectorNamesTheSameFaultsOfAScript(t *testing.T) {
 	t.Parallel()
 	const operator = " deployment/greeting-operator -n greeting-system "
+	const (
+		site           = "https://oplab.example/greeting/"
+		scaleDown      = "kubectl scale" + operator + "--replicas=0"
+		scaleUp        = "kubectl scale" + operator + "--replicas=1"
+		badImage       = scaleDown + "; kubectl set image" + operator + "manager=oplab.example/missing; " + scaleUp
+		unbind         = "kubectl delete clusterrolebinding greeting-operator"
+		wordsElsewhere = needsWords + "kubectl create configmap words -n kube-public"
+		ownNamespace   = "kubectl patch" + operator + "--type=json -p " +
+			`'[{"op":"add","path":"/spec/template/spec/containers/0/args/-","value":"--own-namespace"}]'`
+	)
+	badKey := strings.Replace(needsWords, `get("ConfigMap", "words")`, `greeting["spek"]`, 1)
+	longLoop := strings.Replace(needsWords, `get("ConfigMap", "words")`, `[0 for _ in range(1 << 30)]`, 1)
+	remove := "kubectl delete" + operator
 	for fault, want := range map[string][]string{
-		"kubectl scale" + operator + "--replicas=0":           {"Deployment greeting-operator is scaled to 0"},
-		"kubectl delete clusterrolebinding greeting-operator": {"RBAC refuses", "greeting-operator may not get greetings.example.com"},
-		deadWebhook: {"Its webhook is down.", "Deployment guard is scaled to 0"},
-		needsWords:  {"Something that it needs is missing.", "There is no ConfigMap words in any namespace."},
-		needsWords + "kubectl create configmap words -n kube-public": {"ConfigMap words is in the namespace kube-public, not in default."},
-		"kubectl scale" + operator + "--replicas=0; kubectl set image" + operator + "manager=oplab.example/missing; kubectl scale" + operator + "--replicas=1": {"oplab.example/missing cannot be pulled"},
-		"kubectl patch" + operator + `--type=json -p '[{"op":"add","path":"/spec/template/spec/containers/0/args/-","value":"--own-namespace"}]'`:              {"works only in the namespace greeting-system"},
-		strings.Replace(needsWords, `get("ConfigMap", "words")`, `greeting["spek"]`, 1):                                                                        {"last pass failed", `operator.star:3: key "spek" not in dict`},
-		strings.Replace(needsWords, `get("ConfigMap", "words")`, `[0 for _ in range(1 << 30)]`, 1):                                                             {"has crashed", "operator.star:3: it took more than 1000000 steps"},
-		"kubectl delete" + operator: {"No pod runs a controller for Greeting."},
+		scaleDown:      {"Deployment greeting-operator is scaled to 0"},
+		unbind:         {"RBAC refuses", "greeting-operator may not get greetings.example.com"},
+		deadWebhook:    {"Its webhook is down.", "Deployment guard is scaled to 0"},
+		needsWords:     {"Something that it needs is missing.", "There is no ConfigMap words in any namespace."},
+		wordsElsewhere: {"ConfigMap words is in the namespace kube-public, not in default."},
+		badImage:       {"oplab.example/missing cannot be pulled"},
+		ownNamespace:   {"works only in the namespace greeting-system"},
+		badKey:         {"last pass failed", `operator.star:3: key "spek" not in dict`},
+		longLoop:       {"has crashed", "operator.star:3: it took more than 1000000 steps"},
+		remove:         {"No pod runs a controller for Greeting."},
 	} {
 		r := openPlayground(t)
-		r.typeAndWait("kubectl apply -f https://oplab.example/greeting/crds.yaml -f https://oplab.example/greeting/operator.yaml", 10*time.Second)
+		r.typeAndWait("kubectl apply -f "+site+"crds.yaml -f "+site+"operator.yaml", 10*time.Second)
 		r.typeAndWait(fault, 10*time.Second)
-		r.typeAndWait("kubectl apply -f https://oplab.example/greeting/sample.yaml", 8*time.Second)
+		r.typeAndWait("kubectl apply -f "+site+"sample.yaml", 8*time.Second)
 		wantText(t, diagnosis(r, "object/greetings.example.com/default/hello"), want...)
 	}
 }
@@ -129,8 +154,10 @@ func TestWhyAPodExistsLeadsBackToTheLearner(t *testing.T) {
 		story = append(story, strings.TrimSpace(c.Text+" "+label+c.Command))
 	}
 	if want := []string{
-		"It was created by the controller replicaset, for ReplicaSet", "That was created by the controller deployment, for Deployment",
-		"That was created when you ran kubectl create deployment web --image=nginx", "This one was set off when you ran kubectl delete pods --all --wait=false",
+		"It was created by the controller replicaset, for ReplicaSet",
+		"That was created by the controller deployment, for Deployment",
+		"That was created when you ran kubectl create deployment web --image=nginx",
+		"This one was set off when you ran kubectl delete pods --all --wait=false",
 		"It goes when its owner does.",
 	}; !slices.Equal(story, want) {
 		t.Errorf("the story is %q", story)
@@ -146,9 +173,16 @@ func TestAListingMarksTheLastChangeAndNamesEachWriter(t *testing.T) {
 	r.enter("kubectl set image deployment/web nginx=httpd")
 	var text strings.Builder
 	for _, line := range inspected(r, "object/deployments.apps/default/web", inspect.YAMLTab).Object.Listing.Lines {
-		fmt.Fprintf(&text, "%s%s%s%s# %s\n", map[bool]string{true: "*"}[line.Changed], line.Indent, line.Key, line.Value, line.Managers)
+		if line.Changed {
+			text.WriteString("*")
+		}
+		fmt.Fprintf(&text, "%s%s%s# %s\n", line.Indent, line.Key, line.Value, line.Managers)
 	}
-	wantText(t, text.String(), "*      - image: httpd # kubectl-set\n", "\n        imagePullPolicy: Always # kubectl-create\n", "\n  availableReplicas: 1 # kube-controller-manager\n", "!managedFields")
+	wantText(t, text.String(),
+		"*      - image: httpd # kubectl-set\n",
+		"\n        imagePullPolicy: Always # kubectl-create\n",
+		"\n  availableReplicas: 1 # kube-controller-manager\n",
+		"!managedFields")
 	if marked := strings.Count(text.String(), "*"); marked != 2 { // The image, and the generation.
 		t.Errorf("%d lines are marked in:\n%s", marked, &text)
 	}
@@ -174,18 +208,52 @@ func TestATraceStopsAtTheStageThatRefusedIt(t *testing.T) {
 		{create("") + " --token=old" + path + "clusters", "Authentication failed", "RBAC skipped"},
 		{create("") + " --as=dana", "[dana]", "RBAC failed", "The endpoint skipped"},
 		{create("") + path + "clusterz", "RBAC passed", "The endpoint failed"},
-		{create("s/instances/instanzes/"), "Pruning and defaults failed", `unknown field "spec.instanzes"`, "Mutating admission skipped"},
-		{create("") + " -n nowhere", "Mutating admission failed", "The schema skipped"},
-		{create("s/instances: 3/instances: 0/"), "changed it: [", "The schema failed", "Validating admission skipped", "Watchers skipped"},
-		{create("s/1Gi/plenty/"), "The schema passed", "Validating admission failed", "vcluster.cnpg.io denied it", "etcd skipped"},
 		{
-			"kubectl create role r --verb=create --resource=clusters; kubectl create rolebinding b --role=r --user=dana; " + create("s/instances: 3/colour: red/") + " --as=dana --validate=false",
-			`RoleBinding "b/default" of Role "r"`, `verbs: ["create"]`, "Dropped: [spec.colour]", "spec.instances = 1", `spec.imageName = "ghcr.io`,
-			"/registry/clusters.postgresql.cnpg.io/default/cluster-example", "got the key default/cluster-example", "!failed", "!has not reconciled",
+			create("s/instances/instanzes/"),
+			"Pruning and defaults failed",
+			`unknown field "spec.instanzes"`,
+			"Mutating admission skipped",
+		},
+		{create("") + " -n nowhere", "Mutating admission failed", "The schema skipped"},
+		{
+			create("s/instances: 3/instances: 0/"),
+			"changed it: [",
+			"The schema failed",
+			"Validating admission skipped",
+			"Watchers skipped",
+		},
+		{
+			create("s/1Gi/plenty/"),
+			"The schema passed",
+			"Validating admission failed",
+			"vcluster.cnpg.io denied it",
+			"etcd skipped",
+		},
+		{
+			"kubectl create role r --verb=create --resource=clusters; " +
+				"kubectl create rolebinding b --role=r --user=dana; " +
+				create("s/instances: 3/colour: red/") + " --as=dana --validate=false",
+			`RoleBinding "b/default" of Role "r"`,
+			`verbs: ["create"]`,
+			"Dropped: [spec.colour]",
+			"spec.instances = 1",
+			`spec.imageName = "ghcr.io`,
+			"/registry/clusters.postgresql.cnpg.io/default/cluster-example",
+			"got the key default/cluster-example",
+			"!failed",
+			"!has not reconciled",
 		},
 		{create(""), "Validating admission passed", "etcd failed", "already exists"},
-		{`kubectl patch cluster cluster-example --type=merge -p '{"status":{"phase":"Fine"}}'`, "Nothing changed", "No controller was woken"},
-		{`kubectl patch cluster cluster-example --type=merge -p '{"metadata":{"resourceVersion":"1"}}'`, "etcd failed", "has been modified"},
+		{
+			`kubectl patch cluster cluster-example --type=merge -p '{"status":{"phase":"Fine"}}'`,
+			"Nothing changed",
+			"No controller was woken",
+		},
+		{
+			`kubectl patch cluster cluster-example --type=merge -p '{"metadata":{"resourceVersion":"1"}}'`,
+			"etcd failed",
+			"has been modified",
+		},
 		{"kubectl delete cluster cluster-example --wait=false", "Removed at revision", "garbage-collector got the key"},
 	} {
 		r.typeAndWait(each[0], time.Second)
@@ -210,9 +278,16 @@ func TestSteppingAControllerStopsAtItsQueueAndAfterItsPass(t *testing.T) {
 	if c = inspected(r, inspect.ControllerTarget(name), "").Controller; len(c.Passes) != 1 {
 		t.Fatalf("after it: %+v", c)
 	}
-	wantText(t, fmt.Sprint(*c.Passes[0]), "apply ConfigMap hello", "Someone else changes", "the object has been modified")
+	wantText(
+		t,
+		fmt.Sprint(*c.Passes[0]),
+		"apply ConfigMap hello",
+		"Someone else changes",
+		"the object has been modified",
+	)
 	r.do(play.StepController, name)
-	if c = inspected(r, inspect.ControllerTarget(name), "").Controller; len(c.Passes) != 2 || c.Passes[0].Failure != "" {
+	c = inspected(r, inspect.ControllerTarget(name), "").Controller
+	if len(c.Passes) != 2 || c.Passes[0].Failure != "" {
 		t.Errorf("after the second: %+v", *c.Passes[0])
 	}
 }
@@ -228,11 +303,13 @@ spec:
   group: example.com
   scope: Cluster
   names: {kind: Odd, plural: odds}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+  versions: [{name: v1, served: true, storage: true,
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
 EOF
 kubectl apply -f - <<'EOF'
 {"apiVersion": "example.com/v1", "kind": "Odd", "metadata": {"name": "one", "finalizers": ["a.b/c"]},
- "spec": [[1, [2]], null, {}, "- x: y\n\n  z", {"": {"true": [], "a: b": 9007199254740993}}], "status": {"conditions": [7, {"type": 3}], "observedGeneration": "x"}}
+ "spec": [[1, [2]], null, {}, "- x: y\n\n  z", {"": {"true": [], "a: b": 9007199254740993}}],
+ "status": {"conditions": [7, {"type": 3}], "observedGeneration": "x"}}
 EOF
 kubectl patch odd one --type=json -p '[{"op": "replace", "path": "/status", "value": 5}]'
 kubectl delete odd one --wait=false
@@ -244,7 +321,8 @@ kubectl run lost --image=oplab.example/starlark-operator`, time.Minute)
 	for _, kind := range view.Kinds {
 		for _, o := range view.List(kind.Resource, "") {
 			for _, tab := range []string{inspect.WhyTab, inspect.YAMLTab, inspect.FamilyTab, inspect.EventsTab} {
-				if shown := inspected(r, inspect.ObjectTarget(o.Ref()), tab).Object; shown == nil || !shown.Stored || shown.Listing.Cut && len(o.JSON) < 5000 {
+				shown := inspected(r, inspect.ObjectTarget(o.Ref()), tab).Object
+				if shown == nil || !shown.Stored || shown.Listing.Cut && len(o.JSON) < 5000 {
 					t.Errorf("%s, %s: %+v", o.Ref(), tab, shown)
 				}
 			}
@@ -256,7 +334,9 @@ kubectl run lost --image=oplab.example/starlark-operator`, time.Minute)
 		}
 	}
 	wantText(t, diagnosis(r, "object/odds.example.com//one"), "RBAC refuses", "may not list odds.example.com")
-	wantText(t, fmt.Sprint(inspected(r, "object/odds.example.com//one", inspect.YAMLTab).Object.Listing.Lines), "9007199254740993")
-	wantText(t, fmt.Sprint(inspected(r, "object/roles.rbac.authorization.k8s.io/default/a b; rm x", "").Object.Checks), " 'a b; rm x' ")
+	odd := inspected(r, "object/odds.example.com//one", inspect.YAMLTab).Object
+	wantText(t, fmt.Sprint(odd.Listing.Lines), "9007199254740993")
+	role := inspected(r, "object/roles.rbac.authorization.k8s.io/default/a b; rm x", "").Object
+	wantText(t, fmt.Sprint(role.Checks), " 'a b; rm x' ")
 	wantText(t, diagnosis(r, "object/nothings.example.com/default/x"), "The kind is unknown.")
 }

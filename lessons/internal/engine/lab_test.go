@@ -28,10 +28,12 @@ func TestATypedLineMeetsAGoal(t *testing.T) {
 	p := openLab(t)
 	p.enter("kubectl get pods")
 	p.enter("kubectl run web --image=nginx")
-	if journal := p.view().Journal; len(journal) != 1 || journal[0].Text != "kubectl run web --image=nginx" || p.progress().Done {
+	journal := p.view().Journal
+	if len(journal) != 1 || journal[0].Text != "kubectl run web --image=nginx" || p.progress().Done {
 		t.Errorf("the journal has %+v, and done is %v", journal, p.progress().Done)
 	}
-	if p.settle(); !p.progress().Done {
+	p.settle()
+	if !p.progress().Done {
 		t.Error("the step is not done")
 	}
 }
@@ -44,7 +46,8 @@ func TestALabPlaysTheFirstDecisionOfABurstAndStepPlaysEach(t *testing.T) {
 		p.enter("kubectl create deployment web --image=nginx")
 		var played []int
 		for _, busy := p.Next(); busy; _, busy = p.Next() {
-			if p.Tick(); p.step.pacer.playing != nil {
+			p.Tick()
+			if p.step.pacer.playing != nil {
 				if played = append(played, p.step.pacer.playing.Entry.Seq); p.workspace.RecordWrites("ls") {
 					t.Errorf("stepping %v: a controller's write was recorded as the learner's", stepping)
 				}
@@ -71,11 +74,15 @@ func TestALabsBoardHasEverythingThatWasMade(t *testing.T) {
 	p.enter("kubectl run m --image=nginx")
 	got := board.Build(p.Screen()).Loose
 	slices.SortFunc(got, func(a, b board.Pile) int { return strings.Compare(a.Kind, b.Kind) })
-	want := []board.Pile{{Kind: "ConfigMap", Names: []string{"a", "b", "c"}, More: 1}, {Kind: "Namespace", Names: []string{"team"}}}
+	want := []board.Pile{
+		{Kind: "ConfigMap", Names: []string{"a", "b", "c"}, More: 1},
+		{Kind: "Namespace", Names: []string{"team"}},
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	if p.enter("kubectl label pod z seen=yes"); p.lane().Name != "z" {
+	p.enter("kubectl label pod z seen=yes")
+	if p.lane().Name != "z" {
 		t.Errorf("the lane in view is %s, not the one that was written last", p.lane().Name)
 	}
 }
@@ -84,7 +91,8 @@ func TestALongBurstIsDoneInBatches(t *testing.T) {
 	t.Parallel()
 	p := openLab(t)
 	p.enter("kubectl create deployment web --image=nginx --replicas=150")
-	for name, runBatch := range map[string]func(){"Tick": func() { p.Tick() }, "RunControllers": p.workspace.RunControllers} {
+	batches := map[string]func(){"Tick": func() { p.Tick() }, "RunControllers": p.workspace.RunControllers}
+	for name, runBatch := range batches {
 		runBatch()
 		if wait, busy := p.Next(); wait != 0 || !busy {
 			t.Errorf("%s did it all, while the terminal waited", name)

@@ -18,7 +18,8 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 		"no last newline":  strings.TrimSpace(inBlock),
 	} {
 		p := loadAndOpen(t, text)
-		if p.do(play.Solve).settle(); !p.progress().Done || p.lesson.Title != "Café" {
+		p.do(play.Solve).settle()
+		if !p.progress().Done || p.lesson.Title != "Café" {
 			t.Errorf("%s: the lesson %q printed %q", name, p.lesson.Title, p.progress().Solution.Printed())
 		}
 	}
@@ -26,9 +27,10 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 
 func TestABrokenSetUpOrSolutionIsReported(t *testing.T) {
 	t.Parallel()
+	badSolution := strings.Replace(smallLesson, "run web", "run x", 1)
 	for text, want := range map[string]string{
-		"setup: kubectl get toads\n" + smallLesson:          "own/lesson.yaml:1: the set-up exited with status 1",
-		strings.Replace(smallLesson, "run web", "run x", 1): "own/lesson.yaml:3: the solution of first does not finish it",
+		"setup: kubectl get toads\n" + smallLesson: "own/lesson.yaml:1: the set-up exited with status 1",
+		badSolution: "own/lesson.yaml:3: the solution of first does not finish it",
 	} {
 		l := loadLesson(t, text+"  - {id: second, phase: try, title: T, text: T}\n")
 		if _, err := Open(l, l.Draw(1)); err == nil || !strings.Contains(err.Error(), want) {
@@ -52,10 +54,12 @@ steps:
     goals: [{say: S, check: "objects('pods').size() == 4 && decisions('replicaset') == 1"}]
 `)
 	p = p.do(play.DeletePod, "default/"+p.pods("default", "web")[0]).reopened(p.lesson)
-	if p.settle(); len(p.pods("default", "web")) != 0 || p.lane().Dial.State != "stopped" {
+	p.settle()
+	if len(p.pods("default", "web")) != 0 || p.lane().Dial.State != "stopped" {
 		t.Errorf("while it is off, the pods are %v and the dial is %+v", p.pods("default", "web"), p.lane().Dial)
 	}
-	if p.do(play.Press, "back").settle(); !p.progress().Done {
+	p.do(play.Press, "back").settle()
+	if !p.progress().Done {
 		t.Errorf("afterwards: %s", p.report())
 	}
 }
@@ -64,7 +68,8 @@ func TestTheClockDoesNotJumpToADistantTimerBetweenSteps(t *testing.T) {
 	t.Parallel()
 	p := loadAndOpen(t, "setup: kubectl create cronjob yearly --image=busybox --schedule=@yearly\n"+smallLesson)
 	before := p.step.cluster.Now()
-	if p.do(play.Solve).settle(); p.step.cluster.Now().Sub(before) > 2*settleTime {
+	p.do(play.Solve).settle()
+	if p.step.cluster.Now().Sub(before) > 2*settleTime {
 		t.Errorf("%v passed", p.step.cluster.Now().Sub(before))
 	}
 }

@@ -13,13 +13,15 @@ func TestAStepIsAsTheLearnerLeftIt(t *testing.T) {
 	t.Parallel()
 	p := openLabs(t, "two").work()
 	p.do(play.Open, "two").hasTheWork("after the step's own tab")
-	if p.do(play.Open, "one"); p.hasConfigMap("mine") || p.file("a.txt") != "given\n" {
+	p.do(play.Open, "one")
+	if p.hasConfigMap("mine") || p.file("a.txt") != "given\n" {
 		t.Errorf("the first step has the second one's work: %q", p.file("a.txt"))
 	}
 	p.reopened(p.lesson).do(play.Open, "two").hasTheWork("after Back, a restart and Forward")
 	p.do(play.Solve).settle()
 	p.do(play.Continue).hasTheWork("after finishing the step before")
-	p.do(play.Continue).reopened(p.lesson).do(play.Open, "two").hasTheWork("after a step with a new cluster, and a restart")
+	p = p.do(play.Continue).reopened(p.lesson)
+	p.do(play.Open, "two").hasTheWork("after a step with a new cluster, and a restart")
 }
 
 func TestLookingAheadDoesNotStopAClusterFromBeingCarried(t *testing.T) {
@@ -39,12 +41,14 @@ func TestPlayingALessonAgainStartsEachStepAndCanBeUndone(t *testing.T) {
 	t.Parallel()
 	p := openLabs(t, "one")
 	p.enter("kubectl create configmap one")
-	if p.do(play.Continue).work().do(play.Continue).do(play.Replay).do(play.Replay); p.step.variant.Index != 0 || p.progress().Done {
+	p.do(play.Continue).work().do(play.Continue).do(play.Replay).do(play.Replay)
+	if p.step.variant.Index != 0 || p.progress().Done {
 		t.Fatalf("it is on step %d, and done is %v", p.step.variant.Index, p.progress().Done)
 	}
 	p = p.reopened(p.lesson)
 	p.enter("kubectl create configmap one")
-	if p.do(play.Continue); p.hasConfigMap("mine") || p.progress().Done {
+	p.do(play.Continue)
+	if p.hasConfigMap("mine") || p.progress().Done {
 		t.Error("the second step is still finished")
 	}
 	p.do(play.Undo).hasTheWork("after Undo")
@@ -54,13 +58,15 @@ func TestRedoingAStepKeepsTheClusterThatWasCarriedOnFromIt(t *testing.T) {
 	t.Parallel()
 	p := openLabs(t, "one")
 	p.enter("kubectl create configmap one && kubectl create configmap mine")
-	if p.do(play.Continue).do(play.Open, "one").do(play.Continue); !p.hasConfigMap("mine") || len(p.undo) > 0 {
+	p.do(play.Continue).do(play.Open, "one").do(play.Continue)
+	if !p.hasConfigMap("mine") || len(p.undo) > 0 {
 		t.Error("Back and Continue have changed the second step")
 	}
 	p = openLabs(t, "one")
 	p.enter("kubectl create configmap one && kubectl create configmap mine")
 	p = p.do(play.Continue).reopened(p.lesson).do(play.Open, "one").do(play.Solve)
-	if p.settle(); p.do(play.Continue).hasConfigMap("mine") || !p.do(play.Undo).hasConfigMap("mine") {
+	p.settle()
+	if p.do(play.Continue).hasConfigMap("mine") || !p.do(play.Undo).hasConfigMap("mine") {
 		t.Error("the cluster that was carried on before cannot be brought back")
 	}
 }
@@ -90,7 +96,8 @@ func TestSkippingAndResettingGiveTheKnownStart(t *testing.T) {
 	p = tour(t, "self-heal")
 	before := p.pods("default", "shop")
 	p.do(play.Drain, "dev-worker").do(play.Hint).do(play.Reset).settle()
-	if after := p.pods("default", "shop"); !slices.Equal(before, after) || p.progress().Hints != 0 || len(p.step.runner.running) != 0 {
+	after := p.pods("default", "shop")
+	if !slices.Equal(before, after) || p.progress().Hints != 0 || len(p.step.runner.running) != 0 {
 		t.Errorf("a reset left the pods %v, which were %v", after, before)
 	}
 }

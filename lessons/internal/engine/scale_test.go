@@ -22,7 +22,8 @@ func liveBytes() float64 {
 func BenchmarkTenfold(b *testing.B) {
 	applyMany := func(manifest string) func(player, int) {
 		return func(r player, n int) {
-			r.typeAndWait(fmt.Sprintf(`for ((i = 0; i < %d; i++)); do echo "%s"; echo ---; done | kubectl apply -f -`, n, manifest), time.Minute)
+			const script = `for ((i = 0; i < %d; i++)); do echo "%s"; echo ---; done | kubectl apply -f -`
+			r.typeAndWait(fmt.Sprintf(script, n, manifest), time.Minute)
 		}
 	}
 	for _, work := range []struct {
@@ -31,7 +32,8 @@ func BenchmarkTenfold(b *testing.B) {
 		do    func(r player, n int)
 	}{
 		{"configmaps", 200, applyMany(`{apiVersion: v1, kind: ConfigMap, metadata: {name: n$i}}`)},
-		{"deployments", 10, applyMany(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: n$i}, spec: {selector: {matchLabels: {app: n$i}},
+		{"deployments", 10, applyMany(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: n$i},
+			spec: {selector: {matchLabels: {app: n$i}},
 			template: {metadata: {labels: {app: n$i}}, spec: {containers: [{name: web, image: nginx}]}}}}`)},
 		{"history", 30, func(r player, n int) {
 			r.typeAndWait("kubectl create deployment web --image=nginx", time.Minute)

@@ -69,7 +69,8 @@ func TestAllOrdersOfTheSetUpCards(t *testing.T) {
 		"OBCD": {"warned failed - -", unknownType, "There is nothing to wait for."},
 		"OBDC": {"warned failed - -", unknownType, "There is nothing to wait for."},
 		"DCOB": tooEarly, "DCBO": tooEarly, "DOCB": tooEarly, "DOBC": tooEarly, "DBCO": tooEarly, "DBOC": tooEarly,
-		"BCOD": nothingYet, "BCDO": nothingYet, "BOCD": nothingYet, "BODC": nothingYet, "BDCO": nothingYet, "BDOC": nothingYet,
+		"BCOD": nothingYet, "BCDO": nothingYet, "BOCD": nothingYet,
+		"BODC": nothingYet, "BDCO": nothingYet, "BDOC": nothingYet,
 	}
 	if len(want) != 24 {
 		t.Fatalf("%d orders are pinned", len(want))
@@ -96,7 +97,8 @@ func TestAllOrdersOfTheSetUpCards(t *testing.T) {
 					got.error = result.RootCause()
 				}
 			}
-			if got.cards = strings.Join(outcomes, " "); got != want || p.progress().Done != (want.error == "") {
+			got.cards = strings.Join(outcomes, " ")
+			if got != want || p.progress().Done != (want.error == "") {
 				t.Errorf("done is %v\n got %q\nwant %q", p.progress().Done, got, want)
 			}
 		})
@@ -110,7 +112,8 @@ func TestTheBoardShowsWhatAWrongOrderMet(t *testing.T) {
 		p.Tick()
 	}
 	lane := p.lane()
-	if lane.Tab != board.Missing || lane.Refused == nil || lane.Refused.Name != "ledger" || lane.Dial.State != board.Stopped {
+	refused := lane.Refused != nil && lane.Refused.Name == "ledger"
+	if lane.Tab != board.Missing || !refused || lane.Dial.State != board.Stopped {
 		t.Errorf("the lane is %+v", lane)
 	}
 	if tiles := strings.Join(p.tiles(), " "); !strings.Contains(tiles, "CrashLoopBackOff") {
@@ -126,14 +129,17 @@ func TestADecisionPlaysBeforeItsPodAppears(t *testing.T) {
 	for beat := play.BeatEvent; beat <= play.BeatWrite; beat++ {
 		p.Tick()
 		dial := p.lane().Dial
-		if dial.State != board.Acting || dial.Beat != beat || dial.Fixed != 0 || dial.See != "2 pods" || count("Terminating") != 1 || len(p.tiles()) != 2 || count("Creating") != 0 {
+		playing := dial.State == board.Acting && dial.Beat == beat && dial.Fixed == 0 && dial.See == "2 pods"
+		noNewPod := count("Terminating") == 1 && len(p.tiles()) == 2 && count("Creating") == 0
+		if !playing || !noNewPod {
 			t.Fatalf("at beat %d the dial is %+v and the nodes show %v", beat, dial, p.tiles())
 		}
 	}
 	if stop := p.Tick(); !stop || p.lane().Dial.Fixed != 1 || count("Creating") != 1 || p.progress().Done {
 		t.Fatalf("after the decision the dial is %+v and the nodes show %v", p.lane().Dial, p.tiles())
 	}
-	if p.settle(); !p.progress().Done || count("Running") != 3 {
+	p.settle()
+	if !p.progress().Done || count("Running") != 3 {
 		t.Errorf("in the end the nodes show %v", p.tiles())
 	}
 }
@@ -197,7 +203,8 @@ func TestEveryPodIsReplacedHoweverQuicklyTheyAreDeleted(t *testing.T) {
 			}
 		}
 		p.settle()
-		if got := fmt.Sprint(len(p.pods("default", "shop")), len(p.pods("default", "ledger")), len(p.pods("cnpg-system", ""))); got != "3 3 1" {
+		shop, ledger, operator := p.pods("default", "shop"), p.pods("default", "ledger"), p.pods("cnpg-system", "")
+		if got := fmt.Sprint(len(shop), len(ledger), len(operator)); got != "3 3 1" {
 			t.Errorf("with %d ticks between deletions, shop, ledger and the operator have %s pods", ticks, got)
 		}
 	}
@@ -206,11 +213,37 @@ func TestEveryPodIsReplacedHoweverQuicklyTheyAreDeleted(t *testing.T) {
 func TestBadIntentsChangeNothing(t *testing.T) {
 	t.Parallel()
 	for step, intents := range map[string][][]string{
-		"sort-kinds":    {{play.Place, "pod", "bin"}, {play.Place, "toad", "taught"}, {play.Move, "pod", "0"}, {play.RunOrder}, {play.Commit}},
-		"self-heal":     {{"explode"}, {play.Open, "nowhere"}, {play.DeletePod, "default/--all"}, {play.DeletePod, "$(kubectl delete ns argocd)"}, {play.Drain, "mars"}, {play.Press, "x"}, {play.Place, "pod"}, {play.Choose, "x"}},
-		"install-order": {{play.Move, "crd", "4"}, {play.Move, "crd", "-1"}, {play.Move, "crd", "up"}, {play.Move, "x", "0"}, {play.Drain, "dev-worker"}},
-		"operator-gone": {{play.Commit}, {play.Choose, "x"}, {play.Press, "restore"}, {play.DeletePod, "default/ledger-1"}},
-		"recap":         {{play.Continue}, {play.Hint}},
+		"sort-kinds": {
+			{play.Place, "pod", "bin"},
+			{play.Place, "toad", "taught"},
+			{play.Move, "pod", "0"},
+			{play.RunOrder},
+			{play.Commit},
+		},
+		"self-heal": {
+			{"explode"},
+			{play.Open, "nowhere"},
+			{play.DeletePod, "default/--all"},
+			{play.DeletePod, "$(kubectl delete ns argocd)"},
+			{play.Drain, "mars"},
+			{play.Press, "x"},
+			{play.Place, "pod"},
+			{play.Choose, "x"},
+		},
+		"install-order": {
+			{play.Move, "crd", "4"},
+			{play.Move, "crd", "-1"},
+			{play.Move, "crd", "up"},
+			{play.Move, "x", "0"},
+			{play.Drain, "dev-worker"},
+		},
+		"operator-gone": {
+			{play.Commit},
+			{play.Choose, "x"},
+			{play.Press, "restore"},
+			{play.DeletePod, "default/ledger-1"},
+		},
+		"recap": {{play.Continue}, {play.Hint}},
 	} {
 		p := tour(t, step)
 		state := func() string { return fmt.Sprint(p.view().Revision, p.step.variant.Index, *p.progress()) }

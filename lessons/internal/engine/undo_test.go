@@ -47,8 +47,10 @@ func (p player) work() player {
 
 func (p player) hasTheWork(when string) {
 	p.t.Helper()
-	if !p.hasConfigMap("mine") || p.file("a.txt") != "mine" || !p.progress().Done || p.progress().Goals[1].Reply != "toad" {
-		p.t.Errorf("%s: the object is there: %v, the file holds %q, and the goals are %+v", when, p.hasConfigMap("mine"), p.file("a.txt"), p.progress().Goals)
+	hasObject, file, progress := p.hasConfigMap("mine"), p.file("a.txt"), p.progress()
+	if !hasObject || file != "mine" || !progress.Done || progress.Goals[1].Reply != "toad" {
+		p.t.Errorf("%s: the object is there: %v, the file holds %q, and the goals are %+v",
+			when, hasObject, file, progress.Goals)
 	}
 }
 
@@ -62,7 +64,8 @@ func TestWhatReplacesWorkCanBeUndone(t *testing.T) {
 		"going on from here": func(p player) { p.do(play.Rewind, "0").do(play.Branch) },
 	} {
 		p := openLabs(t, "two").work()
-		if replace(p); p.hasConfigMap("mine") || p.Screen().Undo.Action == "" {
+		replace(p)
+		if p.hasConfigMap("mine") || p.Screen().Undo.Action == "" {
 			t.Errorf("%s kept the object, or offers no undo", name)
 		}
 		p.reopened(p.lesson).do(play.Undo).hasTheWork(name + ", a restart and Undo")
@@ -75,7 +78,8 @@ func TestUndoKeepsTheWorkThatItReplaces(t *testing.T) {
 	p := openLabs(t, "two").work().do(play.Reset)
 	p.enter("kubectl create configmap later")
 	p.do(play.Undo).hasTheWork("after Undo")
-	if p.do(play.Undo); !p.hasConfigMap("later") || p.hasConfigMap("mine") {
+	p.do(play.Undo)
+	if !p.hasConfigMap("later") || p.hasConfigMap("mine") {
 		t.Error("the later work did not come back")
 	}
 	if err := openLabs(t, "two").do(play.Reset).try(play.Undo); err == nil {
@@ -104,7 +108,8 @@ func TestTheSolutionAndHintsDoNotTakeThePlaceOfWorkThatCanBeBroughtBack(t *testi
 	p = p.reopened(p.lesson).do(play.Solve)
 	p.settle()
 	p.reopened(p.lesson).do(play.Reset).do(play.Undo).hasTheWork("after the solution twice, and Reset")
-	p.do(play.Continue).reopened(p.lesson).do(play.Open, "two").do(play.Undo).hasTheWork("after the solution, Continue and Back")
+	p = p.do(play.Continue).reopened(p.lesson)
+	p.do(play.Open, "two").do(play.Undo).hasTheWork("after the solution, Continue and Back")
 }
 
 func TestResetAndUndoDoNotMultiplyFiles(t *testing.T) {

@@ -92,7 +92,8 @@ func TestEveryTasksClusterGoesOn(t *testing.T) {
 		exam.Tick()
 	}
 	before := first.Now()
-	if exam.Idle(time.Minute); len(servingPods(first)) != 1 || first.Now().Sub(before) != time.Minute {
+	exam.Idle(time.Minute)
+	if len(servingPods(first)) != 1 || first.Now().Sub(before) != time.Minute {
 		t.Errorf("the task that is not on show has the pods %v", servingPods(first))
 	}
 }

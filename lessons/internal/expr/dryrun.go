@@ -49,7 +49,8 @@ func (c cluster) dryRun(name string) (map[string]any, error) {
 	}
 	host, transport := c.world.ScratchAPI()
 	address := host + c.collectionPath(&o) + "?dryRun=All&fieldValidation=Strict"
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, address, bytes.NewReader(manifest))
+	ctx := context.Background()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(manifest))
 	if err != nil {
 		return nil, err
 	}

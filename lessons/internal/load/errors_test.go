@@ -35,7 +35,8 @@ func readLesson(text string) (*Course, error) {
 
 func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 	t.Parallel()
-	const sort = "    sort:\n      boxes: [{id: a, title: A}, {id: b, title: B}]\n      cards: [{id: x, text: X, box: c, why: So.}]\n"
+	const sort = "    sort:\n      boxes: [{id: a, title: A}, {id: b, title: B}]\n" +
+		"      cards: [{id: x, text: X, box: c, why: So.}]\n"
 	for _, c := range []struct{ old, new, want string }{
 		{"    title: First", "    titel: First", `5: unknown key "titel"`},
 		{"check:", "cheque:", `9: unknown key "cheque"`},
@@ -50,25 +51,53 @@ func TestMistakesAreNamedWithFileAndLine(t *testing.T) {
 		{"title: Café", "title: Café\nminutes: ten", "2: expected a whole number"},
 		{"title: Café", "title: Café\nminutes: '4'", "2: expected a whole number, with no quotes"},
 		{"title: Café", "title: Café\ntitle: Tea", `2: mapping key "title" already defined at line 1`},
-		{"    goals:\n      - say: web runs\n        check:", "    goals:\n      say: web runs\n      check:", "8: expected a list"},
-		{"Make a [[pod]].", "Next: a pod", `6: mapping values are not allowed in this context (check the indentation, and put quotes`},
-		{"Make a [[pod]].", "`web` is a pod", "6: found character that cannot start any token (check the indentation, and put quotes"},
+		{
+			"    goals:\n      - say: web runs\n        check:",
+			"    goals:\n      say: web runs\n      check:",
+			"8: expected a list",
+		},
+		{
+			"Make a [[pod]].",
+			"Next: a pod",
+			`6: mapping values are not allowed in this context (check the indentation, and put quotes`,
+		},
+		{
+			"Make a [[pod]].",
+			"`web` is a pod",
+			"6: found character that cannot start any token (check the indentation, and put quotes",
+		},
 		{"Make a [[pod]].", "**Make** a pod", "6: did not find expected alphabetic or numeric character (check"},
 		{"    phase: try", "\tphase: try", "4: found a tab character; indent with spaces"},
 		{"title: Café", "title:\u00a0Café", "1: found a non-breaking space"},
 		{"title: Café", "```yaml\ntitle: Café", "1: found a Markdown fence"},
 		{"    goals:", "    lab:\n    goals:", `7: "lab" needs a value`},
-		{"ready(get('pod/web'))", "objects('pods').size() = 1", "9: Syntax error: token recognition error at: '= ' (compare with ==)"},
+		{
+			"ready(get('pod/web'))",
+			"objects('pods').size() = 1",
+			"9: Syntax error: token recognition error at: '= ' (compare with ==)",
+		},
 		{"    goals:", "    from: first\n    goals:", `7: from is "first", which is not an earlier step`},
 		{"    goals:", "    show: {file: gone.yaml}\n    goals:", `7: the lesson's folder has no file "gone.yaml"`},
 		{"    goals:", "    lab: {files: [gone.yaml]}\n    goals:", `7: the lesson's folder has no file "gone.yaml"`},
-		{"    goals:", "    lab: {files: [../course.yaml]}\n    goals:", `7: the lesson's folder has no file "../course.yaml"`},
+		{
+			"    goals:",
+			"    lab: {files: [../course.yaml]}\n    goals:",
+			`7: the lesson's folder has no file "../course.yaml"`,
+		},
 		{"    goals:", "    lab: {files: [.]}\n    goals:", `7: "." would give the learner lesson.yaml`},
 		{"    goals:", "    lab: {}\n" + sort + "    goals:", "3: a lab cannot have sort, pairs"},
 		{"    goals:", "    hints: [a, b, c, d]\n    goals:", "7: a step has at most 3 hints"},
 		{"    goals:", sort + "    goals:", `9: box is "c", but must be a or b`},
-		{"    goals:", "    order: {cards: [{id: a, text: A, run: x}, {id: b, text: B, run: x}], start: [a, a]}\n    goals:", "7: an order needs"},
-		{"    goals:", "    predict: {run: x, options: [{id: a, say: A, check: 'true', feedback: F}]}\n    goals:", "3: a prediction needs at least two"},
+		{
+			"    goals:",
+			"    order: {cards: [{id: a, text: A, run: x}, {id: b, text: B, run: x}], start: [a, a]}\n    goals:",
+			"7: an order needs",
+		},
+		{
+			"    goals:",
+			"    predict: {run: x, options: [{id: a, say: A, check: 'true', feedback: F}]}\n    goals:",
+			"3: a prediction needs at least two",
+		},
 		{"nginx\n", "nginx\n  - {id: first, phase: try, title: T, text: T}\n", `11: the id "first" is used twice`},
 		{"nginx\n", "nginx\n  -\n", "1: a lesson needs steps, and none may be empty"},
 		{"nginx\n", "nginx\n---\ntitle: More\n", "11: a second document starts here"},
@@ -88,14 +117,19 @@ func TestATypoInTheSyntaxGetsOneMessageOnItsOwnLine(t *testing.T) {
 		{"    phase: try\n    title:", "\tphase: try\n\ttitle:", "4: " + tab},
 		{"  - id:", "  -\tid:", "3: " + tab},
 		{"Make a [[pod]].\n    goals:", "|\n      Is it?\n      \tThis tab is text.\n\tgoals:", "9: " + tab},
-		{"Make a [[pod]].\n    goals:", "|\n      Is it?\n      \tThis tab is text.\n    goals: a: b", "9: mapping values"},
+		{
+			"Make a [[pod]].\n    goals:",
+			"|\n      Is it?\n      \tThis tab is text.\n    goals: a: b",
+			"9: mapping values",
+		},
 		{"Make a [[pod]].", "Is it?\n    notes:\n      - {say: S,\n         when: o.?status}", "9: " + question},
 		{"    goals:", "    hints: [Why? Look.]\n    goals:", "7: " + question},
 		{"ready(get('pod/web'))", "!done", "9: " + bang},
 		{"ready(get('pod/web'))", "!found('pod/a') || done", "9: " + bang},
 	} {
 		_, err := readLesson(strings.Replace(smallLesson, c.old, c.new, 1))
-		if err == nil || !strings.HasPrefix(err.Error(), "own/lesson.yaml:"+c.want) || strings.Contains(err.Error(), "\n") {
+		want := "own/lesson.yaml:" + c.want
+		if err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("got %v\nwant %s", err, c.want)
 		}
 	}

@@ -144,6 +144,7 @@ func (c *Command) beforeStatement(statement string) {
 func RunSetup(cluster *sim.Cluster, files *memfs.FS, script string) (output string, status int, err error) {
 	var printed bytes.Buffer
 	hooks := shellhook.Hooks{Files: files, By: object.Lesson}
-	status, err = shell.New(cluster, nil).RunWith(context.Background(), hooks, stopOnError+"\n"+script, &printed, &printed)
+	script = stopOnError + "\n" + script
+	status, err = shell.New(cluster, nil).RunWith(context.Background(), hooks, script, &printed, &printed)
 	return printed.String(), status, err
 }
