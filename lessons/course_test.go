@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
@@ -174,5 +175,28 @@ func TestADamagedOrLaterSaveIsRefused(t *testing.T) {
 		if _, err := c.outline.Lesson("own").Resume([]byte(data)); !errors.Is(err, play.ErrUnreadable) {
 			t.Errorf("%s: got %v", data, err)
 		}
+	}
+}
+
+func TestAnExamInFormat1GivesEachOpenedTaskTheSharedFiles(t *testing.T) {
+	t.Parallel()
+	const saved = `{"version": 1, "files": {"/home/lab/notes": "a2VwdA=="}, "sitting": {"at": 0, "tasks": [
+		{"id": "t", "index": 0, "opened": true, "goals": {"q": {"met": true, "reply": "toad"}}}]}}`
+	c, err := Load(fstest.MapFS{
+		"own/lesson.yaml": {Data: []byte("{title: T, steps: [{id: s, phase: try, title: T, text: T}]}")},
+		"exam/exam.yaml": {Data: []byte(`{title: T, steps: [
+  {id: t, title: T, text: T, lesson: own, goals: [{id: q, say: Q, answer: "'toad'", lookup: x}]}]}`)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := c.outline.Exam.Resume([]byte(saved))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer run.Close()
+	notes, _ := run.Workspace().Home().ReadFile("notes")
+	if goals := run.Screen().Goals; string(notes) != "kept" || goals[0].Reply != "toad" {
+		t.Errorf("the file holds %q, and the answers are %+v", notes, goals)
 	}
 }

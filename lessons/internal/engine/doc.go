@@ -7,7 +7,8 @@
 //
 // # Layers
 //
-// Each type calls only the types in the rows below its own.
+// Each type refers only to the types in the rows below its own. A task that is passed down to the runner may carry
+// a function, which stores the result of its line or decides what comes next.
 //
 //	Run           run.go        Which step the learner is on (navigate.go), undo (undo.go), and saving (save.go).
 //	                            It keeps work that the learner can come back to as attempts (attempt.go).
