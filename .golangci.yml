@@ -1,7 +1,10 @@
 version: "2"
 linters:
-  enable: [bodyclose, errorlint, misspell, nolintlint, revive, unconvert, unparam, wastedassign]
+  enable: [bodyclose, errorlint, lll, misspell, nolintlint, revive, unconvert, unparam, wastedassign]
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       ignore-rules: [cancelled, creater] # Creater is upstream's spelling.
     nolintlint:

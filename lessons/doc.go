@@ -10,6 +10,7 @@
 //	internal/exam    Draws an exam's tasks, keeps its time, and marks it.
 //	internal/engine  Runs one lesson for one learner. Start there to follow a learner's action.
 //	internal/save    The JSON of a saved lesson or exam.
+//	internal/home    The files in a learner's home folder, and their saved form.
 //	internal/load    Turns YAML into validated lessons.
 //	internal/expr    The CEL expressions in goals and notes.
 //

@@ -41,7 +41,7 @@ var system = sync.OnceValue(func() *loop.System {
 	s.Catalog = sync.OnceValues(func() (*observe.Catalog, error) {
 		catalog, err := operators.Published()
 		if err == nil {
-			catalog.Stock = bootstrap(s, Options{Start: time.Now()}).loop.Under("")
+			catalog.Initial = bootstrap(s, Options{Start: time.Now()}).loop.Under("")
 		}
 		return catalog, err
 	})
@@ -118,4 +118,36 @@ func (c *Cluster) Settle(limit time.Duration) bool {
 		}
 		c.Step(next)
 	}
+}
+
+// Snapshot returns the cluster's present state. It is cheap, because it shares every object with the cluster.
+func (c *Cluster) Snapshot() *Snapshot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &Snapshot{c.loop.Fork()}
+}
+
+// Memory is an estimate of the bytes that a cluster holds. The cluster's forks share many of those bytes.
+type Memory struct {
+	// Objects is for the objects that the API server stores.
+	// Records is for the watch history, the traces of writes, and the containers' logs.
+	Objects, Records int
+}
+
+// Memory estimates the cluster's memory. It does not read the objects, so it is cheap.
+func (c *Cluster) Memory() (m Memory) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m.Objects, m.Records = loop.Memory(c.loop)
+	return m
+}
+
+// Unshared estimates the bytes that the cluster holds, and that a later fork of it does not share.
+// It takes the lock of c first, and then the lock of later.
+func (c *Cluster) Unshared(later *Cluster) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	later.mu.Lock()
+	defer later.mu.Unlock()
+	return loop.Unshared(c.loop, later.loop)
 }

@@ -257,7 +257,7 @@ func (s operatorCase) check(t *testing.T, c *sim.Cluster) {
 	view := viewOf(c)
 	for _, pod := range object.List[corev1.Pod](view, "") {
 		if !podstate.Serving(pod) && pod.Status.Phase != corev1.PodSucceeded {
-			t.Errorf("pod %s is %s", pod.Name, podstate.Word(pod))
+			t.Errorf("pod %s is %s", pod.Name, podstate.StatusText(pod))
 		}
 	}
 	kind, _ := view.Kind(s.kind)

@@ -128,7 +128,7 @@ func checkDesiredState(t *testing.T, c *sim.Cluster, replicas, instances int) {
 	primary := ""
 	for _, pod := range object.List[corev1.Pod](view, "") {
 		if !podstate.Serving(pod) {
-			t.Errorf("pod %s is %s", pod.Name, podstate.Word(pod))
+			t.Errorf("pod %s is %s", pod.Name, podstate.StatusText(pod))
 		}
 		got[pod.Labels["app"]+pod.Labels["role"]]++
 		if pod.Labels["role"] == "primary" {

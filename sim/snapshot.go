@@ -5,13 +5,6 @@ import "oplab/sim/internal/loop"
 // Snapshot is a cluster at one moment: its objects, clock, random state, queues, timers and containers.
 type Snapshot struct{ loop *loop.Loop }
 
-// Snapshot returns the cluster's present state. It is cheap, because it shares every object with the cluster.
-func (c *Cluster) Snapshot() *Snapshot {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return &Snapshot{c.loop.Fork()}
-}
-
 // Fork returns a new cluster that continues from the snapshot. It is safe for concurrent use.
 func (s *Snapshot) Fork() *Cluster { return &Cluster{loop: s.loop.Fork()} }
 
@@ -22,4 +15,10 @@ func (s *Snapshot) MarshalJSON() ([]byte, error) { return loop.Save(s.loop) }
 func (s *Snapshot) UnmarshalJSON(data []byte) (err error) {
 	s.loop, err = loop.Load(system(), data)
 	return err
+}
+
+// Memory estimates the memory of a new fork of the snapshot.
+func (s *Snapshot) Memory() (m Memory) {
+	m.Objects, m.Records = loop.Memory(s.loop)
+	return m
 }

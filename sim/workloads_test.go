@@ -90,8 +90,8 @@ func TestWhatAPodShowsAfterAMinute(t *testing.T) {
 		apply(t, c, "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {"+spec+"}")
 		c.Advance(time.Minute)
 		pod := object.Get[corev1.Pod](viewOf(c), "default", "a")
-		if podstate.Word(pod) != want || podstate.Ready(pod) != (want == "Running") {
-			t.Errorf("%s: got %s, want %s", spec, podstate.Word(pod), want)
+		if podstate.StatusText(pod) != want || podstate.Ready(pod) != (want == "Running") {
+			t.Errorf("%s: got %s, want %s", spec, podstate.StatusText(pod), want)
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/live"
+	"oplab/web/internal/notify"
+	"oplab/web/internal/webtest"
 )
 
 const crowd = 1000
@@ -28,25 +29,21 @@ func cpuTime(b *testing.B) time.Duration {
 func BenchmarkLearnerReady(b *testing.B) {
 	for _, step := range []string{"unknown-kind", "self-heal", "recap"} {
 		b.Run(step, func(b *testing.B) {
-			s := newServer(b)
-			_, err := s.course.Load().Lesson("tour").Begin(s.course.Load().Lesson("tour").StepIndex(step))
+			tour := describe(builtinCourse(b)).Lesson("tour")
+			_, err := tour.Begin(tour.StepIndex(step))
 			must(b, err)
 			for b.Loop() {
-				s.learners = live.NewLearners(live.Limits{Learners: crowd, SessionBytes: 8 << 30}, s.store)
-				heap, goroutines, cpu := liveHeap(), runtime.NumGoroutine(), cpuTime(b)
+				config := webtest.Config()
+				config.Limits.Learners = crowd
+				config.Limits.SessionBytes = 8 << 30
+				s := &Server{webtest.Open(b, builtinCourse(b), config)}
+				heap := liveHeap()
+				goroutines := runtime.NumGoroutine()
+				cpu := cpuTime(b)
 				for i := range crowd {
-					request := httptest.NewRequestWithContext(b.Context(), http.MethodGet, "/lessons/tour/"+step, nil)
-					request.RemoteAddr = fmt.Sprintf("192.0.2.%d:1", i%250)
-					response := httptest.NewRecorder()
-					if s.ServeHTTP(response, request); response.Code != http.StatusOK {
-						b.Fatal(response.Code)
-					}
-					learner, err := s.store.Learner(response.Result().Cookies()[0].Value)
-					must(b, err)
-					_, err = s.learners.Find(learner)["tour"].Watch(live.NewBell())
-					must(b, err)
+					arrive(b, s, "/lessons/tour/"+step, fmt.Sprintf("192.0.2.%d:1", i%250))
 				}
-				time.Sleep(time.Second) // The last saves end.
+				time.Sleep(time.Second) // The cost includes the last saves, which end in this time.
 				perLearner := float64((cpuTime(b) - cpu).Microseconds()) / 1000 / crowd
 				kept := (liveHeap() - heap) / 1000 / crowd
 				b.ReportMetric(perLearner, "cpu-ms/learner")
@@ -58,22 +55,38 @@ func BenchmarkLearnerReady(b *testing.B) {
 				time.Sleep(5 * time.Second)
 				b.ReportMetric(float64((cpuTime(b)-cpu).Microseconds())/1000/5, "idle-cpu-ms/s-for-all")
 				b.ReportMetric(0, "ns/op")
-				must(b, s.learners.Close())
+				must(b, s.Shutdown())
 			}
 		})
 	}
 }
 
+// arrive loads a page of the tour for a new learner, and watches their session as an open page does.
+func arrive(b *testing.B, s *Server, path, remoteAddr string) {
+	r := httptest.NewRequestWithContext(b.Context(), http.MethodGet, path, nil)
+	r.RemoteAddr = remoteAddr
+	response := httptest.NewRecorder()
+	s.ServeHTTP(response, r)
+	if response.Code != http.StatusOK {
+		b.Fatal(response.Code)
+	}
+	learner, err := s.app.Store.Learner(response.Result().Cookies()[0].Value)
+	must(b, err)
+	_, err = s.app.Learners.Find(learner)["tour"].Watch(notify.New())
+	must(b, err)
+}
+
 // BenchmarkStepSolved measures what a learner costs once they have played a step's solution.
 func BenchmarkStepSolved(b *testing.B) {
 	s := newServer(b)
-	lesson := s.course.Load().Lesson("tour")
+	lesson := s.app.Course().Lesson("tour")
 	_, err := lesson.Begin(len(lesson.Steps) - 1)
 	must(b, err)
 	for _, step := range []string{"self-heal", "install-order"} {
 		b.Run(step, func(b *testing.B) {
 			var runs []play.Run
-			heap, cpu := liveHeap(), cpuTime(b)
+			heap := liveHeap()
+			cpu := cpuTime(b)
 			for b.Loop() {
 				run, err := lesson.Begin(lesson.StepIndex(step))
 				must(b, err)

@@ -10,32 +10,33 @@ import (
 	"time"
 
 	"oplab/internal/lesson/play"
+	"oplab/web/internal/webtest"
 )
 
-// BenchmarkVote has a hall join from one address and vote within a time. The server saves to disk.
-// A vote has arrived when the projector's socket delivers a tally that counts as many as had been sent with it.
+// BenchmarkVote has a lecture hall join from one address, and vote within a time. The server saves to disk.
+// A vote has arrived when the projector receives a tally of as many votes as had been sent up to that vote.
 func BenchmarkVote(b *testing.B) {
 	const hall = 300
 	for _, within := range []time.Duration{5 * time.Second, time.Second, time.Millisecond} {
 		b.Run("within-"+within.String(), func(b *testing.B) {
-			builtin, err := course()
-			must(b, err)
-			c := newVisitor(b, listen(b, serverOf(b, builtin, b.TempDir()))).teach("lesson=tour")
-			c.order("do=hold&step=tour/meet-an-operator")
-			c.admits("First") // The step's start is built.
+			c := webtest.Visit(b, serverOf(b, builtinCourse(b), Options{Data: b.TempDir()})).CreateClass("lesson=tour")
+			c.Act("do=hold&step=tour/meet-an-operator")
+			c.Admit("First") // This builds the step's starting cluster.
 
-			started, sockets := time.Now(), make([]socket, hall)
+			started := time.Now()
+			sockets := make([]webtest.Socket, hall)
 			for i := range sockets {
-				sockets[i] = c.admits(fmt.Sprint("Learner ", i)).connect("meet-an-operator")
-				sockets[i].await("The class is voting")
-				go sockets[i].drain()
+				sockets[i] = c.Admit(fmt.Sprint("Learner ", i)).Connect("tour", "meet-an-operator")
+				sockets[i].Await("The class is voting")
+				go sockets[i].Drain()
 			}
-			joining, projector := time.Since(started), c.dial(c.console+"/projector/live")
+			joining := time.Since(started)
+			projector := c.Dial(c.Console + "/projector/live")
 
 			var waits []time.Duration
 			for b.Loop() {
-				c.order("do=vote-again")
-				projector.await(fmt.Sprintf(">0 of %d have voted", hall))
+				c.Act("do=vote-again")
+				projector.Await(fmt.Sprintf(">0 of %d have voted", hall))
 				time.Sleep(2 * time.Second) // The room reads the question.
 				waits = append(waits, timeVotes(b, sockets, projector, within)...)
 			}
@@ -48,13 +49,9 @@ func BenchmarkVote(b *testing.B) {
 	}
 }
 
-func (s socket) drain() {
-	for err := error(nil); err == nil; {
-		_, _, err = s.Read(s.t.Context())
-	}
-}
-
-func timeVotes(b *testing.B, voters []socket, projector socket, within time.Duration) (waits []time.Duration) {
+// timeVotes has everyone vote at a random moment within a time, and returns how long each vote took to arrive.
+func timeVotes(b *testing.B, voters []webtest.Socket, projector webtest.Socket, within time.Duration) []time.Duration {
+	var waits []time.Duration
 	var voting sync.WaitGroup
 	defer voting.Wait()
 	sent := make(chan time.Time, len(voters))
@@ -62,13 +59,15 @@ func timeVotes(b *testing.B, voters []socket, projector socket, within time.Dura
 		voting.Go(func() {
 			time.Sleep(rand.N(within))
 			sent <- time.Now()
-			s.send(play.Choose, "nobody")
+			s.Send(play.Choose, "nobody")
 		})
 	}
 	for len(waits) < len(voters) {
-		frame := projector.await("have voted")
+		frame := projector.Await("have voted")
 		arrived := time.Now()
-		for counted, _ := strconv.Atoi(find(b, frame, `(\d+) of \d+ have voted`)); len(waits) < counted; {
+		counted, err := strconv.Atoi(find(b, frame, `(\d+) of \d+ have voted`))
+		must(b, err)
+		for len(waits) < counted {
 			waits = append(waits, arrived.Sub(<-sent))
 		}
 	}

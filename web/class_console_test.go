@@ -2,91 +2,79 @@ package web
 
 import (
 	"database/sql"
-	"html"
 	"net/http"
-	"net/url"
 	"path/filepath"
-	"regexp"
 	"testing"
 
 	"oplab/internal/lesson/play"
 	"oplab/web/internal/store"
+	"oplab/web/internal/webtest"
 )
 
-var hiddenField = regexp.MustCompile(`<input type="hidden" name="(\w+)" value="([^"]*)"`)
-
-// formOf returns the hidden fields of one of the console's forms, as the console is drawn now.
-func (c teacher) formOf(id string) string {
-	c.t.Helper()
-	fields := url.Values{}
-	form := find(c.t, c.get(c.console).body, `(?s)<form id="`+id+`".*?</form>`)
-	for _, field := range hiddenField.FindAllStringSubmatch(form, -1) {
-		fields.Set(field[1], html.UnescapeString(field[2]))
-	}
-	return fields.Encode()
-}
-
 func TestTheRoomComesBackToItsVote(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	c.order("do=hold&step=sampler/guess")
-	ada := c.admits("Ada")
+	c.Act("do=hold&step=sampler/guess")
+	ada := c.Admit("Ada")
 	vote := func(option, answer string) {
-		s := ada.on("sampler", "guess")
-		s.send(play.Choose, option)
-		s.await(answer)
+		s := ada.OpenStep("sampler", "guess")
+		s.Send(play.Choose, option)
+		s.Await(answer)
 		must(t, s.CloseNow())
 	}
 	awayAndBack := func() string {
-		c.order(c.formOf("form-onward"))
-		c.order(c.formOf("form-previous"))
-		return c.get(c.console).body
+		c.Act(c.Form("form-onward"))
+		c.Act(c.Form("form-previous"))
+		return c.Get(c.Console).Text
 	}
 	vote("there", " checked")
-	c.order("do=vote-again")
+	c.Act("do=vote-again")
 	vote("gone", " checked")
 	has(t, awayAndBack(), "1 of 1 have voted", "was 1", "Run it", "!What happens")
 
-	c.order("do=run")
+	c.Act("do=run")
 	has(t, awayAndBack(), "1 of 1 have voted", "was 1", "!Run it", "What happens")
-	s := ada.on("sampler", "guess")
-	s.await(" checked") // Her vote has become her own choice. She may change that, and it is no vote.
-	s.send(play.Choose, "there")
-	s.send(play.Commit, "")
-	s.await("So it is.")
-	has(t, c.results()[1], "Ada|1|0|")
+	s := ada.OpenStep("sampler", "guess")
+	s.Await(" checked") // Her vote has become her own choice. She may change that choice, and the vote stays as it was.
+	s.Send(play.Choose, "there")
+	s.Send(play.Commit, "")
+	s.Await("So it is.")
+	has(t, c.Results()[1], "Ada|1|0|")
 }
 
 func TestMovingTheRoomKeepsALearnersWork(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	ada := c.admits("Ada")
-	ada.on("sampler", "look-up").enter("kubectl create configmap mine")
-	s := ada.on("sampler", "guess")
-	s.send(play.Choose, "there")
-	s.send(play.Commit, "")
-	s.await("So it is.")
+	ada := c.Admit("Ada")
+	ada.OpenStep("sampler", "look-up").Enter("kubectl create configmap mine")
+	s := ada.OpenStep("sampler", "guess")
+	s.Send(play.Choose, "there")
+	s.Send(play.Commit, "")
+	s.Await("So it is.")
 
 	// A vote hides the answer that she has seen, and she cannot bring it back until the vote is over.
-	c.order("do=hold&step=sampler/guess")
-	s.await("The class is voting")
-	s.send(play.Undo, "")
-	s.await("find out together")
-	has(t, ada.get("/lessons/sampler/guess").body, "!So it is.")
-	c.order("do=run")
-	s.send(play.Undo, "")
-	s.await("So it is.")
+	c.Act("do=hold&step=sampler/guess")
+	s.Await("The class is voting")
+	s.Send(play.Undo, "")
+	s.Await("find out together")
+	has(t, ada.Get("/lessons/sampler/guess").Text, "!So it is.")
+	c.Act("do=run")
+	s.Send(play.Undo, "")
+	s.Await("So it is.")
 
-	c.order("do=hold&step=sampler/look-up")
-	has(t, ada.on("sampler", "look-up").enter("kubectl get configmaps"), "mine")
+	c.Act("do=hold&step=sampler/look-up")
+	has(t, ada.OpenStep("sampler", "look-up").Enter("kubectl get configmaps"), "mine")
 }
 
 func TestAConsoleFormThatIsSentTwiceActsOnce(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	c.admits("Ada").on("sampler", "match").await("Match them")
+	c.Admit("Ada").OpenStep("sampler", "match").Await("Match them")
 	twice := func(id, more string) string {
 		t.Helper()
-		form := c.formOf(id) + more
-		c.order(form)
-		if got := c.post(c.console, form); got.StatusCode != http.StatusConflict {
+		form := c.Form(id) + more
+		c.Act(form)
+		if got := c.Post(c.Console, form); got.StatusCode != http.StatusConflict {
 			t.Errorf("%s got %s the second time", form, got.Status)
 		}
 		return form
@@ -99,38 +87,42 @@ func TestAConsoleFormThatIsSentTwiceActsOnce(t *testing.T) {
 	roam := twice("form-roam", "")
 
 	// The forms of a tab that is out of date cannot end an exam.
-	c.order("do=exam")
+	c.Act("do=exam")
 	for _, form := range []string{hold, roam} {
-		has(t, c.post(c.console, form).body, "nothing was done")
+		has(t, c.Post(c.Console, form).Text, "nothing was done")
 	}
-	has(t, c.get(c.console).body, "The exam is set")
+	has(t, c.Get(c.Console).Text, "The exam is set")
 }
 
 func TestRemovingAndDeletingAskFirst(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	c.admits("Ada")
-	has(t, c.question("do=remove&member="+c.idOf("Ada")), "Remove Ada")
-	has(t, c.question("do=delete"), "Delete the class")
-	c.wantRows("Ada|0|0|0||0")
+	c.Admit("Ada")
+	has(t, c.Question("do=remove&member="+c.MemberID("Ada")), "Remove Ada")
+	has(t, c.Question("do=delete"), "Delete the class")
+	c.WantRows("Ada|0|0|0||0")
 }
 
 func TestTeachLeadsBackToTheBrowsersOwnClasses(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	second := c.teach("lesson=sampler")
-	has(t, c.get("/teach").body, `href="`+c.console+`"`, c.code, second.code, "Create the class")
-	second.order("do=delete")
-	has(t, c.get("/teach").body, c.code, "!"+second.code)
-	has(t, c.admits("Ada").get("/teach").body, "!Your classes")
+	second := c.CreateClass("lesson=sampler")
+	has(t, c.Get("/teach").Text, `href="`+c.Console+`"`, c.Code, second.Code, "Create the class")
+	second.Act("do=delete")
+	has(t, c.Get("/teach").Text, c.Code, "!"+second.Code)
+	has(t, c.Admit("Ada").Get("/teach").Text, "!Your classes")
 }
 
 func TestASlowSaveHoldsUpNobodyInAClass(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	first := labServerIn(t, data)
-	c := newVisitor(t, listen(t, first)).teach("lesson=sampler")
-	doomed := newVisitor(t, c.site).teach("lesson=sampler")
-	c.order("do=hold&step=sampler/guess")
-	ada, ben := c.admits("Ada").on("sampler", "guess"), c.admits("Ben").on("sampler", "guess")
-	console := c.dial(c.console + "/live")
+	c := webtest.Visit(t, first).CreateClass("lesson=sampler")
+	toDelete := webtest.NewVisitor(t, c.Site).CreateClass("lesson=sampler")
+	c.Act("do=hold&step=sampler/guess")
+	ada := c.Admit("Ada").OpenStep("sampler", "guess")
+	ben := c.Admit("Ben").OpenStep("sampler", "guess")
+	console := c.Dial(c.Console + "/live")
 
 	// Another program takes the database's lock, and keeps it until everything below has been answered.
 	db, err := sql.Open("sqlite", filepath.Join(data, store.FileName)+"?_txlock=immediate&_pragma=busy_timeout(5000)")
@@ -138,13 +130,13 @@ func TestASlowSaveHoldsUpNobodyInAClass(t *testing.T) {
 	lock, err := db.BeginTx(t.Context(), nil)
 	must(t, err)
 	deleted := make(chan error)
-	go func() { deleted <- first.classes.Delete(first.classes.ByCode(doomed.code)) }()
-	ada.send(play.Choose, "gone")
-	ada.send(play.Choose, "there")
-	ben.send(play.Choose, "there")
-	console.await("<b>2</b>")
-	c.admits("Cy")
-	c.order("do=run")
+	go func() { deleted <- first.app.Classes.Delete(first.app.Classes.ByCode(toDelete.Code)) }()
+	ada.Send(play.Choose, "gone")
+	ada.Send(play.Choose, "there")
+	ben.Send(play.Choose, "there")
+	console.Await("<b>2</b>")
+	c.Admit("Cy")
+	c.Act("do=run")
 	select {
 	case err := <-deleted:
 		t.Errorf("the class waited until another class's write had ended: %v", err)
@@ -156,32 +148,34 @@ func TestASlowSaveHoldsUpNobodyInAClass(t *testing.T) {
 	must(t, db.Close())
 	first.Close()
 
-	c.site = listen(t, labServerIn(t, data))
-	c.wantRows("Ada|1|1|0||0", "Ben|1|1|0||0", "Cy|0|0|0||0")
+	c.Site = webtest.Listen(t, labServerIn(t, data))
+	c.WantRows("Ada|1|1|0||0", "Ben|1|1|0||0", "Cy|0|0|0||0")
 }
 
 func TestAFailedSaveOfAClassIsShownAndTriedAgain(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	server := labServerIn(t, data)
-	c := newVisitor(t, listen(t, server)).teach("lesson=sampler")
-	c.order("do=hold&step=sampler/guess")
-	ada, console := c.admits("Ada").on("sampler", "guess"), c.dial(c.console+"/live")
-	must(t, server.classes.Flush())
+	c := webtest.Visit(t, server).CreateClass("lesson=sampler")
+	c.Act("do=hold&step=sampler/guess")
+	ada := c.Admit("Ada").OpenStep("sampler", "guess")
+	console := c.Dial(c.Console + "/live")
+	must(t, server.app.Classes.Flush())
 	const refuseWrites = `CREATE TRIGGER full BEFORE INSERT ON members BEGIN SELECT raise(ABORT, 'no room'); END`
-	tamper(t, data, refuseWrites)
-	ada.send(play.Choose, "there")
-	has(t, console.await("are not saved"), "keeps trying")
-	ada.await("are not saved")
+	execSQL(t, data, refuseWrites)
+	ada.Send(play.Choose, "there")
+	has(t, console.Await("are not saved"), "keeps trying")
+	ada.Await("are not saved")
 
-	tamper(t, data, `DROP TRIGGER full`)
-	has(t, console.await(`id="save-warning"`), "!are not saved")
-	tamper(t, data, `CREATE TABLE proof (n CHECK (n = 1));
+	execSQL(t, data, `DROP TRIGGER full`)
+	has(t, console.Await(`id="save-warning"`), "!are not saved")
+	execSQL(t, data, `CREATE TABLE proof (n CHECK (n = 1));
 		INSERT INTO proof SELECT count(*) FROM members WHERE state LIKE '%there%'`)
 
-	tamper(t, data, refuseWrites)
-	ada.send(play.Choose, "gone")
-	console.await("are not saved")
-	if server.classes.Close() == nil {
+	execSQL(t, data, refuseWrites)
+	ada.Send(play.Choose, "gone")
+	console.Await("are not saved")
+	if server.app.Classes.Close() == nil {
 		t.Error("a vote was lost at shutdown, and no error says so")
 	}
 }

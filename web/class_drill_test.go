@@ -13,82 +13,108 @@ import (
 	"oplab/internal/cluster/observe"
 	"oplab/internal/cluster/podstate"
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/live"
+	"oplab/web/internal/controls"
+	"oplab/web/internal/handlers/teacher"
+	"oplab/web/internal/webtest"
 )
 
 func TestEveryDrillBreaksWhatItSays(t *testing.T) {
+	t.Parallel()
 	server := newServer(t)
-	c := newVisitor(t, listen(t, server)).teach("lesson=" + play.PlaygroundID)
+	c := webtest.Visit(t, server).CreateClass("lesson=" + play.PlaygroundID)
 	const cnpg = "https://oplab.example/cloudnative-pg/"
 	const operator = "kubectl rollout status deployment/cnpg-controller-manager -n cnpg-system"
 	drills := map[string]struct{ look, symptom, repair string }{
-		"pods":        {"kubectl wait --for=delete pod/lone; kubectl get pod lone", "NotFound", "true"},
-		"nodes":       {"sleep 5; kubectl get pods", "Pending", "kubectl uncordon dev-worker dev-worker2"},
-		"operators":   {"sleep 5; kubectl get deployments -n cnpg-system", "0/0", "kubectl scale deployment --all -n cnpg-system --replicas=1"},
-		"permissions": {"kubectl apply -f " + cnpg + "sample.yaml; sleep 10; kubectl logs -n cnpg-system deployment/cnpg-controller-manager", "forbidden", "kubectl apply -f " + cnpg + "operator.yaml"},
+		"pods": {
+			look:    "kubectl wait --for=delete pod/lone; kubectl get pod lone",
+			symptom: "NotFound",
+			repair:  "true",
+		},
+		"nodes": {
+			look:    "sleep 5; kubectl get pods",
+			symptom: "Pending",
+			repair:  "kubectl uncordon dev-worker dev-worker2",
+		},
+		"operators": {
+			look:    "sleep 5; kubectl get deployments -n cnpg-system",
+			symptom: "0/0",
+			repair:  "kubectl scale deployment --all -n cnpg-system --replicas=1",
+		},
+		"permissions": {
+			look: "kubectl apply -f " + cnpg + "sample.yaml; sleep 10; " +
+				"kubectl logs -n cnpg-system deployment/cnpg-controller-manager",
+			symptom: "forbidden",
+			repair:  "kubectl apply -f " + cnpg + "operator.yaml",
+		},
 	}
-	for _, drill := range server.course.Load().Drills {
-		v := c.admits(drill.ID)
-		s, want := v.inPlayground(), drills[drill.ID]
-		// An operator that starts before its webhooks exist does not give them its authority, so the clock waits.
-		s.send(live.Pause, "")
-		s.enter("kubectl apply -f " + cnpg + "crds.yaml -f " + cnpg + "operator.yaml")
-		s.send(live.Speed, flatOut)
-		s.send(live.Resume, "")
-		s.enter("kubectl create deployment web --image=nginx; kubectl run lone --image=nginx; sleep 60; " + operator)
-		has(t, drill.ID+": "+c.order("do=drill&fault="+drill.ID), "Broke 1 cluster.")
-		if output := s.enter(want.look); want.symptom == "" || !strings.Contains(output, want.symptom) {
+	for _, drill := range server.app.Course().Drills {
+		v := c.Admit(drill.ID)
+		s := v.OpenPlayground()
+		want := drills[drill.ID]
+		// An operator that starts before its webhooks exist does not write its CA into them, so the clock is paused.
+		s.Send(controls.Pause, "")
+		s.Enter("kubectl apply -f " + cnpg + "crds.yaml -f " + cnpg + "operator.yaml")
+		s.Send(controls.Speed, webtest.TopSpeed)
+		s.Send(controls.Resume, "")
+		s.Enter("kubectl create deployment web --image=nginx; kubectl run lone --image=nginx; sleep 60; " + operator)
+		has(t, drill.ID+": "+c.Act("do=drill&fault="+drill.ID), "Broke 1 cluster.")
+		if output := s.Enter(want.look); want.symptom == "" || !strings.Contains(output, want.symptom) {
 			t.Errorf("after %s:\n%s", drill.ID, output)
 		}
-		has(t, s.enter(want.repair+" && kubectl rollout status deployment/web && "+operator+" && kubectl get clusterrolebinding cluster-admin && echo mended"), "mended")
-		v.post("/class/leave", "")
+		check := "kubectl rollout status deployment/web && " + operator +
+			" && kubectl get clusterrolebinding cluster-admin"
+		has(t, s.Enter(want.repair+" && "+check+" && echo repaired"), "repaired")
+		v.Post("/class/leave", "")
 	}
 }
 
 func TestADrillIsOfferedAndRunOnlyWhereItCanBeRepaired(t *testing.T) {
-	c := newVisitor(t, listen(t, newServer(t))).teach("lesson=tour&lesson=" + play.PlaygroundID)
-	ada, ben := c.admits("Ada"), c.admits("Ben")
-	ada.on("tour", "self-heal").await("Try to get rid of a pod")
-	ben.on("tour", "sort-kinds").await("class-bar")
-	has(t, c.get(c.console).body, "fault-pods", "fault-nodes", "fault-operators")
-	has(t, c.order("do=drill&fault=nodes"), "Broke 1 cluster.", "Skipped 1 learner")
-	has(t, ben.get("/lessons/tour/sort-kinds").body, "!A drill")
+	t.Parallel()
+	c := webtest.Visit(t, newServer(t)).CreateClass("lesson=tour&lesson=" + play.PlaygroundID)
+	ada, ben := c.Admit("Ada"), c.Admit("Ben")
+	ada.OpenStep("tour", "self-heal").Await("Try to get rid of a pod")
+	ben.OpenStep("tour", "sort-kinds").Await("class-bar")
+	has(t, c.Get(c.Console).Text, "fault-pods", "fault-nodes", "fault-operators")
+	has(t, c.Act("do=drill&fault=nodes"), "Broke 1 cluster.", "Skipped 1 learner")
+	has(t, ben.Get("/lessons/tour/sort-kinds").Text, "!A drill")
 
-	c.order("do=hold&step=tour/self-heal")
-	has(t, c.get(c.console).body, "fault-pods", "fault-nodes", "!fault-operators", "!fault-permissions")
-	has(t, c.post(c.console, "do=drill&fault=operators").body, "could not repair")
-	c.order("do=hold&step=tour/install-order")
-	has(t, c.get(c.console).body, "!fault-", "could not repair")
-	c.order("do=hold&step=tour/meet-an-operator")
-	has(t, c.post(c.console, "do=drill&fault=pods").body, "until the exam or the vote is over")
+	c.Act("do=hold&step=tour/self-heal")
+	has(t, c.Get(c.Console).Text, "fault-pods", "fault-nodes", "!fault-operators", "!fault-permissions")
+	has(t, c.Post(c.Console, "do=drill&fault=operators").Text, "could not repair")
+	c.Act("do=hold&step=tour/install-order")
+	has(t, c.Get(c.Console).Text, "!fault-", "could not repair")
+	c.Act("do=hold&step=tour/meet-an-operator")
+	has(t, c.Post(c.Console, "do=drill&fault=pods").Text, "until the exam or the vote is over")
 }
 
 func TestADrillAsksFirstAndRunsOnce(t *testing.T) {
-	c := newVisitor(t, listen(t, newServer(t))).teach("lesson=" + play.PlaygroundID)
-	s := c.admits("Ada").inPlayground()
-	s.enter("kubectl run first --image=nginx")
-	form := c.formOf("drill") + "&fault=pods"
-	has(t, c.question(form), "Delete every pod", "cannot undo")
-	has(t, s.enter("kubectl get pods"), "first", "!Terminating")
+	t.Parallel()
+	c := webtest.Visit(t, newServer(t)).CreateClass("lesson=" + play.PlaygroundID)
+	s := c.Admit("Ada").OpenPlayground()
+	s.Enter("kubectl run first --image=nginx")
+	form := c.Form("drill") + "&fault=pods"
+	has(t, c.Question(form), "Delete every pod", "cannot undo")
+	has(t, s.Enter("kubectl get pods"), "first", "!Terminating")
 
-	has(t, c.order(form), "Broke 1 cluster.")
-	s.enter("kubectl run second --image=nginx")
-	asked := c.post(c.console, form).Header.Get(confirmHeader)
-	if got := c.post(c.console, form+"&confirmed="+asked); got.StatusCode != http.StatusConflict {
+	has(t, c.Act(form), "Broke 1 cluster.")
+	s.Enter("kubectl run second --image=nginx")
+	asked := c.Post(c.Console, form).Header.Get(teacher.ConfirmHeader)
+	if got := c.Post(c.Console, form+"&confirmed="+asked); got.StatusCode != http.StatusConflict {
 		t.Errorf("a repeat got %s", got.Status)
 	}
-	has(t, s.enter("kubectl get pod second"), "!Terminating", "!NotFound")
+	has(t, s.Enter("kubectl get pod second"), "!Terminating", "!NotFound")
 }
 
 func TestADrillGivesAnIdleLearnerNoCredit(t *testing.T) {
+	t.Parallel()
 	server := newServer(t)
-	c := newVisitor(t, listen(t, server)).teach("lesson=tour")
-	c.order("do=hold&step=tour/self-heal")
-	ada := c.admits("Ada")
-	s := ada.on("tour", "self-heal")
-	old := strings.Fields(podsIn(s.await("Try to get rid of a pod")))
-	s.send(live.Speed, flatOut)
-	has(t, c.order("do=drill&fault=pods"), "Broke 1 cluster.")
+	c := webtest.Visit(t, server).CreateClass("lesson=tour")
+	c.Act("do=hold&step=tour/self-heal")
+	ada := c.Admit("Ada")
+	s := ada.OpenStep("tour", "self-heal")
+	old := strings.Fields(podsIn(s.Await("Try to get rid of a pod")))
+	s.Send(controls.Speed, webtest.TopSpeed)
+	has(t, c.Act("do=drill&fault=pods"), "Broke 1 cluster.")
 
 	replaced := func(page string) bool {
 		isOld := func(name string) bool { return strings.Contains(page, "Delete pod "+name) }
@@ -96,17 +122,17 @@ func TestADrillGivesAnIdleLearnerNoCredit(t *testing.T) {
 	}
 	page := ""
 	for !replaced(page) {
-		page = s.await("Delete pod")
+		page = s.Await("Delete pod")
 	}
-	has(t, c.get(c.console).body, "0 of 1 are done")
-	c.wantRows("Ada|0|0|0||0")
+	has(t, c.Get(c.Console).Text, "0 of 1 are done")
+	c.WantRows("Ada|0|0|0||0")
 
-	s.send(play.DeletePod, "default/"+strings.Fields(podsIn(page))[0])
-	s.await("Step done.")
-	c.wantRows("Ada|0|0|0||1")
+	s.Send(play.DeletePod, "default/"+strings.Fields(podsIn(page))[0])
+	s.Await("Step done.")
+	c.WantRows("Ada|0|0|0||1")
 }
 
-// settle plays a run until it rests, or for five minutes of its cluster's time.
+// settle plays a run until it has nothing more to do, or for five minutes of its cluster's time.
 func settle(run play.Run) {
 	for passed := time.Duration(0); passed < 5*time.Minute; run.Tick() {
 		wait, busy := run.Next()
@@ -121,17 +147,21 @@ func readyPods(run play.Run) (count int) {
 	run.Screen().Look(func(c observe.Cluster) {
 		objects, _ := c.Objects()
 		for _, pod := range object.List[corev1.Pod](objects, "default") {
-			count += oneIf(podstate.Ready(pod) && pod.DeletionTimestamp == nil)
+			if podstate.Ready(pod) && pod.DeletionTimestamp == nil {
+				count++
+			}
 		}
 	})
 	return count
 }
 
 func TestTheBoardRepairsEveryDrillThatRunsWithoutATerminal(t *testing.T) {
-	outline, tried := newServer(t).course.Load(), 0
-	for _, lesson := range outline.Lessons() {
+	t.Parallel()
+	course := describe(builtinCourse(t))
+	tried := 0
+	for _, lesson := range course.Lessons() {
 		for i, step := range lesson.Steps {
-			for _, drill := range outline.Drills {
+			for _, drill := range course.Drills {
 				if step.Lab != nil || !drill.RepairableIn(step) {
 					continue
 				}

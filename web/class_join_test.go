@@ -5,101 +5,114 @@ import (
 	"net/http"
 	"net/url"
 	"testing"
+
+	"oplab/web/internal/app"
+	"oplab/web/internal/request"
+	"oplab/web/internal/webtest"
 )
 
 func TestGuessesAreLimitedButMembersAndTheQRCodeGetIn(t *testing.T) {
-	s := newLabServer(t)
-	s.options.Addr = tcpAddr("192.0.2.7:9000") // The projector only prints this address.
-	c := newVisitor(t, listen(t, s)).teach("lesson=sampler")
-	ada, eve := c.admits("Ada"), newVisitor(t, c.site)
-	ada.post("/class/leave", "")
-	link := html.UnescapeString(find(t, c.get(c.console+"/projector").body, `data-address="[^"]+(/join[^"]+)"`))
-	scanner := newVisitor(t, c.site)
-	invitation := find(t, scanner.get(link).body, `name="invitation" value="(\w+)"`)
+	t.Parallel()
+	s := serverWith(t, Options{Addr: tcpAddr("192.0.2.7:9000")}) // The projector only prints this address.
+	c := webtest.Visit(t, s).CreateClass("lesson=sampler")
+	ada := c.Admit("Ada")
+	eve := webtest.NewVisitor(t, c.Site)
+	ada.Post("/class/leave", "")
+	link := html.UnescapeString(find(t, c.Get(c.Console+"/projector").Text, `data-address="[^"]+(/join[^"]+)"`))
+	scanner := webtest.NewVisitor(t, c.Site)
+	invitation := find(t, scanner.Get(link).Text, `name="invitation" value="(\w+)"`)
 	invited := func(invitation string) string {
-		return url.Values{"code": {c.code}, "nickname": {"Ben"}, "invitation": {invitation}}.Encode()
+		return url.Values{"code": {c.Code}, "nickname": {"Ben"}, "invitation": {invitation}}.Encode()
 	}
 
-	// The count fades with time, so each check comes straight after a refusal.
+	// The count of tries goes down with time, so each check comes directly after a refusal.
 	useUpTries := func() (tries int) {
-		for ; eve.join("AAA 111", "Eve").StatusCode == http.StatusForbidden; tries++ {
-			if tries > 2*maxGuesses {
+		for ; eve.Join("AAA 111", "Eve").StatusCode == http.StatusForbidden; tries++ {
+			if tries > 2*app.MaxGuesses {
 				t.Fatal("there is no limit")
 			}
 		}
 		return tries
 	}
-	if tries := useUpTries(); tries < maxGuesses {
+	if tries := useUpTries(); tries < app.MaxGuesses {
 		t.Errorf("only %d tries were allowed", tries)
 	}
 	for path, form := range map[string]string{"/join": invited("guessed"), "/teach": "lesson=sampler"} {
 		useUpTries()
-		has(t, newVisitor(t, c.site).post(path, form).body, "Your address has made")
+		has(t, webtest.NewVisitor(t, c.Site).Post(path, form).Text, "Your address has made")
 	}
 	useUpTries()
-	has(t, ada.join(c.code, "Ada").body, "You are in")
-	has(t, scanner.post("/join", invited(invitation)).body, "<h1>You are in")
+	has(t, ada.Join(c.Code, "Ada").Text, "You are in")
+	has(t, scanner.Post("/join", invited(invitation)).Text, "<h1>You are in")
 
-	c.order("do=lock&on=true")
-	has(t, newVisitor(t, c.site).post("/join", invited(invitation)).body, "locked this class")
+	c.Act("do=lock&on=true")
+	has(t, webtest.NewVisitor(t, c.Site).Post("/join", invited(invitation)).Text, "locked this class")
 }
 
 func TestOneBrowserCannotUseUpTheTriesOfItsAddress(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	eve := newVisitor(t, c.site)
-	eve.get("/join")
-	for range maxGuesses + 1 {
-		eve.join("AAA 111", "Eve")
+	eve := webtest.NewVisitor(t, c.Site)
+	eve.Get("/join")
+	for range app.MaxGuesses + 1 {
+		eve.Join("AAA 111", "Eve")
 	}
-	has(t, eve.join(c.code, "Eve").body, "This browser has made")
-	c.admits("Ada")
+	has(t, eve.Join(c.Code, "Eve").Text, "This browser has made")
+	c.Admit("Ada")
 }
 
 func TestARefusedLearnerStaysInTheirClass(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	other := newVisitor(t, c.site).teach("lesson=sampler")
-	ada := c.admits("Ada")
-	other.admits("Ben")
-	has(t, ada.join(other.code, "Ben").body, "is called Ben already", "You are in "+c.code)
-	other.order("do=lock&on=true")
-	has(t, ada.join(other.code, "Ada").body, "locked this class", "You are in "+c.code)
-	has(t, ada.get("/class").body, "in "+c.code)
-	has(t, c.get(c.console).body, "!Left the class")
+	other := webtest.NewVisitor(t, c.Site).CreateClass("lesson=sampler")
+	ada := c.Admit("Ada")
+	other.Admit("Ben")
+	has(t, ada.Join(other.Code, "Ben").Text, "is called Ben already", "You are in "+c.Code)
+	other.Act("do=lock&on=true")
+	has(t, ada.Join(other.Code, "Ada").Text, "locked this class", "You are in "+c.Code)
+	has(t, ada.Get("/class").Text, "in "+c.Code)
+	has(t, c.Get(c.Console).Text, "!Left the class")
 
-	other.order("do=lock&on=false")
-	has(t, ada.join(other.code, "Ada").body, "in "+other.code)
-	has(t, c.get(c.console).body, "Left the class")
+	other.Act("do=lock&on=false")
+	has(t, ada.Join(other.Code, "Ada").Text, "in "+other.Code)
+	has(t, c.Get(c.Console).Text, "Left the class")
 }
 
 func TestAJoinFormThatIsSentTwiceMakesOneMember(t *testing.T) {
+	t.Parallel()
 	c := samplerClass(t)
-	cookies := newVisitor(t, c.site).get("/join").Cookies()
+	cookies := webtest.NewVisitor(t, c.Site).Get("/join").Cookies()
 	if len(cookies) != 1 {
 		t.Fatalf("the page set the cookies %v", cookies)
 	}
 	for range 2 { // A browser drops the answer to the first request when it sends the second.
-		has(t, newVisitor(t, c.site).as(cookies[0].Value).join(c.code, "Ada").body, "<h1>You are in")
+		has(t, webtest.NewVisitor(t, c.Site).WithToken(cookies[0].Value).Join(c.Code, "Ada").Text, "<h1>You are in")
 	}
-	c.wantRows("Ada|0|0|0||0")
+	c.WantRows("Ada|0|0|0||0")
 }
 
 func TestAKiosksServerHoldsNoClasses(t *testing.T) {
-	s := newLabServer(t)
-	c := newVisitor(t, listen(t, s)).teach("lesson=sampler")
-	ada := c.admits("Ada")
-	s.options.Kiosk = &Kiosk{}
-	site, err := url.Parse(c.site)
+	t.Parallel()
+	data := t.TempDir()
+	first := labServerIn(t, data)
+	c := webtest.Visit(t, first).CreateClass("lesson=sampler")
+	ada := c.Admit("Ada")
+	first.Close()
+
+	c.Site = webtest.Listen(t, serverWith(t, Options{Data: data, Kiosk: &Kiosk{}}))
+	ada.Site = c.Site
+	site, err := url.Parse(c.Site)
 	must(t, err)
-	for _, v := range []visitor{c.visitor, ada} {
-		v.client.Jar.SetCookies(site, []*http.Cookie{{Name: ownDeviceCookie, Value: "yes"}})
-		for _, got := range []reply{
-			v.get("/teach"), v.post("/teach", "lesson=sampler"), v.get(c.console),
-			v.get("/join"), v.join(c.code, "Ben"), v.get("/class"),
+	for _, v := range []webtest.Visitor{c.Visitor, ada} {
+		v.Client.Jar.SetCookies(site, []*http.Cookie{{Name: request.OwnDeviceCookie, Value: "yes"}})
+		for _, got := range []webtest.Response{
+			v.Get("/teach"), v.Post("/teach", "lesson=sampler"), v.Get(c.Console),
+			v.Get("/join"), v.Join(c.Code, "Ben"), v.Get("/class"),
 		} {
 			if got.StatusCode != http.StatusForbidden {
 				t.Errorf("%s %s: %s", got.Request.Method, got.Request.URL.Path, got.Status)
 			}
-			has(t, got.body, "holds no classes")
+			has(t, got.Text, "holds no classes")
 		}
 	}
 }

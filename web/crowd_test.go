@@ -4,26 +4,27 @@ import (
 	"testing"
 
 	"oplab/internal/lesson/play"
+	"oplab/web/internal/controls"
+	"oplab/web/internal/webtest"
 )
 
-// With enough pages open, lines, writes and frames all queue for turns.
+// With enough pages open, a step's lines, a command's writes and the frames all wait for the scheduler.
 func TestLessonsAndTerminalsWorkInACrowd(t *testing.T) {
-	site := listen(t, newServer(t))
-	var pages []socket
+	t.Parallel()
+	site := webtest.Listen(t, newServer(t))
+	var pages []webtest.Socket
 	for range 20 {
-		v := newVisitor(t, site)
-		v.get("/lessons/tour/teach-a-kind")
-		page := v.connect("teach-a-kind")
-		page.await("teach-a-kind")
+		page := webtest.NewVisitor(t, site).OpenStep("tour", "teach-a-kind")
+		page.Await("teach-a-kind")
 		pages = append(pages, page)
 	}
 	for _, page := range pages {
-		page.send("speed", "4")
-		page.send(play.Solve, "")
+		page.Send(controls.Speed, "4")
+		page.Send(play.Solve, "")
 	}
-	typist := newVisitor(t, site).inPlayground()
-	has(t, typist.enter("kubectl create deployment web --image=nginx; kubectl get pods"), "web-")
+	typist := webtest.NewVisitor(t, site).OpenPlayground()
+	has(t, typist.Enter("kubectl create deployment web --image=nginx; kubectl get pods"), "web-")
 	for _, page := range pages {
-		page.await("Step done.")
+		page.Await("Step done.")
 	}
 }

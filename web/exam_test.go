@@ -1,116 +1,90 @@
 package web
 
 import (
+	"regexp"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/live"
-	"oplab/web/internal/store"
+	"oplab/web/internal/controls"
+	"oplab/web/internal/secrets"
+	"oplab/web/internal/webtest"
 )
 
-// turnTo does what a page does when another task is chosen.
-func (v visitor) turnTo(from socket, task string) socket {
-	from.send(play.Open, task)
-	from.await("load /exam/resume")
-	return v.connectTo(play.ExamID, task)
+// switchTask does what a page does when another task is chosen.
+func switchTask(v webtest.Visitor, from webtest.Socket, task string) webtest.Socket {
+	from.Send(play.Open, task)
+	from.Await("load /exam/resume")
+	return v.Connect(play.ExamID, task)
 }
 
 func TestEachTaskHasItsOwnFilesKubeconfigAndCommands(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	server := labServerIn(t, data)
-	v := newVisitor(t, listen(t, server)).as(fixtureToken)
-	v.post("/exam", "")
-	first := v.connectTo(play.ExamID, "1")
-	first.enter("kubectl create namespace team; kubectl config set-context --current --namespace=team; echo one > notes")
-	first.start("helm install web cert-manager --repo https://charts.jetstack.io --set crds.enabled=true --wait; echo ended > flag")
+	v := webtest.Visit(t, server).WithToken(fixtureToken)
+	v.Post("/exam", "")
+	first := v.Connect(play.ExamID, "1")
+	first.Enter("kubectl create namespace team; kubectl config set-context --current --namespace=team; " +
+		"echo one > notes")
+	first.Start("helm install web cert-manager --repo https://charts.jetstack.io --set crds.enabled=true --wait; " +
+		"echo ended > flag")
 
-	second := v.turnTo(first, "2")
-	has(t, second.enter("cat notes; kubectl get configmaps"), "No such file", "word", "!helm")
-	has(t, v.save(play.ExamID, "notes&task=2", "two").Status, "200")
-	must(t, server.learners.Find(store.Digest(fixtureToken))[play.ExamID].Do(play.Intent{Do: live.Speed, Item: "4"}))
-	eventually(t, func() bool { return v.get("/desk/"+play.ExamID+"/file?path=flag&task=1").body == "ended\n" })
+	second := switchTask(v, first, "2")
+	has(t, second.Enter("cat notes; kubectl get configmaps"), "No such file", "word", "!helm")
+	has(t, v.SaveFile(play.ExamID, "notes&task=2", "two").Status, "200")
+	exam := server.app.Learners.Find(secrets.Digest(fixtureToken))[play.ExamID]
+	must(t, exam.Do(play.Intent{Do: controls.Speed, Item: webtest.TopSpeed}))
+	eventually(t, func() bool { return v.Get("/workspace/"+play.ExamID+"/file?path=flag&task=1").Text == "ended\n" })
 	server.Close()
 
-	v.site = listen(t, labServerIn(t, data))
-	second = v.connectTo(play.ExamID, "2")
-	has(t, second.enter("cat notes"), "two")
-	has(t, v.turnTo(second, "1").enter("cat notes; helm list"), "one", "team", "deployed")
+	v.Site = webtest.Listen(t, labServerIn(t, data))
+	second = v.Connect(play.ExamID, "2")
+	has(t, second.Enter("cat notes"), "two")
+	has(t, switchTask(v, second, "1").Enter("cat notes; helm list"), "one", "team", "deployed")
 }
 
-func TestTheAnswerOnTheScreenIsTheOneThatIsMarked(t *testing.T) {
-	s := newStudent(t, newLabServer(t))
-	start := func() {
-		s.do(chromedp.Navigate(s.site + "/exam"))
-		s.click("#onward")
-		s.click("#task-2")
-		s.click("#reply-2-word")
-	}
-	// The exam ends while the cursor is in the field, as it does when the time runs out.
-	end := func(saved, score string) {
-		s.until("document.querySelector('#reply-2-word').defaultValue === %q", saved)
-		must(t, s.session(play.ExamID).Do(play.Intent{Do: play.HandIn}))
-		s.sees("h1", "You scored "+score)
-	}
-	start()
-	s.key("marmalade")
-	end("marmalade", "50%")
-
-	start()
-	s.key("marmalade" + kb.Enter)
-	s.paste("kubectl delete configmap word")
-	s.prints("deleted")
-	s.click("#reset")
-	s.sees("#undo-bar", "Reset gave you")
-	s.look("reset", "exam reset")
-	end("marmalade", "50%")
-
-	start()
-	s.key("marmalade" + kb.Enter)
-	s.sees(".reply small", "Saved: marmalade")
-	s.ctrl('a')
-	s.key(kb.Backspace)
-	end("", "0%")
+func TestAResetInTheExamCanBeUndone(t *testing.T) {
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
+	s := v.StartExam("a", "b")
+	s.Send(play.Reset, "")
+	has(t, s.Enter("kubectl get configmaps -o name"), "!configmap/a")
+	s.Send(play.Undo, "")
+	has(t, s.Enter("kubectl get configmaps"), "\na ", "\nb ")
+	s.HandIn()
+	has(t, v.Get("/exam/report").Text, "You scored 50%")
 }
 
-func TestAnExamSavesNanosTextAndDiscardTakesThatBack(t *testing.T) {
-	s := newStudent(t, newLabServer(t))
-	s.do(chromedp.Navigate(s.site + "/exam"))
-	s.click("#onward")
-	s.paste("echo -n old > answer.txt; nano answer.txt")
-	s.inEditor()
-	s.key("new ")
-	holds := func(want string) {
-		eventually(t, func() bool {
-			text, _, _ := s.session(play.ExamID).Lab("1").Desk().Read("answer.txt")
-			return string(text) == want
-		})
-	}
-	holds("new old")
-	s.click("#drop-edit")
-	holds("old")
-}
+func TestTheExamSendsNoAnswersAndSurvivesARestart(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	first := labServerIn(t, data)
+	v := webtest.Visit(t, first)
+	has(t, v.Get("/exam/1").Text, "Start the exam")
+	has(t, v.Get("/lessons/_exam/two-maps").Text, "There is no page")
+	page := v.Post("/exam", "clock=on").Text
+	deadline := regexp.MustCompile(`data-deadline="\d+"`).FindString(page)
+	has(t, page, "Two ConfigMaps", "data-deadline", "!The first one exists", "!two-maps", "!Hint", "!API server")
 
-func TestAnExamsEditorSavesAsItIsTypedInAndStaysInItsTask(t *testing.T) {
-	s := newStudent(t, newLabServer(t))
-	s.do(chromedp.Navigate(s.site + "/exam"))
-	s.click("#onward")
-	s.counts(frontConsole+" .xterm-rows", 1) // The list of files works once the lab's scripts have loaded.
-	s.click("#show-files")
-	s.click("#new-name")
-	s.key("answer.txt" + kb.Enter)
-	s.inEditor()
-	s.key("typed here")
-	eventually(t, func() bool {
-		text, _, _ := s.session(play.ExamID).Lab("1").Desk().Read("answer.txt")
-		return string(text) == "typed here"
-	})
-	s.click("#task-2")
-	s.sees("#title", "A word")
-	s.counts(frontConsole+" .xterm-rows", 1)
-	s.counts("#editor.in-use", 0)
-	s.click("#task-1")
-	s.sees(".cm-content", "typed here")
+	s := v.Connect(play.ExamID, "1")
+	s.Enter("kubectl create configmap a")
+	for do, want := range map[string]string{play.Solve: "no action", play.Hint: "no action", "pause": "real time"} {
+		s.Send(do, "")
+		s.Await(want)
+	}
+	s.Send(play.Continue, "")
+	s.Await("load /exam/resume")
+	s = v.Connect(play.ExamID, "2")
+	has(t, s.Await("What does it hold?"), "!marmalade")
+	s.Reply("word", "jam")
+	has(t, s.Await("Saved: jam"), "!marmalade", "!cluster says")
+	first.Close()
+
+	v.Site = webtest.Listen(t, labServerIn(t, data))
+	has(t, v.Post("/exam", "").Text, deadline, "Saved: jam")
+	s = v.Connect(play.ExamID, "2")
+	s.Send(play.HandIn, "")
+	s.Await("/exam/report")
+	has(t, v.Get("/exam/1").Text, "You scored 25%", "1 of 2", "The first one exists", `href="/lessons/sampler"`)
+	has(t, v.Post("/exam", "").Text, "No clock", "Two ConfigMaps")
 }

@@ -1,23 +1,50 @@
 package web
 
 import (
-	"bytes"
-	"log"
-	"net/http"
-	"net/http/httptest"
+	"context"
 	"strings"
 	"testing"
 
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/live"
+	"oplab/web/internal/learners"
+	"oplab/web/internal/mode"
+	"oplab/web/internal/notify"
+	"oplab/web/internal/page"
+	"oplab/web/internal/protocol"
 )
 
-// Each line is one message. The server survives a panic and logs it, so the log is what is checked.
+// frameByFrame is a mode that lets a test draw a page's frames one at a time.
+type frameByFrame struct {
+	mode.Site
+	changed notify.Notifier
+	stop    context.CancelFunc
+}
+
+func (m *frameByFrame) Attach(tab mode.Tab) (detach func()) {
+	m.changed = tab.Changed
+	return func() {}
+}
+
+func (m *frameByFrame) BeforeFrame(mode.Tab) string {
+	m.stop()
+	return ""
+}
+
+// draw runs a page until it has drawn one frame.
+func (m *frameByFrame) draw(ctx context.Context, p *page.Page) {
+	ctx, m.stop = context.WithCancel(ctx)
+	m.changed.Notify()
+	p.Run(ctx, func(ctx context.Context, _ protocol.Update) error {
+		<-ctx.Done()
+		return ctx.Err()
+	})
+}
+
+// Each line is one message. The server survives a panic and logs it, so the test checks the log.
 func FuzzSocketMessages(f *testing.F) {
-	c, err := course()
-	must(f, err)
-	s := serverOf(f, c, "")
-	tour, playground := s.course.Load().Lesson("tour"), s.course.Load().Playground
+	s := newServer(f)
+	tour := s.app.Course().Lesson("tour")
+	playground := s.app.Course().Playground
 	for step := range len(tour.Steps) + 1 {
 		f.Add(uint8(step), `{"do":"solve"}
 {"do":"step"}
@@ -29,31 +56,39 @@ func FuzzSocketMessages(f *testing.F) {
 		f.Add(uint8(step), `{"do":"inspect","item":"object/nodes//dev-worker"}
 {"do":"drain","item":"dev-worker"}
 {"do":"delete-pod","item":"default/x"}
-{"do":"turn","item":"scheduler"}
-{"desk":{"do":"enter","terminal":1,"text":"echo a","columns":-3}}
-{"desk":{"do":"close","terminal":1}}
+{"do":"step-controller","item":"scheduler"}
+{"terminals":{"do":"enter","terminal":1,"text":"echo a","columns":-3}}
+{"terminals":{"do":"close","terminal":1}}
 {"do":"run"}`)
 	}
 	f.Fuzz(func(t *testing.T, step uint8, messages string) {
-		var logged bytes.Buffer
-		defer log.SetOutput(log.Writer())
-		log.SetOutput(&logged)
+		logged := captureLog(t)
 		lesson, index := tour, int(step)%(len(tour.Steps)+1)
 		if index == len(tour.Steps) {
 			lesson, index = playground, 0
 		}
-		v := &visit{server: s, r: httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil), course: s.course.Load(), learner: "a", learners: s.guests, venue: site{}}
-		session, err := s.guests.Session(live.Visitor{ID: v.learner}, lesson, func() (play.Run, error) { return lesson.Begin(index) })
+		guest := learners.Visitor{ID: "a"}
+		session, err := s.app.Guests.Open(guest, lesson, func() (play.Run, error) { return lesson.Begin(index) })
 		must(t, err)
-		page := &tab{stream: &stream{visit: v, bell: live.NewBell(), sent: map[int]uint64{}}, session: session}
+		frames := &frameByFrame{}
+		p, err := page.Open(page.Config{
+			Session: session,
+			Mode:    frames,
+			Publish: func() (string, error) {
+				_, err := session.Share(playground)
+				return "/shared/code", err
+			},
+		})
+		must(t, err)
 		for line := range strings.Lines(messages) {
-			if m, err := readMessage([]byte(line)); err == nil {
+			if m, err := protocol.Decode([]byte(line)); err == nil {
 				m.Step = lesson.Steps[index].ID.Value
-				_ = page.carryOut(m)
-				page.draw()
+				_ = p.Handle(m) // Most messages are refused.
+				frames.draw(t.Context(), p)
 			}
 		}
-		must(t, s.guests.Forget(v.learner))
+		p.Close()
+		must(t, s.app.Guests.Drop(guest.ID))
 		has(t, logged.String(), "!ERROR")
 	})
 }

@@ -5,73 +5,79 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"oplab/web/internal/webtest"
 )
 
-// agree presses "Bring it over" on a page that asks.
-func (v visitor) agree(link, question string) reply {
-	v.t.Helper()
-	return v.post(link, "version="+find(v.t, question, `name="version" value="([^"]+)"`))
+// agree presses "Bring it over" on a page that asks whether to replace the visitor's work.
+func agree(v webtest.Visitor, link, question string) webtest.Response {
+	v.T.Helper()
+	return v.Post(link, "version="+find(v.T, question, `name="version" value="([^"]+)"`))
 }
 
-// workInWidget returns the socket of a new widget whose reader has made a ConfigMap, and the link out of it.
-func (v visitor) workInWidget() (s socket, link string) {
-	page := v.get("/embed/sampler/look-up").body
-	s = v.touch(page)
-	s.enter("kubectl create configmap from-widget")
-	return s, find(v.t, page, `/continue/[^"]+`)
+// workInWidget makes a ConfigMap in a new widget. It returns the widget's socket, and the link that opens its work.
+func workInWidget(v webtest.Visitor) (s webtest.Socket, link string) {
+	page := v.Get("/embed/sampler/look-up").Text
+	s = v.StartWidget(page)
+	s.Enter("kubectl create configmap from-widget")
+	return s, find(v.T, page, `/continue/[^"]+`)
 }
 
-func (v visitor) configMaps() string {
-	return v.connectTo("sampler", "look-up").enter("kubectl get configmaps")
+// listConfigMaps returns what kubectl prints in the visitor's own lesson.
+func listConfigMaps(v webtest.Visitor) string {
+	return v.Connect("sampler", "look-up").Enter("kubectl get configmaps")
 }
 
 func TestASecondClickOnOpenInOperatorLabDoesNothingMore(t *testing.T) {
-	v := newVisitor(t, listen(t, newLabServer(t)))
-	v.get("/playground")
-	widget, link := v.workInWidget()
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
+	v.Get("/playground")
+	widget, link := workInWidget(v)
 	var clicks sync.WaitGroup
 	for range 2 {
-		clicks.Go(func() { has(t, v.get(link).body, "Find the colour") })
+		clicks.Go(func() { has(t, v.Get(link).Text, "Find the colour") })
 	}
 	clicks.Wait()
-	v.connectTo("sampler", "look-up").enter("kubectl create configmap afterwards")
-	has(t, v.get(link).body, "Find the colour")
-	has(t, v.configMaps(), "from-widget", "afterwards")
+	v.Connect("sampler", "look-up").Enter("kubectl create configmap afterwards")
+	has(t, v.Get(link).Text, "Find the colour")
+	has(t, listConfigMaps(v), "from-widget", "afterwards")
 
-	widget.enter("kubectl create configmap newer")
-	has(t, v.get(link).body, "Bring your work over?")
-	has(t, v.configMaps(), "afterwards", "!newer")
+	widget.Enter("kubectl create configmap newer")
+	has(t, v.Get(link).Text, "Bring your work over?")
+	has(t, listConfigMaps(v), "afterwards", "!newer")
 }
 
 func TestAnAnswerReplacesOnlyTheWorkThatItWasAskedAbout(t *testing.T) {
-	v := newVisitor(t, listen(t, newLabServer(t)))
-	own := v.on("sampler", "look-up")
-	own.enter("kubectl create configmap own")
-	_, link := v.workInWidget()
-	has(t, v.post(link, "").body, "Bring your work over?")
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
+	own := v.OpenStep("sampler", "look-up")
+	own.Enter("kubectl create configmap own")
+	_, link := workInWidget(v)
+	has(t, v.Post(link, "").Text, "Bring your work over?")
 
-	question := v.get(link).body
-	own.enter("kubectl create configmap in-another-tab")
-	question = v.agree(link, question).body
+	question := v.Get(link).Text
+	own.Enter("kubectl create configmap in-another-tab")
+	question = agree(v, link, question).Text
 	has(t, question, "Bring your work over?")
 
-	has(t, v.agree(link, v.get(link).body).body, "Find the colour")
-	v.connectTo("sampler", "look-up").enter("kubectl create configmap afterwards")
-	has(t, v.agree(link, question).body, "Find the colour")
-	has(t, v.configMaps(), "from-widget", "afterwards", "!own")
+	has(t, agree(v, link, v.Get(link).Text).Text, "Find the colour")
+	v.Connect("sampler", "look-up").Enter("kubectl create configmap afterwards")
+	has(t, agree(v, link, question).Text, "Find the colour")
+	has(t, listConfigMaps(v), "from-widget", "afterwards", "!own")
 }
 
 func TestOpenInOperatorLabSaysWhenCookiesAreBlocked(t *testing.T) {
+	t.Parallel()
 	server := newLabServer(t)
-	v := newVisitor(t, listen(t, server))
-	jar := v.client.Jar
-	v.client.Jar = nil
-	_, link := v.workInWidget()
-	got := v.get(link)
-	if got.StatusCode != http.StatusForbidden || !strings.Contains(got.body, "blocks Operator Lab") {
-		t.Fatalf("got %s:\n%s", got.Status, got.body)
+	v := webtest.Visit(t, server)
+	jar := v.Client.Jar
+	v.Client.Jar = nil
+	_, link := workInWidget(v)
+	got := v.Get(link)
+	if got.StatusCode != http.StatusForbidden || !strings.Contains(got.Text, "blocks Operator Lab") {
+		t.Fatalf("got %s:\n%s", got.Status, got.Text)
 	}
-	v.client.Jar = jar
-	v.get(find(t, got.body, `/continue/[^"]+`))
-	has(t, v.configMaps(), "from-widget")
+	v.Client.Jar = jar
+	v.Get(find(t, got.Text, `/continue/[^"]+`))
+	has(t, listConfigMaps(v), "from-widget")
 }

@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"oplab/internal/cluster/apitls"
+	"oplab/web/internal/kubeconfig"
+	"oplab/web/internal/webtest"
 )
 
 // listenAsTheCommandDoes serves plain HTTP, and TLS for kubeconfigs on the same port.
@@ -24,12 +26,13 @@ func listenAsTheCommandDoes(t *testing.T, handler http.Handler) string {
 }
 
 func TestAKubeconfigNeverMistakesAnotherUserForTheAdministrator(t *testing.T) {
+	t.Parallel()
 	const account = "system:serviceaccount:default:default"
 	site := listenAsTheCommandDoes(t, newLabServer(t))
 	for _, test := range []struct {
 		name    string
 		headers []string
-		// withToken is the answer to --token, and asUser that to a token in another user of the kubeconfig.
+		// withToken is what kubectl prints with --token. asUser is what it prints for another user who has a token.
 		server, withToken, asUser string
 	}{
 		{name: "directly", server: "https://", withToken: account, asUser: account},
@@ -39,10 +42,10 @@ func TestAKubeconfigNeverMistakesAnotherUserForTheAdministrator(t *testing.T) {
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			ada := newVisitor(t, site)
-			ada.inPlayground().enter("kubectl run web --image=nginx")
-			kubeconfig := ada.request(http.MethodPost, kubeconfigURL, "", test.headers...).body
-			kubectl := realKubectl(t, kubeconfig)
+			ada := webtest.NewVisitor(t, site)
+			ada.OpenPlayground().Enter("kubectl run web --image=nginx")
+			kubeconfig := ada.Request(http.MethodPost, kubeconfigURL, "", test.headers...).Text
+			kubectl := webtest.Kubectl(t, kubeconfig)
 			has(t, kubectl("auth", "whoami"), "kubernetes-admin", "!"+secretIn(kubeconfig))
 			has(t, kubectl("auth", "whoami", "--as", account), account)
 			has(t, kubectl("cluster-info"), test.server, "!"+secretIn(kubeconfig))
@@ -59,20 +62,22 @@ func TestAKubeconfigNeverMistakesAnotherUserForTheAdministrator(t *testing.T) {
 }
 
 func TestTheAddressInAKubeconfigGivesNoAccess(t *testing.T) {
-	ada := newVisitor(t, listen(t, newLabServer(t)))
-	ada.inPlayground()
-	path := regexp.MustCompile(apiRoot + `/\w+`).FindString(ada.post(kubeconfigURL, "").body)
-	for _, headers := range [][]string{nil, {"Connection", "Authorization"}, {"Impersonate-User", nobodyElse}} {
-		if status := ada.request(http.MethodGet, path+"/api/v1/pods", "", headers...).StatusCode; status != http.StatusUnauthorized {
+	t.Parallel()
+	ada := webtest.Visit(t, newLabServer(t))
+	ada.OpenPlayground()
+	path := regexp.MustCompile(kubeconfig.APIRoot + `/\w+`).FindString(ada.Post(kubeconfigURL, "").Text)
+	for _, headers := range [][]string{nil, {"Connection", "Authorization"}, {"Impersonate-User", "oplab-admin"}} {
+		if status := ada.Get(path+"/api/v1/pods", headers...).StatusCode; status != http.StatusUnauthorized {
 			t.Errorf("with the headers %q, the status is %d", headers, status)
 		}
 	}
 }
 
 func TestADoubleClickOnConnectGivesTheSameWorkingKubeconfig(t *testing.T) {
-	ada := newVisitor(t, listen(t, newLabServer(t)))
-	ada.inPlayground()
-	first, second := ada.post(kubeconfigURL, "").body, ada.post(kubeconfigURL, "").body
+	t.Parallel()
+	ada := webtest.Visit(t, newLabServer(t))
+	ada.OpenPlayground()
+	first, second := ada.Post(kubeconfigURL, "").Text, ada.Post(kubeconfigURL, "").Text
 	if first != second {
 		t.Errorf("the two files differ:\n%s\n%s", first, second)
 	}
@@ -81,15 +86,10 @@ func TestADoubleClickOnConnectGivesTheSameWorkingKubeconfig(t *testing.T) {
 }
 
 func TestAConnectedToolsRequestCountsAgainstItsLearnersMemory(t *testing.T) {
-	course, err := labCourse()
-	must(t, err)
-	s, err := open(Options{MaxMemory: 64 << 20})
-	must(t, err)
-	t.Cleanup(s.Close)
-	s.use(course)
-	ada := newVisitor(t, listen(t, s))
-	ada.inPlayground()
-	configMaps := clientOf(t, ada.post(kubeconfigURL, "").body).ConfigMaps("default")
+	t.Parallel()
+	ada := webtest.Visit(t, serverWith(t, Options{MaxMemory: 64 << 20}))
+	ada.OpenPlayground()
+	configMaps := clientOf(t, ada.Post(kubeconfigURL, "").Text).ConfigMaps("default")
 
 	create := func(size int) error {
 		data := map[string]string{"text": strings.Repeat("x", size)}

@@ -5,39 +5,42 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/chromedp/chromedp"
-
 	"oplab/internal/lesson/play"
 	"oplab/lessons"
 	"oplab/web/internal/review"
+	"oplab/web/internal/webtest"
 )
 
-func (v visitor) mispredict(lesson, step, option string) {
-	s := v.on(lesson, step)
-	s.send(play.Choose, option)
-	s.send(play.Commit, "")
-	s.await("What happened")
+// mispredict answers a step's prediction with a wrong option.
+func mispredict(v webtest.Visitor, lesson, step, option string) {
+	s := v.OpenStep(lesson, step)
+	s.Send(play.Choose, option)
+	s.Send(play.Commit, "")
+	s.Await("What happened")
 }
 
-// explained answers the review's first question wrongly, and follows "See it in the lesson".
-func (v visitor) explained() string {
-	answered := v.post(html.UnescapeString(find(v.t, v.get("/review").body, `action="([^"]+)"`)), "choice=none").body
-	return v.get(html.UnescapeString(find(v.t, answered, `id="explain"[^>]* href="([^"]+)"`))).body
+// explanation answers the review's first question wrongly, and returns the page behind "See it in the lesson".
+func explanation(v webtest.Visitor) string {
+	action := html.UnescapeString(find(v.T, v.Get("/review").Text, `action="([^"]+)"`))
+	answered := v.Post(action, "choice=none").Text
+	return v.Get(html.UnescapeString(find(v.T, answered, `id="explain"[^>]* href="([^"]+)"`))).Text
 }
 
 func TestTheReviewExplainsAMissedPredictionAndLeavesTheLessonAlone(t *testing.T) {
-	v := newVisitor(t, listen(t, newLabServer(t)))
-	has(t, v.get("/review").body, "Nothing to review yet")
-	v.mispredict("sampler", "guess", "gone")
-	v.on("sampler", "look-up").enter("kubectl create configmap mine")
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
+	has(t, v.Get("/review").Text, "Nothing to review yet")
+	mispredict(v, "sampler", "guess", "gone")
+	v.OpenStep("sampler", "look-up").Enter("kubectl create configmap mine")
 
-	has(t, v.get("/review").body, "question 1 of 1", "Was the flag there?", "Your prediction about this was wrong.")
-	has(t, v.explained(), "All along", "In the lesson: Guess", "kubectl get configmap flag", "DATA", "So it is.")
-	has(t, v.get("/lessons/sampler").body, "Find the colour")
-	has(t, v.configMaps(), "mine")
+	has(t, v.Get("/review").Text, "question 1 of 1", "Was the flag there?", "Your prediction about this was wrong.")
+	has(t, explanation(v), "All along", "In the lesson: Guess", "kubectl get configmap flag", "DATA", "So it is.")
+	has(t, v.Get("/lessons/sampler").Text, "Find the colour")
+	has(t, listConfigMaps(v), "mine")
 }
 
 func TestAMissedPredictionWithNoQuestionIsAskedItself(t *testing.T) {
+	t.Parallel()
 	c, err := lessons.Load(fstest.MapFS{"own/lesson.yaml": {Data: []byte(`title: Own
 steps:
   - id: guess
@@ -51,32 +54,21 @@ steps:
         - {id: some, say: A few, check: "false", feedback: No.}
 `)}})
 	must(t, err)
-	v := newVisitor(t, listen(t, serverOf(t, c, "")))
-	v.mispredict("own", "guess", "some")
-	has(t, v.get("/review").body, "Are there pods?", "Not one", "A few")
-	has(t, v.explained(), "No resources found", "Nobody made one.")
+	v := webtest.Visit(t, serverOf(t, c, Options{}))
+	mispredict(v, "own", "guess", "some")
+	has(t, v.Get("/review").Text, "Are there pods?", "Not one", "A few")
+	has(t, explanation(v), "No resources found", "Nobody made one.")
 }
 
 func TestTheReviewSolvesEverySortOfStep(t *testing.T) {
-	lesson, solutions := newLabServer(t).course.Load().Lesson("sampler"), review.NewSolutions()
+	t.Parallel()
+	lesson := describe(labCourse(t)).Lesson("sampler")
+	solutions := review.NewSolutions()
 	for _, step := range lesson.Steps {
 		solved, err := solutions.For(review.Card{Lesson: lesson, Question: &play.Question{Step: step.ID}})
-		if must(t, err); !solved.Done {
+		must(t, err)
+		if !solved.Done {
 			t.Errorf("%s is not done", step.ID.Value)
 		}
 	}
-}
-
-func TestTheReviewsExplanationInABrowser(t *testing.T) {
-	s := newStudent(t, newServer(t))
-	s.do(chromedp.Navigate(s.site + "/lessons/tour/operator-gone"))
-	s.click("#option-unnoticed ~ .option, .option:has(~ #option-unnoticed)")
-	s.click("#next.go")
-	s.counts(".option.wrong", 1)
-	s.do(chromedp.Navigate(s.site + "/review"))
-	s.click(".option")
-	s.click("#onward")
-	s.click("#explain")
-	s.sees(".transcript", "kubectl")
-	s.look("explanation", "explanation")
 }

@@ -2,116 +2,115 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
-	"oplab/internal/lesson/play"
-	"oplab/web/internal/store"
-	"oplab/web/internal/views"
+	"oplab/web/internal/secrets"
+	"oplab/web/internal/webtest"
 )
 
-// breakWrites makes a database refuse every change to saved lessons, as a full disk does, until mend is called.
-func breakWrites(t *testing.T, data string) (mend func()) {
+// breakWrites makes a database refuse every change to saved lessons, as a full disk does, until repair is called.
+func breakWrites(t *testing.T, data string) (repair func()) {
 	changes := []string{"INSERT", "UPDATE", "DELETE"}
 	for _, change := range changes {
-		tamper(t, data, "CREATE TRIGGER no_"+change+" BEFORE "+change+" ON lessons BEGIN SELECT raise(ABORT, 'no room'); END")
+		const trigger = "CREATE TRIGGER no_%s BEFORE %[1]s ON lessons BEGIN SELECT raise(ABORT, 'no room'); END"
+		execSQL(t, data, fmt.Sprintf(trigger, change))
 	}
 	return func() {
 		for _, change := range changes {
-			tamper(t, data, "DROP TRIGGER no_"+change)
+			execSQL(t, data, "DROP TRIGGER no_"+change)
 		}
 	}
 }
 
 func TestWorkThatCannotBeSavedIsNotDropped(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	s := labServerIn(t, data)
-	site := listen(t, s)
-	ada, ben := newVisitor(t, site).as(fixtureToken), newVisitor(t, site)
-	learner := store.Digest(fixtureToken)
-	shared := ben.inPlayground()
-	shared.send(views.Share, "")
-	link := find(t, shared.await(sharedRoot), sharedRoot+`\w+`)
-	ada.inPlayground().enter("true")
-	must(t, s.learners.Forget(learner)) // So there is a row, whose deletion can fail.
+	site := webtest.Listen(t, s)
+	ada := webtest.NewVisitor(t, site).WithToken(fixtureToken)
+	ben := webtest.NewVisitor(t, site)
+	learner := secrets.Digest(fixtureToken)
+	link := ben.OpenPlayground().Share()
+	ada.OpenPlayground().Enter("true")
+	must(t, s.app.Learners.Drop(learner)) // This saves a row, so that there is a deletion that can fail.
 
-	mend := breakWrites(t, data)
-	page := ada.inPlayground()
-	page.enter("kubectl create configmap mine; kept=yes")
-	has(t, ada.post(link, "replace=yes").body, "Nothing has been removed")
+	repair := breakWrites(t, data)
+	page := ada.OpenPlayground()
+	page.Enter("kubectl create configmap mine; kept=yes")
+	has(t, ada.Post(link, "replace=yes").Text, "Nothing has been removed")
 	for name, err := range map[string]error{
-		"a merge":       s.learners.Away(func() error { return nil }, learner),
-		"Erase":         s.learners.Erase(learner, func() error { return s.store.Erase(learner) }),
-		"a lease's end": s.learners.Forget(learner),
+		"a merge":       s.app.Learners.WithoutSessions(func() error { return nil }, learner),
+		"Erase":         s.app.Learners.Erase(learner, func() error { return s.app.Store.Erase(learner) }),
+		"a lease's end": s.app.Learners.Drop(learner),
 	} {
 		if err == nil {
 			t.Errorf("%s did not fail", name)
 		}
 	}
-	s.dropIdle(0)
-	has(t, page.enter("kubectl get configmaps; echo $kept"), "mine", "yes")
+	s.app.DropIdle(0)
+	has(t, page.Enter("kubectl get configmaps; echo $kept"), "mine", "yes")
 
-	// A new version of the lesson ends the session, and another takes over its work.
-	edited, err := labCourse()
-	must(t, err)
-	outline := &play.Course{}
-	edited.Describe(outline)
-	outline.Playground = new(*outline.Playground)
-	s.course.Store(outline)
-	s.learners.Follow(outline)
-	has(t, ada.inPlayground().enter("kubectl get configmaps"), "mine")
+	// A new version of the lesson ends the session, and another session takes over its work.
+	edited := describe(labCourse(t))
+	edited.Playground = new(*edited.Playground)
+	s.app.SetCourse(edited)
+	has(t, ada.OpenPlayground().Enter("kubectl get configmaps"), "mine")
 
-	mend()
+	repair()
 	must(t, s.Shutdown())
-	ada.site = listen(t, labServerIn(t, data))
-	has(t, ada.inPlayground().enter("kubectl get configmaps"), "mine")
+	ada.Site = webtest.Listen(t, labServerIn(t, data))
+	has(t, ada.OpenPlayground().Enter("kubectl get configmaps"), "mine")
 }
 
 func TestAFailedLastSaveIsReported(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	s := labServerIn(t, data)
 	breakWrites(t, data)
-	newVisitor(t, listen(t, s)).inPlayground().enter("kubectl create configmap mine")
+	webtest.Visit(t, s).OpenPlayground().Enter("kubectl create configmap mine")
 	if err := s.Shutdown(); err == nil || !strings.Contains(err.Error(), "1 learner could not be saved") {
 		t.Errorf("the error is %v", err)
 	}
 }
 
 func TestOneLearnersSlowWriteDelaysNobodyElse(t *testing.T) {
+	t.Parallel()
 	s := newLabServer(t)
-	site := listen(t, s)
-	slow := newVisitor(t, site).as(fixtureToken)
-	learner, errSlow := store.Digest(fixtureToken), errors.New("the database was slow")
+	site := webtest.Listen(t, s)
+	slow := webtest.NewVisitor(t, site).WithToken(fixtureToken)
+	learner := secrets.Digest(fixtureToken)
+	errSlow := errors.New("the database was slow")
 	for name, write := range map[string]func(func() error) error{
-		"Erase":   func(change func() error) error { return s.learners.Erase(learner, change) },
-		"a merge": func(change func() error) error { return s.learners.Away(change, learner) },
+		"Erase":   func(change func() error) error { return s.app.Learners.Erase(learner, change) },
+		"a merge": func(change func() error) error { return s.app.Learners.WithoutSessions(change, learner) },
 	} {
-		slow.inPlayground().enter("kubectl create configmap mine")
+		slow.OpenPlayground().Enter("kubectl create configmap mine")
 		err := write(func() error {
-			other := newVisitor(t, site)
-			has(t, other.inPlayground().enter("kubectl create configmap other"), "created")
-			has(t, other.get("/").body, "Operator Lab")
-			s.sweep()
+			other := webtest.NewVisitor(t, site)
+			has(t, other.OpenPlayground().Enter("kubectl create configmap other"), "created")
+			has(t, other.Get("/").Text, "Operator Lab")
+			s.app.DropIdle(s.app.Idle)
 			return errSlow
 		})
 		if !errors.Is(err, errSlow) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	has(t, slow.inPlayground().enter("kubectl get configmaps"), "mine")
+	has(t, slow.OpenPlayground().Enter("kubectl get configmaps"), "mine")
 }
 
 func TestASharedCopyAsksBeforeItReplacesWorkThatCameAfterItsPage(t *testing.T) {
-	site := listen(t, newLabServer(t))
-	ada, ben := newVisitor(t, site), newVisitor(t, site)
-	page := ada.inPlayground()
-	page.send(views.Share, "")
-	link := find(t, page.await(sharedRoot), sharedRoot+`\w+`)
-	has(t, ben.get(link).body, "!It replaces")
-	mine := ben.inPlayground()
-	mine.enter("kubectl create configmap mine")
-	has(t, ben.post(link, "").body, "It replaces")
-	has(t, mine.enter("kubectl get configmaps"), "mine")
-	ben.post(link, "replace=yes")
-	has(t, ben.inPlayground().enter("kubectl get configmaps"), "!mine")
+	t.Parallel()
+	site := webtest.Listen(t, newLabServer(t))
+	ada, ben := webtest.NewVisitor(t, site), webtest.NewVisitor(t, site)
+	link := ada.OpenPlayground().Share()
+	has(t, ben.Get(link).Text, "!It replaces")
+	mine := ben.OpenPlayground()
+	mine.Enter("kubectl create configmap mine")
+	has(t, ben.Post(link, "").Text, "It replaces")
+	has(t, mine.Enter("kubectl get configmaps"), "mine")
+	ben.Post(link, "replace=yes")
+	has(t, ben.OpenPlayground().Enter("kubectl get configmaps"), "!mine")
 }

@@ -4,188 +4,22 @@ import (
 	"compress/gzip"
 	"context"
 	"io"
-	"net"
 	"net/http"
-	"net/http/cookiejar"
-	"net/http/httptest"
-	"net/netip"
 	"regexp"
-	"runtime"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/coder/websocket"
-	"github.com/coder/websocket/wsjson"
-	"github.com/go-logr/logr"
-	"go.uber.org/goleak"
-	"k8s.io/klog/v2"
 
 	"oplab/internal/lesson/play"
-	"oplab/internal/limits/heapfloor"
-	"oplab/lessons"
-	"oplab/web/internal/live"
+	"oplab/web/internal/controls"
+	"oplab/web/internal/protocol"
+	"oplab/web/internal/webtest"
 )
 
-// flatOut is a speed that no page offers.
-const flatOut = "200"
-
-func TestMain(m *testing.M) {
-	heapfloor.Reserve()
-	klog.SetLogger(logr.Discard())
-	live.Speeds[flatOut] = 200
-	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
-}
-
-var course = sync.OnceValues(lessons.Builtin)
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func eventually(t testing.TB, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the condition never held")
-		}
-	}
-}
-
-func newServer(t testing.TB) *Server {
-	c, err := course()
-	must(t, err)
-	return serverOf(t, c, "")
-}
-
-// serverOf builds no start before it is needed.
-func serverOf(t testing.TB, c *lessons.Course, data string) *Server {
-	s, err := open(Options{Data: data})
-	must(t, err)
-	s.use(c)
-	t.Cleanup(s.Close)
-	return s
-}
-
-func listen(t testing.TB, handler http.Handler) string {
-	site := httptest.NewServer(handler)
-	t.Cleanup(site.Close)
-	return site.URL
-}
-
-func tcpAddr(address string) *net.TCPAddr {
-	return net.TCPAddrFromAddrPort(netip.MustParseAddrPort(address))
-}
-
-// visitor is a browser with cookies and no JavaScript.
-type visitor struct {
-	t      testing.TB
-	site   string
-	client *http.Client
-}
-
-func newVisitor(t testing.TB, site string) visitor {
-	jar, err := cookiejar.New(nil)
-	must(t, err)
-	transport := &http.Transport{}
-	t.Cleanup(transport.CloseIdleConnections)
-	return visitor{t, site, &http.Client{Jar: jar, Transport: transport}}
-}
-
-type reply struct {
-	*http.Response
-	body string
-}
-
-func (v visitor) get(path string, header ...string) reply {
-	v.t.Helper()
-	return v.request(http.MethodGet, path, "", header...)
-}
-
-func (v visitor) request(method, path, body string, header ...string) reply {
-	v.t.Helper()
-	request, err := http.NewRequestWithContext(v.t.Context(), method, v.site+path, strings.NewReader(body))
-	must(v.t, err)
-	if len(header) == 2 {
-		request.Header.Set(header[0], header[1])
-	}
-	response, err := v.client.Do(request)
-	must(v.t, err)
-	defer func() { must(v.t, response.Body.Close()) }()
-	answer, err := io.ReadAll(response.Body)
-	must(v.t, err)
-	return reply{response, string(answer)}
-}
-
-type socket struct {
-	*websocket.Conn
-	t    testing.TB
-	step string
-}
-
-func (v visitor) connect(step string) socket { return v.connectTo("tour", step) }
-
-func (v visitor) connectTo(lesson, step string) socket {
-	v.t.Helper()
-	s := v.dial("/live/" + lesson + "/" + step)
-	s.step, _, _ = strings.Cut(step, "?")
-	return s
-}
-
-func (v visitor) dial(path string) socket {
-	v.t.Helper()
-	conn, _, err := websocket.Dial(v.t.Context(), v.site+path, &websocket.DialOptions{HTTPClient: v.client}) //nolint:bodyclose // Dial owns the body.
-	must(v.t, err)
-	conn.SetReadLimit(-1)
-	v.t.Cleanup(func() { _ = conn.CloseNow() })
-	return socket{Conn: conn, t: v.t}
-}
-
-func (s socket) send(do, item string) {
-	must(s.t, wsjson.Write(s.t.Context(), s.Conn, play.Intent{Do: do, Step: s.step, Item: item}))
-}
-
-// await reads updates until one has the text, and returns that update's text.
-func (s socket) await(text string) string {
-	s.t.Helper()
-	ctx, cancel := context.WithTimeout(s.t.Context(), time.Minute)
-	defer cancel()
-	for whole := ""; ; {
-		var next update
-		if err := wsjson.Read(ctx, s.Conn, &next); err != nil {
-			s.t.Fatalf("waiting for %q: %v\nThe last update was:\n%.2000s", text, err, whole)
-		}
-		if whole = strings.Join(append(next.Fragments, next.URL, next.Say, next.Notice, "load "+next.Load), "\n"); strings.Contains(whole, text) {
-			return whole
-		}
-	}
-}
-
-var podButton = regexp.MustCompile(`aria-label="Delete pod ([^"]+)"`)
-
-func podsIn(html string) string {
-	var names []string
-	for _, match := range podButton.FindAllStringSubmatch(html, -1) {
-		names = append(names, match[1])
-	}
-	return strings.Join(names, " ")
-}
-
-func liveHeap() float64 {
-	runtime.GC()
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc + stats.StackInuse)
-}
-
 func TestURLs(t *testing.T) {
-	v := newVisitor(t, listen(t, newServer(t)))
+	t.Parallel()
+	v := webtest.Visit(t, newServer(t))
 	for _, c := range []struct {
 		path string
 		code int
@@ -203,9 +37,9 @@ func TestURLs(t *testing.T) {
 		{"/static/old/../../go.mod", 404, ""},
 		{"/live/tour/recap", 426, ""},
 	} {
-		got := v.get(c.path)
-		if got.StatusCode != c.code || !strings.Contains(got.body, c.want) || strings.Contains(got.body, "<script>") {
-			t.Errorf("%s: got %d, want %d and %q in:\n%.300s", c.path, got.StatusCode, c.code, c.want, got.body)
+		got := v.Get(c.path)
+		if got.StatusCode != c.code || !strings.Contains(got.Text, c.want) || strings.Contains(got.Text, "<script>") {
+			t.Errorf("%s: got %d, want %d and %q in:\n%.300s", c.path, got.StatusCode, c.code, c.want, got.Text)
 		}
 		if policy := got.Header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'self'") {
 			t.Errorf("%s: the policy is %q", c.path, policy)
@@ -214,7 +48,8 @@ func TestURLs(t *testing.T) {
 }
 
 func TestAPredictionsAnswerIsNotInThePage(t *testing.T) {
-	page := newVisitor(t, listen(t, newServer(t))).get("/lessons/tour/operator-gone").body
+	t.Parallel()
+	page := webtest.Visit(t, newServer(t)).Get("/lessons/tour/operator-gone").Text
 	for _, secret := range []string{"option right", "It stayed gone", "Bring the operator back"} {
 		if strings.Contains(page, secret) {
 			t.Errorf("the page has %q", secret)
@@ -223,38 +58,40 @@ func TestAPredictionsAnswerIsNotInThePage(t *testing.T) {
 }
 
 func TestEachVisitorKeepsAClusterOfTheirOwn(t *testing.T) {
-	site := listen(t, newServer(t))
-	ada, ben := newVisitor(t, site), newVisitor(t, site)
+	t.Parallel()
+	site := webtest.Listen(t, newServer(t))
+	ada, ben := webtest.NewVisitor(t, site), webtest.NewVisitor(t, site)
 	const step = "/lessons/tour/self-heal"
-	before := podsIn(ada.get(step).body)
-	ben.get(step)
+	before := podsIn(ada.Get(step).Text)
+	ben.Get(step)
 
-	s := ada.connect("self-heal")
-	s.send(live.Speed, "4")
-	s.send(play.DeletePod, "default/"+strings.Fields(before)[0])
-	s.await("Step done.")
-	healed := podsIn(ada.get(step).body)
+	s := ada.Connect("tour", "self-heal")
+	s.Send(controls.Speed, "4")
+	s.Send(play.DeletePod, "default/"+strings.Fields(before)[0])
+	s.Await("Step done.")
+	healed := podsIn(ada.Get(step).Text)
 	if healed == before || len(strings.Fields(healed)) != 3 {
 		t.Errorf("after healing and a reload, the pods are %s", healed)
 	}
-	if other := podsIn(ben.get(step).body); other != before {
+	if other := podsIn(ben.Get(step).Text); other != before {
 		t.Errorf("another visitor's pods became %s", other)
 	}
 
 	must(t, s.CloseNow())
-	ada.get("/lessons/tour/recap", "Sec-Purpose", "prefetch")
-	if again := ada.connect("recap").await(step); podsIn(again) != healed {
+	ada.Get("/lessons/tour/recap", "Sec-Purpose", "prefetch")
+	if again := ada.Connect("tour", "recap").Await(step); podsIn(again) != healed {
 		t.Errorf("after a dropped connection and a prefetch, the pods are %s", podsIn(again))
 	}
-	if !strings.Contains(ada.get("/finished/tour").body, "7 steps left") {
+	if !strings.Contains(ada.Get("/finished/tour").Text, "7 steps left") {
 		t.Error("the finished step is not counted")
 	}
 }
 
 func TestBadMessagesGetAnErrorAndChangeNothing(t *testing.T) {
-	v := newVisitor(t, listen(t, newServer(t)))
-	before := v.get("/lessons/tour/self-heal").body
-	s := v.connect("self-heal")
+	t.Parallel()
+	v := webtest.Visit(t, newServer(t))
+	before := v.Get("/lessons/tour/self-heal").Text
+	s := v.Connect("tour", "self-heal")
 	for message, want := range map[string]string{
 		``:                                    "could not read",
 		`{"do":`:                              "could not read",
@@ -269,27 +106,32 @@ func TestBadMessagesGetAnErrorAndChangeNothing(t *testing.T) {
 		`{"do":"delete-pod","step":"self-heal","item":"default/*"}`: `no pod called "*"`,
 	} {
 		must(t, s.Write(t.Context(), websocket.MessageBinary, []byte(message)))
-		s.await(want)
+		s.Await(want)
 	}
 
-	_ = s.Write(t.Context(), websocket.MessageText, make([]byte, maxMessageBytes+2)) // The server may hang up first.
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	// The server may close the socket before the whole message has been written.
+	_ = s.Write(t.Context(), websocket.MessageText, make([]byte, protocol.MaxLongMessage+2))
+	ctx, cancel := context.WithTimeout(t.Context(), webtest.Timeout)
 	defer cancel()
-	for _, data, err := s.Read(ctx); err == nil || ctx.Err() != nil; _, data, err = s.Read(ctx) { // A frame may be on its way.
+	for closed := false; !closed; { // Frames that were sent earlier may arrive before the socket closes.
+		_, data, err := s.Read(ctx)
+		closed = err != nil
 		if ctx.Err() != nil || strings.Contains(string(data), "could not read") {
 			t.Fatal("a message past the limit was accepted")
 		}
 	}
-	if v.get("/lessons/tour/self-heal").body != before {
+	if v.Get("/lessons/tour/self-heal").Text != before {
 		t.Error("the page changed")
 	}
 }
 
 func TestTheSocketRefusesOtherSites(t *testing.T) {
-	s := newServer(t)
-	site := listen(t, s)
+	t.Parallel()
+	site := webtest.Listen(t, newServer(t))
 	for _, origin := range []string{"https://other.example", "null", site + ".other.example"} {
-		_, response, err := websocket.Dial(t.Context(), site+"/live/tour/recap", &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}) //nolint:bodyclose // Dial owns the body.
+		options := &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}
+		//nolint:bodyclose // Dial owns the body.
+		_, response, err := websocket.Dial(t.Context(), site+"/live/tour/recap", options)
 		if err == nil || response.StatusCode != http.StatusForbidden || len(response.Cookies()) > 0 {
 			t.Errorf("%s: got %v", origin, err)
 		}
@@ -297,59 +139,65 @@ func TestTheSocketRefusesOtherSites(t *testing.T) {
 }
 
 func TestAVisitorWhoOutlivesTheServerIsTold(t *testing.T) {
-	v := newVisitor(t, listen(t, newServer(t)))
-	v.get("/lessons/tour/self-heal")
-	v.site = listen(t, newServer(t)) // Cookies ignore the port.
-	v.connect("self-heal").await("no longer had your cluster")
+	t.Parallel()
+	v := webtest.Visit(t, newServer(t))
+	v.Get("/lessons/tour/self-heal")
+	v.Site = webtest.Listen(t, newServer(t)) // Cookies ignore the port.
+	v.Connect("tour", "self-heal").Await("no longer had your cluster")
 }
 
 func TestAFullLabSavesAndDropsThoseWhoHaveLeft(t *testing.T) {
-	s := newServer(t)
-	s.learners = live.NewLearners(live.Limits{Learners: 2, SessionBytes: 1 << 30}, s.store)
-	site := listen(t, s)
+	t.Parallel()
+	site := webtest.Listen(t, serverOf(t, builtinCourse(t), Options{MaxLearners: 2}))
 	const step = "/lessons/tour/unknown-kind"
-	stays, leaves, comes, late := newVisitor(t, site), newVisitor(t, site), newVisitor(t, site), newVisitor(t, site)
-	stays.get(step)
-	stays.connect("unknown-kind").await(step)
-	leaves.get(step)
-	leaves.get("/lessons/tour/recap")
-	comes.get(step)
-	comes.connect("unknown-kind").await(step)
+	stays, leaves := webtest.NewVisitor(t, site), webtest.NewVisitor(t, site)
+	comes, late := webtest.NewVisitor(t, site), webtest.NewVisitor(t, site)
+	stays.Get(step)
+	stays.Connect("tour", "unknown-kind").Await(step)
+	leaves.Get(step)
+	leaves.Get("/lessons/tour/recap")
+	comes.Get(step)
+	comes.Connect("tour", "unknown-kind").Await(step)
 
-	if got := late.get(step); got.StatusCode != http.StatusServiceUnavailable || !strings.Contains(got.body, "full") {
+	if got := late.Get(step); got.StatusCode != http.StatusServiceUnavailable || !strings.Contains(got.Text, "full") {
 		t.Errorf("a newcomer to a full lab got %d", got.StatusCode)
 	}
-	if !strings.Contains(leaves.get("/finished/tour").body, "7 steps left") {
+	if !strings.Contains(leaves.Get("/finished/tour").Text, "7 steps left") {
 		t.Error("the visitor who left has lost their progress")
 	}
 }
 
 func TestAStepTransfersAtMost100kB(t *testing.T) {
-	v := newVisitor(t, listen(t, newServer(t)))
+	t.Parallel()
+	v := webtest.Visit(t, newServer(t))
 	total, seen := 0, map[string]bool{}
 	fetch := func(path string) string {
-		got := v.get(path, "Accept-Encoding", "gzip")
+		got := v.Get(path, "Accept-Encoding", "gzip")
 		var head strings.Builder
 		must(t, got.Header.Write(&head))
-		if total += head.Len() + len(got.body); got.StatusCode != http.StatusOK {
+		total += head.Len() + len(got.Text)
+		if got.StatusCode != http.StatusOK {
 			t.Fatalf("%s: %s", path, got.Status)
 		}
-		plain, err := gzip.NewReader(strings.NewReader(got.body))
+		plain, err := gzip.NewReader(strings.NewReader(got.Text))
 		must(t, err)
 		text, err := io.ReadAll(plain)
 		must(t, err)
 		return string(text)
 	}
-	for _, match := range regexp.MustCompile(`"(/static/[^"]+)"`).FindAllStringSubmatch(fetch("/lessons/tour/self-heal"), -1) {
+	page := fetch("/lessons/tour/self-heal")
+	for _, match := range regexp.MustCompile(`"(/static/[^"]+)"`).FindAllStringSubmatch(page, -1) {
 		if !seen[match[1]] {
 			seen[match[1]] = true
 			fetch(match[1])
 		}
 	}
-	_, first, err := v.connect("self-heal").Read(t.Context())
+	_, first, err := v.Connect("tour", "self-heal").Read(t.Context())
 	must(t, err)
-	t.Logf("the page and its %d files take %d bytes, and the first update %d before compression", len(seen), total, len(first))
-	if total += len(first); total > 100_000 || len(seen) == 0 {
+	t.Logf("the page and its %d files take %d bytes, and the first update %d before compression",
+		len(seen), total, len(first))
+	total += len(first)
+	if total > 100_000 || len(seen) == 0 {
 		t.Errorf("%d bytes", total)
 	}
 }

@@ -8,35 +8,34 @@ import (
 
 	"oplab/internal/lesson/play"
 	"oplab/web/internal/views"
+	"oplab/web/internal/webtest"
 )
 
-// saveNoise puts a file in the open playground that takes at least some bytes, even when it is compressed.
-func (v visitor) saveNoise(size int) {
+// saveNoise saves a file in the open playground. The file takes at least size bytes, even when it is compressed.
+func saveNoise(v webtest.Visitor, size int) {
 	noise := make([]byte, size)
 	_, _ = rand.Read(noise)
-	path := "/desk/" + play.PlaygroundID + "/file?path=/home/lab/noise.txt"
-	if saved := v.request(http.MethodPut, path, base64.StdEncoding.EncodeToString(noise)); saved.StatusCode != http.StatusOK {
-		v.t.Fatalf("%s: %s", saved.Status, saved.body)
+	saved := v.SaveFile(play.PlaygroundID, "/home/lab/noise.txt", base64.StdEncoding.EncodeToString(noise))
+	if saved.StatusCode != http.StatusOK {
+		v.T.Fatalf("%s: %s", saved.Status, saved.Text)
 	}
 }
 
 func TestAVisitorWhoSharesTooMuchIsRefusedAndCanMakeRoom(t *testing.T) {
+	t.Parallel()
 	s := serverWith(t, Options{Data: t.TempDir(), MaxData: 8 << 20})
-	ada := newVisitor(t, listen(t, s))
-	ada.get("/playground")
-	ada.saveNoise(270 << 10)
-	s.dropIdle(0) // This saves the playground.
-	page := ada.inPlayground()
-	page.send(views.Share, "")
-	first := find(t, page.await(sharedRoot), sharedRoot+`\w+`)
-	page.enter("kubectl create configmap more")
-	page.send(views.Share, "")
-	page.await("does not fit in your 1 MiB of storage")
-	has(t, ada.get(first).body, "Someone has shared")
+	ada := webtest.Visit(t, s)
+	ada.Get("/playground")
+	saveNoise(ada, 270<<10)
+	s.app.DropIdle(0) // This saves the playground.
+	page := ada.OpenPlayground()
+	first := page.Share()
+	page.Enter("kubectl create configmap more")
+	page.Send(views.Share, "")
+	page.Await("does not fit in your 1 MiB of storage")
+	has(t, ada.Get(first).Text, "Someone has shared")
 
-	ada.post("/progress/shares/delete", "id="+find(t, ada.get("/progress").body, `name="id" value="(\w+)"`))
-	has(t, ada.get(first).body, "This link does not work")
-	page = ada.inPlayground()
-	page.send(views.Share, "")
-	page.await(sharedRoot)
+	ada.Post("/progress/shares/delete", "id="+find(t, ada.Get("/progress").Text, `name="id" value="(\w+)"`))
+	has(t, ada.Get(first).Text, "This link does not work")
+	ada.OpenPlayground().Share()
 }

@@ -1,142 +1,132 @@
 package web
 
 import (
-	"html"
 	"net/http"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
-	"github.com/coder/websocket/wsjson"
-
 	"oplab/internal/lesson/play"
+	"oplab/web/internal/protocol"
+	"oplab/web/internal/webtest"
 )
-
-const (
-	kiteCRD = `apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: kites.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Kite, plural: kites}
-  versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`
-	kite = "apiVersion: example.com/v1\nkind: Kite\nmetadata: {name: mine}\nspec: {colour: rosé}\n"
-)
-
-// touch opens a widget's socket, as its page does at the first touch.
-func (v visitor) touch(page string) socket {
-	v.t.Helper()
-	query := html.UnescapeString(find(v.t, page, `data-query="([^"]+)"`))
-	return v.connectTo(find(v.t, page, `data-lesson="([^"]+)"`), find(v.t, page, `data-step="([^"]+)"`)+"?first&"+query)
-}
 
 func TestTheLoaderIsAtMost5kB(t *testing.T) {
-	got := newVisitor(t, listen(t, newLabServer(t))).get("/embed.js", "Accept-Encoding", "gzip")
-	t.Logf("it is %d bytes", len(got.body))
-	if len(got.body) > 5000 || got.Header.Get("Content-Encoding") != "gzip" || !strings.Contains(got.Header.Get("Content-Type"), "javascript") {
-		t.Errorf("%d bytes, with %v", len(got.body), got.Header)
+	t.Parallel()
+	got := webtest.Visit(t, newLabServer(t)).Get("/embed.js", "Accept-Encoding", "gzip")
+	t.Logf("it is %d bytes", len(got.Text))
+	isScript := strings.Contains(got.Header.Get("Content-Type"), "javascript")
+	if len(got.Text) > 5000 || got.Header.Get("Content-Encoding") != "gzip" || !isScript {
+		t.Errorf("%d bytes, with %v", len(got.Text), got.Header)
 	}
 }
 
 func TestAWidgetHasNoCookieAndNoClusterUntilItIsTouched(t *testing.T) {
+	t.Parallel()
 	server := newLabServer(t)
-	v := newVisitor(t, listen(t, server))
-	v.on("sampler", "look-up").enter("kubectl create configmap own")
-	page := v.get("/embed/sampler/look-up")
-	guest := find(t, page.body, `/continue/(\w+)`)
-	if len(page.Cookies()) > 0 || server.guests.Find(guest) != nil {
+	v := webtest.Visit(t, server)
+	v.OpenStep("sampler", "look-up").Enter("kubectl create configmap own")
+	page := v.Get("/embed/sampler/look-up")
+	guest := find(t, page.Text, `/continue/(\w+)`)
+	if len(page.Cookies()) > 0 || server.app.Guests.Find(guest) != nil {
 		t.Errorf("the page set %v, or has a cluster", page.Cookies())
 	}
-	has(t, v.touch(page.body).enter("kubectl create configmap guests; kubectl get configmaps"), "guests", "!own")
-	if server.guests.Find(guest) == nil {
+	has(t, v.StartWidget(page.Text).Enter("kubectl create configmap guests; kubectl get configmaps"), "guests", "!own")
+	if server.app.Guests.Find(guest) == nil {
 		t.Error("the guest's cluster is somewhere else")
 	}
-	has(t, v.touch(v.get("/embed/sampler/look-up").body).enter("kubectl get configmaps"), "flag", "!guests")
+	has(t, v.StartWidget(v.Get("/embed/sampler/look-up").Text).Enter("kubectl get configmaps"), "flag", "!guests")
 
-	link := find(t, page.body, `/continue/[^"]+`)
-	has(t, v.get(link).body, "Bring your work over?")
-	has(t, v.connectTo("sampler", "look-up").enter("kubectl get configmaps"), "own")
-	v.agree(link, v.get(link).body)
-	has(t, v.connectTo("sampler", "look-up").enter("kubectl get configmaps"), "guests", "!own")
+	link := find(t, page.Text, `/continue/[^"]+`)
+	has(t, v.Get(link).Text, "Bring your work over?")
+	has(t, v.Connect("sampler", "look-up").Enter("kubectl get configmaps"), "own")
+	agree(v, link, v.Get(link).Text)
+	has(t, v.Connect("sampler", "look-up").Enter("kubectl get configmaps"), "guests", "!own")
 }
 
 func TestOnlyWidgetsCanBeFramed(t *testing.T) {
-	server := newLabServer(t)
-	c := newVisitor(t, listen(t, server)).teach("lesson=sampler")
-	policy := func(path string) string { return c.get(path).Header.Get("Content-Security-Policy") }
+	t.Parallel()
+	c := samplerClass(t)
+	policy := func(path string) string { return c.Get(path).Header.Get("Content-Security-Policy") }
 	for _, path := range []string{
-		"/", "/lessons/sampler/look-up", "/playground", "/exam", "/progress", "/join", "/teach", c.console, c.console + "/projector",
+		"/", "/lessons/sampler/look-up", "/playground", "/exam", "/progress", "/join", "/teach",
+		c.Console, c.Console + "/projector",
 		"/share/sampler/match", "/continue/x/sampler/match", "/embed/_exam", "/embed/sampler/match/more",
 	} {
 		has(t, path+" "+policy(path), "frame-ancestors 'none'")
 	}
 	has(t, policy("/embed/sampler"), "default-src 'self'", "!frame-ancestors")
-	server.options.EmbedOrigins = []string{"https://docs.example", "https://*.example.org"}
+	origins := []string{"https://docs.example", "https://*.example.org"}
+	c.Site = webtest.Listen(t, serverWith(t, Options{EmbedOrigins: origins}))
 	for _, path := range []string{"/embed", "/embed/sampler", "/embed/sampler/match", "/embed/sampler/nowhere"} {
 		has(t, policy(path), "frame-ancestors 'self' https://docs.example https://*.example.org")
 	}
-	if got := c.get("/live/_exam/1?guest=" + fixtureToken); got.StatusCode != http.StatusNotFound {
+	if got := c.Get("/live/_exam/1?guest=" + fixtureToken); got.StatusCode != http.StatusNotFound {
 		t.Errorf("a guest's exam got %s", got.Status)
 	}
 }
 
 func TestAWidgetTakesManifestsAsPeopleSaveThem(t *testing.T) {
-	v := newVisitor(t, listen(t, newLabServer(t)))
-	clean := kite + "---\n" + kiteCRD
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
+	clean := webtest.Kite + "---\n" + webtest.KiteCRD
 	wide := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(clean)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	install := func(manifests string) socket {
-		s := v.touch(v.get("/embed").body)
-		must(t, wsjson.Write(t.Context(), s.Conn, message{Manifests: []byte(manifests)}))
+	install := func(manifests string) webtest.Socket {
+		s := v.StartWidget(v.Get("/embed").Text)
+		s.WriteJSON(protocol.Message{Manifests: []byte(manifests)})
 		return s
 	}
 	for name, manifests := range map[string]string{
-		"clean": clean, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), "UTF-16": string(wide),
-		"comments": "# Ours.\n---\n" + kiteCRD + "--- # Next\n---\n" + strings.TrimSpace(kite),
+		"clean":        clean,
+		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"UTF-16":       string(wide),
+		"comments":     "# Ours.\n---\n" + webtest.KiteCRD + "--- # Next\n---\n" + strings.TrimSpace(webtest.Kite),
 	} {
 		s := install(manifests)
-		s.awaitOutput("kite.example.com/mine created")
-		has(t, name+s.enter("kubectl get kite mine -o yaml"), "colour: rosé")
-		s.send(play.Reset, "")
-		s.awaitOutput("kite.example.com/mine created")
+		s.AwaitOutput("kite.example.com/mine created")
+		has(t, name+s.Enter("kubectl get kite mine -o yaml"), "colour: rosé")
+		s.Send(play.Reset, "")
+		s.AwaitOutput("kite.example.com/mine created")
 	}
-	install("#" + strings.Repeat(" ", 2<<20)).await("more than 2 MiB")
-	install("---x\n").await("could not be read")
+	install("#" + strings.Repeat(" ", 2<<20)).Await("more than 2 MiB")
+	install("---x\n").Await("could not be read")
 }
 
 func TestAScriptInAWidgetsManifestsMakesItsKindMove(t *testing.T) {
-	v := newVisitor(t, listen(t, newLabServer(t)))
-	v.inPlayground().enter("for part in sample crds operator; do curl https://oplab.example/greeting/$part.yaml; echo ---; done > all.yaml")
-	manifests := v.get("/desk/" + play.PlaygroundID + "/file?path=all.yaml").body
-	s := v.touch(v.get("/embed").body)
-	must(t, wsjson.Write(t.Context(), s.Conn, message{Manifests: []byte(manifests)}))
-	s.await("created ConfigMap hello")
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
+	v.OpenPlayground().Enter("for part in sample crds operator; " +
+		"do curl https://oplab.example/greeting/$part.yaml; echo ---; done > all.yaml")
+	manifests := v.Get("/workspace/" + play.PlaygroundID + "/file?path=all.yaml").Text
+	s := v.StartWidget(v.Get("/embed").Text)
+	s.WriteJSON(protocol.Message{Manifests: []byte(manifests)})
+	s.Await("created ConfigMap hello")
 }
 
 func TestAMisspeltWidgetSaysWhatExists(t *testing.T) {
-	v := newVisitor(t, listen(t, newLabServer(t)))
+	t.Parallel()
+	v := webtest.Visit(t, newLabServer(t))
 	for path, want := range map[string]string{
 		"/embed/smapler":      "no lesson called &#34;smapler&#34;. The lessons are ",
 		"/embed/sampler/mach": "no step called &#34;mach&#34;. Its steps are match, look-up, ",
 	} {
-		got := v.get(path)
-		has(t, got.Status+got.body, "404", want, "!Go to the map")
+		got := v.Get(path)
+		has(t, got.Status+got.Text, "404", want, "!Go to the map")
 	}
 }
 
 func TestAWidgetThatMustLoadAgainKeepsItsSettingsAndItsPlace(t *testing.T) {
+	t.Parallel()
 	server := newLabServer(t)
-	v := newVisitor(t, listen(t, server))
-	page := v.get("/embed/sampler?host=https://docs.example&at=guess&done=match&done=gone").body
-	s := v.touch(page)
-	s.await("Guess")
-	must(t, server.guests.Forget(find(t, page, `/continue/(\w+)`)))
-	s.await("load /embed/sampler?at=guess&done=match&host=https%3A%2F%2Fdocs.example")
-	has(t, v.get("/embed/sampler?at=gone").body, "Match them")
-	has(t, v.get("/embed/sampler/match?at=guess").body, "Match them")
+	v := webtest.Visit(t, server)
+	page := v.Get("/embed/sampler?host=https://docs.example&at=guess&done=match&done=gone").Text
+	s := v.StartWidget(page)
+	s.Await("Guess")
+	must(t, server.app.Guests.Drop(find(t, page, `/continue/(\w+)`)))
+	s.Await("load /embed/sampler?at=guess&done=match&host=https%3A%2F%2Fdocs.example")
+	has(t, v.Get("/embed/sampler?at=gone").Text, "Match them")
+	has(t, v.Get("/embed/sampler/match?at=guess").Text, "Match them")
 }

@@ -97,7 +97,7 @@ func (r serverProcess) checkPage(path, want string) {
 func (r serverProcess) enter(line, want string) {
 	r.t.Helper()
 	r.waitForMessage("live/mine/two",
-		want, map[string]any{"desk": map[string]any{"do": "enter", "terminal": 1, "text": line}})
+		want, map[string]any{"terminals": map[string]any{"do": "enter", "terminal": 1, "text": line}})
 }
 
 // as returns the same server for the visitor who has the given cookies.

@@ -166,7 +166,7 @@ func TestTheImageErasesOldProgressAndMergesLargeLessons(t *testing.T) {
 		for noise.Len() < 150_000 {
 			noise.WriteString(rand.Text())
 		}
-		must(t, browser.upload("desk/mine/file?path=/home/lab/noise.txt", noise.String()))
+		must(t, browser.upload("workspace/mine/file?path=/home/lab/noise.txt", noise.String()))
 		browser.enter("kubectl create configmap "+name, name+" created")
 		browsers = append(browsers, browser)
 	}

@@ -58,17 +58,18 @@ func (l *busyLearner) runCommand(ctx context.Context, conn *websocket.Conn) erro
 	defer cancel()
 	n := l.done + 1
 	line := fmt.Sprintf("echo %d >> log.txt && kubectl create configmap n-%d && echo done-$((%d))-", n, n, n)
-	err := wsjson.Write(ctx, conn, map[string]any{"desk": map[string]any{"do": "enter", "terminal": 1, "text": line}})
+	enter := map[string]any{"do": "enter", "terminal": 1, "text": line}
+	err := wsjson.Write(ctx, conn, map[string]any{"terminals": enter})
 	var output string
 	for atPrompt := false; err == nil && !atPrompt; {
 		var update struct {
-			Desk struct {
+			Terminals struct {
 				Terminals []struct{ Text, Prompt string }
 			}
 		}
 		err = wsjson.Read(ctx, conn, &update)
-		if len(update.Desk.Terminals) > 0 {
-			terminal := update.Desk.Terminals[0]
+		if len(update.Terminals.Terminals) > 0 {
+			terminal := update.Terminals.Terminals[0]
 			output += terminal.Text
 			atPrompt = terminal.Prompt != "" && strings.Contains(output, fmt.Sprintf("done-%d-", n))
 		}

@@ -11,14 +11,17 @@ import (
 )
 
 // tuneRuntime prepares for a crowd, except where the environment has its own settings.
-var tuneRuntime = sync.OnceFunc(func() {
+// It returns how many threads the clusters may use.
+var tuneRuntime = sync.OnceValue(func() (clusterThreads int) {
 	if os.Getenv("GOGC") == "" {
 		paceCollector(struct{}{})
 	}
 	if os.Getenv("GOMAXPROCS") == "" {
-		// Go has no priorities. Clusters get half of the threads, so an action finds one free, and the kernel lets it in.
 		runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
 	}
+	// Go has no priorities. With two threads for each core, and half of them for the clusters, a learner's action
+	// always finds a free thread, and the kernel gives that thread a core.
+	return max(1, runtime.GOMAXPROCS(0)/2)
 })
 
 // limitHeap makes the collector work harder as the heap comes near its part of the memory. A lower GOMEMLIMIT stays.

@@ -33,7 +33,7 @@ func serve(cmd *cobra.Command, flags *serveFlags) (err error) {
 		return err
 	}
 	slog.SetDefault(logger)
-	tuneRuntime()
+	options.ClusterThreads = tuneRuntime()
 	limitHeap(options.MaxMemory)
 	config, err := flags.tlsConfig()
 	if err != nil {

@@ -40,7 +40,7 @@ func shCommand() *cobra.Command {
 		defer workers.Close()
 		cluster := sim.New(sim.Options{})
 		world := shell.InstantWith(cluster, reportingSlowWaits(cmd.ErrOrStderr()))
-		tab := workers.Environment(world, files).Open()
+		tab := workers.Environment(world, files, shell.Share{}).Open()
 
 		line := console.Line{
 			Text:    *text,

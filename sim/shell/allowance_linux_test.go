@@ -9,18 +9,9 @@ import (
 	"time"
 
 	"oplab/internal/limits/allowance"
-	"oplab/internal/limits/budget"
 	"oplab/internal/terminal/memfs"
 	"oplab/sim/shell"
 )
-
-type crowdedWorld struct {
-	shell.World
-	allowance *allowance.Allowance
-}
-
-func (w crowdedWorld) Allowance() *allowance.Allowance { return w.allowance }
-func (crowdedWorld) Memory() *budget.Account           { return nil }
 
 func isSuspended(pid int) bool {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
@@ -33,7 +24,7 @@ func TestALearnerPastTheirAllowanceIsSuspendedAndResumed(t *testing.T) {
 	defer pool.Close()
 	env, watch := startWatcher(t, pool)
 	spent := allowance.New(func() bool { return true })
-	greedy := pool.Environment(crowdedWorld{shell.Instant(newCluster.Fork()), spent}, memfs.New())
+	greedy := pool.Environment(shell.Instant(newCluster.Fork()), memfs.New(), shell.Share{Allowance: spent})
 	loop := start(t, greedy.Open(), "echo begun; until [ -e done ]; do :; done; echo ended")
 	loop.expect(t, "begun")
 

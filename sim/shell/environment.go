@@ -14,7 +14,6 @@ import (
 	"oplab/sim/shell/internal/host"
 	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/sh"
-	"oplab/sim/shell/internal/worker"
 )
 
 const (
@@ -29,17 +28,27 @@ const (
 
 // environment implements [console.Environment].
 type environment struct {
-	pool    *worker.Pool
-	world   World
-	files   *memfs.FS
-	learner worker.Learner
-	running atomic.Int32
+	runJob   func(context.Context, link.Job, link.Host) (link.Result, error)
+	world    World
+	files    *memfs.FS
+	schedule func() (release func())
+	running  atomic.Int32
+}
+
+// InProcess is [Workers.Environment] with no workers. Commands run in this process, with the guards on files and flags
+// but with no limit on their time or memory. Use it only where the process belongs to the one learner.
+// It is for this module's own packages, because it takes and returns internal types.
+func InProcess(world World, files *memfs.FS) console.Environment {
+	runJob := func(ctx context.Context, job link.Job, host link.Host) (link.Result, error) {
+		return sh.Run(ctx, host, job), nil
+	}
+	return &environment{runJob: runJob, world: world, files: files}
 }
 
 func (e *environment) Files() memfs.Files  { return e.files }
 func (e *environment) Open() console.Shell { return &tab{environment: e} }
 
-// run runs a job in a worker. The text of an error is written to follow "stopped: " in a message to the learner.
+// run runs a job. The text of an error is written to follow "stopped: " in a message to the learner.
 func (e *environment) run(
 	ctx context.Context, job link.Job, line console.Line, history []string,
 ) (link.Result, error) {
@@ -50,9 +59,9 @@ func (e *environment) run(
 	case len(job.Text) > console.MaxScript:
 		return link.Result{}, fmt.Errorf("it is longer than %d MiB, which is the limit", console.MaxScript>>20)
 	}
-	lineHost := &host.Line{Line: line, World: e.world, Files: e.files, History: history}
+	lineHost := &host.Line{Line: line, World: e.world, Files: e.files, History: history, Schedule: e.schedule}
 	defer lineHost.Close()
-	return e.pool.Run(ctx, &e.learner, job, lineHost.Answer)
+	return e.runJob(ctx, job, lineHost.Answer)
 }
 
 // tab implements [console.Shell].

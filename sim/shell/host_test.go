@@ -37,7 +37,7 @@ func newEnvironment(t testing.TB, pool *shell.Workers) console.Environment {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return pool.Environment(shell.Instant(newCluster.Fork()), files)
+	return pool.Environment(shell.Instant(newCluster.Fork()), files, shell.Share{})
 }
 
 const canary = "canary-5f3a"
@@ -64,6 +64,8 @@ func hostFiles(dir string) map[string]string {
 const practiceChart = `mkdir -p c/templates; printf 'apiVersion: v2\nname: c\nversion: 1.0.0\n' > c/Chart.yaml; `
 
 // hostProbes are lines that try to use the folder $H on the host, or the server at $URL.
+//
+//nolint:lll // Each probe is one line.
 var hostProbes = strings.Split(strings.TrimSpace(`
 kubectl apply -f $H/map.yaml
 kubectl apply -R -f $H

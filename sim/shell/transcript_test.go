@@ -180,7 +180,7 @@ func replay(t *testing.T, archive *txtar.Archive) (description string, want, got
 	if err != nil {
 		t.Fatal(err)
 	}
-	tab := workers.Environment(shell.Instant(newCluster.Fork()), files).Open()
+	tab := workers.Environment(shell.Instant(newCluster.Fork()), files, shell.Share{}).Open()
 	for _, s := range want {
 		got = append(got, step{s.command, run(t, tab, s.command)})
 	}

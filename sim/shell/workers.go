@@ -12,6 +12,7 @@ import (
 	"oplab/internal/terminal/shellhook"
 	"oplab/sim"
 	"oplab/sim/shell/internal/host"
+	"oplab/sim/shell/internal/link"
 	"oplab/sim/shell/internal/worker"
 )
 
@@ -55,10 +56,15 @@ type World interface {
 	Wrote()
 }
 
-// limitedWorld is implemented by a World on a shared server, to limit the learner's CPU time and memory.
-type limitedWorld interface {
-	Allowance() *allowance.Allowance
-	Memory() *budget.Account
+// Share limits one learner's use of a server that others use too. The zero value sets no limits.
+// It is for this module's own packages, because its fields have internal types.
+type Share struct {
+	// Allowance is charged for the time that the learner's commands take.
+	Allowance *allowance.Allowance
+	// Memory is charged for what the workers keep of those commands.
+	Memory *budget.Account
+	// Schedule blocks until a write to the cluster may run. The function that it returns is called after the write.
+	Schedule func() (release func())
 }
 
 // Instant returns a world in which a command that waits moves the clock itself, and returns at once.
@@ -73,11 +79,10 @@ func InstantWith(cluster *sim.Cluster, hooks shellhook.Hooks) World {
 
 // Environment returns the environment for one learner's terminals.
 // It is for this module's own packages, because it takes and returns internal types.
-func (w *Workers) Environment(world World, files *memfs.FS) console.Environment {
-	e := &environment{pool: w.pool, world: world, files: files}
-	if limited, ok := world.(limitedWorld); ok {
-		e.learner.Allowance = limited.Allowance()
-		e.learner.Memory = limited.Memory()
+func (w *Workers) Environment(world World, files *memfs.FS, share Share) console.Environment {
+	learner := &worker.Learner{Allowance: share.Allowance, Memory: share.Memory}
+	runJob := func(ctx context.Context, job link.Job, host link.Host) (link.Result, error) {
+		return w.pool.Run(ctx, learner, job, host)
 	}
-	return e
+	return &environment{runJob: runJob, world: world, files: files, schedule: share.Schedule}
 }

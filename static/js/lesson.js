@@ -3,6 +3,7 @@
 
 import { enableAnswers } from "./answers.js";
 import { startClock } from "./clock.js";
+import { copyField } from "./copy.js";
 import { byId, closest, pageQuery, ROOT } from "./dom.js";
 import { enableInspector } from "./inspector.js";
 import { pin } from "./messages.js";
@@ -60,8 +61,8 @@ export function startLesson(hooks) {
   const transmit = connect({
     after: hooks.touched,
     path: () => `${ROOT}/live/${story.dataset.lesson}/${story.dataset.step}?${pageQuery()}${first ? "&first" : ""}`,
-    onUpdate({ desk, ...update }) {
-      if (desk) lab.then(({ show }) => show(desk));
+    onUpdate({ terminals, ...update }) {
+      if (terminals) lab.then(({ show }) => show(terminals));
       else apply(update, hooks.moved);
       seen = update.seen ?? seen;
       answers.follow();
@@ -105,6 +106,12 @@ export function startLesson(hooks) {
     act({ do: control.dataset.do ?? "", item: control.dataset.item, to: control.dataset.to });
   });
 
+  document.addEventListener("click", (click) => {
+    // The button reports the result itself, because a notice would be behind the Share dialog.
+    const button = closest(click.target, "#copy-shared");
+    if (button) button.textContent = copyField(byId("shared")) ? "Copied" : "Selected";
+  });
+
   document.addEventListener("submit", (submit) => {
     const form = closest(submit.target, "[data-goal]");
     if (!form) return;
@@ -123,6 +130,6 @@ export function startLesson(hooks) {
   enableInspector(send);
   enableTerms();
   startClock();
-  new ResizeObserver(drawWires).observe(byId("bench"));
+  new ResizeObserver(drawWires).observe(byId("board-area"));
   document.fonts.ready.then(drawWires);
 }

@@ -1,5 +1,6 @@
 // The pages "Your progress" and "Your private link".
 
+import { copyField } from "./copy.js";
 import { all, byId } from "./dom.js";
 import { notify } from "./messages.js";
 
@@ -13,8 +14,6 @@ if (link instanceof HTMLInputElement) {
   // Behind a proxy, the server may not know that this page came over HTTPS.
   if (link.value.startsWith(`http://${location.host}/`)) link.value = link.value.replace("http:", location.protocol);
   byId("copy").addEventListener("click", () => {
-    link.select();
-    // The Clipboard API is not available over plain HTTP.
-    notify(document.execCommand("copy") ? "Copied." : "The link is selected. Copy it with your keyboard.");
+    notify(copyField(link) ? "Copied." : "The link is selected. Copy it with your keyboard.");
   });
 }

@@ -5,7 +5,7 @@ import { closest } from "./dom.js";
 
 const CONTROLS = "[data-do], #connect, #download, #apply, #finish-edit, #drop-edit, .shut-tab";
 /** People repeat these actions on purpose, and repeating them loses no work. */
-const REPEATABLE = ["step", "speed", "turn", "move", "inspect"];
+const REPEATABLE = ["step", "speed", "step-controller", "move", "inspect"];
 
 /** Ignores the later clicks of a double click, and the repeats of an Enter key that is held down. */
 export function ignoreRepeats() {

@@ -18,7 +18,7 @@
  * @property {string} [load]
  * @property {boolean} [asleep]
  * @property {number} [seen]
- * @property {import("./lab/protocol.js").DeskUpdate} [desk]
+ * @property {import("./lab/protocol.js").TerminalsUpdate} [terminals]
  */
 
 const FIRST_RETRY_MS = 250;

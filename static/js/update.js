@@ -39,7 +39,7 @@ export function apply(update, moved) {
   drawWires();
 
   if (story.dataset.step === step) {
-    if (!document.querySelector(".bench.earlier")) animate();
+    if (!document.querySelector(".board-area.earlier")) animate();
     if (document.activeElement === document.body && mayFocus()) refocus(focused);
     reveal(all("[data-reveal]").filter(({ id, dataset }) => dataset.reveal && dataset.reveal !== revealed.get(id)));
   } else {

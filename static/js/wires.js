@@ -13,7 +13,7 @@ let compact = matchMedia(compactStyles?.media ?? "all");
 /** Redraws the wires, if the page has a board. */
 export function drawWires() {
   // A lab's board is a narrow column on any screen, and so is a board beside the inspector.
-  const media = document.querySelector("#bench.lab, .inspector") ? "all" : (compactStyles?.dataset.small ?? "");
+  const media = document.querySelector("#board-area.lab, .inspector") ? "all" : (compactStyles?.dataset.small ?? "");
   if (compactStyles && media !== compactStyles.media) {
     compactStyles.media = media;
     compact = matchMedia(media);

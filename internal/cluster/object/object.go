@@ -40,8 +40,8 @@ type Object struct {
 	summary atomic.Pointer[[]byte]
 }
 
-// From returns a copy of the object with another origin.
-func (o *Object) From(origin *Origin) *Object {
+// WithOrigin returns a copy of the object with another origin.
+func (o *Object) WithOrigin(origin *Origin) *Object {
 	return &Object{
 		Resource:   o.Resource,
 		Kind:       o.Kind,
@@ -65,7 +65,7 @@ func (o *Object) From(origin *Origin) *Object {
 func (o *Object) AppendJSON(data []byte) ([]byte, error) {
 	summary := o.summary.Load()
 	if summary == nil {
-		bare := o.From(o.Origin)
+		bare := o.WithOrigin(o.Origin)
 		bare.JSON = nil
 		fields, err := stdjson.Marshal(bare)
 		if err != nil {

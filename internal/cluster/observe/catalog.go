@@ -9,8 +9,8 @@ import (
 // Catalog holds everything that the lab itself provides, as opposed to what a learner writes.
 // It is shared, so it must not be changed.
 type Catalog struct {
-	// Stock holds the objects that every new cluster starts with.
-	Stock []*object.Object
+	// Initial holds the objects that every new cluster starts with.
+	Initial []*object.Object
 	// Files and Charts are sorted by address.
 	Files  []CatalogFile
 	Charts []CatalogChart

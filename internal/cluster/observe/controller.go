@@ -55,10 +55,10 @@ type ControllerState struct {
 	Queue []Queued
 	// Reconciles counts the passes since the clock last moved. For a script, it counts only the passes that wrote.
 	Reconciles int
-	// On lists the faults that are switched on, and Passes holds the latest passes, oldest first.
+	// EnabledFaults lists the faults that are switched on, and Passes holds the latest passes, oldest first.
 	// Only a scripted controller has them.
-	On     []Fault
-	Passes []*Pass
+	EnabledFaults []Fault
+	Passes        []*Pass
 }
 
 // Queued is a key in a work queue.

@@ -69,8 +69,8 @@ type WebhookCall struct {
 	Unreachable string
 	Ignored     bool
 	Denied      bool
-	// Saw and Left are the object before and after a patch that changed it.
-	Saw, Left []byte
+	// Before and After are the object before and after a patch that changed it.
+	Before, After []byte
 }
 
 // Enqueued is a key that a write put in a controller's queue, and the result of reconciling that key.

@@ -55,8 +55,8 @@ func SetCondition(pod *corev1.Pod, next corev1.PodCondition, now metav1.Time) {
 	*current = next
 }
 
-// Word returns the STATUS column of `kubectl get pods`. It follows upstream's printPod.
-func Word(pod *corev1.Pod) string {
+// StatusText returns the STATUS column of `kubectl get pods`. It follows upstream's printPod.
+func StatusText(pod *corev1.Pod) string {
 	if pod.DeletionTimestamp != nil && !Finished(pod) {
 		return "Terminating"
 	}

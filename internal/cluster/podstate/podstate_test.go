@@ -22,7 +22,7 @@ func TestWordIsTheStatusColumnOfKubectl(t *testing.T) {
 		if err := json.Unmarshal([]byte(text), &pod); err != nil {
 			t.Fatal(err)
 		}
-		if got := Word(&pod); got != want {
+		if got := StatusText(&pod); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -95,9 +95,9 @@ func TestAKindKeepsItsLaneFromMissingToHavingAnObject(t *testing.T) {
 	}
 	check(Missing, "")
 	c.AddCustomKind(kite)
-	check(Learned, "")
+	check(Custom, "")
 	c.Add("Kite", "mine", nil, `{}`)
-	check(Learned, "mine")
+	check(Custom, "mine")
 }
 
 func TestAStepsFocusLeavesOutOtherObjects(t *testing.T) {

@@ -113,7 +113,7 @@ func (f *laneFinder) addGroup(group []observe.Kind) {
 	if len(f.only) > 0 || len(group) <= maxUnfoldedKinds {
 		for _, kind := range group {
 			f.addCustomObjects(kind)
-			lane := f.ensureKind(kind.GroupVersionKind, Learned)
+			lane := f.ensureKind(kind.GroupVersionKind, Custom)
 			if lane != nil && lane.root == nil && len(f.only) == 0 {
 				lane.Minor = isSecondaryKind(f.view, f.operators, kind)
 			}
@@ -128,7 +128,7 @@ func (f *laneFinder) addGroup(group []observe.Kind) {
 	if len(f.lanes) == before {
 		// The group has no objects, so one kind represents it.
 		main := slices.IndexFunc(group, f.isMainKind)
-		lane := f.ensureKind(group[max(0, main)].GroupVersionKind, Learned)
+		lane := f.ensureKind(group[max(0, main)].GroupVersionKind, Custom)
 		lane.Minor = main < 0
 	}
 	for _, lane := range f.lanes[before:] {
@@ -152,7 +152,7 @@ func (f *laneFinder) addCustomObjects(kind observe.Kind) {
 		}
 		f.add(Lane{
 			Kind:    kind.GroupVersionKind,
-			Tab:     Learned,
+			Tab:     Custom,
 			Name:    root.Name,
 			Watched: f.view.Watched[kind.Resource],
 			root:    root,

@@ -16,7 +16,7 @@ type Tab string
 // A kind is built in, or the API server has learned it from a CRD, or the API server does not serve it.
 const (
 	BuiltIn Tab = "built-in"
-	Learned Tab = "learned"
+	Custom  Tab = "learned"
 	Missing Tab = "missing"
 )
 
@@ -44,11 +44,11 @@ type Lane struct {
 	Watched bool
 
 	Sheet *Sheet
-	// Owned holds the dependents that are drawn. Tucked only counts the others, for example "3 Services".
-	Owned       []Sheet
-	Tucked      []string
-	TuckedCount int
-	Refused     *observe.Manifest
+	// Owned holds the dependents that are drawn. Collapsed only counts the others, for example "3 Services".
+	Owned          []Sheet
+	Collapsed      []string
+	CollapsedCount int
+	Refused        *observe.Manifest
 	// Fields and Children are the details that a step may ask for.
 	Fields   []Field
 	Children []Sheet

@@ -154,7 +154,7 @@ func tileOf(pod *corev1.Pod) Tile {
 			Namespace: pod.Namespace,
 			Name:      pod.Name,
 		},
-		Word:    podstate.Word(pod),
+		Word:    podstate.StatusText(pod),
 		Primary: pod.Labels["role"] == "primary",
 	}
 	switch {

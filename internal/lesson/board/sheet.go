@@ -46,7 +46,7 @@ func (l *Lane) fill(view *observe.View, playing *play.Playing, narrow bool) {
 		return
 	}
 	l.Sheet = new(sheetOf(view, l.root))
-	if l.Tab == Learned {
+	if l.Tab == Custom {
 		l.Sheet.Status = statusOf(l.root)
 	}
 	tucked := map[string]int{}
@@ -60,8 +60,8 @@ func (l *Lane) fill(view *observe.View, playing *play.Playing, narrow bool) {
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(tucked)) {
-		l.Tucked = append(l.Tucked, words.Count(tucked[kind], kind))
-		l.TuckedCount += tucked[kind]
+		l.Collapsed = append(l.Collapsed, words.Count(tucked[kind], kind))
+		l.CollapsedCount += tucked[kind]
 	}
 }
 

@@ -183,7 +183,7 @@ func (in checker) whyDown(workload *object.Object, crash string) Check {
 func (in checker) checkPod(pod *corev1.Pod, crash string) Check {
 	stored := in.Get(object.ResourceOf[corev1.Pod](), pod.Namespace, pod.Name)
 	check := Check{State: Failed, Command: kubectl("describe", stored.Ref()), Link: linkTo(stored.Ref())}
-	word := podstate.Word(pod)
+	word := podstate.StatusText(pod)
 	warning := ""
 	events := in.eventsOf(stored)
 	if i := slices.IndexFunc(events, func(e Event) bool { return e.Warning }); i >= 0 {

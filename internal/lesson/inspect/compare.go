@@ -30,8 +30,8 @@ const (
 // changed it. It returns the fields that were pruned, and the fields that were defaulted, with their values.
 func prunedAndDefaulted(r *observe.Request) (dropped, filled []string) {
 	made := r.After
-	if i := slices.IndexFunc(r.Webhooks, func(call observe.WebhookCall) bool { return call.Saw != nil }); i >= 0 {
-		made = r.Webhooks[i].Saw
+	if i := slices.IndexFunc(r.Webhooks, func(call observe.WebhookCall) bool { return call.Before != nil }); i >= 0 {
+		made = r.Webhooks[i].Before
 	}
 	if !canCompare(r) || made == nil {
 		return nil, nil

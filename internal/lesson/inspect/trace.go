@@ -156,9 +156,9 @@ func webhookNotes(r *observe.Request, mutating bool) (notes []Note) {
 			note.Text = call.Name + " gave no answer."
 		case call.Denied:
 			note.Text = call.Name + " denied it."
-		case call.Left != nil:
+		case call.After != nil:
 			note.Text = call.Name + " changed it:"
-			compare(decode(call.Left), "", []any{decode(call.Saw)}, func(path string, value any) {
+			compare(decode(call.After), "", []any{decode(call.Before)}, func(path string, value any) {
 				note.Code = append(note.Code, path+" = "+brief(value))
 			})
 			note.Code = truncatePaths(note.Code)

@@ -112,6 +112,14 @@ func (c *Course) Lessons() (all []*Lesson) {
 	return all
 }
 
+// LessonIDs returns the ids of [Course.Lessons].
+func (c *Course) LessonIDs() (ids []string) {
+	for _, lesson := range c.Lessons() {
+		ids = append(ids, lesson.ID)
+	}
+	return ids
+}
+
 // Lesson returns the lesson with an ID, or nil.
 func (c *Course) Lesson(id string) *Lesson {
 	all := append(c.Lessons(), c.Playground, c.Sandbox, c.Showcase)

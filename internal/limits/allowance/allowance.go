@@ -39,8 +39,8 @@ func (a *Allowance) Spend(began time.Time) {
 	a.refilledAt = now.Add(min(owed, burst*slowdown+maxWait))
 }
 
-// Rest returns how long the learner's next work should wait. It is zero until the allowance has run out.
-func (a *Allowance) Rest() time.Duration {
+// Delay returns how long the learner's next work should wait. It is zero until the allowance has run out.
+func (a *Allowance) Delay() time.Duration {
 	if a == nil {
 		return 0
 	}

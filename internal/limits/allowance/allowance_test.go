@@ -9,7 +9,7 @@ import (
 // work works in pieces for a total time, waits when the allowance says so, and returns how long it worked.
 func work(a *Allowance, piece, total time.Duration) (worked time.Duration) {
 	for start := time.Now(); time.Since(start) < total; worked += piece {
-		time.Sleep(a.Rest())
+		time.Sleep(a.Delay())
 		began := time.Now()
 		time.Sleep(piece)
 		a.Spend(began)
@@ -39,7 +39,7 @@ func TestOneLongCommandCausesOnlyAShortWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := New(func() bool { return true })
 		work(a, time.Hour, time.Hour)
-		if rest := a.Rest(); rest != maxWait {
+		if rest := a.Delay(); rest != maxWait {
 			t.Errorf("they must rest for %v", rest)
 		}
 		time.Sleep(2 * time.Minute)

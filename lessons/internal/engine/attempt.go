@@ -6,7 +6,7 @@ import (
 	"oplab/internal/cluster/observe"
 	"oplab/internal/lesson/play"
 	"oplab/lessons/internal/engine/history"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 	"oplab/lessons/internal/save"
 	"oplab/sim"
 )

@@ -21,7 +21,7 @@
 //	activity.Set  activity/     The rules of sorts, orders, predictions, rounds, labs, buttons and switches.
 //	runner        runner.go     The queue of tasks, and the shell lines that are running (see command/).
 //	effort        effort.go     Whether the step holds any of the learner's work.
-//	stepFiles     files.go      The files that the step gives to the learner (see home/).
+//	stepFiles     files.go      The files that the step gives to the learner (see package home).
 //	stepState     state.go      The data that the parts share: the cluster, its history (see history/), the progress.
 //
 // # One action

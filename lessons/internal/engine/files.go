@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"oplab/internal/terminal/memfs"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 )
 
 // stepFiles keeps the lesson's files apart from the learner's. The step's own shell lines never see the learner's

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"oplab/internal/lesson/play"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 )
 
 const twoLabs = `title: Labs

@@ -97,7 +97,8 @@ func (in inspector) toggleFault(controller string, fault observe.Fault) error {
 	case !slices.Contains(observe.Faults, fault):
 		return activity.NotFound("mishap", string(fault))
 	}
-	in.cluster.Control(func(c observe.Control) { c.SetFault(controller, fault, !slices.Contains(state.On, fault)) })
+	wasEnabled := slices.Contains(state.EnabledFaults, fault)
+	in.cluster.Control(func(c observe.Control) { c.SetFault(controller, fault, !wasEnabled) })
 	return nil
 }
 

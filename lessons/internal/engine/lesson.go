@@ -11,7 +11,7 @@ import (
 	"oplab/internal/lesson/play"
 	"oplab/internal/terminal/memfs"
 	"oplab/lessons/internal/engine/command"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 	"oplab/lessons/internal/load"
 	"oplab/lessons/internal/save"
 	"oplab/sim"
@@ -27,8 +27,8 @@ type Lesson struct {
 	*load.Lesson
 	// Variants holds the variants of each step, by the step's index. Each step has at least one.
 	Variants [][]*Variant
-	// stockRevision gives [play.Screen.Stock].
-	stockRevision func() int64
+	// initialRevision gives [play.Screen.InitialRevision].
+	initialRevision func() int64
 }
 
 // Variant is a step as a learner plays it. A step that draws one of several cases has a variant for each case.
@@ -71,7 +71,7 @@ func NewLesson(loaded *load.Lesson, seed uint64) *Lesson {
 		newCluster = lazyCluster(seed)
 	}
 	l := &Lesson{Lesson: loaded, Variants: make([][]*Variant, len(loaded.Cases))}
-	l.stockRevision = sync.OnceValue(func() int64 { return liveCluster{newCluster().Fork()}.revision() })
+	l.initialRevision = sync.OnceValue(func() int64 { return liveCluster{newCluster().Fork()}.revision() })
 	lessonStart := sync.OnceValues(func() (*Start, error) {
 		cluster := newCluster().Fork()
 		generated, err := l.runSetup(cluster, nil, l.Setup)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"oplab/internal/lesson/play"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 )
 
 // The errors of an intent are sentences for the learner.

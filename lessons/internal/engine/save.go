@@ -9,7 +9,7 @@ import (
 
 	"oplab/internal/cluster/observe"
 	"oplab/internal/lesson/play"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 	"oplab/lessons/internal/save"
 )
 

@@ -10,8 +10,8 @@ import (
 	"oplab/internal/lesson/play"
 	"oplab/lessons/internal/engine/activity"
 	"oplab/lessons/internal/engine/history"
-	"oplab/lessons/internal/engine/home"
 	"oplab/lessons/internal/expr"
+	"oplab/lessons/internal/home"
 	"oplab/lessons/internal/save"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"oplab/internal/lesson/play"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 )
 
 const threeLabs = `title: Labs

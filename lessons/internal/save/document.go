@@ -9,7 +9,7 @@ import (
 
 	"oplab/internal/lesson/play"
 	"oplab/internal/terminal/memfs"
-	"oplab/lessons/internal/engine/home"
+	"oplab/lessons/internal/home"
 	"oplab/sim"
 )
 

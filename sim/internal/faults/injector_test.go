@@ -78,8 +78,10 @@ func TestAStaleReadFollowsAWriteForTheSameKey(t *testing.T) {
 	if in.InjectStaleRead(target) != old {
 		t.Error("the next reconcile did not read the old version")
 	}
-	if in.InjectStaleRead(target) != nil || in.InjectStaleRead(target) != nil {
-		t.Error("the cache stayed stale")
+	for range 2 {
+		if in.InjectStaleRead(target) != nil {
+			t.Error("the cache stayed stale")
+		}
 	}
 }
 

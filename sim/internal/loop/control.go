@@ -95,8 +95,8 @@ func (l *Loop) Anonymize(tokenSecret string) {
 			origin.Source = new(origin.Recorded())
 		}
 		origin.Command = anonymous
-		objects[i] = o.From(&origin)
+		objects[i] = o.WithOrigin(&origin)
 	}
-	l.Store = store.Holding(objects, l.Revision)
+	l.Store = store.FromObjects(objects, l.Revision)
 	l.attach()
 }

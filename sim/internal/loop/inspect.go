@@ -81,9 +81,9 @@ func (l *Loop) May(name string, p observe.Permission) bool {
 func (l *Loop) ControllerState(controller string) observe.ControllerState {
 	injector := l.Injector(controller)
 	state := observe.ControllerState{
-		Scripted: hasProgram(l.system.configuredPrograms(l.Tree), controller),
-		On:       injector.Enabled,
-		Passes:   injector.Passes,
+		Scripted:      hasProgram(l.system.configuredPrograms(l.Tree), controller),
+		EnabledFaults: injector.Enabled,
+		Passes:        injector.Passes,
 	}
 	for _, w := range l.workers {
 		if w.Name == controller {

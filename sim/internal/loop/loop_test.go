@@ -28,6 +28,7 @@ func newLoop(t *testing.T, reconcile loop.Reconciler) *loop.Loop {
 	l := loop.New(&loop.System{Controllers: []*loop.Controller{controller}}, &registry.Backend{Store: store.New()})
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
 	if err := l.As(apiserver.Admin, "test").Create(node); err != nil {
+		t.Fatal(err)
 	}
 	return l
 }

@@ -146,7 +146,7 @@ func Load(system *System, data []byte) (*Loop, error) {
 	}
 	l := &Loop{
 		Backend: &registry.Backend{
-			Store:       store.Holding(s.Objects, s.Revision),
+			Store:       store.FromObjects(s.Objects, s.Revision),
 			Chance:      *s.Chance,
 			TokenSecret: s.TokenSecret,
 		},

@@ -86,7 +86,7 @@ func (l *Loop) serve(
 	// The body is kept to show what was pruned or defaulted. An update in protobuf holds an object that came from the
 	// server, so it has nothing to show.
 	if r.Method == http.MethodPost || trace.Format != runtime.ContentTypeProtobuf {
-		trace.Sent = registry.Kept(body)
+		trace.Sent = registry.ForTrace(body)
 	}
 
 	outerTrace, outerCommand := l.Trace, l.command

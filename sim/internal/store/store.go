@@ -54,8 +54,8 @@ func New() *Store {
 	return &Store{Tree: Tree{Revision: 1, byKey: empty, byOwner: empty, summaries: newSummaries()}}
 }
 
-// Holding returns a store at a revision, with no history.
-func Holding(objects []*object.Object, revision int64) *Store {
+// FromObjects returns a store at a revision, with no history.
+func FromObjects(objects []*object.Object, revision int64) *Store {
 	s := New()
 	for _, o := range objects {
 		s.Tree = s.replace(nil, o)

@@ -14,7 +14,7 @@ func TestWithoutFindsWhatWasChangedOrDeletedSince(t *testing.T) {
 		return &object.Object{Resource: schema.GroupResource{Resource: "things"}, Name: name}
 	}
 	kept, changed, deleted, last := named("b"), named("b1"), named("c"), named("z")
-	s := Holding([]*object.Object{kept, changed, deleted, named("e"), last}, 1)
+	s := FromObjects([]*object.Object{kept, changed, deleted, named("e"), last}, 1)
 	before := s.Tree
 	s.Put(named("a"))
 	s.Put(named("b1"))

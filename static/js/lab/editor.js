@@ -113,7 +113,7 @@ export class Editor {
     return saved;
   }
 
-  /** @param {import("./protocol.js").DeskUpdate} update */
+  /** @param {import("./protocol.js").TerminalsUpdate} update */
   follow({ workspace, terminals }) {
     if (workspace) this.#enqueue(() => this.#syncFiles(workspace));
     const waiting = this.#waiters.filter((w) =>

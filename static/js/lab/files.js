@@ -51,13 +51,13 @@ function enableUploads(open) {
   const carriesFiles = (/** @type {DragEvent} */ drag) =>
     byId("story").matches(".lab") && Boolean(drag.dataTransfer?.types.includes("Files"));
   addEventListener("dragover", (drag) => {
-    if (byId("desk").classList.toggle("dropping", carriesFiles(drag))) drag.preventDefault();
+    if (byId("workspace").classList.toggle("dropping", carriesFiles(drag))) drag.preventDefault();
   });
-  addEventListener("dragleave", (drag) => drag.relatedTarget || byId("desk").classList.remove("dropping"));
+  addEventListener("dragleave", (drag) => drag.relatedTarget || byId("workspace").classList.remove("dropping"));
   addEventListener("drop", (drop) => {
     if (!carriesFiles(drop)) return;
     drop.preventDefault();
-    byId("desk").classList.remove("dropping");
+    byId("workspace").classList.remove("dropping");
     upload([...(drop.dataTransfer?.files ?? [])], open);
   });
 }

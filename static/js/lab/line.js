@@ -56,8 +56,8 @@ export class Line {
   }
 
   /** @param {import("./protocol.js").TerminalUpdate} update */
-  show({ prompt, history = [], whole }) {
-    this.#history.add(history, Boolean(whole));
+  show({ prompt, history = [], replacesHistory }) {
+    this.#history.add(history, Boolean(replacesHistory));
     this.#prompt = prompt;
     this.#field.placeholder = prompt === "$ " && !this.#history.lastWord() ? "Type a command, or help" : "";
     this.#drawPrompt();

@@ -9,7 +9,7 @@ import { Terminals } from "./terminals.js";
 
 /**
  * @param {(message: object) => boolean} transmit
- * @returns {{show: (update: import("./protocol.js").DeskUpdate) => void, saveAll: () => Promise<boolean>}}
+ * @returns {{show: (update: import("./protocol.js").TerminalsUpdate) => void, saveAll: () => Promise<boolean>}}
  */
 export function start(transmit) {
   const terminals = new Terminals(transmit, (line) => {

@@ -27,11 +27,11 @@ export function enablePanes() {
     widen.ariaPressed = String(widen.ariaPressed !== "true");
   });
 
-  const desk = byId("desk");
+  const workspace = byId("workspace");
   const divider = byId("divider");
   onDrag("#divider", () => ({
     move: (_dx, _dy, pointer) =>
-      divide((100 * (pointer.clientY - desk.getBoundingClientRect().top)) / desk.offsetHeight),
+      divide((100 * (pointer.clientY - workspace.getBoundingClientRect().top)) / workspace.offsetHeight),
     end() {},
   }));
   divider.addEventListener("keydown", (key) => {
@@ -47,8 +47,8 @@ export function enablePanes() {
  * @param {"editor" | "terminal"} part
  */
 export function bringForward(part) {
-  byId("desk").dataset.front = part;
-  showPane("desk");
+  byId("workspace").dataset.front = part;
+  showPane("workspace");
 }
 
 /**
@@ -70,7 +70,7 @@ function startStep() {
   if (editing === wasEditing) return;
   wasEditing = editing;
   divide(editing ? EDITING_PERCENT : USUAL_PERCENT);
-  byId("desk").dataset.front = editing ? "editor" : "terminal";
+  byId("workspace").dataset.front = editing ? "editor" : "terminal";
 }
 
 /** @param {string} pane */
@@ -83,5 +83,5 @@ function divide(percent) {
   const divider = byId("divider");
   const share = Math.round(Math.min(Math.max(percent, Number(divider.ariaValueMin)), Number(divider.ariaValueMax)));
   divider.ariaValueNow = String(share);
-  byId("desk").style.setProperty("--editor-share", `${share}%`);
+  byId("workspace").style.setProperty("--editor-share", `${share}%`);
 }

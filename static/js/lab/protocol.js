@@ -9,7 +9,7 @@ import { byId, pageQuery, ROOT } from "../dom.js";
  */
 
 /**
- * @typedef {object} DeskUpdate
+ * @typedef {object} TerminalsUpdate
  * @property {TerminalUpdate[]} terminals
  * @property {number} [front]
  * @property {Workspace} [workspace]
@@ -21,9 +21,9 @@ import { byId, pageQuery, ROOT } from "../dom.js";
  * @property {string} prompt Empty while a line runs.
  * @property {string} [running]
  * @property {string} [text]
- * @property {boolean} [afresh] Whether text replaces everything on the screen.
+ * @property {boolean} [replacesText] Whether text replaces everything on the screen.
  * @property {string[]} [history]
- * @property {boolean} [whole] Whether history replaces the earlier history.
+ * @property {boolean} [replacesHistory] Whether history replaces the earlier history.
  * @property {{number: number, path: string, vim: boolean}} [editing]
  */
 
@@ -52,7 +52,7 @@ export class ResponseError extends Error {
  */
 export function address(what, query) {
   const search = new URLSearchParams({ ...query, task: examTask() });
-  return `${ROOT}/desk/${byId("story").dataset.lesson}/${what}?${search}&${pageQuery()}`;
+  return `${ROOT}/workspace/${byId("story").dataset.lesson}/${what}?${search}&${pageQuery()}`;
 }
 
 /** Returns the task of the exam that the page shows, or "" in a lesson. Each task has its own files. */
@@ -62,7 +62,7 @@ export function examTask() {
 }
 
 export function atKiosk() {
-  return byId("desk").hasAttribute("data-kiosk");
+  return byId("workspace").hasAttribute("data-kiosk");
 }
 
 /**

@@ -11,9 +11,9 @@ import { all, byId } from "../dom.js";
  * @param {{choose: (key: string) => void, close: (key: string) => void}} on
  */
 export function drawTabs(row, tabs, on) {
-  const drawn = new Map(all(".desk-tab", row).map((element) => [element.dataset.key, element]));
+  const drawn = new Map(all(".workspace-tab", row).map((element) => [element.dataset.key, element]));
   for (const tab of tabs) {
-    const element = drawn.get(tab.key) ?? row.appendChild(fromTemplate("desk-tab"));
+    const element = drawn.get(tab.key) ?? row.appendChild(fromTemplate("workspace-tab"));
     drawn.delete(tab.key);
     const [choose, close] = all("button", element);
     const label = element.querySelector("span");

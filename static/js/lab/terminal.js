@@ -31,8 +31,8 @@ export class Terminal {
   /** @param {import("./protocol.js").TerminalUpdate} update */
   show(update) {
     this.line.show(update);
-    if (update.text || update.afresh) {
-      this.screen.write(update.text ?? "", Boolean(update.afresh), () => this.line.echoed());
+    if (update.text || update.replacesText) {
+      this.screen.write(update.text ?? "", Boolean(update.replacesText), () => this.line.echoed());
     }
   }
 

@@ -45,7 +45,7 @@ export class Terminals {
    * @param {number} [terminal]
    */
   send(action, text = "", terminal = this.#front) {
-    const message = { desk: { do: action, terminal, text, columns: this.#open.get(terminal)?.screen.columns } };
+    const message = { terminals: { do: action, terminal, text, columns: this.#open.get(terminal)?.screen.columns } };
     if (new Blob([JSON.stringify(message)]).size > MAX_MESSAGE_BYTES) {
       notify(`That is more than ${MAX_MESSAGE_BYTES >> 20} MiB of text, which is the limit.`);
       return false;
@@ -59,7 +59,7 @@ export class Terminals {
     this.#open.get(this.#front)?.line.focus();
   }
 
-  /** @param {import("./protocol.js").DeskUpdate} update */
+  /** @param {import("./protocol.js").TerminalsUpdate} update */
   show({ terminals, front }) {
     this.#focusNext ||= Boolean(front) && byId("consoles").contains(document.activeElement);
     this.#states = terminals;

@@ -1,12 +1,15 @@
 package class
 
 import (
+	"cmp"
 	"errors"
-	"maps"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
-	"oplab/web/internal/live"
+	"oplab/web/internal/classroom"
+	"oplab/web/internal/notify"
 	"oplab/web/internal/store"
 )
 
@@ -15,102 +18,24 @@ var (
 	errClosed = errors.New("The server is stopping, so nothing was done. Try again in a moment.")
 )
 
-// State is what a teacher has set. It is saved as JSON, so its keys must stay.
-// Its slices and maps are replaced and never changed, so a copy of a State is safe to read.
-type State struct {
-	Code string `json:"code"`
-	// Teacher is the digest of the secret in the teacher's link.
-	Teacher string    `json:"teacher"`
-	Expires time.Time `json:"expires,omitzero"`
-	// Lessons are the ids of those that the room may roam in.
-	Lessons []string `json:"lessons"`
-	Pace    Pace     `json:"pace"`
-	// Polls holds the vote of each prediction that the room has left, by LESSON/STEP.
-	Polls map[string]Poll `json:"polls,omitempty"`
-	// Exams holds every exam that the teacher has set, the oldest first.
-	Exams []Exam `json:"exams,omitempty"`
-	// Sent counts the hints and drills so far. A form carries the count, so that a repeat can be recognised.
-	Sent int `json:"sent,omitempty"`
-
-	Paused bool `json:"paused,omitempty"`
-	Locked bool `json:"locked,omitempty"`
-	// These two are about the projector.
-	ShowNames bool `json:"showNames,omitempty"`
-	HideVotes bool `json:"hideVotes,omitempty"`
-}
-
-// Mode is what the room is doing.
-type Mode string
-
-// The modes.
-const (
-	Roaming Mode = ""
-	Holding Mode = "hold"
-	// Voting holds the room on a prediction, which nobody may run yet. Revealing follows it.
-	Voting    Mode = "vote"
-	Revealing Mode = "reveal"
-	Examining Mode = "exam"
-)
-
-// Pace is where a teacher has the room.
-type Pace struct {
-	// Serial rises each time that the room is sent somewhere.
-	Serial int  `json:"serial"`
-	Mode   Mode `json:"mode,omitempty"`
-	// Lesson and Step are empty unless the room is held.
-	Lesson string `json:"lesson,omitempty"`
-	Step   string `json:"step,omitempty"`
-	// Round identifies a round of voting. It is the serial of the pace that opened the round.
-	Round int `json:"round,omitempty"`
-	// Before counts each option's votes in the round before this one.
-	Before map[string]int `json:"before,omitempty"`
-	// Seed draws the exam's tasks.
-	Seed uint64 `json:"seed,omitempty,string"`
-	// Since is when the room was sent here.
-	Since time.Time `json:"since,omitzero"`
-	// Reserved holds the digests of nicknames that nobody may take until the exam ends. They belonged to
-	// learners who started the exam and then erased their progress.
-	Reserved []string `json:"reserved,omitempty"`
-}
-
-// Held reports whether the room must stay on one step.
-func (p Pace) Held() bool { return p.Step != "" }
-
-// Polling reports whether there are votes to show.
-func (p Pace) Polling() bool { return p.Mode == Voting || p.Mode == Revealing }
-
-// Place returns the step that the room is held on, as LESSON/STEP.
-func (p Pace) Place() string { return p.Lesson + "/" + p.Step }
-
-// Send gives the room a new pace. That ends an exam. A vote is kept as it stands, for when the room comes back to it.
-func (s *State) Send(pace Pace) {
-	pace.Serial = s.Pace.Serial + 1
-	pace.Since = time.Now()
-	s.keepPoll()
-	s.endExam(pace.Since)
-	s.Pace, s.Paused = pace, false
-	s.openPoll()
-	s.openExam()
-}
-
-// Class is safe for concurrent use.
+// Class is one class. It is safe for concurrent use, and docs/architecture.md gives the order of its locks.
 type Class struct {
-	// ID is in the addresses of the teacher's pages. It grants nothing.
+	// ID is in the addresses of the teacher's pages. It grants no access.
 	ID    string
 	store *store.Store
-	// saving keeps the writes to the database in order. It is taken before any other lock.
+	// saving keeps the writes to the database in order.
 	saving sync.Mutex
 
 	// mu is never held during I/O, because every page of the class needs it.
 	mu    sync.Mutex
-	state State
-	// members are by learner, and desks are the teacher's open pages.
-	members map[string]*member
-	desks   map[live.Bell]bool
-	// ended is true of a class that was deleted, and closed of one that has left this server's memory.
+	state classroom.State
+	// members are keyed by learner.
+	members      map[string]*member
+	teacherPages map[notify.Notifier]bool
+	// ended is true if the class was deleted, and closed is true if it has left this server's memory.
 	ended, closed bool
 
-	// unsaved holds the keys of the members whose records have changed, and stateKey if the state has.
+	// unsaved holds the keys of the members whose records have changed, and stateKey if the state has changed.
 	unsaved   map[string]bool
 	saveTimer *time.Timer
 	// saveFailure is why the last save failed, or empty.
@@ -119,34 +44,52 @@ type Class struct {
 
 func newClass(id string, saved *store.Store) *Class {
 	return &Class{
-		ID: id, store: saved,
-		members: map[string]*member{}, desks: map[live.Bell]bool{}, unsaved: map[string]bool{},
+		ID:           id,
+		store:        saved,
+		members:      map[string]*member{},
+		teacherPages: map[notify.Notifier]bool{},
+		unsaved:      map[string]bool{},
 	}
 }
 
-// State returns a copy.
-func (c *Class) State() State {
+// State returns a copy of what the teacher has set.
+func (c *Class) State() classroom.State {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.state
 }
 
-// Change alters the state, unless change returns an error, and tells every page. It calls change with the class's lock.
-func (c *Class) Change(change func(*State) error) error {
-	return c.locked(func() error {
+// Room returns a copy of the whole class.
+func (c *Class) Room() classroom.Room {
+	c.mu.Lock()
+	room := classroom.Room{ID: c.ID, State: c.state, Ended: c.ended, SaveFailure: c.saveFailure}
+	room.People = make([]classroom.Person, 0, len(c.members))
+	for learner, m := range c.members {
+		room.People = append(room.People, m.person(learner, c.state.Pace))
+	}
+	c.mu.Unlock()
+	slices.SortFunc(room.People, func(a, b classroom.Person) int {
+		return cmp.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name))
+	})
+	return room
+}
+
+// Change alters the state, unless change returns an error, and notifies every page. It calls change with the lock held.
+func (c *Class) Change(change func(*classroom.State) error) error {
+	return c.whileOpen(func() error {
 		next := c.state
 		if err := change(&next); err != nil {
 			return err
 		}
 		c.state = next
-		c.changed(stateKey)
-		c.ringAll()
+		c.markUnsaved(stateKey)
+		c.notifyAll()
 		return nil
 	})
 }
 
-// locked makes a change with the lock held, unless the change could never be saved.
-func (c *Class) locked(change func() error) error {
+// whileOpen calls change with the lock held, unless the change could never be saved.
+func (c *Class) whileOpen(change func() error) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
@@ -158,35 +101,27 @@ func (c *Class) locked(change func() error) error {
 	return change()
 }
 
-// Oversee rings a teacher's page whenever anything in the class changes, until stop is called.
-func (c *Class) Oversee(bell live.Bell) (stop func()) {
+// Watch notifies a teacher's page whenever anything in the class changes, until stop is called.
+func (c *Class) Watch(page notify.Notifier) (stop func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.desks[bell] = true
+	c.teacherPages[page] = true
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		delete(c.desks, bell)
+		delete(c.teacherPages, page)
 	}
 }
 
-func (c *Class) ringAll() {
+func (c *Class) notifyAll() {
 	for _, m := range c.members {
-		m.ring()
+		m.notify()
 	}
-	c.ringDesks()
+	c.notifyTeacher()
 }
 
-func (c *Class) ringDesks() {
-	for bell := range c.desks {
-		bell.Ring()
+func (c *Class) notifyTeacher() {
+	for page := range c.teacherPages {
+		page.Notify()
 	}
-}
-
-// with returns a copy of a map, in which a key has a value.
-func with[K comparable, V any](old map[K]V, key K, value V) map[K]V {
-	next := make(map[K]V, len(old)+1)
-	maps.Copy(next, old)
-	next[key] = value
-	return next
 }

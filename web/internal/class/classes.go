@@ -1,5 +1,6 @@
-// Package class holds the classes of a server: who is in each, what pace its teacher has set, and how the room has voted.
-// It knows nothing of clusters or pages. Its errors are sentences for a teacher or a learner.
+// Package class holds the classes of a server, and saves them: who is in each class, what its teacher has set, and
+// how its members have voted. When any of that changes, a class notifies every open page. The package knows nothing
+// of clusters. Its errors are sentences for a teacher or a learner.
 package class
 
 import (
@@ -13,15 +14,16 @@ import (
 	"sync"
 	"time"
 
-	"oplab/web/internal/live"
+	"oplab/web/internal/classroom"
+	"oplab/web/internal/secrets"
 	"oplab/web/internal/store"
 )
 
 // maxClasses is how many a server holds at once.
 const maxClasses = 200
 
-// Classes is safe for concurrent use. Every request needs its lock, so that is never held during I/O.
-// The order of the locks is Class.saving, Classes.mu, Class.mu.
+// Classes is all the classes of a server. It is safe for concurrent use. Every request needs its lock, so the lock is
+// never held during I/O.
 type Classes struct {
 	store *store.Store
 
@@ -31,7 +33,7 @@ type Classes struct {
 	byLearner map[string]*Class
 }
 
-// New returns a place for classes that has none until Load is called.
+// New returns an empty set of classes. Load reads the saved ones.
 func New(saved *store.Store) *Classes {
 	return &Classes{
 		store: saved,
@@ -43,7 +45,7 @@ func New(saved *store.Store) *Classes {
 func (all *Classes) Load() error {
 	found, err := all.store.Classes()
 	if err != nil {
-		return live.StorageError{Err: err}
+		return store.Explain(err)
 	}
 	defer all.Expire()
 	all.mu.Lock()
@@ -100,7 +102,8 @@ func (all *Classes) add(c *Class) {
 	}
 }
 
-// Expire deletes the classes whose time has passed. It goes by the wall clock, which a timer does not on a laptop that sleeps.
+// Expire deletes the classes whose time has passed. It reads the wall clock, because a timer stops while a laptop
+// sleeps.
 func (all *Classes) Expire() {
 	for _, c := range all.each() {
 		if expires := c.State().Expires; expires.IsZero() || time.Now().Before(expires.Round(0)) {
@@ -121,7 +124,7 @@ func (all *Classes) each() []*Class {
 // Create returns a class, and the secret that makes its holder the teacher. With no lifetime, it never expires.
 func (all *Classes) Create(lessons []string, lifetime time.Duration) (_ *Class, secret string, _ error) {
 	c, secret := newClass(strings.ToLower(rand.Text()[:12]), all.store), rand.Text()
-	c.state = State{Teacher: store.Digest(secret), Lessons: lessons}
+	c.state = classroom.State{Teacher: secrets.Digest(secret), Lessons: lessons}
 	if lifetime > 0 {
 		c.state.Expires = time.Now().Add(lifetime)
 	}
@@ -130,7 +133,7 @@ func (all *Classes) Create(lessons []string, lifetime time.Duration) (_ *Class, 
 	}
 	if err := all.store.SaveClass(c.ID, store.SavedClass{State: encode(c.State())}); err != nil {
 		all.remove(c)
-		return nil, "", live.StorageError{Err: err}
+		return nil, "", store.Explain(err)
 	}
 	return c, secret, nil
 }
@@ -159,11 +162,11 @@ func (all *Classes) find(index map[string]*Class, key string) *Class {
 func (all *Classes) Of(learner string) *Class { return all.find(all.byLearner, learner) }
 
 // ByCode takes a code as a person types it. It returns nil if no class has it.
-func (all *Classes) ByCode(code string) *Class { return all.find(all.byCode, plainCode(code)) }
+func (all *Classes) ByCode(code string) *Class { return all.find(all.byCode, cleanCode(code)) }
 
 // Taught returns the class with an id, or nil unless the secret is its teacher's.
 func (all *Classes) Taught(id, secret string) *Class {
-	if c := all.find(all.byID, id); c != nil && c.State().Teacher == store.Digest(secret) {
+	if c := all.find(all.byID, id); c != nil && c.State().Teacher == secrets.Digest(secret) {
 		return c
 	}
 	return nil

@@ -5,25 +5,26 @@ import (
 	"encoding/json"
 	"slices"
 
+	"oplab/web/internal/classroom"
 	"oplab/web/internal/store"
 )
 
-// savedRecord is a member as any release has saved them. The first releases kept only the latest vote and score.
+// savedRecord is a member as any release has saved them. Older saves have only the latest vote and score.
 type savedRecord struct {
-	Record
+	classroom.Record
 	Vote     string `json:"vote"`
 	VotedIn  int    `json:"votedIn"`
 	Score    *int   `json:"score"`
 	MarkedIn int    `json:"markedIn"`
 }
 
-func (saved savedRecord) upgraded() Record {
+func (saved savedRecord) upgraded() classroom.Record {
 	record := saved.Record
 	if saved.Vote != "" {
-		record.Votes = with(record.Votes, saved.VotedIn, saved.Vote)
+		record.SetVote(saved.VotedIn, saved.Vote)
 	}
 	if saved.Score != nil {
-		record.Attempts = with(record.Attempts, saved.MarkedIn, Attempt{Score: saved.Score})
+		record.SetAttempt(saved.MarkedIn, classroom.Attempt{Score: saved.Score})
 	}
 	return record
 }
@@ -41,28 +42,28 @@ func decodeClass(id string, saved store.SavedClass, database *store.Store) (*Cla
 		}
 		c.members[learner] = &member{Record: record.upgraded()}
 	}
-	c.upgradeState()
+	upgradeState(c)
 	return c, nil
 }
 
-// upgradeState adds what the first releases did not save: the round of a vote, and the list of exams.
-func (c *Class) upgradeState() {
+// upgradeState adds what older saves lack: the round of a vote, and the list of exams.
+func upgradeState(c *Class) {
 	s := &c.state
 	if s.Pace.Polling() && s.Pace.Round == 0 {
 		s.Pace.Round = s.Pace.Serial
 	}
 	listed := func(serial int) bool {
-		return slices.ContainsFunc(s.Exams, func(e Exam) bool { return e.Serial == serial })
+		return slices.ContainsFunc(s.Exams, func(e classroom.Exam) bool { return e.Serial == serial })
 	}
 	if !listed(s.Pace.Serial) {
-		s.openExam()
+		s.ListExam()
 	}
 	for _, m := range c.members {
 		for serial := range m.Attempts {
 			if !listed(serial) {
-				s.Exams = append(s.Exams, Exam{Serial: serial})
+				s.Exams = append(s.Exams, classroom.Exam{Serial: serial})
 			}
 		}
 	}
-	slices.SortFunc(s.Exams, func(a, b Exam) int { return cmp.Compare(a.Serial, b.Serial) })
+	slices.SortFunc(s.Exams, func(a, b classroom.Exam) int { return cmp.Compare(a.Serial, b.Serial) })
 }

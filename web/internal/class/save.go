@@ -6,7 +6,6 @@ import (
 	"maps"
 	"time"
 
-	"oplab/web/internal/live"
 	"oplab/web/internal/store"
 )
 
@@ -19,13 +18,13 @@ const retryAfter = time.Second
 // stateKey stands for the class's own state among the keys of the members.
 const stateKey = ""
 
-// changed arranges to save a member's record, or the state. It is called with c.mu.
-func (c *Class) changed(key string) {
+// markUnsaved arranges to save a member's record, or the state. It is called with c.mu held.
+func (c *Class) markUnsaved(key string) {
 	c.unsaved[key] = true
 	c.saveIn(0)
 }
 
-// saveIn is called with c.mu.
+// saveIn is called with c.mu held.
 func (c *Class) saveIn(wait time.Duration) {
 	if c.saveTimer == nil && !c.closed {
 		c.saveTimer = time.AfterFunc(wait, func() {
@@ -41,7 +40,7 @@ func (c *Class) Save() error {
 	return c.save()
 }
 
-// save is called with c.saving.
+// save is called with c.saving held.
 func (c *Class) save() error {
 	changes, keys := c.takeUnsaved()
 	if len(keys) == 0 {
@@ -61,14 +60,14 @@ func (c *Class) save() error {
 	c.setSaveFailure(store.Cause(err))
 	maps.Copy(c.unsaved, keys)
 	c.saveIn(retryAfter)
-	return live.StorageError{Err: err}
+	return store.Explain(err)
 }
 
-// setSaveFailure is called with c.mu.
+// setSaveFailure is called with c.mu held.
 func (c *Class) setSaveFailure(cause string) {
 	if c.saveFailure != cause {
 		c.saveFailure = cause
-		c.ringAll()
+		c.notifyAll()
 	}
 }
 
@@ -94,7 +93,7 @@ func (c *Class) takeUnsaved() (changes store.SavedClass, keys map[string]bool) {
 	return changes, keys
 }
 
-// stopSaveTimer is called with c.mu.
+// stopSaveTimer is called with c.mu held.
 func (c *Class) stopSaveTimer() {
 	if c.saveTimer != nil {
 		c.saveTimer.Stop()
@@ -120,12 +119,12 @@ func (c *Class) end() error {
 	c.saving.Lock()
 	defer c.saving.Unlock()
 	if err := c.store.DeleteClass(c.ID); err != nil {
-		return live.StorageError{Err: err}
+		return store.Explain(err)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.ended = true
-	c.ringAll()
+	c.notifyAll()
 	return nil
 }
 

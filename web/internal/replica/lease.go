@@ -97,7 +97,7 @@ func (r *Replica) hold(ctx context.Context, key string) (*Hold, store.Replica, e
 			return nil, holder, err
 		}
 		if err := r.tenant.Arrive(key); err != nil {
-			return nil, holder, errors.Join(err, r.store.Pass(key, ""))
+			return nil, holder, errors.Join(err, r.store.HandOver(key, ""))
 		}
 		l = &lease{}
 		l.renew()
@@ -125,7 +125,7 @@ func (r *Replica) acquire(
 	if answers, _ := r.client.probe(ctx, key, holder); answers && r.client.requestHandOver(ctx, key, holder) != nil {
 		return holder, nil
 	}
-	if err := r.store.Depose(holder, key); err != nil {
+	if err := r.store.TakeOver(holder, key); err != nil {
 		return holder, err
 	}
 	return claim(key)

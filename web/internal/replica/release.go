@@ -64,7 +64,7 @@ func (r *Replica) handOver(key, successor string) error {
 	if err := r.drop(key); err != nil {
 		return err
 	}
-	_ = r.store.Pass(key, successor) // If this replica cannot reach the database, the successor moves the lease.
+	_ = r.store.HandOver(key, successor) // If this replica cannot reach the database, the successor moves the lease.
 	return nil
 }
 
@@ -95,7 +95,7 @@ func (r *Replica) release(key string) error {
 	if err := r.drop(key); err != nil {
 		return err
 	}
-	return r.store.Pass(key, "")
+	return r.store.HandOver(key, "")
 }
 
 // recoverLost saves and drops this replica's data for the keys that other replicas have taken.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"oplab/web/internal/chore"
+	"oplab/web/internal/periodic"
 	"oplab/web/internal/store"
 )
 
@@ -88,10 +88,10 @@ func Join(saved *store.Store, addr string, tenant Tenant) (*Replica, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	r.stop = stop
 	r.background.Go(func() { _ = r.server.Serve(listener) }) // It ends with Close.
-	r.background.Go(func() { chore.Every(ctx, heartbeatInterval, r.beat) })
-	r.background.Go(func() { chore.Every(ctx, heartbeatInterval, func() { r.cancelCallsToDead(ctx) }) })
-	r.background.Go(func() { chore.Every(ctx, heartbeatInterval, func() { r.recoverLost(ctx) }) })
-	r.background.Go(func() { chore.Every(ctx, releaseInterval, r.releaseUnused) })
+	r.background.Go(func() { periodic.Every(ctx, heartbeatInterval, r.beat) })
+	r.background.Go(func() { periodic.Every(ctx, heartbeatInterval, func() { r.cancelCallsToDead(ctx) }) })
+	r.background.Go(func() { periodic.Every(ctx, heartbeatInterval, func() { r.recoverLost(ctx) }) })
+	r.background.Go(func() { periodic.Every(ctx, releaseInterval, r.releaseUnused) })
 	return r, nil
 }
 
@@ -123,7 +123,7 @@ func (r *Replica) Close() {
 	r.stop()
 	r.background.Wait()
 	r.client.transport.CloseIdleConnections()
-	if err := r.store.Resign(); err != nil {
+	if err := r.store.Unregister(); err != nil {
 		slog.Error("the leases could not be freed, and will run out instead", "error", err)
 	}
 }
@@ -160,7 +160,7 @@ type heartbeatRecord struct {
 
 // beat sends a heartbeat, which renews the leases. It locks no key, so a slow save cannot make this replica seem dead.
 func (r *Replica) beat() {
-	peers, err := r.store.Beat()
+	peers, err := r.store.Heartbeat()
 	if errors.Is(err, store.ErrDeposed) {
 		slog.Warn("this replica was silent for too long, and others have taken over some of its learners")
 		err = r.store.Register(r.self)

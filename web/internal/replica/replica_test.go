@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"oplab/internal/testutil/pgtest"
+	"oplab/web/internal/progress"
 	"oplab/web/internal/store"
 )
 
@@ -81,7 +82,7 @@ func (n *fakeTenant) Leave(key string) error {
 	if !found {
 		return nil
 	}
-	place := store.Place{Worked: true, Changed: time.Now()}
+	place := progress.Place{Worked: true, Changed: time.Now()}
 	err := n.store.Save(strings.TrimPrefix(key, store.LearnerKey), "notes", place, []byte(text.(string)))
 	if err == nil {
 		n.unsaved.Delete(key)

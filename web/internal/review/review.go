@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/store"
+	"oplab/web/internal/progress"
 )
 
 // roundLength is how many questions a round has at most.
@@ -19,15 +19,15 @@ const roundLength = 10
 type Card struct {
 	*play.Question
 	Lesson *play.Lesson
-	store.Attempt
+	progress.Attempt
 	// Missed is true if the learner's last answer was wrong. Before the first answer, it is true if the learner's
 	// prediction in the lesson was wrong.
 	Missed bool
 }
 
 // Key names the card in the store.
-func (c Card) Key() store.QuestionID {
-	return store.QuestionID{Lesson: c.Lesson.ID, Question: c.ID.Value}
+func (c Card) Key() progress.QuestionID {
+	return progress.QuestionID{Lesson: c.Lesson.ID, Question: c.ID.Value}
 }
 
 // Choice is one answer to pick. Its key does not say whether it is right.
@@ -67,8 +67,8 @@ func NewRound(
 	course *play.Course,
 	began time.Time,
 	finished []*play.Lesson,
-	places map[string]store.Place,
-	attempts map[store.QuestionID]store.Attempt,
+	places map[string]progress.Place,
+	attempts map[progress.QuestionID]progress.Attempt,
 ) Round {
 	round := Round{Course: course, Began: began}
 	for _, lesson := range course.Lessons() {
@@ -125,7 +125,7 @@ func questionsOf(lesson *play.Lesson, missed map[string]bool) []play.Question {
 }
 
 // Find returns a card of the round, or nil.
-func (r Round) Find(id store.QuestionID) *Card {
+func (r Round) Find(id progress.QuestionID) *Card {
 	all := slices.Concat(r.Asked, r.Ahead)
 	if i := slices.IndexFunc(all, func(c Card) bool { return c.Key() == id }); i >= 0 {
 		return &all[i]

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/store"
+	"oplab/web/internal/progress"
 )
 
 func proseOf(text string) play.Prose { return play.Prose{Word: play.Word{Value: text}} }
@@ -30,7 +30,7 @@ func newCourse(questions ...string) (*play.Course, *play.Lesson) {
 func TestARoundAsksMissedThenNewThenOldQuestions(t *testing.T) {
 	course, lesson := newCourse("recent", "old", "new", "missed", "asked")
 	began := time.Unix(100, 0)
-	attempts := map[store.QuestionID]store.Attempt{
+	attempts := map[progress.QuestionID]progress.Attempt{
 		{Lesson: "lesson", Question: "recent"}: {Knew: true, At: time.Unix(50, 0)},
 		{Lesson: "lesson", Question: "old"}:    {Knew: true, At: time.Unix(10, 0)},
 		{Lesson: "lesson", Question: "missed"}: {Knew: false, At: time.Unix(60, 0)},
@@ -47,7 +47,7 @@ func TestARoundAsksMissedThenNewThenOldQuestions(t *testing.T) {
 
 func TestAnUnfinishedLessonGivesOnlyItsWrongPredictions(t *testing.T) {
 	course, _ := newCourse("right", "wrong")
-	places := map[string]store.Place{"lesson": {Missed: map[string]bool{"wrong": true}}}
+	places := map[string]progress.Place{"lesson": {Missed: map[string]bool{"wrong": true}}}
 	got := idsOf(NewRound(course, time.Unix(100, 0), nil, places, nil).Ahead)
 	if !slices.Equal(got, []string{"wrong"}) {
 		t.Errorf("the questions are %q", got)

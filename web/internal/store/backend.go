@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"oplab/internal/lesson/play"
+	"oplab/web/internal/progress"
 )
 
 // backend holds the connections, and the state that all parts of a [Store] share.
@@ -127,7 +128,7 @@ func (b *backend) afterErasing(err error) error {
 
 // report logs a database error, at a limited rate, and returns the error.
 func (b *backend) report(err error) error {
-	if err == nil || errors.As(err, new(plainError)) || errors.As(err, new(BudgetError)) {
+	if err == nil || errors.As(err, new(plainError)) || errors.As(err, new(progress.BudgetError)) {
 		return err
 	}
 	b.failureLog.Do(func() { slog.Error("the database has failed", "error", err) })

@@ -7,17 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"oplab/web/internal/progress"
 )
 
-// BudgetError means that a state was refused for its size. Its text completes a sentence that ends in "because".
-type BudgetError string
-
-func (e BudgetError) Error() string { return string(e) }
-
 const (
-	errServerFull  BudgetError = "the server's storage is full"
-	errAddressFull BudgetError = "new visitors from your network have used their share of the server's storage " +
-		"for today"
+	errServerFull  progress.BudgetError = "the server's storage is full"
+	errAddressFull progress.BudgetError = "new visitors from your network have used their share " +
+		"of the server's storage for today"
 )
 
 const (
@@ -81,7 +78,7 @@ func (b budget) percentFor(a account, growth int64) int64 {
 	return 95
 }
 
-// check returns a [BudgetError] unless an account may grow.
+// check returns a [progress.BudgetError] unless an account may grow.
 func (b budget) check(a account, growth int64, used sums) error {
 	percent := b.percentFor(a, growth)
 	switch {
@@ -95,16 +92,8 @@ func (b budget) check(a account, growth int64, used sums) error {
 	return nil
 }
 
-func (b budget) learnerFull() BudgetError {
-	return BudgetError(fmt.Sprintf("it does not fit in your %s of storage. "+
+func (b budget) learnerFull() progress.BudgetError {
+	return progress.BudgetError(fmt.Sprintf("it does not fit in your %s of storage. "+
 		"Delete large files or objects, or free some storage on the page \"Your progress\"",
-		FormatSize(b.forLearner())))
-}
-
-// FormatSize formats a number of bytes for a learner to read, in KiB or MiB.
-func FormatSize(bytes int64) string {
-	if bytes < 1<<20 {
-		return fmt.Sprintf("%d KiB", (bytes+1023)/1024)
-	}
-	return fmt.Sprintf("%.4g MiB", float64(bytes*10>>20)/10)
+		progress.FormatSize(b.forLearner())))
 }

@@ -8,11 +8,13 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"oplab/web/internal/progress"
 )
 
 const testBudget = 24 << 20
 
-func isRefusal(err error) bool { return errors.As(err, new(BudgetError)) }
+func isRefusal(err error) bool { return errors.As(err, new(progress.BudgetError)) }
 
 // saveUntilRefused saves a state for one newcomer after another, and returns the error that stops them.
 func saveUntilRefused(t *testing.T, s *Store, size int, addressOf func(i int) string) error {
@@ -138,7 +140,8 @@ func TestAFullStoreKeepsAReserveAndTakesSmallWrites(t *testing.T) {
 		s.budget = 1 << 20 // The server is started again with less than it holds.
 		must(t, s.Save("heavy", "l", finishedAt("b", 2), randomBytes(2<<20-1024)))
 		must(t, s.SaveClass("c", SavedClass{"state", map[string]string{"resident": "score"}}))
-		must(t, s.Note("resident", QuestionID{"l", "q"}, Attempt{true, time.Now()}))
+		question := progress.QuestionID{Lesson: "l", Question: "q"}
+		must(t, s.SaveAttempt("resident", question, progress.Attempt{Knew: true, At: time.Now()}))
 		must(t, s.MakeLink("resident", "token", time.Time{}))
 		_, err := s.Join("heavy", "")
 		must(t, err)

@@ -8,6 +8,8 @@ import (
 	"net"
 	"strings"
 
+	"oplab/web/internal/progress"
+
 	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -38,7 +40,7 @@ func knownCause(err error) plainError {
 	if plain, ok := errors.AsType[plainError](err); ok {
 		return plain
 	}
-	if refused, ok := errors.AsType[BudgetError](err); ok {
+	if refused, ok := errors.AsType[progress.BudgetError](err); ok {
 		return plainError(refused)
 	}
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {

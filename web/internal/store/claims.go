@@ -3,6 +3,8 @@ package store
 import (
 	"maps"
 	"sync"
+
+	"oplab/web/internal/progress"
 )
 
 // claims is what a replica remembers about the keys that it has claimed. Without replicas, it stays empty.
@@ -15,7 +17,7 @@ type claim struct {
 	status claimStatus
 	// places caches a learner's places: the first ones that this replica read, updated by its own saves. It is nil
 	// until the first read.
-	places map[string]Place
+	places map[string]progress.Place
 }
 
 type claimStatus int
@@ -78,13 +80,13 @@ func (c *claims) withLearner(learner string, f func(*claim)) {
 }
 
 // places returns a learner's cached places, or nil if there are none.
-func (c *claims) places(learner string) (places map[string]Place) {
+func (c *claims) places(learner string) (places map[string]progress.Place) {
 	c.withLearner(learner, func(found *claim) { places = clonePlaces(found.places) })
 	return places
 }
 
 // rememberPlaces caches only the result of the first read. A later read might include what another replica has written.
-func (c *claims) rememberPlaces(learner string, places map[string]Place) {
+func (c *claims) rememberPlaces(learner string, places map[string]progress.Place) {
 	c.withLearner(learner, func(found *claim) {
 		if found.places == nil && found.status == intact {
 			found.places = clonePlaces(places)
@@ -92,10 +94,10 @@ func (c *claims) rememberPlaces(learner string, places map[string]Place) {
 	})
 }
 
-func (c *claims) rememberSave(learner, lesson string, place Place) {
+func (c *claims) rememberSave(learner, lesson string, place progress.Place) {
 	c.withLearner(learner, func(found *claim) {
 		if found.places != nil {
-			found.places[lesson] = place.clone()
+			found.places[lesson] = clonePlace(place)
 		}
 	})
 }
@@ -104,15 +106,15 @@ func (c *claims) forgetPlaces(learner string) {
 	c.withLearner(learner, func(found *claim) { found.places = nil })
 }
 
-func clonePlaces(places map[string]Place) map[string]Place {
+func clonePlaces(places map[string]progress.Place) map[string]progress.Place {
 	cloned := maps.Clone(places)
 	for lesson, place := range cloned {
-		cloned[lesson] = place.clone()
+		cloned[lesson] = clonePlace(place)
 	}
 	return cloned
 }
 
-func (p Place) clone() Place {
+func clonePlace(p progress.Place) progress.Place {
 	p.Finished = maps.Clone(p.Finished)
 	p.Missed = maps.Clone(p.Missed)
 	return p

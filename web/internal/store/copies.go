@@ -3,19 +3,12 @@ package store
 import (
 	"crypto/rand"
 	"time"
+
+	"oplab/web/internal/progress"
 )
 
-// Copy is an earlier version of a learner's lesson. A copy is made when two versions of a lesson both hold work, and
-// only one of them can be the saved lesson.
-type Copy struct {
-	ID, Lesson string
-	// Changed is when the learner last changed something in this version.
-	Changed time.Time
-	Size    int64
-}
-
-// copyLesson returns a statement that copies the saved lesson of the learner from to a [Copy] that belongs to the
-// learner to. They may be the same learner.
+// copyLesson returns a statement that copies the saved lesson of the learner from to a [progress.Copy] that belongs to
+// the learner to. They may be the same learner.
 func copyLesson(to, from, lesson string) statement {
 	return stmt(`INSERT INTO copies SELECT $1, $2, lesson, step, coalesce(changed, saved), state
 		FROM lessons LEFT JOIN changes USING (learner, lesson) WHERE learner = $3 AND lesson = $4`,
@@ -23,8 +16,8 @@ func copyLesson(to, from, lesson string) statement {
 }
 
 // Copies returns a learner's copies, the latest first.
-func (s *lessonStore) Copies(learner string) (copies []Copy, err error) {
-	var each Copy
+func (s *lessonStore) Copies(learner string) (copies []progress.Copy, err error) {
+	var each progress.Copy
 	var changed int64
 	query := stmt(`SELECT id, lesson, changed, length(state) FROM copies
 		WHERE learner = $1 ORDER BY changed DESC`, learner)

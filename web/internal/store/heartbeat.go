@@ -55,9 +55,9 @@ func (s *leaseStore) Register(r Replica) error {
 	return err
 }
 
-// Beat sends a heartbeat, which renews all of this replica's leases, and returns the other replicas. It returns
+// Heartbeat sends a heartbeat, which renews all of this replica's leases, and returns the other replicas. It returns
 // [ErrDeposed] if the replica must register again.
-func (s *leaseStore) Beat() (peers []Replica, err error) {
+func (s *leaseStore) Heartbeat() (peers []Replica, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), heartbeatTimeout)
 	defer cancel()
 	self := s.replica.Load().ID
@@ -86,7 +86,7 @@ func (s *leaseStore) RemoveDead() error {
 	return s.write(stmt(`DELETE FROM replicas WHERE seen < now() - interval '1 hour'`))
 }
 
-// Resign removes this replica, which frees all of its leases.
-func (s *leaseStore) Resign() error {
+// Unregister removes this replica, which frees all of its leases.
+func (s *leaseStore) Unregister() error {
 	return s.read(stmt(`DELETE FROM replicas WHERE id = $1`, s.replica.Load().ID), nil)
 }

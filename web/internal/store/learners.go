@@ -1,10 +1,10 @@
 package store
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"time"
+
+	"oplab/web/internal/secrets"
 
 	"k8s.io/utils/lru"
 )
@@ -20,13 +20,10 @@ type learnerStore struct {
 // ErrErased means that a token belonged to a learner who has erased their progress.
 var ErrErased = errors.New("this browser's progress has been erased")
 
-// Digest returns the hash that is stored in place of a secret.
-func Digest(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
-
 // Learner returns the id of the learner that a browser's token belongs to, or [ErrErased]. An unknown token belongs to
 // a new learner. While PostgreSQL fails, Learner returns its last answer for the token.
 func (s *learnerStore) Learner(token string) (string, error) {
-	browser := Digest(token)
+	browser := secrets.Digest(token)
 	var learner string
 	var erased bool
 	err := s.read(identifyBrowser(browser), nil, &learner, &erased)
@@ -73,7 +70,7 @@ func (s *learnerStore) Erase(learner string) error {
 }
 
 // erasureKey hashes a browser's digest again, so that the id of an erased learner is nowhere in the database.
-func erasureKey(browser string) string { return Digest("erased " + browser) }
+func erasureKey(browser string) string { return secrets.Digest("erased " + browser) }
 
 var learnerTables = []string{
 	"learners", "lessons", "changes", "copies", "steps", "reviews",

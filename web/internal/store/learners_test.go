@@ -4,18 +4,20 @@ import (
 	"errors"
 	"testing"
 	"time"
+
+	"oplab/web/internal/progress"
 )
 
 func TestJoiningMergesAndErasingRemoves(t *testing.T) {
 	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
 		ada, _ := s.Learner("first")
 		guest, _ := s.Learner("second")
-		question := QuestionID{"both", "q"}
+		question := progress.QuestionID{Lesson: "both", Question: "q"}
 		must(t, s.Save(ada, "both", finishedAt("a", 2), []byte("later")))
 		must(t, s.Save(guest, "both", finishedAt("b", 1), []byte("earlier")))
 		must(t, s.Save(guest, "theirs", finishedAt("c", 1), []byte("only")))
-		must(t, s.Note(guest, question, Attempt{false, time.UnixMilli(4)}))
-		must(t, s.Note(guest, question, Attempt{true, time.UnixMilli(5)}))
+		must(t, s.SaveAttempt(guest, question, progress.Attempt{Knew: false, At: time.UnixMilli(4)}))
+		must(t, s.SaveAttempt(guest, question, progress.Attempt{Knew: true, At: time.UnixMilli(5)}))
 		must(t, errors.Join(s.SetAside(guest, "theirs"), s.SetAside(guest, "theirs")))
 		must(t, s.MakeLink(ada, "first", time.Time{}))
 		link, _ := s.Link(ada, "first")
@@ -59,7 +61,8 @@ func TestOnlyInactiveLearnersExpire(t *testing.T) {
 			must(t, s.Save(learner, "old", finishedAt("a", 1), []byte("state")))
 		}
 		must(t, s.Save("recent", "new", finishedAt("a", time.Now().UnixMilli()), []byte("state")))
-		must(t, s.Note("reviewing", QuestionID{"old", "q"}, Attempt{true, time.Now()}))
+		question := progress.QuestionID{Lesson: "old", Question: "q"}
+		must(t, s.SaveAttempt("reviewing", question, progress.Attempt{Knew: true, At: time.Now()}))
 		must(t, s.MakeLink("linked", "token", time.Time{}))
 		must(t, s.SaveClass("c", SavedClass{"state", map[string]string{"member": "1"}}))
 		s.NoteAddress("reading", "192.0.2.1")

@@ -65,9 +65,9 @@ func (s *leaseStore) claim(key string, status claimStatus) (Replica, error) {
 // Lost reports whether another replica has taken a key since this replica claimed it.
 func (s *leaseStore) Lost(key string) bool { return s.claims.isLost(key) }
 
-// Depose moves a key from a silent holder to this replica, which must then claim it.
+// TakeOver moves a key from a silent holder to this replica, which must then claim it.
 // It does nothing if the holder has sent a heartbeat meanwhile.
-func (s *leaseStore) Depose(holder Replica, key string) error {
+func (s *leaseStore) TakeOver(holder Replica, key string) error {
 	const silent = `(SELECT id FROM replicas WHERE id = $1 AND seen <= now() - $2::interval FOR NO KEY UPDATE)`
 	return s.write(
 		stmt(`DELETE FROM writers WHERE replica = `+silent, holder.ID, LeaseTime),
@@ -76,9 +76,9 @@ func (s *leaseStore) Depose(holder Replica, key string) error {
 	)
 }
 
-// Pass gives a key to another replica, or frees the key if successor is empty. The caller must have no data for the key
-// in memory. Pass changes nothing in the database unless this replica holds the key.
-func (s *leaseStore) Pass(key, successor string) error {
+// HandOver gives a key to another replica, or frees the key if successor is empty. The caller must have no data for the
+// key in memory. HandOver changes nothing in the database unless this replica holds the key.
+func (s *leaseStore) HandOver(key, successor string) error {
 	s.claims.remove(key)
 	self := s.replica.Load().ID
 	if successor == "" {

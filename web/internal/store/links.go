@@ -6,17 +6,13 @@ import (
 	"encoding/base32"
 	"strconv"
 	"time"
+
+	"oplab/web/internal/progress"
+	"oplab/web/internal/secrets"
 )
 
 // LinkLifetime is how long a private link works.
 const LinkLifetime = 30 * 24 * time.Hour
-
-// Link is a learner's private link. The zero value means that the learner has no valid link.
-type Link struct {
-	// Code is empty unless the browser that asks is the one that made the link.
-	Code    string
-	Expires time.Time
-}
 
 // linkCode derives a link's code from the token of the browser that makes the link. That browser can therefore be shown
 // its link again, although the database holds neither the code nor the token.
@@ -36,18 +32,18 @@ func (s *learnerStore) MakeLink(learner, token string, replaces time.Time) error
 	}
 	return s.write(stmt(`INSERT INTO links VALUES ($1, $2, $3)
 		ON CONFLICT (learner) DO UPDATE SET code = $2, expires = $3 WHERE links.expires = $4 OR links.expires <= $5`,
-		learner, Digest(linkCode(token, expires)), expires, replaces.UnixMilli(), now.UnixMilli()))
+		learner, secrets.Digest(linkCode(token, expires)), expires, replaces.UnixMilli(), now.UnixMilli()))
 }
 
 // Link returns a learner's private link, as the browser with the given token may see it.
-func (s *learnerStore) Link(learner, token string) (link Link, err error) {
+func (s *learnerStore) Link(learner, token string) (link progress.Link, err error) {
 	var digest string
 	var expires int64
 	query := stmt(`SELECT code, expires FROM links WHERE learner = $1 AND expires > $2`,
 		learner, time.Now().UnixMilli())
 	err = s.read(query, func() {
 		link.Expires = time.UnixMilli(expires)
-		if code := linkCode(token, expires); Digest(code) == digest {
+		if code := linkCode(token, expires); secrets.Digest(code) == digest {
 			link.Code = code
 		}
 	}, &digest, &expires)
@@ -56,7 +52,8 @@ func (s *learnerStore) Link(learner, token string) (link Link, err error) {
 
 // Linked returns the learner that a link's code belongs to, or "" if the link is unknown or has expired.
 func (s *learnerStore) Linked(code string) (learner string, err error) {
-	query := stmt(`SELECT learner FROM links WHERE code = $1 AND expires > $2`, Digest(code), time.Now().UnixMilli())
+	query := stmt(`SELECT learner FROM links WHERE code = $1 AND expires > $2`,
+		secrets.Digest(code), time.Now().UnixMilli())
 	err = s.read(query, nil, &learner)
 	return learner, err
 }

@@ -3,12 +3,15 @@ package store
 import (
 	"crypto/rand"
 	"fmt"
+
+	"oplab/web/internal/progress"
+	"oplab/web/internal/secrets"
 )
 
 // Join returns a new token that identifies another browser as the learner. guest is the learner that this browser was
 // until now, and must differ from learner. The guest's work moves to the learner. If both have worked in a lesson, the
-// earlier work becomes a [Copy]. If the work of both does not fit in one learner's budget, the error is a [BudgetError]
-// and nothing changes.
+// earlier work becomes a [progress.Copy]. If the work of both does not fit in one learner's budget, the error is a
+// [progress.BudgetError] and nothing changes.
 func (s *learnerStore) Join(learner, guest string) (token string, err error) {
 	token = rand.Text()
 	return token, s.update(func(t *transaction) error {
@@ -21,7 +24,7 @@ func (s *learnerStore) Join(learner, guest string) (token string, err error) {
 			return err
 		}
 		return t.write(append([]statement{
-			stmt(`INSERT INTO browsers VALUES ($1, $2)`, Digest(token), learner),
+			stmt(`INSERT INTO browsers VALUES ($1, $2)`, secrets.Digest(token), learner),
 			stmt(`UPDATE browsers SET learner = $1 WHERE learner = $2`, learner, guest),
 			// The guest's first browser may not be this one.
 			stmt(`INSERT INTO browsers SELECT $2, $1 WHERE $2 <> '' ON CONFLICT DO NOTHING`, learner, guest),
@@ -66,8 +69,9 @@ func (s *learnerStore) mergeStates(t *transaction, learner, guest string) error 
 	}
 	// A learner who is over their budget can still add a browser that brings no work.
 	if limit := s.quota.budget.forLearner(); err == nil && after > limit && after-visits > before {
-		return BudgetError(fmt.Sprintf("the work of both browsers does not fit in one learner's %s of storage. "+
-			"Free some storage on the page \"Your progress\"", FormatSize(limit)))
+		return progress.BudgetError(fmt.Sprintf(
+			"the work of both browsers does not fit in one learner's %s of storage. "+
+				"Free some storage on the page \"Your progress\"", progress.FormatSize(limit)))
 	}
 	return err
 }

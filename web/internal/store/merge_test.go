@@ -3,6 +3,8 @@ package store
 import (
 	"testing"
 	"time"
+
+	"oplab/web/internal/progress"
 )
 
 func TestAMergeLosesNoWork(t *testing.T) {
@@ -17,8 +19,10 @@ func TestAMergeLosesNoWork(t *testing.T) {
 			must(t, s.Save(other, "later by "+one, finishedAt("b", 4), []byte("earlier")))
 			must(t, s.Save(other, "later by "+one, visitedAt("b", 9), []byte("earlier")))
 
-			must(t, s.Note(one, QuestionID{"l", one}, Attempt{true, time.UnixMilli(2)}))
-			must(t, s.Note(other, QuestionID{"l", one}, Attempt{false, time.UnixMilli(1)}))
+			question := progress.QuestionID{Lesson: "l", Question: one}
+			must(t, s.SaveAttempt(one, question, progress.Attempt{Knew: true, At: time.UnixMilli(2)}))
+			question = progress.QuestionID{Lesson: "l", Question: one}
+			must(t, s.SaveAttempt(other, question, progress.Attempt{Knew: false, At: time.UnixMilli(1)}))
 		}
 		must(t, s.SaveClass("c", SavedClass{"state", map[string]string{"guest": "score"}}))
 		_, err := s.Join("ada", "guest")
@@ -28,7 +32,7 @@ func TestAMergeLosesNoWork(t *testing.T) {
 		for _, who := range []string{"ada", "guest"} {
 			checkState(t, s, "ada", "visited after "+who, "work")
 			checkState(t, s, "ada", "later by "+who, "later")
-			if !attempts[QuestionID{"l", who}].Knew {
+			if !attempts[progress.QuestionID{Lesson: "l", Question: who}].Knew {
 				t.Errorf("the later answer of %s is gone", who)
 			}
 		}
@@ -68,7 +72,7 @@ func TestAMergeOverBudgetChangesNothing(t *testing.T) {
 
 func TestALinkIsReplacedOnlyOnPurpose(t *testing.T) {
 	onBoth(t, 1<<30, func(t *testing.T, s *Store) {
-		made := func(replaces time.Time) Link {
+		made := func(replaces time.Time) progress.Link {
 			must(t, s.MakeLink("ada", "laptop", replaces))
 			link, err := s.Link("ada", "laptop")
 			must(t, err)
@@ -78,7 +82,7 @@ func TestALinkIsReplacedOnlyOnPurpose(t *testing.T) {
 		if again := made(time.Time{}); first.Code == "" || again != first {
 			t.Errorf("asking twice gave %v and %v", first, again)
 		}
-		if elsewhere, _ := s.Link("ada", "phone"); elsewhere != (Link{Expires: first.Expires}) {
+		if elsewhere, _ := s.Link("ada", "phone"); elsewhere != (progress.Link{Expires: first.Expires}) {
 			t.Errorf("another browser sees %v", elsewhere)
 		}
 		second := made(first.Expires)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"oplab/internal/testutil/pgtest"
+	"oplab/web/internal/progress"
 )
 
 const adaKey = LearnerKey + "ada"
@@ -28,7 +29,7 @@ func mustClaim(t *testing.T, s *Store, key string) Replica {
 // takeOver makes a key's holder silent, and gives the key to another replica.
 func takeOver(t *testing.T, database string, successor *Store, key string) {
 	pgtest.Exec(t, database, `UPDATE replicas SET seen = now() - interval '1 minute'`)
-	must(t, successor.Depose(mustClaim(t, successor, key), key))
+	must(t, successor.TakeOver(mustClaim(t, successor, key), key))
 	if holder := mustClaim(t, successor, key); holder.ID != successor.replica.Load().ID {
 		t.Fatalf("%s still has the key", holder.ID)
 	}
@@ -71,7 +72,7 @@ func startAndWork(t *testing.T, database, id string) (holder string, err error) 
 	}
 	found, err := s.Claim(adaKey)
 	for i := range 10 {
-		_, beatErr := s.Beat()
+		_, beatErr := s.Heartbeat()
 		_, readErr := s.Places(id)
 		err = errors.Join(err, beatErr, readErr, s.Ping(), s.Save(id, "l", finishedAt("a", int64(i)), randomBytes(100)))
 	}
@@ -85,13 +86,13 @@ func TestADeposedReplicaKeepsWhatNobodyTook(t *testing.T) {
 	mustClaim(t, first, adaKey)
 	mustClaim(t, first, LearnerKey+"ben")
 	must(t, first.Save("ada", "l", finishedAt("a", 1), []byte("first")))
-	must(t, second.Depose(mustClaim(t, second, adaKey), adaKey))
+	must(t, second.TakeOver(mustClaim(t, second, adaKey), adaKey))
 	if holder := mustClaim(t, second, adaKey); holder.ID != "1" {
 		t.Fatal("a replica that was not silent has been deposed")
 	}
 
 	takeOver(t, database, second, adaKey)
-	_, beat := first.Beat()
+	_, beat := first.Heartbeat()
 	err := first.Save("ada", "l", finishedAt("b", 2), []byte("late"))
 	if !errors.Is(err, ErrDeposed) || !errors.Is(beat, ErrDeposed) {
 		t.Errorf("its save gave %v, and its beat %v", err, beat)
@@ -110,7 +111,7 @@ func TestRecoveredWorkDestroysNothing(t *testing.T) {
 	first := openReplica(t, database, "1")
 	second := openReplica(t, database, "2")
 	cases := map[string]struct {
-		there, here Place
+		there, here progress.Place
 		want        string
 		copies      int
 	}{
@@ -133,7 +134,7 @@ func TestRecoveredWorkDestroysNothing(t *testing.T) {
 		}
 
 		must(t, first.Register(Replica{ID: "1"}))
-		must(t, second.Pass(key, "1"))
+		must(t, second.HandOver(key, "1"))
 		_, err = first.Reclaim(key)
 		must(t, err)
 		for range 2 {
@@ -157,14 +158,14 @@ func TestAReadOnlyDatabaseIsNotReadyUntilItIsWritableAgain(t *testing.T) {
 	for _, db := range s.pools() {
 		db.closeIdleConnections()
 	}
-	_, beat := s.Beat()
+	_, beat := s.Heartbeat()
 	for _, err := range []error{beat, s.Ping(), s.Save("ada", "l", finishedAt("a", 1), nil)} {
 		if Cause(err) != string(errReadOnly) {
 			t.Errorf("got %v", err)
 		}
 	}
 	setReadOnly("off")
-	_, beat = s.Beat()
+	_, beat = s.Heartbeat()
 	must(t, errors.Join(beat, s.Ping(), s.Save("ada", "l", finishedAt("a", 1), nil)))
 }
 

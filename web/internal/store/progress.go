@@ -4,6 +4,8 @@ import (
 	"errors"
 	"maps"
 	"time"
+
+	"oplab/web/internal/progress"
 )
 
 // lessonStore stores each learner's place in each lesson, the state of the run, and the copies of earlier states.
@@ -12,23 +14,8 @@ type lessonStore struct {
 	quota *quota
 }
 
-// Place is a learner's progress in one lesson. Steps are named by their ids, and some of these steps may no longer
-// be in the lesson.
-type Place struct {
-	Step             string
-	Finished, Missed map[string]bool
-	// Visited is when the learner last opened the lesson or did something in it.
-	Visited time.Time
-	// Changed is when the learner last changed something in the lesson. A save with the zero time leaves it as it was.
-	Changed time.Time
-	// Worked is false while the learner has only looked at the lesson. Once it has been saved as true, it stays true.
-	Worked bool
-	// Arrived is when the learner first saved any lesson. Only the Places method sets it.
-	Arrived time.Time
-}
-
 // changedAt returns the place with Changed and Worked set from a value of the column changes.changed.
-func (p Place) changedAt(changed int64) Place {
+func changedAt(p progress.Place, changed int64) progress.Place {
 	p.Changed = time.Time{}
 	p.Worked = changed > 0
 	if p.Worked {
@@ -38,7 +25,7 @@ func (p Place) changedAt(changed int64) Place {
 }
 
 // lastChange returns the new value for the column changes.changed, given the stored value.
-func (p Place) lastChange(stored int64) int64 {
+func lastChange(p progress.Place, stored int64) int64 {
 	switch {
 	case !p.Changed.IsZero():
 		return max(stored, p.Changed.UnixMilli())
@@ -50,8 +37,8 @@ func (p Place) lastChange(stored int64) int64 {
 
 // Places returns a learner's place in each lesson that they have begun.
 // While PostgreSQL fails, the replica that holds the learner answers from memory.
-func (s *lessonStore) Places(learner string) (map[string]Place, error) {
-	places := map[string]Place{}
+func (s *lessonStore) Places(learner string) (map[string]progress.Place, error) {
+	places := map[string]progress.Place{}
 	var lesson, at, step string
 	var saved, changed, arrived int64
 	var finished, missed bool
@@ -62,10 +49,10 @@ func (s *lessonStore) Places(learner string) (map[string]Place, error) {
 		WHERE learner = $1`, learner)
 	err := s.read(query, func() {
 		if _, seen := places[lesson]; !seen {
-			places[lesson] = Place{
+			places[lesson] = changedAt(progress.Place{
 				Step: at, Finished: map[string]bool{}, Missed: map[string]bool{}, Visited: time.UnixMilli(saved),
 				Arrived: time.UnixMilli(arrived),
-			}.changedAt(changed)
+			}, changed)
 		}
 		if finished {
 			places[lesson].Finished[step] = true
@@ -83,8 +70,8 @@ func (s *lessonStore) Places(learner string) (map[string]Place, error) {
 }
 
 // Save stores a learner's place in a lesson, and the state of their run. If the state does not fit the budget,
-// it still stores the place, keeps the state that was saved before, and returns a [BudgetError].
-func (s *lessonStore) Save(learner, lesson string, place Place, state []byte) error {
+// it still stores the place, keeps the state that was saved before, and returns a [progress.BudgetError].
+func (s *lessonStore) Save(learner, lesson string, place progress.Place, state []byte) error {
 	compressed := compress(state)
 	var refused error
 	recovered := false
@@ -101,15 +88,15 @@ func (s *lessonStore) Save(learner, lesson string, place Place, state []byte) er
 			return err
 		}
 		refused = admit(int64(len(compressed)), old.size)
-		if refused != nil && !errors.As(refused, new(BudgetError)) {
+		if refused != nil && !errors.As(refused, new(progress.BudgetError)) {
 			return refused
 		}
 		if refused != nil {
-			place = place.changedAt(old.changed)
+			place = changedAt(place, old.changed)
 			return t.write(append(saveMarks(learner, lesson, place),
 				savePlace(learner, lesson, place), saveChangeTime(learner, lesson, old.changed))...)
 		}
-		place = place.changedAt(place.lastChange(old.changed))
+		place = changedAt(place, lastChange(place, old.changed))
 		return t.write(saveLesson(learner, lesson, place, compressed)...)
 	})
 	if err != nil {
@@ -122,13 +109,13 @@ func (s *lessonStore) Save(learner, lesson string, place Place, state []byte) er
 }
 
 // saveLesson returns the statements that store a place together with a compressed state.
-func saveLesson(learner, lesson string, place Place, compressed []byte) []statement {
+func saveLesson(learner, lesson string, place progress.Place, compressed []byte) []statement {
 	return append(saveMarks(learner, lesson, place),
 		stmt(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (learner, lesson)
 			DO UPDATE SET step = excluded.step, saved = excluded.saved, state = excluded.state`,
 			learner, lesson, place.Step, place.Visited.UnixMilli(), compressed),
-		saveChangeTime(learner, lesson, place.lastChange(0)),
+		saveChangeTime(learner, lesson, lastChange(place, 0)),
 	)
 }
 
@@ -142,7 +129,7 @@ func saveChangeTime(learner, lesson string, changed int64) statement {
 
 // savePlace returns a statement that stores a place without a state. It updates the row only if the step has changed,
 // because an update copies the old state.
-func savePlace(learner, lesson string, place Place) statement {
+func savePlace(learner, lesson string, place progress.Place) statement {
 	return stmt(`INSERT INTO lessons VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (learner, lesson) DO UPDATE SET step = excluded.step WHERE lessons.step <> excluded.step`,
 		learner, lesson, place.Step, place.Visited.UnixMilli(), []byte{})
@@ -153,7 +140,7 @@ const keepMarksOnConflict = ` ON CONFLICT (learner, lesson, step)
 	DO UPDATE SET finished = steps.finished OR excluded.finished, missed = steps.missed OR excluded.missed`
 
 // saveMarks returns the statements that mark a place's finished and missed steps.
-func saveMarks(learner, lesson string, place Place) (statements []statement) {
+func saveMarks(learner, lesson string, place progress.Place) (statements []statement) {
 	marked := map[string]bool{}
 	maps.Copy(marked, place.Finished)
 	maps.Copy(marked, place.Missed)

@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"oplab/web/internal/progress"
+)
 
 const (
 	sqliteSize = `SELECT (page_count - freelist_count) * page_size
@@ -32,17 +36,9 @@ func (q *quota) Size() int64 { return q.ledger.total() }
 // Budget returns how many bytes may be in use.
 func (q *quota) Budget() int64 { return int64(q.budget) }
 
-// Usage is how many bytes a learner has stored, and how many bytes the learner may store.
-type Usage struct {
-	Used, Limit int64
-	// Largest is the id of their largest lesson, if they have any.
-	Largest     string
-	LargestSize int64
-}
-
 // Usage returns how much storage a learner uses.
-func (q *quota) Usage(learner string) (Usage, error) {
-	usage := Usage{Limit: q.budget.forLearner()}
+func (q *quota) Usage(learner string) (progress.Usage, error) {
+	usage := progress.Usage{Limit: q.budget.forLearner()}
 	err := q.read(stmt(learnerSize, learner), nil, &usage.Used)
 	if err == nil {
 		largest := stmt(`SELECT lesson, length(state) FROM lessons WHERE learner = $1 ORDER BY 2 DESC LIMIT 1`, learner)
@@ -76,8 +72,8 @@ func (q *quota) measure() error {
 
 func newcomersSince() int64 { return time.Now().Add(-newcomerPeriod).UnixMilli() }
 
-// admitFunc returns a [BudgetError] unless a state of size bytes may replace a state of replaced bytes. replaced is
-// zero for a new state.
+// admitFunc returns a [progress.BudgetError] unless a state of size bytes may replace a state of replaced bytes.
+// replaced is zero for a new state.
 type admitFunc func(size, replaced int64) error
 
 // updateWithinBudget is like update, for a change that stores one state for a learner. The change must call admit
@@ -112,7 +108,7 @@ func (q *quota) admit(t *transaction, learner string, size, replaced int64) (res
 	}
 	if q.folder != nil && !q.folder.hasRoomFor(size) {
 		q.failedWrites.Add(1)
-		return reservation{}, BudgetError(errDiskFull)
+		return reservation{}, progress.BudgetError(errDiskFull)
 	}
 	if err := t.read(stmt(learnerSize, learner), nil, &a.size); err != nil {
 		return reservation{}, err

@@ -1,11 +1,17 @@
 package store
 
-import "crypto/rand"
+import (
+	"crypto/rand"
+
+	"oplab/web/internal/progress"
+)
 
 // saveRecovered saves work that this replica still had in memory when another replica took the learner over. If the
 // learner has also worked at the other replica, both versions are kept. The budget does not apply, because the work
 // cannot stay in memory.
-func (s *lessonStore) saveRecovered(t *transaction, learner, lesson string, place Place, compressed []byte) error {
+func (s *lessonStore) saveRecovered(
+	t *transaction, learner, lesson string, place progress.Place, compressed []byte,
+) error {
 	var erased bool
 	var owner string
 	if err := t.read(identifyBrowser(learner), nil, &owner, &erased); err != nil || erased {
@@ -17,9 +23,9 @@ func (s *lessonStore) saveRecovered(t *transaction, learner, lesson string, plac
 		return err
 	}
 	// base is the version that the work in memory started from.
-	base := s.claims.places(learner)[lesson].lastChange(0)
-	ours := version{exists: true, changed: place.lastChange(base), size: int64(len(compressed))}
-	place = place.changedAt(ours.changed)
+	base := lastChange(s.claims.places(learner)[lesson], 0)
+	ours := version{exists: true, changed: lastChange(place, base), size: int64(len(compressed))}
+	place = changedAt(place, ours.changed)
 	switch {
 	case ours.changed == base && stored.size > 0:
 		// The learner changed nothing at this replica, so the stored state stays.

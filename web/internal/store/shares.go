@@ -4,10 +4,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"time"
-)
 
-// ShareLifetime is how long a shared cluster is kept.
-const ShareLifetime = 30 * 24 * time.Hour
+	"oplab/web/internal/progress"
+	"oplab/web/internal/secrets"
+)
 
 // maxShares is how many shared clusters one learner may have.
 const maxShares = 100
@@ -18,7 +18,8 @@ type shareStore struct {
 	quota *quota
 }
 
-// Share stores a state, and returns the code that opens it. If the learner has no room, the error is a [BudgetError].
+// Share stores a state, and returns the code that opens it. If the learner has no room, the error is a
+// [progress.BudgetError].
 func (s *shareStore) Share(learner string, state []byte) (code string, err error) {
 	code = rand.Text()
 	compressed := compress(state)
@@ -30,38 +31,32 @@ func (s *shareStore) Share(learner string, state []byte) (code string, err error
 			return err
 		}
 		if count >= maxShares {
-			return BudgetError(fmt.Sprintf("you have %d shared clusters, which is the limit. "+
+			return progress.BudgetError(fmt.Sprintf("you have %d shared clusters, which is the limit. "+
 				"Delete one on the page \"Your progress\"", maxShares))
 		}
 		if err := admit(int64(len(compressed)), 0); err != nil {
 			return err
 		}
 		return t.write(stmt(`INSERT INTO shares VALUES ($1, $2, $3, $4)`,
-			Digest(code), learner, now.Add(ShareLifetime).UnixMilli(), compressed))
+			secrets.Digest(code), learner, now.Add(progress.ShareLifetime).UnixMilli(), compressed))
 	})
 }
 
 // Shared returns the state that a code opens, or nil.
 func (s *shareStore) Shared(code string) ([]byte, error) {
-	query := stmt(`SELECT state FROM shares WHERE code = $1 AND expires > $2`, Digest(code), time.Now().UnixMilli())
+	query := stmt(`SELECT state FROM shares WHERE code = $1 AND expires > $2`,
+		secrets.Digest(code), time.Now().UnixMilli())
 	return s.readState(query)
 }
 
-// ShareInfo describes a shared cluster to the learner who shared it. The ID is not the code that opens the cluster.
-type ShareInfo struct {
-	ID   string
-	Made time.Time
-	Size int64
-}
-
 // Shares returns a learner's shares that have not expired, the latest first.
-func (s *shareStore) Shares(learner string) (shares []ShareInfo, err error) {
-	var share ShareInfo
+func (s *shareStore) Shares(learner string) (shares []progress.ShareInfo, err error) {
+	var share progress.ShareInfo
 	var expires int64
 	query := stmt(`SELECT code, expires, length(state) FROM shares WHERE learner = $1 AND expires > $2
 		ORDER BY expires DESC`, learner, time.Now().UnixMilli())
 	err = s.read(query, func() {
-		share.Made = time.UnixMilli(expires).Add(-ShareLifetime)
+		share.Made = time.UnixMilli(expires).Add(-progress.ShareLifetime)
 		shares = append(shares, share)
 	}, &share.ID, &expires, &share.Size)
 	return shares, err

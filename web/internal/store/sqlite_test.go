@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"oplab/web/internal/secrets"
 )
 
 func TestASecondServerOnAFolderIsRefused(t *testing.T) {
@@ -94,7 +96,7 @@ func TestTheLessonsOfFormat3CountAsWork(t *testing.T) {
 	must(t, os.CopyFS(dir, os.DirFS("../../testdata/format-3")))
 	must(t, openAsAnotherProgram(t, dir, `INSERT INTO lessons VALUES ('ada', 'trimmed', 'b', 1, x'')`).Close())
 	s := openStore(t, dir)
-	learner := Digest("FIXTUREFIXTUREFIXTUREFIXTURE")
+	learner := secrets.Digest("FIXTUREFIXTUREFIXTUREFIXTURE")
 	old, err := s.State(learner, "sampler")
 	must(t, err)
 	must(t, s.Save("ada", "sampler", visitedAt("a", time.Now().UnixMilli()), []byte("visit")))

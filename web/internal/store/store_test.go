@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"oplab/internal/testutil/pgtest"
+	"oplab/web/internal/progress"
+	"oplab/web/internal/secrets"
 )
 
 func must(t *testing.T, err error) {
@@ -27,14 +29,14 @@ func openStore(t *testing.T, dir string) *Store {
 }
 
 // finishedAt returns the place of a learner who finished a step at the given Unix time, in milliseconds.
-func finishedAt(step string, changed int64) Place {
+func finishedAt(step string, changed int64) progress.Place {
 	when := time.UnixMilli(changed)
-	return Place{Step: step, Finished: map[string]bool{step: true}, Visited: when, Changed: when, Worked: true}
+	return progress.Place{Step: step, Finished: map[string]bool{step: true}, Visited: when, Changed: when, Worked: true}
 }
 
 // visitedAt returns the place of a learner who has only opened a lesson.
-func visitedAt(step string, visited int64) Place {
-	return Place{Step: step, Visited: time.UnixMilli(visited)}
+func visitedAt(step string, visited int64) progress.Place {
+	return progress.Place{Step: step, Visited: time.UnixMilli(visited)}
 }
 
 func checkState(t *testing.T, s *Store, learner, lesson, want string) {
@@ -86,8 +88,8 @@ func TestAFullDiskKeepsTheLastSave(t *testing.T) {
 func TestErasingLeavesNoTraceOnDisk(t *testing.T) {
 	dir := t.TempDir()
 	s := openStore(t, dir)
-	ada := Digest("first")
-	guest := Digest("second")
+	ada := secrets.Digest("first")
+	guest := secrets.Digest("second")
 	must(t, s.Save(guest, "l", finishedAt("tell-tale", 2), []byte("state")))
 	_, err := s.Join(ada, guest)
 	must(t, err)

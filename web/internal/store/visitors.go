@@ -4,6 +4,8 @@ import (
 	"sync"
 	"time"
 
+	"oplab/web/internal/secrets"
+
 	"k8s.io/utils/lru"
 )
 
@@ -43,7 +45,7 @@ func (q *quota) ensureLearner(t *transaction, learner string) (address string, e
 		address = noted.(string)
 		seen = now
 	}
-	address = Digest("address " + address)
+	address = secrets.Digest("address " + address)
 	return address, t.write(stmt(`INSERT INTO learners VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		learner, now, seen, address))
 }

@@ -15,7 +15,7 @@ type editor struct{ *export }
 // node's taints and the default StorageClass affect the objects that are created later.
 func (e editor) editInitial() {
 	const title = "Repeat your changes to objects that the cluster had from the start, such as nodes."
-	for _, original := range e.catalog.Stock {
+	for _, original := range e.catalog.Initial {
 		switch o := original.Ref().In(e.view); {
 		case o == nil || o.Deleting:
 			e.file.note("You deleted %s, which the cluster had from the start. "+

@@ -64,7 +64,7 @@ func newInventory(view observe.View, catalog *observe.Catalog) *inventory {
 			in.objects = append(in.objects, view.List(kind.Resource, "")...)
 		}
 	}
-	for _, o := range catalog.Stock {
+	for _, o := range catalog.Initial {
 		in.initial[o.Ref()] = o
 	}
 	return in

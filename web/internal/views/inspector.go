@@ -2,7 +2,6 @@ package views
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"oplab/internal/cluster/object"
@@ -10,40 +9,48 @@ import (
 	"oplab/internal/lesson/inspect"
 )
 
-// inspects is false of a board that is only to be looked at.
-func (p Page) inspects() bool { return p.MayInspect && !p.projected }
-
 type inspectedKey struct{}
 
-// withInspector tells the parts of a board that they can be inspected, and which of them is.
-func (p Page) withInspector(ctx context.Context) context.Context {
-	if !p.inspects() {
+// withInspector returns a context that tells the parts of the board that they can be inspected, and which part the
+// inspector shows now. It returns ctx unchanged if the page has no inspector.
+func withInspector(ctx context.Context, p Page) context.Context {
+	if !p.canInspect() {
 		return ctx
 	}
 	return context.WithValue(ctx, inspectedKey{}, p.Inspecting().Target)
 }
 
-func inspectedIn(ctx context.Context) (target string, allowed bool) {
+// inspectedTarget returns what [withInspector] has stored. allowed is false if the page has no inspector.
+func inspectedTarget(ctx context.Context) (target string, allowed bool) {
 	target, allowed = ctx.Value(inspectedKey{}).(string)
 	return target, allowed
 }
 
 var objectTabs = []struct{ id, label string }{
-	{inspect.WhyTab, "Why"}, {inspect.YAMLTab, "YAML"}, {inspect.FamilyTab, "Family"}, {inspect.EventsTab, "Events"},
+	{inspect.WhyTab, "Why"},
+	{inspect.YAMLTab, "YAML"},
+	{inspect.FamilyTab, "Family"},
+	{inspect.EventsTab, "Events"},
 }
 
-var stateMarks = map[inspect.State]verdict{
-	inspect.Passed: {icon: "check", text: "Passed"}, inspect.Failed: {icon: "x", text: "Failed"},
-	inspect.Waiting: {icon: "creating", text: "Waiting"}, inspect.Skipped: {icon: "dash", text: "Skipped"},
+var checkStatuses = map[inspect.State]status{
+	inspect.Passed:  {icon: "check", text: "Passed"},
+	inspect.Failed:  {icon: "x", text: "Failed"},
+	inspect.Waiting: {icon: "creating", text: "Waiting"},
+	inspect.Skipped: {icon: "dash", text: "Skipped"},
 }
 
-var mishapLabels = map[observe.Fault]string{
-	observe.Crash: "Crash between two writes", observe.StaleRead: "Stale read", observe.Conflict: "Conflict", observe.Duplicate: "Duplicate event",
+var faultLabels = map[observe.Fault]string{
+	observe.Crash:     "Crash between two writes",
+	observe.StaleRead: "Stale read",
+	observe.Conflict:  "Conflict",
+	observe.Duplicate: "Duplicate event",
 }
 
-func keyOf(ref object.Ref) string { return strings.TrimPrefix(ref.Namespace+"/"+ref.Name, "/") }
+// queueKey returns NAMESPACE/NAME, or only the name for an object that has no namespace.
+func queueKey(ref object.Ref) string { return strings.TrimPrefix(ref.Namespace+"/"+ref.Name, "/") }
 
-// checksTitle asks the question that fits the answer.
+// checksTitle returns the heading above an object's checks. It depends on whether any check has failed.
 func checksTitle(checks []inspect.Check) string {
 	for _, check := range checks {
 		if check.State == inspect.Failed {
@@ -53,18 +60,22 @@ func checksTitle(checks []inspect.Check) string {
 	return "Is anything in its way?"
 }
 
-// queuedFor says when a key has its turn.
-func (p Page) queuedFor(queued observe.Queued) string {
-	if queued.At.IsZero() {
+// dueText says when the controller will reconcile a key in its queue.
+func dueText(p Page, queued observe.Queued) string {
+	switch {
+	case queued.At.IsZero():
 		return "due now"
+	case queued.Failure != "":
+		return "retry at " + p.elapsed(queued.At)
 	}
-	return fmt.Sprintf("%s at %s", map[bool]string{true: "again", false: "retry"}[queued.Failure == ""], p.elapsed(queued.At))
+	return "again at " + p.elapsed(queued.At)
 }
 
-// passesShown is enough for one that wrote, and the one that its write set off.
+// passesShown is how many reconciles the inspector shows before it collapses the rest. Two are enough to see a
+// reconcile that wrote, and the reconcile that the write caused.
 const passesShown = 2
 
-func nextTurn(c *inspect.Controller) string {
+func stepControllerLabel(c *inspect.Controller) string {
 	if len(c.Queue) > 0 && c.Queue[0].At.IsZero() {
 		return "Reconcile"
 	}

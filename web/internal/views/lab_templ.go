@@ -42,11 +42,11 @@ func paneSwitch(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = goalTally(p).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = goalCount(p).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</button> <button type=\"button\" data-pane=\"desk\" aria-pressed=\"false\">Terminal</button> ")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</button> <button type=\"button\" data-pane=\"workspace\" aria-pressed=\"false\">Terminal</button> ")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -56,7 +56,7 @@ func paneSwitch(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = coachAside(p).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = feedbackAside(p).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -81,7 +81,7 @@ func paneSwitch(p Page) templ.Component {
 	})
 }
 
-func goalTally(p Page) templ.Component {
+func goalCount(p Page) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -119,8 +119,8 @@ func goalTally(p Page) templ.Component {
 	})
 }
 
-// coachAside repeats the coach on a phone, while the story is out of sight.
-func coachAside(p Page) templ.Component {
+// feedbackAside repeats the feedback on a phone, while another pane hides the story.
+func feedbackAside(p Page) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -137,7 +137,7 @@ func coachAside(p Page) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p id=\"coach-aside\" class=\"coach-aside\" aria-hidden=\"true\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<p id=\"feedback-aside\" class=\"feedback-aside\" aria-hidden=\"true\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -160,9 +160,9 @@ func coachAside(p Page) templ.Component {
 	})
 }
 
-// desk is the frame of the editor and the terminals. It is drawn once, and static/js/lab fills it.
-// A kiosk has no way to the machine's own files.
-func desk(atKiosk bool) templ.Component {
+// workspace is the empty frame of the editor and the terminals. It is drawn once, and static/js/lab fills it.
+// At a kiosk it has no upload or download, so that a visitor cannot reach the machine's own files.
+func workspace(atKiosk bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -179,7 +179,7 @@ func desk(atKiosk bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div id=\"desk\" class=\"desk\" data-front=\"terminal\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div id=\"workspace\" class=\"workspace\" data-front=\"terminal\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -201,7 +201,7 @@ func desk(atKiosk bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</div><template id=\"desk-tab\"><div class=\"desk-tab\"><button type=\"button\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</div><template id=\"workspace-tab\"><div class=\"workspace-tab\"><button type=\"button\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -260,7 +260,7 @@ func editorPane(mayUpload bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<section id=\"editor\" class=\"editor\" aria-label=\"Editor\"><div class=\"bar\"><div id=\"file-tabs\" class=\"desk-tabs\" role=\"group\" aria-label=\"Open files\"></div><button id=\"show-files\" type=\"button\" class=\"btn quiet\" popovertarget=\"files\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<section id=\"editor\" class=\"editor\" aria-label=\"Editor\"><div class=\"bar\"><div id=\"file-tabs\" class=\"workspace-tabs\" role=\"group\" aria-label=\"Open files\"></div><button id=\"show-files\" type=\"button\" class=\"btn quiet\" popovertarget=\"files\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -302,6 +302,18 @@ func editorPane(mayUpload bool) templ.Component {
 	})
 }
 
+// touchKeys are the keys that a phone's keyboard lacks. static/js/lab/line.js defines their names.
+var touchKeys = []struct{ name, shown, spoken string }{
+	{"Tab", "Tab", "Tab"},
+	{"Ctrl-c", "^C", "Control C"},
+	{"Ctrl-d", "^D", "Control D"},
+	{"Ctrl-r", "^R", "Control R"},
+	{"ArrowUp", "↑", "Up"},
+	{"ArrowDown", "↓", "Down"},
+	{"Ctrl-b", "←", "Left"},
+	{"Ctrl-f", "→", "Right"},
+}
+
 func terminalPane() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -319,7 +331,7 @@ func terminalPane() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<section id=\"terminals\" class=\"terminals\" aria-label=\"Terminal\"><div class=\"bar\"><div id=\"terminal-tabs\" class=\"desk-tabs\" role=\"group\" aria-label=\"Terminals\"></div><button id=\"new-terminal\" type=\"button\" class=\"icon-btn\" aria-label=\"New terminal\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<section id=\"terminals\" class=\"terminals\" aria-label=\"Terminal\"><div class=\"bar\"><div id=\"terminal-tabs\" class=\"workspace-tabs\" role=\"group\" aria-label=\"Terminals\"></div><button id=\"new-terminal\" type=\"button\" class=\"icon-btn\" aria-label=\"New terminal\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -347,7 +359,7 @@ func terminalPane() templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(key.name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lab.templ`, Line: 126, Col: 45}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lab.templ`, Line: 162, Col: 45}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 			if templ_7745c5c3_Err != nil {
@@ -360,7 +372,7 @@ func terminalPane() templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(key.spoken).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lab.templ`, Line: 126, Col: 71}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lab.templ`, Line: 162, Col: 71}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 			if templ_7745c5c3_Err != nil {
@@ -373,7 +385,7 @@ func terminalPane() templ.Component {
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(key.shown)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lab.templ`, Line: 126, Col: 85}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lab.templ`, Line: 162, Col: 85}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {

@@ -4,66 +4,88 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/a-h/templ"
 
 	"oplab/internal/lesson/play"
-	"oplab/internal/text/words"
-	"oplab/web/internal/class"
+	"oplab/web/internal/classroom"
 )
 
 // MaxHint is how many characters a teacher's hint may have.
 const MaxHint = 300
 
-// Lifetimes maps a form's choices to how many days a class is kept. Zero is for good.
+// Lifetimes maps each choice in the form for a new class to how many days the class is kept. Zero means no limit.
 var Lifetimes = map[string]int{"": 7, "1": 1, "7": 7, "90": 90, "never": 0}
+
+// lifetimeOptions are the choices that the form offers. Each value is a key of [Lifetimes].
+var lifetimeOptions = []struct{ value, label string }{
+	{"1", "after a day"},
+	{"7", "after a week"},
+	{"90", "after 90 days"},
+	{"never", "only when I say"},
+}
 
 // Room is a class as the teacher's pages show it.
 type Room struct {
-	class.Room
+	classroom.Room
 	Course *play.Course
 }
 
-// LessonsOf returns those of the course's lessons whose ids are listed.
+// LessonsOf returns the course's lessons whose ids are listed, in the order of the course.
 func LessonsOf(course *play.Course, ids []string) []*play.Lesson {
 	return slices.DeleteFunc(course.Lessons(), func(l *play.Lesson) bool { return !slices.Contains(ids, l.ID) })
 }
 
-// offered is LessonsOf with the playground, if that is listed.
-func offered(course *play.Course, ids []string) []*play.Lesson {
+// offeredLessons is like [LessonsOf], but also returns the playground if its id is listed.
+func offeredLessons(course *play.Course, ids []string) []*play.Lesson {
 	if slices.Contains(ids, play.PlaygroundID) {
 		return append(LessonsOf(course, ids), course.Playground)
 	}
 	return LessonsOf(course, ids)
 }
 
-// HeldStep returns the step that a room is held on, or nil if there is none, or the course has lost it.
-func HeldStep(course *play.Course, pace class.Pace) *play.Step {
-	return stepOf(course, pace.Lesson, pace.Step)
+// HeldStep returns the step that a class is held on. It returns nil if the class is not held, or if the step is no
+// longer in the course.
+func HeldStep(course *play.Course, pace classroom.Pace) *play.Step {
+	return findStep(course, pace.Lesson, pace.Step)
 }
 
-func stepOf(course *play.Course, lessonID, stepID string) *play.Step {
-	if lesson := course.Lesson(lessonID); lesson != nil && lesson.StepIndex(stepID) >= 0 {
-		return lesson.Steps[lesson.StepIndex(stepID)]
+// findStep returns nil if the course has no such lesson or step.
+func findStep(course *play.Course, lessonID, stepID string) *play.Step {
+	lesson := course.Lesson(lessonID)
+	if lesson == nil {
+		return nil
 	}
-	return nil
+	index := lesson.StepIndex(stepID)
+	if index < 0 {
+		return nil
+	}
+	return lesson.Steps[index]
 }
 
-// IsVote reports whether a room votes on a step. It cannot if each learner is drawn a case of their own.
+// IsVote reports whether a class votes on a step. A class cannot vote if each learner gets a different case.
 func IsVote(step *play.Step) bool { return step.Predict != nil && step.Case == nil }
 
 // ConsoleFragments returns the parts of the console that change.
 func (r Room) ConsoleFragments() []templ.Component {
 	return []templ.Component{
-		consoleSwitches(r), saveWarning(r), consolePace(r), stepPicker(r), consoleJams(r), scores(r), roster(r),
+		consoleSwitches(r), saveWarning(r), consolePace(r), stepPicker(r), stuckGroups(r), scores(r), roster(r),
 		hintForm(r, "all"), drills(r),
 	}
 }
 
-// LookFragments returns the parts that change in the look at one learner. page is nil if they have no step open.
-func (r Room) LookFragments(who class.Person, page *Page) []templ.Component {
-	return []templ.Component{looking(r, who, page), hintForm(r, "one", "member", who.ID)}
+// LookFragments returns the parts that change on the page where the teacher looks at one learner.
+// page is nil if the learner has no step open.
+func (r Room) LookFragments(who classroom.Person, page *Page) []templ.Component {
+	return []templ.Component{learnerView(r, who, page), hintForm(r, "one", "member", who.ID)}
+}
+
+// ProjectorFragments returns the parts of the projector that change. run is nil unless a prediction is being shown.
+func (r Room) ProjectorFragments(run *Page) []templ.Component {
+	if run != nil {
+		run.forTeacher = true
+	}
+	return []templ.Component{attendance(r), projectorStage(r, run), projectorFooter(r, run)}
 }
 
 // joinURL returns the link that the QR code holds.
@@ -71,120 +93,39 @@ func (r Room) joinURL(origin string) string {
 	return origin + "/join?code=" + r.Code + "&invitation=" + r.Invitation()
 }
 
-// paceSerial and sentCount go in a form, to say which state of the class it is meant for.
+// paceSerial goes in a form, so that the server can tell whether the class has moved since the form was drawn.
 func (r Room) paceSerial() string { return strconv.Itoa(r.Pace.Serial) }
-func (r Room) sentCount() string  { return strconv.Itoa(r.Sent) }
 
-// ProjectorFragments returns the parts of the projector that change. run is nil unless a prediction is being shown.
-func (r Room) ProjectorFragments(run *Page) []templ.Component {
-	if run != nil {
-		run.projected = true
+// sentCount goes in the form for a hint or a drill, so that the server can recognize a form that is sent twice.
+func (r Room) sentCount() string { return strconv.Itoa(r.Sent) }
+
+func (r Room) heldStep() *play.Step { return HeldStep(r.Course, r.Pace) }
+
+// isPoll reports whether the class has votes to show for the step that it is held on.
+func (r Room) isPoll() bool {
+	if !r.Pace.Polling() {
+		return false
 	}
-	return []templ.Component{attendance(r), stageOf(r, run), floor(r, run)}
+	step := r.heldStep()
+	return step != nil && step.Predict != nil
 }
 
-func (r Room) step() *play.Step { return HeldStep(r.Course, r.Pace) }
-
-func (r Room) isPoll() bool { return r.Pace.Polling() && r.step() != nil && r.step().Predict != nil }
-
-// neighbour returns the step so many after the one that is held, as LESSON/STEP, or "".
-func (r Room) neighbour(offset int) string {
-	if r.step() == nil {
+// adjacentStep returns the step that is offset steps after the held step, as LESSON/STEP. It returns "" if there is
+// no such step.
+func (r Room) adjacentStep(offset int) string {
+	if r.heldStep() == nil {
 		return ""
 	}
 	lesson := r.Course.Lesson(r.Pace.Lesson)
-	if at := lesson.StepIndex(r.Pace.Step) + offset; at >= 0 && at < len(lesson.Steps) {
-		return lesson.ID + "/" + lesson.Steps[at].ID.Value
+	index := lesson.StepIndex(r.Pace.Step) + offset
+	if index < 0 || index >= len(lesson.Steps) {
+		return ""
 	}
-	return ""
+	return lesson.ID + "/" + lesson.Steps[index].ID.Value
 }
 
+// heading names the lesson and the phase of the held step, which must exist.
 func (r Room) heading() string {
-	return fmt.Sprintf("Lesson %s · %s", r.Course.Lesson(r.Pace.Lesson).Number, play.Phases[r.step().Phase.Value])
-}
-
-// headway says how far the room is with what it has been set.
-func (r Room) headway() string {
-	count := func(holds func(class.Person) bool) string {
-		return fmt.Sprintf("%d of %d", len(r.Where(holds)), len(r.Where(func(p class.Person) bool { return p.Present || holds(p) })))
-	}
-	switch {
-	case r.isPoll():
-		return count(func(p class.Person) bool { return p.Vote != "" }) + " have voted"
-	case r.Pace.Mode == class.Examining:
-		return r.handedIn()
-	case r.step() != nil && r.step().HasTask():
-		return count(func(p class.Person) bool { return p.Present && p.Done && p.Step == r.Pace.Step }) + " are done"
-	}
-	return ""
-}
-
-// whereIs says where a person is, in a few words.
-func (r Room) whereIs(p class.Person) string {
-	switch step := stepOf(r.Course, p.Lesson, p.Step); {
-	case p.Left:
-		return "Left the class"
-	case !p.Present:
-		return "Away"
-	case p.Lesson == play.ExamID:
-		return "Exam, task " + p.Step
-	case step == nil:
-		return "Not in a lesson"
-	case p.Lesson == play.PlaygroundID:
-		return "Playground"
-	default:
-		lesson := r.Course.Lesson(p.Lesson)
-		return fmt.Sprintf("%s, step %d: %s", lesson.Number, lesson.StepIndex(p.Step)+1, step.Title)
-	}
-}
-
-// column is the people in one phase of a lesson.
-type column struct {
-	name   string
-	people []class.Person
-}
-
-func (r Room) columns() []column {
-	all := []column{{name: "Waiting"}, {name: "Problem"}, {name: "Watch"}, {name: "Try it"}, {name: "Predict"}, {name: "Recap"}, {name: "Exam"}}
-	for _, p := range r.Present() {
-		name := "Waiting"
-		if p.Lesson == play.ExamID {
-			name = "Exam"
-		} else if step := stepOf(r.Course, p.Lesson, p.Step); step != nil {
-			name = play.Phases[step.Phase.Value]
-		}
-		at := &all[max(0, slices.IndexFunc(all, func(c column) bool { return c.name == name }))]
-		at.people = append(at.people, p)
-	}
-	return slices.DeleteFunc(all, func(c column) bool { return len(c.people) == 0 })
-}
-
-func namesOf(people []class.Person, limit int) string {
-	var names []string
-	for _, p := range people[:min(len(people), limit)] {
-		names = append(names, p.Name)
-	}
-	if len(people) > limit {
-		names = append(names, fmt.Sprintf("%d more", len(people)-limit))
-	}
-	return words.And(names)
-}
-
-func waited(since time.Time) string {
-	if minutes := int(time.Since(since).Minutes()); minutes > 0 {
-		return words.Count(minutes, "minute")
-	}
-	return "under a minute"
-}
-
-func stuckCount(n int) string {
-	return fmt.Sprintf("%d %s stuck", n, map[bool]string{true: "is", false: "are"}[n == 1])
-}
-
-// boardStyles are those of a teacher's page that shows a board, in columns.
-func boardStyles(own string) []style {
-	return []style{
-		{file: "css/lesson.css"}, {file: "css/cards.css"}, {file: "css/board.css"}, {file: "css/board-compact.css"},
-		{"css/board-columns.css", templ.Attributes{"media": "(min-width: 760px)"}}, {file: "css/class.css"}, {file: own},
-	}
+	lesson := r.Course.Lesson(r.Pace.Lesson)
+	return fmt.Sprintf("Lesson %s · %s", lesson.Number, play.Phases[r.heldStep().Phase.Value])
 }

@@ -11,8 +11,12 @@ import (
 	"oplab/internal/lesson/play"
 )
 
-// The time bar draws each mark in full while it has at most so many stops, and labels them while it has at most so many.
-const maxMarked, maxLabelled = 40, 16
+const (
+	// maxMarked is the most stops for which the time bar draws every mark.
+	maxMarked = 40
+	// maxLabelled is the most stops for which the time bar labels its marks.
+	maxLabelled = 16
+)
 
 var speeds = []string{"0.5", "1", "4"}
 
@@ -20,26 +24,35 @@ func speedLabel(speed string) string { return strings.Replace(speed, "0.5", "½"
 
 func nextSpeed(speed string) string { return speeds[(slices.Index(speeds, speed)+1)%len(speeds)] }
 
-// lastStop is the present's place on the time bar.
+// lastStop returns the index of the stop that stands for the present.
 func (p Page) lastStop() int { return max(0, len(p.Timeline.Stops)-1) }
 
-// along returns how far along the time bar a stop is.
-func (p Page) along(stop int) string {
+// stopPosition returns a stop's distance from the start of the time bar, as a percentage.
+func (p Page) stopPosition(stop int) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(stop)/float64(max(1, p.lastStop())))
 }
 
-// marked leaves the routine stops out of a crowded bar.
-func (p Page) marked(stop play.Stop) bool {
+// showsMark reports whether a stop gets a mark. A bar with many stops has no marks for controllers' ordinary actions.
+func (p Page) showsMark(stop play.Stop) bool {
 	return len(p.Timeline.Stops) <= maxMarked || stop.Entry != nil && stop.Entry.Kind != observe.Acted
 }
 
-// spokenStop is the slider's value in words.
-func (p Page) spokenStop() string {
+// sliderValue returns the position of the slider. With fewer than two stops, the slider is at its right end.
+func (p Page) sliderValue() int {
+	if p.lastStop() == 0 {
+		return p.Timeline.At + 1
+	}
+	return p.Timeline.At
+}
+
+// sliderValueText returns the slider's value in words, for a screen reader.
+func (p Page) sliderValueText() string {
 	if !p.Timeline.InPast() {
 		return "Now"
 	}
 	stop := p.Timeline.Stops[p.Timeline.At]
-	switch at, entry := p.elapsed(stop.At), stop.Entry; {
+	at := p.elapsed(stop.At)
+	switch entry := stop.Entry; {
 	case entry == nil:
 		return at
 	case entry.Kind == observe.Action:
@@ -51,7 +64,7 @@ func (p Page) spokenStop() string {
 	}
 }
 
-// elapsed is the cluster's time since the journal began.
+// elapsed returns a time of the cluster as the minutes and seconds since its journal began.
 func (p Page) elapsed(at time.Time) string {
 	seconds := int(at.Sub(p.Cluster.Since).Seconds())
 	if seconds < 0 {
@@ -60,11 +73,11 @@ func (p Page) elapsed(at time.Time) string {
 	return fmt.Sprintf("%02d:%02d", seconds/60, seconds%60)
 }
 
-var verb = regexp.MustCompile(`\bkubectl:? ([a-z][a-z-]*)`)
+var kubectlVerb = regexp.MustCompile(`\bkubectl:? ([a-z][a-z-]*)`)
 
-// verbOf returns "delete" for "kubectl delete pod x".
+// verbOf returns "delete" for "kubectl delete pod x". For any other program, it returns the command's first word.
 func verbOf(command string) string {
-	if found := verb.FindStringSubmatch(command); found != nil {
+	if found := kubectlVerb.FindStringSubmatch(command); found != nil {
 		return found[1]
 	}
 	first, _, _ := strings.Cut(command, " ")

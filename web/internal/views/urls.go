@@ -5,27 +5,32 @@ import (
 	"strconv"
 
 	"oplab/internal/lesson/play"
-	"oplab/web/internal/class"
+	"oplab/web/internal/classroom"
 	"oplab/web/internal/review"
 )
 
-// The pages of an exam's result, of a kiosk's lessons, of a learner's class, and for one who is in it no more.
 const (
+	// ReportURL is the path of the learner's latest exam result.
 	ReportURL = "/exam/report"
-	KioskURL  = "/kiosk"
-	ClassURL  = "/class"
-	LeftURL   = "/join?left"
+	// ErasedURL is the path of the page that confirms an erasure.
+	ErasedURL = "/progress/erased"
+	// KioskURL is the path of a kiosk's list of lessons.
+	KioskURL = "/kiosk"
+	// ClassURL is the path of a learner's class.
+	ClassURL = "/class"
+	// LeftURL is the path for a learner who is no longer in their class.
+	LeftURL = "/join?left"
 )
 
 // ConsoleURL returns the path of a class's console. The teacher's other pages are under it.
 func ConsoleURL(classID string) string { return "/teach/" + classID }
 
-// PaceURL returns the path to where a teacher has the room.
-func PaceURL(pace class.Pace) string {
+// PaceURL returns the path of the page that the teacher has sent the class to.
+func PaceURL(pace classroom.Pace) string {
 	switch {
 	case pace.Held():
 		return "/lessons/" + pace.Lesson + "/" + pace.Step
-	case pace.Mode == class.Examining:
+	case pace.Mode == classroom.Examining:
 		return "/exam"
 	}
 	return ClassURL
@@ -63,9 +68,14 @@ func RoundURL(round review.Round) string {
 	return "/review?round=" + strconv.FormatInt(round.Began.UnixMilli(), 10)
 }
 
-// cardURL takes an answer to a card.
+// cardURL returns the path that the answer to a card is posted to.
 func cardURL(round review.Round, card review.Card) string {
 	return RoundURL(round) + "&lesson=" + card.Lesson.ID + "&question=" + card.ID.Value
+}
+
+// explanationURL returns the path of the page that shows a card's answer, with its step solved.
+func explanationURL(round review.Round, card review.Card) string {
+	return cardURL(round, card) + "&explain"
 }
 
 // AnswerURL returns the path that shows whether a choice was right.

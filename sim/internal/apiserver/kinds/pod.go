@@ -66,7 +66,7 @@ var pods = kind[corev1.Pod]{
 	},
 	columns: []column[corev1.Pod]{
 		col("Ready", readyContainers),
-		col("Status", func(pod *corev1.Pod) any { return podstate.Word(pod) }),
+		col("Status", func(pod *corev1.Pod) any { return podstate.StatusText(pod) }),
 		{name: "Restarts", cell: restarts},
 		age[corev1.Pod](),
 		wide("IP", func(pod *corev1.Pod) any { return cmp.Or(pod.Status.PodIP, "<none>") }),

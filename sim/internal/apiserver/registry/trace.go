@@ -23,8 +23,8 @@ type Trace struct {
 	Admitted runtime.Object
 }
 
-// Kept returns data, or nil if it is too large for a trace.
-func Kept(data []byte) []byte {
+// ForTrace returns data, or nil if it is too large for a trace.
+func ForTrace(data []byte) []byte {
 	if len(data) > maxKept {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (t *Trace) Called(call observe.WebhookCall) {
 func (t *Trace) Patched(before, after []byte) {
 	if t != nil {
 		call := &t.Webhooks[len(t.Webhooks)-1]
-		call.Saw, call.Left = Kept(before), Kept(after)
+		call.Before, call.After = ForTrace(before), ForTrace(after)
 	}
 }
 
@@ -62,7 +62,7 @@ func (t *Trace) Refuse(reason metav1.StatusReason, message string) {
 	}
 	if t.Admitted != nil {
 		data, _ := json.Marshal(t.Admitted) // Every API type has a JSON form.
-		t.After = Kept(data)
+		t.After = ForTrace(data)
 	}
 }
 
@@ -84,10 +84,10 @@ func (t *Trace) stored(old, next *object.Object, revision int64) {
 	t.Revision = revision
 	t.Removed = next == nil
 	if old != nil {
-		t.Before = Kept(old.JSON)
+		t.Before = ForTrace(old.JSON)
 	}
 	if next != nil {
-		t.After = Kept(next.JSON)
+		t.After = ForTrace(next.JSON)
 	}
 }
 

@@ -46,8 +46,8 @@ func controller() *loop.Program {
 	applications := kit.Operating("argocd", reconcile)
 	applications.Component = "argocd-application-controller"
 	applications.Watches = []loop.Watch{
-		kit.WakeNeighbours[project, application](),
-		kit.WakeNeighbours[discoveryv1.EndpointSlice, application](),
+		kit.EnqueueInNamespace[project, application](),
+		kit.EnqueueInNamespace[discoveryv1.EndpointSlice, application](),
 		{Keys: applicationsOf},
 	}
 	return kit.Managed("", &loop.Program{
@@ -88,7 +88,7 @@ func server() *loop.Program {
 				ObjectMeta: named("argocd-initial-admin-secret"),
 				Data:       map[string][]byte{"password": []byte(c.Chance().Suffix(16))},
 			}
-			_, err := kit.Keep(c, kit.Once{Object: defaultProject}, kit.Once{Object: password})
+			_, err := kit.CreateOrUpdateAll(c, kit.Once{Object: defaultProject}, kit.Once{Object: password})
 			return 0, err
 		},
 	}

@@ -60,7 +60,7 @@ func reconcileInstance(c *loop.Context, argo *instance) (loop.Result, error) {
 		}
 		return pod
 	}
-	decision, err := kit.Keep(c,
+	decision, err := kit.CreateOrUpdateAll(c,
 		&corev1.ServiceAccount{ObjectMeta: account},
 		&rbacv1.Role{ObjectMeta: account, Rules: []rbacv1.PolicyRule{{APIGroups: all, Resources: all, Verbs: all}}},
 		kit.Binding(account, "Role", account.Name, account.Name),

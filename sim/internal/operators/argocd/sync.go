@@ -36,14 +36,14 @@ func (p *pass) autoSync() loop.Result {
 	status := &p.app.Status
 	policy := p.app.Spec.SyncPolicy.Automated
 	last := status.OperationState
-	idle := kit.Rest("what Git has", "drift")
+	idle := kit.NothingToDo("what Git has", "drift")
 	tried := last.Result.Revision == p.revision && last.Result.Source == p.app.Spec.Source
 	onlyExtra := !slices.ContainsFunc(status.Resources, func(r resource) bool {
 		return r.Status == outOfSync && !r.RequiresPruning
 	})
 	switch {
 	case status.Sync.Status == synced:
-		return kit.Rest("what Git has", "the same")
+		return kit.NothingToDo("what Git has", "the same")
 	case policy == nil || !ptr.Deref(policy.Enabled, true) || onlyExtra && !policy.Prune:
 		// Only a user may start this sync.
 		return idle
@@ -139,7 +139,7 @@ func (p *pass) addToHistory() {
 func (p *pass) apply(asked operation) (observe.Decision, error) {
 	if asked.Sync.DryRun {
 		// A dry run checks only the manifests, and all manifests in the lab's Git are valid.
-		return kit.Rest("a dry run", "valid objects").Decision, nil
+		return kit.NothingToDo("a dry run", "valid objects").Decision, nil
 	}
 	var wanted []metav1.Object
 	if slices.Contains(p.app.Spec.SyncPolicy.SyncOptions, "CreateNamespace=true") {
@@ -149,7 +149,7 @@ func (p *pass) apply(asked operation) (observe.Decision, error) {
 	for _, obj := range p.target {
 		wanted = append(wanted, obj)
 	}
-	decision, err := kit.Keep(p.c, wanted...)
+	decision, err := kit.CreateOrUpdateAll(p.c, wanted...)
 	for _, o := range p.extra {
 		if asked.Sync.Prune && err == nil {
 			err = p.c.DeleteStored(o, metav1.DeletePropagationBackground)

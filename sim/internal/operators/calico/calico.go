@@ -155,6 +155,6 @@ func addOn[T any](component, name string) *loop.Controller {
 		}
 		return keepAndReport(c, owner, component, deployment(owner, name, 1))
 	}, &appsv1.Deployment{}, &tigeraStatus{})
-	controller.Watches = []loop.Watch{kit.WakeAll[corev1.Namespace, T]()}
+	controller.Watches = []loop.Watch{kit.EnqueueAll[corev1.Namespace, T]()}
 	return controller
 }

@@ -27,10 +27,10 @@ func (*tigeraStatus) CustomKind() schema.GroupVersionKind { return kind("TigeraS
 func keepAndReport(
 	c *loop.Context, owner metav1.Object, component string, wanted ...metav1.Object,
 ) (loop.Result, error) {
-	if _, err := kit.Keep(c, &tigeraStatus{ObjectMeta: kit.Child(owner, component, nil)}); err != nil {
+	if _, err := kit.CreateOrUpdateAll(c, &tigeraStatus{ObjectMeta: kit.Child(owner, component, nil)}); err != nil {
 		return loop.Result{}, err
 	}
-	decision, err := kit.Keep(c, wanted...)
+	decision, err := kit.CreateOrUpdateAll(c, wanted...)
 	message := "All objects available"
 	reason := "AllObjectsAvailable"
 	for _, obj := range wanted {

@@ -127,9 +127,9 @@ func (p *pass) settle() (loop.Result, error) {
 			return loop.Result{}, err
 		}
 	}
-	result := kit.Rest("a certificate", "a valid one")
+	result := kit.NothingToDo("a certificate", "a valid one")
 	if !p.next.Status.Conditions.Is(ready) {
-		result = kit.Rest("no renewal", "an expired one")
+		result = kit.NothingToDo("no renewal", "an expired one")
 	}
 	result.RequeueAfter = p.next.Status.RenewalTime.Sub(p.c.Now())
 	if p.next.Status.RenewalTime.IsZero() {

@@ -100,21 +100,21 @@ func controller() *loop.Program {
 	}
 	requests := kit.Operating("cert-manager-signer", reconcileRequest)
 	requests.Watches = []loop.Watch{
-		kit.WakeNeighbours[issuer, request](),
-		kit.WakeAll[clusterIssuer, request](),
-		kit.WakeNeighbours[corev1.Secret, request](),
+		kit.EnqueueInNamespace[issuer, request](),
+		kit.EnqueueAll[clusterIssuer, request](),
+		kit.EnqueueInNamespace[corev1.Secret, request](),
 	}
 	issuers := kit.Operating("cert-manager-issuers", func(c *loop.Context, i *issuer) (loop.Result, error) {
 		next := *i
 		return checkIssuer(c, i, &next, &next.issuerFields, i.Namespace)
 	})
-	issuers.Watches = []loop.Watch{kit.WakeNeighbours[corev1.Secret, issuer]()}
+	issuers.Watches = []loop.Watch{kit.EnqueueInNamespace[corev1.Secret, issuer]()}
 	checkClusterIssuer := func(c *loop.Context, i *clusterIssuer) (loop.Result, error) {
 		next := *i
 		return checkIssuer(c, i, &next, &next.issuerFields, c.Flag("cluster-resource-namespace"))
 	}
 	clusterIssuers := kit.Operating("cert-manager-clusterissuers", checkClusterIssuer)
-	clusterIssuers.Watches = []loop.Watch{kit.WakeAll[corev1.Secret, clusterIssuer]()}
+	clusterIssuers.Watches = []loop.Watch{kit.EnqueueAll[corev1.Secret, clusterIssuer]()}
 
 	controllers := []*loop.Controller{certificates, requests, issuers, clusterIssuers}
 	for _, controller := range controllers {
@@ -139,14 +139,14 @@ func elected(title, lease string, program *loop.Program) *loop.Program {
 	}
 	program.Prepare = func(c *loop.Context) (time.Duration, error) {
 		if _, leads := kit.Lead(c, leaseNamespace(c), lease); !leads {
-			return kit.Patience(c), nil
+			return kit.StartRetryDelay(c), nil
 		}
-		unlisted := kit.Unlisted(c, program.Controllers)
+		unlisted := kit.ListErrors(c, program.Controllers)
 		for _, err := range unlisted {
 			c.Log("error", "Failed to watch", "err", err.Error(), "logger", "UnhandledError")
 		}
 		if len(unlisted) > 0 {
-			return kit.Patience(c), nil
+			return kit.StartRetryDelay(c), nil
 		}
 		for _, controller := range program.Controllers {
 			c.Log("info", "starting controller", "controller", controller.For.Resource)

@@ -45,7 +45,7 @@ func checkIssuer(
 		if isNew && err == nil && condition.Message != "" {
 			c.Event(current, condition.Reason, "%s", condition.Message)
 		}
-		return kit.Rest("a signer", "ready"), err
+		return kit.NothingToDo("a signer", "ready"), err
 	case isNew && err == nil:
 		c.Warn(current, condition.Reason, "%s", condition.Message)
 		if problem != nil {

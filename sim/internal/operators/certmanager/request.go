@@ -33,9 +33,9 @@ func reconcileRequest(c *loop.Context, r *request) (loop.Result, error) {
 	case ref.Group != group.Group:
 		return loop.Result{}, nil // Some other project's controller may know that issuer.
 	case conditions.Is(ready):
-		return kit.Rest("a signature", "signed"), nil
+		return kit.NothingToDo("a signature", "signed"), nil
 	case !r.Status.FailureTime.IsZero():
-		return kit.Rest("a signature", "a failure"), nil
+		return kit.NothingToDo("a signature", "a failure"), nil
 	case conditions.Is(denied):
 		return s.fail(denied, "The CertificateRequest was denied by an approval controller")
 	case !conditions.Is(approved):

@@ -57,7 +57,7 @@ func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
 	next := new(*b)
 	status := &next.Status
 	if status.Phase == "completed" || status.Phase == "failed" {
-		return kit.Rest("a backup", status.Phase), nil
+		return kit.NothingToDo("a backup", status.Phase), nil
 	}
 	db := object.Get[cluster](c, b.Namespace, b.Spec.Cluster.Name)
 	if db == nil {

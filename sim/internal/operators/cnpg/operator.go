@@ -57,10 +57,10 @@ func operator() *loop.Program {
 		&corev1.Pod{}, &batchv1.Job{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{},
 		&policyv1.PodDisruptionBudget{})
 	clusters.Component = "cloudnative-pg"
-	clusters.Watches = []loop.Watch{kit.WakeAll[corev1.Node, cluster](), kit.WakeNeighbours[backup, cluster]()}
+	clusters.Watches = []loop.Watch{kit.EnqueueAll[corev1.Node, cluster](), kit.EnqueueInNamespace[backup, cluster]()}
 	backups := kit.Operating("cnpg-backup", reconcileBackup)
 	backups.Component = "cloudnative-pg-backup"
-	backups.Watches = []loop.Watch{kit.WakeNeighbours[cluster, backup]()}
+	backups.Watches = []loop.Watch{kit.EnqueueInNamespace[cluster, backup]()}
 	schedules := kit.Operating("cnpg-schedule", reconcileSchedule)
 	schedules.Component = "cloudnative-pg-scheduledbackup"
 

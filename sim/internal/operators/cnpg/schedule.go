@@ -48,7 +48,7 @@ func parseSchedule(text string) (cron.Schedule, error) { return schedules.Parse(
 func reconcileSchedule(c *loop.Context, s *scheduledBackup) (loop.Result, error) {
 	schedule, err := parseSchedule(s.Spec.Schedule)
 	if err != nil || s.Spec.Suspend {
-		return kit.Rest("nothing", "no schedule"), nil //nolint:nilerr // Only a change of spec can help.
+		return kit.NothingToDo("nothing", "no schedule"), nil //nolint:nilerr // Only a change of spec can help.
 	}
 	next := new(*s)
 	result := kit.Wait("the next backup", "not due")
@@ -64,7 +64,7 @@ func reconcileSchedule(c *loop.Context, s *scheduledBackup) (loop.Result, error)
 	}
 	if !due.IsZero() && !due.After(c.Now()) {
 		name := s.Name + "-" + due.UTC().Format("20060102150405")
-		if _, err := kit.Keep(c, kit.Once{Object: s.backup(c, name, immediate)}); err != nil {
+		if _, err := kit.CreateOrUpdateAll(c, kit.Once{Object: s.backup(c, name, immediate)}); err != nil {
 			return loop.Result{}, err
 		}
 		result, _ = kit.Act("a backup", "one is due", "add 1", "create "+name, "created "+name, nil)

@@ -98,9 +98,9 @@ func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
 // finished returns the result for a backup or a restore that has ended.
 func finished(want string, succeeded bool) loop.Result {
 	if succeeded {
-		return kit.Rest(want, "one")
+		return kit.NothingToDo(want, "one")
 	}
-	return kit.Rest(want, "a failure")
+	return kit.NothingToDo(want, "a failure")
 }
 
 func takeSnapshot(c *loop.Context, b *backup) error {

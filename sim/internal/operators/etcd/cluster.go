@@ -46,13 +46,13 @@ func reconcileCluster(c *loop.Context, etcd *cluster) (loop.Result, error) {
 	}
 	p.etcd.Status.ControlPaused = etcd.Spec.Paused
 	if etcd.Spec.Paused {
-		return kit.Rest("nothing", "paused"), c.Patch(etcd, p.etcd, "status")
+		return kit.NothingToDo("nothing", "paused"), c.Patch(etcd, p.etcd, "status")
 	}
 	ours := labels.Set{"app": "etcd", labelCluster: etcd.Name}
 	client := kit.Port("client", clientPort)
 	clients := kit.Service(kit.Child(etcd, etcd.Name+"-client", ours), ours, client)
 	peers := kit.Headless(kit.Child(etcd, etcd.Name, ours), ours, client, kit.Port("peer", 2380))
-	if _, err := kit.Keep(c, kit.Once{Object: clients}, kit.Once{Object: peers}); err != nil {
+	if _, err := kit.CreateOrUpdateAll(c, kit.Once{Object: clients}, kit.Once{Object: peers}); err != nil {
 		return loop.Result{}, err
 	}
 
@@ -78,7 +78,7 @@ func reconcileCluster(c *loop.Context, etcd *cluster) (loop.Result, error) {
 	}
 	change := p.nextChange(living)
 	if err := p.report(etcd, living); change == nil || err != nil {
-		return kit.Rest(want, words.Count(len(living), "member")), err
+		return kit.NothingToDo(want, words.Count(len(living), "member")), err
 	}
 	if since := c.Now().Sub(p.data.Changed); since == 0 || since%passEvery != 0 {
 		result := kit.Wait(want, words.Count(len(living), "member"))

@@ -14,7 +14,7 @@ func showBooking(reference string, asked kit.OperationResult, err error) loop.Re
 	case kit.OperationResultUpdated:
 		return showCall("a booking", "an old one", "change", "changed "+reference, err)
 	default:
-		return kit.Rest("a booking", reference)
+		return kit.NothingToDo("a booking", reference)
 	}
 }
 

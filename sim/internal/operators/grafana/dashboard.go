@@ -82,7 +82,7 @@ func reconcileDashboard(c *loop.Context, d *dashboard) (loop.Result, error) {
 	}
 
 	status := &next.Status
-	result := kit.Rest("a Grafana", words.Count(matches, "Grafana"))
+	result := kit.NothingToDo("a Grafana", words.Count(matches, "Grafana"))
 	status.Unmatched = matches == 0
 	if status.Unmatched {
 		status.Conditions.Remove(synchronized)

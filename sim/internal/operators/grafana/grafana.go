@@ -35,7 +35,7 @@ var chart = charts.Chart{
 // Package is the catalog's entry.
 var Package = func() kit.Package {
 	dashboards := kit.Operating("grafana-dashboards", reconcileDashboard)
-	dashboards.Watches = []loop.Watch{kit.WakeAll[grafana, dashboard]()}
+	dashboards.Watches = []loop.Watch{kit.EnqueueAll[grafana, dashboard]()}
 	p := kit.NewPackage("grafana", files, kit.Managed("grafana-operator", &loop.Program{
 		Name: "grafana-operator", Image: observe.Image{Repository: "ghcr.io/grafana/grafana-operator"},
 		Controllers: []*loop.Controller{
@@ -88,7 +88,7 @@ func reconcile(c *loop.Context, g *grafana) (loop.Result, error) {
 	// Grafana reads its file only when it starts, so a new file must change the pod.
 	hash := fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(ini)))
 	pod.Containers[0].Env = []corev1.EnvVar{{Name: "CONFIG_HASH", Value: hash}}
-	decision, err := kit.Keep(c,
+	decision, err := kit.CreateOrUpdateAll(c,
 		kit.Once{Object: kit.Secret(child("-admin-credentials"), map[string]string{
 			"GF_SECURITY_ADMIN_USER":     cmp.Or(security["admin_user"], "admin"),
 			"GF_SECURITY_ADMIN_PASSWORD": cmp.Or(security["admin_password"], c.Chance().Suffix(16)),

@@ -76,8 +76,8 @@ func Act(want, see, do, write, did string, err error) (loop.Result, error) {
 	return loop.Result{Decision: observe.Decision{Want: want, See: see, Do: do, Write: write, Did: did}}, nil
 }
 
-// Rest returns the result of a pass that has nothing to do.
-func Rest(want, see string) loop.Result {
+// NothingToDo returns the result of a pass that has nothing to do.
+func NothingToDo(want, see string) loop.Result {
 	return loop.Result{Decision: observe.Decision{Want: want, See: see, Do: "nothing"}}
 }
 

@@ -15,6 +15,6 @@
 //
 // A [loop.Context], named c, is both the context and the client. Each helper's comment says how it differs.
 //
-// The larger operators use shorter forms of the same steps, such as [Operating], [Keep] and [SetFinalizer].
-// Those work on the cache's shared objects, which must be copied before they are changed.
+// The larger operators use shorter forms of the same steps, such as [Operating], [CreateOrUpdateAll] and
+// [SetFinalizer]. Those work on the cache's shared objects, which must be copied before they are changed.
 package kit

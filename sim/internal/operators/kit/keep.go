@@ -39,11 +39,13 @@ func CreateOrUpdate(c *loop.Context, obj metav1.Object, mutate func() error) (Op
 	return createOrPatch(c, obj, false)
 }
 
-// Once marks an object that [Keep] creates if it is missing and never updates, such as a Secret with a random password.
+// Once marks an object that [CreateOrUpdateAll] creates if it is missing and never updates, such as a Secret with a
+// random password.
 type Once struct{ metav1.Object }
 
-// Keep is [CreateOrUpdate] for several objects whose desired fields are set already. It stops at the first error.
-func Keep(c *loop.Context, wanted ...metav1.Object) (observe.Decision, error) {
+// CreateOrUpdateAll is [CreateOrUpdate] for several objects whose desired fields are set already. It stops at the first
+// error.
+func CreateOrUpdateAll(c *loop.Context, wanted ...metav1.Object) (observe.Decision, error) {
 	changes := Changes{Wanted: len(wanted)}
 	for _, obj := range wanted {
 		once, createOnly := obj.(Once)

@@ -35,15 +35,15 @@ func Managed(lease string, program *loop.Program) *loop.Program {
 			since, leads := Lead(c, c.Pod().Namespace, lease)
 			waited = c.Now().Sub(since)
 			if !leads {
-				return Patience(c), nil
+				return StartRetryDelay(c), nil
 			}
 		}
-		if unlisted := Unlisted(c, program.Controllers); len(unlisted) > 0 {
+		if unlisted := ListErrors(c, program.Controllers); len(unlisted) > 0 {
 			for _, err := range unlisted {
 				c.Log("error", "Failed to watch", "error", err.Error())
 			}
 			if waited < cacheSyncTimeout {
-				return min(10*time.Second, Patience(c)), nil
+				return min(10*time.Second, StartRetryDelay(c)), nil
 			}
 			c.Log("error", "problem running manager", "error", "timed out waiting for cache to be synced")
 			return 0, fmt.Errorf("it could not watch its kinds: %w", unlisted[0])
@@ -59,8 +59,8 @@ func Managed(lease string, program *loop.Program) *loop.Program {
 // Always is a value for [loop.Program.Local]. The program works only in its own namespace, whatever its arguments are.
 func Always(corev1.Container) bool { return true }
 
-// Patience returns how long to wait before trying to start again. It grows as client-go's back-off does.
-func Patience(c *loop.Context) time.Duration {
+// StartRetryDelay returns how long to wait before trying to start again. It grows as client-go's back-off does.
+func StartRetryDelay(c *loop.Context) time.Duration {
 	return min(max(c.Uptime(), time.Second), 30*time.Second)
 }
 
@@ -78,7 +78,7 @@ func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool)
 	if held != nil && ptr.Deref(held.Spec.HolderIdentity, "") == identity {
 		return cmp.Or(held.Spec.AcquireTime, &metav1.MicroTime{}).Time, true
 	}
-	_, err := Keep(c, &coordinationv1.Lease{
+	_, err := CreateOrUpdateAll(c, &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
 		Spec: coordinationv1.LeaseSpec{
 			HolderIdentity: &identity,
@@ -93,9 +93,9 @@ func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool)
 	return c.Now(), true
 }
 
-// Unlisted returns an error for each kind that the controllers watch and cannot list.
+// ListErrors returns an error for each kind that the controllers watch and cannot list.
 // The controllers cannot start until there are no such errors.
-func Unlisted(c *loop.Context, controllers []*loop.Controller) (problems []error) {
+func ListErrors(c *loop.Context, controllers []*loop.Controller) (problems []error) {
 	var watched []schema.GroupResource
 	for _, controller := range controllers {
 		watched = append(watched, controller.For)
@@ -155,15 +155,15 @@ func Background[T any](name string, reconcile ObjectReconciler[T], owns ...metav
 	return controller
 }
 
-// WakeAll returns a watch that queues every T in the cluster when any W changes.
-func WakeAll[W, T any]() loop.Watch {
+// EnqueueAll returns a watch that queues every T in the cluster when any W changes.
+func EnqueueAll[W, T any]() loop.Watch {
 	return loop.Watching[W](func(cluster object.Reader, _ *object.Object) []loop.Key {
 		return loop.KeysOf[T](cluster, "", nil)
 	})
 }
 
-// WakeNeighbours returns a watch that queues every T in a namespace when a W in that namespace changes.
-func WakeNeighbours[W, T any]() loop.Watch {
+// EnqueueInNamespace returns a watch that queues every T in a namespace when a W in that namespace changes.
+func EnqueueInNamespace[W, T any]() loop.Watch {
 	return loop.Watching[W](func(cluster object.Reader, changed *object.Object) []loop.Key {
 		return loop.KeysOf[T](cluster, changed.Namespace, nil)
 	})

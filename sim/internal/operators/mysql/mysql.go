@@ -36,7 +36,7 @@ var Package = func() kit.Package {
 		&appsv1.StatefulSet{}, &appsv1.Deployment{}, &corev1.Service{}, &corev1.Secret{}, &corev1.ConfigMap{},
 		&policyv1.PodDisruptionBudget{})
 	clusters.Watches = []loop.Watch{
-		kit.WakeNeighbours[corev1.Secret, cluster](),
+		kit.EnqueueInNamespace[corev1.Secret, cluster](),
 		loop.Watching[corev1.Pod](func(_ object.Reader, pod *object.Object) []loop.Key {
 			if !isServer(pod) {
 				return nil
@@ -113,7 +113,7 @@ func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
 		c.Log("error", fmt.Sprintf("secrets %q not found", db.Spec.SecretName), "cluster", db.Name)
 		return kit.Wait("its Secret", "none"), c.Patch(db, next, "status")
 	}
-	decision, err := kit.Keep(c, children(c, db, status.Status != "PENDING")...)
+	decision, err := kit.CreateOrUpdateAll(c, children(c, db, status.Status != "PENDING")...)
 	if before := db.Status.Cluster.Status; before != status.Status {
 		c.Event(db, "StatusChange", "Cluster status changed to %s. %d member(s) ONLINE", status.Status, online)
 	}

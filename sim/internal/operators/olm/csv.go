@@ -59,7 +59,7 @@ func reconcileCSV(c *loop.Context, v *csv) (loop.Result, error) {
 		case installing:
 			result.RequeueAfter = status.LastTransitionTime.Add(installTimeout).Sub(c.Now())
 		case succeeded:
-			result = kit.Rest(succeeded, succeeded)
+			result = kit.NothingToDo(succeeded, succeeded)
 		}
 		return result, copyInto(c, v, targets)
 	}

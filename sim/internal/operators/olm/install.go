@@ -59,7 +59,7 @@ func install(c *loop.Context, v *csv) error {
 		}
 		wanted = append(wanted, &appsv1.Deployment{ObjectMeta: v.local(d.Name), Spec: *spec})
 	}
-	_, err := kit.Keep(c, wanted...)
+	_, err := kit.CreateOrUpdateAll(c, wanted...)
 	return err
 }
 

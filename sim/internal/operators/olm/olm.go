@@ -48,9 +48,9 @@ func NewPackage(listings ...Listing) kit.Package {
 func catalogOperator(hub hub) *loop.Program {
 	subscriptions := kit.Operating("catalog-operator", hub.reconcileSubscription, &plan{})
 	subscriptions.Watches = []loop.Watch{
-		kit.WakeAll[catalogSource, subscription](),
-		kit.WakeNeighbours[operatorGroup, subscription](),
-		kit.WakeNeighbours[csv, subscription](),
+		kit.EnqueueAll[catalogSource, subscription](),
+		kit.EnqueueInNamespace[operatorGroup, subscription](),
+		kit.EnqueueInNamespace[csv, subscription](),
 		loop.Watching[batchv1.Job](func(cluster object.Reader, job *object.Object) []loop.Key {
 			return loop.KeysOf(cluster, "", func(s *subscription) bool {
 				return s.Spec.SourceNamespace == job.Namespace
@@ -91,7 +91,7 @@ func olmOperator() *loop.Program {
 		loop.Watching[rbacv1.ClusterRoleBinding](originals),
 	}
 	groups := kit.Background("olm-groups", reconcileGroup)
-	groups.Watches = []loop.Watch{kit.WakeAll[corev1.Namespace, operatorGroup]()}
+	groups.Watches = []loop.Watch{kit.EnqueueAll[corev1.Namespace, operatorGroup]()}
 	return kit.Managed("", &loop.Program{
 		Name:        "olm-operator",
 		Agent:       "olm",

@@ -24,7 +24,7 @@ const retryPlanFor = time.Minute
 // is not created again.
 func (h hub) reconcilePlan(c *loop.Context, p *plan) (loop.Result, error) {
 	if p.Status.Phase == "Complete" || p.Status.Phase == failed || len(p.Spec.Versions) == 0 {
-		return kit.Rest("its objects", cmp.Or(p.Status.Phase, "none")), nil
+		return kit.NothingToDo("its objects", cmp.Or(p.Status.Phase, "none")), nil
 	}
 	b, known := h.find(p.Spec.Versions[0])
 	if !known {
@@ -76,7 +76,7 @@ func (b bundle) install(c *loop.Context, namespace string) (steps []step, err er
 			status = "Created"
 		}
 		steps = append(steps, stepFor(b, objects[i], status))
-		_, err = kit.Keep(c, objects[i])
+		_, err = kit.CreateOrUpdateAll(c, objects[i])
 		if i == 0 && err == nil {
 			// The other objects name the ClusterServiceVersion as their owner, and its UID is known only now.
 			objects, err = b.objects(c, object.Get[csv](c, namespace, b.name()))

@@ -39,7 +39,7 @@ func reconcileSource(c *loop.Context, source *catalogSource) (loop.Result, error
 		}
 	}
 	service := kit.Service(kit.Child(source, source.Name, ours), ours, kit.Port("grpc", grpcPort))
-	if _, err := kit.Keep(c, service); err != nil {
+	if _, err := kit.CreateOrUpdateAll(c, service); err != nil {
 		return loop.Result{}, err
 	}
 	next := new(*source)

@@ -66,7 +66,7 @@ func (h hub) subscribe(c *loop.Context, s *subscription) (loop.Result, error) {
 	status.Conditions.Remove("ResolutionFailed")
 	if installed != nil && (wanted == installed.Name || installed.Status.Phase != succeeded) {
 		// OLM upgrades one version at a time, and only after the installed version has succeeded.
-		return kit.Rest(want, installed.Spec.Version), nil
+		return kit.NothingToDo(want, installed.Spec.Version), nil
 	}
 
 	if unpacked, err := unpack(c, source, wanted); !unpacked {

@@ -36,7 +36,7 @@ func summaries() *loop.Controller {
 			if !slices.ContainsFunc(parts, hasLabel) {
 				return loop.Result{}, nil
 			}
-			_, err := kit.Keep(c, &summary{metav1.ObjectMeta{Name: key.Name}})
+			_, err := kit.CreateOrUpdateAll(c, &summary{metav1.ObjectMeta{Name: key.Name}})
 			return loop.Result{}, err
 		},
 	}

@@ -34,7 +34,10 @@ var Package = func() kit.Package {
 	servers := kit.Operating("prometheus-operator", reconcile,
 		&appsv1.StatefulSet{}, &corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{})
 	servers.Component = "prometheus-controller"
-	servers.Watches = []loop.Watch{kit.WakeAll[monitor, prometheus](), kit.WakeAll[corev1.Namespace, prometheus]()}
+	servers.Watches = []loop.Watch{
+		kit.EnqueueAll[monitor, prometheus](),
+		kit.EnqueueAll[corev1.Namespace, prometheus](),
+	}
 	p := kit.NewPackage("prometheus", files,
 		kit.Managed("", &loop.Program{
 			Name:  "prometheus-operator",
@@ -86,10 +89,10 @@ func reconcile(c *loop.Context, p *prometheus) (loop.Result, error) {
 		return loop.Result{}, nil
 	}
 	if p.Spec.Paused {
-		return kit.Rest("nothing", "paused"), report(c, p, nil)
+		return kit.NothingToDo("nothing", "paused"), report(c, p, nil)
 	}
 	monitors := selectMonitors(c, p)
-	decision, err := kit.Keep(c, children(c, p, monitors)...)
+	decision, err := kit.CreateOrUpdateAll(c, children(c, p, monitors)...)
 	if err == nil && !decision.Acted() {
 		decision.Want = "a Prometheus"
 		decision.See = words.Count(len(monitors), "monitor")

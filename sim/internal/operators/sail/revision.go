@@ -30,7 +30,7 @@ func reconcileRevision(c *loop.Context, r *revision) (loop.Result, error) {
 	var err error
 	problem := fmt.Errorf("namespace %q doesn't exist", r.Spec.Namespace)
 	if object.Get[corev1.Namespace](c, "", r.Spec.Namespace) != nil {
-		decision, err = kit.Keep(c, r.children()...)
+		decision, err = kit.CreateOrUpdateAll(c, r.children()...)
 		problem = err
 	}
 

@@ -35,7 +35,7 @@ var Package = func() kit.Package {
 	revisions := kit.Background("sail-revisions", reconcileRevision,
 		&appsv1.Deployment{}, &corev1.Service{}, &corev1.ConfigMap{}, &corev1.ServiceAccount{},
 		&registrationv1.MutatingWebhookConfiguration{}, &registrationv1.ValidatingWebhookConfiguration{})
-	revisions.Watches = []loop.Watch{kit.WakeAll[corev1.Namespace, revision]()}
+	revisions.Watches = []loop.Watch{kit.EnqueueAll[corev1.Namespace, revision]()}
 	p := kit.NewPackage("sail", files, istiod(), kit.Managed("sail-operator-lock", &loop.Program{
 		Name: name, Image: observe.Image{Repository: "quay.io/sail-dev/sail-operator"},
 		Controllers: []*loop.Controller{kit.Operating(name, reconcile, &revision{}), revisions},
@@ -87,7 +87,7 @@ func reconcile(c *loop.Context, mesh *istio) (loop.Result, error) {
 	if mesh.DeletionTimestamp != nil {
 		return loop.Result{}, nil
 	}
-	decision, err := kit.Keep(c, &revision{ObjectMeta: kit.Child(mesh, mesh.Name, nil), Spec: mesh.Spec})
+	decision, err := kit.CreateOrUpdateAll(c, &revision{ObjectMeta: kit.Child(mesh, mesh.Name, nil), Spec: mesh.Spec})
 	next := new(*mesh)
 	if active := object.Get[revision](c, "", mesh.Name); active != nil {
 		next.Status.status = active.Status

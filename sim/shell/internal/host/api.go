@@ -32,8 +32,8 @@ func (s *stream) close() {
 }
 
 func (l *Line) send(ctx context.Context, r link.Request) link.Reply {
-	if shared, queues := l.World.(queuedWorld); queues && r.Changes() {
-		release := shared.Turn()
+	if l.Schedule != nil && r.Changes() {
+		release := l.Schedule()
 		defer release()
 	}
 	// A stream outlives the request that opens it, until it is released or its line ends.

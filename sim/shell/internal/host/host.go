@@ -24,6 +24,8 @@ type Line struct {
 	Files   memfs.Files
 	History []string
 	Hooks   shellhook.Hooks
+	// Schedule, if set, blocks until a write may run. The function that it returns is called when the write is done.
+	Schedule func() (release func())
 
 	mu      sync.Mutex
 	closed  bool

@@ -19,12 +19,6 @@ type World interface {
 	Wrote()
 }
 
-// queuedWorld is implemented by a World on a shared server, where each write must first be scheduled.
-type queuedWorld interface {
-	// Turn blocks until the write may run. The caller calls end when the write is done.
-	Turn() (end func())
-}
-
 // Activity returns a number that grows whenever something happens in a cluster.
 func Activity(cluster *sim.Cluster) (activity int64) {
 	cluster.Inspect(func(c observe.Cluster) { activity = c.Activity() })

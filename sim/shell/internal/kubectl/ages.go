@@ -29,7 +29,7 @@ var (
 )
 
 func describeCommand(k *client) *cobra.Command {
-	k.intercept(shiftTimes(k.Clock))
+	k.intercept(shiftTimes(k.Clock)) //nolint:bodyclose // kubectl closes the response.
 	return describe.NewCmdDescribe("kubectl", k.factory, k.streams)
 }
 
@@ -37,7 +37,7 @@ func eventsCommand(k *client) *cobra.Command {
 	cmd := events.NewCmdEvents(k.factory, k.streams)
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
 		if valueOf(cmd, "output") == "" {
-			k.intercept(shiftTimes(k.Clock))
+			k.intercept(shiftTimes(k.Clock)) //nolint:bodyclose // kubectl closes the response.
 		}
 	}
 	return cmd

@@ -26,7 +26,7 @@ type Learner struct {
 
 // throttle delays a new line while the learner's allowance is used up.
 func (l *Learner) throttle(ctx context.Context) {
-	if delay := l.Allowance.Rest(); delay > 0 {
+	if delay := l.Allowance.Delay(); delay > 0 {
 		select {
 		case <-time.After(delay):
 		case <-ctx.Done():
@@ -67,7 +67,7 @@ func (proc *process) checkAllowance(t *timeSlice) {
 	wasSuspended := t.suspended
 	proc.chargeOrResume()
 	next := chargeInterval
-	delay := proc.holder.Allowance.Rest()
+	delay := proc.holder.Allowance.Delay()
 	if delay > 0 && !wasSuspended && platform.Suspend(proc.cmd.Process, true) {
 		t.suspended = true
 		next = delay

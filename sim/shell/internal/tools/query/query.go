@@ -88,7 +88,7 @@ func compile(text, definitions string, world World, rewrite func(*gojq.Query)) (
 		case *gojq.Term:
 			iterateInOrder(node)
 		case *gojq.Object:
-			world.Order.noteWritten(node)
+			noteWritten(world.Order, node)
 		}
 	})
 	own, err := gojq.Parse(definitions + ".")

@@ -46,7 +46,7 @@ func iterateInOrder(term *gojq.Term) {
 	}
 }
 
-func (o *Order) noteWritten(object *gojq.Object) {
+func noteWritten(o *Order, object *gojq.Object) {
 	var keys []string
 	for _, pair := range object.KeyVals {
 		if pair.KeyString != nil {
