@@ -55,7 +55,7 @@ type kind[T any] struct {
 	columns    []column[T]
 	// storage is set for a kind whose objects are stored as another kind.
 	storage *registry.InMemory
-	// extend adds subresources and special verbs.
+	// extend adds subresources and special verbs, as in namespace.go. A type with a Status gets /status without it.
 	extend func(b *builder)
 }
 

@@ -1,8 +1,12 @@
-// Package database is the smallest operator in the catalog, and the one to read first. For each Database it keeps
-// a Secret, a ConfigMap, a Deployment and a Service, and reports in the Database's status whether the pods are ready.
+// Package database is the smallest of the operators that Operator Lab simulates, and the one to read first.
 //
-// It has the steps of an operator that is written with controller-runtime. Two packages take that library's place:
-// loop calls [Reconcile] and sends its requests, and kit has the helpers, under the names that they have there.
+// An operator is a CustomResourceDefinition (CRD), which adds a kind to the Kubernetes API, together with a controller
+// for that kind, which runs in a pod. Here the kind is Database. For each Database the controller keeps a Secret,
+// a ConfigMap, a Deployment and a Service, and reports in the Database's status whether the pods are ready.
+//
+// Most real operators in Go use the library controller-runtime, and this one has the same steps. Two packages take
+// that library's place. Package loop calls [Reconcile], and its Context, c, sends the API requests. Package kit has
+// helpers with controller-runtime's names, which are built on c.
 package database
 
 import (
@@ -39,13 +43,15 @@ type Spec struct {
 
 // Status is the actual state, as the operator last saw it.
 type Status struct {
-	// ObservedGeneration is the metadata.generation of the spec that this status describes.
+	// The API server raises metadata.generation whenever the spec changes. ObservedGeneration is the generation that
+	// this status describes, so a reader can tell whether the status is up to date.
 	ObservedGeneration int64              `json:"observedGeneration"`
 	ReadyReplicas      int32              `json:"readyReplicas"`
 	Conditions         []metav1.Condition `json:"conditions"`
 }
 
-// CustomKind tells the client which kind this Go type stands for. A real operator registers that in a Scheme.
+// CustomKind tells the client which kind this Go type stands for. In controller-runtime, a table called
+// the Scheme does that.
 func (*Database) CustomKind() schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Database"}
 }
@@ -71,8 +77,9 @@ var controller = kit.NewController[Database](operatorName, Reconcile,
 //go:embed manifests
 var manifests embed.FS
 
-// Package is the operator's entry in the catalog, and takes the place of a main function.
-// The simulator runs the controller in each pod that has this image, with the permissions of the pod's ServiceAccount.
+// Package adds the operator to the simulator, and takes the place of a main function. A Program is what the simulator
+// runs in each pod that has an image, with the permissions of the pod's ServiceAccount. Managed starts the controller
+// only when it can list the kinds that it watches, and only in the pod that holds the Lease with the given name.
 var Package = kit.NewPackage("database", manifests, kit.Managed(operatorName, &loop.Program{
 	Name:        operatorName,
 	Image:       observe.Image{Repository: "oplab.example/database-operator"},
@@ -102,7 +109,7 @@ func Reconcile(c *loop.Context, req loop.Key) (loop.Result, error) {
 	if !known {
 		// The CRD allows only the known engines, but someone may have changed the CRD. The status tells the user.
 		err := fmt.Errorf("the engine %q is neither postgres nor mysql", db.Spec.Engine)
-		return loop.Result{}, cmp.Or(updateStatus(c, db, err), err)
+		return loop.Result{}, cmp.Or(updateStatus(c, db, err), err) // cmp.Or returns the first error that is not nil.
 	}
 
 	// Step 2: create the children that are missing, and correct those that differ from the desired state.
@@ -117,7 +124,7 @@ func Reconcile(c *loop.Context, req loop.Key) (loop.Result, error) {
 	statusErr := updateStatus(c, db, childErr)
 
 	// Reconcile does not wait for the pods. When one becomes ready, the Deployment changes, and that causes a new call.
-	// The Decision exists only in the lab, where the operator's dial shows it.
+	// A real operator has no Decision. It is a summary of this call, which the tutorial's page shows to the learner.
 	return loop.Result{Decision: changes.Decision(childErr)}, cmp.Or(statusErr, childErr)
 }
 
@@ -132,7 +139,7 @@ func reconcileChildren(c *loop.Context, db *Database, server engine) (kit.Change
 		{"Deployment " + db.Name, reconcileDeployment},
 		{"Service " + db.Name, reconcileService},
 	}
-	changes := kit.Changes{Wanted: len(children)}
+	changes := kit.Changes{Wanted: len(children)} // It counts the children for the summary.
 	for _, child := range children {
 		result, err := child.reconcile(c, db, server)
 		if err != nil {
@@ -151,7 +158,7 @@ func reconcileSecret(c *loop.Context, db *Database, _ engine) (kit.OperationResu
 		ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: secretName(db), Labels: labelsFor(db)},
 		Data: map[string][]byte{
 			"username": []byte("app"),
-			"password": []byte(c.Chance().Suffix(24)), // A real operator uses crypto/rand.
+			"password": []byte(c.Chance().Suffix(24)), // 24 random characters. A real operator uses crypto/rand.
 		},
 	}
 	// The owner reference has two effects. A change to the child causes a call of Reconcile for the Database,
@@ -201,7 +208,7 @@ func reconcileDeployment(c *loop.Context, db *Database, server engine) (kit.Oper
 	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: db.Name}}
 	return kit.CreateOrUpdate(c, deployment, func() error {
 		deployment.Labels = labelsFor(db)
-		deployment.Spec.Replicas = new(db.Spec.Replicas)
+		deployment.Spec.Replicas = new(db.Spec.Replicas) // The field is a pointer.
 		deployment.Spec.Selector = &metav1.LabelSelector{MatchLabels: labelsFor(db)}
 		deployment.Spec.Template.Labels = labelsFor(db)
 		deployment.Spec.Template.Spec.Containers = []corev1.Container{container}

@@ -3,7 +3,6 @@ package kubectl
 import (
 	"io"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,7 @@ func TestEveryFlagIsClassed(t *testing.T) {
 			}
 		})
 		if _, listed := harmless()[pathOf(cmd)]; !listed || len(unclassed) > 0 {
-			t.Errorf("nobody has classed %s: %s", pathOf(cmd), strings.Join(unclassed, " "))
+			t.Errorf("flags.txt needs a line for %q, and these flags need a class: %q", pathOf(cmd), unclassed)
 		}
 	})
 }
