@@ -19,6 +19,9 @@ import (
 )
 
 func TestEveryDrillBreaksWhatItSays(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs every drill")
+	}
 	t.Parallel()
 	server := newServer(t)
 	c := webtest.Visit(t, server).CreateClass("lesson=" + play.PlaygroundID)

@@ -43,6 +43,9 @@ func TestCommonErrorsGetOneLineOfHelp(t *testing.T) {
 }
 
 func TestThePlaygroundsCommandsWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it installs every operator in real time")
+	}
 	t.Parallel()
 	v := webtest.Visit(t, newServer(t))
 	s := v.OpenPlayground()

@@ -94,6 +94,9 @@ func TestARunawayIsStoppedAndHarmsNoOne(t *testing.T) {
 		template(`{{ until 20000000 | toJson }}`): {memory, cpu},
 		`kubectl get ns default -o go-template='{{range 99999999999}}{{end}}'`: {cpu},
 	})
+	if testing.Short() {
+		return
+	}
 	// On a machine that allocates memory slowly, these lines would reach the small CPU limit first.
 	moreCPU := small
 	moreCPU.CPU = time.Minute
@@ -189,6 +192,7 @@ func TestWaitingLinesCannotCloseThePool(t *testing.T) {
 }
 
 func TestALearnerHasEightCommandsInOneWorker(t *testing.T) {
+	t.Parallel()
 	pool := shell.NewWorkersWith(1, shell.CommandLimits)
 	defer pool.Close()
 	env := newEnvironment(t, pool)

@@ -50,6 +50,9 @@ func randomLine(random *rand.Rand) string {
 }
 
 func TestAnyMomentHasWhatWasThereAndTheSameFuture(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it replays the cluster from every moment")
+	}
 	t.Parallel()
 	for seed := range uint64(4) {
 		random, r := rand.New(rand.NewPCG(seed, 0)), openPlayground(t)
