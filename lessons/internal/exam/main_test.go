@@ -9,37 +9,21 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/go-logr/logr"
-	"go.uber.org/goleak"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/klog/v2"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
 	"oplab/internal/cluster/podstate"
 	"oplab/internal/lesson/play"
-	"oplab/internal/limits/heapfloor"
 	"oplab/internal/terminal/shellhook"
 	"oplab/lessons/internal/engine"
+	"oplab/lessons/internal/lessontest"
 	"oplab/lessons/internal/load"
 	"oplab/sim"
 	"oplab/sim/shell"
 )
 
-func TestMain(m *testing.M) {
-	heapfloor.Reserve()
-	klog.SetLogger(logr.Discard())
-	// Highlighting a lesson's YAML starts this clock, which stops by itself a moment later.
-	goleak.VerifyTestMain(closingWorkers{m}, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
-}
-
-// closingWorkers ends the workers that have run the lessons' scripts, before goleak looks for leaked goroutines.
-type closingWorkers struct{ *testing.M }
-
-func (m closingWorkers) Run() int {
-	defer shell.NewWorkers(shell.WorkerOptions{}).Close()
-	return m.M.Run()
-}
+func TestMain(m *testing.M) { lessontest.Main(m) }
 
 // readExam loads the exam of a course.
 func readExam(t *testing.T, course fs.FS) *engine.Lesson {
