@@ -82,7 +82,7 @@ func (b budget) percentFor(a account, growth int64) int64 {
 func (b budget) check(a account, growth int64, used sums) error {
 	percent := b.percentFor(a, growth)
 	switch {
-	case a.size+used.learner+growth > b.forLearner():
+	case a.size+growth > b.forLearner():
 		return b.learnerFull()
 	case used.total+growth > int64(b)*percent/100:
 		return errServerFull

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// totalKey is the ledger's key for the total. Its other keys are addresses and learners.
+	// totalKey is the ledger's key for the total. Its other keys are addresses.
 	totalKey = "everyone"
 	// remeasureAfter is how old the measured sizes may be while saves are being refused.
 	remeasureAfter = 2 * time.Second
@@ -29,31 +29,29 @@ type ledger struct {
 	refused, freed bool
 }
 
-// sums are the bytes in use that a save is added to. The learner's sum counts only what the learner's other open saves
-// have reserved.
-type sums struct{ total, address, learner int64 }
+// sums are the bytes in use that a save is added to.
+type sums struct{ total, address int64 }
 
 type reservation struct {
-	learner, address string
-	growth           int64
+	address string
+	growth  int64
 }
 
 // reserve reserves space for a save, unless check returns an error. The caller must pass the reservation to settle.
-func (l *ledger) reserve(learner, address string, growth int64, check func(sums) error) (reservation, error) {
+func (l *ledger) reserve(address string, growth int64, check func(sums) error) (reservation, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	err := check(sums{
 		total:   l.stored[totalKey] + l.reserved[totalKey],
 		address: l.stored[address] + l.reserved[address],
-		learner: l.reserved[learner],
 	})
 	if err != nil {
 		// A learner's own size is always exact, so a new measurement would not change a refusal for that size.
 		l.refused = l.refused || errors.Is(err, errServerFull) || errors.Is(err, errAddressFull)
 		return reservation{}, err
 	}
-	add(l.reserved, max(growth, 0), totalKey, address, learner)
-	return reservation{learner, address, growth}, nil
+	add(l.reserved, max(growth, 0), totalKey, address)
+	return reservation{address, growth}, nil
 }
 
 // settle releases a reservation. If the transaction was committed, its growth is added to the stored sizes.
@@ -61,7 +59,7 @@ func (l *ledger) settle(r reservation, committed bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	gain := max(r.growth, 0)
-	add(l.reserved, -gain, totalKey, r.address, r.learner)
+	add(l.reserved, -gain, totalKey, r.address)
 	if !committed {
 		return
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"time"
 
+	"github.com/moby/locker"
+
 	"oplab/web/internal/progress"
 )
 
@@ -28,6 +30,9 @@ type quota struct {
 	*backend
 	budget   budget
 	visitors visitors
+	// writing has a lock for each learner, which is held from reading their size until their write has ended.
+	// Otherwise another write of theirs could commit just after the read, and the two together could pass the budget.
+	writing locker.Locker
 }
 
 // Size returns about how many bytes are in use.
@@ -85,6 +90,8 @@ func (q *quota) updateWithinBudget(learner string, change func(t *transaction, a
 			return err
 		}
 	}
+	q.writing.Lock(learner)
+	defer func() { _ = q.writing.Unlock(learner) }() // Unlock fails only for a lock that is not held.
 	var reserved reservation
 	err := q.update(func(t *transaction) error {
 		return change(t, func(size, replaced int64) (err error) {
@@ -104,7 +111,7 @@ func (q *quota) admit(t *transaction, learner string, size, replaced int64) (res
 	a := account{address: address}
 	growth := size - replaced
 	if growth <= 0 {
-		return q.ledger.reserve(learner, address, growth, func(sums) error { return nil })
+		return q.ledger.reserve(address, growth, func(sums) error { return nil })
 	}
 	if q.folder != nil && !q.folder.hasRoomFor(size) {
 		q.failedWrites.Add(1)
@@ -113,7 +120,7 @@ func (q *quota) admit(t *transaction, learner string, size, replaced int64) (res
 	if err := t.read(stmt(learnerSize, learner), nil, &a.size); err != nil {
 		return reservation{}, err
 	}
-	reserved, err := q.ledger.reserve(learner, address, growth, func(used sums) error {
+	reserved, err := q.ledger.reserve(address, growth, func(used sums) error {
 		return q.budget.check(a, growth, used)
 	})
 	if err != nil {
