@@ -1,13 +1,9 @@
 package builtin
 
 import (
-	_ "embed"
 	"fmt"
-	"maps"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -15,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apiserver/pkg/authentication/user"
 	storageutil "k8s.io/kubectl/pkg/util/storage"
-	"sigs.k8s.io/yaml"
 
 	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/loop"
@@ -23,9 +18,6 @@ import (
 
 // maxPodsPerNode is the kubelet's default.
 const maxPodsPerNode = 110
-
-//go:embed roles.yaml
-var defaultRoles []byte
 
 // Bootstrap creates the objects that a new cluster starts with.
 func Bootstrap(l *loop.Loop) error {
@@ -59,6 +51,8 @@ func Bootstrap(l *loop.Loop) error {
 		priorityClass("system-node-critical", 2_000_001_000),
 		apiServerService(),
 	)
+	objects = append(objects, extensionObjects()...)
+	objects = append(objects, kindObjects()...)
 	for _, obj := range objects {
 		if err := c.Create(obj); err != nil {
 			return fmt.Errorf("create %T %s: %w", obj, obj.GetName(), err)
@@ -94,55 +88,6 @@ func apiServerService() *corev1.Service {
 			Ports:     []corev1.ServicePort{{Name: "https", Port: 443, TargetPort: intstr.FromInt32(6443)}},
 		},
 	}
-}
-
-// defaultAccess returns the default ClusterRoles, with their bindings and the controllers' ServiceAccounts.
-func defaultAccess() (objects []metav1.Object, err error) {
-	var roles []struct {
-		rbacv1.ClusterRole
-		Subjects []rbacv1.Subject `json:"subjects"`
-	}
-	if err := yaml.UnmarshalStrict(defaultRoles, &roles); err != nil {
-		return nil, err
-	}
-	for _, role := range roles {
-		meta := metav1.ObjectMeta{Name: role.Name}
-		metav1.SetMetaDataLabel(&meta, "kubernetes.io/bootstrapping", "rbac-defaults")
-		metav1.SetMetaDataAnnotation(&meta, rbacv1.AutoUpdateAnnotationKey, "true")
-		if account, found := strings.CutPrefix(role.Name, "system:controller:"); found {
-			const namespace = metav1.NamespaceSystem
-			role.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Namespace: namespace, Name: account}}
-			accountMeta := metav1.ObjectMeta{Namespace: namespace, Name: account}
-			objects = append(objects, &corev1.ServiceAccount{ObjectMeta: accountMeta})
-		}
-		ownLabels := role.Labels
-		role.Labels = maps.Clone(meta.Labels)
-		maps.Copy(role.Labels, ownLabels)
-		role.Annotations = maps.Clone(meta.Annotations)
-		objects = append(objects, &role.ClusterRole)
-		if len(role.Subjects) > 0 {
-			objects = append(objects, &rbacv1.ClusterRoleBinding{
-				ObjectMeta: *meta.DeepCopy(),
-				Subjects:   role.Subjects,
-				RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: role.Name},
-			})
-		}
-	}
-	// Operators that serve metrics or an API of their own bind themselves to this Role.
-	return append(objects, &rbacv1.Role{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: metav1.NamespaceSystem,
-			Name:      "extension-apiserver-authentication-reader",
-		},
-		Rules: []rbacv1.PolicyRule{
-			{
-				APIGroups:     []string{""},
-				Resources:     []string{"configmaps"},
-				ResourceNames: []string{"extension-apiserver-authentication"},
-				Verbs:         []string{"get", "list", "watch"},
-			},
-		},
-	}), nil
 }
 
 func newNode(c *loop.Context, name string, index int) *corev1.Node {

@@ -5,6 +5,8 @@
 package builtin
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/authentication/user"
 
@@ -13,7 +15,7 @@ import (
 
 // Controllers returns the built-in controllers. If one write triggers several, they run in this order.
 func Controllers() []*loop.Controller {
-	return []*loop.Controller{
+	return slices.Concat([]*loop.Controller{
 		definitionController(),
 		managed("deployment-controller", deploymentController()),
 		managed("replicaset-controller", replicaSetController()),
@@ -38,8 +40,7 @@ func Controllers() []*loop.Controller {
 		tokenController(),
 		managed("root-ca-cert-publisher", rootCertificatePublisher()),
 		managed("clusterrole-aggregation-controller", roleAggregator()),
-		managed("node-controller", nodeController()),
-	}
+	}, nodeControllers(), admissionControllers(), extensionControllers(), kindControllers())
 }
 
 // managed makes a controller run as it would in kube-controller-manager, with its own ServiceAccount.

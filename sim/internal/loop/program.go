@@ -38,6 +38,8 @@ type Program struct {
 
 	// Webhooks holds the admission webhooks that the program serves, by URL path.
 	Webhooks map[string]Webhook
+	// Conversions holds the conversion webhooks that the program serves, by URL path.
+	Conversions map[string]Conversion
 	// API describes a resource that the program serves through an APIService. List computes its objects in a namespace.
 	API  *registry.Extension
 	List func(c *Context, namespace string) []unstructured.Unstructured

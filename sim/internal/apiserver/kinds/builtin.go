@@ -52,7 +52,9 @@ var All = sync.OnceValue(func() *Set {
 		selfReviews, tokenReviews, localAccessReviews, selfAccessReviews, rulesReviews, accessReviews,
 		autoscalers, cronJobs, jobs, ingresses, networkPolicies, disruptionBudgets,
 		clusterRoleBindings, clusterRoles, roleBindings, roles,
-		storageClasses, mutatingWebhooks, validatingWebhooks, definitions{}, priorityClasses, leases, endpointSlices,
+		storageClasses, mutatingPolicies, mutatingPolicyBindings, mutatingWebhooks,
+		validatingPolicies, validatingPolicyBindings, validatingWebhooks,
+		definitions{}, priorityClasses, leases, endpointSlices,
 	} {
 		b := d.build()
 		set.Resources = append(set.Resources, b.resource)

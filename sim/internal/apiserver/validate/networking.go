@@ -3,15 +3,10 @@ package validate
 import (
 	"strings"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
-	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
-
-// No controller acts on the kinds in this file, so the checks cover only common mistakes.
 
 // Ingress follows ValidateIngressSpec.
 func Ingress(f Field, ingress, _ *networkingv1.Ingress) {
@@ -95,33 +90,5 @@ func trafficRule(
 			block.cidr(peer.IPBlock.CIDR)
 		}
 		at.need(len(setFields(peer)) > 0, "must specify a peer")
-	}
-}
-
-// Autoscaler follows validateHorizontalPodAutoscalerSpec.
-func Autoscaler(f Field, autoscaler, _ *autoscalingv2.HorizontalPodAutoscaler) {
-	at, spec := f.child("spec"), autoscaler.Spec
-	at.child("minReplicas").invalidIf(*spec.MinReplicas < 1, *spec.MinReplicas, "must be greater than or equal to 1")
-	at.child("maxReplicas").invalidIf(spec.MaxReplicas < 1, spec.MaxReplicas, "must be greater than 0")
-	at.child("maxReplicas").invalidIf(spec.MaxReplicas < *spec.MinReplicas, spec.MaxReplicas,
-		"must be greater than or equal to `minReplicas`")
-	at.child("scaleTargetRef", "kind").required(content.IsPathSegmentName, spec.ScaleTargetRef.Kind)
-	at.child("scaleTargetRef", "name").required(content.IsPathSegmentName, spec.ScaleTargetRef.Name)
-	version := spec.ScaleTargetRef.APIVersion
-	lacksGroup := !strings.Contains(version, "/") && spec.ScaleTargetRef.Kind != "ReplicationController"
-	at.child("scaleTargetRef", "apiVersion").invalidIf(lacksGroup, version, "apiVersion must specify API group")
-}
-
-// PriorityClass follows ValidatePriorityClass and its update.
-func PriorityClass(f Field, class, old *schedulingv1.PriorityClass) {
-	const highest = 1_000_000_000
-	f.child("value").forbiddenIf(class.Value > highest && !strings.HasPrefix(class.Name, "system-"),
-		"maximum allowed value of a user defined priority is 1000000000")
-	if f.child("preemptionPolicy").need(*class.PreemptionPolicy != "") {
-		oneOf(f.child("preemptionPolicy"), *class.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
-	}
-	if old != nil {
-		f.child("value").forbiddenIf(class.Value != old.Value, "may not be changed in an update.")
-		f.child("preemptionPolicy").immutable(class.PreemptionPolicy, old.PreemptionPolicy)
 	}
 }

@@ -1,0 +1,18 @@
+package kinds
+
+import (
+	corev1 "k8s.io/api/core/v1"
+)
+
+var limitRanges = kind[corev1.LimitRange]{
+	shortNames: []string{"limits"}, createsOnUpdate: true,
+	defaults: func(r *corev1.LimitRange) {
+		for i := range r.Spec.Limits {
+			if item := &r.Spec.Limits[i]; item.Type == corev1.LimitTypeContainer {
+				item.Default = withDefaults(item.Default, item.Max)
+				item.DefaultRequest = withDefaults(withDefaults(item.DefaultRequest, item.Default), item.Min)
+			}
+		}
+	},
+	columns: []column[corev1.LimitRange]{createdAt[corev1.LimitRange]()},
+}

@@ -1,0 +1,5 @@
+package builtin
+
+import "oplab/sim/internal/loop"
+
+func admissionControllers() []*loop.Controller { return nil }

@@ -1,0 +1,11 @@
+package builtin
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"oplab/sim/internal/loop"
+)
+
+func kindControllers() []*loop.Controller { return nil }
+
+func kindObjects() []metav1.Object { return nil }
