@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"oplab/sim/internal/fidelity"
 )
 
 // commonShapes are the shapes that any file may use.
@@ -44,8 +46,14 @@ var (
 	modifier  = regexp.MustCompile(`\[\]|\(.*?\)|!".*?"|\S+`)
 )
 
-// addFields gives an object the fields of an outline.
-func (f File) addFields(object fields, outline []string) error {
+// uncheckedFields has the description of the fields on a line that starts with ~ or with =.
+var uncheckedFields = map[string]string{
+	"~": "An advanced field. The lab stores it unchecked, and does not simulate it.",
+	"=": "An advanced field. The lab stores it unchecked, and it changes nothing that you can see here.",
+}
+
+// addFields gives an object's schema the fields of an outline, and records in simulated which of them are acted on.
+func (f File) addFields(object fields, simulated *fidelity.Field, outline []string) error {
 	object["type"] = "object"
 	if object["properties"] == nil {
 		object["properties"] = fields{}
@@ -59,10 +67,13 @@ func (f File) addFields(object fields, outline []string) error {
 			nested = append(nested, outline[0][2:])
 			outline = outline[1:]
 		}
-		if names, advanced := strings.CutPrefix(line, "~ "); advanced {
-			const about = "An advanced field. The lab stores it unchecked, and does not simulate it."
+		if mark, names, _ := strings.Cut(line, " "); uncheckedFields[mark] != "" {
 			for name := range strings.FieldsSeq(names) {
-				properties[name] = fields{"description": about, "x-kubernetes-preserve-unknown-fields": true}
+				properties[name] = fields{
+					"description":                          uncheckedFields[mark],
+					"x-kubernetes-preserve-unknown-fields": true,
+				}
+				simulated.Add(name).Ignored = mark == "~"
 			}
 			continue
 		}
@@ -70,11 +81,15 @@ func (f File) addFields(object fields, outline []string) error {
 		if match == nil {
 			return fmt.Errorf("%q is not a field", line)
 		}
-		field, err := f.readField(modifier.FindAllString(match[3], -1), nested)
+		child := simulated.Add(match[1])
+		field, err := f.readField(child, modifier.FindAllString(match[3], -1), nested)
 		if err != nil {
 			return fmt.Errorf("%s: %w", match[1], err)
 		}
 		field["description"] = match[4]
+		if child.Ignored {
+			field["description"] = match[4] + " The lab does not simulate this field."
+		}
 		properties[match[1]] = field
 		if match[2] != "" {
 			required, _ := object["required"].([]string)
@@ -84,9 +99,9 @@ func (f File) addFields(object fields, outline []string) error {
 	return nil
 }
 
-func (f File) readField(modifiers, nested []string) (field fields, err error) {
+func (f File) readField(simulated *fidelity.Field, modifiers, nested []string) (field fields, err error) {
 	if len(modifiers) > 0 && modifiers[0] == "[]" {
-		items, err := f.readField(modifiers[1:], nested)
+		items, err := f.readField(simulated, modifiers[1:], nested)
 		return fields{"type": "array", "items": items}, err
 	}
 	field = fields{"type": "string"}
@@ -98,6 +113,10 @@ func (f File) readField(modifiers, nested []string) (field fields, err error) {
 			maps.Copy(field, types[m])
 		case m[0] == '@' && shape != "":
 			nested = append(lines(shape), nested...)
+		case m == "~":
+			simulated.Ignored = true
+		case strings.HasPrefix(m, "~("):
+			simulated.IgnoredValues = strings.Split(m[2:len(m)-1], "|")
 		case m[0] == '(':
 			field["enum"] = strings.Split(m[1:len(m)-1], "|")
 		case m[0] == '!':
@@ -109,7 +128,7 @@ func (f File) readField(modifiers, nested []string) (field fields, err error) {
 		}
 	}
 	if nested != nil {
-		err = f.addFields(field, nested)
+		err = f.addFields(field, simulated, nested)
 	}
 	return field, err
 }

@@ -11,9 +11,16 @@
 //	issuerRef @issuerRef: An object with the fields of a shape.
 //	acme open: An object that may hold anything.
 //	method !"It cannot change": A value with a rule that keeps it as it is, and that rule's message.
+//	walStorage @storage ~: A field that has a schema, and is not simulated.
+//	target (primary|standby) ~(standby): A field with a value that is not simulated.
 //	~ probes plugins
+//	= logLevel
 //
-// The last line names advanced fields. They are stored without a check, and their descriptions say so.
+// The last two lines name advanced fields, which are stored without a check. Those after ~ are not simulated.
+// Those after = would change nothing that a learner can see.
+//
+// The outline is also the list of what the simulated operator acts on. A write gets a warning if it sets a field that
+// is marked with ~, or a field that the outline does not have.
 package outline
 
 import (
@@ -25,6 +32,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
+
+	"oplab/sim/internal/fidelity"
 )
 
 // File holds the kinds of one API group. A kinds.yaml is a list of these.
@@ -47,6 +56,8 @@ type Kind struct {
 	Cluster, NoStatus bool
 	// Idle marks a kind that has fields, but no controller that acts on it.
 	Idle bool
+	// IgnoredAnnotations is as in [fidelity.Kind].
+	IgnoredAnnotations []string
 	// Scale holds three paths: the desired replicas, the actual replicas, and their selector.
 	Scale      []string
 	Selectable []string
@@ -64,6 +75,9 @@ type fields = map[string]any
 type CRD struct {
 	Name string
 	Spec map[string]any
+	// Kind is the kind that the CRD defines, and Simulated says which parts of its objects the operator acts on.
+	Kind      schema.GroupKind
+	Simulated fidelity.Kind
 }
 
 // Read returns the CRDs of a kinds.yaml.
@@ -104,7 +118,9 @@ func (f File) define(k Kind) (CRD, error) {
 			"status open: What a real operator would report."
 		k.Idle = true
 	}
+	simulated := fidelity.Kind{Fields: &fidelity.Field{}, IgnoredAnnotations: k.IgnoredAnnotations}
 	if k.Idle {
+		simulated.Idle = "The real operator would act on this object, but the lab only stores it."
 		k.About += " The lab stores this kind; what its operator would do with it is not simulated."
 	}
 	root := fields{"type": "object", "description": k.About, "properties": fields{
@@ -113,7 +129,7 @@ func (f File) define(k Kind) (CRD, error) {
 	if k.Rule != nil {
 		root["x-kubernetes-validations"] = []fields{{"rule": k.Rule[0], "message": k.Rule[1]}}
 	}
-	if err := f.addFields(root, lines(k.Fields)); err != nil {
+	if err := f.addFields(root, simulated.Fields, lines(k.Fields)); err != nil {
 		return CRD{}, err
 	}
 	columns, err := readColumns(k.Columns)
@@ -146,6 +162,9 @@ func (f File) define(k Kind) (CRD, error) {
 	return CRD{
 		Name: fmt.Sprintf("%s.%s", names["plural"], f.Group),
 		Spec: fields{"group": f.Group, "names": names, "scope": scope, "versions": versions},
+
+		Kind:      schema.GroupKind{Group: f.Group, Kind: k.Kind},
+		Simulated: simulated,
 	}, nil
 }
 

@@ -4,6 +4,10 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"oplab/sim/internal/fidelity"
 )
 
 func asJSON(t *testing.T, value any) string {
@@ -29,7 +33,7 @@ func TestALineBecomesASchema(t *testing.T) {
 			`"x-kubernetes-validations":[{"message":"It is set","rule":"self == oldSelf"}]}`,
 	} {
 		object := fields{}
-		if err := file.addFields(object, lines(outline)); err != nil {
+		if err := file.addFields(object, &fidelity.Field{}, lines(outline)); err != nil {
 			t.Errorf("%q: %v", outline, err)
 			continue
 		}
@@ -79,5 +83,23 @@ func TestAMistakeIsReportedWithItsKind(t *testing.T) {
 		if err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", entry, err, want)
 		}
+	}
+}
+
+func TestAnOutlineListsWhatIsSimulated(t *testing.T) {
+	const outline = "size int: D\nwal open ~: D\nrules [] ~(b): D\nbackup: D\n  path: D\n  ~ tags\n= logLevel"
+	got := &fidelity.Field{}
+	if err := (File{}).addFields(fields{}, got, lines(outline)); err != nil {
+		t.Fatal(err)
+	}
+	want := &fidelity.Field{Children: map[string]*fidelity.Field{
+		"size":     {},
+		"wal":      {Ignored: true},
+		"rules":    {IgnoredValues: []string{"b"}},
+		"backup":   {Children: map[string]*fidelity.Field{"path": {}, "tags": {Ignored: true}}},
+		"logLevel": {},
+	}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
