@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,6 +28,7 @@ import (
 // from an informer's cache. Writes are requests to the API server.
 //
 // In a pod, a read that RBAC forbids finds nothing and makes the pass fail. No later write of that pass is sent.
+// The kinds that a program has [Program.Cached] are an exception.
 type Context struct {
 	loop *Loop
 	user user.Info
@@ -35,6 +37,8 @@ type Context struct {
 	// container and program are nil for a built-in controller.
 	container *Container
 	program   *Program
+	// worker is zero outside a reconcile.
+	worker workerID
 	// denied is the error of the first read that RBAC forbade.
 	denied error
 	// origin is nil outside a reconcile.
@@ -129,8 +133,22 @@ func (c *Context) may(verb string, resource schema.GroupResource, namespace, nam
 	if c.container == nil || c.denied != nil {
 		return c.denied == nil
 	}
+	if c.program != nil && c.container.Current.Prepared && c.program.caches(resource) {
+		if scope := c.container.Scope; scope == "" || scope == namespace {
+			return true
+		}
+	}
 	c.denied = c.Can(verb, resource, namespace, name)
 	return c.denied == nil
+}
+
+// Denied returns the error of the first read that RBAC has forbidden in this pass, or nil.
+func (c *Context) Denied() error { return c.denied }
+
+// hasLostAccount reports whether the pod's ServiceAccount has been deleted, which makes its token invalid.
+func (c *Context) hasLostAccount() bool {
+	return c.container != nil &&
+		c.loop.Get(object.ResourceOf[corev1.ServiceAccount](), c.Pod().Namespace, c.container.ServiceAccount) == nil
 }
 
 // Can returns the error that RBAC would give to a request, or nil. Asking does not make the pass fail.

@@ -60,6 +60,9 @@ type Controller struct {
 	Agent string
 	// InAPIServer marks a controller that runs as part of a request, even while the clock is paused.
 	InAPIServer bool
+
+	// elects marks the controller that runs a container's part in a leader election.
+	elects bool
 }
 
 // Retry holds the first and the longest delay after a failed pass. A zero field means client-go's default.

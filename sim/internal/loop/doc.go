@@ -10,7 +10,8 @@
 //  4. The reconciler reads and writes through a [Context]. Its writes are requests too, so they lead back to step 2.
 //
 // A built-in controller runs unless it is paused. An operator is a [Program], and its controllers run only while
-// a [Container] with its image does. A controller that is running is called a worker.
+// a [Container] with its image does. A controller that is running is called a worker. The copies of a program
+// may hold an [Election], and then only the leader's controllers run.
 //
 // The loop also keeps records that a real cluster does not have: a journal of the controllers' decisions, and a trace
 // of each recent write. Package observe defines how the board and the lessons read them.

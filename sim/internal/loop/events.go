@@ -56,7 +56,7 @@ func (c *Context) record(about metav1.Object, eventType, reason, message string)
 	}
 	// As in a real cluster, names sort in the order of creation. kubectl relies on that for the Events of one second.
 	name := fmt.Sprintf("%s.%08x%s", about.GetName(), c.loop.Revision, c.eventSuffix(about, reason, message))
-	apiVersion, kind := object.TypeOf(about).Kind.ToAPIVersionAndKind()
+	apiVersion, kind := c.typeOf(about).Kind.ToAPIVersionAndKind()
 	_ = c.Create(&corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{Namespace: eventNamespace(about), Name: name},
 		InvolvedObject: corev1.ObjectReference{

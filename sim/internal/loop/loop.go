@@ -25,12 +25,14 @@ type Loop struct {
 	traces     traces
 	containers podContainers
 
-	// The next four fields are replaced, and never changed in place, so forks share them.
+	// The next six fields are replaced, and never changed in place, so forks share them.
 	workers workers
 	// paused names the built-in controllers that are switched off.
-	paused    []string
-	outside   observe.Outside
-	injectors faults.Injectors
+	paused     []string
+	outside    observe.Outside
+	injectors  faults.Injectors
+	renewals   renewals
+	candidates candidates
 
 	// eventsSwept is when expired Events were last removed.
 	eventsSwept time.Time
@@ -103,6 +105,9 @@ func (l *Loop) handleChange(change store.Change) {
 	if change.New == nil {
 		l.journal.removeDials(change.Old.UID)
 	}
+	if changed := change.Object(); changed.Resource == leaseResource() {
+		l.renewals = l.renewals.without(KeyOf(changed))
+	}
 	for _, w := range l.workers {
 		for _, changed := range []*object.Object{change.Old, change.New} {
 			if changed == nil {
@@ -121,26 +126,39 @@ func (l *Loop) handleChange(change store.Change) {
 // assignWorkers starts and stops workers, to match the containers that are running and the controllers that are paused.
 // A new worker has missed every earlier event, so all of its objects are queued.
 func (l *Loop) assignWorkers() {
-	next := runningWorkers(l)
-	for _, w := range l.workers {
-		if !next.has(w.id) {
-			l.queue.forget(w.id)
+	previous := l.workers
+	l.workers = runningWorkers(l)
+	for _, w := range previous {
+		if !l.workers.has(w.id) {
+			forgetWorker(l, w)
 		}
 	}
-	for _, w := range next {
-		if !l.workers.has(w.id) {
+	for _, w := range l.workers {
+		if !previous.has(w.id) || w.urgent {
 			l.enqueueAll(w)
 		}
 	}
-	if !slices.EqualFunc(l.workers, next, func(a, b worker) bool { return a.id == b.id }) {
+	if !slices.EqualFunc(previous, l.workers, func(a, b worker) bool { return a.id == b.id }) {
 		l.cachedView = nil
 	}
-	l.workers = next
+}
+
+// forgetWorker drops what the loop holds for a worker that has stopped.
+func forgetWorker(l *Loop, w worker) {
+	l.queue.forget(w.id)
+	if w.elects {
+		l.candidates = l.candidates.without(w.id)
+	}
+	for _, lease := range l.renewals.leases() {
+		if w.id.Pod != "" && l.renewals[lease].By == w.id {
+			stopRenewing(l, lease)
+		}
+	}
 }
 
 // enqueueAll queues every object that a worker reconciles.
 func (l *Loop) enqueueAll(w worker) {
-	if w.Controller == prepareController {
+	if w.Controller == prepareController || w.elects {
 		l.queue.add(item{Worker: w.id}, l.command)
 		return
 	}

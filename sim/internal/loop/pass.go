@@ -51,6 +51,7 @@ func runPass(l *Loop, it item) {
 		c, leave = enterContainer(l, p.worker.pod, p.worker.container)
 		defer leave()
 	}
+	c.worker = p.worker.id
 	c.component = p.worker.Component
 	c.origin = &object.Origin{Controller: cmp.Or(p.worker.Name, c.agent), For: p.subject(), Command: l.command}
 

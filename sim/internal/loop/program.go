@@ -2,11 +2,13 @@ package loop
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver/registry"
@@ -26,7 +28,10 @@ type Program struct {
 
 	// Start runs first. An error ends the container, as a failed main function would.
 	Start func(c *Context) error
-	// Elected turns on leader election: only the container that has run longest continues after Start.
+	// Election, if set, says how the program competes for a Lease after Start. Only the leader goes on to Prepare, and
+	// it exits if it loses the Lease. The result is nil if the container's arguments turn the election off.
+	Election func(c *Context) *Election
+	// Elected is for a program whose copies choose a leader without a Lease. The one that has run longest leads.
 	Elected bool
 	// Local reports whether a container's controllers work only in the namespace of their pod.
 	// Each such namespace has its own leader.
@@ -35,6 +40,9 @@ type Program struct {
 	Prepare func(c *Context) (again time.Duration, err error)
 	// Controllers start when Prepare has finished, and stop with the container.
 	Controllers []*Controller
+	// Cached means that Prepare has listed the kinds that the controllers watch. RBAC is checked only when a watch
+	// starts, so the controllers can go on reading those kinds after they have lost the permission.
+	Cached bool
 
 	// Webhooks holds the admission webhooks that the program serves, by URL path.
 	Webhooks map[string]Webhook
@@ -48,6 +56,14 @@ type Program struct {
 
 	// base names the program in the catalog whose Configure function built this program.
 	base string
+}
+
+// caches reports whether the program reads a resource from an informer's cache.
+func (p *Program) caches(resource schema.GroupResource) bool {
+	isWatched := func(w Watch) bool { return w.Resource == resource }
+	return p.Cached && slices.ContainsFunc(p.Controllers, func(c *Controller) bool {
+		return c.For == resource || slices.Contains(c.Owns, resource) || slices.ContainsFunc(c.Watches, isWatched)
+	})
 }
 
 // Webhook answers an admission request.

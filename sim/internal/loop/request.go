@@ -10,7 +10,6 @@ import (
 	"path"
 	"reflect"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -97,10 +96,8 @@ func (r request) send(c *Context, body []byte) ([]byte, error) {
 		return nil, c.denied
 	}
 	who := c.user
-	if container := c.container; container != nil {
-		if object.Get[corev1.ServiceAccount](c.loop.Tree, container.Pod.Namespace, container.ServiceAccount) == nil {
-			who = nil // A token is not valid after its ServiceAccount has been deleted.
-		}
+	if c.hasLostAccount() {
+		who = nil
 	}
 	sent, err := http.NewRequestWithContext(context.Background(), r.method, "/", bytes.NewReader(body))
 	if err != nil {

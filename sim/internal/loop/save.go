@@ -34,6 +34,9 @@ type saved struct {
 	Containers  [][]Container    `json:"Containers"`
 	Paused      []string         `json:"Paused"`
 
+	Renewals   []entry[Key, renewal]        `json:"Renewals,omitzero"`
+	Candidates []entry[workerID, candidate] `json:"Candidates,omitzero"`
+
 	Due      []item                         `json:"Due"`
 	Timers   []entry[item, time.Time]       `json:"Timers"`
 	Failures []entry[item, int]             `json:"Failures"`
@@ -75,6 +78,8 @@ func compareDials(a, b observe.DialID) int {
 	return cmp.Or(cmp.Compare(a.Controller, b.Controller), cmp.Compare(a.Object, b.Object))
 }
 
+func compareWorkers(a, b workerID) int { return item{Worker: a}.compare(item{Worker: b}) }
+
 func comparePods(a, b []Container) int { return cmp.Compare(a[0].PodUID, b[0].PodUID) }
 
 // Save returns, as JSON, everything that a cluster needs to continue exactly as it would have.
@@ -89,6 +94,9 @@ func Save(l *Loop) ([]byte, error) {
 		Outside:     l.outside,
 		Containers:  slices.SortedFunc(maps.Values(l.containers), comparePods),
 		Paused:      l.paused,
+
+		Renewals:   entriesOf(l.renewals, compareKeys),
+		Candidates: entriesOf(l.candidates, compareWorkers),
 
 		Due:      l.queue.due,
 		Timers:   entriesOf(l.queue.timers, item.compare),
@@ -158,6 +166,8 @@ func Load(system *System, data []byte) (*Loop, error) {
 		paused:      s.Paused,
 		outside:     s.Outside,
 		injectors:   s.Injectors,
+		renewals:    mapOf(s.Renewals),
+		candidates:  mapOf(s.Candidates),
 		eventsSwept: s.EventsSwept,
 	}
 	l.SetNow(s.Now)
@@ -170,6 +180,11 @@ func Load(system *System, data []byte) (*Loop, error) {
 	for _, it := range slices.AppendSeq(s.Due, maps.Keys(l.queue.timers)) {
 		if !l.workers.has(it.Worker) {
 			l.queue.forget(it.Worker)
+		}
+	}
+	for _, w := range l.workers {
+		if w.urgent {
+			l.enqueueAll(w)
 		}
 	}
 	return l, nil

@@ -37,7 +37,20 @@ func (l *Loop) Serve(w *httptest.ResponseRecorder, r *http.Request, body []byte)
 		who = apiserver.Authenticate(l.Backend, r)
 	}
 	defer l.FinishRequest()
-	return l.serve(who, l.originOf(r), w, r, body)
+	if !asksForLeases(r) {
+		return l.serve(who, l.originOf(r), w, r, body)
+	}
+	writeRenewals(l, 1)
+	watch := l.serve(who, l.originOf(r), w, r, body)
+	if watch != nil {
+		l.Follow(func() bool {
+			if watch.Open() {
+				writeRenewals(l, maxWatchedRenewals)
+			}
+			return watch.Open()
+		})
+	}
+	return watch
 }
 
 // FinishRequest runs the reconciles that are due for the controllers inside the API server.

@@ -75,7 +75,7 @@ func (t *traces) recordOutcome(outcome observe.Enqueued) {
 
 // traceEnqueued adds a queued key to the trace of the write that is in progress. The trace may be nil.
 func traceEnqueued(trace *registry.Trace, w worker, key Key) {
-	if trace == nil || len(trace.Enqueued) == maxEnqueued {
+	if trace == nil || w.elects || len(trace.Enqueued) == maxEnqueued {
 		return
 	}
 	enqueued := observe.Enqueued{Controller: w.Name, Key: w.refOf(key)}

@@ -39,6 +39,9 @@ func kindsIn(cluster store.Tree) []observe.Kind {
 func watchedResources(running workers) map[schema.GroupResource]bool {
 	watched := map[schema.GroupResource]bool{}
 	for _, w := range running {
+		if w.elects {
+			continue
+		}
 		watched[w.For] = true
 		for _, watch := range w.Watches {
 			watched[watch.Resource] = true

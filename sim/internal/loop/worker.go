@@ -24,6 +24,8 @@ type worker struct {
 	container int
 	// scope is the only namespace that the worker reconciles, or empty for all namespaces.
 	scope string
+	// urgent marks an elector whose container has started or stopped since its last pass.
+	urgent bool
 }
 
 // runs reports whether the worker runs a controller. It cannot compare pointers, because a configured program is built
@@ -49,8 +51,8 @@ func (all workers) has(id workerID) bool { return all.index(id) >= 0 }
 // get panics if there is no such worker. The queue holds no items for a worker that has stopped.
 func (all workers) get(id workerID) worker { return all[all.index(id)] }
 
-// election identifies the containers that compete to be one leader.
-type election struct {
+// rivals identifies the containers of a program that is [Program.Elected], of which only one works.
+type rivals struct {
 	// program is the name in the catalog, and configured is the name that the container's arguments give the program.
 	program, configured string
 	scope               string
@@ -64,39 +66,49 @@ func runningWorkers(l *Loop) workers {
 			running = append(running, worker{Controller: controller, id: workerID{Controller: controller.Name}})
 		}
 	}
-	hasLeader := map[election]bool{}
-	// The containers are in the order in which they started, so the oldest wins each election.
+	taken := map[rivals]bool{}
+	// The containers are in the order in which they started, so the oldest comes before its rivals.
 	for _, container := range l.containers.withPrograms() {
+		hasSameName := func(c Container) bool { return c.Name == container.Name }
+		inside := worker{pod: container.Pod, container: slices.IndexFunc(l.containers[container.Pod], hasSameName)}
 		program := l.system.liveProgram(container, l.Now())
-		if program == nil {
+
+		// The elector of a leader outlives its program by one pass, in which it resigns.
+		candidate := l.candidates.in(container)
+		elects := program != nil && program.Election != nil
+		if elects || candidate.leads() {
+			elector := inside
+			elector.Controller = electorController(container, candidate.Lease)
+			elector.id = electorID(container)
+			elector.urgent = program == nil || candidate.Started.IsZero()
+			running = append(running, elector)
+		}
+		if program == nil || elects && !candidate.leads() && !hasBegun(container, program) {
 			continue
 		}
-		group := election{program: container.Program, configured: program.Name, scope: container.Scope}
-		if hasLeader[group] {
+		group := rivals{program: container.Program, configured: program.Name, scope: container.Scope}
+		if taken[group] {
 			continue
 		}
-		hasLeader[group] = program.Elected
+		taken[group] = program.Elected
 
 		controllers := program.Controllers
 		if !container.Current.Prepared {
 			controllers = []*Controller{prepareController}
 		}
-		hasSameName := func(c Container) bool { return c.Name == container.Name }
-		index := slices.IndexFunc(l.containers[container.Pod], hasSameName)
+		inside.scope = container.Scope
 		for _, controller := range controllers {
-			running = append(running, worker{
-				Controller: controller,
-				id: workerID{
-					Controller: cmp.Or(controller.Name, container.Name+"/prepare"),
-					Pod:        container.PodUID,
-				},
-				pod:       container.Pod,
-				container: index,
-				scope:     container.Scope,
-			})
+			inside.Controller = controller
+			inside.id = workerID{Controller: cmp.Or(controller.Name, container.Name+"/prepare"), Pod: container.PodUID}
+			running = append(running, inside)
 		}
 	}
 	return running
+}
+
+// hasBegun reports whether a container has got past Prepare. Its controllers then run until it exits.
+func hasBegun(container Container, program *Program) bool {
+	return program.Prepare != nil && container.Current.Prepared
 }
 
 // prepareController runs [Program.Prepare] as a controller with one key, so that it can use the queue's timers.

@@ -78,9 +78,9 @@ var controller = kit.NewController[Database](operatorName, Reconcile,
 var manifests embed.FS
 
 // Package adds the operator to the simulator, and takes the place of a main function. A Program is what the simulator
-// runs in each pod that has an image, with the permissions of the pod's ServiceAccount. Managed starts the controller
-// only when it can list the kinds that it watches, and only in the pod that holds the Lease with the given name.
-var Package = kit.NewPackage("database", manifests, kit.Managed(operatorName, &loop.Program{
+// runs in each pod that has an image, with the permissions of the pod's ServiceAccount. Patient starts the controller
+// only when it can list the kinds that it watches. The operator is meant to have one pod, so it elects no leader.
+var Package = kit.NewPackage("database", manifests, kit.Patient(&loop.Program{
 	Name:        operatorName,
 	Image:       observe.Image{Repository: "oplab.example/database-operator"},
 	Controllers: []*loop.Controller{controller},

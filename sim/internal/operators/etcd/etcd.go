@@ -35,6 +35,7 @@ func program(name string, controller *loop.Controller) *loop.Program {
 	return kit.Managed("", &loop.Program{
 		Name:        name,
 		Image:       observe.Image{Repository: "quay.io/coreos/etcd-operator", Subcommand: name},
+		Elected:     true, // The real operator keeps its lock in an Endpoints object.
 		Logs:        loop.Logfmt,
 		Local:       func(spec corev1.Container) bool { return !slices.Contains(spec.Command, ClusterWide) },
 		Controllers: []*loop.Controller{controller},

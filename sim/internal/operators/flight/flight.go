@@ -58,7 +58,7 @@ var manifests embed.FS
 
 // Package is the operator's entry in the catalog, and takes the place of a main function.
 // A ticket has no children in the cluster, so the controller watches only FlightTickets.
-var Package = kit.NewPackage("flight", manifests, kit.Managed(operatorName, &loop.Program{
+var Package = kit.NewPackage("flight", manifests, kit.Patient(&loop.Program{
 	Name:        operatorName,
 	Image:       observe.Image{Repository: "oplab.example/flight-operator"},
 	Controllers: []*loop.Controller{kit.NewController[Ticket](operatorName, Reconcile)},

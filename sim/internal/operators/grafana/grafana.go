@@ -32,11 +32,14 @@ var chart = charts.Chart{
 	Versions: []charts.Version{{Chart: "5.24.0", App: "v5.24.0"}},
 }
 
+// leaderLease ends with a hash of the settings that limit what the operator watches. By default there are none.
+const leaderLease = "grafana-operator-e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
+
 // Package is the catalog's entry.
 var Package = func() kit.Package {
 	dashboards := kit.Operating("grafana-dashboards", reconcileDashboard)
 	dashboards.Watches = []loop.Watch{kit.EnqueueAll[grafana, dashboard]()}
-	p := kit.NewPackage("grafana", files, kit.Managed("grafana-operator", &loop.Program{
+	p := kit.NewPackage("grafana", files, kit.Managed(leaderLease, &loop.Program{
 		Name: "grafana-operator", Image: observe.Image{Repository: "ghcr.io/grafana/grafana-operator"},
 		Controllers: []*loop.Controller{
 			kit.Operating("grafana-operator", reconcile, &appsv1.Deployment{}, &corev1.Service{},

@@ -22,7 +22,7 @@ func Get(c *loop.Context, key loop.Key, obj metav1.Object) error {
 	resource := object.TypeOf(obj).Resource.GroupResource()
 	stored := c.Get(resource, key.Namespace, key.Name)
 	if stored == nil {
-		if err := c.Can("get", resource, key.Namespace, key.Name); err != nil {
+		if err := c.Denied(); err != nil {
 			return err
 		}
 		return apierrors.NewNotFound(resource, key.Name)

@@ -4,7 +4,7 @@
 //
 //	controller-runtime                                    here
 //	ctrl.NewControllerManagedBy(mgr).For(x).Owns(y)       NewController
-//	mgr.Start(ctx)                                        Managed
+//	mgr.Start(ctx)                                        Managed, or Patient
 //	r.Get(ctx, key, obj)                                  Get(c, key, obj)
 //	r.Create(ctx, obj)                                    c.Create(obj)
 //	r.Update(ctx, obj)                                    Update(c, obj)

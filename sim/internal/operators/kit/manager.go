@@ -8,6 +8,7 @@ import (
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
@@ -19,10 +20,21 @@ import (
 // cacheSyncTimeout is how long controller-runtime waits for its first lists.
 const cacheSyncTimeout = 2 * time.Minute
 
-// Managed starts a program as controller-runtime's manager would. It takes a Lease, if one is
-// named, and then lists each kind that it watches. If it cannot list them for two minutes, it exits.
+// Managed starts a program as controller-runtime's manager would. If a Lease is named, the program first waits to be
+// elected. Then it lists each kind that it watches. If it cannot list them for two minutes, it exits.
 func Managed(lease string, program *loop.Program) *loop.Program {
-	program.Elected = true
+	if lease != "" {
+		program.Election = func(*loop.Context) *loop.Election { return &loop.Election{Lease: loop.Key{Name: lease}} }
+	}
+	return manage(program, func(error) bool { return false })
+}
+
+// Patient is [Managed] for a program that takes no Lease, and that waits for its permissions however long that takes.
+func Patient(program *loop.Program) *loop.Program { return manage(program, apierrors.IsForbidden) }
+
+// manage makes a program list its kinds before its controllers start. No timeout applies to an error that it waitsFor.
+func manage(program *loop.Program, waitsFor func(error) bool) *loop.Program {
+	program.Cached = true
 	if program.Start == nil {
 		program.Start = func(c *loop.Context) error {
 			c.Log("info", "starting manager", "version", c.Version())
@@ -30,19 +42,11 @@ func Managed(lease string, program *loop.Program) *loop.Program {
 		}
 	}
 	program.Prepare = func(c *loop.Context) (time.Duration, error) {
-		waited := c.Uptime()
-		if lease != "" {
-			since, leads := Lead(c, c.Pod().Namespace, lease)
-			waited = c.Now().Sub(since)
-			if !leads {
-				return StartRetryDelay(c), nil
-			}
-		}
 		if unlisted := ListErrors(c, program.Controllers); len(unlisted) > 0 {
 			for _, err := range unlisted {
 				c.Log("error", "Failed to watch", "error", err.Error())
 			}
-			if waited < cacheSyncTimeout {
+			if c.TimeInCharge() < cacheSyncTimeout || slices.ContainsFunc(unlisted, waitsFor) {
 				return min(10*time.Second, StartRetryDelay(c)), nil
 			}
 			c.Log("error", "problem running manager", "error", "timed out waiting for cache to be synced")

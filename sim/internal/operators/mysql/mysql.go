@@ -45,10 +45,11 @@ var Package = func() kit.Package {
 		}),
 	}
 	p := kit.NewPackage("mysql", files, kit.Managed("", &loop.Program{
-		Name:  "mysql-operator",
-		Agent: "kopf",
-		Image: observe.Image{Repository: images + "operator", Subcommand: "operator"},
-		Logs:  loop.Logfmt,
+		Name:    "mysql-operator",
+		Agent:   "kopf",
+		Image:   observe.Image{Repository: images + "operator", Subcommand: "operator"},
+		Elected: true, // The copies of the real operator agree through a ClusterKopfPeering.
+		Logs:    loop.Logfmt,
 		Controllers: []*loop.Controller{
 			clusters,
 			{Name: "mysql-members", For: object.ResourceOf[corev1.Pod](), Reconcile: reconcileMember},

@@ -94,7 +94,9 @@ func configure(args []string) *loop.Program {
 	program.Name = controller.Name
 	program.Logs = loop.Logfmt
 	program.Controllers = []*loop.Controller{controller}
+	program.Elected = true // The faults that are injected into a controller belong to one copy of it.
 	syncCaches := kit.Managed("", program).Prepare
+	program.Cached = false // A script's reads are checked each time, so a missing rule shows at once.
 	program.Prepare = func(c *loop.Context) (time.Duration, error) {
 		again, err := syncCaches(c)
 		if again == 0 && err == nil {

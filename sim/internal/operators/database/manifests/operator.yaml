@@ -9,7 +9,6 @@ rules:
   {{rule "apps" "deployments" "write"}}
   {{rule "" "configmaps secrets services" "write"}}
   {{rule "" "events" "create patch"}}
-  {{rule "coordination.k8s.io" "leases" "get create update patch"}}
 ---
 {{bind "ClusterRole" "" "database-operator" "database-operator" "database-system/database-operator"}}
 ---

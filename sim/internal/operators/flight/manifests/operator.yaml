@@ -7,7 +7,6 @@ rules:
   {{rule "flights.com" "flighttickets" "read patch update"}}
   {{rule "flights.com" "flighttickets/status" "patch update"}}
   {{rule "" "events" "create patch"}}
-  {{rule "coordination.k8s.io" "leases" "get create update patch"}}
 ---
 {{bind "ClusterRole" "" "flight-operator" "flight-operator" "flight-system/flight-operator"}}
 ---
