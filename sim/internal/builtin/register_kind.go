@@ -6,6 +6,12 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-func kindControllers() []*loop.Controller { return nil }
+func kindControllers() []*loop.Controller {
+	return []*loop.Controller{
+		managed("replication-controller", replicationController()),
+		managed("certificate-controller", certificateSigner()),
+		managed("certificate-controller", certificateCleaner()),
+	}
+}
 
 func kindObjects() []metav1.Object { return nil }

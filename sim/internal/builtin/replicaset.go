@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -34,76 +35,81 @@ func reconcileReplicaSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if rs == nil {
 		return done, nil // Its pods name it as their owner, so the garbage collector removes them.
 	}
-	owned, err := adopt[corev1.Pod](c, rs, rs.Spec.Selector)
+	pods, err := adopt[corev1.Pod](c, rs, rs.Spec.Selector)
 	if err != nil {
 		return done, err
 	}
-
-	// A pod that is shutting down no longer counts, so its replacement starts at once.
-	pods := filter(owned, podstate.Active)
-	want, see := int(*rs.Spec.Replicas), len(pods)
-	decision := podDecision(int32(want), int32(see))
-
-	var failure *appsv1.ReplicaSetCondition
-	var names []string
-	switch {
-	case rs.DeletionTimestamp != nil:
-	case see < want:
-		names, err = createPods(c, rs, &rs.Spec.Template, min(want-see, burstReplicas))
-		decision = withAction(decision, "add", "create", names)
-		failure = replicaFailure(c, "FailedCreate", err)
-	case see > want:
-		names, err = deletePods(c, rs, sortedForDeletion(pods)[:min(see-want, burstReplicas)])
-		decision = withAction(decision, "remove", "delete", names)
-		failure = replicaFailure(c, "FailedDelete", err)
-	}
+	status, result, err := manageReplicas(c, rs, &rs.Spec, pods)
 
 	next := rs.DeepCopy()
-	recheck := countReplicas(next, pods, c.Now())
-	if failure == nil {
-		next.Status.Conditions = nil
-	} else if len(rs.Status.Conditions) == 0 {
-		next.Status.Conditions = []appsv1.ReplicaSetCondition{*failure}
+	next.Status = status
+	if err != nil && len(rs.Status.Conditions) > 0 {
+		next.Status.Conditions = rs.Status.Conditions // The condition describes the first failure.
 	}
-	return loop.Result{Decision: decision, RequeueAfter: recheck}, errors.Join(err, c.UpdateStatus(rs, next))
+	return result, errors.Join(err, c.UpdateStatus(rs, next))
 }
 
-func replicaFailure(c *loop.Context, reason string, err error) *appsv1.ReplicaSetCondition {
+// manageReplicas creates or deletes pods until their owner has as many as the spec asks for.
+// It returns the status for the owner to report, which has a condition if there is an error.
+func manageReplicas(
+	c *loop.Context, owner metav1.Object, spec *appsv1.ReplicaSetSpec, owned []*corev1.Pod,
+) (status appsv1.ReplicaSetStatus, result loop.Result, err error) {
+	// A pod that is shutting down no longer counts, so its replacement starts at once.
+	pods := filter(owned, podstate.Active)
+	want, see := int(*spec.Replicas), len(pods)
+	result.Decision = podDecision(int32(want), int32(see))
+	status, result.RequeueAfter = countReplicas(spec, pods, c.Now())
+	status.ObservedGeneration = owner.GetGeneration()
+
+	var names []string
+	switch {
+	case owner.GetDeletionTimestamp() != nil:
+	case see < want:
+		names, err = createPods(c, owner, &spec.Template, min(want-see, burstReplicas))
+		result.Decision = withAction(result.Decision, "add", "create", names)
+		status.Conditions = replicaFailure(c, "FailedCreate", err)
+	case see > want:
+		names, err = deletePods(c, owner, sortedForDeletion(pods)[:min(see-want, burstReplicas)])
+		result.Decision = withAction(result.Decision, "remove", "delete", names)
+		status.Conditions = replicaFailure(c, "FailedDelete", err)
+	}
+	return status, result, err
+}
+
+func replicaFailure(c *loop.Context, reason string, err error) []appsv1.ReplicaSetCondition {
 	if err == nil {
 		return nil
 	}
-	return &appsv1.ReplicaSetCondition{
+	return []appsv1.ReplicaSetCondition{{
 		Type:               appsv1.ReplicaSetReplicaFailure,
 		Status:             corev1.ConditionTrue,
 		LastTransitionTime: c.Timestamp(),
 		Reason:             reason,
 		Message:            err.Error(),
-	}
+	}}
 }
 
-// countReplicas fills in the status. It returns the time until the next pod has been ready for minReadySeconds.
-func countReplicas(rs *appsv1.ReplicaSet, pods []*corev1.Pod, now time.Time) (recheck time.Duration) {
-	rs.Status = appsv1.ReplicaSetStatus{
-		Replicas:           int32(len(pods)),
-		ObservedGeneration: rs.Generation,
-		Conditions:         rs.Status.Conditions,
-	}
+// countReplicas also returns the time until the next pod has been ready for minReadySeconds.
+func countReplicas(
+	spec *appsv1.ReplicaSetSpec, pods []*corev1.Pod, now time.Time,
+) (status appsv1.ReplicaSetStatus, recheck time.Duration) {
+	status.Replicas = int32(len(pods))
 	for _, pod := range pods {
-		if labels.SelectorFromValidatedSet(rs.Spec.Template.Labels).Matches(labels.Set(pod.Labels)) {
-			rs.Status.FullyLabeledReplicas++
+		if labels.SelectorFromValidatedSet(spec.Template.Labels).Matches(labels.Set(pod.Labels)) {
+			status.FullyLabeledReplicas++
 		}
 		if !podstate.Ready(pod) {
 			continue
 		}
-		rs.Status.ReadyReplicas++
+		status.ReadyReplicas++
 		since := podstate.Condition(pod, corev1.PodReady).LastTransitionTime
-		if wait := since.Add(seconds(rs.Spec.MinReadySeconds)).Sub(now); wait <= 0 {
-			rs.Status.AvailableReplicas++
+		if wait := since.Add(seconds(spec.MinReadySeconds)).Sub(now); wait <= 0 {
+			status.AvailableReplicas++
 		} else if recheck == 0 || wait < recheck {
 			recheck = wait
 		}
 	}
-	return recheck
+	return status, recheck
 }
 
 // sortedForDeletion returns the pods in the order in which they should be deleted. It follows ActivePodsWithRanks.
@@ -119,8 +125,15 @@ func sortedForDeletion(pods []*corev1.Pod) []*corev1.Pod {
 	return slices.SortedStableFunc(slices.Values(pods), func(a, b *corev1.Pod) int {
 		return cmp.Or(
 			cmp.Compare(progress(a), progress(b)),
+			cmp.Compare(deletionCost(a), deletionCost(b)),
 			cmp.Compare(onNode[b.Spec.NodeName], onNode[a.Spec.NodeName]),
 			b.CreationTimestamp.Compare(a.CreationTimestamp.Time),
 		)
 	})
+}
+
+// deletionCost returns the cost that a pod's annotation gives to its deletion. The default is zero.
+func deletionCost(pod *corev1.Pod) int64 {
+	cost, _ := strconv.ParseInt(pod.Annotations[corev1.PodDeletionCost], 10, 32) // An invalid cost counts as zero.
+	return cost
 }

@@ -12,11 +12,8 @@ import (
 
 var serviceAccounts = kind[corev1.ServiceAccount]{
 	shortNames: []string{"sa"}, returnsDeleted: true,
-	columns: []column[corev1.ServiceAccount]{
-		col("Secrets", func(a *corev1.ServiceAccount) any { return int64(len(a.Secrets)) }),
-		age[corev1.ServiceAccount](),
-	},
-	extend: func(b *builder) { b.subresource("token", tokenRequestKind, tokenRequests{}, "create") },
+	columns: []column[corev1.ServiceAccount]{age[corev1.ServiceAccount]()},
+	extend:  func(b *builder) { b.subresource("token", tokenRequestKind, tokenRequests{}, "create") },
 }
 
 var roles = kind[rbacv1.Role]{

@@ -79,6 +79,7 @@ func carryOver(spec, old *corev1.ServiceSpec) {
 	}
 	if spec.Type != corev1.ServiceTypeLoadBalancer && old.Type == corev1.ServiceTypeLoadBalancer {
 		spec.AllocateLoadBalancerNodePorts = nil
+		spec.LoadBalancerClass = nil
 	}
 	if needsHealthCheckPort(spec) {
 		orDefault(&spec.HealthCheckNodePort, old.HealthCheckNodePort)

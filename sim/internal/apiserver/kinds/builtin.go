@@ -2,6 +2,8 @@ package kinds
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/install"
@@ -46,17 +48,36 @@ var All = sync.OnceValue(func() *Set {
 
 	set := &Set{Endpoints: map[schema.GroupVersionResource]registry.Endpoints{}}
 	for _, d := range []definition{
-		configMaps, endpoints, events, limitRanges, namespaces, nodes, claims, volumes, pods,
-		resourceQuotas, secrets, serviceAccounts, services,
-		apiServices, controllerRevisions, daemonSets, deployments, replicaSets, statefulSets, newEvents,
-		selfReviews, tokenReviews, localAccessReviews, selfAccessReviews, rulesReviews, accessReviews,
-		autoscalers, cronJobs, jobs, ingresses, networkPolicies, disruptionBudgets,
+		bindings{}, componentStatuses, configMaps, endpoints, events, limitRanges, namespaces, nodes, claims, volumes,
+		pods, podTemplates, replicationControllers, resourceQuotas, secrets, serviceAccounts, services,
+		apiServices,
+		controllerRevisions, daemonSets, deployments, replicaSets, statefulSets,
+		newEvents,
+		selfReviews, tokenReviews,
+		localAccessReviews, selfAccessReviews, rulesReviews, accessReviews,
+		autoscalers, autoscalersV1{},
+		cronJobs, jobs,
+		signingRequests, trustBundles, podCertificates,
+		ingressClasses, ingresses, ipAddresses, networkPolicies, serviceCIDRs,
+		disruptionBudgets,
 		clusterRoleBindings, clusterRoles, roleBindings, roles,
-		storageClasses, mutatingPolicies, mutatingPolicyBindings, mutatingWebhooks,
+		csiDrivers, csiNodes, storageCapacities, storageClasses, volumeAttachments, attributesClasses,
+		mutatingPolicies, mutatingPolicyBindings, mutatingWebhooks,
 		validatingPolicies, validatingPolicyBindings, validatingWebhooks,
-		definitions{}, priorityClasses, leases, endpointSlices,
+		definitions{},
+		priorityClasses,
+		leases,
+		runtimeClasses,
+		endpointSlices,
+		deviceClasses, deviceTaintRules, resourceClaims, resourceClaimTemplates, resourceSlices,
+		flowSchemas, priorityLevels,
+		storageMigrations,
 	} {
 		b := d.build()
+		b.resource.Subresources = append(b.resource.Subresources, connections[b.resource.GroupResource()]...)
+		slices.SortFunc(b.resource.Subresources, func(a, b registry.Subresource) int {
+			return strings.Compare(a.Name, b.Name)
+		})
 		set.Resources = append(set.Resources, b.resource)
 		set.Endpoints[b.resource.GroupVersionResource] = b.endpoints
 	}

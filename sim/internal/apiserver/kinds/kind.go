@@ -5,7 +5,6 @@ package kinds
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/validation"
@@ -45,6 +44,9 @@ type kind[T any] struct {
 	// prepare runs before validation. For a new object, old is nil.
 	prepare  func(ctx context.Context, obj, old *T)
 	validate func(f validate.Field, obj, old *T)
+	// prepareStatus and validateStatus take the place of those two in a write to the status subresource.
+	prepareStatus  func(ctx context.Context, obj, old *T)
+	validateStatus func(f validate.Field, obj, old *T)
 	// gracePeriod makes deletion graceful. It returns the period to use, given the period that the client asked for.
 	gracePeriod func(obj *T, asked *int64) int64
 	// orphansByDefault keeps the object's dependents if a DELETE names no propagation policy.
@@ -102,9 +104,6 @@ func (k kind[T]) build() *builder {
 	if whole.hasStatus {
 		b.subresource("status", apiType.Kind, b.rest.Part(statusStrategy[T]{whole}), registry.PartVerbs...)
 	}
-	slices.SortFunc(b.resource.Subresources, func(a, b registry.Subresource) int {
-		return strings.Compare(a.Name, b.Name)
-	})
 	return b
 }
 

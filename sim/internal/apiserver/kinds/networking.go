@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"oplab/sim/internal/apiserver/validate"
@@ -66,5 +67,31 @@ var ingresses = kind[networkingv1.Ingress]{
 			return "80"
 		}),
 		age[networkingv1.Ingress](),
+	},
+}
+
+var ingressClasses = kind[networkingv1.IngressClass]{
+	clusterScoped: true, countsGenerations: true, validate: validate.IngressClass,
+	defaults: func(c *networkingv1.IngressClass) {
+		if ref := c.Spec.Parameters; ref != nil {
+			orDefault(&ref.Scope, new(networkingv1.IngressClassParametersReferenceScopeCluster))
+		}
+	},
+	columns: []column[networkingv1.IngressClass]{
+		col("Name", func(c *networkingv1.IngressClass) any {
+			if c.Annotations[networkingv1.AnnotationIsDefaultIngressClass] == "true" {
+				return c.Name + " (default)"
+			}
+			return c.Name
+		}),
+		col("Controller", func(c *networkingv1.IngressClass) any { return c.Spec.Controller }),
+		col("Parameters", func(c *networkingv1.IngressClass) any {
+			ref := c.Spec.Parameters
+			if ref == nil {
+				return "<none>"
+			}
+			return schema.GroupKind{Group: ptr.Deref(ref.APIGroup, ""), Kind: ref.Kind}.String() + "/" + ref.Name
+		}),
+		age[networkingv1.IngressClass](),
 	},
 }

@@ -89,6 +89,8 @@ var pods = kind[corev1.Pod]{
 		b.subresource("binding", corev1.SchemeGroupVersion.WithKind("Binding"), binding{b.rest}, "create")
 		b.subresource("eviction", policyv1.SchemeGroupVersion.WithKind("Eviction"), eviction{b.rest}, "create")
 		b.subresource("log", b.resource.GroupVersionKind(), podLog{}, "get")
+		podPart(b, "ephemeralcontainers", takeEphemeralContainers, validate.PodEphemeralContainers)
+		podPart(b, "resize", takeResources, validate.PodResize)
 	},
 }
 

@@ -16,6 +16,9 @@ func defaultPodSpec(spec *corev1.PodSpec) {
 	orDefault(&spec.ServiceAccountName, spec.DeprecatedServiceAccount)
 	spec.DeprecatedServiceAccount = spec.ServiceAccountName
 	eachContainer(spec, defaultContainer)
+	for i := range spec.EphemeralContainers {
+		defaultContainer((*corev1.Container)(&spec.EphemeralContainers[i].EphemeralContainerCommon))
+	}
 	for i := range spec.Volumes {
 		defaultVolume(&spec.Volumes[i].VolumeSource)
 	}
@@ -29,14 +32,20 @@ func eachContainer(spec *corev1.PodSpec, visit func(*corev1.Container)) {
 	}
 }
 
-func defaultContainer(c *corev1.Container) {
-	// An image with no tag means :latest, which may have changed since the last pull.
-	image, err := reference.ParseNormalizedNamed(c.Image)
+// pullPolicy returns the default policy for an image. No tag means :latest, which may have changed since the last pull.
+func pullPolicy(name string) corev1.PullPolicy {
+	image, err := reference.ParseNormalizedNamed(name)
 	tagged, hasTag := image.(reference.Tagged)
 	if err == nil && (hasTag && tagged.Tag() == "latest" || reference.IsNameOnly(image)) {
-		orDefault(&c.ImagePullPolicy, corev1.PullAlways)
+		return corev1.PullAlways
 	}
-	orDefault(&c.ImagePullPolicy, corev1.PullIfNotPresent)
+	return corev1.PullIfNotPresent
+}
+
+func defaultContainer(c *corev1.Container) {
+	if c.ImagePullPolicy == "" {
+		c.ImagePullPolicy = pullPolicy(c.Image)
+	}
 	orDefault(&c.TerminationMessagePath, corev1.TerminationMessagePathDefault)
 	orDefault(&c.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
 	for i := range c.Ports {
@@ -88,6 +97,8 @@ func defaultVolume(v *corev1.VolumeSource) {
 		defaultFieldFiles(v.DownwardAPI.Items)
 	case v.Ephemeral != nil && v.Ephemeral.VolumeClaimTemplate != nil:
 		orDefault(&v.Ephemeral.VolumeClaimTemplate.Spec.VolumeMode, new(corev1.PersistentVolumeFilesystem))
+	case v.Image != nil:
+		orDefault(&v.Image.PullPolicy, pullPolicy(v.Image.Reference))
 	case v.HostPath != nil:
 		orDefault(&v.HostPath.Type, new(corev1.HostPathUnset))
 	}

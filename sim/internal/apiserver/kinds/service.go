@@ -15,7 +15,7 @@ import (
 )
 
 var services = kind[corev1.Service]{
-	shortNames: []string{"svc"}, categories: []string{"all"}, validName: validation.NameIsDNS1035Label,
+	shortNames: []string{"svc"}, categories: []string{"all"}, validName: validation.NameIsDNSLabel,
 	createsOnUpdate: true, returnsDeleted: true,
 	defaults: func(service *corev1.Service) {
 		spec := &service.Spec

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"oplab/sim/internal/apiserver/validate"
 )
@@ -26,8 +27,10 @@ var statefulSets = kind[appsv1.StatefulSet]{
 			RollingUpdate: &appsv1.RollingUpdateStatefulSetStrategy{},
 		})
 		orDefault(&spec.UpdateStrategy.Type, appsv1.RollingUpdateStatefulSetStrategyType)
-		if rolling := spec.UpdateStrategy.RollingUpdate; rolling != nil {
+		rolling := spec.UpdateStrategy.RollingUpdate
+		if rolling != nil && spec.UpdateStrategy.Type == appsv1.RollingUpdateStatefulSetStrategyType {
 			orDefault(&rolling.Partition, new(int32(0)))
+			orDefault(&rolling.MaxUnavailable, new(intstr.FromInt32(1)))
 		}
 		orDefault(&spec.PersistentVolumeClaimRetentionPolicy, &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{})
 		retention := spec.PersistentVolumeClaimRetentionPolicy

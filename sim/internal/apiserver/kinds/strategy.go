@@ -3,12 +3,14 @@ package kinds
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/apiserver/pkg/storage/names"
@@ -80,7 +82,16 @@ func (s strategy[T]) Validate(ctx context.Context, obj runtime.Object) field.Err
 }
 
 func (s strategy[T]) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
-	return s.check(ctx, obj, typed[T](old))
+	errs := s.check(ctx, obj, typed[T](old))
+	if len(errs) == 0 {
+		return nil
+	}
+	// A stored object can break a rule that was added later. Its other fields must still be able to change.
+	tolerated := sets.New[string]()
+	for _, err := range s.check(ctx, old, typed[T](old)) {
+		tolerated.Insert(err.Error())
+	}
+	return slices.DeleteFunc(errs, func(err *field.Error) bool { return tolerated.Has(err.Error()) })
 }
 
 // check validates an object. It also sends the warnings, but only for a new object or a changed spec.
@@ -107,10 +118,13 @@ func (s strategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {
 	return s.resetting("status")
 }
 
+// resetting names a field that a write cannot change, in each version of the kind's group.
 func (s strategy[T]) resetting(name string) map[fieldpath.APIVersion]*fieldpath.Set {
-	return map[fieldpath.APIVersion]*fieldpath.Set{
-		fieldpath.APIVersion(s.version.String()): fieldpath.NewSet(fieldpath.MakePathOrDie(name)),
+	reset := map[fieldpath.APIVersion]*fieldpath.Set{}
+	for _, version := range Scheme.PrioritizedVersionsForGroup(s.version.Group) {
+		reset[fieldpath.APIVersion(version.String())] = fieldpath.NewSet(fieldpath.MakePathOrDie(name))
 	}
+	return reset
 }
 
 func (s strategy[T]) NamespaceScoped() bool                         { return !s.kind.clusterScoped }
@@ -149,12 +163,19 @@ func (s gracefulStrategy[T]) CheckGracefulDelete(
 // statusStrategy writes the status and ignores changes to the spec.
 type statusStrategy[T any] struct{ strategy[T] }
 
-func (s statusStrategy[T]) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {
+func (s statusStrategy[T]) PrepareForUpdate(ctx context.Context, obj, old runtime.Object) {
 	part(obj, "Spec").Set(part(old, "Spec"))
+	if s.kind.prepareStatus != nil {
+		s.kind.prepareStatus(ctx, typed[T](obj), typed[T](old))
+	}
 }
 
-func (s statusStrategy[T]) ValidateUpdate(context.Context, runtime.Object, runtime.Object) field.ErrorList {
-	return nil
+func (s statusStrategy[T]) ValidateUpdate(_ context.Context, obj, old runtime.Object) field.ErrorList {
+	var report validate.Report
+	if s.kind.validateStatus != nil {
+		s.kind.validateStatus(report.Root(), typed[T](obj), typed[T](old))
+	}
+	return report.Errors
 }
 
 func (s statusStrategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {

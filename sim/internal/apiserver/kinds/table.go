@@ -115,3 +115,14 @@ func firstThree(items []string, empty string) string {
 	}
 	return text
 }
+
+// lastTrue returns the type of the last condition that is true and has one of the types.
+// If there is no such condition, it returns the argument none.
+func lastTrue(conditions []metav1.Condition, none string, types ...string) string {
+	for _, condition := range slices.Backward(conditions) {
+		if condition.Status == metav1.ConditionTrue && slices.Contains(types, condition.Type) {
+			return condition.Type
+		}
+	}
+	return none
+}

@@ -45,15 +45,17 @@ func policyRules(f Field, rules []rbacv1.PolicyRule, namespaced bool) {
 // RoleBinding follows ValidateRoleBinding and its update.
 func RoleBinding(f Field, b, old *rbacv1.RoleBinding) {
 	binding(f, b.RoleRef, b.Subjects, true)
-	changed := old != nil && b.RoleRef != old.RoleRef
-	f.child("roleRef").invalidIf(changed, unversioned(b.RoleRef), "cannot change roleRef")
+	if old != nil {
+		f.child("roleRef").immutable(b.RoleRef, old.RoleRef)
+	}
 }
 
 // ClusterRoleBinding follows ValidateClusterRoleBinding and its update.
 func ClusterRoleBinding(f Field, b, old *rbacv1.ClusterRoleBinding) {
 	binding(f, b.RoleRef, b.Subjects, false)
-	changed := old != nil && b.RoleRef != old.RoleRef
-	f.child("roleRef").invalidIf(changed, unversioned(b.RoleRef), "cannot change roleRef")
+	if old != nil {
+		f.child("roleRef").immutable(b.RoleRef, old.RoleRef)
+	}
 }
 
 func binding(f Field, role rbacv1.RoleRef, subjects []rbacv1.Subject, namespaced bool) {

@@ -78,7 +78,7 @@ func Secret(f Field, s, old *corev1.Secret) {
 		data.key(corev1.TLSCertKey).need(has(corev1.TLSCertKey))
 		data.key(corev1.TLSPrivateKeyKey).need(has(corev1.TLSPrivateKeyKey))
 		if _, err := tls.X509KeyPair(s.Data[corev1.TLSCertKey], s.Data[corev1.TLSPrivateKeyKey]); err != nil {
-			f.report.Warnings = append(f.report.Warnings, err.Error())
+			f.advise(err.Error())
 		}
 	}
 }

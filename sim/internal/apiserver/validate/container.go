@@ -22,11 +22,43 @@ func containers(f Field, spec *corev1.PodSpec, volumes sets.Set[string]) {
 			if list == "containers" || ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
 				hooks(at, c, *spec.TerminationGracePeriodSeconds)
 			} else {
-				noHooks(at, c)
+				noHooks(at, c, "may not be set for init containers without restartPolicy=Always")
 			}
+			resizePolicy(at.child("resizePolicy"), c.ResizePolicy, spec.RestartPolicy)
+			restartRules(at, c)
 		}
 		if list == "containers" {
 			hostPorts(f.child(list), spec)
+		}
+	}
+	ephemeralContainers(f.child("ephemeralContainers"), spec, volumes, names)
+}
+
+func resizePolicy(f Field, policies []corev1.ContainerResizePolicy, restart corev1.RestartPolicy) {
+	seen := sets.New[corev1.ResourceName]()
+	for i, policy := range policies {
+		unique(f.index(i), seen, policy.ResourceName)
+		if f.need(policy.ResourceName != "") {
+			oneOf(f, policy.ResourceName, corev1.ResourceCPU, corev1.ResourceMemory)
+		}
+		if f.need(policy.RestartPolicy != "") {
+			oneOf(f, policy.RestartPolicy, corev1.NotRequired, corev1.RestartContainer)
+		}
+		f.invalidIf(restart == corev1.RestartPolicyNever && policy.RestartPolicy != corev1.NotRequired,
+			policy.RestartPolicy, "must be 'NotRequired' when pod `restartPolicy` is 'Never'")
+	}
+}
+
+// restartRules follows validateContainerRestartPolicy.
+func restartRules(f Field, c *corev1.Container) {
+	f.child("restartPolicy").need(c.RestartPolicy != nil || len(c.RestartPolicyRules) == 0,
+		"must specify restartPolicy when restart rules are used")
+	nilOrOneOf(f.child("restartPolicy"), c.RestartPolicy, "Always", "Never", "OnFailure")
+	for i, rule := range c.RestartPolicyRules {
+		at := f.child("restartPolicyRules").index(i)
+		oneOf(at.child("action"), rule.Action, "Restart", "RestartAllContainers")
+		if at.child("exitCodes").need(rule.ExitCodes != nil, "must be specified") {
+			oneOf(at.child("exitCodes", "operator"), rule.ExitCodes.Operator, "In", "NotIn")
 		}
 	}
 }

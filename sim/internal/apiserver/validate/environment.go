@@ -34,7 +34,9 @@ func environment(f Field, c *corev1.Container) {
 	for i, variable := range c.Env {
 		at := f.child("env").index(i)
 		at.child("name").required(validation.IsRelaxedEnvVarName, variable.Name)
-		if defined.Has(variable.Name) {
+		reference := "$(" + variable.Name + ")"
+		extends := variable.Value != reference && strings.Contains(variable.Value, reference)
+		if defined.Has(variable.Name) && !extends {
 			at.warn("hides previous definition of %q, which may be dropped when using apply", variable.Name)
 		}
 		defined.Insert(variable.Name)

@@ -51,8 +51,13 @@ func (f Field) add(errs ...*field.Error) {
 }
 
 func (f Field) warn(format string, args ...any) {
+	f.advise(f.path.String() + ": " + fmt.Sprintf(format, args...))
+}
+
+// advise adds a warning that does not start with the field's path.
+func (f Field) advise(text string) {
 	if len(f.report.Warnings) < maxFindings {
-		f.report.Warnings = append(f.report.Warnings, f.path.String()+": "+fmt.Sprintf(format, args...))
+		f.report.Warnings = append(f.report.Warnings, text)
 	}
 }
 
@@ -118,6 +123,19 @@ func (f Field) immutable(value, old any) {
 	if differ(value, old) {
 		f.invalid(unversioned(value), "field is immutable")
 	}
+}
+
+// declaredImmutable is for a field that upstream checks with generated code, whose error does not quote the value.
+func (f Field) declaredImmutable(value, old any) {
+	f.invalidIf(differ(value, old), nil, "field is immutable")
+}
+
+// atMost adds an error if a value's length is above a limit. It reports whether the value fits.
+func (f Field) atMost(limit, length int) bool {
+	if length > limit {
+		f.add(field.TooLong(f.path, "", limit))
+	}
+	return length <= limit
 }
 
 func (f Field) labels(set map[string]string) {

@@ -52,6 +52,7 @@ func nodeTerm(f Field, term corev1.NodeSelectorTerm) {
 			at.child("operator").invalid(rule.Operator, unknownOperator)
 		}
 		at.child("key").is(qualifiedName, rule.Key)
+		adviseNodeLabel(at.child("key"), rule.Key)
 		for j, value := range rule.Values {
 			at.child("values").index(j).is(labelValue, value)
 		}
@@ -111,6 +112,14 @@ func spreadConstraints(f Field, constraints []corev1.TopologySpreadConstraint) {
 		// Kubernetes reports a duplicate at the index before it.
 		pair := fmt.Sprintf("{%s, %s}", constraint.TopologyKey, constraint.WhenUnsatisfiable)
 		unique(f.index(max(0, i-1)).child("{topologyKey, whenUnsatisfiable}"), seen, pair)
+		if domains := constraint.MinDomains; domains != nil {
+			at.child("minDomains").invalidIf(*domains <= 0, *domains, "must be greater than zero")
+			at.child("minDomains").invalidIf(constraint.WhenUnsatisfiable != corev1.DoNotSchedule, *domains,
+				"can only use minDomains if whenUnsatisfiable=DoNotSchedule, not "+string(constraint.WhenUnsatisfiable))
+		}
+		nilOrOneOf(at.child("nodeAffinityPolicy"), constraint.NodeAffinityPolicy, "Honor", "Ignore")
+		nilOrOneOf(at.child("nodeTaintsPolicy"), constraint.NodeTaintsPolicy, "Honor", "Ignore")
+		adviseNodeLabel(at.child("topologyKey"), constraint.TopologyKey)
 		podSelector(at.child("labelSelector"), constraint.LabelSelector)
 	}
 }

@@ -4,17 +4,20 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 )
 
 // Pod follows ValidatePodCreate and ValidatePodUpdate.
 func Pod(f Field, pod, old *corev1.Pod) {
 	spec := f.child("spec")
+	podAnnotations(f.child("metadata", "annotations"), pod.Annotations)
 	podSpec(spec, &pod.Spec)
 	for list, containers := range containerLists(&pod.Spec) {
 		for i, c := range containers {
@@ -51,13 +54,19 @@ func containerLists(spec *corev1.PodSpec) func(func(string, []corev1.Container) 
 
 // podSpec follows ValidatePodSpec, for pods and for every kind's template.
 func podSpec(f Field, spec *corev1.PodSpec) {
-	containers(f, spec, podVolumes(f.child("volumes"), spec.Volumes))
+	adviseNodeSelector(f.child("nodeSelector"), spec.NodeSelector)
+	volumes := podVolumes(f.child("volumes"), spec.Volumes)
+	podClaims(f, spec)
+	containers(f, spec, volumes)
+	podResources(f.child("resources"), spec)
 	oneOf(f.child("restartPolicy"), spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure,
 		corev1.RestartPolicyNever)
 	oneOf(f.child("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst,
 		corev1.DNSDefault, corev1.DNSNone)
 	f.child("nodeSelector").labels(spec.NodeSelector)
 	podSecurity(f.child("securityContext"), spec.SecurityContext)
+	f.child("shareProcessNamespace").invalidIf(spec.HostPID && ptr.Deref(spec.ShareProcessNamespace, false), true,
+		"ShareProcessNamespace and HostPID cannot both be enabled")
 	affinity(f.child("affinity"), ptr.Deref(spec.Affinity, corev1.Affinity{}))
 	dnsConfig(f.child("dnsConfig"), spec.DNSConfig, spec.DNSPolicy)
 	for i, gate := range spec.ReadinessGates {
@@ -84,21 +93,54 @@ func podSpec(f Field, spec *corev1.PodSpec) {
 		}
 	}
 	f.child("priorityClassName").optional(dnsSubdomain, spec.PriorityClassName)
+	if spec.RuntimeClassName != nil {
+		f.child("runtimeClassName").is(dnsSubdomain, *spec.RuntimeClassName)
+	}
+	nilOrOneOf(f.child("preemptionPolicy"), spec.PreemptionPolicy, corev1.PreemptLowerPriority, corev1.PreemptNever)
 	if spec.OS != nil && f.child("os", "name").need(spec.OS.Name != "") {
 		oneOf(f.child("os"), spec.OS.Name, corev1.Linux, corev1.Windows)
 	}
 	pullSecrets(f.child("imagePullSecrets"), spec.ImagePullSecrets)
+	advisePorts(f, spec)
 }
 
-func pullSecrets(f Field, secrets []corev1.LocalObjectReference) {
-	seen := sets.New[string]()
-	for i, secret := range secrets {
-		if name := f.index(i).child("name"); secret.Name == "" {
-			name.warn(`invalid empty name ""`)
-		} else if seen.Has(secret.Name) {
-			name.warn("duplicate name %q", secret.Name)
+func podAnnotations(f Field, annotations map[string]string) {
+	if text, found := annotations[corev1.PodDeletionCost]; found {
+		cost, err := strconv.ParseInt(text, 10, 32)
+		f.key(corev1.PodDeletionCost).invalidIf(err != nil || text != fmt.Sprint(cost), text, "must be a 32bit integer")
+	}
+}
+
+// podClaims checks the devices that a pod asks for, and that its containers use only those.
+func podClaims(f Field, spec *corev1.PodSpec) {
+	names := sets.New[string]()
+	for i, claim := range spec.ResourceClaims {
+		at := f.child("resourceClaims").index(i)
+		at.child("name").required(dnsLabel, claim.Name)
+		unique(at.child("name"), names, claim.Name)
+		sources := len(setFields(claim))
+		at.invalidIf(sources > 1, unversioned(claim),
+			"at most one of `resourceClaimName` or `resourceClaimTemplateName` may be specified")
+		at.invalidIf(sources == 0, unversioned(claim),
+			"must specify one of: `resourceClaimName`, `resourceClaimTemplateName`")
+	}
+	// The list is cut short, because every error repeats it.
+	detail := fmt.Sprintf("must be one of the names in pod.spec.resourceClaims: %.1000s",
+		strings.Join(sets.List(names), ", "))
+	if len(names) == 0 {
+		detail = "must be one of the names in pod.spec.resourceClaims which is empty"
+	}
+	for list, containers := range containerLists(spec) {
+		for i, c := range containers {
+			for j, claim := range c.Resources.Claims {
+				if !names.Has(claim.Name) {
+					at := f.child(list).index(i).child("resources", "claims").index(j)
+					missing := field.NotFound(at.path, claim.Name)
+					missing.Detail = detail
+					f.add(missing)
+				}
+			}
 		}
-		seen.Insert(secret.Name)
 	}
 }
 
@@ -124,62 +166,4 @@ func dnsConfig(f Field, config *corev1.PodDNSConfig, policy corev1.DNSPolicy) {
 	for i, option := range config.Options {
 		f.child("options").index(i).need(option.Name != "", "must not be empty")
 	}
-}
-
-// podUpdate checks an update of a pod. The argument spec is a copy, in which podUpdate undoes each allowed change.
-// After that, any difference from the old spec is an error.
-func podUpdate(f Field, spec, old *corev1.PodSpec) {
-	for list, containers := range containerLists(spec) {
-		was := old.Containers
-		if list == "initContainers" {
-			was = old.InitContainers
-		}
-		if len(containers) != len(was) {
-			f.child(list).forbiddenIf(true, "pod updates may not add or remove containers")
-			return
-		}
-		for i := range containers {
-			containers[i].Image = was[i].Image
-		}
-	}
-	switch deadline, was := spec.ActiveDeadlineSeconds, old.ActiveDeadlineSeconds; {
-	case was == nil:
-	case deadline == nil:
-		f.child("activeDeadlineSeconds").invalid(deadline, "must not update from a positive integer to nil value")
-	case *deadline > *was:
-		f.child("activeDeadlineSeconds").invalid(*deadline, "must be less than or equal to previous value")
-	}
-	f.child("tolerations").forbiddenIf(!withoutSeconds(spec.Tolerations).IsSuperset(withoutSeconds(old.Tolerations)),
-		"existing toleration can not be modified except its tolerationSeconds")
-	gates := sets.New(old.SchedulingGates...)
-	for i, gate := range spec.SchedulingGates {
-		f.child("schedulingGates").index(i).child("name").forbiddenIf(!gates.Has(gate),
-			fmt.Sprintf("only deletion is allowed, but found new scheduling gate '%s'", gate.Name))
-	}
-	if len(gates) > 0 { // While a pod has scheduling gates, its node selector may get more labels.
-		narrowed := !slices.ContainsFunc(sortedKeys(old.NodeSelector), func(key string) bool {
-			return spec.NodeSelector[key] != old.NodeSelector[key]
-		})
-		f.child("nodeSelector").invalidIf(!narrowed, spec.NodeSelector,
-			"only additions to spec.nodeSelector are allowed (no mutations or deletions)")
-		spec.NodeSelector = old.NodeSelector
-	}
-	spec.ActiveDeadlineSeconds = old.ActiveDeadlineSeconds
-	spec.Tolerations = old.Tolerations
-	spec.SchedulingGates = old.SchedulingGates
-	f.forbiddenIf(differ(spec, old), "pod updates may not change fields other than "+
-		"`spec.containers[*].image`,`spec.initContainers[*].image`,`spec.activeDeadlineSeconds`,"+
-		"`spec.tolerations` (only additions to existing tolerations),"+
-		"`spec.terminationGracePeriodSeconds` (allow it to be set to 1 if it was previously negative)"+
-		changes(old, spec))
-}
-
-// withoutSeconds returns the tolerations without their tolerationSeconds.
-func withoutSeconds(list []corev1.Toleration) sets.Set[corev1.Toleration] {
-	set := sets.New[corev1.Toleration]()
-	for _, toleration := range list {
-		toleration.TolerationSeconds = nil
-		set.Insert(toleration)
-	}
-	return set
 }

@@ -18,8 +18,7 @@ func hooks(f Field, c *corev1.Container, gracePeriod int64) {
 	probe(f.child("startupProbe"), c.StartupProbe, true)
 }
 
-func noHooks(f Field, c *corev1.Container) {
-	const reason = "may not be set for init containers without restartPolicy=Always"
+func noHooks(f Field, c *corev1.Container, reason string) {
 	f.child("lifecycle").forbiddenIf(c.Lifecycle != nil, reason)
 	f.child("livenessProbe").forbiddenIf(c.LivenessProbe != nil, reason)
 	f.child("readinessProbe").forbiddenIf(c.ReadinessProbe != nil, reason)

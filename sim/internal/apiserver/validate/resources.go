@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	resourcehelper "k8s.io/component-helpers/resource"
 )
 
 var containerResources = []corev1.ResourceName{
@@ -32,6 +33,31 @@ func resources(f Field, asked corev1.ResourceRequirements) {
 		case request.Cmp(limit) > 0:
 			f.child("requests").invalid(request.String(),
 				fmt.Sprintf("must be less than or equal to %s limit of %s", name, &limit))
+		}
+	}
+}
+
+// podResources checks the resources that a pod sets for all its containers. It follows validatePodResourceConsistency.
+func podResources(f Field, spec *corev1.PodSpec) {
+	if spec.Resources == nil {
+		return
+	}
+	resources(f, *spec.Resources)
+	total := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *spec}, resourcehelper.PodResourcesOptions{})
+	for _, name := range sortedKeys(total) {
+		sum := total[name]
+		if request, found := spec.Resources.Requests[name]; found && sum.Cmp(request) > 0 {
+			f.child("requests").key(string(name)).invalid(request.String(),
+				"must be greater than or equal to aggregate container requests of "+sum.String())
+		}
+	}
+	for i, c := range spec.Containers {
+		for _, name := range sortedKeys(c.Resources.Limits) {
+			own := c.Resources.Limits[name]
+			if limit, found := spec.Resources.Limits[name]; found && own.Cmp(limit) > 0 {
+				f.child("containers").index(i).key(string(name)).child("limits").invalid(own.String(),
+					"must be less than or equal to pod limits of "+limit.String())
+			}
 		}
 	}
 }

@@ -28,6 +28,8 @@ func podSecurity(f Field, context *corev1.PodSecurityContext) {
 	nilOrOneOf(f.child("fsGroupChangePolicy"), context.FSGroupChangePolicy, corev1.FSGroupChangeAlways,
 		corev1.FSGroupChangeOnRootMismatch)
 	seccomp(f.child("seccompProfile"), context.SeccompProfile)
+	appArmor(f.child("appArmorProfile"), context.AppArmorProfile)
+	nilOrOneOf(f.child("supplementalGroupsPolicy"), context.SupplementalGroupsPolicy, "Merge", "Strict")
 }
 
 func containerSecurity(f Field, context *corev1.SecurityContext) {
@@ -36,6 +38,19 @@ func containerSecurity(f Field, context *corev1.SecurityContext) {
 	seccomp(f.child("seccompProfile"), context.SeccompProfile)
 	if ptr.Deref(context.Privileged, false) && !ptr.Deref(context.AllowPrivilegeEscalation, true) {
 		f.invalid(unversioned(context), "cannot set `allowPrivilegeEscalation` to false and `privileged` to true")
+	}
+	appArmor(f.child("appArmorProfile"), context.AppArmorProfile)
+}
+
+func appArmor(f Field, profile *corev1.AppArmorProfile) {
+	switch name := f.child("localhostProfile"); {
+	case profile == nil:
+	case !f.child("type").need(profile.Type != "", "type is required when appArmorProfile is set"):
+	case !oneOf(f.child("type"), profile.Type, "Localhost", "RuntimeDefault", "Unconfined"):
+	case profile.Type == corev1.AppArmorProfileTypeLocalhost:
+		name.need(ptr.Deref(profile.LocalhostProfile, "") != "", "must be set when AppArmor type is Localhost")
+	case profile.LocalhostProfile != nil:
+		name.invalid(*profile.LocalhostProfile, "can only be set when AppArmor type is Localhost")
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 )
 
 // Service follows ValidateServiceCreate and ValidateServiceUpdate.
@@ -48,6 +49,11 @@ func Service(f Field, service, old *corev1.Service) {
 	for i, block := range spec.LoadBalancerSourceRanges {
 		at.child("LoadBalancerSourceRanges").index(i).cidr(strings.TrimSpace(block))
 	}
+	if spec.Type != corev1.ServiceTypeLoadBalancer {
+		const reason = "may only be used when `type` is 'LoadBalancer'"
+		at.child("allocateLoadBalancerNodePorts").forbiddenIf(spec.AllocateLoadBalancerNodePorts != nil, reason)
+		at.child("loadBalancerClass").forbiddenIf(spec.LoadBalancerClass != nil, reason)
+	}
 	policy := at.child("externalTrafficPolicy")
 	if exposed || spec.Type == corev1.ServiceTypeClusterIP && len(spec.ExternalIPs) > 0 {
 		oneOf(policy, spec.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster,
@@ -60,8 +66,33 @@ func Service(f Field, service, old *corev1.Service) {
 		corev1.ServiceInternalTrafficPolicyCluster, corev1.ServiceInternalTrafficPolicyLocal)
 	nilOrOneOf(at.child("trafficDistribution"), spec.TrafficDistribution, "PreferClose", "PreferSameZone",
 		"PreferSameNode")
+	adviseService(f, spec)
+}
+
+// adviseService follows GetWarningsForService.
+func adviseService(f Field, spec *corev1.ServiceSpec) {
+	headless := spec.ClusterIP == corev1.ClusterIPNone
+	external := spec.Type == corev1.ServiceTypeExternalName
+	if headless && spec.LoadBalancerIP != "" {
+		f.advise("spec.loadBalancerIP is ignored for headless services")
+	}
+	switch {
+	case len(spec.ExternalIPs) == 0:
+	case headless:
+		f.advise("spec.externalIPs is ignored for headless services")
+	case external:
+		f.advise(`spec.externalIPs is ignored when spec.type is "ExternalName"`)
+	default:
+		f.advise("spec.externalIPs is deprecated and may no longer be implemented in some clusters")
+	}
 	if headless && spec.SessionAffinity == corev1.ServiceAffinityClientIP {
-		f.report.Warnings = append(f.report.Warnings, "spec.SessionAffinity is ignored for headless services")
+		f.advise("spec.SessionAffinity is ignored for headless services")
+	}
+	if !external && spec.ExternalName != "" {
+		f.advise(`spec.externalName is ignored when spec.type is not "ExternalName"`)
+	}
+	if ptr.Deref(spec.TrafficDistribution, "") == "PreferClose" {
+		f.child("spec", "trafficDistribution").warn(`"PreferClose" is deprecated; use "PreferSameZone"`)
 	}
 }
 

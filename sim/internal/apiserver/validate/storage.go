@@ -51,6 +51,21 @@ func claimSpec(f Field, spec *corev1.PersistentVolumeClaimSpec) {
 	}
 	f.child("storageClassName").optional(dnsSubdomain, ptr.Deref(spec.StorageClassName, ""))
 	nilOrOneOf(f.child("volumeMode"), spec.VolumeMode, corev1.PersistentVolumeBlock, corev1.PersistentVolumeFilesystem)
+	if source := spec.DataSource; source != nil {
+		dataSource(f.child("dataSource"), source.APIGroup, source.Kind, source.Name)
+	}
+	if source := spec.DataSourceRef; source != nil {
+		dataSource(f.child("dataSourceRef"), source.APIGroup, source.Kind, source.Name)
+	}
+	f.child("volumeAttributesClassName").optional(dnsSubdomain, ptr.Deref(spec.VolumeAttributesClassName, ""))
+}
+
+func dataSource(f Field, group *string, kind, name string) {
+	f.child("name").need(name != "")
+	f.child("kind").need(kind != "")
+	f.invalidIf(ptr.Deref(group, "") == "" && kind != "PersistentVolumeClaim", kind,
+		"must be 'PersistentVolumeClaim' when referencing the default apiGroup")
+	f.child("apiGroup").optional(dnsSubdomain, ptr.Deref(group, ""))
 }
 
 func accessModes(f Field, modes []corev1.PersistentVolumeAccessMode) {
@@ -128,12 +143,9 @@ func StorageClass(f Field, class, old *storagev1.StorageClass) {
 	oneOf(f.child("volumeBindingMode"), *class.VolumeBindingMode, storagev1.VolumeBindingImmediate,
 		storagev1.VolumeBindingWaitForFirstConsumer)
 	if old != nil {
-		f.child("parameters").forbiddenIf(differ(class.Parameters, old.Parameters),
-			"updates to parameters are forbidden.")
-		f.child("provisioner").forbiddenIf(class.Provisioner != old.Provisioner,
-			"updates to provisioner are forbidden.")
-		f.child("reclaimPolicy").forbiddenIf(*class.ReclaimPolicy != *old.ReclaimPolicy,
-			"updates to reclaimPolicy are forbidden.")
-		f.child("volumeBindingMode").immutable(class.VolumeBindingMode, old.VolumeBindingMode)
+		f.child("provisioner").declaredImmutable(class.Provisioner, old.Provisioner)
+		f.child("parameters").declaredImmutable(class.Parameters, old.Parameters)
+		f.child("reclaimPolicy").declaredImmutable(class.ReclaimPolicy, old.ReclaimPolicy)
+		f.child("volumeBindingMode").declaredImmutable(class.VolumeBindingMode, old.VolumeBindingMode)
 	}
 }

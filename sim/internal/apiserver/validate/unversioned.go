@@ -12,11 +12,15 @@ import (
 // unversioned returns a value as Kubernetes quotes it in an error. The real server validates internal copies
 // of the API's types. Those have no JSON tags, so every field is printed, under its Go name.
 func unversioned(value any) any {
-	if v := reflect.ValueOf(value); isAPIStruct(reflect.Indirect(v)) {
-		return json.RawMessage(quote(v))
+	v := reflect.Indirect(reflect.ValueOf(value))
+	if isAPIStruct(v) || v.Kind() == reflect.Slice && isAPIStruct(reflect.Zero(v.Type().Elem())) {
+		return InternalJSON(value)
 	}
 	return value
 }
+
+// InternalJSON returns a struct of the API in the JSON form of its internal copy.
+func InternalJSON(value any) json.RawMessage { return json.RawMessage(quote(reflect.ValueOf(value))) }
 
 func isAPIStruct(v reflect.Value) bool {
 	return v.Kind() == reflect.Struct && strings.HasPrefix(v.Type().PkgPath(), "k8s.io/api/")

@@ -37,11 +37,11 @@ func (f Field) protocol(protocol corev1.Protocol) {
 }
 
 func (f Field) ip(address string) {
-	f.add(validation.IsValidIPForLegacyField(f.path, address, false, nil)...)
+	f.add(validation.IsValidIPForLegacyField(f.path, address, true, nil)...)
 }
 
 func (f Field) cidr(block string) {
-	f.add(validation.IsValidCIDRForLegacyField(f.path, block, false, nil)...)
+	f.add(validation.IsValidCIDRForLegacyField(f.path, block, true, nil)...)
 }
 
 func (f Field) reachableIP(address string) {

@@ -9,7 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-const podNames = "Pod names and hostnames"
+const (
+	podNames         = "Pod names and hostnames"
+	selectorMismatch = "`selector` does not match template `labels`"
+)
 
 // Deployment follows ValidateDeployment and its update.
 func Deployment(f Field, d, old *appsv1.Deployment) {
@@ -65,7 +68,7 @@ func DaemonSet(f Field, set, old *appsv1.DaemonSet) {
 	at.child("selector").selector(spec.Selector)
 	selectsOwnPods(at, spec.Selector, &spec.Template)
 	at.child("selector").invalidIf(selectsAll(spec.Selector), spec.Selector, "empty selector is invalid for daemonset")
-	longRunning(at.child("template"), &spec.Template)
+	longRunning(at.child("template"), "DaemonSet", &spec.Template)
 	nonNegative(at.child("minReadySeconds"), &spec.MinReadySeconds)
 	strategy := at.child("updateStrategy")
 	rolling := spec.UpdateStrategy.RollingUpdate
@@ -103,6 +106,10 @@ func StatefulSet(f Field, set, old *appsv1.StatefulSet) {
 		strategy.invalid(unversioned(spec.UpdateStrategy), "must be 'RollingUpdate' or 'OnDelete'")
 	case rolling != nil:
 		nonNegative(strategy.child("rollingUpdate", "partition"), rolling.Partition)
+		unavailable := strategy.child("rollingUpdate", "maxUnavailable")
+		unavailable.countOrPercent(rolling.MaxUnavailable)
+		unavailable.invalidIf(amount(rolling.MaxUnavailable) == 0, *rolling.MaxUnavailable, "cannot be 0")
+		unavailable.atMost100Percent(rolling.MaxUnavailable)
 	}
 	retention := spec.PersistentVolumeClaimRetentionPolicy
 	oneOf(at.child("persistentVolumeClaimRetentionPolicy", "whenDeleted"), retention.WhenDeleted, "Retain", "Delete")
@@ -121,13 +128,12 @@ func StatefulSet(f Field, set, old *appsv1.StatefulSet) {
 		at.child("serviceName").optional(dnsLabel, spec.ServiceName)
 	}
 	replicated(at, "statefulset", spec.Selector, withClaims(spec))
-
-	fixed := func(s *appsv1.StatefulSet) []any {
-		return []any{s.Spec.Selector, s.Spec.ServiceName, s.Spec.PodManagementPolicy, s.Spec.VolumeClaimTemplates}
+	if old != nil {
+		at.child("selector").immutable(spec.Selector, old.Spec.Selector)
+		at.child("volumeClaimTemplates").immutable(spec.VolumeClaimTemplates, old.Spec.VolumeClaimTemplates)
+		at.child("serviceName").immutable(spec.ServiceName, old.Spec.ServiceName)
+		at.child("podManagementPolicy").immutable(policy, old.Spec.PodManagementPolicy)
 	}
-	at.forbiddenIf(old != nil && differ(fixed(set), fixed(old)),
-		"updates to statefulset spec for fields other than 'replicas', 'ordinals', 'template', 'updateStrategy', "+
-			"'revisionHistoryLimit', 'persistentVolumeClaimRetentionPolicy' and 'minReadySeconds' are forbidden")
 }
 
 // withClaims returns a StatefulSet's template with the volumes that its claim templates add or replace.
@@ -162,7 +168,11 @@ func replicated(f Field, kind string, selector *metav1.LabelSelector, pods *core
 		return
 	}
 	selectsOwnPods(f, selector, pods)
-	longRunning(f.child("template"), pods)
+	if kind == "statefulset" {
+		longRunning(f.child("template"), "StatefulSet", pods)
+	} else {
+		longRunning(f.child("template"), "ReplicaSet", pods)
+	}
 }
 
 func selectsAll(selector *metav1.LabelSelector) bool {
@@ -172,20 +182,21 @@ func selectsAll(selector *metav1.LabelSelector) bool {
 func selectsOwnPods(f Field, selector *metav1.LabelSelector, pods *corev1.PodTemplateSpec) {
 	parsed, err := metav1.LabelSelectorAsSelector(selector)
 	mismatch := err == nil && !parsed.Matches(labels.Set(pods.Labels))
-	f.child("template", "metadata", "labels").invalidIf(mismatch, pods.Labels,
-		"`selector` does not match template `labels`")
+	f.child("template", "metadata", "labels").invalidIf(mismatch, pods.Labels, selectorMismatch)
 }
 
-func longRunning(f Field, pods *corev1.PodTemplateSpec) {
+// longRunning checks the template of a kind that keeps its pods running.
+func longRunning(f Field, kind string, pods *corev1.PodTemplateSpec) {
 	template(f, pods)
 	oneOf(f.child("spec", "restartPolicy"), pods.Spec.RestartPolicy, corev1.RestartPolicyAlways)
 	f.child("spec", "activeDeadlineSeconds").forbiddenIf(pods.Spec.ActiveDeadlineSeconds != nil,
-		"activeDeadlineSeconds in ReplicaSet is not Supported")
+		"activeDeadlineSeconds in "+kind+" is not Supported")
 }
 
 func template(f Field, pods *corev1.PodTemplateSpec) {
 	f.child("labels").labels(pods.Labels)
 	f.add(apivalidation.ValidateAnnotations(pods.Annotations, f.child("annotations").path)...)
+	podAnnotations(f.child("annotations"), pods.Annotations)
 	podSpec(f.child("spec"), &pods.Spec)
 	f.child("spec", "ephemeralContainers").forbiddenIf(len(pods.Spec.EphemeralContainers) > 0,
 		"ephemeral containers not allowed in pod template")

@@ -33,10 +33,11 @@
         replicationcontrollers/scale, serviceaccounts, services, services/status]
       verbs: &read [get, list, watch]
     - apiGroups: [""]
-      resources: [bindings, events, limitranges, namespaces/status, pods/log, pods/status, replicationcontrollers/status,
+      resources: [bindings, limitranges, namespaces/status, pods/log, pods/status, replicationcontrollers/status,
         resourcequotas, resourcequotas/status]
       verbs: *read
     - {apiGroups: [""], resources: [namespaces], verbs: *read}
+    - {apiGroups: ["", events.k8s.io], resources: [events], verbs: *read}
     - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: *read}
     - apiGroups: [apps]
       resources: [controllerrevisions, daemonsets, daemonsets/status, deployments, deployments/scale, deployments/status,
@@ -61,10 +62,11 @@
       verbs: &write [create, delete, deletecollection, patch, update]
     - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
     - apiGroups: [""]
-      resources: [configmaps, events, persistentvolumeclaims, replicationcontrollers, replicationcontrollers/scale, secrets,
+      resources: [configmaps, persistentvolumeclaims, replicationcontrollers, replicationcontrollers/scale, secrets,
         serviceaccounts, services, services/proxy]
       verbs: *write
     - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
+    - {apiGroups: ["", events.k8s.io], resources: [events], verbs: *write}
     - apiGroups: [apps]
       resources: [daemonsets, deployments, deployments/rollback, deployments/scale, replicasets, replicasets/scale, statefulsets,
         statefulsets/scale]
@@ -113,6 +115,23 @@
     - {apiGroups: [apps], resources: [replicasets], verbs: *amend}
     - {apiGroups: [apps], resources: [replicasets/finalizers, replicasets/status], verbs: [update]}
     - &pods {apiGroups: [""], resources: [pods], verbs: [create, delete, list, patch, watch]}
+    - *events
+
+- metadata: {name: "system:controller:replication-controller"}
+  rules:
+    - {apiGroups: [""], resources: [replicationcontrollers], verbs: *amend}
+    - {apiGroups: [""], resources: [replicationcontrollers/finalizers, replicationcontrollers/status], verbs: [update]}
+    - *pods
+    - *events
+
+- metadata: {name: "system:controller:certificate-controller"}
+  rules:
+    - {apiGroups: [certificates.k8s.io], resources: [certificatesigningrequests], verbs: [delete, get, list, watch]}
+    - {apiGroups: [certificates.k8s.io], resources: [certificatesigningrequests/status], verbs: [update]}
+    - apiGroups: [certificates.k8s.io]
+      resources: [signers]
+      resourceNames: [kubernetes.io/kube-apiserver-client, kubernetes.io/kube-apiserver-client-kubelet, kubernetes.io/kubelet-serving]
+      verbs: [sign]
     - *events
 
 - metadata: {name: "system:controller:job-controller"}
