@@ -1,6 +1,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -13,10 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/endpoints/request"
-	apiregistrationv1 "k8s.io/kube-aggregator/pkg/apis/apiregistration/v1"
-	"k8s.io/utils/ptr"
 
-	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/registry"
 )
@@ -24,35 +22,54 @@ import (
 // extension is a read-only resource that a pod serves through an APIService. Its objects are not stored.
 type extension struct {
 	*registry.Extension
-	list func(namespace string) ([]unstructured.Unstructured, error)
-}
-
-// extensions returns the extensions whose pods can be reached now.
-func extensions(backend *registry.Backend) (found []extension) {
-	for _, registered := range object.List[apiregistrationv1.APIService](backend, "") {
-		ref := registered.Spec.Service
-		if ref == nil {
-			continue
-		}
-		if pod, _, err := registry.Dial(backend, ref.Namespace, ref.Name, ptr.Deref(ref.Port, 443)); err == nil {
-			if api, list := backend.Pods.Extension(pod); api != nil && api.Group == registered.Spec.Group {
-				found = append(found, extension{api, list})
-			}
-		}
-	}
-	return found
+	list registry.Lister
 }
 
 // discoverable returns the resources that discovery lists.
 func discoverable(backend *registry.Backend) []*registry.Resource {
-	resources := Resources(backend)
-	// All CRDs' groups have the same priority, so the order of their names decides which group an ambiguous kind means.
-	fromCRDs := resources[len(kinds.All().Resources):]
-	slices.SortStableFunc(fromCRDs, func(a, b *registry.Resource) int { return strings.Compare(a.Group, b.Group) })
-	for _, e := range extensions(backend) {
-		resources = append(resources, &e.Resource)
+	builtIn := slices.Clone(kinds.All().Resources)
+	added := Resources(backend)[len(builtIn):]
+	priorities := map[string]int32{}
+	for _, r := range added {
+		priorities[r.Group] = CustomGroupPriority
 	}
-	return resources
+	for _, remote := range extensions(backend) {
+		entry := &registry.Resource{GroupVersionResource: remote.Version.WithResource(""), Stale: true}
+		if served, err := remote.connect(backend); err == nil {
+			entry = &served.Resource
+		}
+		replaced := func(r *registry.Resource) bool { return r.GroupVersion() == remote.Version }
+		builtIn = slices.DeleteFunc(builtIn, replaced)
+		added = append(slices.DeleteFunc(added, replaced), entry)
+		priorities[entry.Group] = max(priorities[entry.Group], remote.priority)
+	}
+	// The order of the groups decides which of them an ambiguous kind means.
+	slices.SortStableFunc(added, func(a, b *registry.Resource) int {
+		return cmp.Or(cmp.Compare(priorities[b.Group], priorities[a.Group]), strings.Compare(a.Group, b.Group))
+	})
+	return append(builtIn, added...)
+}
+
+// remoteHandler returns the handler for a resource whose version is handed over to a Service.
+func remoteHandler(backend *registry.Backend, remote *Remote, resource string) (http.Handler, error) {
+	served, err := remote.connect(backend)
+	if err != nil {
+		return nil, serviceUnavailable(err)
+	}
+	if served.Resource.Resource != resource {
+		return nil, errNoSuchPath
+	}
+	return served, nil
+}
+
+// checkDocument returns an error if a path is that of the discovery document of a version that no pod serves now.
+func checkDocument(backend *registry.Backend, path string) error {
+	for _, api := range UnavailableAPIs(backend) {
+		if strings.Trim(path, "/") == registry.Root(api.Version) {
+			return serviceUnavailable(api.Cause)
+		}
+	}
+	return nil
 }
 
 func (e extension) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -85,7 +102,7 @@ func (e extension) answer(r *http.Request) (any, error) {
 	})
 	switch {
 	case err != nil:
-		return nil, apierrors.NewServiceUnavailable("the server is currently unable to handle the request")
+		return nil, serviceUnavailable(err)
 	case info.Verb == "get" && len(items) == 0:
 		return nil, apierrors.NewNotFound(e.GroupResource(), info.Name)
 	case strings.Contains(r.Header.Get("Accept"), "as=Table"):

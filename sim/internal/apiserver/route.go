@@ -48,6 +48,10 @@ func route(w http.ResponseWriter, r *http.Request) {
 	info, _ := request.RequestInfoFrom(r.Context())
 	backend.Trace.Reach(observe.Route)
 	if !info.IsResourceRequest {
+		if err := checkDocument(backend, r.URL.Path); err != nil {
+			fail(w, r, err)
+			return
+		}
 		serveDocument(backend, w, r)
 		return
 	}
@@ -69,17 +73,15 @@ func route(w http.ResponseWriter, r *http.Request) {
 
 func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.RequestInfo) (http.Handler, error) {
 	wanted := schema.GroupVersionResource{Group: info.APIGroup, Version: info.APIVersion, Resource: info.Resource}
+	if remote := remoteFor(cluster, wanted.GroupVersion()); remote != nil {
+		return remoteHandler(cluster, remote, wanted.Resource)
+	}
 	resources := kinds.All().Resources
 	endpoints := kinds.All().Endpoints[wanted]
 	var definition *custom.Definition
 	if endpoints == nil {
 		definition = custom.Read(cluster.Get(custom.Definitions, "", wanted.GroupResource().String()))
 		if definition == nil {
-			for _, e := range extensions(cluster) {
-				if e.GroupVersionResource == wanted {
-					return e, nil
-				}
-			}
 			return nil, notServed(wanted, "")
 		}
 		resources = definition.Resources
@@ -97,7 +99,9 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 		if err != nil {
 			return nil, apierrors.NewInternalError(err)
 		}
-		endpoints = versions[wanted.Version].Endpoints
+		if endpoints, err = versions[wanted.Version].EndpointsIn(cluster); err != nil {
+			return nil, apierrors.NewInternalError(err)
+		}
 	}
 	endpoint := endpoints[info.Subresource]
 	switch {

@@ -1,12 +1,12 @@
 package admit
 
 import (
-	"errors"
 	"fmt"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
@@ -25,19 +25,12 @@ func (w webhook) call(
 	}
 	path := ptr.Deref(service.Path, "/")
 	var response *admissionv1.AdmissionResponse
-	pod, address, err := registry.Dial(backend, service.Namespace, service.Name, *service.Port)
-	if err == nil {
+	port := registry.ServicePort{Namespace: service.Namespace, Name: service.Name, Port: *service.Port}
+	err := backend.Post(port, path, *w.TimeoutSeconds, func(pod types.UID) (err error) {
 		response, err = backend.Pods.CallWebhook(pod, path, w.ClientConfig.CABundle, request)
-	}
-	if errors.Is(err, registry.ErrRefused) {
-		err = registry.Refused(address)
-	}
-	if err != nil {
-		url := fmt.Sprintf("https://%s.%s.svc:%d%s?timeout=%ds",
-			service.Name, service.Namespace, *service.Port, path, *w.TimeoutSeconds)
-		return nil, fmt.Errorf("%s %q: %w", "Post", url, err)
-	}
-	return response, nil
+		return err
+	})
+	return response, err
 }
 
 // traceEntry describes a call for the request's trace.

@@ -14,26 +14,28 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apiextensions-apiserver/pkg/controller/openapi/builder"
 	"k8s.io/apiextensions-apiserver/pkg/registry/customresource"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/kube-openapi/pkg/spec3"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"oplab/sim/internal/apiserver/kinds"
-	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )
 
 // Version is one served version of a compiled CRD.
 type Version struct {
+	// Endpoints call no conversion webhook. To serve a request, use [Version.EndpointsIn].
 	Endpoints registry.Endpoints
 	OpenAPI   *spec3.OpenAPI
-}
 
-var patchTypes = []string{string(types.JSONPatchType), string(types.MergePatchType), string(types.ApplyYAMLPatchType)}
+	compiler *compiler
+	resource *registry.Resource
+	// newStorage and statusStrategy hold the version's compiled validation.
+	newStorage     func(registry.InMemory) (customresource.CustomResourceStorage, error)
+	statusStrategy registry.PartStrategy
+}
 
 // compiler holds what a CRD's versions share.
 type compiler struct {
@@ -42,24 +44,30 @@ type compiler struct {
 	props        map[string]*apiextensions.JSONSchemaProps
 	replicaPaths managedfields.ResourcePathMappings
 	fieldTypes   managedfields.TypeConverter
-	unsafe       runtime.ObjectConvertor
+	storedAs     string
+	// webhook is nil unless the CRD has a conversion webhook.
+	webhook *apiextensionsv1.WebhookConversion
 }
 
 func compile(crd *apiextensionsv1.CustomResourceDefinition) (map[string]*Version, error) {
 	// Upstream's converter would dial the webhook's address, which this server never does.
-	needsWebhook := crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+	webhook := crd.Spec.Conversion.Webhook
 	crd.Spec.Conversion = &apiextensionsv1.CustomResourceConversion{Strategy: apiextensionsv1.NoneConverter}
 	c := &compiler{
 		crd:          crd,
+		webhook:      webhook,
 		props:        map[string]*apiextensions.JSONSchemaProps{},
 		replicaPaths: managedfields.ResourcePathMappings{},
 		shape: &shape{
 			kind:    schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Status.AcceptedNames.Kind},
-			schemas: map[string]*structural.Structural{}, needsWebhook: needsWebhook,
+			schemas: map[string]*structural.Structural{},
 		},
 	}
 	var err error
-	if c.shape.converter, c.unsafe, err = new(conversion.CRConverterFactory).NewConverter(crd); err != nil {
+	if c.shape.converter, c.shape.unsafe, err = new(conversion.CRConverterFactory).NewConverter(crd); err != nil {
+		return nil, err
+	}
+	if c.storedAs, err = apihelpers.GetCRDStorageVersion(crd); err != nil {
 		return nil, err
 	}
 
@@ -74,13 +82,13 @@ func compile(crd *apiextensionsv1.CustomResourceDefinition) (map[string]*Version
 			return nil, fmt.Errorf("OpenAPI of %s: %w", v.Name, err)
 		}
 		maps.Copy(models, document.Components.Schemas)
-		versions[v.Name] = &Version{OpenAPI: document}
+		versions[v.Name] = &Version{OpenAPI: document, compiler: c, resource: describe(crd, v)}
 	}
 	if c.fieldTypes, err = managedfields.NewTypeConverter(models, false); err != nil {
 		return nil, err
 	}
 	for _, v := range crd.Spec.Versions {
-		if versions[v.Name].Endpoints, err = c.endpoints(v); err != nil {
+		if err := c.complete(versions[v.Name], v); err != nil {
 			return nil, fmt.Errorf("endpoints of %s: %w", v.Name, err)
 		}
 	}
@@ -110,71 +118,39 @@ func (c *compiler) readSchema(v apiextensionsv1.CustomResourceDefinitionVersion)
 	return defaulting.PruneDefaults(s)
 }
 
-func (c *compiler) endpoints(v apiextensionsv1.CustomResourceDefinitionVersion) (registry.Endpoints, error) {
-	resource := describe(c.crd, v)
+// complete compiles a version's validation, and builds its endpoints.
+func (c *compiler) complete(version *Version, v apiextensionsv1.CustomResourceDefinitionVersion) error {
 	props := c.props[v.Name]
 	var subresources apiextensions.CustomResourceSubresources
 	if v.Subresources != nil {
 		if err := kinds.Scheme.Convert(v.Subresources, &subresources, nil); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	validator, _, err := validation.NewSchemaValidator(props)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var statusValidator validation.SchemaValidator
 	if status, declared := props.Properties["status"]; declared {
 		if statusValidator, _, err = validation.NewSchemaValidator(&status); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	storedAs, err := apihelpers.GetCRDStorageVersion(c.crd)
-	if err != nil {
-		return nil, err
-	}
 
+	resource := version.resource
 	strategy := customresource.NewStrategy(typer{}, resource.Namespaced, resource.GroupVersionKind(),
 		validator, statusValidator, c.shape.schemas[v.Name],
 		subresources.Status, subresources.Scale, v.SelectableFields)
-	storage, err := customresource.NewStorage(
-		resource.GroupResource(), schema.GroupResource{Group: resource.Group, Resource: resource.Singular},
-		resource.GroupVersionKind(), resource.GroupVersion().WithKind(c.crd.Status.AcceptedNames.ListKind), strategy,
-		registry.InMemory{Kind: resource.Kind, Codec: c.shape.storageCodec(storedAs, v.Name)},
-		resource.Categories, newTable(v.AdditionalPrinterColumns), c.replicaPaths)
-	if err != nil {
-		return nil, err
-	}
-	whole := registry.NewREST(storage.CustomResource.Store)
-
-	scope := resource.Scope()
-	scope.Serializer = c.shape
-	scope.StandardSerializers = textFormats
-	scope.ParameterCodec = runtime.NewParameterCodec(kinds.Scheme)
-	scope.Authorizer = rbac.Authorizer
-	scope.Creater = creater{}
-	scope.Typer = typer{}
-	scope.Defaulter = c.shape
-	scope.Convertor = c.shape.converter
-	scope.UnsafeConvertor = c.unsafe
-	scope.TableConvertor = whole
-	endpoints := registry.Endpoints{"": {Storage: whole, Scope: scope}}
 	if subresources.Status != nil {
-		status := whole.Part(customresource.NewStatusStrategy(strategy))
-		endpoints["status"] = &registry.Endpoint{Storage: status, Scope: scope}
+		version.statusStrategy = customresource.NewStatusStrategy(strategy)
 	}
-	if subresources.Scale != nil {
-		scope.Kind = scaleKind
-		scope.Serializer = kinds.Codecs
-		scope.TableConvertor = nil
-		endpoints["scale"] = &registry.Endpoint{Storage: storage.Scale, Scope: scope}
+	singular := schema.GroupResource{Group: resource.Group, Resource: resource.Singular}
+	listKind := resource.GroupVersion().WithKind(c.crd.Status.AcceptedNames.ListKind)
+	version.newStorage = func(memory registry.InMemory) (customresource.CustomResourceStorage, error) {
+		return customresource.NewStorage(resource.GroupResource(), singular, resource.GroupVersionKind(), listKind,
+			strategy, memory, resource.Categories, newTable(v.AdditionalPrinterColumns), c.replicaPaths)
 	}
-	for name, endpoint := range endpoints {
-		endpoint.Scope.Subresource = name
-		endpoint.PatchTypes = patchTypes
-		if err := endpoint.TrackFields(c.fieldTypes, true); err != nil {
-			return nil, err
-		}
-	}
-	return endpoints, nil
+	version.Endpoints, err = version.newEndpoints(c.shape)
+	return err
 }

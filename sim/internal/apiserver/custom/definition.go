@@ -41,6 +41,10 @@ type Definition struct {
 	// Resources has one entry for each served version, and none until the CRD is established.
 	Resources   []*registry.Resource
 	Terminating bool
+	// HasWebhook is true if a webhook converts between the versions.
+	HasWebhook bool
+	// PreferredVersion is the served version that discovery lists first. New objects are stored in StorageVersion.
+	PreferredVersion, StorageVersion string
 	// CompiledBytes estimates the memory that [Definition.Compile] keeps.
 	CompiledBytes int
 
@@ -66,9 +70,17 @@ func summarize(stored *object.Object) *Definition {
 	d.digest = sha256.Sum256(content)
 	d.CompiledBytes = versionBytes*len(crd.Spec.Versions) + textBytes*len(content) +
 		schemaBytes*bytes.Count(content, []byte("{")) + ruleBytes*bytes.Count(content, []byte(`"rule":`))
-	for _, version := range crd.Spec.Versions {
-		if version.Served {
-			d.Resources = append(d.Resources, describe(crd, version))
+	d.HasWebhook = crd.Spec.Conversion != nil && crd.Spec.Conversion.Strategy == apiextensionsv1.WebhookConverter
+	for _, v := range crd.Spec.Versions {
+		if v.Storage {
+			d.StorageVersion = v.Name
+		}
+		if !v.Served {
+			continue
+		}
+		d.Resources = append(d.Resources, describe(crd, v))
+		if d.PreferredVersion == "" || version.CompareKubeAwareVersionStrings(v.Name, d.PreferredVersion) > 0 {
+			d.PreferredVersion = v.Name
 		}
 	}
 	return d

@@ -16,11 +16,10 @@ import (
 
 // shape applies a CRD's schemas to objects. It prunes the fields that a schema does not name, and sets defaults.
 type shape struct {
-	kind      schema.GroupKind
-	schemas   map[string]*structural.Structural
-	converter runtime.ObjectConvertor
-	// needsWebhook is true if only a webhook knows how the versions differ.
-	needsWebhook bool
+	kind    schema.GroupKind
+	schemas map[string]*structural.Structural
+	// converter leaves its input as it is, and unsafe may change it.
+	converter, unsafe runtime.ObjectConvertor
 }
 
 // schemaOf returns an object's fields and its schema. Both are nil for an object of another kind, like DeleteOptions.
@@ -69,12 +68,15 @@ func (s *shape) prune(obj runtime.Object) (unknown []error, err error) {
 	return unknown, err
 }
 
-// convert changes obj to the given version, and prunes it. Without a conversion webhook, only apiVersion changes.
+// convert changes obj to the given version, and prunes it.
 func (s *shape) convert(obj runtime.Object, version string) error {
-	if from := obj.GetObjectKind().GroupVersionKind(); s.needsWebhook && from.Version != version {
-		return fmt.Errorf("conversion webhook for %v failed: conversion webhooks are not simulated", from)
+	if kind := s.kind.WithVersion(version); obj.GetObjectKind().GroupVersionKind() != kind {
+		converted, err := s.unsafe.ConvertToVersion(obj, kind.GroupVersion())
+		if err != nil {
+			return err
+		}
+		obj.(runtime.Unstructured).SetUnstructuredContent(converted.(runtime.Unstructured).UnstructuredContent())
 	}
-	obj.GetObjectKind().SetGroupVersionKind(s.kind.WithVersion(version))
 	_, err := s.prune(obj)
 	return err
 }

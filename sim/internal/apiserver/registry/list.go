@@ -45,7 +45,8 @@ func (s selection) candidates(tree store.Tree) []*object.Object {
 
 // match returns the decoded object, or nil if the selectors leave it out.
 func (s selection) match(stored *object.Object) (runtime.Object, error) {
-	if stored == nil || !s.opts.Predicate.Label.Matches(labels.Set(stored.Labels)) {
+	// A conversion webhook may change the labels, or fail, so upstream calls it even for an object that is left out.
+	if stored == nil || !s.callsPods && !s.opts.Predicate.Label.Matches(labels.Set(stored.Labels)) {
 		return nil, nil
 	}
 	item := s.newItem()

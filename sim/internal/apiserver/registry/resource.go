@@ -33,6 +33,8 @@ type Resource struct {
 	Warning string
 	// Custom is true when a CRD defines the resource.
 	Custom bool
+	// Stale marks an entry of discovery that has only a group and a version, because their server does not answer.
+	Stale bool
 }
 
 // Subresource is a path below an object, such as status.

@@ -34,6 +34,8 @@ type InMemory struct {
 	Codec runtime.Codec
 	// Read, if set, replaces the Codec's decoding with a cheaper way. It must not let out share memory with stored.
 	Read func(stored *object.Object, out runtime.Object) error
+	// CallsPods is true if the Codec calls a conversion webhook, so that it needs the cluster's lock.
+	CallsPods bool
 }
 
 // GetRESTOptions implements [generic.RESTOptionsGetter].
@@ -48,7 +50,7 @@ func (o InMemory) GetRESTOptions(resource schema.GroupResource, _ runtime.Object
 			_ *storagebackend.ConfigForResource, _ string, _ func(runtime.Object) (string, error),
 			newItem, _ func() runtime.Object, _ storage.AttrFunc, _ storage.IndexerFuncs, _ *cache.Indexers,
 		) (storage.Interface, factory.DestroyFunc, error) {
-			return &memory{resource, o.Kind, o.Codec, o.Read, newItem}, func() {}, nil
+			return &memory{resource, o.Kind, o.Codec, o.Read, newItem, o.CallsPods}, func() {}, nil
 		},
 	}, nil
 }

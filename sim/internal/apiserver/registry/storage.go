@@ -26,6 +26,8 @@ type memory struct {
 	codec    runtime.Codec
 	read     func(*object.Object, runtime.Object) error
 	newItem  func() runtime.Object
+	// callsPods is [InMemory.CallsPods].
+	callsPods bool
 }
 
 var versioner storage.APIObjectVersioner

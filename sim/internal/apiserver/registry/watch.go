@@ -24,6 +24,9 @@ const (
 // Watch queues each change for the client. A change is decoded and matched only when the client reads it.
 func (m *memory) Watch(ctx context.Context, key string, opts storage.ListOptions) (watch.Interface, error) {
 	request := scopeFrom(ctx)
+	if err := m.checkConvertible(request); err != nil {
+		return nil, err
+	}
 	selected := m.selecting(key, opts)
 	backlog, err := selected.backlog(request.backend)
 	if err != nil && !apierrors.IsResourceExpired(err) {
@@ -44,6 +47,22 @@ func (m *memory) Watch(ctx context.Context, key string, opts storage.ListOptions
 	request.backend.Watch(w.offer)
 	w.followClock()
 	return request.response.Watcher(), nil
+}
+
+// checkConvertible refuses a watch unless the conversion webhook converts every object of the resource.
+// Upstream serves watches from a cache, which it cannot fill until then.
+func (m *memory) checkConvertible(request *scope) error {
+	if !m.callsPods {
+		return nil
+	}
+	for _, stored := range request.backend.List(m.resource, "") {
+		if err := m.decode(stored, m.newItem()); err != nil {
+			const format = "storage is (re)initializing: failed to list %v: %v"
+			// Upstream also asks the client to retry, which would make kubectl wait by the wall clock.
+			return apierrors.NewTooManyRequests(fmt.Sprintf(format, request.endpoint.Scope.Kind, err), 0)
+		}
+	}
+	return nil
 }
 
 // watcher is one open watch.
@@ -69,7 +88,15 @@ func (w *watcher) enqueue(size int, describe func() (watch.Event, error)) {
 // offer queues a change if it is under the watched key. It reports whether the watch is still open.
 func (w *watcher) offer(change store.Change) bool {
 	if changed := change.Object(); w.covers(store.KeyOf(changed)) {
-		w.enqueue(len(changed.JSON), func() (watch.Event, error) { return w.event(change) })
+		describe := func() (watch.Event, error) { return w.event(change) }
+		if w.callsPods {
+			event, err := describe() // The client reads without the cluster's lock, so the webhook must be called now.
+			describe = func() (watch.Event, error) { return event, err }
+			if err != nil {
+				defer w.body.End()
+			}
+		}
+		w.enqueue(len(changed.JSON), describe)
 	}
 	return w.body.Open()
 }
