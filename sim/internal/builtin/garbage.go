@@ -2,9 +2,12 @@ package builtin
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -13,7 +16,12 @@ import (
 )
 
 func garbageCollector() *loop.Controller {
-	return &loop.Controller{Name: "garbage-collector", Reconcile: collect, Watches: []loop.Watch{{Keys: garbageKeys}}}
+	return &loop.Controller{
+		Name:      "garbage-collector",
+		Component: "garbage-collector-controller",
+		Reconcile: collect,
+		Watches:   []loop.Watch{{Keys: garbageKeys}},
+	}
 }
 
 // garbageKeys returns the keys to check after a change. A key with no resource holds the UID of a deleted object.
@@ -50,11 +58,11 @@ func collect(c *loop.Context, key loop.Key) (loop.Result, error) {
 
 	case slices.Contains(o.Finalizers, metav1.FinalizerOrphanDependents):
 		for _, dependent := range c.Dependents(o.UID) {
-			if err := c.PatchMetadata(dependent, "ownerReferences", withoutOwner(dependent, o.UID)); err != nil {
+			if err := patchCollected(c, dependent, "ownerReferences", withoutOwner(dependent, o.UID)); err != nil {
 				return done, err
 			}
 		}
-		return done, c.PatchMetadata(o, "finalizers", without(o.Finalizers, metav1.FinalizerOrphanDependents))
+		return done, patchCollected(c, o, "finalizers", without(o.Finalizers, metav1.FinalizerOrphanDependents))
 
 	case waitsForDependents(o):
 		if err := collectDependents(c, o.UID); err != nil {
@@ -68,7 +76,7 @@ func collect(c *loop.Context, key loop.Key) (loop.Result, error) {
 				return done, nil
 			}
 		}
-		return done, c.PatchMetadata(o, "finalizers", without(o.Finalizers, metav1.FinalizerDeleteDependents))
+		return done, patchCollected(c, o, "finalizers", without(o.Finalizers, metav1.FinalizerDeleteDependents))
 	}
 	return done, nil
 }
@@ -86,12 +94,18 @@ func collectDependents(c *loop.Context, owner types.UID) (err error) {
 // the missing owners. The UID leaving may name an owner that is known to be deleted. It follows attemptToDeleteItem.
 func checkOwners(c *loop.Context, o *object.Object, leaving types.UID) error {
 	policy := metav1.DeletePropagationBackground
+	unresolvable := false
 	remaining := filter(o.Owners, func(ref metav1.OwnerReference) bool {
 		owner, served := loop.Owner(c, o.Namespace, ref.APIVersion, ref.Kind, ref.Name)
 		if !served {
 			return ref.UID != leaving // An owner whose kind is not served cannot be looked up, so it may still exist.
 		}
 		if owner == nil || owner.UID != ref.UID {
+			resource := c.Served(schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind())
+			if resource.Namespaced && ref.UID != leaving {
+				reportOtherNamespace(c, o, ref, resource.GroupResource())
+			}
+			unresolvable = unresolvable || resource.Namespaced && o.Namespace == ""
 			return false
 		}
 		if waitsForDependents(owner) && len(c.Dependents(o.UID)) > 0 {
@@ -99,13 +113,42 @@ func checkOwners(c *loop.Context, o *object.Object, leaving types.UID) error {
 		}
 		return !waitsForDependents(owner)
 	})
+	if unresolvable {
+		return nil // A cluster-scoped object cannot say which namespace its owner is in, so it is never collected.
+	}
 	switch len(remaining) {
 	case len(o.Owners):
 		return nil
 	case 0:
+		if err := readPreferred(c, o.Resource, o.Namespace, o.Name); err != nil {
+			return err
+		}
 		return c.DeleteStored(o, policy)
 	}
-	return c.PatchMetadata(o, "ownerReferences", remaining)
+	return patchCollected(c, o, "ownerReferences", remaining)
+}
+
+// reportOtherNamespace records a warning if the owner that a reference names exists, but in another namespace.
+// It follows reportInvalidNamespaceOwnerRef.
+func reportOtherNamespace(c *loop.Context, o *object.Object, ref metav1.OwnerReference, resource schema.GroupResource) {
+	isOwner := func(other *object.Object) bool { return other.UID == ref.UID && other.Namespace != o.Namespace }
+	if !slices.ContainsFunc(c.List(resource, ""), isOwner) {
+		return
+	}
+	const reason = "OwnerRefInvalidNamespace"
+	message := fmt.Sprintf("ownerRef [%s/%s, namespace: %s, name: %s, uid: %s] does not exist in namespace %[3]q",
+		ref.APIVersion, ref.Kind, o.Namespace, ref.Name, ref.UID)
+	if about := (&unstructured.Unstructured{Object: o.Fields()}); !c.Recorded(about, reason, message) {
+		c.Warn(about, reason, "%s", message)
+	}
+}
+
+// patchCollected replaces one field of an object's metadata, if the garbage collector can read the object.
+func patchCollected(c *loop.Context, o *object.Object, field string, value any) error {
+	if err := readPreferred(c, o.Resource, o.Namespace, o.Name); err != nil {
+		return err
+	}
+	return c.PatchMetadata(o, field, value)
 }
 
 func waitsForDependents(o *object.Object) bool {
