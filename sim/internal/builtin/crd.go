@@ -1,11 +1,13 @@
 package builtin
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apiserver/pkg/authentication/user"
@@ -82,30 +84,12 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, nil
 	}
 	if definition.DeletionTimestamp != nil {
-		resource := schema.GroupResource{Group: definition.Spec.Group, Resource: definition.Spec.Names.Plural}
-		gone, err := deleteAll(c, resource, "")
-		if !gone {
-			return done, err
-		}
-		return done, removeFinalizer(c, definition.DeepCopy(), apiextensionsv1.CustomResourceCleanupFinalizer)
+		return done, finalizeDefinition(c, definition)
 	}
 
-	next := new(*definition) // A shallow copy is enough, because only the status changes.
-	next.Status = *definition.Status.DeepCopy()
+	next := withOwnStatus(definition)
 	set := func(kind apiextensionsv1.CustomResourceDefinitionConditionType, holds bool, reason, message string) {
-		condition := apiextensionsv1.CustomResourceDefinitionCondition{
-			Type:               kind,
-			Status:             apiextensionsv1.ConditionStatus(conditionStatus(holds)),
-			Reason:             reason,
-			Message:            message,
-			LastTransitionTime: c.Timestamp(),
-		}
-		switch current := apihelpers.FindCRDCondition(next, kind); {
-		case current == nil:
-			next.Status.Conditions = append(next.Status.Conditions, condition)
-		case current.Reason != reason || current.Message != message:
-			*current = condition
-		}
+		setDefinitionCondition(next, kind, holds, reason, message, c.Timestamp())
 	}
 	if reason, name := acceptNames(c, next); reason == "" {
 		set(apiextensionsv1.NamesAccepted, true, "NoConflicts", "no conflicts found")
@@ -122,6 +106,56 @@ func reconcileDefinition(c *loop.Context, key loop.Key) (loop.Result, error) {
 		set(apiextensionsv1.KubernetesAPIApprovalPolicyConformant, approved, approvalReasons[state], message)
 	}
 	return done, c.UpdateStatus(definition, next)
+}
+
+// finalizeDefinition deletes a CRD's objects, and then removes its finalizer. It follows CRDFinalizer.sync.
+func finalizeDefinition(c *loop.Context, definition *crd) error {
+	if !slices.Contains(definition.Finalizers, apiextensionsv1.CustomResourceCleanupFinalizer) {
+		return nil
+	}
+	resource := schema.GroupResource{Group: definition.Spec.Group, Resource: definition.Spec.Names.Plural}
+	gone, failed := false, "could not list instances"
+	err := readStored(c, resource)
+	if err == nil {
+		failed = "could not issue all deletes"
+		gone, err = deleteAll(c, resource, "")
+	}
+	if gone {
+		return removeFinalizer(c, definition.DeepCopy(), apiextensionsv1.CustomResourceCleanupFinalizer)
+	}
+	reason, message := "InstanceDeletionInProgress", "CustomResource deletion is in progress"
+	if err != nil {
+		reason, message = "InstanceDeletionFailed", fmt.Sprintf("%s: %v", failed, err)
+	}
+	next := withOwnStatus(definition)
+	setDefinitionCondition(next, apiextensionsv1.Terminating, true, reason, message, c.Timestamp())
+	return errors.Join(err, c.UpdateStatus(definition, next))
+}
+
+// withOwnStatus returns a copy of a CRD in which only the status may be changed. It does not copy the schemas.
+func withOwnStatus(definition *crd) *crd {
+	next := new(*definition)
+	next.Status = *definition.Status.DeepCopy()
+	return next
+}
+
+func setDefinitionCondition(
+	definition *crd, kind apiextensionsv1.CustomResourceDefinitionConditionType,
+	holds bool, reason, message string, now metav1.Time,
+) {
+	condition := apiextensionsv1.CustomResourceDefinitionCondition{
+		Type:               kind,
+		Status:             apiextensionsv1.ConditionStatus(conditionStatus(holds)),
+		Reason:             reason,
+		Message:            message,
+		LastTransitionTime: now,
+	}
+	switch current := apihelpers.FindCRDCondition(definition, kind); {
+	case current == nil:
+		definition.Status.Conditions = append(definition.Status.Conditions, condition)
+	case current.Reason != reason || current.Message != message:
+		*current = condition
+	}
 }
 
 // acceptNames copies each name that no other CRD of the group has into the status.

@@ -6,6 +6,11 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-func extensionControllers() []*loop.Controller { return nil }
+func extensionControllers() []*loop.Controller {
+	return []*loop.Controller{
+		apiRegistrationController(),
+		apiAvailabilityController(),
+	}
+}
 
-func extensionObjects() []metav1.Object { return nil }
+func extensionObjects() []metav1.Object { return builtInAPIServices() }
