@@ -74,8 +74,7 @@ func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) 
 		})
 	}
 	for _, port := range ports {
-		slicePort := discoveryv1.EndpointPort{Name: &port.Name, Port: &port.Port, Protocol: &port.Protocol}
-		slice.Ports = append(slice.Ports, slicePort)
+		slice.Ports = append(slice.Ports, slicePort(port))
 	}
 	switch {
 	case len(existing) == 0:
@@ -128,6 +127,15 @@ func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 	return done, nil
 }
 
+func slicePort(port corev1.EndpointPort) discoveryv1.EndpointPort {
+	return discoveryv1.EndpointPort{
+		Name:        &port.Name,
+		Port:        &port.Port,
+		Protocol:    &port.Protocol,
+		AppProtocol: port.AppProtocol,
+	}
+}
+
 func hasBackends(service *corev1.Service) bool {
 	return len(service.Spec.Selector) > 0 && service.Spec.Type != corev1.ServiceTypeExternalName
 }
@@ -150,7 +158,12 @@ func backends(cluster object.Reader, service *corev1.Service) ([]*corev1.Pod, []
 	var ports []corev1.EndpointPort
 	for _, port := range service.Spec.Ports {
 		if number := targetPort(port.TargetPort, pods[0]); number != 0 {
-			ports = append(ports, corev1.EndpointPort{Name: port.Name, Port: number, Protocol: port.Protocol})
+			ports = append(ports, corev1.EndpointPort{
+				Name:        port.Name,
+				Port:        number,
+				Protocol:    port.Protocol,
+				AppProtocol: port.AppProtocol,
+			})
 		}
 	}
 	return pods, ports

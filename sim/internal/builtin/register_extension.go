@@ -10,6 +10,8 @@ func extensionControllers() []*loop.Controller {
 	return []*loop.Controller{
 		apiRegistrationController(),
 		apiAvailabilityController(),
+		managed("endpointslicemirroring-controller", mirroringController()),
+		managed("horizontal-pod-autoscaler", autoscalerController()),
 	}
 }
 
