@@ -86,6 +86,10 @@ func groups(resources []*registry.Resource, core bool) []apidiscoveryv2.APIGroup
 			return v.Version == r.Version
 		})
 		served.Version = r.Version
+		if r.Stale {
+			served.Freshness = apidiscoveryv2.DiscoveryFreshnessStale
+			continue
+		}
 		served.Freshness = apidiscoveryv2.DiscoveryFreshnessCurrent
 		served.Resources = append(served.Resources, aggregated(r))
 	}
@@ -133,6 +137,11 @@ func listing(resources []*registry.Resource, path string) (any, error) {
 		return metav1.APIVersions{TypeMeta: metav1.TypeMeta{Kind: "APIVersions"}, Versions: []string{"v1"}}, nil
 	}
 	named := apidiscoveryv2.APIGroupDiscoveryList{Items: groups(resources, false)}
+	for _, group := range named.Items {
+		for i := range group.Versions {
+			group.Versions[i].Freshness = apidiscoveryv2.DiscoveryFreshnessCurrent // Stale versions are listed too.
+		}
+	}
 	all, _, _ := discovery.SplitGroupsAndResources(named)
 	if path == "apis" {
 		all.TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "APIGroupList"}
