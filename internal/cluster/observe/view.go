@@ -72,13 +72,17 @@ type Image struct {
 	Repository string
 	// Subcommand, if set, must be among the container's command and arguments.
 	Subcommand string
+	// Binary, if set, is the path to which an init container copies the program. A container whose command starts with
+	// that path runs the program, whatever its image is.
+	Binary string
 }
 
 // RunsIn reports whether a container runs the program. The image may have any tag or digest.
 func (i Image) RunsIn(c corev1.Container) bool {
 	rest, found := strings.CutPrefix(c.Image, i.Repository)
 	sameRepository := found && (rest == "" || rest[0] == ':' || rest[0] == '@')
-	if !sameRepository {
+	copiedIn := len(c.Command) > 0 && i.Binary != "" && c.Command[0] == i.Binary
+	if !sameRepository && !copiedIn {
 		return false
 	}
 	return i.Subcommand == "" || slices.Contains(c.Command, i.Subcommand) || slices.Contains(c.Args, i.Subcommand)

@@ -43,6 +43,8 @@ type backupSpec struct {
 	Cluster reference `json:"cluster"`
 	Method  string    `json:"method,omitempty"`
 	Target  string    `json:"target,omitempty"`
+	Online  *bool     `json:"online,omitempty"`
+	Plugin  any       `json:"pluginConfiguration,omitempty"`
 }
 
 func (*backup) CustomKind() schema.GroupVersionKind { return group.WithKind("Backup") }
@@ -74,7 +76,7 @@ func reconcileBackup(c *loop.Context, b *backup) (loop.Result, error) {
 	}
 
 	if status.StartedAt.IsZero() {
-		status.Instance.PodName = chooseInstance(c, db, b.Spec.Target)
+		status.Instance.PodName = chooseInstance(c, db, cmp.Or(b.Spec.Target, db.Spec.Backup.Target))
 		if status.Instance.PodName == "" {
 			status.Phase = "pending"
 			return kit.Wait("a backup", "no instance"), c.Patch(b, next, "status")
@@ -133,6 +135,9 @@ func chooseInstance(c *loop.Context, db *cluster, target string) (name string) {
 
 // checkKeys checks that the bucket's Secrets and their entries exist. The lab's buckets accept any credentials.
 func checkKeys(c *loop.Context, namespace string, store *objectStore) error {
+	if store.S3Credentials == nil {
+		return nil
+	}
 	for _, ref := range []reference{store.S3Credentials.AccessKeyID, store.S3Credentials.SecretAccessKey} {
 		if ref.Name == "" {
 			continue

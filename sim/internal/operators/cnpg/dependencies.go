@@ -1,6 +1,8 @@
 package cnpg
 
 import (
+	"slices"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -11,80 +13,95 @@ import (
 
 	"oplab/internal/cluster/object"
 	"oplab/sim/internal/loop"
+	"oplab/sim/internal/operators/kit"
 )
 
-// createDependencies creates the objects that the instances need, if they are missing: Secrets, Services,
-// PodDisruptionBudgets, permissions and a Lease. It returns the kind and name of each object that it created.
-func createDependencies(c *loop.Context, db *cluster) (made []string, err error) {
+// queriesName is the name of the ConfigMap that the operator copies from its own namespace to each Cluster's.
+const queriesName = "cnpg-default-monitoring"
+
+// keepDependencies creates or repairs the objects that the instances need: Secrets, Services, PodDisruptionBudgets,
+// permissions and a Lease. It returns the kind and name of each object that it created or repaired.
+func keepDependencies(c *loop.Context, db *cluster) (made, repaired []string, err error) {
 	made, err = ensureSecrets(c, db)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	wanted := []metav1.Object{
+	budgets, err := neededBudgets(c, db)
+	if err != nil {
+		return nil, nil, err
+	}
+	services := []metav1.Object{
 		serviceFor(db, "r", labelPodRole, "instance"),
 		serviceFor(db, "ro", labelInstanceRole, "replica"),
 		serviceFor(db, "rw", labelInstanceRole, "primary"),
 	}
-	budgets, err := reconcileBudgets(c, db)
-	if err != nil {
-		return nil, err
-	}
-	wanted = append(wanted, budgets...)
-	wanted = append(wanted, accessFor(db)...)
-	if queries := object.Get[corev1.ConfigMap](c, c.Pod().Namespace, "cnpg-default-monitoring"); queries != nil {
-		wanted = append(wanted, &corev1.ConfigMap{
-			ObjectMeta: metav1.ObjectMeta{Namespace: db.Namespace, Name: queries.Name},
-			Data:       queries.Data,
-		})
+	wanted := slices.Concat(services, budgets, accessFor(db))
+	if queries := object.Get[corev1.ConfigMap](c, c.Pod().Namespace, queriesName); queries != nil {
+		meta := metav1.ObjectMeta{Namespace: db.Namespace, Name: queriesName}
+		metav1.SetMetaDataAnnotation(&meta, annotationVersion, operatorVersion)
+		wanted = append(wanted, &corev1.ConfigMap{ObjectMeta: meta, Data: queries.Data})
 	}
 	wanted = append(wanted, &coordinationv1.Lease{ObjectMeta: ownedBy(db, db.Name, nil)})
 	for _, obj := range wanted {
-		created, err := ensure(c, obj)
-		if err != nil {
-			return nil, err
+		name := kit.KindOf(obj).Kind + " " + obj.GetName()
+		stored := c.Stored(obj)
+		if stored == nil {
+			if err := c.Create(obj); err != nil {
+				return nil, nil, err
+			}
+			recordWrite(c, db, "Creating", obj)
+			made = append(made, name)
+			continue
 		}
-		if created {
-			recordCreation(c, db, obj)
-			made = append(made, object.TypeOf(obj).Kind.Kind+" "+obj.GetName())
+		changed, err := repair(c, db, stored, obj)
+		if err != nil {
+			return nil, nil, err
+		}
+		if changed {
+			recordWrite(c, db, "Updating", obj)
+			repaired = append(repaired, name)
 		}
 	}
-	return made, nil
+	return made, repaired, nil
 }
 
-// recordCreation records an Event for those kinds that the real operator records one for.
-func recordCreation(c *loop.Context, db *cluster, obj metav1.Object) {
+// recordWrite records an Event for those kinds that the real operator records one for.
+func recordWrite(c *loop.Context, db *cluster, verb string, obj metav1.Object) {
 	switch obj.(type) {
 	case *policyv1.PodDisruptionBudget:
-		c.Event(db, "CreatingPodDisruptionBudget", "Creating PodDisruptionBudget %s", obj.GetName())
+		c.Event(db, verb+"PodDisruptionBudget", "%s PodDisruptionBudget %s", verb, obj.GetName())
 	case *corev1.ServiceAccount:
-		c.Event(db, "CreatingServiceAccount", "Creating ServiceAccount")
+		c.Event(db, verb+"ServiceAccount", "%s ServiceAccount", verb)
 	case *rbacv1.Role:
-		c.Event(db, "CreatingRole", "Creating Cluster Role")
+		c.Event(db, verb+"Role", "%s Cluster Role", verb)
 	}
 }
 
-// ensure creates an object unless one of its kind and name exists.
-func ensure(c *loop.Context, obj metav1.Object) (created bool, err error) {
-	if c.Stored(obj) != nil {
-		return false, nil
+// usersOfQueries returns every Cluster after a change to the monitoring queries, or to a copy of them.
+func usersOfQueries(r object.Reader, changed *object.Object) []loop.Key {
+	if changed.Name != queriesName {
+		return nil
 	}
-	err = c.Create(obj)
-	return err == nil, err
+	return loop.KeysOf[cluster](r, "", nil)
+}
+
+// ownerOfLostLease returns the Cluster of a Lease that has been deleted. The instances make all other changes to it.
+func ownerOfLostLease(r object.Reader, lease *object.Object) []loop.Key {
+	if lease.Controller() == nil || r.Get(lease.Resource, lease.Namespace, lease.Name) != nil {
+		return nil
+	}
+	return []loop.Key{loop.KeyOf(lease)}
 }
 
 func serviceFor(db *cluster, suffix, label, value string) *corev1.Service {
-	return &corev1.Service{
-		ObjectMeta: ownedBy(db, db.Name+"-"+suffix, nil),
-		Spec: corev1.ServiceSpec{
-			Selector: labels.Set{labelCluster: db.Name, label: value},
-			Ports:    []corev1.ServicePort{{Name: "postgres", Port: postgresPort}},
-		},
-	}
+	port := kit.Port("postgres", postgresPort)
+	port.Protocol = corev1.ProtocolTCP
+	return kit.Service(ownedBy(db, db.Name+"-"+suffix, nil), labels.Set{labelCluster: db.Name, label: value}, port)
 }
 
-// reconcileBudgets updates or deletes the PodDisruptionBudgets that are out of date, and returns the missing ones.
+// neededBudgets returns the PodDisruptionBudgets that should exist, and deletes the others.
 // The budgets say that a drain may never evict the primary, and may evict only one replica at a time.
-func reconcileBudgets(c *loop.Context, db *cluster) (wanted []metav1.Object, err error) {
+func neededBudgets(c *loop.Context, db *cluster) (needed []metav1.Object, err error) {
 	for _, b := range []struct {
 		name, role string
 		keep       int
@@ -98,22 +115,17 @@ func reconcileBudgets(c *loop.Context, db *cluster) (wanted []metav1.Object, err
 				},
 			},
 		}
-		needed := db.Spec.EnablePDB && b.keep > 0
-		switch current := object.Get[policyv1.PodDisruptionBudget](c, db.Namespace, b.name); {
-		case current == nil && needed:
-			wanted = append(wanted, budget)
-		case current != nil && needed:
-			next := current.DeepCopy()
-			next.Spec = budget.Spec
-			err = c.Patch(current, next)
-		case current != nil:
-			err = c.Delete(current)
-		}
-		if err != nil {
-			return nil, err
+		switch {
+		case db.Spec.EnablePDB && b.keep > 0:
+			needed = append(needed, budget)
+		case c.Stored(budget) != nil:
+			if err := c.Delete(budget); err != nil {
+				return nil, err
+			}
+			c.Event(db, "DeletingPodDisruptionBudget", "Deleting Pod Disruption Budget %s", b.name)
 		}
 	}
-	return wanted, nil
+	return needed, nil
 }
 
 // accessFor lets the instances read their Cluster, report which is primary, and hold its Lease.

@@ -2,8 +2,10 @@ package cnpg
 
 import (
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/podstate"
@@ -17,6 +19,7 @@ func (p *pass) failOver() (bool, error) {
 		return false, nil // There has never been a primary, or it is down on purpose.
 	}
 	if target := p.named(status.TargetPrimary); target.ready() {
+		status.FailingSince = metav1.MicroTime{}
 		if target.name != status.CurrentPrimary {
 			return p.awaitPrimary() // The instance promotes itself, and says so in the status.
 		}
@@ -30,6 +33,9 @@ func (p *pass) failOver() (bool, error) {
 		// No replica can take over, so the old primary must start again on its volume.
 		status.TargetPrimary = status.CurrentPrimary
 		return false, nil
+
+	case status.TargetPrimary == old.name && p.delayFailover():
+		return p.awaitPrimary()
 
 	case status.TargetPrimary != pendingPrimary:
 		p.c.Event(p.db, "FailingOver", "Current primary isn't healthy, initiating a failover from %s", old.name)
@@ -51,6 +57,19 @@ func (p *pass) failOver() (bool, error) {
 	p.c.Event(p.db, "FailoverTarget", "%s", status.PhaseReason)
 	p.showNoPrimary()
 	return p.act(nil, "promote", "patch status", "chose "+chosen+" to take over")
+}
+
+// delayFailover reports whether the primary still has time to recover. It follows evaluateFailoverDelay.
+func (p *pass) delayFailover() bool {
+	if p.db.Spec.FailoverDelay <= 0 {
+		return false
+	}
+	since := &p.db.Status.FailingSince
+	if since.IsZero() {
+		since.Time = p.c.Now().Truncate(time.Microsecond)
+	}
+	p.requeueAfter = max(0, since.Add(time.Duration(p.db.Spec.FailoverDelay)*time.Second).Sub(p.c.Now()))
+	return p.requeueAfter > 0
 }
 
 // leaveCordonedNode switches over to another instance if the primary's node is about to be drained.
@@ -96,23 +115,18 @@ func (p *pass) showNoPrimary() {
 func (p *pass) labelRoles() (bool, error) {
 	status := p.db.Status
 	for _, i := range p.instances {
-		if i.pod == nil || status.CurrentPrimary == "" || !i.running() && i.pod.Labels[labelInstanceRole] == "" {
-			continue
-		}
-		role := "replica"
-		if i.name == status.CurrentPrimary {
+		var role string
+		switch {
+		case i.pod == nil || status.CurrentPrimary == "" || !i.running() && i.pod.Labels[labelInstanceRole] == "":
+			// The pod has no role yet.
+		case i.name != status.CurrentPrimary:
+			role = "replica"
+		case status.TargetPrimary == status.CurrentPrimary:
 			role = "primary"
-			if status.TargetPrimary != status.CurrentPrimary {
-				role = "unhealthy"
-			}
+		default:
+			role = "unhealthy"
 		}
-		if i.pod.Labels[labelInstanceRole] == role {
-			continue
-		}
-		next := i.pod.DeepCopy()
-		next.Labels[labelInstanceRole] = role
-		next.Labels["role"] = role
-		if err := p.c.Patch(i.pod, next); err != nil {
+		if err := repairInstance(p.c, p.db, i, role); err != nil {
 			return true, err
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators/kit"
 )
@@ -24,11 +23,11 @@ func instanceManager() *loop.Program {
 		Name:  "cnpg-instance",
 		Agent: "manager",
 		Local: kit.Always,
-		Image: observe.Image{Repository: postgresRepository, Subcommand: "run"},
+		Image: inAnyImage("run"),
 		Start: func(c *loop.Context) error {
 			c.Log("info", "Starting CloudNativePG Instance Manager",
 				"logging_pod", c.Pod().Name, "version", operatorVersion)
-			return nil
+			return findTool(c, "postgres")
 		},
 		Controllers: []*loop.Controller{{
 			Name: "cnpg-instance", Reconcile: promoteIfChosen, For: object.ResourceOf[cluster](),

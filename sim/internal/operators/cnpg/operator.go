@@ -11,6 +11,7 @@ import (
 
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -39,7 +40,15 @@ var Package = func() kit.Package {
 			releases + "cnpg-1.30.0.yaml":                           kit.Join(namespace, crds, install),
 			"https://oplab.example/cloudnative-pg/cluster-crd.yaml": kit.CRDs(files, "clusters"),
 		},
-		Programs: []*loop.Program{operator(), instanceManager(), restorer()},
+		Programs: []*loop.Program{
+			operator(),
+			bootstrapper(),
+			instanceManager(),
+			restorer(),
+			jobProgram("initdb", "initdb"),
+			jobProgram("join", "pg_basebackup"),
+			jobProgram("major-upgrade", "pg_upgrade"),
+		},
 	}
 }()
 
@@ -57,7 +66,12 @@ func operator() *loop.Program {
 		&corev1.Pod{}, &batchv1.Job{}, &corev1.PersistentVolumeClaim{}, &corev1.Service{}, &corev1.Secret{},
 		&policyv1.PodDisruptionBudget{})
 	clusters.Component = "cloudnative-pg"
-	clusters.Watches = []loop.Watch{kit.EnqueueAll[corev1.Node, cluster](), kit.EnqueueInNamespace[backup, cluster]()}
+	clusters.Watches = []loop.Watch{
+		kit.EnqueueAll[corev1.Node, cluster](),
+		kit.EnqueueInNamespace[backup, cluster](),
+		loop.Watching[corev1.ConfigMap](usersOfQueries),
+		loop.Watching[coordinationv1.Lease](ownerOfLostLease),
+	}
 	backups := kit.Operating("cnpg-backup", reconcileBackup)
 	backups.Component = "cloudnative-pg-backup"
 	backups.Watches = []loop.Watch{kit.EnqueueInNamespace[cluster, backup]()}
@@ -65,11 +79,14 @@ func operator() *loop.Program {
 	schedules.Component = "cloudnative-pg-scheduledbackup"
 
 	const path = "-postgresql-cnpg-io-v1-"
-	return kit.Managed(leaderLease, &loop.Program{
-		Name:        "cnpg-operator",
-		Agent:       "manager",
-		Image:       observe.Image{Repository: operatorRepository, Subcommand: "controller"},
-		Start:       start,
+	return kit.Managed("", &loop.Program{
+		Name:  "cnpg-operator",
+		Agent: "manager",
+		Image: observe.Image{Repository: operatorRepository, Subcommand: "controller"},
+		Start: start,
+		Election: func(*loop.Context) *loop.Election {
+			return &loop.Election{Lease: loop.Key{Name: leaderLease}, ReleaseOnCancel: true}
+		},
 		Controllers: []*loop.Controller{clusters, backups, schedules},
 		Webhooks: map[string]loop.Webhook{
 			"/mutate" + path + "cluster":           kit.Mutating(setDefaults),
@@ -77,7 +94,7 @@ func operator() *loop.Program {
 			"/mutate" + path + "scheduledbackup":   kit.Allow,
 			"/validate" + path + "scheduledbackup": kit.Validating(validateSchedule),
 			"/mutate" + path + "backup":            kit.Allow,
-			"/validate" + path + "backup":          kit.Allow,
+			"/validate" + path + "backup":          kit.Validating(validateBackup),
 			"/mutate" + path + "database":          kit.Allow,
 			"/validate" + path + "database":        kit.Allow,
 			"/validate" + path + "pooler":          kit.Allow,

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,9 @@ type pass struct {
 	db        *cluster
 	instances []*instance
 	decision  observe.Decision
+	// A step sets again or requeueAfter if no watched object will change to cause the next pass.
+	again        bool
+	requeueAfter time.Duration
 }
 
 // step is one part of a pass. It returns true if it has acted or must wait, and that ends the pass.
@@ -59,6 +63,8 @@ func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
 		p.leaveCordonedNode,
 		p.createFirstPrimary,
 		p.finishJobs,
+		p.replaceStuckPods,
+		p.growClaims,
 		p.scaleDown,
 		p.attachPods,
 		p.scaleUp,
@@ -71,18 +77,28 @@ func reconcile(c *loop.Context, db *cluster) (loop.Result, error) {
 		}
 	}
 	p.updateStatus()
-	return loop.Result{Decision: p.decision}, errors.Join(err, c.Patch(db, p.db, "status"))
+	result := loop.Result{Decision: p.decision, Again: p.again, RequeueAfter: p.requeueAfter}
+	return result, errors.Join(err, c.Patch(db, p.db, "status"))
 }
 
 // ensureDependencies comes first, because the instances cannot start without their Secrets and permissions.
 func (p *pass) ensureDependencies() (bool, error) {
-	made, err := createDependencies(p.c, p.db)
+	made, repaired, err := keepDependencies(p.c, p.db)
 	if err != nil {
-		return true, err
+		p.db.Status.Phase = phaseNoObjects
+		p.db.Status.PhaseReason = err.Error()
+		return true, fmt.Errorf("cannot create Cluster auxiliary objects: %w", err)
 	}
-	if len(made) == 0 {
+	if len(made) == 0 && len(repaired) == 0 {
 		return false, nil
 	}
+	if len(made) == 0 {
+		name := words.Name(repaired, "object")
+		p.decision.Want, p.decision.See = name, "a change"
+		_, err = p.act(nil, "repair", "patch "+name, "repaired "+strings.Join(repaired, ", "))
+		return false, err
+	}
+	p.again = true // The operator does not watch Roles and ServiceAccounts.
 	name := words.Name(made, "object")
 	if len(p.instances) == 0 {
 		// The Cluster is new.
@@ -100,6 +116,10 @@ func (p *pass) createFirstPrimary() (bool, error) {
 	if meta.IsStatusConditionTrue(p.db.Status.Conditions, "Initialized") {
 		// A new, empty database would hide that the data is lost.
 		return p.wait(phaseUnrecoverable, "Every volume is gone, and the data with it")
+	}
+	if !sourceIsSimulated(p.db) {
+		return p.wait(phaseFirstPrimary, "oplab: This Cluster will not start. The lab simulates only bootstrap.initdb "+
+			"and a recovery from a Backup or a barmanObjectStore.")
 	}
 	if _, err := recoveryFolder(p.c, p.db); err != nil {
 		p.c.Warn(p.db, "ErrorNoBackup", "%v", err)
@@ -130,7 +150,7 @@ func (p *pass) finishJobs() (bool, error) {
 			return p.wait(p.db.Status.Phase, p.db.Status.PhaseReason)
 		default:
 			ready := i.claim.DeepCopy()
-			ready.Annotations[annotationPVC] = "ready"
+			metav1.SetMetaDataAnnotation(&ready.ObjectMeta, annotationPVC, "ready")
 			return true, p.c.Patch(i.claim, ready)
 		}
 	}
@@ -183,7 +203,7 @@ func (p *pass) attachPods() (bool, error) {
 
 // scaleUp clones one new replica, under the lowest free number, once all the others are ready.
 func (p *pass) scaleUp() (bool, error) {
-	if ready := len(p.where((*instance).ready)); ready < len(p.instances) {
+	if ready := len(p.where((*instance).ready)); ready < len(p.instances) || p.db.Status.CurrentPrimary == "" {
 		p.decision.See = fmt.Sprintf("%d ready", ready)
 		return p.wait(phaseWaiting, waitingReason)
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/loop"
 )
 
@@ -17,8 +16,8 @@ func recoveryFolder(c *loop.Context, db *cluster) (string, error) {
 	if recovery == nil {
 		return "", nil
 	}
-	if external := db.externalFolder(); external != "" {
-		return external, nil
+	if external := db.external(recovery.Source); external != nil && external.Store != nil {
+		return folder(external.Store.DestinationPath, cmp.Or(external.Store.ServerName, external.Name)), nil
 	}
 	b := object.Get[backup](c, db.Namespace, recovery.Backup.Name)
 	if b == nil || b.Status.Phase != "completed" {
@@ -28,20 +27,31 @@ func recoveryFolder(c *loop.Context, db *cluster) (string, error) {
 	return folder(b.Status.DestinationPath, b.Status.ServerName) + b.Status.BackupID, nil
 }
 
-// externalFolder returns the folder of the external cluster that the recovery names, if there is one.
-func (db *cluster) externalFolder() string {
-	for _, external := range db.Spec.ExternalClusters {
-		if external.Name == db.Spec.Bootstrap.Recovery.Source && external.Store != nil {
-			return folder(external.Store.DestinationPath, cmp.Or(external.Store.ServerName, external.Name))
+// external returns the entry of externalClusters that has a name, or nil.
+func (db *cluster) external(name string) *externalCluster {
+	for i, external := range db.Spec.ExternalClusters {
+		if external.Name == name {
+			return &db.Spec.ExternalClusters[i]
 		}
 	}
-	return ""
+	return nil
+}
+
+// sourceIsSimulated reports whether a new Cluster starts empty, or from a backup in a bucket.
+func sourceIsSimulated(db *cluster) bool {
+	recovery := db.Spec.Bootstrap.Recovery
+	if recovery == nil {
+		return db.Spec.Bootstrap.Clone == nil
+	}
+	external := db.external(recovery.Source)
+	return recovery.Snapshots == nil && (external == nil || external.Store != nil)
 }
 
 // restorer is what runs in a recovery's Job. It takes the latest backup in a folder.
 func restorer() *loop.Program {
 	return &loop.Program{
-		Name: "cnpg-restore", Image: observe.Image{Repository: postgresRepository, Subcommand: "full-recovery"},
+		Name:  "cnpg-restore",
+		Image: inAnyImage("full-recovery"),
 		Start: func(c *loop.Context) error {
 			found := c.Outside().Keys(c.Flag("from"))
 			if len(found) == 0 {

@@ -2,13 +2,10 @@ package cnpg
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/robfig/cron/v3"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"oplab/internal/cluster/object"
 	"oplab/sim/internal/loop"
@@ -94,18 +91,4 @@ func (s *scheduledBackup) backup(c *loop.Context, name string, immediate bool) *
 		b.OwnerReferences = loop.ControlledBy(s)
 	}
 	return b
-}
-
-func validateSchedule(s, _ *scheduledBackup) (warnings []string, err error) {
-	text := s.Spec.Schedule
-	if _, err := parseSchedule(text); err != nil {
-		problem := field.Invalid(field.NewPath("spec", "schedule"), text, err.Error())
-		return nil, apierrors.NewInvalid(s.CustomKind().GroupKind(), s.Name, field.ErrorList{problem})
-	}
-	if len(strings.Fields(text)) != 6 {
-		warnings = []string{
-			"Schedule parameter may not have the right number of arguments (usually six arguments are needed)",
-		}
-	}
-	return warnings, nil
 }

@@ -43,13 +43,20 @@ func ensureSecrets(c *loop.Context, db *cluster) (made []string, err error) {
 		{"-app", cmp.Or(initdb.Owner, "app"), cmp.Or(initdb.Database, "app")},
 		{"-superuser", "postgres", "*"},
 	} {
-		wanted := account.suffix == "-app" || db.Spec.EnableSuperuserAccess
-		if wanted && object.Get[corev1.Secret](c, db.Namespace, db.Name+account.suffix) == nil {
-			secret := credentials(db, account.suffix, account.user, account.database, c.Chance().Suffix(64))
-			if err := c.Create(secret); err != nil {
-				return nil, err
-			}
+		if account.suffix == "-superuser" && !db.Spec.EnableSuperuserAccess {
+			continue
+		}
+		switch secret := object.Get[corev1.Secret](c, db.Namespace, db.Name+account.suffix); {
+		case secret == nil:
+			err = c.Create(credentials(db, account.suffix, account.user, account.database, c.Chance().Suffix(64)))
 			note(account.suffix, true)
+		case metav1.IsControlledBy(secret, db):
+			// A user may change the password, so only the metadata is repaired.
+			meta := ownedBy(db, secret.Name, nil)
+			_, err = change(c, secret, func(next *corev1.Secret) { addMetadata(next, &meta) })
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	unwanted := object.Get[corev1.Secret](c, db.Namespace, db.Name+"-superuser")

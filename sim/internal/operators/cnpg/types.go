@@ -3,7 +3,6 @@ package cnpg
 import (
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -21,50 +20,68 @@ type cluster struct {
 }
 
 type clusterSpec struct {
-	Instances int     `json:"instances"`
-	ImageName string  `json:"imageName,omitempty"`
-	Storage   storage `json:"storage,omitzero"`
-	Bootstrap struct {
+	podSettings
+	Instances  int      `json:"instances"`
+	ImageName  string   `json:"imageName,omitempty"`
+	Storage    storage  `json:"storage,omitzero"`
+	WALStorage *storage `json:"walStorage,omitempty"`
+	Bootstrap  struct {
 		InitDB   initDB `json:"initdb,omitzero"`
 		Recovery *struct {
-			Backup reference `json:"backup,omitzero"`
-			Source string    `json:"source,omitempty"`
+			Backup    reference `json:"backup,omitzero"`
+			Source    string    `json:"source,omitempty"`
+			Snapshots any       `json:"volumeSnapshots,omitempty"`
 		} `json:"recovery,omitempty"`
-		BaseBackup any `json:"pg_basebackup,omitempty"`
+		Clone *struct {
+			Source string `json:"source"`
+		} `json:"pg_basebackup,omitempty"`
 	} `json:"bootstrap,omitzero"`
 	Backup *struct {
-		Store *objectStore `json:"barmanObjectStore,omitempty"`
+		Store  *objectStore `json:"barmanObjectStore,omitempty"`
+		Target string       `json:"target,omitempty"`
 	} `json:"backup,omitempty"`
-	ExternalClusters []struct {
-		Name  string       `json:"name"`
-		Store *objectStore `json:"barmanObjectStore,omitempty"`
-	} `json:"externalClusters,omitempty"`
-	PostgreSQL struct {
-		Parameters map[string]string `json:"parameters,omitempty"`
+	ExternalClusters []externalCluster `json:"externalClusters,omitempty"`
+	PostgreSQL       struct {
+		Parameters  map[string]string `json:"parameters,omitempty"`
+		Synchronous *struct {
+			Method string   `json:"method"`
+			Number int      `json:"number"`
+			Before []string `json:"standbyNamesPre,omitempty"`
+			After  []string `json:"standbyNamesPost,omitempty"`
+		} `json:"synchronous,omitempty"`
 	} `json:"postgresql,omitzero"`
-	Affinity struct {
-		PodAntiAffinityType string `json:"podAntiAffinityType,omitempty"`
-	} `json:"affinity,omitzero"`
+	InheritedMetadata struct {
+		Labels      map[string]string `json:"labels,omitempty"`
+		Annotations map[string]string `json:"annotations,omitempty"`
+	} `json:"inheritedMetadata,omitzero"`
+	Monitoring struct {
+		EnablePodMonitor bool `json:"enablePodMonitor,omitempty"`
+	} `json:"monitoring,omitzero"`
+	NodeMaintenanceWindow any    `json:"nodeMaintenanceWindow,omitempty"`
 	EnablePDB             bool   `json:"enablePDB"`
+	EnableSuperuserAccess bool   `json:"enableSuperuserAccess,omitempty"`
 	PrimaryUpdateStrategy string `json:"primaryUpdateStrategy,omitempty"`
 	PrimaryUpdateMethod   string `json:"primaryUpdateMethod,omitempty"`
+	StartDelay            int32  `json:"startDelay,omitempty"`
 	StopDelay             int64  `json:"stopDelay,omitempty"`
+	FailoverDelay         int32  `json:"failoverDelay,omitempty"`
+	MinSyncReplicas       int    `json:"minSyncReplicas,omitempty"`
 	MaxSyncReplicas       int    `json:"maxSyncReplicas,omitempty"`
-	EnableSuperuserAccess bool   `json:"enableSuperuserAccess,omitempty"`
+	LogLevel              string `json:"logLevel,omitempty"`
+	PostgresUID           int64  `json:"postgresUID,omitempty"`
+	PostgresGID           int64  `json:"postgresGID,omitempty"`
 }
 
-type storage struct {
-	Size         string                           `json:"size,omitempty"`
-	StorageClass *string                          `json:"storageClass,omitempty"`
-	Template     corev1.PersistentVolumeClaimSpec `json:"pvcTemplate,omitzero"`
+// externalCluster is another database, or its backups.
+type externalCluster struct {
+	Name       string       `json:"name"`
+	Store      *objectStore `json:"barmanObjectStore,omitempty"`
+	Connection any          `json:"connectionParameters,omitempty"`
+	Plugin     any          `json:"plugin,omitempty"`
 }
 
-// size returns the size field, or else the request in the template, or else "".
-func (s storage) size() string {
-	if request := s.Template.Resources.Requests.Storage(); s.Size == "" && !request.IsZero() {
-		return request.String()
-	}
-	return s.Size
+func (e externalCluster) reachable() bool {
+	return e.Store != nil || e.Connection != nil || e.Plugin != nil
 }
 
 type initDB struct {
@@ -84,10 +101,12 @@ type reference struct {
 type objectStore struct {
 	DestinationPath string `json:"destinationPath"`
 	ServerName      string `json:"serverName,omitempty"`
-	S3Credentials   struct {
+	S3Credentials   *struct {
 		AccessKeyID     reference `json:"accessKeyId,omitzero"`
 		SecretAccessKey reference `json:"secretAccessKey,omitzero"`
-	} `json:"s3Credentials,omitzero"`
+	} `json:"s3Credentials,omitempty"`
+	AzureCredentials  any `json:"azureCredentials,omitempty"`
+	GoogleCredentials any `json:"googleCredentials,omitempty"`
 }
 
 type clusterStatus struct {
@@ -109,6 +128,8 @@ type clusterStatus struct {
 	DanglingPVC     []string           `json:"danglingPVC,omitempty"`
 	InitializingPVC []string           `json:"initializingPVC,omitempty"`
 	Conditions      []metav1.Condition `json:"conditions,omitempty"`
+	// FailingSince is when the primary was first seen to be down. It is set only while a failoverDelay runs.
+	FailingSince metav1.MicroTime `json:"currentPrimaryFailingSinceTimestamp,omitzero"`
 	// Data says which version of PostgreSQL wrote the volumes.
 	Data struct {
 		Image        string `json:"image"`
@@ -127,17 +148,19 @@ func (db *cluster) draft() *cluster {
 
 // The phases of a Cluster, in the real operator's words.
 const (
-	phaseFirstPrimary  = "Setting up primary"
-	phaseNewReplica    = "Creating a new replica"
-	phaseWaiting       = "Waiting for the instances to become active"
-	phaseFailover      = "Failing over"
-	phaseSwitchover    = "Switchover in progress"
-	phaseUpgrade       = "Upgrading cluster"
-	phaseMajorUpgrade  = "Upgrading Postgres major version"
-	phaseSupervised    = "Waiting for user action"
-	phaseRestart       = "Primary instance is being restarted without a switchover"
-	phaseHealthy       = "Cluster in healthy state"
-	phaseUnrecoverable = "Cluster is unrecoverable and needs manual intervention"
+	phaseFirstPrimary   = "Setting up primary"
+	phaseNewReplica     = "Creating a new replica"
+	phaseWaiting        = "Waiting for the instances to become active"
+	phaseFailover       = "Failing over"
+	phaseSwitchover     = "Switchover in progress"
+	phaseUpgrade        = "Upgrading cluster"
+	phaseMajorUpgrade   = "Upgrading Postgres major version"
+	phaseSupervised     = "Waiting for user action"
+	phaseRestart        = "Primary instance is being restarted without a switchover"
+	phaseRestartInPlace = "Primary instance is being restarted in-place"
+	phaseNoObjects      = "Unable to create required cluster objects"
+	phaseHealthy        = "Cluster in healthy state"
+	phaseUnrecoverable  = "Cluster is unrecoverable and needs manual intervention"
 )
 
 const waitingReason = "Some instances are not yet active. Please wait."
@@ -156,4 +179,8 @@ const (
 	annotationPVC     = "cnpg.io/pvcStatus"
 	annotationPause   = "cnpg.io/reconciliationLoop"
 	annotationRestart = "kubectl.kubernetes.io/restartedAt"
+	annotationPodSpec = "cnpg.io/podSpec"
+	annotationVersion = "cnpg.io/operatorVersion"
+	// The real operator asks PostgreSQL whether it needs a restart. The lab compares this annotation of the pod.
+	annotationStartedWith = "oplab.example/startedWith"
 )

@@ -3,7 +3,14 @@ package cnpg
 import (
 	"fmt"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"oplab/internal/cluster/podstate"
 )
+
+const needsRestart = "Postgres needs a restart to apply some configuration changes"
 
 // upgrade replaces the pods that are out of date, one at a time and the primary last. It runs only when all pods
 // are ready. It just deletes a pod. Then attachPods creates the pod again, on its volume and from the current spec.
@@ -33,6 +40,14 @@ func (p *pass) upgrade() (bool, error) {
 		replica := p.where(func(i *instance) bool { return !isPrimary(i) })[0]
 		p.c.Event(p.db, "Switchover", "Initiating switchover to %s to upgrade %s", replica.name, next.name)
 		return p.switchOver(replica, phaseUpgrade, p.whyOutdated(next))
+	case p.whyOutdated(next) == needsRestart:
+		// The pod itself is up to date, so only PostgreSQL is restarted.
+		status.Phase = phaseRestartInPlace
+		status.PhaseReason = needsRestart
+		_, err := change(p.c, next.pod, func(pod *corev1.Pod) {
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, annotationStartedWith, startupParameters(p.db))
+		})
+		return p.act(err, "restart 1", "patch "+next.name, "restarted PostgreSQL in "+next.name)
 	default:
 		status.Phase = phaseRestart
 		status.PhaseReason = p.whyOutdated(next)
@@ -49,7 +64,46 @@ func (p *pass) whyOutdated(i *instance) string {
 	if at, asked := p.db.Annotations[annotationRestart]; asked && at != i.pod.Annotations[annotationRestart] {
 		return "cluster has been explicitly restarted via annotation"
 	}
+	if difference := specDifference(p.db, i); difference != "" {
+		return "original and target PodSpec differ in " + difference
+	}
+	if i.pod.Annotations[annotationStartedWith] != startupParameters(p.db) {
+		return needsRestart
+	}
 	return ""
+}
+
+// replaceStuckPods deletes a pod that has ended, and an outdated pod that fits on no node. Neither would ever be ready.
+// As in the real operator, a pod that cannot pull its image stays, even after the Cluster's image is corrected.
+func (p *pass) replaceStuckPods() (bool, error) {
+	for _, i := range p.instances {
+		switch {
+		case i.pod == nil || i.pod.DeletionTimestamp != nil:
+			continue
+		case podstate.Finished(i.pod):
+			p.c.Event(p.db, "DeletePod", "Deleted '%s' pod: '%s'", i.pod.Status.Phase, i.name)
+		case i.unschedulable() && p.whyOutdated(i) != "":
+			p.c.Event(p.db, "UpgradingInstance", "Upgrading instance %s", i.name)
+		default:
+			continue
+		}
+		return p.act(p.c.Delete(i.pod), "replace 1", "delete "+i.name, "deleted "+i.name+", which could not run")
+	}
+	return false, nil
+}
+
+// growClaims gives a claim the size that the Cluster asks for. While the API server refuses that, no later step runs,
+// so a lost pod is not replaced. The real operator has the same order.
+func (p *pass) growClaims() (bool, error) {
+	small := p.where(func(i *instance) bool { return i.exists() && p.db.Spec.Storage.outgrows(i.claim) })
+	busy := slices.ContainsFunc(p.instances, func(i *instance) bool { return i.pod != nil && !i.running() })
+	if len(small) == 0 || busy {
+		return false, nil
+	}
+	claim := small[0].claim
+	p.decision.Want = p.db.Spec.Storage.size().String()
+	p.decision.See = claim.Spec.Resources.Requests.Storage().String()
+	return p.act(growClaim(p.c, p.db, claim), "resize", "patch "+claim.Name, "asked for more space in "+claim.Name)
 }
 
 // restartingPrimary reports whether the primary is down because upgrade took it down.

@@ -3,16 +3,18 @@
   shapes:
     store: |
       destinationPath*: The bucket and folder, such as s3://backups/shop. The lab has any bucket that you name.
-      endpointURL: The address of the store, if it is not Amazon's.
+      endpointURL: The address of the store, if it is not Amazon's. The lab's buckets are the same at any address.
       serverName: The folder below that. The default is the Cluster's name.
       s3Credentials: The keys to the bucket.
         accessKeyId @secretKey: Where the key's ID is.
         secretAccessKey @secretKey: Where its secret is.
-        ~ inheritFromIAMRole region sessionToken
-      ~ azureCredentials data endpointCA googleCredentials historyTags tags wal
+        = inheritFromIAMRole
+        ~ region sessionToken
+      = data historyTags tags wal
+      ~ azureCredentials endpointCA googleCredentials
     backup: |
       cluster* @named: The Cluster to back up, in the same namespace.
-      method (barmanObjectStore|volumeSnapshot|plugin) =barmanObjectStore: Where the copy goes. The lab has only the first.
+      method (barmanObjectStore|volumeSnapshot|plugin) =barmanObjectStore ~(volumeSnapshot|plugin): Where the copy goes. The lab has only the first.
       target (primary|prefer-standby): Which instance does the work. By default, a replica.
       ~ online onlineConfiguration pluginConfiguration
   kinds:
@@ -40,6 +42,12 @@
     - {kind: ClusterImageCatalog, cluster: true, about: "The image to use for each major version of PostgreSQL, for every namespace."}
     - kind: Cluster
       about: A PostgreSQL database, with one primary that takes writes and replicas that copy it.
+      ignoredAnnotations:
+        - alpha.cnpg.io/*
+        - cnpg.io/fencedInstances
+        - cnpg.io/podPatch
+        - cnpg.io/reconcilePodSpec
+        - container.apparmor.security.beta.kubernetes.io/*
       scale: [.spec.instances, .status.instances, .status.selector]
       columns: |
         Age
@@ -53,9 +61,9 @@
           description: A note for people.
           imageName: The PostgreSQL image, with a tag that starts with its version. A change upgrades the instances, replicas first.
           storage: The volume that each instance keeps its data on.
-            size: How large it is, such as 1Gi. It can never shrink.
+            size: How large it is, such as 1Gi. It can grow if the StorageClass allows expansion, and it can never shrink.
             storageClass: The StorageClass to use in place of the default one.
-            resizeInUseVolumes bool =true: Whether a new size applies to existing volumes. The lab does not resize them.
+            resizeInUseVolumes bool =true: Whether a new size applies to existing volumes.
             pvcTemplate open: The spec of each volume claim. size and storageClass override it.
           bootstrap: How the first instance gets its data. Choose one.
             initdb: Start from an empty database.
@@ -64,7 +72,8 @@
               encoding: Its character encoding.
               localeCollate: The locale that sorts its text.
               localeCType: The locale that classifies its characters.
-              ~ dataChecksums import postInitApplicationSQL postInitSQL secret
+              = builtinLocale dataChecksums icuLocale icuRules locale localeProvider options walSegmentSize
+              ~ import postInitApplicationSQL postInitApplicationSQLRefs postInitSQL postInitSQLRefs postInitTemplateSQL postInitTemplateSQLRefs secret
             recovery: Start from a backup.
               backup @named: A completed Backup in the same namespace.
               source: An entry of externalClusters, whose latest backup is used.
@@ -72,17 +81,45 @@
             ~ pg_basebackup
           backup: Where Backups of this Cluster go. Without it, they fail.
             barmanObjectStore @store: A bucket.
-            ~ retentionPolicy target volumeSnapshot
+            target (primary|prefer-standby): Which instance takes a Backup that names none. By default, a replica.
+            ~ retentionPolicy volumeSnapshot
           externalClusters []: Other databases that this one can be restored from.
             name*: A name for bootstrap.recovery.source.
             barmanObjectStore @store: The bucket with its backups.
-            ~ connectionParameters password plugin
+            ~ connectionParameters password plugin sslCert sslKey sslRootCert
           postgresql: PostgreSQL's own settings.
-            parameters map: Lines of postgresql.conf. The operator keeps some for itself. The lab checks and stores them, and restarts nothing.
-            ~ extensions pg_hba pg_ident shared_preload_libraries synchronous
+            parameters map: Lines of postgresql.conf. The operator keeps some for itself. A change to one such as max_connections restarts the instances.
+            = enableAlterSystem ldap pg_hba pg_ident promotionTimeout
+            ~ extensions shared_preload_libraries syncReplicaElectionConstraint synchronous
           affinity: Where the instances may run.
             podAntiAffinityType: Whether separate nodes are preferred or required.
-            ~ enablePodAntiAffinity nodeAffinity nodeSelector tolerations topologyKey
+            enablePodAntiAffinity bool: Set it to false to let the instances share a node freely.
+            topologyKey: The node label whose values the instances spread over. The default is the host name.
+            nodeSelector map: Labels that their nodes must have.
+            nodeAffinity open: Rules about their nodes, as in a pod.
+            tolerations []: The taints that they tolerate.
+              key: The taint's key.
+              operator: Equal or Exists.
+              value: The taint's value.
+              effect: The taint's effect. Left out, it matches any.
+              tolerationSeconds int: How long a pod stays on a node that gets a NoExecute taint.
+            ~ additionalPodAffinity additionalPodAntiAffinity
+          topologySpreadConstraints [] open: How evenly the instances are spread, as in a pod.
+          schedulerName: The scheduler that places the instances.
+          priorityClassName: The PriorityClass of new pods.
+          imagePullPolicy: When a node pulls the images of a new pod.
+          resources: CPU and memory for each instance. A change restarts the instances, replicas first.
+            requests open: What the scheduler reserves.
+            limits open: The most that an instance may use.
+            ~ claims
+          env []: More environment variables. A change restarts the instances.
+            name*: The variable's name.
+            value: Its value.
+            valueFrom open: Where its value comes from.
+          envFrom [] open: ConfigMaps and Secrets to take environment variables from.
+          inheritedMetadata: What to add to each object that the Cluster owns.
+            labels map: Labels.
+            annotations map: Annotations.
           enablePDB bool =true: Whether PodDisruptionBudgets guard the instances during a drain.
           enableSuperuserAccess bool =false: Whether the postgres user gets a password, in a Secret.
           primaryUpdateStrategy (unsupervised|supervised) =unsupervised: Whether an upgrade waits for a person before it touches the primary.
@@ -90,22 +127,23 @@
           minSyncReplicas int =0 >=0: The fewest replicas that must confirm a write.
           maxSyncReplicas int =0 >=0: The most replicas that must confirm a write.
           stopDelay int32 =1800: The seconds that an instance is given to shut down.
-          startDelay int32 =3600: The seconds that it is given to start. The lab's start at once.
-          replicationSlots ={"highAvailability":{"enabled":true}}: How the primary keeps the changes that a replica has yet to copy. Stored, but not simulated.
+          startDelay int32 =3600: The seconds that it is given to start.
+          replicationSlots ={"highAvailability":{"enabled":true}}: How the primary keeps the changes that a replica has yet to copy. The lab's replicas never fall behind.
             highAvailability: The slots that let a replica go on after a failover.
               enabled bool =true: Whether to keep them.
               slotPrefix =_cnpg_: How their names start.
-              ~ synchronizeLogicalDecoding
+              = synchronizeLogicalDecoding
             updateInterval int =30: The seconds between updates of the slots on a replica.
-            ~ synchronizeReplicas
+            = synchronizeReplicas
           smartShutdownTimeout int32 =180: The seconds that open sessions may hold a shutdown up. The lab has no sessions.
           switchoverDelay int32 =3600: The seconds that a primary is given to hand over.
-          failoverDelay int32 =0: The seconds to wait before a failover. The lab does not wait.
-          logLevel (error|warning|info|debug|trace) =info: How much the instances log. The lab's log the same at any level.
+          failoverDelay int32 =0: The seconds to wait before a failover.
+          logLevel (error|warning|info|debug|trace) =info: How much the instances log. A change restarts them.
           postgresUID int =26: The user that PostgreSQL runs as.
           postgresGID int =26: Its group.
-          ~ certificates env envFrom imageCatalogRef imagePullPolicy imagePullSecrets inheritedMetadata managed monitoring nodeMaintenanceWindow plugins
-          ~ priorityClassName probes replica resources serviceAccountTemplate superuserSecret tablespaces topologySpreadConstraints walStorage
+          ~ certificates ephemeralVolumeSource ephemeralVolumesSizeLimit imageCatalogRef imagePullSecrets livenessProbeTimeout managed monitoring
+          ~ nodeMaintenanceWindow plugins podSecurityContext podSelectorRefs primaryLease probes projectedVolumeTemplate replica seccompProfile
+          ~ securityContext serviceAccountName serviceAccountTemplate superuserSecret tablespaces walStorage
         status: What the operator last saw. It goes stale when the operator stops.
           phase: What is going on, in a few words.
           phaseReason: More about the phase.
@@ -114,6 +152,7 @@
           instanceNames []: The names of the instances.
           currentPrimary: The instance that last reported itself primary.
           targetPrimary: The instance that the operator wants as primary.
+          currentPrimaryFailingSinceTimestamp: When the primary went down, while failoverDelay runs.
           timelineID int: Rises by one each time a replica is promoted.
           image: The image that the instances run.
           pgDataImageInfo: Which PostgreSQL wrote the data.

@@ -11,7 +11,7 @@ rules:
   {{rule "batch" "jobs" "write"}}
   {{rule "policy" "poddisruptionbudgets" "write"}}
   {{rule "rbac.authorization.k8s.io" "rolebindings roles" "read create patch update"}}
-  {{rule "coordination.k8s.io" "leases" "read create patch update"}}
+  {{rule "coordination.k8s.io" "leases" "read create update"}}
   {{rule "admissionregistration.k8s.io" "mutatingwebhookconfigurations validatingwebhookconfigurations" "get patch"}}
 {{- range $kind := list "database publication subscription"}}
 ---
