@@ -85,7 +85,6 @@ func reconcileCertificate(c *loop.Context, cert *certificate) (loop.Result, erro
 	err := p.save()
 	if err == nil {
 		c.From("cert-manager-certificates-trigger").Event(cert, issuing, "%s", mismatch.message)
-		p.warnOfWhatIsNotSimulated()
 	}
 	return kit.Act("a certificate", mismatch.brief, "issue", "patch status", "began to issue one", err)
 }
@@ -164,24 +163,6 @@ func (p *pass) ownsSecret() bool {
 		return p.secret != nil && other.Name == p.secret.Annotations[annotationCertificate]
 	})
 	return len(sharing) == 0 || sharing[max(0, last)].UID == p.cert.UID
-}
-
-func (p *pass) warnOfWhatIsNotSimulated() {
-	spec := p.cert.Spec
-	for _, field := range []struct {
-		name string
-		used bool
-	}{
-		{"keystores", spec.Keystores != nil},
-		{"nameConstraints", spec.NameConstraints != nil},
-		{"otherNames", spec.OtherNames != nil},
-		{"renewal.windows", spec.Renewal.Windows != nil},
-	} {
-		if field.used {
-			p.c.From("oplab").Warn(p.cert, "NotSimulated",
-				"spec.%s is not simulated, so the certificate is issued without it", field.name)
-		}
-	}
 }
 
 func (p *pass) setCondition(condition metav1.Condition) {

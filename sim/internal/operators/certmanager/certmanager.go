@@ -120,27 +120,30 @@ func controller() *loop.Program {
 	for _, controller := range controllers {
 		controller.Retry = loop.Retry{First: time.Second, Last: 30 * time.Second}
 	}
-	return elected("cert-manager controller", "cert-manager-controller", &loop.Program{
+	election := func(c *loop.Context) *loop.Election {
+		e := electionFor(c, "cert-manager-controller")
+		e.Identity = c.Pod().Name + "-external-cert-manager-controller"
+		e.Component = "cert-manager-leader-election"
+		return e
+	}
+	return elected("cert-manager controller", election, &loop.Program{
 		Name:        "cert-manager-controller",
 		Image:       observe.Image{Repository: images + "controller"},
 		Logs:        klog("cert-manager.controller"),
-		Controllers: controllers,
+		Controllers: append(controllers, ingressShim()),
 	})
 }
 
 // elected adds leader election to a program. Unlike [kit.Managed], the program never exits
-// when it is not allowed to take its Lease or to watch its kinds. It keeps trying.
-func elected(title, lease string, program *loop.Program) *loop.Program {
-	program.Elected = true
+// when it is not allowed to watch its kinds. It keeps trying.
+func elected(title string, election func(*loop.Context) *loop.Election, program *loop.Program) *loop.Program {
+	program.Election = election
+	program.Cached = true
 	program.Start = func(c *loop.Context) error {
 		c.Log("info", "starting "+title, "version", c.Version())
-		c.Log("info", "Attempting to acquire leader lease...", "lock", leaseNamespace(c)+"/"+lease)
 		return nil
 	}
 	program.Prepare = func(c *loop.Context) (time.Duration, error) {
-		if _, leads := kit.Lead(c, leaseNamespace(c), lease); !leads {
-			return kit.StartRetryDelay(c), nil
-		}
 		unlisted := kit.ListErrors(c, program.Controllers)
 		for _, err := range unlisted {
 			c.Log("error", "Failed to watch", "err", err.Error(), "logger", "UnhandledError")
@@ -156,4 +159,15 @@ func elected(title, lease string, program *loop.Program) *loop.Program {
 	return program
 }
 
-func leaseNamespace(c *loop.Context) string { return c.Flag("leader-election-namespace") }
+// electionFor returns cert-manager's settings for an election. Its Leases last four times as long as is usual.
+func electionFor(c *loop.Context, lease string) *loop.Election {
+	return &loop.Election{
+		Lease:           loop.Key{Namespace: c.Flag("leader-election-namespace"), Name: lease},
+		LeaseDuration:   60 * time.Second,
+		RenewDeadline:   40 * time.Second,
+		RetryPeriod:     15 * time.Second,
+		ReleaseOnCancel: true,
+		ErrorKey:        "err",
+		LostMessage:     "error executing command",
+	}
+}

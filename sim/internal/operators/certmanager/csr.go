@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,29 +62,6 @@ func (s certificateSpec) names() *x509.CertificateRequest {
 		}
 	}
 	return names
-}
-
-// parseSubject reads the common attributes of a distinguished name such as CN=web,O=Shop.
-func parseSubject(literal string) (name pkix.Name, err error) {
-	lists := map[string]*[]string{
-		"C":      &name.Country,
-		"L":      &name.Locality,
-		"O":      &name.Organization,
-		"OU":     &name.OrganizationalUnit,
-		"ST":     &name.Province,
-		"STREET": &name.StreetAddress,
-	}
-	for part := range strings.SplitSeq(literal, ",") {
-		switch attribute, value, _ := strings.Cut(strings.TrimSpace(part), "="); {
-		case attribute == "CN":
-			name.CommonName = value
-		case lists[attribute] != nil:
-			*lists[attribute] = append(*lists[attribute], value)
-		default:
-			err = fmt.Errorf("%q is not simulated: the lab reads CN, C, L, O, OU, ST and STREET", part)
-		}
-	}
-	return name, err
 }
 
 func (s certificateSpec) signingRequest(key crypto.Signer) ([]byte, error) {
@@ -170,4 +146,14 @@ func texts[T fmt.Stringer](values []T) (all []string) {
 		all = append(all, value.String())
 	}
 	return all
+}
+
+func isKeySize(algorithm string, bits int) bool {
+	switch algorithm {
+	case pki.RSA:
+		return bits >= 2048 && bits <= 8192
+	case pki.ECDSA:
+		return slices.Contains([]int{256, 384, 521}, bits)
+	}
+	return true
 }

@@ -92,7 +92,7 @@ func (p *pass) makeKey() (loop.Result, error) {
 		var err error
 		algorithm, bits := p.cert.Spec.keyShape()
 		if key, err = pki.NewKey(p.c.Chance(), algorithm, bits); err != nil {
-			return p.fail("NotSimulated", err.Error())
+			return p.fail("NotSimulated", "oplab: "+err.Error())
 		}
 	}
 	text, err := pki.EncodeKey(key, true)

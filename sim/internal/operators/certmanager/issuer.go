@@ -32,8 +32,8 @@ func checkIssuer(
 			condition = kit.When(ready, false, "ErrGetKeyPair", "Error getting keypair for CA issuer: "+problem.Error())
 		}
 	case spec.SelfSigned == nil:
-		message := "This type of issuer (" + fields.signerName() + ") is not simulated: " +
-			"the lab has no internet. Use selfSigned or ca"
+		message := "oplab: This type of issuer (" + fields.signerName() + ") is not simulated, " +
+			"because the lab has no internet. Use selfSigned or ca."
 		condition = kit.When(ready, false, "NotSimulated", message)
 	}
 
@@ -46,11 +46,9 @@ func checkIssuer(
 			c.Event(current, condition.Reason, "%s", condition.Message)
 		}
 		return kit.NothingToDo("a signer", "ready"), err
-	case isNew && err == nil:
+	case isNew && err == nil && problem != nil:
 		c.Warn(current, condition.Reason, "%s", condition.Message)
-		if problem != nil {
-			c.Warn(current, "ErrInitIssuer", "Error initializing issuer: %v", problem)
-		}
+		c.Warn(current, "ErrInitIssuer", "Error initializing issuer: %v", problem)
 	}
 	return kit.Wait("a signer", "not ready"), err
 }

@@ -46,6 +46,8 @@ var extendedUsages = map[string]x509.ExtKeyUsage{
 	"netscape sgc":     x509.ExtKeyUsageNetscapeServerGatedCrypto,
 }
 
+func defaultUsages() []string { return []string{"digital signature", "key encipherment"} }
+
 // sign makes the certificate and stores it in the request's status. A CA issuer's Secret is in namespace.
 func (s *signing) sign(from *issuer, namespace string) (loop.Result, error) {
 	events := s.c.From(signerComponent + from.signerName())
@@ -115,6 +117,7 @@ func (s *signing) template(csr *x509.CertificateRequest, settings *signer) *x509
 		NotBefore:             now,
 		NotAfter:              now.Add(max(lifetime(spec.Duration), time.Minute)),
 		Subject:               csr.Subject,
+		RawSubject:            csr.RawSubject,
 		DNSNames:              csr.DNSNames,
 		IPAddresses:           csr.IPAddresses,
 		URIs:                  csr.URIs,
@@ -126,7 +129,7 @@ func (s *signing) template(csr *x509.CertificateRequest, settings *signer) *x509
 		IssuingCertificateURL: settings.IssuingCertificateURLs,
 	}
 	if len(spec.Usages) == 0 {
-		spec.Usages = []string{"digital signature", "key encipherment"}
+		spec.Usages = defaultUsages()
 	}
 	for _, usage := range spec.Usages {
 		template.KeyUsage |= keyUsages[usage]

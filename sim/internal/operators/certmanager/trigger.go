@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"oplab/sim/internal/pki"
 )
@@ -88,13 +89,14 @@ func (p *pass) findMismatch() *issueReason {
 func (s certificateSpec) renewalTime(issued *x509.Certificate) time.Time {
 	lifetime := issued.NotAfter.Sub(issued.NotBefore)
 	before := lifetime / 3
+	percentage := ptr.Deref(s.RenewBeforePercentage, 0)
 	switch {
 	case s.Renewal.Policy == "Disabled":
 		return time.Time{}
 	case s.RenewBefore != nil && s.RenewBefore.Duration > 0 && s.RenewBefore.Duration < lifetime:
 		before = s.RenewBefore.Duration
-	case s.RenewBeforePercentage > 0 && s.RenewBeforePercentage < 100:
-		before = lifetime / 100 * time.Duration(s.RenewBeforePercentage)
+	case percentage > 0 && percentage < 100:
+		before = lifetime / 100 * time.Duration(percentage)
 	}
 	return issued.NotAfter.Add(-before).Truncate(time.Second)
 }

@@ -30,49 +30,65 @@ type certificate struct {
 type certificateSpec struct {
 	SecretName     string    `json:"secretName"`
 	IssuerRef      issuerRef `json:"issuerRef"`
-	CommonName     string    `json:"commonName"`
-	LiteralSubject string    `json:"literalSubject"`
+	CommonName     string    `json:"commonName,omitzero"`
+	LiteralSubject string    `json:"literalSubject,omitzero"`
 	Subject        struct {
-		Countries           []string `json:"countries"`
-		Localities          []string `json:"localities"`
-		OrganizationalUnits []string `json:"organizationalUnits"`
-		Organizations       []string `json:"organizations"`
-		PostalCodes         []string `json:"postalCodes"`
-		Provinces           []string `json:"provinces"`
-		StreetAddresses     []string `json:"streetAddresses"`
-		SerialNumber        string   `json:"serialNumber"`
-	} `json:"subject"`
-	DNSNames       []string `json:"dnsNames"`
-	IPAddresses    []string `json:"ipAddresses"`
-	URIs           []string `json:"uris"`
-	EmailAddresses []string `json:"emailAddresses"`
-	IsCA           bool     `json:"isCA"`
-	Usages         []string `json:"usages"`
+		Countries           []string `json:"countries,omitzero"`
+		Localities          []string `json:"localities,omitzero"`
+		OrganizationalUnits []string `json:"organizationalUnits,omitzero"`
+		Organizations       []string `json:"organizations,omitzero"`
+		PostalCodes         []string `json:"postalCodes,omitzero"`
+		Provinces           []string `json:"provinces,omitzero"`
+		StreetAddresses     []string `json:"streetAddresses,omitzero"`
+		SerialNumber        string   `json:"serialNumber,omitzero"`
+	} `json:"subject,omitzero"`
+	DNSNames       []string `json:"dnsNames,omitzero"`
+	IPAddresses    []string `json:"ipAddresses,omitzero"`
+	URIs           []string `json:"uris,omitzero"`
+	EmailAddresses []string `json:"emailAddresses,omitzero"`
+	IsCA           bool     `json:"isCA,omitzero"`
+	Usages         []string `json:"usages,omitzero"`
 
-	Duration              *metav1.Duration `json:"duration"`
-	RenewBefore           *metav1.Duration `json:"renewBefore"`
-	RenewBeforePercentage int              `json:"renewBeforePercentage"`
+	Duration              *metav1.Duration `json:"duration,omitzero"`
+	RenewBefore           *metav1.Duration `json:"renewBefore,omitzero"`
+	RenewBeforePercentage *int             `json:"renewBeforePercentage,omitzero"`
 	Renewal               struct {
-		Policy  string `json:"policy"`
-		Windows []any  `json:"windows"`
-	} `json:"renewal"`
-	RevisionHistoryLimit *int `json:"revisionHistoryLimit"`
+		Policy  string `json:"policy,omitzero"`
+		Windows []any  `json:"windows,omitzero"`
+	} `json:"renewal,omitzero"`
+	RevisionHistoryLimit *int `json:"revisionHistoryLimit,omitzero"`
 
 	PrivateKey struct {
-		Algorithm      string `json:"algorithm"`
-		Encoding       string `json:"encoding"`
-		RotationPolicy string `json:"rotationPolicy"`
-		Size           int    `json:"size"`
-	} `json:"privateKey"`
-	SignatureAlgorithm      string            `json:"signatureAlgorithm"`
-	SecretTemplate          metav1.ObjectMeta `json:"secretTemplate"`
+		Algorithm      string `json:"algorithm,omitzero"`
+		Encoding       string `json:"encoding,omitzero"`
+		RotationPolicy string `json:"rotationPolicy,omitzero"`
+		Size           int    `json:"size,omitzero"`
+	} `json:"privateKey,omitzero"`
+	SignatureAlgorithm      string         `json:"signatureAlgorithm,omitzero"`
+	SecretTemplate          secretTemplate `json:"secretTemplate,omitzero"`
 	AdditionalOutputFormats []struct {
 		Type string `json:"type"`
-	} `json:"additionalOutputFormats"`
+	} `json:"additionalOutputFormats,omitzero"`
 
-	Keystores       any   `json:"keystores"`
-	NameConstraints any   `json:"nameConstraints"`
-	OtherNames      []any `json:"otherNames"`
+	Keystores struct {
+		JKS    *keystore `json:"jks,omitzero"`
+		PKCS12 *keystore `json:"pkcs12,omitzero"`
+	} `json:"keystores,omitzero"`
+	NameConstraints map[string]any `json:"nameConstraints,omitzero"`
+	OtherNames      []any          `json:"otherNames,omitzero"`
+}
+
+// secretTemplate is what a Certificate adds to its Secret.
+type secretTemplate struct {
+	Labels      map[string]string `json:"labels,omitzero"`
+	Annotations map[string]string `json:"annotations,omitzero"`
+}
+
+// keystore has the fields of a Java keystore that the webhook checks.
+type keystore struct {
+	Create      bool    `json:"create"`
+	Password    *string `json:"password,omitzero"`
+	PasswordRef any     `json:"passwordSecretRef,omitzero"`
 }
 
 type issuerRef struct {
@@ -108,11 +124,11 @@ type request struct {
 // issuerFields holds the fields that an Issuer and a ClusterIssuer have in common.
 type issuerFields struct {
 	Spec struct {
-		ACME       any     `json:"acme"`
-		CA         *signer `json:"ca"`
-		SelfSigned *signer `json:"selfSigned"`
-		Vault      any     `json:"vault"`
-		Venafi     any     `json:"venafi"`
+		ACME       *acmeIssuer `json:"acme"`
+		CA         *signer     `json:"ca"`
+		SelfSigned *signer     `json:"selfSigned"`
+		Vault      any         `json:"vault"`
+		Venafi     any         `json:"venafi"`
 	} `json:"spec"`
 	Status struct {
 		Conditions kit.Conditions `json:"conditions,omitempty"`

@@ -1,17 +1,14 @@
 package kit
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
 	"oplab/sim/internal/loop"
@@ -66,35 +63,6 @@ func Always(corev1.Container) bool { return true }
 // StartRetryDelay returns how long to wait before trying to start again. It grows as client-go's back-off does.
 func StartRetryDelay(c *loop.Context) time.Duration {
 	return min(max(c.Uptime(), time.Second), 30*time.Second)
-}
-
-// Lead tries to become the leader, by writing the pod's name into a Lease. It returns when the pod became the leader.
-// If it fails, it logs why.
-func Lead(c *loop.Context, namespace, name string) (since time.Time, leads bool) {
-	lock := namespace + "/" + name
-	if err := c.Can("get", object.ResourceOf[coordinationv1.Lease](), namespace, name); err != nil {
-		c.Log("error", "Error retrieving lease lock", "err", err.Error(), "lock", lock)
-		return since, false
-	}
-	// A restarted process is a new candidate.
-	identity := fmt.Sprintf("%s_%x", c.Pod().Name, c.Now().Add(-c.Uptime()).Unix())
-	held := object.Get[coordinationv1.Lease](c, namespace, name)
-	if held != nil && ptr.Deref(held.Spec.HolderIdentity, "") == identity {
-		return cmp.Or(held.Spec.AcquireTime, &metav1.MicroTime{}).Time, true
-	}
-	_, err := CreateOrUpdateAll(c, &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec: coordinationv1.LeaseSpec{
-			HolderIdentity: &identity,
-			AcquireTime:    new(metav1.NewMicroTime(c.Now())),
-		},
-	})
-	if err != nil {
-		c.Log("error", "Failed to update lease", "err", err.Error(), "lock", lock)
-		return since, false
-	}
-	c.Log("info", "Successfully acquired lease", "lock", lock)
-	return c.Now(), true
 }
 
 // ListErrors returns an error for each kind that the controllers watch and cannot list.

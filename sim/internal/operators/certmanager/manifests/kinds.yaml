@@ -21,7 +21,7 @@
       uriDomains []: Domains of URIs.
     issuer: |
       spec*: How certificates get signed. Set exactly one of these.
-        acme: Have them signed by an ACME server such as Let's Encrypt. This is not simulated.
+        acme ~: Have them signed by an ACME server such as Let's Encrypt.
           server*: The address of the server's directory.
           privateKeySecretRef* @secretKey: Where to keep the account's key.
           email: Whom the server may write to.
@@ -34,12 +34,12 @@
           ocspServers []: Addresses of OCSP responders, to put in each certificate.
         selfSigned: Let each certificate sign itself. It needs no settings, so write it as {}.
           crlDistributionPoints []: Addresses of revocation lists, to put in each certificate.
-        vault: Have them signed by HashiCorp Vault. This is not simulated.
+        vault ~: Have them signed by HashiCorp Vault.
           auth* open: How to log in.
           path*: The path of the signing endpoint.
           server*: Vault's address.
           ~ caBundle caBundleSecretRef clientCertSecretRef clientKeySecretRef namespace serverName
-        venafi: Have them signed by Venafi. This is not simulated.
+        venafi ~: Have them signed by Venafi.
           zone*: The policy zone.
           ~ cloud ngts tpp
       status: What the controller last saw.
@@ -132,6 +132,7 @@
     - kind: Certificate
       about: A certificate that should be in a Secret. cert-manager issues it, and again when the spec changes or it nears its end.
       short: [cert, certs]
+      ignoredAnnotations: [cert-manager.io/issue-temporary-certificate]
       selectable: *selectable
       columns: |
         Ready: [Ready].status
@@ -148,7 +149,7 @@
           ipAddresses []: The IP addresses that it is valid for.
           uris []: The URIs that it is valid for.
           emailAddresses []: The email addresses that it is valid for.
-          otherNames []: Names of other types. These are not simulated.
+          otherNames [] ~: Names of other types.
             oid: The type's object identifier.
             utf8Value: The name.
           subject: The rest of the subject.
@@ -165,7 +166,7 @@
           renewBeforePercentage int32: The same, as a share of its life.
           renewal: When it may be renewed.
             policy (RenewBefore|Disabled): Whether it is renewed at all.
-            windows []: Times that renewals must fall in. These are not simulated.
+            windows [] ~: Times that renewals must fall in.
               cron*: When each begins.
               timezone: The time zone of that schedule.
               windowDuration*: How long each lasts.
@@ -182,12 +183,12 @@
             labels map: Labels.
           additionalOutputFormats []: Other forms to put in the Secret.
             type* (DER|CombinedPEM): DER adds key.der, and CombinedPEM adds tls-combined.pem.
-          keystores: Java's formats to put in the Secret. These are not simulated.
+          keystores ~: Java's formats to put in the Secret.
             jks @keystore: A JKS file.
               alias: The key's name in it.
             pkcs12 @keystore: A PKCS#12 file.
               profile (LegacyRC2|LegacyDES|Modern2023|Modern2026): Which ciphers protect it.
-          nameConstraints: Limits on what a CA may sign. These are not simulated.
+          nameConstraints ~: Limits on what a CA may sign.
             critical bool: Whether a client that does not know them must refuse the certificate.
             permitted @constraints: What it may sign for.
             excluded @constraints: What it may not.

@@ -12,7 +12,7 @@
 {{- include "grant" (list . "controller" "-controller-ingress-shim" ""
   "cert-manager.io certificates,certificaterequests create,update,delete"
   "cert-manager.io certificates,certificaterequests,clusterissuers,issuers read"
-  "networking.k8s.io ingresses read" "gateway.networking.k8s.io gateways,httproutes read" $events) }}
+  "networking.k8s.io ingresses read" "networking.k8s.io ingresses/finalizers update" "gateway.networking.k8s.io gateways,httproutes read" $events) }}
 {{- include "grant" (list . "controller" "-controller-orders" ""
   "acme.cert-manager.io orders,orders/status update,patch" "acme.cert-manager.io orders,challenges read"
   "acme.cert-manager.io challenges create,delete" "cert-manager.io clusterissuers,issuers read" "core secrets read" $events) }}
