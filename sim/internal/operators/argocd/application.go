@@ -2,12 +2,11 @@ package argocd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -22,12 +21,16 @@ const (
 	annotationRefresh = "argocd.argoproj.io/refresh"
 	synced            = "Synced"
 	outOfSync         = "OutOfSync"
+	// A condition of one of these types makes every sync fail.
+	invalidSpec     = "InvalidSpecError"
+	comparisonError = "ComparisonError"
 )
 
 // pass holds the state of one reconcile of an Application. Its steps change app, which is written at the end.
 type pass struct {
-	c   *loop.Context
-	app *application
+	c       *loop.Context
+	app     *application
+	project *project
 	// target is the desired state: the objects that Git holds at revision.
 	target   []*unstructured.Unstructured
 	revision string
@@ -64,68 +67,81 @@ func reconcile(c *loop.Context, app *application) (loop.Result, error) {
 func (p *pass) compareAndSync() loop.Result {
 	status := &p.app.Status
 	status.Conditions = nil
-	if problem := p.load(); problem != nil {
+	loaded := p.load()
+	if loaded {
+		p.compare()
+	} else {
 		// Without the desired state there is nothing to compare the cluster with.
 		status.Sync.Status = "Unknown"
 		status.Sync.Revision = ""
-		status.Conditions = []condition{*problem}
-		status.Health.Status = "Healthy"
-		if problem.Type == "InvalidSpecError" {
-			status.Health.Status = "Unknown"
-		}
-		return kit.Wait("what Git has", "an error")
 	}
-	p.compare()
-	if p.app.Operation != nil {
+	switch {
+	case p.app.Operation != nil:
 		// A user or an earlier reconcile has asked for a sync.
 		return p.sync()
+	case !loaded:
+		return kit.Wait("what Git has", "an error")
 	}
 	return p.autoSync()
 }
 
 // load checks the spec against its AppProject, and reads the desired state from Git.
-// If it fails, it returns the condition that says why.
-func (p *pass) load() *condition {
-	spec := p.app.Spec
-	to := spec.Destination
-	invalid := func(format string, args ...any) *condition {
-		return &condition{"InvalidSpecError", fmt.Sprintf(format, args...)}
-	}
-	matches := func(pattern, value string) bool {
-		matched, _ := path.Match(pattern, value)
-		return pattern == "*" || matched
-	}
-	allowsRepo := func(pattern string) bool { return matches(pattern, spec.Source.RepoURL) }
-	allowsNamespace := func(d destination) bool { return matches(d.Namespace, to.Namespace) }
-	allowed := object.Get[project](p.c, p.app.Namespace, spec.Project)
+// If it fails, it adds the conditions that say why, and returns false.
+func (p *pass) load() bool {
+	app := p.app
+	app.Status.Health.Status = "Unknown"
+	p.project = object.Get[project](p.c, app.Namespace, app.Spec.Project)
 	switch {
-	case allowed == nil:
-		return invalid("Application referencing project %s which does not exist", spec.Project)
-	case spec.Source.RepoURL == "":
-		return invalid("spec.source.repoURL is required: several sources are not simulated")
-	case to.Server != "https://kubernetes.default.svc" && to.Name != "in-cluster":
-		return invalid("error getting cluster by server %q: cluster %[1]q not found", cmp.Or(to.Server, to.Name))
-	case !slices.ContainsFunc(allowed.Spec.SourceRepos, allowsRepo):
-		return invalid("application repo %s is not permitted in project '%s'", spec.Source.RepoURL, spec.Project)
-	case !slices.ContainsFunc(allowed.Spec.Destinations, allowsNamespace):
-		return invalid("application destination server '%s' and namespace '%s' do not match any of the allowed "+
-			"destinations in project '%s'", to.Server, to.Namespace, spec.Project)
+	case p.project == nil:
+		p.addCondition(invalidSpec, "Application referencing project %s which does not exist", app.Spec.Project)
+	case len(app.Spec.Sources) > 0:
+		p.addCondition(comparisonError, "%v", notSimulated("The lab does not read spec.sources. Use spec.source."))
+	default:
+		for _, problem := range p.project.check(app) {
+			p.addCondition(invalidSpec, "%s", problem)
+		}
 	}
-	var err error
-	if p.target, p.revision, err = checkOut(p.c, spec.Source); err != nil {
-		const prefix = "Failed to load target state: failed to generate manifest for source 1 of 1: "
-		return &condition{"ComparisonError", prefix + err.Error()}
+	if len(app.Status.Conditions) > 0 {
+		return false
 	}
+
+	err := p.readGit()
+	if _, ours := errors.AsType[notSimulated](err); ours {
+		p.addCondition(comparisonError, "%v", err)
+	} else if err != nil {
+		app.Status.Health.Status = "Healthy" // Argo CD knows of no object that is unhealthy.
+		p.addCondition(comparisonError,
+			"Failed to load target state: failed to generate manifest for source 1 of 1: %v", err)
+	}
+	return err == nil
+}
+
+// readGit sets the pass's revision and target.
+func (p *pass) readGit() error {
+	from := p.app.Spec.Source
+	if asked := p.app.Operation; asked != nil && !asked.InitiatedBy.Automated {
+		// A user may sync to any revision.
+		from.TargetRevision = cmp.Or(asked.Sync.Revision, from.TargetRevision)
+	}
+	found, err := checkOut(p.c, from)
+	if err != nil {
+		return err
+	}
+	if p.target, err = found.render(p.app.Name, from); err != nil {
+		return err
+	}
+	p.revision = found.id()
+	p.app.Status.SourceType = found.tool
 	for _, obj := range p.target {
-		obj.SetNamespace(cmp.Or(to.Namespace, p.app.Namespace))
+		obj.SetNamespace(cmp.Or(obj.GetNamespace(), p.app.Spec.Destination.Namespace))
+		if obj.GetNamespace() == "" {
+			p.addCondition(invalidSpec, "Namespace for %s %s is missing.", obj.GetName(), obj.GroupVersionKind())
+		}
 		id := trackingID(p.app.Name, obj.GroupVersionKind().Group, obj.GetKind(), obj.GetNamespace(), obj.GetName())
-		obj.SetAnnotations(map[string]string{annotationTracking: id})
+		addTo(obj, map[string]string{annotationTracking: id}, "metadata", "annotations")
 	}
 	return nil
 }
-
-// healthOrder goes from best to worst. An Application has the health of its worst object.
-var healthOrder = []string{"Healthy", "Progressing", "Degraded"}
 
 // compare fills in the status. The sync status says whether the objects match Git.
 // The health status says whether they work.
@@ -140,6 +156,9 @@ func (p *pass) compare() {
 			r.Status = outOfSync
 			status.Sync.Status = outOfSync
 		}
+		if !p.project.permitsKind(schema.GroupKind{Group: r.Group, Kind: r.Kind}, true) {
+			r.Status = "Unknown"
+		}
 		status.Resources = append(status.Resources, r)
 	}
 	worst, present := 0, 0
@@ -153,7 +172,7 @@ func (p *pass) compare() {
 			Namespace: obj.GetNamespace(),
 			Name:      obj.GetName(),
 		}
-		add(entry, stored != nil && !kit.Drifted(stored, obj))
+		add(entry, stored != nil && !differs(stored, obj))
 		if stored != nil {
 			worst = max(worst, slices.Index(healthOrder, healthOf(stored)))
 			present++
@@ -203,22 +222,6 @@ func (p *pass) deployed() (found []*object.Object) {
 		}
 	}
 	return found
-}
-
-func healthOf(o *object.Object) string {
-	if o.Kind != "Deployment" {
-		return "Healthy"
-	}
-	d := object.As[appsv1.Deployment](o)
-	for _, c := range d.Status.Conditions {
-		if c.Reason == "ProgressDeadlineExceeded" {
-			return "Degraded"
-		}
-	}
-	if kit.RolledOut(d) {
-		return "Healthy"
-	}
-	return "Progressing"
 }
 
 // deletionPolicies says how each of Argo CD's finalizers deletes the deployed objects.

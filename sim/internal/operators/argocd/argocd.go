@@ -37,7 +37,9 @@ var Package = func() kit.Package {
 	}
 	p.Addresses["https://oplab.example/argo-cd/application-crd.yaml"] = kit.CRDs(files, "applications")
 	for _, c := range commits {
-		p.Addresses["https://oplab.example/git/"+c.path+"/"+c.refs[0]+".yaml"] = c.file
+		if c.tool == toolDirectory {
+			p.Addresses["https://oplab.example/git/"+c.path+"/"+c.refs[0]+".yaml"] = c.file
+		}
 	}
 	return p
 }()
@@ -50,11 +52,12 @@ func controller() *loop.Program {
 		kit.EnqueueInNamespace[discoveryv1.EndpointSlice, application](),
 		{Keys: applicationsOf},
 	}
-	return kit.Managed("", &loop.Program{
+	return kit.Patient(&loop.Program{
 		Name:        "argocd-application-controller",
 		Image:       observe.Image{Repository: image, Subcommand: "/usr/local/bin/argocd-application-controller"},
 		Logs:        loop.Logfmt,
 		Local:       kit.Always,
+		Elected:     true,
 		Controllers: []*loop.Controller{applications},
 	})
 }
@@ -84,6 +87,7 @@ func server() *loop.Program {
 			defaultProject := &project{ObjectMeta: named("default")}
 			defaultProject.Spec.SourceRepos = []string{"*"}
 			defaultProject.Spec.Destinations = []destination{{Server: "*", Namespace: "*"}}
+			defaultProject.Spec.ClusterAllowed = []kindPattern{{Group: "*", Kind: "*"}}
 			password := &corev1.Secret{
 				ObjectMeta: named("argocd-initial-admin-secret"),
 				Data:       map[string][]byte{"password": []byte(c.Chance().Suffix(16))},

@@ -36,7 +36,7 @@ func (*instance) CustomKind() schema.GroupVersionKind { return kind("v1beta1", "
 func operator() *loop.Program {
 	instances := kit.Operating("argocd-operator", reconcileInstance,
 		&appsv1.Deployment{}, &appsv1.StatefulSet{}, &corev1.Service{})
-	return kit.Managed("argocd-operator", &loop.Program{
+	return kit.Managed("b674928d.argoproj.io", &loop.Program{
 		Name: "argocd-operator", Image: observe.Image{Repository: "quay.io/argoprojlabs/argocd-operator"},
 		Controllers: []*loop.Controller{instances},
 	})

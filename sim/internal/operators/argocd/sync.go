@@ -2,12 +2,16 @@ package argocd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/observe"
@@ -37,9 +41,9 @@ func (p *pass) autoSync() loop.Result {
 	policy := p.app.Spec.SyncPolicy.Automated
 	last := status.OperationState
 	idle := kit.NothingToDo("what Git has", "drift")
-	tried := last.Result.Revision == p.revision && last.Result.Source == p.app.Spec.Source
+	tried := last.Result.Revision == p.revision && equality.Semantic.DeepEqual(last.Result.Source, p.app.Spec.Source)
 	onlyExtra := !slices.ContainsFunc(status.Resources, func(r resource) bool {
-		return r.Status == outOfSync && !r.RequiresPruning
+		return r.Status != synced && !r.RequiresPruning
 	})
 	switch {
 	case status.Sync.Status == synced:
@@ -97,7 +101,12 @@ func (p *pass) sync() loop.Result {
 			return loop.Result{RequeueAfter: wait, Decision: kit.Wait("what Git has", "a failure").Decision}
 		}
 	}
-	decision, err := p.apply(asked)
+	decision, failedPhase := kit.Wait("what Git has", "an error").Decision, "Error"
+	err := p.blockingErrors()
+	if err == nil {
+		decision, err = p.apply(asked)
+		failedPhase = "Failed"
+	}
 	state.FinishedAt = p.c.Timestamp()
 	state.Result.Revision = p.revision
 	state.Result.Source = p.app.Spec.Source
@@ -112,11 +121,10 @@ func (p *pass) sync() loop.Result {
 		p.c.Event(p.app, "OperationCompleted", "Sync operation to %s succeeded", p.revision)
 	case asked.InitiatedBy.Automated && state.RetryCount < maxRetries:
 		state.RetryCount++
-		state.Message = fmt.Sprintf("one or more objects failed to apply, reason: %v. Retrying attempt #%d",
-			err, state.RetryCount)
+		state.Message = fmt.Sprintf("%v. Retrying attempt #%d", err, state.RetryCount)
 	default:
-		state.Phase = "Failed"
-		state.Message = fmt.Sprintf("one or more objects failed to apply, reason: %v", err)
+		state.Phase = failedPhase
+		state.Message = err.Error()
 		p.app.Operation = nil
 		p.c.Warn(p.app, "OperationCompleted", "Sync operation to %s failed: %s", p.revision, state.Message)
 	}
@@ -124,34 +132,80 @@ func (p *pass) sync() loop.Result {
 	return loop.Result{Decision: decision}
 }
 
-// addToHistory records the current revision, and drops the oldest entries beyond keptHistory.
+// addToHistory records the current revision, and drops the oldest entries beyond the limit.
 func (p *pass) addToHistory() {
 	history := p.app.Status.History
 	entry := deployment{Revision: p.revision, Source: p.app.Spec.Source, DeployedAt: p.c.Timestamp()}
 	if len(history) > 0 {
 		entry.ID = history[len(history)-1].ID + 1
 	}
-	kept := history[max(0, len(history)+1-keptHistory):]
-	p.app.Status.History = append(slices.Clone(kept), entry)
+	history = append(slices.Clone(history), entry)
+	limit := max(0, ptr.Deref(p.app.Spec.HistoryLimit, keptHistory))
+	p.app.Status.History = history[max(0, len(history)-limit):]
 }
 
-// apply creates and updates the objects that are in Git. If the operation asks for pruning, it deletes the others.
-func (p *pass) apply(asked operation) (observe.Decision, error) {
-	if asked.Sync.DryRun {
-		// A dry run checks only the manifests, and all manifests in the lab's Git are valid.
-		return kit.NothingToDo("a dry run", "valid objects").Decision, nil
+// blockingErrors returns the conditions that stop a sync before it starts, or nil.
+func (p *pass) blockingErrors() error {
+	var found []string
+	for _, c := range p.app.Status.Conditions {
+		if c.Type == invalidSpec || c.Type == comparisonError {
+			found = append(found, c.Type+": "+c.Message)
+		}
 	}
-	var wanted []metav1.Object
-	if slices.Contains(p.app.Spec.SyncPolicy.SyncOptions, "CreateNamespace=true") {
-		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.app.Spec.Destination.Namespace}}
-		wanted = append(wanted, namespace)
+	if found == nil {
+		return nil
+	}
+	return errors.New(strings.Join(found, ";"))
+}
+
+// apply checks that the project permits every object, and then writes the objects.
+func (p *pass) apply(asked operation) (observe.Decision, error) {
+	var refusal error
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.app.Spec.Destination.Namespace}}
+	creates := slices.Contains(p.app.Spec.SyncPolicy.SyncOptions, "CreateNamespace=true")
+	if creates && namespace.Name != "" && p.c.Stored(namespace) == nil {
+		refusal = p.project.refusal(schema.GroupKind{Kind: "Namespace"}, "")
+	} else {
+		namespace = nil
 	}
 	for _, obj := range p.target {
-		wanted = append(wanted, obj)
+		refusal = cmp.Or(refusal, p.project.refusal(obj.GroupVersionKind().GroupKind(), obj.GetNamespace()))
 	}
-	decision, err := kit.CreateOrUpdateAll(p.c, wanted...)
+	switch {
+	case refusal != nil:
+		err := fmt.Errorf("one or more synchronization tasks are not valid: %w", refusal)
+		return kit.Wait("what Git has", "a refusal").Decision, err
+	case asked.Sync.DryRun:
+		return kit.NothingToDo("a dry run", "valid objects").Decision, nil
+	}
+	decision, err := p.write(namespace, asked.Sync.Prune)
+	if err != nil {
+		err = fmt.Errorf("one or more objects failed to apply, reason: %w", err)
+	}
+	return decision, err
+}
+
+// write creates a namespace unless it is nil, and applies the objects that are in Git. It may also prune the others.
+func (p *pass) write(namespace *corev1.Namespace, prune bool) (observe.Decision, error) {
+	changes := kit.Changes{Wanted: len(p.target)}
+	if namespace != nil {
+		changes.Wanted++
+		if err := p.c.Create(namespace); err != nil {
+			return changes.Decision(err), err
+		}
+		changes.Record("Namespace "+namespace.Name, kit.OperationResultCreated)
+	}
+	for _, obj := range p.target {
+		result, err := applyObject(p.c, obj)
+		if err != nil {
+			return changes.Decision(err), err
+		}
+		changes.Record(obj.GetKind()+" "+obj.GetName(), result)
+	}
+	decision := changes.Decision(nil)
+	var err error
 	for _, o := range p.extra {
-		if asked.Sync.Prune && err == nil {
+		if prune && err == nil {
 			err = p.c.DeleteStored(o, metav1.DeletePropagationBackground)
 			decision.Do = "sync"
 			decision.Write = cmp.Or(decision.Write, "delete "+o.Name)

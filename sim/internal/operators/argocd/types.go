@@ -16,10 +16,12 @@ const annotationTracking = "argocd.argoproj.io/tracking-id"
 type application struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
-		Project     string      `json:"project"`
-		Source      source      `json:"source"`
-		Destination destination `json:"destination"`
-		SyncPolicy  struct {
+		Project      string      `json:"project"`
+		Source       source      `json:"source"`
+		Sources      []any       `json:"sources"`
+		Destination  destination `json:"destination"`
+		HistoryLimit *int        `json:"revisionHistoryLimit"`
+		SyncPolicy   struct {
 			Automated *struct {
 				Enabled    *bool `json:"enabled"`
 				Prune      bool  `json:"prune"`
@@ -37,6 +39,7 @@ type application struct {
 			Revision string `json:"revision,omitempty"`
 		} `json:"sync,omitzero"`
 		Health         health         `json:"health,omitzero"`
+		SourceType     string         `json:"sourceType,omitempty"`
 		Resources      []resource     `json:"resources,omitempty"`
 		Conditions     []condition    `json:"conditions,omitempty"`
 		OperationState operationState `json:"operationState,omitzero"`
@@ -45,9 +48,15 @@ type application struct {
 }
 
 type source struct {
-	RepoURL        string `json:"repoURL"`
-	Path           string `json:"path,omitempty"`
-	TargetRevision string `json:"targetRevision,omitempty"`
+	RepoURL        string           `json:"repoURL"`
+	Path           string           `json:"path,omitempty"`
+	TargetRevision string           `json:"targetRevision,omitempty"`
+	Chart          string           `json:"chart,omitempty"`
+	Helm           helmOptions      `json:"helm,omitzero"`
+	Kustomize      kustomizeOptions `json:"kustomize,omitzero"`
+	Directory      struct {
+		Recurse bool `json:"recurse,omitempty"`
+	} `json:"directory,omitzero"`
 }
 
 type destination struct {
@@ -107,21 +116,11 @@ type deployment struct {
 	DeployedAt metav1.Time `json:"deployedAt"`
 }
 
-// project is an AppProject. It limits where its Applications may read from and deploy to.
-type project struct {
-	metav1.ObjectMeta `json:"metadata"`
-	Spec              struct {
-		SourceRepos  []string      `json:"sourceRepos"`
-		Destinations []destination `json:"destinations"`
-	} `json:"spec"`
-}
-
 func kind(version, name string) schema.GroupVersionKind {
 	return schema.GroupVersionKind{Group: "argoproj.io", Version: version, Kind: name}
 }
 
 func (*application) CustomKind() schema.GroupVersionKind { return kind("v1alpha1", "Application") }
-func (*project) CustomKind() schema.GroupVersionKind     { return kind("v1alpha1", "AppProject") }
 
 func trackingID(app, group, kind, namespace, name string) string {
 	return fmt.Sprintf("%s:%s/%s:%s/%s", app, group, kind, namespace, name)

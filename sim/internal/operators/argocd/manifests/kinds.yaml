@@ -3,12 +3,12 @@
   shapes:
     source: |
       repoURL*: The Git repository. The lab has https://github.com/argoproj/argocd-example-apps.git and https://oplab.example/git/shop.git.
-      path: The folder in it, such as guestbook or shop.
+      path: The folder in it, such as guestbook, helm-guestbook, kustomize-guestbook or shop.
       targetRevision: A branch, a tag or a commit. The default is HEAD.
-      chart: A Helm chart's name, if repoURL is a chart repository. This is not simulated.
-      ref: A name by which another source can use this one's files. This is not simulated.
+      chart ~: A Helm chart's name, if repoURL is a chart repository.
+      ref ~: A name by which another source can use this one's files.
       name: A name for people.
-      helm: How to render a chart. This is not simulated.
+      helm: How to render a chart.
         releaseName: The release's name, in place of the Application's.
         valueFiles []: Files of values, in the repository.
         values: Values, as text.
@@ -18,20 +18,27 @@
           value: The value.
           forceString bool: Whether it stays a string, whatever it looks like.
         skipCrds bool: Whether to leave out the chart's crds folder.
-        ~ apiVersions fileParameters ignoreMissingValueFiles kubeVersion namespace passCredentials version
-      kustomize: What to change in a kustomization. This is not simulated.
+        ignoreMissingValueFiles bool: Whether a file of values may be missing.
+        = apiVersions kubeVersion namespace passCredentials skipSchemaValidation skipTests version
+        ~ fileParameters
+      kustomize: What to change in a kustomization.
         namePrefix: Goes before each name.
         nameSuffix: Goes after each name.
-        images []: Images to swap.
+        images []: Images to change, each as NAME:TAG or NAME=OTHER:TAG.
         commonLabels map: Labels for every object.
         commonAnnotations map: Annotations for every object.
-        ~ components namespace patches replicas version
-      directory: Which plain files to read. This is not simulated.
+        namespace: The namespace for every object.
+        replicas []: Numbers of replicas to change.
+          name*: The Deployment.
+          count* intstr: Its replicas.
+        = apiVersions forceCommonAnnotations forceCommonLabels kubeVersion
+        ~ commonAnnotationsEnvsubst components ignoreMissingComponents labelIncludeTemplates labelWithoutSelector patches version
+      directory: Which plain files to read.
         recurse bool: Whether to read the folders below.
-        include: A pattern for the files to read.
-        exclude: A pattern for the files to skip.
+        include ~: A pattern for the files to read.
+        exclude ~: A pattern for the files to skip.
         ~ jsonnet
-      ~ plugin
+      ~ plugin tagPrefix
     destination: |
       server: The cluster's address. https://kubernetes.default.svc is the one that Argo CD runs in.
       name: The cluster's name, in place of its address. That one is called in-cluster.
@@ -39,7 +46,7 @@
     spec: |
       project*: The AppProject that says what it may read and where it may deploy. There is one called default.
       source @source: Where the objects come from.
-      sources [] @source: Several sources, in place of one. This is not simulated.
+      sources [] @source ~: Several sources, in place of one.
       destination* @destination: Where they go.
       syncPolicy: When and how to sync. With none, Argo CD only reports.
         automated: Sync each new revision without being asked.
@@ -47,18 +54,30 @@
           prune bool: Also delete what Git no longer has.
           selfHeal bool: Also undo changes that are made in the cluster.
           allowEmpty bool: Prune even when that leaves nothing.
-        syncOptions []: Switches. The lab acts on CreateNamespace=true.
+        syncOptions [] ~(Delete=confirm|Delete=false|FailOnSharedResource=true|Force=true|Prune=confirm|Prune=false|PruneLast=true|PrunePropagationPolicy=orphan|Replace=true|RespectIgnoreDifferences=true|ServerSideApply=true): Switches, such as CreateNamespace=true.
         ~ managedNamespaceMetadata retry
-      ~ ignoreDifferences info revisionHistoryLimit sourceHydrator
+      revisionHistoryLimit int: How many entries to keep in status.history. The default is 10.
+      = info
+      ~ ignoreDifferences sourceHydrator
     operation: |
       initiatedBy open: Who asked for it.
       sync: A sync.
         prune bool: Whether to delete what Git no longer has.
-        revision: The commit. The lab syncs to the spec's targetRevision.
+        revision: The revision to sync to, in place of the spec's targetRevision.
         autoHealAttemptsCount int: How many self-heals there have been in a row.
         dryRun bool: Whether to check the manifests and change nothing.
-        ~ resources syncOptions syncStrategy
-      ~ info retry
+        ~ manifests resources revisions source sources syncOptions
+        syncStrategy: How to apply the objects.
+          apply @strategy: Without hooks.
+          hook @strategy: With hooks, of which the lab's repositories have none.
+      = info
+      ~ retry
+    strategy: |
+      force bool ~(true): Whether to delete and create an object that cannot be patched.
+    kindPattern: |
+      group*: A pattern for the API group.
+      kind*: A pattern for the kind.
+      ~ name
     template: |
       metadata* open: The metadata of each Application.
       spec* @spec: The spec of each Application.
@@ -82,6 +101,7 @@
     - kind: Application
       about: A folder in Git, and the place in a cluster that should look like it.
       short: [app, apps]
+      ignoredAnnotations: [argocd.argoproj.io/compare-options, argocd.argoproj.io/hydrate, argocd.argoproj.io/skip-reconcile, notifications.argoproj.io/*]
       noStatus: true
       columns: |
         Sync Status: .status.sync.status
@@ -97,6 +117,7 @@
             revision: The commit that it was compared with.
           health: Whether the objects work.
             status: Healthy, Progressing, Degraded, Missing or Unknown.
+          sourceType: Directory, Helm or Kustomize.
           resources [] open: Each object, and whether it matches.
           conditions []: What is wrong.
             type*: Such as ComparisonError or InvalidSpecError.
@@ -113,7 +134,7 @@
             matrix @combination: One for each combination of two generators.
             merge @combination: One for each key that several generators share.
           template* @template: The Application to make.
-          ~ goTemplate goTemplateOptions ignoreApplicationDifferences preservedFields strategy syncPolicy templatePatch
+          ~ applyNestedSelectors goTemplate goTemplateOptions ignoreApplicationDifferences preservedFields strategy syncPolicy templatePatch
         status open: What its controller would report.
     - kind: AppProject
       about: Limits on where a set of Applications may read from and deploy to.
@@ -122,13 +143,19 @@
       fields: |
         spec*: The limits.
           description: A note for people.
-          sourceRepos []: Patterns for the repositories that are allowed.
-          destinations [] @destination: Patterns for the places that are allowed. The lab looks only at the namespace.
-          ~ clusterResourceBlacklist clusterResourceWhitelist namespaceResourceBlacklist namespaceResourceWhitelist orphanedResources roles syncWindows
+          sourceRepos []: Patterns for the repositories that are allowed. Only ** matches a slash, and a pattern that starts with ! denies.
+          destinations [] @destination: Patterns for the places that are allowed. A pattern that starts with ! denies.
+          clusterResourceWhitelist [] @kindPattern: The kinds without a namespace that are allowed. Left out, none is.
+          clusterResourceBlacklist [] @kindPattern: The kinds without a namespace that are denied.
+          namespaceResourceWhitelist [] @kindPattern: The kinds with a namespace that are allowed. Left out, all are.
+          namespaceResourceBlacklist [] @kindPattern: The kinds with a namespace that are denied.
+          = roles
+          ~ destinationServiceAccounts orphanedResources permitOnlyProjectScopedClusters signatureKeys sourceIntegrity sourceNamespaces syncWindows
     - kind: ArgoCD
       versions: [v1beta1]
       about: One installation of Argo CD, which the Argo CD operator makes in this namespace.
       fields: |
         spec open: Its settings. The lab stores them, and always installs the same four parts.
+          ~ applicationSet controller ha image rbac redis repo server sso version
         status: What the operator last saw.
           phase: Pending or Available.
