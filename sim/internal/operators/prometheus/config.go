@@ -87,6 +87,7 @@ type job struct {
 	Name      string       `json:"job_name"`
 	Path      string       `json:"metrics_path,omitempty"`
 	Interval  string       `json:"scrape_interval,omitempty"`
+	Timeout   string       `json:"scrape_timeout,omitempty"`
 	Discovery [1]discovery `json:"kubernetes_sd_configs"`
 	Filters   []filter     `json:"relabel_configs"`
 }
@@ -123,6 +124,7 @@ func configure(p *prometheus, monitors []*monitor) []byte {
 				Name:     fmt.Sprintf("serviceMonitor/%s/%s/%d", m.Namespace, m.Name, i),
 				Path:     endpoint.Path,
 				Interval: endpoint.Interval,
+				Timeout:  endpoint.Timeout,
 				Filters:  filters(m.Spec.Selector),
 			}
 			j.Discovery[0].Role = "endpoints"

@@ -12,7 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
@@ -45,7 +44,9 @@ var Package = func() kit.Package {
 			Image: observe.Image{Repository: "quay.io/prometheus-operator/prometheus-operator"},
 			Logs:  loop.Logfmt, Controllers: []*loop.Controller{servers},
 		}),
-		&loop.Program{Name: "prometheus", Image: observe.Image{Repository: serverImage}, Logs: loop.Logfmt, Exec: wget},
+		server("prometheus", serverImage),
+		server("prometheus-hub", "prom/prometheus"),
+		server("prometheus-hub-full", "docker.io/prom/prometheus"),
 	)
 	bundle := kit.Join(p.CRDs, p.Operator)
 	for _, release := range []string{"download/v0.93.0", "latest/download"} {
@@ -55,13 +56,25 @@ var Package = func() kit.Package {
 	return p
 }()
 
+// server returns Prometheus itself, for one of the repositories that publish it.
+func server(name, repository string) *loop.Program {
+	return &loop.Program{Name: name, Image: observe.Image{Repository: repository}, Logs: loop.Logfmt, Exec: wget}
+}
+
 var group = schema.GroupVersion{Group: "monitoring.coreos.com", Version: "v1"}
 
 type prometheus struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
 		Version           string                      `json:"version"`
+		Image             string                      `json:"image"`
 		Replicas          *int32                      `json:"replicas"`
+		Retention         string                      `json:"retention"`
+		Storage           *storage                    `json:"storage"`
+		NodeSelector      map[string]string           `json:"nodeSelector"`
+		Tolerations       []corev1.Toleration         `json:"tolerations"`
+		Affinity          *corev1.Affinity            `json:"affinity"`
+		SecurityContext   *corev1.PodSecurityContext  `json:"securityContext"`
 		Paused            bool                        `json:"paused"`
 		Account           string                      `json:"serviceAccountName"`
 		ScrapeInterval    string                      `json:"scrapeInterval"`
@@ -92,30 +105,35 @@ func reconcile(c *loop.Context, p *prometheus) (loop.Result, error) {
 		return kit.NothingToDo("nothing", "paused"), report(c, p, nil)
 	}
 	monitors := selectMonitors(c, p)
-	decision, err := kit.CreateOrUpdateAll(c, children(c, p, monitors)...)
+	set := statefulSetFor(p)
+	decision, err := kit.CreateOrUpdateAll(c, append(children(c, p, monitors), kit.Once{Object: set})...)
+	if err == nil {
+		var update observe.Decision
+		if update, err = updateStatefulSet(c, set); update.Acted() {
+			decision = update
+		}
+	}
 	if err == nil && !decision.Acted() {
 		decision.Want = "a Prometheus"
 		decision.See = words.Count(len(monitors), "monitor")
 	}
-	return loop.Result{Decision: decision}, cmp.Or(report(c, p, err), err)
+	return loop.Result{Decision: decision}, cmp.Or(err, report(c, p, err))
 }
 
+func labelsOf(p *prometheus) labels.Set {
+	return labels.Set{
+		"prometheus":                   p.Name,
+		"operator.prometheus.io/name":  p.Name,
+		"app.kubernetes.io/instance":   p.Name,
+		"app.kubernetes.io/name":       "prometheus",
+		"app.kubernetes.io/managed-by": "prometheus-operator",
+	}
+}
+
+// children returns the objects that a Prometheus needs beside its StatefulSet.
 func children(c *loop.Context, p *prometheus, monitors []*monitor) []metav1.Object {
 	name := "prometheus-" + p.Name
-	ours := labels.Set{
-		"prometheus": p.Name, "operator.prometheus.io/name": p.Name, "app.kubernetes.io/instance": p.Name,
-		"app.kubernetes.io/name": "prometheus", "app.kubernetes.io/managed-by": "prometheus-operator",
-	}
-	const reloader = "quay.io/prometheus-operator/prometheus-config-reloader:v0.93.0"
-	pod := kit.Running(p.Spec.Account, "prometheus", serverImage+":"+cmp.Or(p.Spec.Version, "v3.13.1"))
-	pod.Containers[0].Resources = p.Spec.Resources
-	pod.Containers[0].Ports = []corev1.ContainerPort{{Name: "web", ContainerPort: 9090}}
-	pod.InitContainers = kit.Containers(reloader, "init-config-reloader")
-	pod.Containers = append(pod.Containers, kit.Containers(reloader, "config-reloader")...)
-	pod.Volumes = []corev1.Volume{kit.SecretVolume(configVolume, name)}
-	set := kit.StatefulSet(kit.Child(p, name, ours), service, ptr.Deref(p.Spec.Replicas, 1), pod)
-	set.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/default-container": "prometheus"}
-
+	ours := labelsOf(p)
 	// All Prometheuses in a namespace share one Service. Each of them is an owner, and none is the controller.
 	servers := labels.Set{"app.kubernetes.io/name": "prometheus"}
 	shared := kit.Headless(metav1.ObjectMeta{Namespace: p.Namespace, Name: service}, servers, kit.Port("web", 9090))
@@ -131,7 +149,7 @@ func children(c *loop.Context, p *prometheus, monitors []*monitor) []metav1.Obje
 		kit.Secret(kit.Child(p, name+"-tls-assets-0", ours), nil),
 		kit.Secret(kit.Child(p, name+"-thanos-prometheus-http-client-file", ours),
 			map[string]string{"prometheus.http-client-file.yaml": ""}),
-		&corev1.ConfigMap{ObjectMeta: kit.Child(p, name+"-rulefiles-0", ours)}, shared, set,
+		&corev1.ConfigMap{ObjectMeta: kit.Child(p, name+"-rulefiles-0", ours)}, shared,
 	}
 }
 

@@ -40,12 +40,36 @@
           serviceMonitorNamespaceSelector @selector: Where to look for them. Left out, only here; {} means everywhere.
           version: The tag of its image.
           replicas int32: How many identical servers. Left out, it is one.
-          shards int32: How many parts to split the targets into. The lab runs one.
+          shards int32 ~: How many parts to split the targets into.
           scrapeInterval =30s: How often it scrapes.
           resources open: CPU and memory for its container.
           paused bool: Whether the operator leaves it alone.
-          ~ additionalScrapeConfigs affinity alerting enableAdminAPI evaluationInterval externalLabels externalUrl image nodeSelector podMonitorNamespaceSelector
-          ~ podMonitorSelector probeSelector remoteWrite retention ruleNamespaceSelector ruleSelector scrapeConfigSelector securityContext storage thanos tolerations
+          image: The server's image. If it has no tag, it gets the tag in version.
+          retention: How long the server keeps its data. The default is 24h.
+          storage: Where the server keeps its data. Left out, it is an emptyDir, and the data goes with the pod.
+            emptyDir open: The settings of an emptyDir.
+            volumeClaimTemplate open: A claim for each server. A change to it replaces the StatefulSet, and keeps the old claims.
+            ~ disableMountSubPath ephemeral
+          nodeSelector map: Labels that its nodes must have.
+          tolerations [] open: The taints that it tolerates.
+          affinity open: Rules about where it runs, as in a pod.
+          securityContext open: The security settings of its pods.
+          ~ additionalAlertManagerConfigs additionalAlertRelabelConfigs additionalArgs additionalScrapeConfigs alerting allowOverlappingBlocks
+          ~ apiserverConfig arbitraryFSAccessThroughSMs automountServiceAccountToken baseImage bodySizeLimit configMaps containers
+          ~ convertClassicHistogramsToNHCB disableCompaction dnsConfig dnsPolicy enableAdminAPI enableFeatures enableOTLPReceiver
+          ~ enableRemoteWriteReceiver enableServiceLinks enforcedBodySizeLimit enforcedKeepDroppedTargets enforcedLabelLimit
+          ~ enforcedLabelNameLengthLimit enforcedLabelValueLengthLimit enforcedNamespaceLabel enforcedSampleLimit enforcedTargetLimit
+          ~ evaluationInterval excludedFromEnforcement exemplars externalLabels externalUrl hostAliases hostNetwork hostUsers
+          ~ ignoreNamespaceSelectors imagePullPolicy imagePullSecrets initContainers keepDroppedTargets labelLimit labelNameLengthLimit
+          ~ labelValueLengthLimit listenLocal logFormat logLevel maximumStartupDurationSeconds minReadySeconds nameEscapingScheme
+          ~ nameValidationScheme otlp overrideHonorLabels overrideHonorTimestamps persistentVolumeClaimRetentionPolicy podManagementPolicy
+          ~ podMetadata podMonitorNamespaceSelector podMonitorSelector podTargetLabels portName priorityClassName probeNamespaceSelector
+          ~ probeSelector prometheusExternalLabelName prometheusRulesExcludedFromEnforce query queryLogFile reloadStrategy remoteRead
+          ~ remoteWrite remoteWriteReceiverMessageVersions replicaExternalLabelName retentionSize routePrefix ruleNamespaceSelector
+          ~ ruleQueryOffset ruleSelector rules runtime sampleLimit schedulerName scrapeClasses scrapeClassicHistograms
+          ~ scrapeConfigNamespaceSelector scrapeConfigSelector scrapeFailureLogFile scrapeNativeHistograms scrapeProtocols scrapeTimeout
+          ~ secrets serviceDiscoveryRole serviceName sha shardRetentionPolicy shardingStrategy tag targetLimit terminationGracePeriodSeconds
+          ~ thanos topologySpreadConstraints tracingConfig tsdb updateStrategy volumeMounts volumes walCompression web
         status: What the operator last saw.
           replicas int32: How many pods there are.
           availableReplicas int32: How many are ready.
@@ -71,6 +95,11 @@
             path: The path. The default is /metrics.
             interval: How often.
             scrapeTimeout: How long one scrape may take. It must not be more than the interval.
-            ~ authorization basicAuth honorLabels metricRelabelings params relabelings scheme targetPort tlsConfig
-          ~ jobLabel podTargetLabels sampleLimit targetLabels
+            ~ authorization basicAuth bearerTokenFile bearerTokenSecret enableHttp2 filterRunning followRedirects honorLabels honorTimestamps
+            ~ metricRelabelings noProxy oauth2 params proxyConnectHeader proxyFromEnvironment proxyUrl relabelings scheme targetPort tlsConfig
+            ~ trackTimestampsStaleness
+          ~ attachMetadata bodySizeLimit convertClassicHistogramsToNHCB fallbackScrapeProtocol jobLabel keepDroppedTargets labelLimit
+          ~ labelNameLengthLimit labelValueLengthLimit nativeHistogramBucketLimit nativeHistogramMinBucketFactor podTargetLabels sampleLimit
+          ~ scrapeClass scrapeClassicHistograms scrapeNativeHistograms scrapeProtocols selectorMechanism serviceDiscoveryRole targetLabels
+          ~ targetLimit
     - {kind: ThanosRuler, short: [ruler], columns: *replicas, about: A server that evaluates rules over several Prometheuses.}
