@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -68,14 +69,49 @@ func Fetch(url string, outside observe.Outside) ([]byte, error) {
 	if file := web()[url]; file != nil {
 		return file()
 	}
+	if tags := tagsAt(url); len(tags) > 0 {
+		return []byte(strings.Join(tags, "\n")), nil
+	}
 	switch url {
 	case bookings:
 		return flight.Bookings(outside), nil
 	case site, strings.TrimSuffix(site, "/"):
 		return []byte(strings.Join(Addresses(), "\n") + "\n"), nil
 	}
+	if address, release := otherRelease(url); address != "" {
+		const message = "unable to read URL %q: the lab has no internet, and has release %s of this project. Use\n  %s"
+		return nil, fmt.Errorf(message, url, release, address)
+	}
 	return nil, fmt.Errorf("unable to read URL %q: the lab has no internet, only the addresses that curl %s lists%s",
 		url, site, nearest(url))
+}
+
+// tagsAt returns the versions of a chart in a registry, if url is the address of their list.
+func tagsAt(url string) (tags []string) {
+	chart, isList := strings.CutSuffix(url, charts.TagList)
+	if !isList || !strings.HasPrefix(chart, "oci://") {
+		return nil
+	}
+	for _, address := range Addresses() {
+		if tag, isVersion := strings.CutPrefix(address, chart+":"); isVersion {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+var releaseNumber = regexp.MustCompile(`v?\d+(\.\d+)+(-\d+(\.\d+)+)?`)
+
+// otherRelease returns the newest address that differs from url only in its release numbers, and that release.
+func otherRelease(url string) (address, release string) {
+	wanted := releaseNumber.ReplaceAllString(url, "")
+	for _, known := range slices.Backward(Addresses()) {
+		numbers := releaseNumber.FindAllString(known, -1)
+		if len(numbers) > 0 && releaseNumber.ReplaceAllString(known, "") == wanted {
+			return known, numbers[len(numbers)-1]
+		}
+	}
+	return "", ""
 }
 
 // nearest lists the addresses in the deepest folder of url that has any.

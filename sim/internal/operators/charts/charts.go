@@ -23,6 +23,9 @@ import (
 // Hub is the address of the list of repositories that helm search hub looks in.
 const Hub = "https://oplab.example/hub.json"
 
+// TagList follows a chart's oci:// address, to make the address of the list of its versions.
+const TagList = "/tags/list"
+
 // Repository is one address that helm repo add can take. Page is where the hub says that its charts are described.
 type Repository struct {
 	Name   string  `json:"name"`
