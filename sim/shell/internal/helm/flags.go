@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 	"helm.sh/helm/v4/pkg/action"
+	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/cli/output"
 	"helm.sh/helm/v4/pkg/kube"
 
@@ -46,6 +47,38 @@ func addDryRunFlag(flags *pflag.FlagSet, into *action.DryRunStrategy) {
 	const usage = "change nothing: client does not ask the cluster, and server does"
 	flag := flags.VarPF(choice[action.DryRunStrategy]{into, strategies}, "dry-run", "", usage)
 	flag.NoOptDefVal = "client"
+}
+
+// addForceFlags adds the two flags that overcome a refused change, and the older name of one of them.
+func addForceFlags(flags *pflag.FlagSet, conflicts, replace *bool) {
+	flags.BoolVar(conflicts, "force-conflicts", false, "take fields from other managers")
+	flags.BoolVar(replace, "force-replace", false, "replace objects, where they would be patched")
+	flags.BoolVar(replace, "force", false, "")
+	_ = flags.MarkDeprecated("force", "use --force-replace instead")
+}
+
+func addDevelFlag(flags *pflag.FlagSet, into *bool) {
+	flags.BoolVar(into, "devel", false, "also consider pre-release versions")
+}
+
+func addSkipSchemaFlag(flags *pflag.FlagSet, into *bool) {
+	flags.BoolVar(into, "skip-schema-validation", false, "do not check the values against the chart's schema")
+}
+
+func addKubeVersionFlag(flags *pflag.FlagSet, into *string) {
+	flags.StringVar(into, "kube-version", "", "the version of Kubernetes to render for")
+}
+
+// parseKubeVersion returns nil if the flag --kube-version is not set.
+func parseKubeVersion(text string) (*common.KubeVersion, error) {
+	if text == "" {
+		return nil, nil
+	}
+	version, err := common.ParseKubeVersion(text)
+	if err != nil {
+		return nil, fmt.Errorf("invalid kube version '%s': %w", text, err)
+	}
+	return version, nil
 }
 
 // addWaitFlags adds the flags that every command which changes a release has.

@@ -2,6 +2,8 @@
 //
 // Helm's own command line uses the host's files and the network throughout, so this package
 // defines its own commands. They take the common flags and print what Helm prints.
+// Where an action itself uses the disk or the network, a subpackage takes its place: chartfs loads and packs charts,
+// repository downloads them, dependency fills a chart's charts folder, and lint has the rules of helm lint.
 package helm
 
 import (
@@ -9,8 +11,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"strings"
-	"text/template"
 
 	"github.com/spf13/cobra"
 	"helm.sh/helm/v4/pkg/action"
@@ -21,6 +21,7 @@ import (
 
 	"oplab/sim/shell/internal/command"
 	"oplab/sim/shell/internal/connect"
+	"oplab/sim/shell/internal/helm/repository"
 )
 
 func init() { kube.ManagedFieldsManager = "helm" }
@@ -31,8 +32,9 @@ type helm struct {
 	*connect.Connection
 	ctx context.Context
 	// config is filled in once the flags have been read.
-	config *action.Configuration
-	debug  bool
+	config       *action.Configuration
+	repositories repository.Client
+	debug        bool
 }
 
 // Run is the helm command.
@@ -52,6 +54,7 @@ func Run(ctx context.Context, c *command.Call) (status int) {
 
 func newHelm(ctx context.Context, c *command.Call) *helm {
 	h := &helm{Call: c, Connection: connect.New(c, "Helm"), ctx: ctx}
+	h.repositories = repository.Client{Files: c.Files, Fetch: c.Fetch, Progress: c.Stdout}
 	h.config = action.NewConfiguration(action.ConfigurationSetLogger(slog.NewTextHandler(c.Stderr, &slog.HandlerOptions{
 		ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 			if attr.Key == slog.TimeKey {
@@ -60,12 +63,9 @@ func newHelm(ctx context.Context, c *command.Call) *helm {
 			return attr
 		},
 	})))
-	h.config.CustomTemplateFuncs = template.FuncMap{"now": c.Clock.Now}
+	h.config.CustomTemplateFuncs = clockFuncs(c.Clock)
 	return h
 }
-
-// absent lists Helm's commands that are not here.
-var absent = strings.Fields("completion create dependency env lint package plugin pull push registry test verify")
 
 func (h *helm) root() *cobra.Command {
 	root := &cobra.Command{
@@ -81,6 +81,7 @@ func (h *helm) root() *cobra.Command {
 	flags.StringVarP(&h.Namespace, "namespace", "n", h.Env["HELM_NAMESPACE"], "the namespace to work in")
 	flags.StringVar(&h.Context, "kube-context", "", "the kubeconfig context to use")
 	flags.StringVar(&h.Kubeconfig, "kubeconfig", "", "the kubeconfig file to use")
+	flags.StringVar(&h.Token, "kube-token", "", "the bearer token to use")
 	flags.StringVar(&h.As.UserName, "kube-as-user", "", "the user to act as")
 	flags.StringArrayVar(&h.As.Groups, "kube-as-group", nil, "a group to act as")
 	flags.BoolVar(&h.debug, "debug", false, "also print the values and manifests, even ones that are not valid")
@@ -88,14 +89,10 @@ func (h *helm) root() *cobra.Command {
 		installCommand(h), upgradeCommand(h), templateCommand(h), rollbackCommand(h), uninstallCommand(h),
 		statusCommand(h), listCommand(h), historyCommand(h), getCommand(h),
 		showCommand(h), repoCommand(h), searchCommand(h), h.versionCommand(),
+		createCommand(h), lintCommand(h), packageCommand(h), pullCommand(h), dependencyCommand(h), testCommand(h),
 	)
-	for _, name := range absent {
-		cmd := &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true}
-		cmd.RunE = func(*cobra.Command, []string) error {
-			return fmt.Errorf("helm %s is not simulated; helm help lists what is", name)
-		}
-		root.AddCommand(cmd)
-	}
+	addAbsent(root)
+	root.SetFlagErrorFunc(explainFlag)
 	return root
 }
 

@@ -98,10 +98,7 @@ func (h *helm) printRelease(format output.Format, r *release.Release, v view) er
 		if err := h.printResources(r); err != nil {
 			return err
 		}
-		isTest := func(hook *release.Hook) bool { return slices.Contains(hook.Events, release.HookTest) }
-		if !slices.ContainsFunc(r.Hooks, isTest) {
-			h.printLine("TEST SUITE: None")
-		}
+		h.printTests(r)
 		for _, computed := range []bool{false, true} {
 			if v.values {
 				if err := h.printValues(output.Table, r, computed); err != nil {
@@ -118,6 +115,21 @@ func (h *helm) printRelease(format output.Format, r *release.Release, v view) er
 		}
 		return nil
 	})
+}
+
+// printTests prints the result of each test that has been run.
+func (h *helm) printTests(r *release.Release) {
+	if !slices.ContainsFunc(r.Hooks, isTest) {
+		h.printLine("TEST SUITE: None")
+	}
+	for _, hook := range r.Hooks {
+		if run := hook.LastRun; isTest(hook) && !run.StartedAt.IsZero() {
+			h.printLine("TEST SUITE:     %s", hook.Name)
+			h.printLine("Last Started:   %s", shortTime{run.StartedAt})
+			h.printLine("Last Completed: %s", shortTime{run.CompletedAt})
+			h.printLine("Phase:          %s", run.Phase)
+		}
+	}
 }
 
 func (h *helm) printResources(r *release.Release) error {

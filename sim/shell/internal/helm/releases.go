@@ -66,6 +66,8 @@ func listCommand(h *helm) *cobra.Command {
 	flags.BoolVarP(&list.SortReverse, "reverse", "r", false, "reverse the order")
 	flags.StringVarP(&list.Filter, "filter", "f", "", "a regular expression for the names")
 	flags.StringVarP(&list.Selector, "selector", "l", "", "a selector for the releases' labels")
+	flags.IntVarP(&list.Limit, "max", "m", 256, "how many releases to list")
+	flags.IntVar(&list.Offset, "offset", 0, "how many releases to skip")
 	for state, wanted := range map[string]*bool{
 		"deployed": &list.Deployed, "failed": &list.Failed, "pending": &list.Pending, "superseded": &list.Superseded,
 		"uninstalled": &list.Uninstalled, "uninstalling": &list.Uninstalling,

@@ -1,11 +1,8 @@
 package helm
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,74 +10,12 @@ import (
 	"helm.sh/helm/v4/pkg/cli/output"
 	"helm.sh/helm/v4/pkg/cmd/require"
 	"helm.sh/helm/v4/pkg/repo/v1"
-	"sigs.k8s.io/yaml"
-
-	"oplab/internal/terminal/memfs"
 )
-
-// repositoriesFile is where Helm lists the added repositories. No index is cached, as the offline web never changes.
-const repositoriesFile = memfs.Home + "/.config/helm/repositories.yaml"
-
-func loadRepositories(h *helm) (*repo.File, error) {
-	file := &repo.File{}
-	data, err := h.Files.ReadFile(repositoriesFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return file, nil
-	}
-	if err = cmp.Or(err, yaml.Unmarshal(data, file)); err != nil {
-		return nil, fmt.Errorf("%s: %w", repositoriesFile, err)
-	}
-	file.Repositories = slices.DeleteFunc(file.Repositories, func(entry *repo.Entry) bool { return entry == nil })
-	return file, nil
-}
-
-func saveRepositories(h *helm, file *repo.File) error {
-	data, err := yaml.Marshal(file)
-	return cmp.Or(err, memfs.MkdirAll(h.Files, path.Dir(repositoriesFile)), h.Files.WriteFile(repositoriesFile, data))
-}
-
-func fetchIndex(h *helm, url string) (*repo.IndexFile, error) {
-	index := &repo.IndexFile{}
-	data, err := h.Fetch(strings.TrimSuffix(url, "/") + "/index.yaml")
-	if err = cmp.Or(err, yaml.Unmarshal(data, index)); err != nil {
-		return nil, fmt.Errorf("looks like %q is not a valid chart repository or cannot be reached: %w", url, err)
-	}
-	return index, nil
-}
-
-// downloadNamed returns the archive of REPO/NAME.
-func downloadNamed(h *helm, name, version string) ([]byte, error) {
-	repoName, chartName, found := strings.Cut(name, "/")
-	if !found {
-		return nil, fmt.Errorf("non-absolute URLs should be in form of repo_name/path_to_chart, got: %s", name)
-	}
-	file, err := loadRepositories(h)
-	if err != nil {
-		return nil, err
-	}
-	if !file.Has(repoName) {
-		return nil, fmt.Errorf("repo %s not found", repoName)
-	}
-	return download(h, repoName, file.Get(repoName).URL, chartName, version)
-}
-
-func download(h *helm, repoName, url, name, version string) ([]byte, error) {
-	index, err := fetchIndex(h, url)
-	if err != nil {
-		return nil, err
-	}
-	found, err := index.Get(name, version)
-	if err != nil {
-		return nil, fmt.Errorf(
-			"chart %q matching %s not found in %s index. (try 'helm repo update'): %w", name, version, repoName, err)
-	}
-	return h.Fetch(found.URLs[0])
-}
 
 func repoCommand(h *helm) *cobra.Command {
 	with := func(cmd *cobra.Command, run func(file *repo.File, args []string) error) *cobra.Command {
 		cmd.RunE = func(_ *cobra.Command, args []string) error {
-			file, err := loadRepositories(h)
+			file, err := h.repositories.Added()
 			if err != nil {
 				return err
 			}
@@ -98,6 +33,7 @@ func repoCommand(h *helm) *cobra.Command {
 	}
 	var format output.Format
 	addOutputFlag(list.Flags(), &format)
+	noHeadings := list.Flags().Bool("no-headers", false, "print no headings")
 	update := &cobra.Command{
 		Use: "update [NAME...]", Aliases: []string{"up"}, Short: "read the repositories' indexes again",
 	}
@@ -109,7 +45,9 @@ func repoCommand(h *helm) *cobra.Command {
 		with(add, func(file *repo.File, args []string) error {
 			return addRepository(h, file, args[0], args[1], *force)
 		}),
-		with(list, func(file *repo.File, _ []string) error { return listRepositories(h, file, format) }),
+		with(list, func(file *repo.File, _ []string) error {
+			return listRepositories(h, file, format, *noHeadings)
+		}),
 		with(update, func(file *repo.File, names []string) error { return updateRepositories(h, file, names) }),
 		with(remove, func(file *repo.File, names []string) error { return removeRepositories(h, file, names) }),
 	)
@@ -126,23 +64,23 @@ func addRepository(h *helm, file *repo.File, name, url string, force bool) error
 		h.printLine("%q already exists with the same configuration, skipping", name)
 		return nil
 	}
-	if _, err := fetchIndex(h, url); err != nil {
+	if _, err := h.repositories.Index(url); err != nil {
 		return err
 	}
 	file.Update(&repo.Entry{Name: name, URL: url})
-	if err := saveRepositories(h, file); err != nil {
+	if err := h.repositories.SaveAdded(file); err != nil {
 		return err
 	}
 	h.printLine("%q has been added to your repositories", name)
 	return nil
 }
 
-func listRepositories(h *helm, file *repo.File, format output.Format) error {
+func listRepositories(h *helm, file *repo.File, format output.Format, noHeadings bool) error {
 	if len(file.Repositories) == 0 && format == output.Table {
 		h.Fail(0, "no repositories to show")
 		return nil
 	}
-	rows := listing{headings: []string{"NAME", "URL"}}
+	rows := listing{headings: []string{"NAME", "URL"}, noHeadings: noHeadings}
 	for _, entry := range file.Repositories {
 		rows.add(entry.Name, entry.URL)
 	}
@@ -161,7 +99,7 @@ func updateRepositories(h *helm, file *repo.File, names []string) error {
 		if len(names) > 0 && !slices.Contains(names, entry.Name) {
 			continue
 		}
-		if _, err := fetchIndex(h, entry.URL); err != nil {
+		if _, err := h.repositories.Index(entry.URL); err != nil {
 			return err
 		}
 		h.printLine("...Successfully got an update from the %q chart repository", entry.Name)
@@ -178,7 +116,7 @@ func removeRepositories(h *helm, file *repo.File, names []string) error {
 		if !file.Remove(name) {
 			return fmt.Errorf("no repo named %q found", name)
 		}
-		if err := saveRepositories(h, file); err != nil {
+		if err := h.repositories.SaveAdded(file); err != nil {
 			return err
 		}
 		h.printLine("%q has been removed from your repositories", name)

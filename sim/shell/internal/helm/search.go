@@ -22,6 +22,8 @@ type query struct {
 	format   output.Format
 	maxWidth uint
 	regexp   bool
+	devel    bool
+	mustFind bool
 	// version is a range of versions, and allVersions asks for every version in that range.
 	version     string
 	allVersions bool
@@ -31,6 +33,7 @@ func (q *query) command(use, short string) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short}
 	addOutputFlag(cmd.Flags(), &q.format)
 	cmd.Flags().UintVar(&q.maxWidth, "max-col-width", 50, "how wide a column may be")
+	cmd.Flags().BoolVar(&q.mustFind, "fail-on-no-result", false, "fail if no chart is found")
 	return cmd
 }
 
@@ -40,6 +43,7 @@ func searchCommand(h *helm) *cobra.Command {
 	inRepos.Flags().BoolVarP(&q.allVersions, "versions", "l", false, "list every version")
 	inRepos.Flags().BoolVarP(&q.regexp, "regexp", "r", false, "take the keyword as a regular expression")
 	inRepos.Flags().StringVar(&q.version, "version", "", "a range of versions, such as ^1.0")
+	addDevelFlag(inRepos.Flags(), &q.devel)
 	inRepos.RunE = func(_ *cobra.Command, args []string) error { return searchRepositories(h, q, args) }
 
 	inHub := q.command("hub [KEYWORD]", "search every repository that the lab has")
@@ -49,7 +53,7 @@ func searchCommand(h *helm) *cobra.Command {
 }
 
 func addedRepositories(h *helm) (added []charts.Repository, err error) {
-	file, err := loadRepositories(h)
+	file, err := h.repositories.Added()
 	if err != nil {
 		return nil, err
 	}
@@ -91,6 +95,9 @@ func searchHub(h *helm, q *query, keywords []string, withURL bool) error {
 		rows.headings = rows.headings[:4]
 	}
 	found, err := findCharts(h, q, all, keywords)
+	if err == nil && len(found) == 0 {
+		h.Warn("oplab: the lab cannot reach Artifact Hub. helm search hub, with no keyword, lists the lab's charts.")
+	}
 	for _, r := range found {
 		from := all[slices.IndexFunc(all, func(repo charts.Repository) bool { return repo.Name == path.Dir(r.Name) })]
 		var repository any = from.URL
@@ -108,6 +115,9 @@ func printFound(h *helm, q *query, rows listing, err error) error {
 	if err != nil {
 		return err
 	}
+	if len(rows.rows) == 0 && q.mustFind {
+		return errors.New("no results found")
+	}
 	if len(rows.rows) == 0 && q.format == output.Table {
 		h.printLine("No results found")
 		return nil
@@ -118,13 +128,17 @@ func printFound(h *helm, q *query, rows listing, err error) error {
 // findCharts returns the best matches first, and each chart's versions from newest to oldest.
 func findCharts(h *helm, q *query, repositories []charts.Repository, keywords []string) ([]*search.Result, error) {
 	const worstScore = 25
-	wanted, err := semver.NewConstraint(cmp.Or(q.version, ">0.0.0"))
+	defaultRange := ">0.0.0"
+	if q.devel {
+		defaultRange = anyVersion
+	}
+	wanted, err := semver.NewConstraint(cmp.Or(q.version, defaultRange))
 	if err != nil {
 		return nil, fmt.Errorf("an invalid version/constraint format: %w", err)
 	}
 	all := search.NewIndex()
 	for _, repository := range repositories {
-		index, err := fetchIndex(h, repository.URL)
+		index, err := h.repositories.Index(repository.URL)
 		if err != nil {
 			return nil, err
 		}

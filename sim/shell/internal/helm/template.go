@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,15 @@ func templateCommand(h *helm) *cobra.Command {
 	cmd.Flags().BoolVar(&i.IsUpgrade, "is-upgrade", false, "render as for an upgrade")
 	cmd.Flags().
 		StringSliceVarP((*[]string)(&i.APIVersions), "api-versions", "a", nil, "more API versions for .Capabilities")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	skipTests := cmd.Flags().Bool("skip-tests", false, "leave out the chart's tests")
+	var kubeVersion string
+	addKubeVersionFlag(cmd.Flags(), &kubeVersion)
+	i.addNameFlags(cmd.Flags())
+	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+		if i.KubeVersion, err = parseKubeVersion(kubeVersion); err != nil {
+			return err
+		}
+		h.repositories.Progress = h.Stderr
 		i.ReleaseName = "release-name"
 		i.Replace = true
 		if i.DryRunStrategy == action.DryRunNone {
@@ -37,6 +46,9 @@ func templateCommand(h *helm) *cobra.Command {
 			return fmt.Errorf("%w\n\nUse --debug flag to render out invalid YAML", err)
 		}
 		text := strings.TrimSpace(rendered.Manifest) + "\n"
+		if *skipTests {
+			rendered.Hooks = slices.DeleteFunc(rendered.Hooks, isTest)
+		}
 		if !i.DisableHooks {
 			text += hooksOf(rendered)
 		}

@@ -16,12 +16,14 @@ func rollbackCommand(h *helm) *cobra.Command {
 		Args:  cobra.MatchAll(require.MinimumNArgs(1), require.MaximumNArgs(2)),
 	}
 	r := action.NewRollback(h.config)
-	r.ServerSideApply = "auto"
-	r.MaxHistory = maxHistory
 	addWaitFlags(cmd.Flags(), &r.WaitStrategy, &r.Timeout, &r.DisableHooks)
 	addDryRunFlag(cmd.Flags(), &r.DryRunStrategy)
 	cmd.Flags().BoolVar(&r.WaitForJobs, "wait-for-jobs", false, "with --wait, also wait for Jobs to complete")
-	cmd.Flags().BoolVar(&r.ForceConflicts, "force-conflicts", false, "take fields from other managers")
+	addForceFlags(cmd.Flags(), &r.ForceConflicts, &r.ForceReplace)
+	cmd.Flags().StringVar(&r.Description, "description", "", "a description for the history")
+	cmd.Flags().BoolVar(&r.CleanupOnFail, "cleanup-on-fail", false, "delete the new objects if the rollback fails")
+	cmd.Flags().StringVar(&r.ServerSideApply, "server-side", "auto", "apply on the server: true, false or auto")
+	cmd.Flags().IntVar(&r.MaxHistory, "history-max", maxHistory, "how many revisions to keep; 0 keeps all")
 	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
 		if r.Version, err = strconv.Atoi(append(args, "0")[1]); err != nil {
 			return fmt.Errorf("could not convert revision to a number: %w", err)
@@ -47,6 +49,7 @@ func uninstallCommand(h *helm) *cobra.Command {
 	cmd.Flags().BoolVar(&u.DryRun, "dry-run", false, "change nothing")
 	cmd.Flags().BoolVar(&u.KeepHistory, "keep-history", false, "keep the release's revisions")
 	cmd.Flags().BoolVar(&u.IgnoreNotFound, "ignore-not-found", false, "succeed if there is no such release")
+	cmd.Flags().StringVar(&u.Description, "description", "", "a description for the history")
 	policies := map[string]string{"background": "background", "foreground": "foreground", "orphan": "orphan"}
 	cmd.Flags().Var(choice[string]{&u.DeletionPropagation, policies}, "cascade", "background, foreground or orphan")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
