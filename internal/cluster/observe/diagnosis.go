@@ -2,6 +2,8 @@ package observe
 
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/internal/cluster/object"
 )
 
 // Diagnosis describes what could keep an object from being written or reconciled.
@@ -31,6 +33,15 @@ type Watcher struct {
 	Due     bool
 	// Crash is why the program's container last exited with an error.
 	Crash string
+	// Standby is set if a container runs the program and has not been elected. It says what the container waits for.
+	Standby *Standby
+}
+
+// Standby describes a program that waits for a Lease.
+type Standby struct {
+	Lease object.Ref
+	// Failure is why the program's last try for the Lease was refused. It is empty if someone else holds the Lease.
+	Failure string
 }
 
 // Permission is something that RBAC can allow.

@@ -42,12 +42,16 @@ type Check struct {
 	Link    Link
 	// Stopped names a controller that is not running.
 	Stopped string
+
+	// past marks a failure of an earlier write. It does not keep the controller from working on what is stored.
+	past bool
 }
 
 // checker finds out why an object does not work. A check that does not apply returns a Check without a Title.
 type checker struct{ inspector }
 
-// check runs the checks in the order of the control loop. It stops at the first failure, which is the cause.
+// check runs the checks in the order of the control loop. It stops at the first failure that is still in the
+// way, which is the cause.
 func (in checker) check(o *object.Object, depth int) (checks []Check) {
 	diagnosis := in.cluster.Diagnose(o)
 	watcher := in.mainWatcher(diagnosis.Watchers)
@@ -68,7 +72,7 @@ func (in checker) check(o *object.Object, depth int) (checks []Check) {
 			continue
 		}
 		checks = append(checks, check)
-		if check.State == Failed {
+		if check.State == Failed && !check.past {
 			break
 		}
 	}
@@ -142,10 +146,12 @@ func (in checker) checkStored(o *object.Object) Check {
 	switch dropped, _ := prunedAndDefaulted(last); {
 	case last.Refusal != "" && last.Revision == 0 && (last.Verb != "create" || last.RefusedBy != observe.Store):
 		check.State = Failed
+		check.past = true
 		check.Title = "Your last change was not stored."
 		check.Detail = last.Refusal
 	case len(dropped) > 0:
 		check.State = Failed
+		check.past = true
 		check.Title = "Part of your change was dropped."
 		check.Detail = "The API server did not keep " + words.And(dropped) + "."
 	case last.Refusal == "":
@@ -266,7 +272,7 @@ func (in checker) checkChildren(o *object.Object, depth int) Check {
 	for _, child := range children[:min(len(children), maxChildren/(1+maxDepth-depth))] {
 		for _, check := range in.check(child, depth-1) {
 			isFirstWait := check.State == Waiting && found.State != Waiting && !child.Deleting
-			if check.State != Failed && !isFirstWait {
+			if check.past || check.State != Failed && !isFirstWait {
 				continue
 			}
 			found = check

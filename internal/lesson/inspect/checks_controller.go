@@ -30,11 +30,18 @@ func (in checker) mainWatcher(watchers []observe.Watcher) *observe.Watcher {
 	return nil
 }
 
-// workloadOf returns the workload that runs an image, or a Deployment that ran it until its image was changed. It
-// returns nil if there is neither.
+// workloadOf returns the workload that runs an image, or a Deployment that ran it until its image was changed. If
+// there is neither, it returns a workload that has the image's name with a typing mistake, or nil.
 func (in checker) workloadOf(image observe.Image) *object.Object {
-	return in.workload(func(template corev1.PodTemplateSpec) bool {
+	exact := in.workload(func(template corev1.PodTemplateSpec) bool {
 		return slices.ContainsFunc(template.Spec.Containers, image.RunsIn)
+	}, "")
+	if exact != nil {
+		return exact
+	}
+	return in.workload(func(template corev1.PodTemplateSpec) bool {
+		isMisspelt := func(c corev1.Container) bool { return isTypoOf(repositoryOf(c.Image), image.Repository) }
+		return slices.ContainsFunc(template.Spec.Containers, isMisspelt)
 	}, "")
 }
 
@@ -116,13 +123,15 @@ func (in checker) checkController(o *object.Object, w *observe.Watcher) Check {
 	case w.Denied != nil:
 		check.Title = "Its controller has a pod."
 		check.Detail = "It cannot start to watch."
+	case w.Standby != nil:
+		check = in.checkStandby(w)
 	case workload == nil:
 		check.State = Failed
 		check.Title = "No controller is watching."
 		reason := cmp.Or(w.Crash, "it is starting, or stopping")
 		check.Detail = "The pod of " + w.Name + " is not running it: " + sentence(reason)
 	default:
-		check = in.whyDown(workload, w.Crash)
+		check = in.whyNotWorking(workload, w)
 		check.Title = "No controller is watching."
 		check.Stopped = w.Controller
 	}
@@ -161,19 +170,14 @@ func (in checker) whyDown(workload *object.Object, crash string) Check {
 	ref := workload.Ref()
 	set := object.As[appsv1.ReplicaSet](workload)
 	check := Check{State: Failed, Command: kubectl("get", ref), Link: linkTo(ref)}
-	pods := object.Where[corev1.Pod](in, ref.Namespace, func(o *object.Object) bool {
-		return !o.Deleting && object.Selects(set.Spec.Selector, o.Labels)
-	})
-	if len(pods) == 0 {
+	pod := in.newestPodOf(workload)
+	if pod == nil {
 		check.Detail = fmt.Sprintf("The %s has no pod. %s", ref, problemOf(workload))
 		if *set.Spec.Replicas == 0 {
 			check.Detail = fmt.Sprintf("The %s is scaled to 0, so it has no pod.", ref)
 		}
 		return check
 	}
-	pod := slices.MaxFunc(pods, func(a, b *corev1.Pod) int {
-		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
-	})
 	check = in.checkPod(pod, crash)
 	check.Detail = fmt.Sprintf("The pod of %s %s", ref, check.Detail)
 	return check
@@ -198,6 +202,8 @@ func (in checker) checkPod(pod *corev1.Pod, crash string) Check {
 		check.Command = "kubectl logs " + quote(pod.Name) + inNamespace(pod.Namespace)
 	case warning != "" && !podstate.Ready(pod):
 		check.Detail = "is " + word + ": " + warning
+	case !podstate.Ready(pod) && in.Now.Sub(stored.Created) > startsWithin:
+		check.Detail = fmt.Sprintf("is %s, and has not become ready.%s", word, unmetCondition(stored))
 	default:
 		check.State = Waiting
 		check.Detail = "is still starting."

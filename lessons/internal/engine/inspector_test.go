@@ -140,6 +140,50 @@ func TestTheInspectorNamesTheSameFaultsOfAScript(t *testing.T) {
 	}
 }
 
+// troubles returns every check that fails or waits, in words.
+func troubles(r player, target string) (text string) {
+	for _, check := range inspected(r, target, "").Object.Checks {
+		if check.State == inspect.Failed || check.State == inspect.Waiting {
+			text += string(check.State) + ": " + check.Title + " " + check.Detail + "\n"
+		}
+	}
+	return text
+}
+
+func TestTheInspectorSaysWhyAnOperatorDoesNotWork(t *testing.T) {
+	t.Parallel()
+	const (
+		site     = "https://oplab.example/sail/"
+		operator = " deployment/sail-operator -n sail-operator "
+		stop     = "kubectl scale" + operator + "--replicas=0; sleep 5; "
+		start    = "; kubectl scale" + operator + "--replicas=1"
+		refused  = `kubectl patch istio default --type=merge -p '{"spec":{"version":1}}'; `
+		dropped  = `kubectl patch istio default --type=merge -p '{"spek":1}'; `
+		image    = "The controller runs only in the image quay.io/sail-dev/sail-operator."
+		withTypo = "curl -s " + site + "operator.yaml | sed s,dev/sail-operator,dev/sail-opertor, | kubectl apply -f -"
+		setImage = "kubectl set image" + operator + "manager=nginx"
+		remove   = "kubectl delete" + operator + "; "
+		noLeases = "kubectl patch clusterrole sail-operator --type=json -p '[{op: remove, path: /rules/7}]'"
+		prolong  = `kubectl patch lease sail-operator-lock -n sail-operator -p '{"spec":{"leaseDurationSeconds":600}}'`
+		noCRD    = "kubectl delete crd istiorevisions.sailoperator.io"
+	)
+	for fault, want := range map[string][]string{
+		stop + setImage + start: {"failed: No controller", "nginx", image},
+		remove + withTypo:       {"failed: No controller", "sail-opertor", image},
+		refused + stop:          {"Your last change was not stored.", "is scaled to 0"},
+		dropped + stop:          {"Part of your change was dropped.", "is scaled to 0"},
+		noLeases:                {"failed: RBAC refuses", "may not get leases.coordination.k8s.io"},
+		stop + prolong + start:  {"waiting: Its controller is not the leader.", "to expire"},
+		stop + noCRD + start:    {"its controllers have not started"},
+	} {
+		r := openPlayground(t)
+		r.typeAndWait("kubectl apply -f "+site+"crds.yaml -f "+site+"operator.yaml", 10*time.Second)
+		r.typeAndWait("kubectl apply -f "+site+"sample.yaml", 10*time.Second)
+		r.typeAndWait(fault, time.Minute)
+		wantText(t, troubles(r, "object/istios.sailoperator.io//default"), append(want, "!still starting")...)
+	}
+}
+
 func TestWhyAPodExistsLeadsBackToTheLearner(t *testing.T) {
 	t.Parallel()
 	r := openPlayground(t)

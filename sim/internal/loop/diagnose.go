@@ -122,9 +122,19 @@ func (d diagnoser) addContainerState(w *observe.Watcher, program *Program) {
 			continue
 		}
 		w.Crash = cmp.Or(w.Crash, container.Current.Failure)
-		if w.Account == "" {
-			w.Account = serviceaccount.MakeUsername(container.Pod.Namespace, container.ServiceAccount)
-			w.Denied = d.missingPermission(w, program, container.Scope)
+		candidate := d.loop.candidates.in(container)
+		if candidate.Identity != "" && !candidate.leads() {
+			key := candidate.Lease
+			lease := object.Ref{Resource: leaseResource(), Kind: "Lease", Namespace: key.Namespace, Name: key.Name}
+			w.Standby = &observe.Standby{Lease: lease, Failure: candidate.Failure}
+		}
+		if w.Account != "" {
+			continue
+		}
+		w.Account = serviceaccount.MakeUsername(container.Pod.Namespace, container.ServiceAccount)
+		w.Denied = d.missingPermission(w, program, container.Scope)
+		if refused, found := parseForbidden(candidate.Failure); found && w.Denied == nil {
+			w.Denied = &refused
 		}
 	}
 }
