@@ -39,10 +39,8 @@ func istiod() *loop.Program {
 			trusting(object.ResourceOf[registrationv1.ValidatingWebhookConfiguration]()),
 		},
 		Webhooks: map[string]loop.Webhook{
-			"/inject": kit.Mutating(inject),
-			"/validate": kit.Validating(func(_, _ *metav1.PartialObjectMetadata) ([]string, error) {
-				return []string{"the lab stores Istio's kinds; checking and obeying them is not simulated"}, nil
-			}),
+			"/inject":   kit.Mutating(inject),
+			"/validate": kit.Allow,
 		},
 	}
 }

@@ -26,9 +26,19 @@
 - group: operator.tigera.io
   version: v1
   kinds:
-    - {kind: APIServer, cluster: true, fields: &wish "spec open: Its settings. The lab stores them and ignores them.", about: Asks for Calico's own API server. Call it default.}
+    - kind: APIServer
+      about: Asks for Calico's own API server. Call it default.
+      cluster: true
+      fields: |
+        spec open: Its settings. The lab simulates none of them.
+          ~ apiServerDeployment logging
     - {kind: GatewayAPI, cluster: true, about: Asks for a Gateway API controller.}
-    - {kind: Goldmane, cluster: true, fields: *wish, about: Asks for the service that gathers flow logs. Call it default.}
+    - kind: Goldmane
+      about: Asks for the service that gathers flow logs. Call it default.
+      cluster: true
+      fields: |
+        spec open: Its settings. The lab simulates none of them.
+          ~ goldmaneDeployment
     - {kind: ImageSet, cluster: true, about: Exact digests for Calico's images.}
     - kind: Installation
       about: Calico itself. Call it default, and watch it come up with kubectl get tigerastatus.
@@ -62,4 +72,9 @@
         spec open: It has no settings.
         status: The report.
           conditions [] @condition: Available, Progressing and Degraded.
-    - {kind: Whisker, cluster: true, fields: *wish, about: Asks for the page that shows flow logs. Call it default.}
+    - kind: Whisker
+      about: Asks for the page that shows flow logs. Call it default.
+      cluster: true
+      fields: |
+        spec open: Its settings. The lab simulates none of them.
+          ~ notifications whiskerDeployment

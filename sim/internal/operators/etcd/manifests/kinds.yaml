@@ -11,7 +11,7 @@
       fields: |
         spec*: What to save, and where.
           etcdEndpoints []: The etcd's addresses, such as http://example-client:2379.
-          storageType: S3, ABS, GCS or OSS. The lab has only S3.
+          storageType ~(ABS|GCS|OSS): S3, ABS, GCS or OSS. The lab has only S3.
           s3 @s3: The file to write.
           backupPolicy: Whether to repeat it.
             backupIntervalInSecond int32 >=0: The seconds between snapshots. With none, it is taken once.
@@ -56,7 +56,7 @@
       fields: |
         spec*: What to restore, and from where.
           etcdCluster* @named: The EtcdCluster, which must exist and have this object's name.
-          backupStorageType: S3, ABS, GCS or OSS. The lab has only S3.
+          backupStorageType ~(ABS|GCS|OSS): S3, ABS, GCS or OSS. The lab has only S3.
           s3 @s3: The file to read.
           ~ abs gcs oss
         status: How it went.

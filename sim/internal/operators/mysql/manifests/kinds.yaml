@@ -35,5 +35,10 @@
 - group: zalando.org
   version: v1
   kinds:
-    - {kind: ClusterKopfPeering, cluster: true, about: How copies of an operator that is built on Kopf agree which one works.}
+    - kind: ClusterKopfPeering
+      about: How copies of an operator that is built on Kopf agree which one works. In the lab, the oldest copy does.
+      cluster: true
+      fields: |
+        spec open: It has no settings.
+        status open: The real operator lists its copies here. The lab does not.
     - {kind: KopfPeering, about: "The same, within one namespace."}

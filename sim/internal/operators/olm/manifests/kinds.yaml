@@ -9,7 +9,8 @@
         version*: Its version.
         kind*: Its kind.
         deploymentName: The Deployment that serves it.
-        ~ containerPort description displayName resources specDescriptors statusDescriptors
+        ~ containerPort
+        = description displayName resources specDescriptors statusDescriptors
       ~ required
     permission: |
       serviceAccountName*: Who needs them.
@@ -25,11 +26,12 @@
         Age
       fields: |
         spec*: Where the catalog is.
-          sourceType*: How it is served. Use grpc.
+          sourceType* ~(configmap|internal): How it is served. Use grpc.
           image: The image that holds it. In the lab, any but OperatorHub's is empty.
           displayName: Its name for people.
           publisher: Who makes it.
-          ~ address grpcPodConfig priority secrets updateStrategy
+          ~ address grpcPodConfig priority secrets
+          = updateStrategy
         status: What catalog-operator last saw.
           connectionState: Whether it answers.
             address: Where it is asked.
@@ -37,6 +39,7 @@
     - kind: ClusterServiceVersion
       about: One version of one operator, with what it needs and how to run it. Deleting it removes the operator, but not its CRDs.
       short: [csv, csvs]
+      ignoredAnnotations: [olm.skipRange]
       columns: |
         Display: .spec.displayName
         Version: .spec.version
@@ -54,6 +57,14 @@
           customresourcedefinitions @owned: Its CRDs.
           apiservicedefinitions @owned: The APIs that it serves itself.
           webhookdefinitions [] open: Its admission webhooks. OLM gives them a Service and a certificate.
+            type ~(ConversionWebhook): ValidatingAdmissionWebhook, MutatingAdmissionWebhook or ConversionWebhook.
+            generateName: The webhook's name.
+            deploymentName: The Deployment that serves it.
+            webhookPath: The path that is called.
+            failurePolicy: Fail or Ignore.
+            rules [] open: The requests that it is called for.
+            ~ containerPort conversionCRDs matchPolicy objectSelector reinvocationPolicy targetPort timeoutSeconds
+            = admissionReviewVersions sideEffects
           install*: How to run it.
             strategy*: Always deployment.
             spec: What to create.
@@ -62,7 +73,8 @@
                 spec* open: The Deployment's spec.
               permissions [] @permission: What it may do in its own namespace.
               clusterPermissions [] @permission: What it may do everywhere.
-          ~ icon keywords labels links maintainers maturity minKubeVersion provider relatedImages selector skips
+          ~ minKubeVersion skips
+          = icon keywords labels links maintainers maturity provider relatedImages selector
         status: How far olm-operator has come with it.
           phase: Pending, InstallReady, Installing and then Succeeded; or Failed, Replacing or Deleting.
           reason: Why, in one word.
@@ -88,7 +100,14 @@
             resolving*: The version that needs it.
             resource* open: The object's group, version, kind and name.
             status*: Unknown until it runs, and then Created or Present.
-    - {kind: OLMConfig, versions: [v1], cluster: true, about: OLM's own settings.}
+    - kind: OLMConfig
+      about: OLM's own settings.
+      versions: [v1]
+      cluster: true
+      fields: |
+        spec: The settings. The lab always uses the defaults.
+          ~ features
+        status open: The real OLM reports its settings here. The lab does not.
     - {kind: OperatorCondition, versions: [v2, v1], short: [condition], about: "What an operator tells OLM, such as that it must not be upgraded now."}
     - kind: OperatorGroup
       about: Which namespaces the operators of this namespace watch. A namespace needs exactly one before anything installs there.

@@ -62,7 +62,7 @@
           namespace =istio-system !"Value is immutable": Where istiod runs. It must exist.
           version =v1.30.3: The version of Istio.
           updateStrategy ={}: How a new version arrives.
-            type (InPlace|RevisionBased) =InPlace: In the same revision, or in one beside it. The lab always does the first.
+            type (InPlace|RevisionBased) =InPlace ~(RevisionBased): In the same revision, or in one beside it. The lab always does the first.
           ~ profile values
         status @status: What the operator last saw.
           activeRevisionName: The revision that serves new pods.
