@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"maps"
+	"slices"
 	"sync"
 
 	apidiscoveryv2 "k8s.io/api/apidiscovery/v2"
@@ -100,6 +101,26 @@ func (f *cachingDiscovery) GroupsAndMaybeResourcesWithContext(ctx context.Contex
 	return &c.groups, c.resources, nil, nil
 }
 
+// inGroupOrder lists resources in the order of their groups, as kubectl's cache on disk does. The cache in memory
+// lists them in the order of a map. That order decides what kubectl get all prints first.
+type inGroupOrder struct {
+	discovery.CachedDiscoveryInterface
+}
+
+func (d inGroupOrder) ServerGroupsAndResources() ([]*metav1.APIGroup, []*metav1.APIResourceList, error) {
+	groups, lists, err := d.CachedDiscoveryInterface.ServerGroupsAndResources()
+	rank := map[string]int{}
+	for _, group := range groups {
+		for _, version := range group.Versions {
+			rank[version.GroupVersion] = len(rank)
+		}
+	}
+	slices.SortFunc(lists, func(a, b *metav1.APIResourceList) int {
+		return rank[a.GroupVersion] - rank[b.GroupVersion]
+	})
+	return groups, lists, err
+}
+
 // served holds the kinds that the cluster serves, as one command knows them.
 // It is a ResettableRESTMapper that runs discovery when it is first used.
 type served struct {
@@ -111,7 +132,7 @@ type served struct {
 
 func newServed(direct *discovery.DiscoveryClient, warn func(string)) *served {
 	s := &served{cachingDiscovery: &cachingDiscovery{DiscoveryClient: direct}, warn: warn}
-	s.cache = memory.NewMemCacheClient(s.cachingDiscovery)
+	s.cache = inGroupOrder{memory.NewMemCacheClient(s.cachingDiscovery)}
 	s.Reset()
 	return s
 }
