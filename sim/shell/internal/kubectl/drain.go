@@ -2,7 +2,6 @@ package kubectl
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,50 +98,68 @@ func drainNode(ctx context.Context, k *client, helper *drain.Helper, node string
 	if warnings := list.Warnings(); warnings != "" {
 		k.Warn(warnings)
 	}
+	err := evictAll(ctx, k, helper, list.Pods())
+	if err == nil {
+		return nil
+	}
+	if left, _ := helper.GetPodsForDeletion(node); left != nil && len(left.Pods()) > 0 {
+		k.printError("There are pending pods in node %q when an error occurred: %v", node, err)
+		for _, pod := range left.Pods() {
+			k.printError("pod/%s", pod.Name)
+		}
+	}
+	return err
+}
+
+// evictAll returns when each pod is gone or has failed. As in upstream's evictPods, one failure stops no other pod.
+func evictAll(ctx context.Context, k *client, helper *drain.Helper, pods []corev1.Pod) error {
 	var pending []*eviction
-	for _, pod := range list.Pods() {
+	for _, pod := range pods {
 		pending = append(pending, &eviction{pod: pod})
 	}
-
+	var failures []error
 	deadline := command.Deadline(k.Clock, helper.Timeout)
 	for {
-		var err error
-		wake := deadline
+		var wakes []time.Time
 		pending = slices.DeleteFunc(pending, func(e *eviction) bool {
-			gone, failure := evict(ctx, k, helper, e)
-			err = errors.Join(err, failure)
-			if !e.evicted && e.retry.Before(wake) {
-				wake = e.retry
+			gone, err := evict(ctx, k, helper, e, deadline)
+			switch {
+			case err != nil:
+				failures = append(failures, err)
+			case !gone && e.evicted:
+				wakes = append(wakes, deadline)
+			case !gone:
+				wakes = append(wakes, e.retry)
 			}
-			return gone
+			return gone || err != nil
 		})
-		switch {
-		case err != nil || len(pending) == 0:
-			return err
-		case !k.Clock.Now().Before(deadline):
-			pod := pending[0].pod
-			err = fmt.Errorf("error when evicting pods/%q -n %q: global timeout reached: %v",
-				pod.Name, pod.Namespace, helper.Timeout)
-			return utilerrors.NewAggregate([]error{err})
+		if len(pending) == 0 {
+			return utilerrors.NewAggregate(failures)
 		}
-		if err := k.Clock.Wait(ctx, wake); err != nil {
+		if err := k.Clock.Wait(ctx, slices.MinFunc(wakes, time.Time.Compare)); err != nil {
 			return err
 		}
 	}
 }
 
 // evict tries to evict a pod if an attempt is due, and reports whether the pod is gone.
-func evict(ctx context.Context, k *client, helper *drain.Helper, e *eviction) (gone bool, err error) {
+func evict(ctx context.Context, k *client, helper *drain.Helper, e *eviction, deadline time.Time) (bool, error) {
 	pod := e.pod
 	now := k.Clock.Now()
 	if !e.evicted {
 		if now.Before(e.retry) {
 			return false, nil
 		}
-		if helper.DisableEviction {
-			err = helper.DeletePod(pod)
-		} else {
+		if !helper.DisableEviction {
 			k.printLine("evicting pod %s/%s", pod.Namespace, pod.Name)
+		}
+		var err error
+		switch {
+		case !now.Before(deadline):
+			err = fmt.Errorf("global timeout reached: %v", helper.Timeout)
+		case helper.DisableEviction:
+			err = helper.DeletePod(pod)
+		default:
 			err = helper.EvictPod(pod, policyv1.SchemeGroupVersion)
 		}
 		switch {
@@ -166,6 +183,12 @@ func evict(ctx context.Context, k *client, helper *drain.Helper, e *eviction) (g
 		}
 		k.printLine("pod/%s %s", pod.Name, verb)
 		return true, nil
+	}
+	if err == nil && !now.Before(deadline) {
+		err = context.DeadlineExceeded
+	}
+	if err != nil {
+		err = fmt.Errorf("error when waiting for pod %q in namespace %q to terminate: %w", pod.Name, pod.Namespace, err)
 	}
 	return false, err
 }
