@@ -19,6 +19,11 @@ func (e usageError) Error() string { return string(e) }
 
 func usageErrorf(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
 
+// errUnknownFlag names the lab, because the real tool may well have the flag.
+func errUnknownFlag(flag string) error {
+	return usageErrorf("the lab's version has no option %s", quote(flag))
+}
+
 func (d definition) flags() (*pflag.FlagSet, action) {
 	flags := pflag.NewFlagSet(d.name, pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -51,7 +56,7 @@ func (d definition) help(flags *pflag.FlagSet) string {
 		strings.ReplaceAll(flags.FlagUsages(), " --", " "+d.longDash()))
 }
 
-// parse sets flags from args. Its errors have getopt's wording.
+// parse sets flags from args. Most of its errors have getopt's wording.
 func (d definition) parse(flags *pflag.FlagSet, args []string) error {
 	args, err := d.normalize(flags, args)
 	if err != nil {
@@ -102,7 +107,7 @@ func normalizeLong(flags *pflag.FlagSet, normalized []string, arg string, rest [
 	flag := flags.Lookup(name)
 	switch {
 	case flag == nil:
-		return nil, nil, usageErrorf("unrecognized option %s", quote(arg))
+		return nil, nil, errUnknownFlag(arg)
 	case flag.Annotations[twoValues] != nil && (hasValue || len(rest) < 2):
 		return nil, nil, usageErrorf("option '--%s' takes a name and a value", name)
 	case flag.Annotations[twoValues] != nil:
@@ -127,7 +132,7 @@ func (d definition) normalizeShort(
 		flag, attached := flags.ShorthandLookup(letters[i:i+1]), letters[i+1:]
 		switch {
 		case flag == nil:
-			return nil, nil, usageErrorf("invalid option -- %s", quote(string(letter)))
+			return nil, nil, errUnknownFlag("-" + string(letter))
 		case strings.HasPrefix(flag.Value.Type(), "bool") || flag.NoOptDefVal != "" && attached == "":
 			normalized = append(normalized, "--"+flag.Name)
 		case attached != "":

@@ -15,7 +15,7 @@ func gunzip(f *pflag.FlagSet) action {
 	act := zcat(f)
 	return func(r *run) error {
 		if len(r.operands) > 0 && !*toOutput {
-			return usageErrorf("unpacking a file in place is not available here; use gunzip -c FILE")
+			return usageErrorf("unpacking a file in place is not available in this lab; use gunzip -c FILE")
 		}
 		return act(r)
 	}

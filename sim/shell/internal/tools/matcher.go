@@ -67,7 +67,7 @@ func (o matcherOptions) compile() (m *matcher, err error) {
 	for _, lines := range o.patterns {
 		for pattern := range strings.SplitSeq(lines, "\n") {
 			if o.perl && lookAround.MatchString(pattern) {
-				return nil, errors.New(`look-around and \K are not supported in this lab`)
+				return nil, errors.New(`look-around and \K are not supported in this lab; use a group in sed -E`)
 			} else if o.fixed {
 				pattern = regexp.QuoteMeta(pattern)
 			} else if !o.perl {

@@ -13,10 +13,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"oplab/sim/internal/pki"
 	"oplab/sim/shell/internal/tools/certtext"
 )
 
-func openssl(f *pflag.FlagSet) action {
+func opensslX509(f *pflag.FlagSet) action {
 	in := f.String("in", "-", "read the certificate from `FILE`")
 	noOut := f.Bool("noout", false, "do not print the certificate itself")
 	// The requested parts are printed in the order of the flags, and each part is printed once.
@@ -51,9 +52,18 @@ func openssl(f *pflag.FlagSet) action {
 	})
 	useSHA256 := f.Bool("sha256", false, "use SHA-256 for the fingerprint")
 	checkEnd := f.Uint32("checkend", 0, "fail if it ends within `SECONDS`")
+	out := f.String("out", "/dev/stdout", "write the certificate to `FILE`")
+	isRequest := f.Bool("req", false, "read a certificate signing request, and sign it")
+	sign := signingFlags(f)
 	return func(r *run) error {
-		if !slices.Equal(r.operands, []string{"x509"}) {
-			return errors.New("only openssl x509 is supported in this lab, with -in FILE or a pipe")
+		if err := r.expect(0, 0); err != nil {
+			return err
+		}
+		if *isRequest && len(asked) > 0 {
+			return errors.New("in this lab, sign with -req first, and read the certificate with a second command")
+		}
+		if *isRequest {
+			return sign(r, *in, *out)
 		}
 		cert, err := readCertificate(r, *in)
 		if err != nil {
@@ -80,7 +90,7 @@ func openssl(f *pflag.FlagSet) action {
 			r.print("Certificate will expire\n")
 			r.status = 1
 		case !*noOut:
-			r.print(string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert.Raw})))
+			return writePEM(r, *out, pki.Encode("CERTIFICATE", cert.Raw))
 		}
 		return nil
 	}

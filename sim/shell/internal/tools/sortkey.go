@@ -32,7 +32,8 @@ func parseSortKeys(specs []string, global ordering) (keys []sortKey, _ error) {
 	for _, spec := range specs {
 		parts := keySpec.FindStringSubmatch(spec)
 		if parts == nil {
-			return nil, fmt.Errorf("invalid or unsupported key %s", quote(spec))
+			const format = "the key %s is invalid, or not supported in this lab; use a key such as 2,2n"
+			return nil, fmt.Errorf(format, quote(spec))
 		}
 		number := func(i int) int {
 			n, _ := strconv.ParseInt(parts[i], 10, 31)

@@ -23,6 +23,9 @@ func TestEveryToolHasHelpAndRefusesAnUnknownFlag(t *testing.T) {
 				t.Errorf("%s --help does not list %s", name, flag)
 			}
 		}
+		if name == "expr" {
+			continue // As in GNU's expr, an unknown flag is a string.
+		}
 		got := runInLab(t, nil, name+" --no-such-flag")
 		if got.status == 0 || !strings.Contains(got.stderr, "'--no-such-flag'") {
 			t.Errorf("%s --no-such-flag gave\n%s", name, got)

@@ -109,7 +109,7 @@ func expandSet(text string) (set []byte, _ error) {
 			continue
 		}
 		if form := repeatForm.FindString(text); form != "" {
-			return nil, fmt.Errorf("%s is not supported in this lab", quote(form))
+			return nil, fmt.Errorf("%s is not supported in this lab; list the characters", quote(form))
 		}
 		first, rest := posix.NextByte(text)
 		last := first

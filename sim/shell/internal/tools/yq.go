@@ -71,7 +71,7 @@ func (y *yqRun) expression() (string, error) {
 	case "e", "eval":
 		y.shift()
 	case "ea", "eval-all":
-		return "", errors.New("eval-all is not supported in this lab")
+		return "", errors.New("eval-all is not supported in this lab; use yq -o json | jq -s")
 	}
 	first := y.sources()[0]
 	if _, err := y.Files.ReadFile(first); err == nil || isStdin(first) {
@@ -83,7 +83,7 @@ func (y *yqRun) expression() (string, error) {
 func (y *yqRun) start(expression string) (err error) {
 	world := filterWorld(y.run, query.NewOrder(), map[string]any{"$documentIndex": 0})
 	if y.filter, err = query.CompileYQ(expression, world); err != nil {
-		return fmt.Errorf("bad or unsupported expression: %w", err)
+		return fmt.Errorf("%w (the lab's yq takes paths and the functions of jq)", err)
 	}
 	if y.null {
 		err = y.apply(&yaml.Node{})

@@ -132,7 +132,7 @@ func (m *machine) sprintf(args []value) value {
 		case 'e', 'f':
 			return fmt.Sprintf(spec, arg.number())
 		}
-		m.fail(fmt.Errorf("the format %q is not supported in this lab", spec))
+		m.fail(fmt.Errorf("the format %q is not supported in this lab; use %%s, %%d or %%f", spec))
 		return ""
 	}))
 }

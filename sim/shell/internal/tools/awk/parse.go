@@ -94,7 +94,10 @@ func (p *parser) fail(format string, args ...any) {
 	}
 }
 
-func (p *parser) refuse(what string) { p.fail("%s is not supported in this lab", what) }
+// notSupported follows the name of a feature of awk that this version does not have.
+const notSupported = " is not supported in this lab; use the shell's loops and redirections, or jq"
+
+func (p *parser) refuse(what string) { p.fail("%s", what+notSupported) }
 
 func (p *parser) unexpected() {
 	switch p.token {

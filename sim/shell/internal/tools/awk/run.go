@@ -58,7 +58,7 @@ func (p *Program) Run(variables map[string]string, out io.Writer, records iter.S
 	}
 	for name, given := range variables {
 		if slices.Contains(unsupported, name) {
-			return 0, errors.New(name + " is not supported in this lab")
+			return 0, errors.New(name + notSupported)
 		}
 		m.variables[name] = input(given)
 	}

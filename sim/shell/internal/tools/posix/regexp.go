@@ -39,7 +39,7 @@ func CompileGo(pattern string, ignoreCase bool) (*regexp.Regexp, error) {
 	}
 	compiled, err := regexp.Compile(mode + pattern)
 	if invalid := new(syntax.Error); errors.As(err, &invalid) {
-		return nil, fmt.Errorf("invalid or unsupported regular expression: %s", invalid.Code)
+		return nil, fmt.Errorf("the regular expression is invalid, or too large for this lab: %s", invalid.Code)
 	}
 	return compiled, err
 }
@@ -162,7 +162,7 @@ func (t *translator) repeat(operator string) {
 func (t *translator) escape(c string) error {
 	switch here := len(t.out); {
 	case strings.Contains("123456789", c):
-		return errors.New("back-references in a pattern are not supported in this lab")
+		return errors.New("back-references in a pattern are not supported in this lab; compare fields with awk")
 	case c == "<" || c == ">":
 		t.emit(`\b`, here)
 	case c == "s":
@@ -188,7 +188,7 @@ func (t *translator) bracket() error {
 		return patternError("character class syntax is [[:space:]], not [:space:]")
 	case strings.Contains(members, "[=") && strings.Contains(members, "=]"),
 		strings.Contains(members, "[.") && strings.Contains(members, ".]"):
-		return errors.New("[=x=] and [.x.] are not supported in this lab")
+		return errors.New("[=x=] and [.x.] are not supported in this lab; list the characters")
 	case t.Escapes:
 		members = bracketEscapes.Replace(members)
 	default:

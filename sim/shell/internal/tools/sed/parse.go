@@ -156,7 +156,7 @@ func (p *parser) command() (*command, error) {
 		c.transliterate, err = p.transliteration()
 	case '}', '=', 'd', 'D', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
 	case 'e', 'F', 'l', 'r', 'R', 'w', 'W':
-		err = fmt.Errorf("the `%c' command is not supported in this lab", c.name)
+		err = fmt.Errorf("the `%c' command is not supported in this lab; use a pipe or >", c.name)
 	default:
 		err = fmt.Errorf("unknown command: `%c'", c.name)
 	}

@@ -56,7 +56,7 @@ func (p *parser) substitution() (*substitution, error) {
 		case 'i', 'I':
 			ignoreCase = true
 		case 'e', 'm', 'M', 'w':
-			return nil, fmt.Errorf("the `%c' option to `s' is not supported in this lab", flag)
+			return nil, fmt.Errorf("the `%c' option to `s' is not supported in this lab; use g, i or p", flag)
 		default:
 			return nil, errors.New("unknown option to `s'")
 		}
