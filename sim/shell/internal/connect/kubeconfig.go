@@ -20,13 +20,14 @@ const (
 	// adminToken stands for the cluster's administrator. It gives access only to the learner's own cluster.
 	adminToken = "dev-admin"
 
-	defaultPath = memfs.Home + "/.kube/config"
+	// DefaultPath is where the kubeconfig is saved, once it has been changed.
+	DefaultPath = memfs.Home + "/.kube/config"
 )
 
 // Path returns the kubeconfig that is in use, among the learner's files.
 func (c *Connection) Path() string {
 	first, _, _ := strings.Cut(c.call.Env["KUBECONFIG"], ":")
-	return memfs.Abs(c.call.Dir, cmp.Or(c.Kubeconfig, first, defaultPath))
+	return memfs.Abs(c.call.Dir, cmp.Or(c.Kubeconfig, first, DefaultPath))
 }
 
 // GetStartingConfig returns the kubeconfig. Every call returns the same pointer.
@@ -37,7 +38,7 @@ func (c *Connection) GetStartingConfig() (*clientcmdapi.Config, error) {
 	}
 	data, err := c.call.Files.ReadFile(c.Path())
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && c.Path() == defaultPath:
+	case errors.Is(err, fs.ErrNotExist) && c.Path() == DefaultPath:
 		c.config = &clientcmdapi.Config{
 			CurrentContext: "dev",
 			Clusters:       map[string]*clientcmdapi.Cluster{"dev": {Server: Server}},
@@ -91,7 +92,7 @@ func (c *Connection) current() (*clientcmdapi.Context, error) {
 		return context, nil
 	case name == "":
 		return nil, fmt.Errorf(
-			"current-context is not set in %s; remove %s to get the lab's own back", c.Path(), defaultPath)
+			"current-context is not set in %s; remove %s to get the lab's own back", c.Path(), DefaultPath)
 	}
 	return nil, fmt.Errorf("context %q does not exist", name)
 }
@@ -113,7 +114,8 @@ func (c *Connection) token() (string, error) {
 	}
 	switch token {
 	case "":
-		return "", fmt.Errorf("user %q has no token, and other credentials are not simulated", name)
+		return "", fmt.Errorf("user %q has no token, and the lab takes no other credentials; "+
+			"use --as=USER, or a token from kubectl create token", name)
 	case adminToken:
 		return "", nil
 	}

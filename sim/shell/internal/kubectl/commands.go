@@ -83,20 +83,21 @@ var subcommands = []subcommand{
 	{"options", "", func(k *client) *cobra.Command { return options.NewCmdOptions(k.streams.Out) }},
 }
 
-const noContainers = "no container really runs in the lab"
+const noContainers = "no container really runs, so read a pod with kubectl logs or kubectl describe"
 
-// absent holds the reason that each of kubectl's other commands is not available.
+// absent holds the reason that each of kubectl's other commands is not available, and what to use instead.
 var absent = map[string]string{
 	"attach":       noContainers,
-	"cp":           noContainers,
+	"cp":           "put the file in a ConfigMap, and mount that",
 	"debug":        noContainers,
-	"port-forward": noContainers,
-	"proxy":        "try kubectl get --raw PATH",
-	"top":          "the lab has no metrics",
+	"port-forward": "there is no network; kubectl get endpointslices shows where a Service leads",
+	"proxy":        "use kubectl get --raw PATH",
+	"top":          "there are no metrics; kubectl describe node shows what the pods request",
 	"certificate":  "signing requests are not simulated",
-	"plugin":       "the lab has no plugins",
+	"plugin":       "there are no plugins; help lists the commands",
+	"krew":         "there are no plugins; help lists the commands",
 	"kuberc":       "use the shell's aliases",
-	"alpha":        "the lab has no alpha commands",
+	"alpha":        "kubectl --help lists the commands",
 }
 
 // upstream uses one of kubectl's own constructors unchanged.
@@ -151,7 +152,7 @@ func (k *client) root(args []string) *cobra.Command {
 	for name, reason := range absent {
 		cmd := &cobra.Command{Use: name, Hidden: true, DisableFlagParsing: true, Run: func(*cobra.Command, []string) {}}
 		cmd.PersistentPreRunE = func(*cobra.Command, []string) error {
-			return fmt.Errorf("kubectl %s is not simulated: %s", name, reason)
+			return fmt.Errorf("kubectl %s is not available in this lab: %s", name, reason)
 		}
 		root.AddCommand(cmd)
 	}

@@ -78,7 +78,7 @@ func lowered(err error) error { return errors.New(strings.ToLower(err.Error())) 
 // eachSource empties a flag, and calls add with each of its values.
 func eachSource(cmd *cobra.Command, name string, add func(source string) error) error {
 	if cmd.Flag("from-literal") == nil {
-		return fmt.Errorf("--%s is not available here; use create secret generic, with --type", name)
+		return fmt.Errorf("--%s is not available in this lab; use create secret generic, with --type", name)
 	}
 	flag := cmd.Flag(name).Value.(pflag.SliceValue)
 	for _, source := range flag.GetSlice() {
@@ -94,7 +94,8 @@ func addLiteral(cmd *cobra.Command, key, value string) error {
 		return fmt.Errorf("%q is not a valid key name: %s", key, strings.Join(problems, ","))
 	}
 	if cmd.Name() == "configmap" && !utf8.ValidString(value) {
-		return fmt.Errorf("%s is not text, and making binaryData from a file is not simulated", key)
+		return fmt.Errorf("%s is not text, and the lab makes a ConfigMap only from text files; "+
+			"put its base64 under binaryData in a manifest", key)
 	}
 	return cmd.Flags().Set("from-literal", key+"="+value)
 }

@@ -42,7 +42,9 @@ var adapted = map[string]func(*client, *cobra.Command) error{
 	"patch-file":    adaptPatchFile,
 }
 
-const oneCluster = "the lab has one cluster, which takes a token"
+const oneCluster = "there is one cluster, which takes a token; to be another user, use --as or --token"
+
+const notNeeded = "leave it out"
 
 // refused holds the reason that a flag is not available. A flag that is in no list is refused too, with no reason.
 var refused = map[string]string{
@@ -67,15 +69,23 @@ var refused = map[string]string{
 
 	"edit":                         "write the object to a file, and edit that",
 	"record":                       "set the kubernetes.io/change-cause annotation instead",
-	"windows-line-endings":         "the editor uses plain line ends",
+	"windows-line-endings":         notNeeded,
 	"prune":                        "preview it with apply --prune --dry-run=server",
 	"prune-allowlist":              "preview it with apply --prune --dry-run=server",
 	"save-config":                  "use apply",
 	"skip-wait-for-delete-timeout": "give a --timeout",
-	"cache-dir":                    "nothing is cached",
+	"cache-dir":                    "nothing is cached, so leave it out",
+	"warnings-as-errors":           "look for the warnings with 2>&1 | grep Warning",
+	"as-user-extra":                "use --as, --as-group and --as-uid",
+	"vmodule":                      "use -v",
+	"match-server-version":         notNeeded,
+	"disable-compression":          notNeeded,
+	"log-flush-frequency":          notNeeded,
+	"enable-helm":                  "write the chart to a file with helm template, and list that file under resources",
+	"enable-alpha-plugins":         "use kustomize's built-in generators and transformers",
 	"kuberc":                       "use the shell's aliases",
-	"profile":                      "the lab has no profiler",
-	"profile-output":               "the lab has no profiler",
+	"profile":                      notNeeded,
+	"profile-output":               notNeeded,
 }
 
 // globalFlags are the harmless flags that every command takes.
@@ -87,6 +97,8 @@ var globalFlags = []string{
 var refusedGlobalFlags = []string{
 	"cluster", "certificate-authority", "client-certificate", "client-key", "tls-server-name", "username", "password",
 	"cache-dir", "kuberc", "profile", "profile-output", "insecure-skip-tls-verify",
+	"warnings-as-errors", "as-user-extra", "vmodule", "match-server-version", "disable-compression",
+	"log-flush-frequency",
 }
 
 func (k *client) addGlobalFlags(flags *pflag.FlagSet) {
@@ -117,16 +129,17 @@ func pathOf(cmd *cobra.Command) string { return strings.TrimPrefix(cmd.CommandPa
 // prepare refuses or adapts the flags. It runs after they are parsed, and before the command runs.
 func (k *client) prepare(cmd *cobra.Command, _ []string) (err error) {
 	if _, listed := harmless()[pathOf(cmd)]; !listed {
-		return fmt.Errorf("%s is not simulated", cmd.CommandPath())
+		return fmt.Errorf("%s is not available in this lab: use kubectl get and kubectl edit", cmd.CommandPath())
 	}
 	toAdapt := map[string]bool{}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		switch {
 		case isHarmless(cmd, flag.Name):
+		case pathOf(cmd) == "kustomize" && flag.Name == "output": // It names a file of the learner's, and no format.
 		case adapted[flag.Name] != nil:
 			toAdapt[flag.Name] = true
 		default:
-			message := "--" + flag.Name + " is not available here"
+			message := "--" + flag.Name + " is not available in this lab"
 			if reason := refused[flag.Name]; reason != "" {
 				message += ": " + reason
 			}

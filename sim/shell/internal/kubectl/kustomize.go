@@ -1,8 +1,10 @@
 package kubectl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -18,26 +20,41 @@ import (
 )
 
 func kustomizeCommand(k *client) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use: "kustomize [DIR]", Short: "Print what a kustomization builds", Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			data, err := kustomize(k, append(args, ".")[0])
-			if err == nil {
-				_, err = k.Stdout.Write(data)
-			}
-			return err
-		},
 	}
+	output := cmd.Flags().StringP("output", "o", "", "The file to write")
+	rootOnly, none := types.LoadRestrictionsRootOnly, types.LoadRestrictionsNone
+	restrictor := cmd.Flags().String("load-restrictor", rootOnly.String(),
+		"With "+none.String()+", a kustomization may read files outside its folder")
+	for _, name := range []string{"enable-helm", "enable-alpha-plugins"} {
+		cmd.Flags().Bool(name, false, "Not available in this lab")
+	}
+	return withRun(cmd, func(_ *cobra.Command, args []string) error {
+		restrictions, known := map[string]types.LoadRestrictions{
+			rootOnly.String(): rootOnly, none.String(): none,
+		}[*restrictor]
+		if !known {
+			const format = "illegal flag value --load-restrictor %s; legal values: [%s %s]"
+			return fmt.Errorf(format, *restrictor, rootOnly, none)
+		}
+		data, err := kustomize(k, append(args, ".")[0], restrictions)
+		if err != nil {
+			return err
+		}
+		return k.Files.WriteFile(cmp.Or(*output, "/dev/stdout"), data)
+	})
 }
 
 // kustomize builds one of the learner's folders. Plugins and Helm charts are disabled, as they are in kubectl.
-func kustomize(k *client, dir string) ([]byte, error) {
-	if strings.Contains(dir, "://") {
+func kustomize(k *client, dir string, restrictions types.LoadRestrictions) ([]byte, error) {
+	if _, err := k.Files.Stat(dir); err != nil && isRemote(dir) {
 		return nil, errRemote(dir)
 	}
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionLegacy
-	files := &kustomizeFiles{FileSystem: filesys.MakeFsInMemory(), files: k.Files}
+	options.LoadRestrictions = restrictions
+	files := &kustomizeFiles{FileSystem: filesys.MakeFsInMemory(), files: k.Files, warnings: k.Stderr}
 	built, err := krusty.MakeKustomizer(options).Run(files, memfs.Abs(k.Dir, dir))
 	if files.refusal != nil {
 		return nil, files.refusal // Kustomize would say only that it found no kustomization.
@@ -51,8 +68,9 @@ func kustomize(k *client, dir string) ([]byte, error) {
 // kustomizeFiles reads the learner's files. What kustomize might write goes to an empty tree in memory.
 type kustomizeFiles struct {
 	filesys.FileSystem
-	files   memfs.Files
-	refusal error
+	files    memfs.Files
+	warnings io.Writer
+	refusal  error
 }
 
 func (f *kustomizeFiles) Exists(name string) bool {
@@ -79,7 +97,7 @@ func (f *kustomizeFiles) CleanedAbs(name string) (filesys.ConfirmedDir, string, 
 func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
 	data, err := f.files.ReadFile(name)
 	if err == nil && slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name)) {
-		if err = checkLocal(data); err != nil {
+		if err = f.check(data); err != nil {
 			f.refusal = fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -89,25 +107,68 @@ func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
 // local matches a path that kustomize cannot take for a repository, which it would clone with git.
 var local = regexp.MustCompile(`^[\pL\pN_./ +-]+$`)
 
-// checkLocal refuses a kustomization that names anything but the learner's files.
-func checkLocal(data []byte) error {
+func isRemote(name string) bool {
+	return !local.MatchString(name) || strings.HasPrefix(strings.ToLower(name), "github.com")
+}
+
+// check refuses a kustomization that names anything but the learner's files. It also warns of deprecated fields,
+// because kustomize prints its own warnings on the standard error of the process.
+func (f *kustomizeFiles) check(data []byte) error {
 	var k types.Kustomization
 	if err := k.Unmarshal(data); err != nil {
 		return err
 	}
+	for _, warning := range *k.CheckDeprecatedFields() {
+		_, _ = fmt.Fprintln(f.warnings, warning)
+	}
 	if len(k.OpenAPI) > 0 {
 		// Kustomize stores this field in a global variable, so it would affect other learners.
-		return errors.New("the openapi field is not available here")
+		return errors.New("the openapi field is not available in this lab; use JSON patches for custom resources")
 	}
 	//nolint:staticcheck // Bases is deprecated, but kustomize still reads it.
 	for _, name := range slices.Concat(k.Resources, k.Bases, k.Components, k.Generators, k.Transformers, k.Validators) {
-		if !local.MatchString(name) || strings.HasPrefix(strings.ToLower(name), "github.com") {
+		if isRemote(name) {
+			return errRemote(name)
+		}
+	}
+	for _, name := range filesOf(k) {
+		if strings.Contains(name, "://") && !strings.Contains(name, "\n") { // A patch may be given in place.
 			return errRemote(name)
 		}
 	}
 	return nil
 }
 
+// filesOf returns the names in a kustomization that can only be files. Kustomize downloads those that are URLs.
+func filesOf(k types.Kustomization) []string {
+	names := slices.Concat(k.Crds, k.Configurations)
+	//nolint:staticcheck // These two fields are deprecated, but kustomize still reads them.
+	patches, merges := slices.Concat(k.Patches, k.PatchesJson6902), k.PatchesStrategicMerge
+	for _, patch := range patches {
+		names = append(names, patch.Path)
+	}
+	for _, merge := range merges {
+		names = append(names, string(merge))
+	}
+	for _, replacement := range k.Replacements {
+		names = append(names, replacement.Path)
+	}
+	var sources []types.KvPairSources
+	for _, generator := range k.ConfigMapGenerator {
+		sources = append(sources, generator.KvPairSources)
+	}
+	for _, generator := range k.SecretGenerator {
+		sources = append(sources, generator.KvPairSources)
+	}
+	for _, source := range sources {
+		names = append(names, source.EnvSource)
+		names = append(names, source.FileSources...)
+		names = append(names, source.EnvSources...)
+	}
+	return names
+}
+
 func errRemote(name string) error {
-	return fmt.Errorf("%q is not a file or folder of yours, and the lab fetches nothing for a kustomization", name)
+	return fmt.Errorf("%q is not a file or folder of yours, and the lab fetches nothing for a kustomization; "+
+		"curl https://oplab.example/ lists the manifests that you can download, or apply with -f", name)
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/cli-runtime/pkg/resource"
+	"sigs.k8s.io/kustomize/api/types"
 )
 
 // kubectl opens the value of -f itself, either as a file on the host or as a URL through net/http's default
@@ -68,7 +69,7 @@ func adaptFilenames(k *client, cmd *cobra.Command) error {
 		if len(given) > 0 {
 			return errors.New("only one of -f or -k can be specified")
 		}
-		data, err := kustomize(k, dir)
+		data, err := kustomize(k, dir, types.LoadRestrictionsRootOnly)
 		return errors.Join(err, cmd.Flags().Set("kustomize", ""), flag.Replace([]string{k.manifests.offer(dir, data)}))
 	}
 	if valueOf(cmd, "raw") != "" && len(given) == 1 {
@@ -127,6 +128,9 @@ func loadManifest(k *client, name string) ([]byte, error) {
 		return k.Fetch(name)
 	}
 	data, err := k.Read(name)
+	if errors.Unwrap(err) != nil { // The error says why the lab has no such file.
+		return nil, fmt.Errorf("the path %q does not exist: %w", name, lowered(err))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the path %q does not exist", name)
 	}

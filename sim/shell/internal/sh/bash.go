@@ -33,7 +33,7 @@ func bash(ctx context.Context, s *shell, c *command.Call) int {
 			case strings.IndexByte("aefnux", flag) >= 0:
 				options += "set -" + string(flag) + "; "
 			default:
-				return printError(c.Stderr, 2, "-%s: invalid option", flags)
+				return printError(c.Stderr, 2, "-%s: the lab has only -c, -s, -aefnux and -o pipefail", flags)
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func bash(ctx context.Context, s *shell, c *command.Call) int {
 		return s.subshell(ctx, c, options+args[0], args[min(2, len(args)):])
 	case source == 's' || len(args) == 0:
 		if in, _ := c.Stdin.(input); in.file == s.stdin.file && c.Columns > 0 {
-			return printError(c.Stderr, 2, "this is a shell already; give bash a script, or open another tab")
+			return printError(c.Stderr, 2, "the lab starts no second shell; give bash a script, or open another tab")
 		}
 		return runScript(ctx, s, c, options, "/dev/stdin", args)
 	}

@@ -69,10 +69,8 @@ func (s *shell) dispatch(ctx context.Context, c *command.Call) int {
 	case found:
 	case strings.Contains(c.Name, "/"):
 		return runFile(ctx, s, c)
-	case absent[c.Name] != "":
-		return printError(c.Stderr, 127, "%s: not available here: %s", c.Name, absent[c.Name])
 	default:
-		return printError(c.Stderr, 127, "%s: command not found", c.Name)
+		return printError(c.Stderr, 127, "%s", notFound(c.Name))
 	}
 	// On a real cluster, the controllers react in the time that it takes to start the next command.
 	if program.usesCluster && s.usedCluster.Swap(true) {

@@ -28,7 +28,9 @@ type files struct {
 
 func (s *shell) files(ctx context.Context) files {
 	hc := interp.HandlerCtx(ctx)
-	return files{memfs.In(s.host.Files(ctx), filepath.ToSlash(hc.Dir)), s.line, s.input(ctx), hc.Stdout, hc.Stderr}
+	dir := filepath.ToSlash(hc.Dir)
+	own := explained{memfs.In(s.host.Files(ctx), dir), dir}
+	return files{own, s.line, s.input(ctx), hc.Stdout, hc.Stderr}
 }
 
 func (s *shell) input(ctx context.Context) input {

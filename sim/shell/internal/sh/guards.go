@@ -47,7 +47,7 @@ func guardedRunner(s *shell, vars variables, dir string, args []string) *interp.
 }
 
 // harmless lists the builtins that touch only the interpreter and its handlers.
-var harmless = strings.Fields(`: break cd continue dirs echo exec exit false getopts hash popd pushd
+var harmless = strings.Fields(`: break continue dirs echo exec exit false getopts hash popd pushd
 	return set shift shopt true wait`)
 
 // diverted marks a call that must reach the exec handler, and not the interpreter's builtin of that name.
@@ -70,7 +70,7 @@ type guard func(ctx context.Context, s *shell, args []string) ([]string, error)
 var guards = map[string]guard{
 	"eval": guardEval, "source": guardSource, ".": guardSource, "trap": guardTrap, declare: guardDeclare,
 	"test": guardTest, "[": guardTest, "unset": guardUnset, "pwd": guardPwd, "printf": guardPrintf,
-	"read": guardRead, "mapfile": guardRead, "readarray": guardRead,
+	"cd": guardCd, "read": guardRead, "mapfile": guardRead, "readarray": guardRead,
 }
 
 func guardEval(_ context.Context, s *shell, args []string) ([]string, error) {
@@ -126,7 +126,7 @@ func guardDeclare(_ context.Context, _ *shell, args []string) ([]string, error) 
 func guardTest(_ context.Context, _ *shell, args []string) ([]string, error) {
 	for _, arg := range args {
 		if at := homeOfUser.FindStringIndex(arg); at != nil && at[0] == 0 || slices.Contains(ownerTests, arg) {
-			return nil, fmt.Errorf("%s is not available here; try [[ … ]]", arg)
+			return nil, fmt.Errorf("%s is not available in this lab; try [[ … ]]", arg)
 		}
 	}
 	return args, nil
@@ -137,7 +137,7 @@ var plainVariable = regexp.MustCompile(`^[^[]*(\[[\w@*.-]*\])?$`)
 
 func guardUnset(_ context.Context, _ *shell, args []string) ([]string, error) {
 	if i := slices.IndexFunc(args, func(arg string) bool { return !plainVariable.MatchString(arg) }); i >= 0 {
-		return nil, fmt.Errorf("%s: only a plain subscript is available here", args[i])
+		return nil, fmt.Errorf("%s: only a plain subscript is available in this lab, such as a[1]", args[i])
 	}
 	return args, nil
 }
@@ -153,7 +153,7 @@ func guardPrintf(_ context.Context, _ *shell, args []string) ([]string, error) {
 	case len(args) > 1 && args[1] == "--":
 		return slices.Concat(args[:1], args[2:]), nil
 	case len(args) > 1 && args[1] == "-v":
-		return nil, errors.New("-v is not available here; use NAME=$(printf …)")
+		return nil, errors.New("-v is not available in this lab; use NAME=$(printf …)")
 	}
 	return args, nil
 }

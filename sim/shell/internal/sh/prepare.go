@@ -48,10 +48,10 @@ func prepare(s *shell, statement *syntax.Stmt) (statements []*syntax.Stmt, err e
 				node.Parts = prepareWord(node.Parts)
 			}
 		case *syntax.ProcSubst:
-			err = errors.New(">(…) is not available here; use a pipe or a file")
+			err = errors.New(">(…) is not available in this lab; use a pipe or a file")
 		case *syntax.UnaryTest:
 			if slices.Contains(ownerTests, node.Op.String()) {
-				err = fmt.Errorf("[[ %s ]] is not available here", node.Op)
+				err = fmt.Errorf("[[ %s ]] is not available in this lab; use -e, -f or -d", node.Op)
 			}
 		case *syntax.ForClause:
 			if node.Select {

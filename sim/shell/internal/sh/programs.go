@@ -74,24 +74,9 @@ func (s *shell) bind(run func(context.Context, *shell, *command.Call) int) comma
 	return func(ctx context.Context, c *command.Call) int { return run(ctx, s, c) }
 }
 
-// absent holds the reason that each of some well-known commands is not available.
-var absent = map[string]string{
-	"sudo":     "nothing in the lab needs it",
-	"docker":   "no container really runs in the lab",
-	"kill":     "give the command a limit, as in timeout 10 COMMAND",
-	"jobs":     "a line lasts as long as its background jobs",
-	"fg":       "a line lasts as long as its background jobs",
-	"bg":       "open another tab",
-	"apt":      "nothing can be installed; help lists the commands",
-	"apt-get":  "nothing can be installed; help lists the commands",
-	"kind":     "the lab's cluster is running already",
-	"minikube": "the lab's cluster is running already",
-	"k":        "it is an alias, which watch, timeout and xargs do not see; write kubectl",
-}
-
 func edit(ctx context.Context, c *command.Call) int {
 	if len(c.Args) != 1 || strings.HasPrefix(c.Args[0], "-") {
-		return c.Fail(2, "%s: give one file and no flags, such as %[1]s crd.yaml", c.Name)
+		return c.Fail(2, "%s: in this lab, give one file and no flags, such as %[1]s crd.yaml", c.Name)
 	}
 	if entry, _ := c.Files.Stat(c.Args[0]); entry.IsDir {
 		return c.Fail(1, "%s: %s: %v", c.Name, c.Args[0], memfs.ErrIsDir)
@@ -149,7 +134,7 @@ func (s *shell) history(ctx context.Context, c *command.Call) int {
 	if len(c.Args) > 0 {
 		var err error
 		if count, err = strconv.Atoi(c.Args[0]); err != nil || count < 0 || len(c.Args) > 1 {
-			return printError(c.Stderr, 2, "history: it takes only a number of lines here")
+			return printError(c.Stderr, 2, "history: in this lab it takes only a number of lines")
 		}
 	}
 	for i := max(0, len(lines)-count); i < len(lines); i++ {
@@ -171,7 +156,7 @@ func (s *shell) describe(ctx context.Context, c *command.Call) (status int) {
 		long, short := "", name
 		switch inShell := c.Name != "which"; {
 		case strings.HasPrefix(name, "-"):
-			return printError(c.Stderr, 2, "%s: %s is not available here", c.Name, name)
+			return printError(c.Stderr, 2, "%s: %s is not available in this lab; give only names", c.Name, name)
 		case inShell && isAlias:
 			long = "aliased to `" + alias + "'"
 			short = "alias " + name + "='" + alias + "'"
