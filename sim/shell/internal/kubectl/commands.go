@@ -55,6 +55,7 @@ var subcommands = []subcommand{
 	{"rollout", deploy, rolloutCommand},
 	{"scale", deploy, scaleCommand},
 	{"autoscale", deploy, upstream(autoscale.NewCmdAutoscale)},
+	{"certificate", management, certificateCommand},
 	{"cluster-info", management, func(k *client) *cobra.Command {
 		return clusterinfo.NewCmdClusterInfo(k.factory, k.streams)
 	}},
@@ -93,7 +94,6 @@ var absent = map[string]string{
 	"port-forward": "there is no network; kubectl get endpointslices shows where a Service leads",
 	"proxy":        "use kubectl get --raw PATH",
 	"top":          "there are no metrics; kubectl describe node shows what the pods request",
-	"certificate":  "signing requests are not simulated",
 	"plugin":       "there are no plugins; help lists the commands",
 	"krew":         "there are no plugins; help lists the commands",
 	"kuberc":       "use the shell's aliases",
