@@ -2,25 +2,37 @@ package builtin
 
 import (
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apiserver/pkg/authentication/user"
 	storageutil "k8s.io/kubectl/pkg/util/storage"
 
-	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/loop"
 )
 
-// maxPodsPerNode is the kubelet's default.
-const maxPodsPerNode = 110
-
 // Bootstrap creates the objects that a new cluster starts with.
 func Bootstrap(l *loop.Loop) error {
+	c := l.As(privileged(user.APIServerUser), "kube-apiserver")
+	objects, err := DefaultObjects(c.Timestamp())
+	if err != nil {
+		return err
+	}
+	for _, obj := range objects {
+		if err := c.Create(obj); err != nil {
+			return fmt.Errorf("create %T %s: %w", obj, obj.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// DefaultObjects returns the objects that a new cluster starts with, in the order of their creation. It leaves out the
+// objects that controllers create, such as the nodes' Leases and the control plane's mirror pods.
+func DefaultObjects(now metav1.Time) ([]metav1.Object, error) {
 	var objects []metav1.Object
 	names := []string{
 		metav1.NamespaceDefault,
@@ -33,32 +45,22 @@ func Bootstrap(l *loop.Loop) error {
 	}
 	access, err := defaultAccess()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	objects = append(objects, access...)
-
-	c := l.As(privileged(user.APIServerUser), "kube-apiserver")
-	controlPlane := newNode(c, "dev-control-plane", 0)
-	const role = "node-role.kubernetes.io/control-plane"
-	controlPlane.Labels[role] = ""
-	controlPlane.Spec.Taints = []corev1.Taint{{Key: role, Effect: corev1.TaintEffectNoSchedule}}
+	for _, name := range machines {
+		objects = append(objects, newNode(name, now))
+	}
 	objects = append(objects,
-		controlPlane,
-		newNode(c, "dev-worker", 1),
-		newNode(c, "dev-worker2", 2),
 		defaultStorageClass(),
-		priorityClass("system-cluster-critical", 2_000_000_000),
-		priorityClass("system-node-critical", 2_000_001_000),
+		priorityClass("system-cluster-critical", 2_000_000_000,
+			"Used for system critical pods that must run in the cluster, "+
+				"but can be moved to another node if necessary."),
+		priorityClass("system-node-critical", 2_000_001_000,
+			"Used for system critical pods that must not be moved from their current node."),
 		apiServerService(),
 	)
-	objects = append(objects, extensionObjects()...)
-	objects = append(objects, kindObjects()...)
-	for _, obj := range objects {
-		if err := c.Create(obj); err != nil {
-			return fmt.Errorf("create %T %s: %w", obj, obj.GetName(), err)
-		}
-	}
-	return nil
+	return slices.Concat(objects, extensionObjects(), kindObjects()), nil
 }
 
 func defaultStorageClass() *storagev1.StorageClass {
@@ -72,8 +74,9 @@ func defaultStorageClass() *storagev1.StorageClass {
 	}
 }
 
-func priorityClass(name string, value int32) *schedulingv1.PriorityClass {
-	return &schedulingv1.PriorityClass{ObjectMeta: metav1.ObjectMeta{Name: name}, Value: value}
+func priorityClass(name string, value int32, description string) *schedulingv1.PriorityClass {
+	meta := metav1.ObjectMeta{Name: name}
+	return &schedulingv1.PriorityClass{ObjectMeta: meta, Value: value, Description: description}
 }
 
 func apiServerService() *corev1.Service {
@@ -90,40 +93,22 @@ func apiServerService() *corev1.Service {
 	}
 }
 
-func newNode(c *loop.Context, name string, index int) *corev1.Node {
-	capacity := corev1.ResourceList{
-		corev1.ResourceCPU:    resource.MustParse("8"),
-		corev1.ResourceMemory: resource.MustParse("16Gi"),
-		corev1.ResourcePods:   *resource.NewQuantity(maxPodsPerNode, resource.DecimalSI),
-	}
-	block := fmt.Sprintf("10.244.%d.0/24", index)
-	return &corev1.Node{
+func newNode(name string, now metav1.Time) *corev1.Node {
+	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{
-			corev1.LabelHostname: name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64",
+			corev1.LabelHostname:      name,
+			corev1.LabelOSStable:      "linux",
+			corev1.LabelArchStable:    "amd64",
+			"beta.kubernetes.io/os":   "linux",
+			"beta.kubernetes.io/arch": "amd64",
 		}},
-		Spec: corev1.NodeSpec{PodCIDR: block, PodCIDRs: []string{block}},
-		Status: corev1.NodeStatus{
-			Capacity:    capacity,
-			Allocatable: capacity,
-			Addresses: []corev1.NodeAddress{
-				{Type: corev1.NodeInternalIP, Address: fmt.Sprintf("172.18.0.%d", index+2)},
-				{Type: corev1.NodeHostName, Address: name},
-			},
-			Conditions: []corev1.NodeCondition{
-				{
-					Type:               corev1.NodeReady,
-					Status:             corev1.ConditionTrue,
-					Reason:             "KubeletReady",
-					Message:            "kubelet is posting ready status",
-					LastHeartbeatTime:  c.Timestamp(),
-					LastTransitionTime: c.Timestamp(),
-				},
-			},
-			NodeInfo: corev1.NodeSystemInfo{
-				KubeletVersion:  apiserver.Version().GitVersion,
-				OperatingSystem: "linux",
-				Architecture:    "amd64",
-			},
-		},
+		Spec: corev1.NodeSpec{PodCIDR: podCIDR(name)},
 	}
+	if name == controlPlaneNode {
+		const role = "node-role.kubernetes.io/control-plane"
+		node.Labels[role] = ""
+		node.Spec.Taints = []corev1.Taint{{Key: role, Effect: corev1.TaintEffectNoSchedule}}
+	}
+	setNodeStatus(node, now)
+	return node
 }

@@ -3,6 +3,7 @@ package builtin
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -43,6 +44,7 @@ func reconcileBudget(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if len(pods) == 0 {
 		c.Event(budget, "NoPods", "No matching pods found")
 	}
+	warnOfUnmanagedPods(c, budget, pods)
 	next := budget.DeepCopy()
 	status := &next.Status
 	status.DisruptionsAllowed = 0
@@ -70,6 +72,19 @@ func reconcileBudget(c *loop.Context, key loop.Key) (loop.Result, error) {
 	condition.ObservedGeneration = status.ObservedGeneration
 	meta.SetStatusCondition(&status.Conditions, condition)
 	return done, c.UpdateStatus(budget, next)
+}
+
+// warnOfUnmanagedPods warns if a budget depends on the replicas of its pods' owners, and a pod has no owner.
+func warnOfUnmanagedPods(c *loop.Context, budget *policyv1.PodDisruptionBudget, pods []*corev1.Pod) {
+	minimum := budget.Spec.MinAvailable
+	needsOwners := budget.Spec.MaxUnavailable != nil || minimum != nil && minimum.Type == intstr.String
+	isUnmanaged := func(pod *corev1.Pod) bool { return metav1.GetControllerOf(pod) == nil }
+	if needsOwners && slices.ContainsFunc(pods, isUnmanaged) {
+		c.Warn(budget, "UnmanagedPods", "Pods selected by this PodDisruptionBudget (selector: %v) were found to be "+
+			"unmanaged. As a result, the status of the PDB cannot be calculated correctly, which may result in "+
+			`undefined behavior. To account for these pods please set ".spec.minAvailable" field of the PDB to an `+
+			"integer value.", budget.Spec.Selector)
+	}
 }
 
 // budgetNeeds returns how many pods should exist, and how many of them must stay healthy. For a percentage or for

@@ -50,3 +50,14 @@ func removeFinalizer(c *loop.Context, obj metav1.Object, finalizer string) error
 	obj.SetFinalizers(without(obj.GetFinalizers(), finalizer))
 	return c.Update(obj)
 }
+
+// sooner returns the shorter of two delays. Zero means never, as it does in [loop.Result].
+func sooner(a, b time.Duration) time.Duration {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	return min(a, b)
+}
+
+// latest returns the latest of some times.
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

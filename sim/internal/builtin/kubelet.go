@@ -24,6 +24,7 @@ func kubeletController() *loop.Controller {
 		Watches: []loop.Watch{
 			loop.Watching[corev1.Secret](podsWaitingForConfig),
 			loop.Watching[corev1.ConfigMap](podsWaitingForConfig),
+			loop.Watching[corev1.Node](podsOfNewNode),
 		},
 	}
 }
@@ -45,7 +46,7 @@ func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 		containers = nil // The pod was removed with no grace period.
 		c.SetContainers(key, nil)
 	}
-	if pod == nil || object.Get[corev1.Node](c, "", pod.Spec.NodeName) == nil {
+	if pod == nil || !hasKubelet(pod.Spec.NodeName) || object.Get[corev1.Node](c, "", pod.Spec.NodeName) == nil {
 		return done, nil
 	}
 

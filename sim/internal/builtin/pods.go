@@ -2,11 +2,14 @@ package builtin
 
 import (
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
+	"oplab/internal/cluster/podstate"
 	"oplab/internal/text/words"
 	"oplab/sim/internal/loop"
 )
@@ -71,4 +74,52 @@ func withAction(d observe.Decision, do, verb string, pods []string) observe.Deci
 	d.Did = verb + "d " + what
 	d.Write = verb + " " + what
 	return d
+}
+
+// markDisrupted records in a pod's status why the pod is about to be deleted.
+func markDisrupted(c *loop.Context, pod *corev1.Pod, reason, message string) error {
+	next := pod.DeepCopy()
+	setDisrupted(next, reason, message, c.Timestamp())
+	return c.Patch(pod, next, "status")
+}
+
+func setDisrupted(pod *corev1.Pod, reason, message string, now metav1.Time) {
+	podstate.SetCondition(pod, corev1.PodCondition{
+		Type:    corev1.DisruptionTarget,
+		Status:  corev1.ConditionTrue,
+		Reason:  reason,
+		Message: message,
+	}, now)
+}
+
+// podsOn returns the pods that are bound to a node.
+func podsOn(cluster object.Reader, node string) []*corev1.Pod {
+	return object.Where[corev1.Pod](cluster, "", func(o *object.Object) bool { return o.Node == node })
+}
+
+// availability decides which of a workload's pods are available, which means ready for at least minReadySeconds.
+type availability struct {
+	now             time.Time
+	minReadySeconds int32
+}
+
+// remaining returns how much longer a ready pod must stay ready. It is zero for a pod that is not ready.
+func (a availability) remaining(pod *corev1.Pod) time.Duration {
+	if !podstate.Ready(pod) {
+		return 0
+	}
+	since := podstate.Condition(pod, corev1.PodReady).LastTransitionTime
+	return max(0, since.Add(seconds(a.minReadySeconds)).Sub(a.now))
+}
+
+func (a availability) has(pod *corev1.Pod) bool {
+	return podstate.Serving(pod) && a.remaining(pod) == 0
+}
+
+// next returns the time until another of the pods becomes available, or zero.
+func (a availability) next(pods []*corev1.Pod) (wait time.Duration) {
+	for _, pod := range pods {
+		wait = sooner(wait, a.remaining(pod))
+	}
+	return wait
 }

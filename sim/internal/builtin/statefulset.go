@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
@@ -20,14 +21,14 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-const deleteClaims = appsv1.DeletePersistentVolumeClaimRetentionPolicyType
-
 func statefulSetController() *loop.Controller {
+	selector := func(set *appsv1.StatefulSet) *metav1.LabelSelector { return set.Spec.Selector }
 	return &loop.Controller{
 		Name:      "statefulset",
 		Reconcile: reconcileStatefulSet,
 		For:       object.ResourceOf[appsv1.StatefulSet](),
 		Owns:      []schema.GroupResource{object.ResourceOf[corev1.Pod]()},
+		Watches:   []loop.Watch{watchOrphans[appsv1.StatefulSet, corev1.Pod](selector)},
 	}
 }
 
@@ -36,8 +37,9 @@ type statefulPass struct {
 	c   *loop.Context
 	set *appsv1.StatefulSet
 	// pods is sorted by ordinal.
-	pods     []*corev1.Pod
-	decision observe.Decision
+	pods      []*corev1.Pod
+	available availability
+	decision  observe.Decision
 }
 
 // reconcileStatefulSet keeps numbered pods running, each with its own claims. It follows updateStatefulSet.
@@ -55,13 +57,14 @@ func reconcileStatefulSet(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if err != nil {
 		return done, err
 	}
-	p := &statefulPass{c: c, set: set.DeepCopy()}
+	p := &statefulPass{c: c, set: set.DeepCopy(), available: availability{c.Now(), set.Spec.MinReadySeconds}}
 	byOrdinal := func(a, b *corev1.Pod) int { return cmp.Compare(p.ordinal(a), p.ordinal(b)) }
 	p.pods = slices.SortedFunc(slices.Values(pods), byOrdinal)
 	p.decision = podDecision(*set.Spec.Replicas, countFunc(pods, podstate.Active))
 	p.count(set.Name + "-" + hash)
 	err = p.converge()
-	return loop.Result{Decision: p.decision}, errors.Join(err, c.UpdateStatus(set, p.set))
+	result := loop.Result{Decision: p.decision, RequeueAfter: p.available.next(pods)}
+	return result, errors.Join(err, c.UpdateStatus(set, p.set))
 }
 
 func (p *statefulPass) ordinal(pod *corev1.Pod) int {
@@ -84,7 +87,7 @@ func (p *statefulPass) count(revision string) {
 		})
 	}
 	status.ReadyReplicas = countFunc(p.pods, podstate.Ready)
-	status.AvailableReplicas = status.ReadyReplicas
+	status.AvailableReplicas = countFunc(p.pods, p.available.has)
 	status.UpdatedReplicas = podsAt(revision)
 	want := *p.set.Spec.Replicas
 	if status.UpdatedReplicas == want && status.ReadyReplicas == want && status.Replicas == want {
@@ -103,42 +106,76 @@ func (p *statefulPass) converge() error {
 	byOrdinal := map[int]*corev1.Pod{}
 	for _, pod := range p.pods {
 		byOrdinal[p.ordinal(pod)] = pod
+		if err := p.applyRetentionPolicy(pod); err != nil {
+			return err
+		}
 	}
 
-	settled := true
+	unavailable := 0
 	for n, made := first, 0; n < end && made < burstReplicas; n++ {
 		var err error
 		switch pod := byOrdinal[n]; {
 		case pod == nil:
 			made++
 			err = p.create(n)
-		case podstate.Finished(pod) && pod.DeletionTimestamp == nil:
+		case podstate.Finished(pod):
 			err = p.delete(pod)
-		case podstate.Serving(pod):
+		case p.available.has(pod):
 			continue
+		case pod.Status.Phase == corev1.PodPending:
+			err = p.createClaims(pod)
 		}
-		settled = false
+		unavailable++
 		if err != nil || ordered {
 			return err
 		}
 	}
-	for _, pod := range slices.Backward(p.pods) {
-		if n := p.ordinal(pod); n >= 0 && (n < first || n >= end) {
-			if err := p.delete(pod); err != nil || ordered {
-				return err
-			}
+	for _, pod := range slices.Backward(filter(p.pods, p.isCondemned)) {
+		if err := p.delete(pod); err != nil || ordered {
+			return err
 		}
 	}
-	if !settled || spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
+	if spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		return nil
 	}
+	return p.rollingUpdate(p.maxUnavailable() - unavailable)
+}
+
+// rollingUpdate deletes the outdated pods that are not available, and at most a number of the other outdated pods.
+// It follows updateStatefulSetAfterInvariantEstablished.
+func (p *statefulPass) rollingUpdate(allowed int) error {
 	for _, pod := range slices.Backward(p.pods) {
-		outdated := pod.Labels[appsv1.StatefulSetRevisionLabel] != p.set.Status.UpdateRevision
-		if outdated && p.ordinal(pod) >= p.firstUpdatedOrdinal() {
-			return p.delete(pod)
+		isUpdated := pod.Labels[appsv1.StatefulSetRevisionLabel] == p.set.Status.UpdateRevision
+		if isUpdated || p.ordinal(pod) < p.firstUpdatedOrdinal() || p.isCondemned(pod) || podstate.Finished(pod) {
+			continue
+		}
+		if p.available.has(pod) {
+			if allowed <= 0 {
+				continue
+			}
+			allowed--
+		}
+		if err := p.delete(pod); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (p *statefulPass) maxUnavailable() int {
+	rolling := p.set.Spec.UpdateStrategy.RollingUpdate
+	if rolling == nil {
+		return 1
+	}
+	// A missing value counts as zero.
+	n, _ := intstr.GetScaledValueFromIntOrPercent(rolling.MaxUnavailable, int(*p.set.Spec.Replicas), false)
+	return max(1, n)
+}
+
+// isCondemned reports whether a pod's ordinal is outside the range that the set wants.
+func (p *statefulPass) isCondemned(pod *corev1.Pod) bool {
+	n, first := p.ordinal(pod), p.firstOrdinal()
+	return n >= 0 && (n < first || n >= first+int(*p.set.Spec.Replicas))
 }
 
 func (p *statefulPass) firstOrdinal() int {
@@ -175,10 +212,9 @@ func (p *statefulPass) create(ordinal int) error {
 	pod.Name = name
 	pod.Spec.Hostname = name
 	pod.Spec.Subdomain = set.Spec.ServiceName
-	for _, claimTemplate := range set.Spec.VolumeClaimTemplates {
-		if err := p.addClaim(pod, claimTemplate); err != nil {
-			return err
-		}
+	p.addClaimVolumes(pod)
+	if err := p.createClaims(pod); err != nil {
+		return err
 	}
 	if err := p.c.Create(pod); err != nil {
 		p.c.Warn(set, "FailedCreate", "create Pod %s in StatefulSet %s failed error: %v", name, set.Name, err)
@@ -186,32 +222,6 @@ func (p *statefulPass) create(ordinal int) error {
 	}
 	p.c.Event(set, "SuccessfulCreate", "create Pod %s in StatefulSet %s successful", name, set.Name)
 	p.decision = withAction(p.decision, "add", "create", []string{name})
-	return nil
-}
-
-// addClaim gives a new pod a volume for one of the set's claim templates, and creates the claim if it is missing.
-func (p *statefulPass) addClaim(pod *corev1.Pod, template corev1.PersistentVolumeClaim) error {
-	set := p.set
-	claim := &corev1.PersistentVolumeClaim{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: set.Namespace,
-		Name:      template.Name + "-" + pod.Name,
-		Labels:    labels.Merge(template.Labels, set.Spec.Selector.MatchLabels),
-	}}
-	if set.Spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted == deleteClaims {
-		claim.OwnerReferences = loop.ControlledBy(set)
-	}
-	others := filter(pod.Spec.Volumes, func(v corev1.Volume) bool { return v.Name != template.Name })
-	pod.Spec.Volumes = slices.Insert(others, 0, corev1.Volume{Name: template.Name, VolumeSource: corev1.VolumeSource{
-		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.Name},
-	}})
-	if object.Get[corev1.PersistentVolumeClaim](p.c, set.Namespace, claim.Name) != nil {
-		return nil
-	}
-	if err := p.c.Create(claim); err != nil {
-		return err
-	}
-	p.c.Event(set, "SuccessfulCreate",
-		"create Claim %s Pod %s in StatefulSet %s success", claim.Name, pod.Name, set.Name)
 	return nil
 }
 
@@ -224,21 +234,5 @@ func (p *statefulPass) delete(pod *corev1.Pod) error {
 	}
 	p.c.Event(p.set, "SuccessfulDelete", "delete Pod %s in StatefulSet %s successful", pod.Name, p.set.Name)
 	p.decision = withAction(p.decision, "remove", "delete", []string{pod.Name})
-
-	scaledAway := p.ordinal(pod) >= int(*p.set.Spec.Replicas) && p.set.Spec.Ordinals == nil
-	if !scaledAway || p.set.Spec.PersistentVolumeClaimRetentionPolicy.WhenScaled != deleteClaims {
-		return nil
-	}
-	// The pod becomes the owner of its claims, so the garbage collector deletes them after the pod is gone.
-	for _, template := range p.set.Spec.VolumeClaimTemplates {
-		claim := object.Get[corev1.PersistentVolumeClaim](p.c, pod.Namespace, template.Name+"-"+pod.Name)
-		if claim != nil {
-			claim = claim.DeepCopy()
-			claim.OwnerReferences = loop.ControlledBy(pod)
-			if err := p.c.Update(claim); err != nil {
-				return err
-			}
-		}
-	}
 	return nil
 }

@@ -18,6 +18,9 @@ var nodes = kind[corev1.Node]{
 		if cidr := n.Spec.PodCIDR; cidr != "" && !slices.Contains(n.Spec.PodCIDRs, cidr) {
 			n.Spec.PodCIDRs = []string{cidr}
 		}
+		if n.Status.Allocatable == nil {
+			n.Status.Allocatable = n.Status.Capacity.DeepCopy()
+		}
 	},
 	selectable: func(n *corev1.Node) fields.Set {
 		return fields.Set{"spec.unschedulable": strconv.FormatBool(n.Spec.Unschedulable)}

@@ -207,11 +207,6 @@
   rules:
     - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [escalate, get, list, patch, update, watch]}
 
-- metadata: {name: "system:controller:node-controller"}
-  rules:
-    - {apiGroups: [""], resources: [nodes], verbs: [delete, get, list, patch, update, watch]}
-    - *events
-
 - metadata: {name: "system:controller:statefulset-controller"}
   rules:
     - {apiGroups: [apps], resources: [statefulsets], verbs: *read}
