@@ -17,12 +17,6 @@ import (
 	"oplab/sim/internal/loop"
 )
 
-// The delay before a failed pod is replaced doubles between these bounds, as it does upstream.
-const (
-	firstJobRetry = 10 * time.Second
-	lastJobRetry  = 10 * time.Minute
-)
-
 func jobController() *loop.Controller {
 	return &loop.Controller{
 		Name:      "job",
@@ -37,8 +31,8 @@ type jobPass struct {
 	c            *loop.Context
 	job          *batchv1.Job
 	pods, active []*corev1.Pod
-	// succeeded holds the indexes that are done, if the Job is indexed.
-	succeeded indexes
+	// succeeded and failed hold the indexes that are done, if the Job is indexed.
+	succeeded, failed indexes
 }
 
 // reconcileJob runs pods until enough have succeeded or too many have failed. It follows syncJob.
@@ -53,6 +47,7 @@ func reconcileJob(c *loop.Context, key loop.Key) (loop.Result, error) {
 		job:       job.DeepCopy(),
 		pods:      object.Owned[corev1.Pod](c, job.UID),
 		succeeded: parseIndexes(job.Status.CompletedIndexes),
+		failed:    parseIndexes(ptr.Deref(job.Status.FailedIndexes, "")),
 	}
 	p.active = filter(p.pods, podstate.Active)
 	if err := p.count(); err != nil {
@@ -99,6 +94,7 @@ func (p *jobPass) updateOutcome() (deadline time.Duration) {
 	case timed && deadline <= 0:
 		p.setCondition(batchv1.JobFailureTarget, true,
 			batchv1.JobReasonDeadlineExceeded, "Job was active longer than specified deadline")
+	case p.applyIndexPolicies():
 	case p.remaining() <= 0 && len(p.active) == 0:
 		p.setCondition(batchv1.JobSuccessCriteriaMet, true,
 			batchv1.JobReasonCompletionsReached, "Reached expected number of succeeded pods")
@@ -125,7 +121,7 @@ func (p *jobPass) updateOutcome() (deadline time.Duration) {
 func (p *jobPass) remaining() int32 {
 	switch spec, status := p.job.Spec, p.job.Status; {
 	case spec.Completions != nil:
-		return *spec.Completions - status.Succeeded
+		return *spec.Completions - status.Succeeded - int32(p.failed.size())
 	case status.Succeeded > 0:
 		return status.Active
 	}
@@ -137,18 +133,21 @@ func (p *jobPass) resize() (result loop.Result, err error) {
 	spec, status := p.job.Spec, &p.job.Status
 	want := max(0, min(*spec.Parallelism, p.remaining()))
 	failing := jobIs(p.job, batchv1.JobFailureTarget)
-	if failing || *spec.Suspend {
+	if failing || *spec.Suspend || jobIs(p.job, batchv1.JobSuccessCriteriaMet) {
 		want = 0
 	}
 	missing := want - status.Active
 	if *spec.PodReplacementPolicy == batchv1.Failed {
 		missing -= *status.Terminating
 	}
-	retryAt := p.lastFailure().Add(loop.Backoff(firstJobRetry, lastJobRetry, int(status.Failed)-1))
+	var pods []*corev1.Pod
+	if missing > 0 {
+		pods, result.RequeueAfter = p.newPods(min(int(missing), burstReplicas))
+	}
 	result.Decision = podDecision(want, status.Active)
 
 	var names []string
-	switch wait := retryAt.Sub(p.c.Now()); {
+	switch {
 	case status.Active > want:
 		surplus := sortedForDeletion(p.active)[:status.Active-want]
 		if !failing { // A pod that is deleted only because it is not needed must not count as failed.
@@ -161,34 +160,13 @@ func (p *jobPass) resize() (result loop.Result, err error) {
 		}
 		result.Decision = withAction(result.Decision, "remove", "delete", names)
 		status.Active = want
-	case missing > 0 && wait > 0:
-		result.Decision.Do = "wait"
-		result.RequeueAfter = wait
-	case missing > 0:
-		names, err = createEach(p.c, p.job, p.newPods(min(int(missing), burstReplicas)))
+	case len(pods) > 0:
+		names, err = createEach(p.c, p.job, pods)
 		result.Decision = withAction(result.Decision, "add", "create", names)
+	case missing > 0:
+		result.Decision.Do = "wait"
 	}
 	return result, err
-}
-
-func (p *jobPass) newPods(n int) (pods []*corev1.Pod) {
-	taken := map[int]bool{}
-	for _, pod := range p.active {
-		taken[indexOf(pod)] = true
-	}
-	for index := 0; len(pods) < n; index++ {
-		index = p.succeeded.firstMissing(index)
-		if taken[index] {
-			continue
-		}
-		pod := podFrom(p.job, p.job.Spec.Template.DeepCopy())
-		pod.Finalizers = append(pod.Finalizers, batchv1.JobTrackingFinalizer)
-		if *p.job.Spec.CompletionMode == batchv1.IndexedCompletion {
-			setIndex(pod, p.job.Name, index)
-		}
-		pods = append(pods, pod)
-	}
-	return pods
 }
 
 func (p *jobPass) setCondition(kind batchv1.JobConditionType, holds bool, reason, message string) {

@@ -10,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // indexes is a set of an indexed Job's completion indexes. Its ranges are sorted, and no two are adjacent.
@@ -58,6 +59,50 @@ func (set indexes) firstMissing(from int) int {
 		}
 	}
 	return from
+}
+
+func (set indexes) size() (n int) {
+	for _, r := range set {
+		n += r.last - r.first + 1
+	}
+	return n
+}
+
+// applyIndexPolicies decides the outcome of a Job from its failed indexes and its successPolicy, if they are enough
+// for that. It reports whether they were.
+func (p *jobPass) applyIndexPolicies() bool {
+	spec := p.job.Spec
+	switch failed := p.failed.size(); {
+	case spec.MaxFailedIndexes != nil && failed > int(*spec.MaxFailedIndexes):
+		p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonMaxFailedIndexesExceeded,
+			"Job has exceeded the specified maximal number of failed indexes")
+		return true
+	case failed > 0 && p.remaining() <= 0:
+		p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonFailedIndexes, "Job has failed indexes")
+		return true
+	}
+	for i, rule := range ptr.Deref(spec.SuccessPolicy, batchv1.SuccessPolicy{}).Rules {
+		if p.succeeded.satisfies(rule) {
+			message := fmt.Sprint("Matched rules at index ", i)
+			p.setCondition(batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonSuccessPolicy, message)
+			return true
+		}
+	}
+	return false
+}
+
+// satisfies reports whether a set of succeeded indexes meets a rule. It follows matchSuccessPolicy.
+func (set indexes) satisfies(rule batchv1.SuccessPolicyRule) bool {
+	count, needed := set.size(), 0
+	if rule.SucceededIndexes != nil {
+		listed := parseIndexes(*rule.SucceededIndexes)
+		needed = listed.size()
+		count += needed - slices.Concat(set, listed).merged().size() // This leaves the indexes that are in both.
+	}
+	if rule.SucceededCount != nil {
+		needed = int(*rule.SucceededCount)
+	}
+	return count > 0 && count >= needed
 }
 
 func (set indexes) String() string {

@@ -3,7 +3,6 @@ package builtin
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -47,26 +46,37 @@ func (p *jobPass) count() error {
 			status.CompletedIndexes = p.succeeded.String()
 		}
 	}
+	if p.job.Spec.BackoffLimitPerIndex != nil {
+		status.FailedIndexes = new(p.failed.String())
+	}
 	return nil
 }
 
-// countFailure counts a failed pod according to the first rule of the Job's podFailurePolicy that the pod matches.
+// countFailure counts a failed pod according to the Job's podFailurePolicy and backoffLimitPerIndex.
 func (p *jobPass) countFailure(pod *corev1.Pod) {
-	for i, rule := range ptr.Deref(p.job.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
-		cause := failureCause(pod, rule)
-		if cause == "" {
-			continue
-		}
-		if rule.Action == batchv1.PodFailurePolicyActionIgnore {
-			return
-		}
-		if rule.Action == batchv1.PodFailurePolicyActionFailJob && !jobIs(p.job, batchv1.JobFailureTarget) {
-			message := fmt.Sprintf("%s matching FailJob rule at index %d", cause, i)
-			p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonPodFailurePolicy, message)
-		}
-		break
+	action, message := failureAction(p.job, pod)
+	if action == batchv1.PodFailurePolicyActionIgnore {
+		return
 	}
 	p.job.Status.Failed++
+	isDecided := jobIs(p.job, batchv1.JobFailureTarget) || jobIs(p.job, batchv1.JobSuccessCriteriaMet)
+	if action == batchv1.PodFailurePolicyActionFailJob && !isDecided {
+		p.setCondition(batchv1.JobFailureTarget, true, batchv1.JobReasonPodFailurePolicy, message)
+	}
+	limit := p.job.Spec.BackoffLimitPerIndex
+	if limit != nil && (action == batchv1.PodFailurePolicyActionFailIndex || earlierFailures(pod) >= int(*limit)) {
+		p.failed.add(indexOf(pod))
+	}
+}
+
+// failureAction returns the action of the first rule in a Job's podFailurePolicy that a failed pod matches.
+func failureAction(job *batchv1.Job, pod *corev1.Pod) (action batchv1.PodFailurePolicyAction, message string) {
+	for i, rule := range ptr.Deref(job.Spec.PodFailurePolicy, batchv1.PodFailurePolicy{}).Rules {
+		if cause := failureCause(pod, rule); cause != "" {
+			return rule.Action, fmt.Sprintf("%s matching %s rule at index %d", cause, rule.Action, i)
+		}
+	}
+	return batchv1.PodFailurePolicyActionCount, ""
 }
 
 // failureCause describes why a pod matches a rule. It returns "" if the pod does not match.
@@ -97,26 +107,17 @@ func matchesExitCodes(container corev1.ContainerStatus, codes *batchv1.PodFailur
 	return listed == (codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn)
 }
 
-// restarts counts the restarts of containers in the active pods. They count towards backoffLimit too.
+// restarts counts the restarts of containers in the active pods. With OnFailure, they count towards backoffLimit.
 func (p *jobPass) restarts() (total int32) {
+	if p.job.Spec.Template.Spec.RestartPolicy != corev1.RestartPolicyOnFailure {
+		return 0
+	}
 	for _, pod := range p.active {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			total += container.RestartCount
 		}
 	}
 	return total
-}
-
-func (p *jobPass) lastFailure() (last time.Time) {
-	for _, pod := range p.pods {
-		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-			ended := container.State.Terminated
-			if ended != nil && pod.Status.Phase == corev1.PodFailed && ended.FinishedAt.After(last) {
-				last = ended.FinishedAt.Time
-			}
-		}
-	}
-	return last
 }
 
 func isTracked(pod *corev1.Pod) bool {

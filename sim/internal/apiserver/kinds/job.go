@@ -3,6 +3,7 @@ package kinds
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -24,6 +25,9 @@ var jobs = kind[batchv1.Job]{
 			orDefault(&spec.Completions, new(int32(1)))
 		}
 		orDefault(&spec.Parallelism, new(int32(1)))
+		if spec.BackoffLimitPerIndex != nil {
+			orDefault(&spec.BackoffLimit, new(int32(math.MaxInt32)))
+		}
 		orDefault(&spec.BackoffLimit, new(int32(6)))
 		orDefault(&spec.CompletionMode, new(batchv1.NonIndexedCompletion))
 		orDefault(&spec.Suspend, new(false))

@@ -65,6 +65,8 @@ func Job(f Field, job, old *batchv1.Job) {
 	at.child("template").immutable(&spec.Template, was)
 	at.child("completionMode").immutable(spec.CompletionMode, old.Spec.CompletionMode)
 	at.child("podFailurePolicy").immutable(spec.PodFailurePolicy, old.Spec.PodFailurePolicy)
+	at.child("backoffLimitPerIndex").immutable(spec.BackoffLimitPerIndex, old.Spec.BackoffLimitPerIndex)
+	at.child("successPolicy").immutable(spec.SuccessPolicy, old.Spec.SuccessPolicy)
 }
 
 func jobSpec(f Field, spec *batchv1.JobSpec) {
@@ -77,12 +79,10 @@ func jobSpec(f Field, spec *batchv1.JobSpec) {
 	if ptr.Deref(spec.CompletionMode, "") == batchv1.IndexedCompletion {
 		f.child("completions").need(spec.Completions != nil, "when completion mode is Indexed")
 	}
-	f.child("backoffLimitPerIndex").forbiddenIf(spec.BackoffLimitPerIndex != nil,
-		"limits for each index are not simulated")
-	f.child("successPolicy").forbiddenIf(spec.SuccessPolicy != nil, "success policies are not simulated")
+	indexPolicies(f, spec)
 	if spec.PodFailurePolicy != nil {
 		for i, rule := range spec.PodFailurePolicy.Rules {
-			failureRule(f.child("podFailurePolicy", "rules").index(i), rule)
+			failureRule(f.child("podFailurePolicy", "rules").index(i), rule, spec)
 		}
 	}
 	nilOrOneOf(f.child("podReplacementPolicy"), spec.PodReplacementPolicy, batchv1.Failed, batchv1.TerminatingOrFailed)
@@ -97,14 +97,15 @@ func jobSpec(f Field, spec *batchv1.JobSpec) {
 	}
 }
 
-func failureRule(f Field, rule batchv1.PodFailurePolicyRule) {
+func failureRule(f Field, rule batchv1.PodFailurePolicyRule, spec *batchv1.JobSpec) {
 	choice := func(f Field, value string, allowed ...string) {
 		if f.need(value != "", fmt.Sprintf("valid values: %q", allowed)) {
 			oneOf(f, value, allowed...)
 		}
 	}
 	choice(f.child("action"), string(rule.Action), "Count", "FailIndex", "FailJob", "Ignore")
-	f.child("action").invalidIf(rule.Action == batchv1.PodFailurePolicyActionFailIndex, rule.Action,
+	failsIndex := rule.Action == batchv1.PodFailurePolicyActionFailIndex
+	f.child("action").invalidIf(failsIndex && spec.BackoffLimitPerIndex == nil, rule.Action,
 		"requires the backoffLimitPerIndex to be set")
 	if codes := rule.OnExitCodes; codes != nil {
 		values := f.child("onExitCodes", "values")
@@ -117,6 +118,8 @@ func failureRule(f Field, rule batchv1.PodFailurePolicyRule) {
 	for i, condition := range rule.OnPodConditions {
 		f.child("onPodConditions").index(i).child("type").is(qualifiedName, string(condition.Type))
 	}
+	f.invalidIf(rule.OnExitCodes != nil && len(rule.OnPodConditions) > 0, omitted,
+		"specifying both OnExitCodes and OnPodConditions is not supported")
 	f.invalidIf(rule.OnExitCodes == nil && len(rule.OnPodConditions) == 0, omitted,
 		"specifying one of OnExitCodes and OnPodConditions is required")
 }
