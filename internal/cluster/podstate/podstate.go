@@ -60,8 +60,47 @@ func StatusText(pod *corev1.Pod) string {
 	if pod.DeletionTimestamp != nil && !Finished(pod) {
 		return "Terminating"
 	}
+	if text := initStatusText(pod); text != "" {
+		return text
+	}
+	var first, firstError string
+	anyReady := false
+	for _, status := range pod.Status.ContainerStatuses {
+		first = cmp.Or(first, reasonOf(status.State))
+		if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
+			firstError = cmp.Or(firstError, ended.Reason)
+		}
+		anyReady = anyReady || status.Ready && status.State.Running != nil
+	}
+	switch {
+	case first == "Completed" && anyReady && Ready(pod):
+		return "Running"
+	case first == "Completed" && anyReady:
+		return cmp.Or(firstError, "NotReady")
+	case first == "Completed":
+		return cmp.Or(firstError, first)
+	case first != "":
+		return first
+	}
+	if c := Condition(pod, corev1.PodScheduled); c != nil && c.Reason == corev1.PodReasonSchedulingGated {
+		return c.Reason
+	}
+	return cmp.Or(pod.Status.Reason, string(pod.Status.Phase))
+}
+
+// initStatusText describes the first init container that holds the pod back, or returns "".
+func initStatusText(pod *corev1.Pod) string {
+	// A sidecar that exits later does not make the pod initialize again, unless no main container has more to say.
+	if c := Condition(pod, corev1.PodInitialized); c != nil && c.Status == corev1.ConditionTrue {
+		hasReason := func(status corev1.ContainerStatus) bool { return reasonOf(status.State) != "" }
+		if slices.ContainsFunc(pod.Status.ContainerStatuses, hasReason) {
+			return ""
+		}
+	}
 	for i, status := range pod.Status.InitContainerStatuses {
-		if ended := status.State.Terminated; ended != nil && ended.ExitCode == 0 || status.Ready {
+		isSidecar := i < len(pod.Spec.InitContainers) && IsSidecar(pod.Spec.InitContainers[i])
+		hasStarted := isSidecar && status.Started != nil && *status.Started
+		if ended := status.State.Terminated; ended != nil && ended.ExitCode == 0 || hasStarted {
 			continue
 		}
 		if reason := reasonOf(status.State); reason != "" && reason != "PodInitializing" {
@@ -69,15 +108,7 @@ func StatusText(pod *corev1.Pod) string {
 		}
 		return fmt.Sprintf("Init:%d/%d", i, len(pod.Spec.InitContainers))
 	}
-	for _, status := range pod.Status.ContainerStatuses {
-		if reason := reasonOf(status.State); reason != "" {
-			return reason
-		}
-	}
-	if c := Condition(pod, corev1.PodScheduled); c != nil && c.Reason == corev1.PodReasonSchedulingGated {
-		return c.Reason
-	}
-	return cmp.Or(pod.Status.Reason, string(pod.Status.Phase))
+	return ""
 }
 
 func reasonOf(state corev1.ContainerState) string {

@@ -1,54 +1,35 @@
 package builtin
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
-	"strings"
+	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"oplab/internal/cluster/object"
-	"oplab/internal/cluster/podstate"
+	"oplab/sim/internal/images"
 	"oplab/sim/internal/loop"
 )
 
-// configRef is a pod's reference to a Secret or a ConfigMap, or to one key of it.
-type configRef struct {
-	secret    bool
-	name, key string
-	optional  *bool
+// podsUsingConfig returns the keys of the pods that may refer to a Secret or a ConfigMap that has changed.
+func podsUsingConfig(cluster object.Reader, changed *object.Object) []loop.Key {
+	return podsMentioning(cluster, changed.Namespace, strconv.Quote(changed.Name))
 }
 
-// problem returns the kubelet's message if a required object or key is missing, and "" otherwise.
-func (r configRef) problem(cluster object.Reader, namespace string) string {
-	if ptr.Deref(r.optional, false) {
-		return ""
-	}
-	kind := "ConfigMap"
-	var exists, hasKey bool
-	if r.secret {
-		kind = "Secret"
-		if s := object.Get[corev1.Secret](cluster, namespace, r.name); s != nil {
-			exists = true
-			_, hasKey = s.Data[r.key]
-		}
-	} else if m := object.Get[corev1.ConfigMap](cluster, namespace, r.name); m != nil {
-		exists = true
-		_, hasKey = m.Data[r.key]
-	}
-	switch {
-	case !exists:
-		return fmt.Sprintf("%s %q not found", strings.ToLower(kind), r.name)
-	case r.key != "" && !hasKey:
-		return fmt.Sprintf("couldn't find key %s in %s %s/%s", r.key, kind, namespace, r.name)
-	}
-	return ""
+// podsUsingNetwork returns the keys of the pods whose commands may call a Service.
+func podsUsingNetwork(cluster object.Reader, _ *object.Object) []loop.Key {
+	return podsMentioning(cluster, "", "nslookup", "wget", "curl")
 }
 
-// podsWaitingForConfig returns the keys of the pods that may be waiting for a Secret or a ConfigMap that has changed.
-func podsWaitingForConfig(cluster object.Reader, changed *object.Object) (keys []loop.Key) {
-	for _, o := range cluster.List(object.ResourceOf[corev1.Pod](), changed.Namespace) {
-		if o.Node != "" && !podstate.Ready(object.As[corev1.Pod](o)) {
+// podsMentioning returns the keys of the pods on nodes whose JSON contains one of some texts. It decodes no pod.
+func podsMentioning(cluster object.Reader, namespace string, texts ...string) (keys []loop.Key) {
+	for _, o := range cluster.List(object.ResourceOf[corev1.Pod](), namespace) {
+		mentions := func(text string) bool { return bytes.Contains(o.JSON, []byte(text)) }
+		if o.Node != "" && slices.ContainsFunc(texts, mentions) {
 			keys = append(keys, loop.KeyOf(o))
 		}
 	}
@@ -59,59 +40,41 @@ func podsWaitingForConfig(cluster object.Reader, changed *object.Object) (keys [
 func (s *podSync) mountVolumes() bool {
 	mounted := true
 	for _, volume := range s.pod.Spec.Volumes {
-		for _, ref := range volumeRefs(volume) {
-			if problem := ref.problem(s.c, s.pod.Namespace); problem != "" {
-				s.c.Warn(s.pod, "FailedMount", "MountVolume.SetUp failed for volume %q : %s", volume.Name, problem)
-				mounted = false
-			}
+		if _, err := s.Env.Files(volume); err != nil {
+			s.c.Warn(s.pod, "FailedMount", "MountVolume.SetUp failed for volume %q : %v", volume.Name, err)
+			mounted = false
 		}
 	}
 	return mounted
 }
 
-func volumeRefs(volume corev1.Volume) (refs []configRef) {
-	switch {
-	case volume.Secret != nil:
-		return []configRef{{secret: true, name: volume.Secret.SecretName, optional: volume.Secret.Optional}}
-	case volume.ConfigMap != nil:
-		return []configRef{{name: volume.ConfigMap.Name, optional: volume.ConfigMap.Optional}}
-	case volume.Projected != nil:
-		for _, source := range volume.Projected.Sources {
-			if s := source.Secret; s != nil {
-				refs = append(refs, configRef{secret: true, name: s.Name, optional: s.Optional})
-			}
-			if m := source.ConfigMap; m != nil {
-				refs = append(refs, configRef{name: m.Name, optional: m.Optional})
-			}
-		}
+// configure returns a container's variables, or the reason why the container cannot be created.
+func (s *podSync) configure(i int) (env []string, problem string) {
+	env, err := s.Env.Variables(&s.specs[i], s.c.Now())
+	if err != nil {
+		return nil, err.Error()
 	}
-	return refs
+	return env, s.rootProblem(&s.specs[i])
 }
 
-// environmentProblem returns why a container's environment variables cannot be set, or "".
-func (s *podSync) environmentProblem(spec corev1.Container) string {
-	var refs []configRef
-	for _, from := range spec.EnvFrom {
-		if ref := from.SecretRef; ref != nil {
-			refs = append(refs, configRef{secret: true, name: ref.Name, optional: ref.Optional})
-		}
-		if ref := from.ConfigMapRef; ref != nil {
-			refs = append(refs, configRef{name: ref.Name, optional: ref.Optional})
-		}
+// rootProblem returns why a container breaks runAsNonRoot, or "". It follows verifyRunAsNonRoot.
+func (s *podSync) rootProblem(spec *corev1.Container) string {
+	own := ptr.Deref(spec.SecurityContext, corev1.SecurityContext{})
+	shared := ptr.Deref(s.pod.Spec.SecurityContext, corev1.PodSecurityContext{})
+	var problem string
+	switch user := cmp.Or(own.RunAsUser, shared.RunAsUser); {
+	case !ptr.Deref(cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), false):
+		return ""
+	case user != nil && *user == 0:
+		problem = "container's runAsUser breaks non-root policy"
+	case user == nil && images.Inspect(spec.Image).Known:
+		problem = "container has runAsNonRoot and image will run as root"
+	default:
+		return ""
 	}
-	for _, env := range spec.Env {
-		from := ptr.Deref(env.ValueFrom, corev1.EnvVarSource{})
-		if ref := from.SecretKeyRef; ref != nil {
-			refs = append(refs, configRef{secret: true, name: ref.Name, key: ref.Key, optional: ref.Optional})
-		}
-		if ref := from.ConfigMapKeyRef; ref != nil {
-			refs = append(refs, configRef{name: ref.Name, key: ref.Key, optional: ref.Optional})
-		}
-	}
-	for _, ref := range refs {
-		if problem := ref.problem(s.c, s.pod.Namespace); problem != "" {
-			return problem
-		}
-	}
-	return ""
+	return fmt.Sprintf("%s (pod: %q, container: %s)", problem, s.podName(), spec.Name)
+}
+
+func (s *podSync) podName() string {
+	return fmt.Sprintf("%s_%s(%s)", s.pod.Name, s.pod.Namespace, s.pod.UID)
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -11,7 +12,9 @@ import (
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/podstate"
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/images"
 	"oplab/sim/internal/loop"
+	"oplab/sim/internal/sandbox"
 )
 
 // report returns a copy of the pod, with a status that is computed from its containers.
@@ -26,7 +29,7 @@ func (s *podSync) report() *corev1.Pod {
 		status.StartTime = new(s.c.Timestamp())
 	}
 	// A pod gets its address with its sandbox, which is created after its volumes are mounted.
-	if status.PodIP == "" && s.containers[0].Image != "" {
+	if status.PodIP == "" && s.Containers[0].Image != "" {
 		s.assignAddresses(status)
 	}
 	status.InitContainerStatuses, status.ContainerStatuses = nil, nil
@@ -47,12 +50,18 @@ func (s *podSync) report() *corev1.Pod {
 		}
 	}
 	status.Phase = s.phase()
+	if s.isPastDeadline() && status.Phase == corev1.PodFailed {
+		status.Reason = deadlineReason
+		status.Message = deadlineMessage
+	}
 
 	set := func(kind corev1.PodConditionType, lacking []string, reason, state string) {
 		condition := corev1.PodCondition{Type: kind, Status: conditionStatus(len(lacking) == 0)}
 		switch {
 		case status.Phase == corev1.PodSucceeded && reason != "":
 			condition.Reason = "PodCompleted"
+		case status.Phase == corev1.PodFailed && kind != corev1.PodInitialized && reason != "":
+			condition.Reason = "PodFailed"
 		case len(lacking) > 0:
 			condition.Reason = reason
 			condition.Message = fmt.Sprintf("containers with %s status: [%s]", state, strings.Join(lacking, " "))
@@ -93,20 +102,17 @@ func unmetReadinessGates(pod *corev1.Pod) string {
 
 // phase follows getPhase.
 func (s *podSync) phase() corev1.PodPhase {
-	allEnded, anyFailed, allStarted := true, false, true
-	for i, container := range s.containers {
-		failed := s.ended(i) && !s.succeeded(i) && !s.isSidecar(i)
-		if failed && s.isInit(i) && s.pod.DeletionTimestamp == nil {
-			return corev1.PodFailed
-		}
-		allEnded = allEnded && s.ended(i)
-		anyFailed = anyFailed || failed
-		allStarted = allStarted && !container.Current.Started.IsZero()
+	anyAlive, anyFailed, allStarted := false, false, true
+	for i, container := range s.Containers {
+		anyAlive = anyAlive || container.Alive()
+		anyFailed = anyFailed || s.ended(i) && !s.succeeded(i) && !s.isSidecar(i)
+		isStarting := container.Current.Started.IsZero() || s.Sandbox.Container(i).Stage == sandbox.PostStart
+		allStarted = allStarted && (!isStarting || container.Restarts > 0)
 	}
-	switch {
-	case allEnded && anyFailed:
+	switch isOver := !anyAlive && (s.hasDoneItsWork() || s.isPastDeadline()); {
+	case isOver && (anyFailed || s.isPastDeadline()):
 		return corev1.PodFailed
-	case allEnded:
+	case isOver:
 		return corev1.PodSucceeded
 	case allStarted:
 		return corev1.PodRunning
@@ -115,44 +121,58 @@ func (s *podSync) phase() corev1.PodPhase {
 }
 
 func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
-	container, spec, readyAt := s.containers[i], s.specs[i], s.readyAt(i)
+	container, spec, inside := s.Containers[i], s.specs[i], s.Sandbox.Container(i)
 	status := corev1.ContainerStatus{
 		Name:                 spec.Name,
 		Image:                spec.Image,
 		RestartCount:         container.Restarts,
-		Started:              new(!readyAt.IsZero()),
-		Ready:                !readyAt.IsZero() && !readyAt.After(s.c.Now()),
+		Started:              new(inside.Started),
+		Ready:                inside.Ready,
 		LastTerminationState: terminated(container.Previous),
 	}
 	if s.isInit(i) && !s.isSidecar(i) {
 		status.Ready = s.succeeded(i)
 	}
+	if container.Alive() && len(spec.Resources.Requests)+len(spec.Resources.Limits) > 0 {
+		status.Resources = &spec.Resources
+		status.AllocatedResources = spec.Resources.Requests
+	}
 	waiting := func(reason, message string) {
 		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: reason, Message: message}
 	}
-	switch container.Phase {
+	phase := container.Phase
+	if inside.Stage == sandbox.PostStart {
+		phase = loop.Creating
+	}
+	if phase != loop.Exited && !container.Alive() && !container.Current.Started.IsZero() {
+		status.LastTerminationState = terminated(container.Current)
+	}
+	switch phase {
 	case loop.Running, loop.Stopping:
 		status.State.Running = &corev1.ContainerStateRunning{StartedAt: registry.Timestamp(container.Current.Started)}
 	case loop.Exited:
 		status.State = terminated(container.Current)
 		if status.State.Terminated == nil { // The container never started.
 			status.State.Terminated = &corev1.ContainerStateTerminated{
-				ExitCode: exitKilled,
+				ExitCode: sandbox.ExitKilled,
 				Reason:   "ContainerStatusUnknown",
 			}
 		}
 	case loop.BackOff:
 		const format = "back-off %s restarting failed container=%s pod=%s"
 		waiting("CrashLoopBackOff", fmt.Sprintf(format, restartDelay(container), spec.Name, s.podName()))
-		status.LastTerminationState = terminated(container.Current)
 	case loop.Misconfigured:
-		waiting("CreateContainerConfigError", s.environmentProblem(spec))
+		_, problem := s.configure(i)
+		waiting("CreateContainerConfigError", problem)
 	case loop.BadImageName:
 		waiting("InvalidImageName", imageNameProblem(spec.Image))
+	case loop.NeverPulled:
+		waiting("ErrImageNeverPull", neverPulledMessage(spec.Image))
 	case loop.PullFailed:
-		waiting("ErrImagePull", pullError(spec.Image))
+		waiting("ErrImagePull", images.PullError(spec.Image))
 	case loop.PullBackOff:
-		waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", spec.Image))
+		const format = "Back-off pulling image %q: ErrImagePull: %s"
+		waiting("ImagePullBackOff", fmt.Sprintf(format, spec.Image, images.PullError(spec.Image)))
 	default:
 		if len(s.pod.Spec.InitContainers) > 0 {
 			waiting("PodInitializing", "")
@@ -173,18 +193,24 @@ func terminated(run loop.Run) corev1.ContainerState {
 	}
 	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
 		ExitCode:   run.ExitCode,
-		Reason:     reason,
+		Reason:     cmp.Or(run.Reason, reason),
+		Message:    run.Message,
 		StartedAt:  registry.Timestamp(run.Started),
 		FinishedAt: registry.Timestamp(run.Finished),
 	}}
 }
 
-// assignAddresses gives the pod the first free address in its node's range.
+// assignAddresses gives the pod the first free address in its node's range, or the node's own address.
 func (s *podSync) assignAddresses(status *corev1.PodStatus) {
-	node := s.node()
+	node := object.Get[corev1.Node](s.c, "", s.pod.Spec.NodeName)
 	if len(node.Status.Addresses) > 0 {
 		status.HostIP = node.Status.Addresses[0].Address
 		status.HostIPs = []corev1.HostIP{{IP: status.HostIP}}
+	}
+	if s.pod.Spec.HostNetwork && status.HostIP != "" {
+		status.PodIP = status.HostIP
+		status.PodIPs = []corev1.PodIP{{IP: status.PodIP}}
+		return
 	}
 	block, err := netip.ParsePrefix(node.Spec.PodCIDR)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"oplab/sim/internal/apiserver/registry"
+	"oplab/sim/internal/sandbox"
 )
 
 // Phase is a stage in a container's lifecycle.
@@ -22,6 +23,7 @@ const (
 	PullBackOff   Phase = "pull back-off"
 	Misconfigured Phase = "misconfigured"
 	BadImageName  Phase = "bad image name"
+	NeverPulled   Phase = "never pulled"
 	Running       Phase = "running"
 	Stopping      Phase = "stopping"
 	Exited        Phase = "exited"
@@ -49,13 +51,24 @@ type Container struct {
 	Previous     Run   `json:"Previous"`
 	Restarts     int32 `json:"Restarts"`
 	PullFailures int   `json:"PullFailures"`
+	// ForgivenRestarts counts the restarts that no longer lengthen the back-off, because a later run lasted long.
+	ForgivenRestarts int32 `json:"ForgivenRestarts,omitzero"`
+
+	// Sandbox is the state inside the whole pod. Only a pod's first container has it.
+	Sandbox *sandbox.State `json:"Sandbox,omitzero"`
 }
+
+// Alive reports whether the container has started, and has not exited.
+func (c *Container) Alive() bool { return c.Phase == Running || c.Phase == Stopping }
 
 // Run is the time from one start of a container to its exit.
 type Run struct {
 	Started  time.Time `json:"Started"`
 	Finished time.Time `json:"Finished"`
 	ExitCode int32     `json:"ExitCode"`
+	// Reason is set if the exit code does not explain the exit. Message is the termination message.
+	Reason  string `json:"Reason,omitzero"`
+	Message string `json:"Message,omitzero"`
 	// Failure is why the program exited with an error.
 	Failure string `json:"Failure"`
 	// Prepared is true once the program's Prepare has finished.
@@ -76,9 +89,19 @@ const (
 
 func (r *Run) appendLog(at time.Time, text string) {
 	text = strings.ToValidUTF8(text[:min(len(text), maxLogLineBytes)], "")
-	kept := r.Log[max(0, len(r.Log)+1-maxLogLines):]
-	r.DroppedLines += len(r.Log) - len(kept)
-	r.Log = append(slices.Clip(kept), registry.LogLine{At: at, Text: text})
+	r.appendOutput(sandbox.Output{Lines: []sandbox.Line{{At: at, Text: text}}})
+}
+
+func (r *Run) appendOutput(output sandbox.Output) {
+	if len(output.Lines) == 0 {
+		return
+	}
+	log := slices.Grow(slices.Clip(r.Log), len(output.Lines))
+	for _, line := range output.Lines {
+		log = append(log, registry.LogLine{At: line.At, Text: line.Text})
+	}
+	r.Log = log[max(0, len(log)-maxLogLines):]
+	r.DroppedLines += output.Dropped + len(log) - len(r.Log)
 }
 
 // podContainers holds the containers that the nodes are running, by pod.

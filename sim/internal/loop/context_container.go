@@ -131,6 +131,11 @@ func (c *Context) Exit(status int32, failure string) {
 // Containers returns a copy of the containers that a node is running for a pod.
 func (c *Context) Containers(pod Key) []Container { return slices.Clone(c.loop.containers[pod]) }
 
+// ResumePod works out what has happened inside a pod since its last checkpoint. It changes containers.
+func (c *Context) ResumePod(pod *corev1.Pod, containers []Container) Pod {
+	return resumePod(c.loop, pod, containers)
+}
+
 // SetContainers records the containers that a node is running for a pod, and starts or stops the controllers in them.
 func (c *Context) SetContainers(pod Key, containers []Container) {
 	l := c.loop

@@ -26,7 +26,7 @@ func Memory(l *Loop) (objects, records int) {
 	}
 	for _, containers := range l.containers {
 		for _, container := range containers {
-			records += len(container.Current.Log) * usualLineCost
+			records += len(container.Current.Log)*usualLineCost + container.Sandbox.Size()
 		}
 	}
 	count, size := l.Size()
@@ -45,6 +45,9 @@ func Unshared(earlier, later *Loop) int {
 	for pod, containers := range earlier.containers {
 		laterContainers := later.containers[pod]
 		for i, container := range containers {
+			if i >= len(laterContainers) || container.Sandbox != laterContainers[i].Sandbox {
+				size += container.Sandbox.Size()
+			}
 			log := container.Current.Log
 			if i >= len(laterContainers) || !sharesArray(log, laterContainers[i].Current.Log) {
 				size += len(log) * sharedLineCost

@@ -60,11 +60,13 @@ func (*Database) CustomKind() schema.GroupVersionKind {
 type engine struct {
 	image string
 	port  int32
+	// passwordVariable is the environment variable in which the image expects its password.
+	passwordVariable string
 }
 
 var engines = map[string]engine{
-	"postgres": {image: "postgres:18", port: 5432},
-	"mysql":    {image: "mysql:9", port: 3306},
+	"postgres": {image: "postgres:18", port: 5432, passwordVariable: "POSTGRES_PASSWORD"},
+	"mysql":    {image: "mysql:9", port: 3306, passwordVariable: "MYSQL_ROOT_PASSWORD"},
 }
 
 const operatorName = "database-operator"
@@ -197,9 +199,13 @@ func reconcileConfigMap(c *loop.Context, db *Database, server engine) (kit.Opera
 func reconcileDeployment(c *loop.Context, db *Database, server engine) (kit.OperationResult, error) {
 	secret := corev1.LocalObjectReference{Name: secretName(db)}
 	configMap := corev1.LocalObjectReference{Name: configMapName(db)}
+	password := &corev1.EnvVarSource{
+		SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: secret, Key: "password"},
+	}
 	container := corev1.Container{
 		Name:  "database",
 		Image: server.image,
+		Env:   []corev1.EnvVar{{Name: server.passwordVariable, ValueFrom: password}},
 		EnvFrom: []corev1.EnvFromSource{
 			{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: secret}},
 			{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: configMap}},
