@@ -92,9 +92,10 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 	}
 
 	warning.AddWarning(ctx, "", resources[i].Warning)
-	var admission admit.Chain
+	admission := admit.Chain{Server: admissionServer{}}
 	if definition != nil {
-		admission = admit.Chain{Terminating: definition.Terminating, Versions: resources}
+		admission.Terminating = definition.Terminating
+		admission.Versions = resources
 		versions, err := definition.Compile()
 		if err != nil {
 			return nil, apierrors.NewInternalError(err)

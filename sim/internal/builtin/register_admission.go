@@ -2,4 +2,11 @@ package builtin
 
 import "oplab/sim/internal/loop"
 
-func admissionControllers() []*loop.Controller { return nil }
+// admissionControllers returns the controllers that keep the status of quotas and of admission policies.
+func admissionControllers() []*loop.Controller {
+	return []*loop.Controller{
+		managed("resourcequota-controller", quotaController()),
+		managed("resourcequota-controller", quotaReplenisher()),
+		managed("validatingadmissionpolicy-status-controller", policyStatusController()),
+	}
+}

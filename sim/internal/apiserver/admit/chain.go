@@ -1,5 +1,6 @@
 // Package admit is the admission chain. It runs the built-in plugins that a default kube-apiserver
-// runs for the kinds that the lab serves, and then it calls the cluster's webhooks.
+// runs for the kinds that the lab serves, and then the cluster's admission policies and webhooks.
+// Quotas come last, so that a request is charged only if everything else has accepted it.
 package admit
 
 import (
@@ -15,12 +16,14 @@ import (
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
+	"oplab/sim/internal/apiserver/policy"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/apiserver/registry"
 )
 
 // Chain runs admission for a request. The request's context says which cluster it is for.
 type Chain struct {
+	Server policy.Server
 	// Terminating is true for a custom resource whose CRD is being deleted.
 	Terminating bool
 	// Versions lists every version that a custom resource is served in.
@@ -57,24 +60,22 @@ func (c Chain) mutate(
 	if err := checkNamespace(backend, a); err != nil {
 		return err
 	}
-	return review{a, o, backend, c.Versions}.mutate(ctx, func() error { return runMutatingPlugins(backend, a) })
-}
-
-// runMutatingPlugins runs the built-in plugins that add fields to a new object. A second run adds nothing more.
-func runMutatingPlugins(backend *registry.Backend, a admission.Attributes) error {
-	if a.GetOperation() != admission.Create || a.GetSubresource() != "" {
-		return nil
-	}
-	switch obj := a.GetObject().(type) {
-	case *corev1.Pod:
-		if err := admitPod(backend, obj); err != nil {
-			return admission.NewForbidden(a, err)
+	rounds := 0
+	beforeWebhooks := func() error {
+		if rounds++; rounds > 1 {
+			a.GetReinvocationContext().SetIsReinvoke()
 		}
-	case *corev1.PersistentVolumeClaim:
-		defaultStorageClass(backend, obj)
-		protect(obj, "kubernetes.io/pvc-protection")
-	case *corev1.PersistentVolume:
-		protect(obj, "kubernetes.io/pv-protection")
+		if err := runMutatingPlugins(backend, a); err != nil {
+			return err
+		}
+		return policy.Mutate(ctx, c.Server, a, o)
+	}
+	if err := (review{a, o, backend, c.Versions}).mutate(ctx, beforeWebhooks); err != nil {
+		return err
+	}
+	// A change by a webhook has caused a second round already. A change by a policy needs one too.
+	if rounds == 1 && a.GetReinvocationContext().ShouldReinvoke() {
+		return beforeWebhooks()
 	}
 	return nil
 }
@@ -96,16 +97,19 @@ func (c Chain) validate(
 	if err := rbac.CheckEscalation(backend.Tree, a); err != nil {
 		return err
 	}
-	if err := checkPodSecurity(ctx, a); err != nil {
+	if err := policy.CheckWrite(ctx, c.Server, a); err != nil {
 		return err
 	}
-	old, isClaim := a.GetOldObject().(*corev1.PersistentVolumeClaim)
-	if isClaim && a.GetOperation() == admission.Update {
-		if err := checkResize(backend, a.GetObject().(*corev1.PersistentVolumeClaim), old); err != nil {
-			return admission.NewForbidden(a, err)
-		}
+	if err := runValidatingPlugins(ctx, backend, a); err != nil {
+		return err
 	}
-	return review{a, o, backend, c.Versions}.validate(ctx)
+	if err := policy.Validate(ctx, c.Server, a, o); err != nil {
+		return err
+	}
+	if err := (review{a, o, backend, c.Versions}).validate(ctx); err != nil {
+		return err
+	}
+	return chargeQuotas(ctx, c.Server, a)
 }
 
 var immortalNamespaces = []string{metav1.NamespaceDefault, metav1.NamespaceSystem, metav1.NamespacePublic}

@@ -2,13 +2,14 @@ package admit
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/registry"
@@ -19,9 +20,63 @@ const (
 	tokenVolumePrefix = "kube-api-access-"
 )
 
-// admitPod follows the ServiceAccount, Priority and DefaultTolerationSeconds plugins.
+// admitPod runs the mutating plugins for a new pod, in kube-apiserver's order.
 func admitPod(backend *registry.Backend, pod *corev1.Pod) error {
+	defaultResources(backend, pod)
+	if err := useServiceAccount(backend, pod); err != nil {
+		return err
+	}
+	if err := setPriority(backend, &pod.Spec); err != nil {
+		return err
+	}
+	tolerateNodeFailures(&pod.Spec)
+	if err := applyRuntimeClass(backend, &pod.Spec); err != nil {
+		return err
+	}
+	copyTopology(backend, pod.Spec.NodeName, &pod.ObjectMeta)
+	return nil
+}
+
+// tolerateNodeFailures follows the DefaultTolerationSeconds plugin. A pod stays on a failed node for five minutes.
+func tolerateNodeFailures(spec *corev1.PodSpec) {
+	for _, taint := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
+		tolerates := func(t corev1.Toleration) bool {
+			return (t.Key == taint || t.Key == "") && (t.Effect == corev1.TaintEffectNoExecute || t.Effect == "")
+		}
+		if !slices.ContainsFunc(spec.Tolerations, tolerates) {
+			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
+				Key:               taint,
+				Operator:          corev1.TolerationOpExists,
+				Effect:            corev1.TaintEffectNoExecute,
+				TolerationSeconds: new(int64(300)),
+			})
+		}
+	}
+}
+
+// copyTopology follows the PodTopologyLabels plugin. It gives a pod, or its binding, the zone and region of its node.
+func copyTopology(cluster object.Reader, nodeName string, to *metav1.ObjectMeta) {
+	node := cluster.Get(corev1.Resource("nodes"), "", nodeName)
+	if node == nil {
+		return
+	}
+	for _, key := range []string{corev1.LabelTopologyZone, corev1.LabelTopologyRegion} {
+		if value, labelled := node.Labels[key]; labelled {
+			metav1.SetMetaDataLabel(to, key, value)
+		}
+	}
+}
+
+// useServiceAccount follows the ServiceAccount plugin.
+func useServiceAccount(backend *registry.Backend, pod *corev1.Pod) error {
 	spec := &pod.Spec
+	if metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey) {
+		// A mirror pod only shows a static pod, which the kubelet runs from a file, with no access to the API.
+		if spec.ServiceAccountName != "" {
+			return errors.New("a mirror pod may not reference service accounts")
+		}
+		return nil
+	}
 	name := cmp.Or(spec.ServiceAccountName, "default")
 	spec.ServiceAccountName = name
 	spec.DeprecatedServiceAccount = name
@@ -35,34 +90,6 @@ func admitPod(backend *registry.Backend, pod *corev1.Pod) error {
 	}
 	if len(spec.ImagePullSecrets) == 0 {
 		spec.ImagePullSecrets = slices.Clone(account.ImagePullSecrets)
-	}
-	for _, taint := range []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable} {
-		tolerates := func(t corev1.Toleration) bool { return t.Key == taint || t.Key == "" }
-		if !slices.ContainsFunc(spec.Tolerations, tolerates) {
-			spec.Tolerations = append(spec.Tolerations, corev1.Toleration{
-				Key:               taint,
-				Operator:          corev1.TolerationOpExists,
-				Effect:            corev1.TaintEffectNoExecute,
-				TolerationSeconds: new(int64(300)),
-			})
-		}
-	}
-	return setPriority(backend, spec)
-}
-
-func setPriority(cluster object.Reader, spec *corev1.PodSpec) error {
-	spec.Priority = new(int32(0))
-	spec.PreemptionPolicy = new(corev1.PreemptLowerPriority)
-	for _, class := range object.List[schedulingv1.PriorityClass](cluster, "") {
-		if class.Name == spec.PriorityClassName || spec.PriorityClassName == "" && class.GlobalDefault {
-			spec.PriorityClassName = class.Name
-			spec.Priority = new(class.Value)
-			spec.PreemptionPolicy = new(*class.PreemptionPolicy)
-			return nil
-		}
-	}
-	if spec.PriorityClassName != "" {
-		return fmt.Errorf("no PriorityClass with name %s was found", spec.PriorityClassName)
 	}
 	return nil
 }

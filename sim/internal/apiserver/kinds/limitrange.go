@@ -2,13 +2,17 @@ package kinds
 
 import (
 	corev1 "k8s.io/api/core/v1"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var limitRanges = kind[corev1.LimitRange]{
-	shortNames: []string{"limits"}, createsOnUpdate: true,
+	shortNames: []string{"limits"}, createsOnUpdate: true, validate: validate.LimitRange,
 	defaults: func(r *corev1.LimitRange) {
 		for i := range r.Spec.Limits {
-			if item := &r.Spec.Limits[i]; item.Type == corev1.LimitTypeContainer {
+			item := &r.Spec.Limits[i]
+			roundToMilli(item.Min, item.Max, item.Default, item.DefaultRequest, item.MaxLimitRequestRatio)
+			if item.Type == corev1.LimitTypeContainer {
 				item.Default = withDefaults(item.Default, item.Max)
 				item.DefaultRequest = withDefaults(withDefaults(item.DefaultRequest, item.Default), item.Min)
 			}

@@ -1,0 +1,61 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
+	"k8s.io/apiserver/pkg/cel/openapi/resolver"
+
+	"oplab/sim/internal/apiserver/registry"
+)
+
+const (
+	// maxCheckedKinds is upstream's limit on the kinds that a policy is checked against.
+	maxCheckedKinds = 10
+	// maxTypeChecks bounds expressions times kinds, because upstream builds a CEL environment for each such pair.
+	maxTypeChecks = 2 * MaxExpressions
+)
+
+// typeSuffix finds the number that upstream takes from the wall clock, and adds to the name of an object's CEL type.
+var typeSuffix = regexp.MustCompile(`\b([A-Z][A-Za-z]*)\d{4,9}\b`)
+
+// TypeCheck checks a policy's expressions against the schemas of the kinds that its rules name.
+// A rule with a wildcard is not checked.
+func TypeCheck(
+	policy *registrationv1.ValidatingAdmissionPolicy, served []*registry.Resource, schemas resolver.SchemaResolver,
+) []registrationv1.ExpressionWarning {
+	limit := min(maxCheckedKinds, maxTypeChecks/SizeOf(policy).Expressions)
+	// Upstream tries every combination of a rule's groups, versions and resources. It is given only those that exist.
+	mapper := meta.NewDefaultRESTMapper(nil)
+	var rules []registrationv1.NamedRuleWithOperations
+	for _, r := range served {
+		named := func(rule registrationv1.NamedRuleWithOperations) bool {
+			return slices.Contains(rule.APIGroups, r.Group) && slices.Contains(rule.APIVersions, r.Version) &&
+				slices.Contains(rule.Resources, r.Resource)
+		}
+		if len(rules) < limit && slices.ContainsFunc(policy.Spec.MatchConstraints.ResourceRules, named) {
+			singular := r.GroupVersion().WithResource(r.Singular)
+			mapper.AddSpecific(r.GroupVersionKind(), r.GroupVersionResource, singular, meta.RESTScopeRoot)
+			rules = append(rules, ruleFor(r))
+		}
+	}
+	policy = policy.DeepCopy()
+	policy.Spec.MatchConstraints.ResourceRules = rules
+
+	checker := validating.TypeChecker{SchemaResolver: schemas, RestMapper: mapper}
+	warnings := checker.Check(policy)
+	for i := range warnings {
+		warnings[i].Warning = typeSuffix.ReplaceAllString(warnings[i].Warning, "${1}0")
+	}
+	return warnings
+}
+
+func ruleFor(r *registry.Resource) (rule registrationv1.NamedRuleWithOperations) {
+	rule.APIGroups = []string{r.Group}
+	rule.APIVersions = []string{r.Version}
+	rule.Resources = []string{r.Resource}
+	return rule
+}
