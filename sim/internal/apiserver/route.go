@@ -19,9 +19,15 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 )
 
-var errNoSuchPath = apierrors.NewGenericServerResponse(
-	http.StatusNotFound, "", schema.GroupResource{}, "", "", 0, false,
+// These errors come from the router, so they name no resource.
+var (
+	errNoSuchPath = routingError(http.StatusNotFound)
+	errNoSuchVerb = routingError(http.StatusMethodNotAllowed)
 )
+
+func routingError(code int) *apierrors.StatusError {
+	return apierrors.NewGenericServerResponse(code, "", schema.GroupResource{}, "", "", 0, false)
+}
 
 // Resources returns what a cluster serves now: the built-in kinds, then those of its established CRDs.
 func Resources(cluster object.Reader) []*registry.Resource {
@@ -90,12 +96,14 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 	if i < 0 || !inScope(resources[i], info) {
 		return nil, errNoSuchPath
 	}
+	if definition == nil && info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb) {
+		return nil, errNoSuchVerb
+	}
 
 	warning.AddWarning(ctx, "", resources[i].Warning)
-	admission := admit.Chain{Server: admissionServer{}}
+	admission := admit.Chain{Server: admissionServer{}, Versions: versionsOf(wanted.GroupResource(), resources)}
 	if definition != nil {
 		admission.Terminating = definition.Terminating
-		admission.Versions = resources
 		versions, err := definition.Compile()
 		if err != nil {
 			return nil, apierrors.NewInternalError(err)
@@ -114,6 +122,15 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
 	}
 	return endpoint.Handler(ctx, info.Verb, admission)
+}
+
+func versionsOf(resource schema.GroupResource, among []*registry.Resource) (versions []*registry.Resource) {
+	for _, r := range among {
+		if r.GroupResource() == resource {
+			versions = append(versions, r)
+		}
+	}
+	return versions
 }
 
 // inScope reports whether the path has a namespace if the resource needs one, and none if it is cluster-scoped.

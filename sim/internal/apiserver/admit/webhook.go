@@ -54,7 +54,7 @@ type review struct {
 	admission.Attributes
 	types   admission.ObjectInterfaces
 	backend *registry.Backend
-	// versions lists the served versions of a custom resource. It is nil for a built-in resource.
+	// versions lists the served versions of the resource.
 	versions []*registry.Resource
 }
 
