@@ -18,7 +18,6 @@ import (
 	"oplab/internal/cluster/object"
 	"oplab/sim"
 	"oplab/sim/internal/apiserver"
-	"oplab/sim/internal/apiserver/custom"
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/registry"
 )
@@ -164,36 +163,5 @@ func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
 		if code != http.StatusNotFound || strings.Contains(answer, "not simulated") != want {
 			t.Errorf("%s: got %d %s", path, code, answer)
 		}
-	}
-
-	apply(t, c, `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: kites.example.com}
-spec:
-  group: example.com
-  scope: Cluster
-  names: {kind: Kite, plural: kites}
-  conversion:
-    strategy: Webhook
-    webhook: {conversionReviewVersions: [v1], clientConfig: {service: {namespace: a, name: a}}}
-  versions:
-    - {name: v1, served: true, storage: false, schema: {openAPIV3Schema: {type: object}}}
-    - {name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
-`)
-	const kite = "/apis/example.com/%s/kites/a?fieldManager=test"
-	const manifest = "{apiVersion: example.com/v2, kind: Kite, metadata: {name: a}}"
-	code, answer := request(t, c, http.MethodPatch, fmt.Sprintf(kite, "v2"), "application/apply-patch+yaml", manifest)
-	if code != http.StatusCreated {
-		t.Errorf("the stored version needs no webhook: %s", answer)
-	}
-	_, answer = request(t, c, http.MethodGet, fmt.Sprintf(kite, "v1"), "", "")
-	if !strings.Contains(answer, "conversion webhooks are not simulated") {
-		t.Errorf("the other version gave %s", answer)
-	}
-	const definition = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kites.example.com"
-	request(t, c, http.MethodDelete, definition, "", "")
-	if len(viewOf(c).List(custom.Definitions, "")) > 0 {
-		t.Error("the CRD could not delete its objects")
 	}
 }

@@ -29,7 +29,7 @@ func rootCertificatePublisher() *loop.Controller {
 	})
 }
 
-// rootAuthority is the same for every cluster. It signs nothing, because requests stay in memory.
+// rootAuthority is the same for every cluster. It signs the approved CertificateSigningRequests.
 var rootAuthority = sync.OnceValues(func() (pki.Pair, error) {
 	const century = 100 * 365 * 24 * time.Hour
 	request := pki.Request{Name: "kubernetes", NotBefore: time.Unix(0, 0), Lifetime: century}

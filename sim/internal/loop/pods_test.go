@@ -169,7 +169,7 @@ func TestAPodConvertsReadsWritesAndWatches(t *testing.T) {
 	// The events were converted when they happened, so they can be read after the pod has gone.
 	c.send(http.MethodDelete, converterPod, "", "", "")
 	c.advance()
-	c.setDepth("1")
+	c.merge(buoysV1+"/north", `{"spec":{"depth":1}}`, `"depth":1`)
 	data, _ := watch.Pending()
 	events := strings.Split(strings.TrimSpace(string(data)), "\n")
 	wanted := []string{`"centimetres":400`, `"centimetres":700`, `"centimetres":900`, "connection refused"}
