@@ -84,25 +84,26 @@ type metricsAPIs []apiserver.Unavailable
 
 // failure returns what upstream calls a metric, and the error that it gets when it asks for that metric.
 func (apis metricsAPIs) failure(metric autoscalingv2.MetricSpec, namespace string) (subject, message string) {
-	switch metric.Type {
-	case autoscalingv2.ResourceMetricSourceType:
+	switch {
+	case metric.Resource != nil:
 		source := metric.Resource
 		return string(source.Name) + " resource", apis.resourceFailure(source.Name, source.Target)
-	case autoscalingv2.ContainerResourceMetricSourceType:
+	case metric.ContainerResource != nil:
 		source := metric.ContainerResource
 		return source.Container + " container", apis.resourceFailure(source.Name, source.Target)
-	case autoscalingv2.PodsMetricSourceType:
+	case metric.Pods != nil:
 		return "pods", fmt.Sprintf("unable to get metric %s: %v", metric.Pods.Metric.Name, apis.customFailure())
-	case autoscalingv2.ObjectMetricSourceType:
+	case metric.Object != nil:
 		id, described := metric.Object.Metric, metric.Object.DescribedObject
 		return "object", fmt.Sprintf("unable to get metric %s on %s %s/%s: %v",
 			id.Name, described.Kind, namespace, described.Name, apis.customFailure())
-	default:
+	case metric.External != nil:
 		id := metric.External.Metric
 		return id.Name + " external", fmt.Sprintf(
 			"unable to get external metric %s/%s/%+v: unable to fetch metrics from external metrics API: %v",
 			namespace, id.Name, id.Selector, apis.get(id.Name, "external.metrics.k8s.io"))
 	}
+	return "unknown", fmt.Sprintf("unknown metric source type %q", metric.Type)
 }
 
 func (apis metricsAPIs) resourceFailure(name corev1.ResourceName, target autoscalingv2.MetricTarget) string {

@@ -38,11 +38,17 @@ func endpointSliceController() *loop.Controller {
 }
 
 func endpointsController() *loop.Controller {
+	ifDeleted := func(cluster object.Reader, endpoints *object.Object) []loop.Key {
+		if cluster.Get(endpoints.Resource, endpoints.Namespace, endpoints.Name) != nil {
+			return nil
+		}
+		return []loop.Key{loop.KeyOf(endpoints)}
+	}
 	return &loop.Controller{
 		Name:      "endpoints",
 		Reconcile: reconcileEndpoints,
 		For:       object.ResourceOf[corev1.Service](),
-		Watches:   []loop.Watch{servicesOfPod()},
+		Watches:   []loop.Watch{servicesOfPod(), loop.Watching[corev1.Endpoints](ifDeleted)},
 	}
 }
 
