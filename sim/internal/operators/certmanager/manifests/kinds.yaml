@@ -177,7 +177,7 @@
             encoding (PKCS1|PKCS8): How to write it. The default is PKCS1.
             rotationPolicy (Never|Always): Whether each issuance gets a new key. The default is Always.
           signatureAlgorithm (SHA256WithRSA|SHA384WithRSA|SHA512WithRSA|ECDSAWithSHA256|ECDSAWithSHA384|ECDSAWithSHA512|PureEd25519): How to sign the request. It must suit the key.
-          encodeUsagesInRequest bool: Whether the usages go into the signing request as well. The lab never puts them there.
+          encodeUsagesInRequest bool ~(true): Whether the usages go into the signing request as well. The lab never puts them there.
           secretTemplate: What to add to the Secret.
             annotations map: Annotations.
             labels map: Labels.
