@@ -63,6 +63,8 @@ type rollout struct {
 	// current has the Deployment's template, and is nil until it is created. old holds the others, oldest first.
 	current *appsv1.ReplicaSet
 	old     []*appsv1.ReplicaSet
+	// created is true if this pass has created current.
+	created bool
 	// surge and unavailable are how far above and below spec.replicas a rolling update may go.
 	surge, unavailable int32
 	decision           observe.Decision
@@ -183,6 +185,7 @@ func (r *rollout) ensureCurrent(size int32) error {
 			return err
 		}
 		r.current = rs
+		r.created = true
 		r.recordScaling(rs, 0, "create")
 		return nil
 	}

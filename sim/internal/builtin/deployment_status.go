@@ -81,6 +81,10 @@ func (r *rollout) reportProgress(status *appsv1.DeploymentStatus) (deadline time
 		return 0
 	case onlyCurrent && last != nil && last.Reason == rolloutComplete:
 		return 0 // Losing a pod or scaling is not a rollout, so no deadline applies.
+	case r.created && !progressed:
+		status.Conditions = withoutCondition(status.Conditions, appsv1.DeploymentProgressing)
+		set(corev1.ConditionTrue, "NewReplicaSetCreated", fmt.Sprintf("Created new replica set %q", r.current.Name))
+		return seconds(*r.d.Spec.ProgressDeadlineSeconds)
 	case last == nil || last.Reason == rolloutComplete || r.decision.Acted() || progressed:
 		status.Conditions = withoutCondition(status.Conditions, appsv1.DeploymentProgressing)
 		set(corev1.ConditionTrue, "ReplicaSetUpdated", subject+" is progressing.")
