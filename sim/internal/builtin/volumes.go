@@ -90,13 +90,15 @@ func failVolume(c *loop.Context, pv *corev1.PersistentVolume, reason, message st
 // deleteVolume deletes a released volume, if something in the cluster can delete its data. It follows doDeleteVolume.
 func deleteVolume(c *loop.Context, pv *corev1.PersistentVolume) error {
 	const reason = "VolumeFailedDelete"
+	noDeleter := fmt.Sprintf("error getting deleter volume plugin for volume %q: ", pv.Name)
 	switch provisioner := pv.Annotations[volume.AnnDynamicallyProvisioned]; {
 	case provisioner == localProvisioner:
 	case provisioner != "" || pv.Spec.CSI != nil:
 		return nil // The volume waits for a provisioner that is not running here.
+	case pv.Spec.NFS != nil:
+		return failVolume(c, pv, reason, noDeleter+"no deletable volume plugin matched")
 	case pv.Spec.HostPath == nil:
-		const format = "error getting deleter volume plugin for volume %q: no deletable volume plugin matched"
-		return failVolume(c, pv, reason, fmt.Sprintf(format, pv.Name))
+		return failVolume(c, pv, reason, noDeleter+"no volume plugin matched")
 	case !strings.Contains(strings.TrimSuffix(pv.Spec.HostPath.Path, "/"), "/tmp/"):
 		return failVolume(c, pv, reason,
 			"host_path deleter only supports /tmp/.+ but received provided "+pv.Spec.HostPath.Path)
