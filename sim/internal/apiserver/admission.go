@@ -29,7 +29,7 @@ func (admissionServer) Resources(cluster object.Reader) []*registry.Resource {
 }
 
 func (admissionServer) Endpoint(
-	cluster object.Reader, resource schema.GroupVersionResource,
+	cluster *registry.Backend, resource schema.GroupVersionResource,
 ) (*registry.Endpoint, error) {
 	if endpoints := kinds.All().Endpoints[resource]; endpoints != nil {
 		return endpoints[""], nil
@@ -38,7 +38,8 @@ func (admissionServer) Endpoint(
 	if err != nil {
 		return nil, err
 	}
-	return versions[resource.Version].Endpoints[""], nil
+	endpoints, err := versions[resource.Version].EndpointsIn(cluster)
+	return endpoints[""], err
 }
 
 // maxMergeSchemaBytes bounds the merge schemas of custom kinds that a process keeps for mutating policies.

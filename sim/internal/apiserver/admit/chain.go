@@ -23,10 +23,11 @@ import (
 
 // Chain runs admission for a request. The request's context says which cluster it is for.
 type Chain struct {
+	// Server gives policies and quotas access to other resources.
 	Server policy.Server
 	// Terminating is true for a custom resource whose CRD is being deleted.
 	Terminating bool
-	// Versions lists every version that a custom resource is served in.
+	// Versions lists every version that the resource is served in.
 	Versions []*registry.Resource
 }
 

@@ -2,12 +2,14 @@ package admit
 
 import (
 	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apiserver/pkg/admission"
 
+	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/registry"
 )
 
@@ -57,6 +59,10 @@ func runValidatingPlugins(ctx context.Context, backend *registry.Backend, a admi
 		if isUpdate {
 			err = checkResize(backend, obj, a.GetOldObject().(*corev1.PersistentVolumeClaim))
 		}
+	case *corev1.ResourceQuota, *corev1.LimitRange:
+		if isNew {
+			err = checkCount(backend, a)
+		}
 	case *schedulingv1.PriorityClass:
 		err = checkOneDefault(backend, obj, isNew)
 	}
@@ -71,6 +77,17 @@ func runValidatingPlugins(ctx context.Context, backend *registry.Backend, a admi
 		return forbid(a, err)
 	}
 	return checkCertificates(backend, a)
+}
+
+// maxPerNamespace is the lab's own limit on quotas, and on LimitRanges. Each new pod is compared with all of them.
+const maxPerNamespace = 20
+
+func checkCount(cluster object.Reader, a admission.Attributes) error {
+	resource := a.GetResource().GroupResource()
+	if len(cluster.List(resource, a.GetNamespace())) < maxPerNamespace {
+		return nil
+	}
+	return fmt.Errorf("exceeded quota: oplab, because a namespace may have at most %d %s", maxPerNamespace, resource)
 }
 
 // isWhole reports whether a request is an operation on the object itself, and not on a subresource.

@@ -24,8 +24,8 @@ type Server interface {
 	// Resources returns what a cluster serves.
 	Resources(cluster object.Reader) []*registry.Resource
 	// Endpoint returns the main endpoint of a resource that the cluster serves.
-	Endpoint(cluster object.Reader, resource schema.GroupVersionResource) (*registry.Endpoint, error)
-	// MergeSchema returns what says how the lists and maps of a served resource are merged.
+	Endpoint(cluster *registry.Backend, resource schema.GroupVersionResource) (*registry.Endpoint, error)
+	// MergeSchema returns the schema that says how the lists and maps of a served resource are merged.
 	MergeSchema(cluster object.Reader, resource *registry.Resource) (managedfields.TypeConverter, error)
 }
 

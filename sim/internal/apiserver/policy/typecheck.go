@@ -15,19 +15,21 @@ import (
 const (
 	// maxCheckedKinds is upstream's limit on the kinds that a policy is checked against.
 	maxCheckedKinds = 10
-	// maxTypeChecks bounds expressions times kinds, because upstream builds a CEL environment for each such pair.
-	maxTypeChecks = 2 * MaxExpressions
+	// maxCheckedCharacters bounds the text that checking one policy compiles, to about a second of work.
+	maxCheckedCharacters = 400_000
+	// environmentCharacters is how much text can be compiled in the time that it takes to build a CEL environment.
+	environmentCharacters = 1000
 )
 
 // typeSuffix finds the number that upstream takes from the wall clock, and adds to the name of an object's CEL type.
 var typeSuffix = regexp.MustCompile(`\b([A-Z][A-Za-z]*)\d{4,9}\b`)
 
 // TypeCheck checks a policy's expressions against the schemas of the kinds that its rules name.
-// A rule with a wildcard is not checked.
+// A rule with a wildcard is not checked, and a very large policy is checked against fewer kinds.
 func TypeCheck(
 	policy *registrationv1.ValidatingAdmissionPolicy, served []*registry.Resource, schemas resolver.SchemaResolver,
 ) []registrationv1.ExpressionWarning {
-	limit := min(maxCheckedKinds, maxTypeChecks/SizeOf(policy).Expressions)
+	limit := min(maxCheckedKinds, maxCheckedCharacters/charactersPerKind(policy))
 	// Upstream tries every combination of a rule's groups, versions and resources. It is given only those that exist.
 	mapper := meta.NewDefaultRESTMapper(nil)
 	var rules []registrationv1.NamedRuleWithOperations
@@ -51,6 +53,17 @@ func TypeCheck(
 		warnings[i].Warning = typeSuffix.ReplaceAllString(warnings[i].Warning, "${1}0")
 	}
 	return warnings
+}
+
+// charactersPerKind estimates the work of checking a policy against one kind. For each expression, upstream builds
+// an environment and compiles all the variables again.
+func charactersPerKind(policy *registrationv1.ValidatingAdmissionPolicy) int {
+	perExpression := environmentCharacters
+	for _, variable := range policy.Spec.Variables {
+		perExpression += len(variable.Expression)
+	}
+	size := SizeOf(policy)
+	return size.Characters + perExpression*(size.Expressions-len(policy.Spec.Variables))
 }
 
 func ruleFor(r *registry.Resource) (rule registrationv1.NamedRuleWithOperations) {
