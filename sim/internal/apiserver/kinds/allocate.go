@@ -116,6 +116,9 @@ func allocate(backend *registry.Backend, service, old *corev1.Service) error {
 	}
 	var report validate.Report
 	validate.ServiceAddresses(report.Root(), spec)
+	if old.Spec.ClusterIP == "" && len(report.Errors) == 0 {
+		validate.SingleStack(report.Root(), spec)
+	}
 	problem := func() *field.Error {
 		if old.Spec.ClusterIP == "" { // If the Service already has an address, validation refuses a change to it.
 			if problem := a.clusterIP(spec); problem != nil {

@@ -23,7 +23,7 @@ type (
 )
 
 var signingRequests = kind[signingRequest]{
-	clusterScoped: true, shortNames: []string{"csr"}, validName: pathSegment,
+	clusterScoped: true, shortNames: []string{"csr"}, validName: pathSegment, keepsSpec: true,
 	prepare: recordRequester, validate: validate.SigningRequest,
 	prepareStatus: stampConditions, validateStatus: validate.SigningRequestStatus,
 	selectable: func(r *signingRequest) fields.Set { return fields.Set{"spec.signerName": r.Spec.SignerName} },
@@ -50,10 +50,9 @@ var signingRequests = kind[signingRequest]{
 	},
 }
 
-// recordRequester writes the caller's identity into a new request. After that, the spec never changes.
+// recordRequester writes the caller's identity into a new request.
 func recordRequester(ctx context.Context, r, old *signingRequest) {
 	if old != nil {
-		r.Spec = old.Spec
 		return
 	}
 	caller, _ := request.UserFrom(ctx)

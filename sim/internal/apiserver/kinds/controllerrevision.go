@@ -6,9 +6,12 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"oplab/sim/internal/apiserver/validate"
 )
 
 var controllerRevisions = kind[appsv1.ControllerRevision]{
+	validate: validate.ControllerRevision,
 	columns: []column[appsv1.ControllerRevision]{
 		col("Controller", func(r *appsv1.ControllerRevision) any {
 			owner := metav1.GetControllerOf(r)

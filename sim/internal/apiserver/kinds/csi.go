@@ -65,15 +65,7 @@ func kubeletCSINodes(cluster object.Reader) (found []*storagev1.CSINode) {
 
 var storageCapacities = kind[storagev1.CSIStorageCapacity]{
 	needsVersion: true, validate: validate.StorageCapacity,
-	columns: []column[storagev1.CSIStorageCapacity]{
-		col("StorageClassName", func(c *storagev1.CSIStorageCapacity) any { return c.StorageClassName }),
-		col("Capacity", func(c *storagev1.CSIStorageCapacity) any {
-			if c.Capacity == nil {
-				return "<unset>"
-			}
-			return c.Capacity.String()
-		}),
-	},
+	columns: []column[storagev1.CSIStorageCapacity]{createdAt[storagev1.CSIStorageCapacity]()},
 }
 
 var volumeAttachments = kind[storagev1.VolumeAttachment]{

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"cmp"
 	"net"
 	"strconv"
 
@@ -26,6 +27,9 @@ var endpoints = kind[corev1.Endpoints]{
 		col("Endpoints", func(e *corev1.Endpoints) any {
 			var targets []string
 			for _, subset := range e.Subsets {
+				for i := 0; len(subset.Ports) == 0 && i < len(subset.Addresses); i++ {
+					targets = append(targets, subset.Addresses[i].IP)
+				}
 				for _, port := range subset.Ports {
 					for _, address := range subset.Addresses {
 						targets = append(targets, net.JoinHostPort(address.IP, strconv.Itoa(int(port.Port))))
@@ -54,7 +58,7 @@ var endpointSlices = kind[discoveryv1.EndpointSlice]{
 		col("Ports", func(s *discoveryv1.EndpointSlice) any {
 			return joined(s.Ports, "<unset>", func(p discoveryv1.EndpointPort) string {
 				if p.Port == nil {
-					return "*"
+					return cmp.Or(*p.Name, "*")
 				}
 				return strconv.Itoa(int(*p.Port))
 			})

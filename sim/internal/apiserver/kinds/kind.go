@@ -39,6 +39,8 @@ type kind[T any] struct {
 	returnsDeleted bool
 	// keepsStatus stores the status that a new object arrives with.
 	keepsStatus bool
+	// keepsSpec drops every change to the spec, without an error.
+	keepsSpec bool
 
 	defaults func(obj *T)
 	// prepare runs before validation. For a new object, old is nil.

@@ -10,7 +10,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/fields"
+	resourcehelper "k8s.io/component-helpers/resource"
 	"k8s.io/kubectl/pkg/util/qos"
 
 	"oplab/internal/cluster/podstate"
@@ -37,6 +39,7 @@ var pods = kind[corev1.Pod]{
 		if old != nil {
 			return
 		}
+		defaultPodRequests(pod)
 		pod.Status = corev1.PodStatus{Phase: corev1.PodPending, QOSClass: qos.ComputePodQOS(pod)}
 		if len(pod.Spec.SchedulingGates) > 0 {
 			podstate.SetCondition(pod, corev1.PodCondition{
@@ -92,6 +95,20 @@ var pods = kind[corev1.Pod]{
 		podPart(b, "ephemeralcontainers", takeEphemeralContainers, validate.PodEphemeralContainers)
 		podPart(b, "resize", takeResources, validate.PodResize)
 	},
+}
+
+// defaultPodRequests completes the requests of a pod that sets resources for itself. A missing request is
+// the total of its containers' requests, or else its own limit. It follows defaultPodLevelRequests.
+func defaultPodRequests(pod *corev1.Pod) {
+	own := pod.Spec.Resources
+	if own == nil || len(own.Limits)+len(own.Requests) == 0 {
+		return
+	}
+	total := resourcehelper.AggregateContainerRequests(pod, resourcehelper.PodResourcesOptions{})
+	maps.DeleteFunc(total, func(name corev1.ResourceName, _ resource.Quantity) bool {
+		return name != corev1.ResourceCPU && name != corev1.ResourceMemory
+	})
+	own.Requests = withDefaults(withDefaults(own.Requests, total), own.Limits)
 }
 
 // withDefaults returns list, with the default for each resource that list does not name.

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -49,8 +50,18 @@ var services = kind[corev1.Service]{
 				*target = intstr.FromInt32(spec.Ports[i].Port)
 			}
 		}
+		for i, ingress := range service.Status.LoadBalancer.Ingress {
+			if ingress.IP != "" {
+				orDefault(&service.Status.LoadBalancer.Ingress[i].IPMode, new(corev1.LoadBalancerIPModeVIP))
+			}
+		}
 	},
-	validate: validate.Service, extend: allocating,
+	prepare: func(_ context.Context, service, _ *corev1.Service) {
+		if service.Spec.Type != corev1.ServiceTypeLoadBalancer {
+			service.Status.LoadBalancer = corev1.LoadBalancerStatus{}
+		}
+	},
+	validate: validate.Service, validateStatus: validate.ServiceStatus, extend: allocating,
 	selectable: func(s *corev1.Service) fields.Set {
 		return fields.Set{"spec.type": string(s.Spec.Type), "spec.clusterIP": s.Spec.ClusterIP}
 	},

@@ -56,6 +56,9 @@ func (s strategy[T]) PrepareForUpdate(ctx context.Context, obj, old runtime.Obje
 	if s.hasStatus {
 		part(obj, "Status").Set(part(old, "Status"))
 	}
+	if s.kind.keepsSpec {
+		part(obj, "Spec").Set(part(old, "Spec"))
+	}
 	if s.kind.prepare != nil {
 		s.kind.prepare(ctx, typed[T](obj), typed[T](old))
 	}
@@ -115,14 +118,21 @@ func (s strategy[T]) check(ctx context.Context, obj runtime.Object, old *T) fiel
 }
 
 func (s strategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {
+	if s.kind.keepsSpec {
+		return s.resetting("spec", "status")
+	}
 	return s.resetting("status")
 }
 
-// resetting names a field that a write cannot change, in each version of the kind's group.
-func (s strategy[T]) resetting(name string) map[fieldpath.APIVersion]*fieldpath.Set {
+// resetting names the fields that a write cannot change, in each version of the kind's group.
+func (s strategy[T]) resetting(names ...string) map[fieldpath.APIVersion]*fieldpath.Set {
+	fields := fieldpath.NewSet()
+	for _, name := range names {
+		fields.Insert(fieldpath.MakePathOrDie(name))
+	}
 	reset := map[fieldpath.APIVersion]*fieldpath.Set{}
 	for _, version := range Scheme.PrioritizedVersionsForGroup(s.version.Group) {
-		reset[fieldpath.APIVersion(version.String())] = fieldpath.NewSet(fieldpath.MakePathOrDie(name))
+		reset[fieldpath.APIVersion(version.String())] = fields
 	}
 	return reset
 }

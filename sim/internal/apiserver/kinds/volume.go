@@ -19,14 +19,16 @@ var claims = kind[corev1.PersistentVolumeClaim]{
 	defaults: func(c *corev1.PersistentVolumeClaim) {
 		orDefault(&c.Spec.VolumeMode, new(corev1.PersistentVolumeFilesystem))
 	},
-	prepare: func(_ context.Context, c, _ *corev1.PersistentVolumeClaim) {
+	prepare: func(_ context.Context, c, old *corev1.PersistentVolumeClaim) {
 		orDefault(&c.Status.Phase, corev1.ClaimPending)
 		if source := c.Spec.DataSource; source != nil {
-			orDefault(&c.Spec.DataSourceRef, &corev1.TypedObjectReference{
-				APIGroup: source.APIGroup,
-				Kind:     source.Kind,
-				Name:     source.Name,
-			})
+			ref := &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
+			orDefault(&c.Spec.DataSourceRef, ref)
+		}
+		// An update must not add a field that the stored claim lacks, because the spec is immutable.
+		if ref := c.Spec.DataSourceRef; ref != nil && (old == nil || old.Spec.DataSource != nil) {
+			source := &corev1.TypedLocalObjectReference{APIGroup: ref.APIGroup, Kind: ref.Kind, Name: ref.Name}
+			orDefault(&c.Spec.DataSource, source)
 		}
 	},
 	validate: validate.Claim,

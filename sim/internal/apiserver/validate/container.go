@@ -17,14 +17,13 @@ func containers(f Field, spec *corev1.PodSpec, volumes sets.Set[string]) {
 	for list, members := range containerLists(spec) {
 		for i := range members {
 			at, c := f.child(list).index(i), &members[i]
-			container(at, c, volumes)
+			container(at, c, spec, volumes)
 			unique(at.child("name"), names, c.Name)
 			if list == "containers" || ptr.Deref(c.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways {
 				hooks(at, c, *spec.TerminationGracePeriodSeconds)
 			} else {
 				noHooks(at, c, "may not be set for init containers without restartPolicy=Always")
 			}
-			resizePolicy(at.child("resizePolicy"), c.ResizePolicy, spec.RestartPolicy)
 			restartRules(at, c)
 		}
 		if list == "containers" {
@@ -63,7 +62,7 @@ func restartRules(f Field, c *corev1.Container) {
 	}
 }
 
-func container(f Field, c *corev1.Container, volumes sets.Set[string]) {
+func container(f Field, c *corev1.Container, pod *corev1.PodSpec, volumes sets.Set[string]) {
 	f.child("name").required(dnsLabel, c.Name)
 	f.child("image").need(c.Image != "")
 	oneOf(f.child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile,
@@ -73,6 +72,7 @@ func container(f Field, c *corev1.Container, volumes sets.Set[string]) {
 	mounts(f.child("volumeMounts"), c, volumes)
 	oneOf(f.child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
 	resources(f.child("resources"), c.Resources)
+	resizePolicy(f.child("resizePolicy"), c.ResizePolicy, pod.RestartPolicy)
 	if c.SecurityContext != nil {
 		containerSecurity(f.child("securityContext"), c.SecurityContext)
 	}
@@ -124,6 +124,10 @@ func mounts(f Field, c *corev1.Container, volumes sets.Set[string]) {
 		f.child("subPath").descendingPath(mount.SubPath)
 		f.index(i).child("subPathExpr").invalidIf(mount.SubPath != "" && mount.SubPathExpr != "", mount.SubPathExpr,
 			"subPathExpr and subPath are mutually exclusive")
+		f.child("subPathExpr").descendingPath(mount.SubPathExpr)
+		recursive := ptr.Deref(mount.RecursiveReadOnly, corev1.RecursiveReadOnlyDisabled)
+		f.child("recursiveReadOnly").forbiddenIf(recursive != corev1.RecursiveReadOnlyDisabled && !mount.ReadOnly,
+			"may only be specified when readOnly is true")
 
 		propagation := f.child("mountPropagation")
 		nilOrOneOf(propagation, mount.MountPropagation, corev1.MountPropagationBidirectional,

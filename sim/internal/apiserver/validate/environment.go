@@ -28,6 +28,8 @@ var (
 var knownFields = slices.Concat(variableFields, fileFields,
 	[]string{"spec.restartPolicy", "spec.schedulerName", "status.phase"})
 
+var byteDivisors = []string{"1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"}
+
 func environment(f Field, c *corev1.Container) {
 	const onlyOne = "may not have more than one field specified at a time"
 	defined := sets.New[string]()
@@ -87,6 +89,10 @@ func valueSource(f Field, source *corev1.EnvVarSource) {
 			!slices.Contains([]string{"0", "1m", "1"}, ref.Divisor.String())
 		f.child("resourceFieldRef", "divisor").invalidIf(badDivisor, ref.Resource,
 			"only divisor's values 1m and 1 are supported with the cpu resource")
+		badDivisor = strings.HasSuffix(ref.Resource, ".memory") && !ref.Divisor.IsZero() &&
+			!slices.Contains(byteDivisors, ref.Divisor.String())
+		f.child("resourceFieldRef", "divisor").invalidIf(badDivisor, ref.Resource,
+			"only divisor's values "+strings.Join(byteDivisors, ", ")+" are supported with the memory resource")
 	}
 	if ref := source.ConfigMapKeyRef; ref != nil {
 		key(f.child("configMapKeyRef"), ref.Name, ref.Key)

@@ -91,6 +91,8 @@ func podTerm(f Field, term corev1.PodAffinityTerm) {
 	for _, namespace := range term.Namespaces {
 		f.child("namespace").is(dnsLabel, namespace)
 	}
+	f.child("matchLabelKeys").forbiddenIf(len(term.MatchLabelKeys) > 0 && term.LabelSelector == nil,
+		"must not be specified when labelSelector is not set")
 	f.child("topologyKey").need(term.TopologyKey != "", "can not be empty")
 	f.child("topologyKey").is(qualifiedName, term.TopologyKey)
 }

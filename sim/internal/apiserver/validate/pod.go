@@ -64,7 +64,7 @@ func podSpec(f Field, spec *corev1.PodSpec) {
 	oneOf(f.child("dnsPolicy"), spec.DNSPolicy, corev1.DNSClusterFirstWithHostNet, corev1.DNSClusterFirst,
 		corev1.DNSDefault, corev1.DNSNone)
 	f.child("nodeSelector").labels(spec.NodeSelector)
-	podSecurity(f.child("securityContext"), spec.SecurityContext)
+	podSecurity(f.child("securityContext"), spec.SecurityContext, spec.HostNetwork)
 	f.child("shareProcessNamespace").invalidIf(spec.HostPID && ptr.Deref(spec.ShareProcessNamespace, false), true,
 		"ShareProcessNamespace and HostPID cannot both be enabled")
 	affinity(f.child("affinity"), ptr.Deref(spec.Affinity, corev1.Affinity{}))
@@ -78,6 +78,12 @@ func podSpec(f Field, spec *corev1.PodSpec) {
 		unique(f.child("schedulingGates").index(i), gates, gate.Name)
 	}
 	spreadConstraints(f.child("topologySpreadConstraints"), spec.TopologySpreadConstraints)
+	if !ptr.Deref(spec.HostUsers, true) {
+		const reason = "when `hostUsers` is false"
+		f.child("hostNetwork").forbiddenIf(spec.HostNetwork, reason)
+		f.child("HostPID").forbiddenIf(spec.HostPID, reason)
+		f.child("HostIPC").forbiddenIf(spec.HostIPC, reason)
+	}
 	f.child("serviceAccountName").optional(dnsSubdomain, spec.ServiceAccountName)
 	f.child("nodeName").optional(dnsSubdomain, spec.NodeName)
 	if deadline := ptr.Deref(spec.ActiveDeadlineSeconds, 1); deadline < 1 || deadline > math.MaxInt32 {
@@ -102,6 +108,10 @@ func podSpec(f Field, spec *corev1.PodSpec) {
 	}
 	pullSecrets(f.child("imagePullSecrets"), spec.ImagePullSecrets)
 	advisePorts(f, spec)
+	if *spec.TerminationGracePeriodSeconds < 0 {
+		f.child("terminationGracePeriodSeconds").
+			warn("must be >= 0; negative values are invalid and will be treated as 1")
+	}
 }
 
 func podAnnotations(f Field, annotations map[string]string) {

@@ -143,7 +143,7 @@ func ephemeralContainers(f Field, spec *corev1.PodSpec, volumes, targets sets.Se
 	names := targets.Clone()
 	for i, ephemeral := range spec.EphemeralContainers {
 		at, c := f.index(i), corev1.Container(ephemeral.EphemeralContainerCommon)
-		container(at, &c, volumes)
+		container(at, &c, spec, volumes)
 		unique(at.child("name"), names, c.Name)
 		if target := ephemeral.TargetContainerName; target != "" && !targets.Has(target) {
 			f.add(field.NotFound(at.child("targetContainerName").path, target))

@@ -35,6 +35,9 @@ func resources(f Field, asked corev1.ResourceRequirements) {
 				fmt.Sprintf("must be less than or equal to %s limit of %s", name, &limit))
 		}
 	}
+	names := slices.Concat(sortedKeys(asked.Limits), sortedKeys(asked.Requests))
+	ordinary := slices.Contains(names, corev1.ResourceCPU) || slices.Contains(names, corev1.ResourceMemory)
+	f.forbiddenIf(slices.ContainsFunc(names, isHugePages) && !ordinary, "HugePages require cpu or memory")
 }
 
 // podResources checks the resources that a pod sets for all its containers. It follows validatePodResourceConsistency.

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"regexp"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -10,7 +11,7 @@ import (
 
 var sysctlName = regexp.MustCompile(`^([a-z0-9]([-_a-z0-9]*[a-z0-9])?[\./])*[a-z0-9]([-_a-z0-9]*[a-z0-9])?$`)
 
-func podSecurity(f Field, context *corev1.PodSecurityContext) {
+func podSecurity(f Field, context *corev1.PodSecurityContext, hostNetwork bool) {
 	f.child("fsGroup").unixID(context.FSGroup)
 	f.child("runAsUser").unixID(context.RunAsUser)
 	f.child("runAsGroup").unixID(context.RunAsGroup)
@@ -24,6 +25,8 @@ func podSecurity(f Field, context *corev1.PodSecurityContext) {
 			at.invalidIf(len(sysctl.Name) > 253 || !sysctlName.MatchString(sysctl.Name), sysctl.Name,
 				"must have at most 253 characters and match regex "+sysctlName.String())
 		}
+		at.invalidIf(hostNetwork && strings.HasPrefix(sysctl.Name, "net."), sysctl.Name,
+			"may not be specified when 'hostNetwork' is true")
 	}
 	nilOrOneOf(f.child("fsGroupChangePolicy"), context.FSGroupChangePolicy, corev1.FSGroupChangeAlways,
 		corev1.FSGroupChangeOnRootMismatch)

@@ -43,17 +43,7 @@ func Service(f Field, service, old *corev1.Service) {
 	oneOf(at.child("type"), spec.Type, corev1.ServiceTypeClusterIP, corev1.ServiceTypeExternalName,
 		corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeNodePort)
 	distinctPorts(at.child("ports"), spec)
-	misplacedRanges := len(spec.LoadBalancerSourceRanges) > 0 && spec.Type != corev1.ServiceTypeLoadBalancer
-	at.child("LoadBalancerSourceRanges").forbiddenIf(misplacedRanges,
-		"may only be used when `type` is 'LoadBalancer'")
-	for i, block := range spec.LoadBalancerSourceRanges {
-		at.child("LoadBalancerSourceRanges").index(i).cidr(strings.TrimSpace(block))
-	}
-	if spec.Type != corev1.ServiceTypeLoadBalancer {
-		const reason = "may only be used when `type` is 'LoadBalancer'"
-		at.child("allocateLoadBalancerNodePorts").forbiddenIf(spec.AllocateLoadBalancerNodePorts != nil, reason)
-		at.child("loadBalancerClass").forbiddenIf(spec.LoadBalancerClass != nil, reason)
-	}
+	loadBalancer(at, spec, old)
 	policy := at.child("externalTrafficPolicy")
 	if exposed || spec.Type == corev1.ServiceTypeClusterIP && len(spec.ExternalIPs) > 0 {
 		oneOf(policy, spec.ExternalTrafficPolicy, corev1.ServiceExternalTrafficPolicyCluster,
@@ -67,6 +57,27 @@ func Service(f Field, service, old *corev1.Service) {
 	nilOrOneOf(at.child("trafficDistribution"), spec.TrafficDistribution, "PreferClose", "PreferSameZone",
 		"PreferSameNode")
 	adviseService(f, spec)
+}
+
+// loadBalancer checks the fields that only a Service of type LoadBalancer may have.
+func loadBalancer(f Field, spec *corev1.ServiceSpec, old *corev1.Service) {
+	misplacedRanges := len(spec.LoadBalancerSourceRanges) > 0 && spec.Type != corev1.ServiceTypeLoadBalancer
+	f.child("LoadBalancerSourceRanges").forbiddenIf(misplacedRanges,
+		"may only be used when `type` is 'LoadBalancer'")
+	for i, block := range spec.LoadBalancerSourceRanges {
+		f.child("LoadBalancerSourceRanges").index(i).cidr(strings.TrimSpace(block))
+	}
+	if spec.Type != corev1.ServiceTypeLoadBalancer {
+		const reason = "may only be used when `type` is 'LoadBalancer'"
+		f.child("allocateLoadBalancerNodePorts").forbiddenIf(spec.AllocateLoadBalancerNodePorts != nil, reason)
+		f.child("loadBalancerClass").forbiddenIf(spec.LoadBalancerClass != nil, reason)
+	} else if old != nil && old.Spec.Type == spec.Type {
+		f.child("loadBalancerClass").invalidIf(differ(spec.LoadBalancerClass, old.Spec.LoadBalancerClass),
+			spec.LoadBalancerClass, "may not change once set")
+	}
+	checksHealth := spec.Type == corev1.ServiceTypeLoadBalancer && spec.ExternalTrafficPolicy == "Local"
+	f.child("healthCheckNodePort").invalidIf(spec.HealthCheckNodePort != 0 && !checksHealth, spec.HealthCheckNodePort,
+		"may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'")
 }
 
 // adviseService follows GetWarningsForService.
@@ -108,6 +119,35 @@ func ServiceAddresses(f Field, spec *corev1.ServiceSpec) {
 		corev1.IPFamilyPolicyRequireDualStack, corev1.IPFamilyPolicySingleStack)
 	if spec.ClusterIP != "" && spec.ClusterIP != corev1.ClusterIPNone {
 		at.child("clusterIPs").index(0).ip(spec.ClusterIP)
+	}
+}
+
+// SingleStack refuses IPv6, because the lab's cluster has only IPv4 addresses. It follows initIPFamilies.
+func SingleStack(f Field, spec *corev1.ServiceSpec) {
+	if spec.ClusterIP == corev1.ClusterIPNone && len(spec.Selector) == 0 {
+		return // A user writes this Service's endpoints, and they may be in any IP family.
+	}
+	policy := ptr.Deref(spec.IPFamilyPolicy, "")
+	f.child("spec", "ipFamilyPolicy").invalidIf(policy == corev1.IPFamilyPolicyRequireDualStack, policy,
+		"this cluster is not configured for dual-stack services")
+	for i, family := range spec.IPFamilies {
+		f.child("spec", "ipFamilies").index(i).invalidIf(family != corev1.IPv4Protocol, family,
+			"not configured on this cluster")
+	}
+}
+
+// ServiceStatus follows ValidateLoadBalancerStatus.
+func ServiceStatus(f Field, service, _ *corev1.Service) {
+	at, addresses := f.child("status", "loadBalancer", "ingress"), service.Status.LoadBalancer.Ingress
+	if service.Spec.Type != corev1.ServiceTypeLoadBalancer {
+		at.forbiddenIf(len(addresses) > 0, "may only be used when `spec.type` is 'LoadBalancer'")
+		return
+	}
+	for i, address := range addresses {
+		if address.IP != "" {
+			at.index(i).child("ip").ip(address.IP)
+		}
+		at.index(i).child("hostname").optional(dnsSubdomain, address.Hostname)
 	}
 }
 

@@ -14,6 +14,10 @@ import (
 func Claim(f Field, claim, old *corev1.PersistentVolumeClaim) {
 	claimSpec(f.child("spec"), &claim.Spec)
 	if old == nil {
+		if _, found := claim.Annotations[corev1.BetaStorageClassAnnotation]; found {
+			f.child("metadata", "annotations").key(corev1.BetaStorageClassAnnotation).
+				warn(`deprecated since v1.8; use "storageClassName" attribute instead`)
+		}
 		return
 	}
 	// The volume controller may fill in the volume and the class. Only a bound claim may ask for another size.
@@ -127,7 +131,7 @@ func persistentSource(f Field, spec *corev1.PersistentVolumeSpec) {
 		f.child("local", "path").noBacksteps(spec.Local.Path)
 		f.child("nodeAffinity").need(spec.NodeAffinity != nil, "Local volume requires node affinity")
 	case spec.CSI != nil:
-		f.child("csi", "driver").need(spec.CSI.Driver != "")
+		driverName(f.child("csi", "driver"), spec.CSI.Driver)
 		f.child("csi", "volumeHandle").need(spec.CSI.VolumeHandle != "")
 	}
 	f.onlyOne(spec.PersistentVolumeSource, "volume type")
@@ -142,6 +146,13 @@ func StorageClass(f Field, class, old *storagev1.StorageClass) {
 	}
 	oneOf(f.child("volumeBindingMode"), *class.VolumeBindingMode, storagev1.VolumeBindingImmediate,
 		storagev1.VolumeBindingWaitForFirstConsumer)
+	for i, term := range class.AllowedTopologies {
+		for j, rule := range term.MatchLabelExpressions {
+			at := f.child("allowedTopologies").index(i).child("matchLabelExpressions").index(j)
+			at.child("values").need(len(rule.Values) > 0)
+			at.child("key").is(qualifiedName, rule.Key)
+		}
+	}
 	if old != nil {
 		f.child("provisioner").declaredImmutable(class.Provisioner, old.Provisioner)
 		f.child("parameters").declaredImmutable(class.Parameters, old.Parameters)

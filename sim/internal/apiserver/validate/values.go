@@ -104,6 +104,7 @@ func (f Field) descendingPath(file string) {
 func (f Field) fileName(name string) {
 	f.need(name != "")
 	f.descendingPath(name)
+	f.invalidIf(strings.HasPrefix(name, "..") && !strings.HasPrefix(name, "../"), name, "must not start with '..'")
 }
 
 func (f Field) fileMode(mode *int32) {

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"path"
 
 	corev1 "k8s.io/api/core/v1"
@@ -37,11 +38,13 @@ func volumeSource(f Field, v corev1.VolumeSource) {
 	case v.PersistentVolumeClaim != nil:
 		f.child("persistentVolumeClaim", "claimName").need(v.PersistentVolumeClaim.ClaimName != "")
 	case v.DownwardAPI != nil:
+		f.child("downwardAPI", "defaultMode").fileMode(v.DownwardAPI.DefaultMode)
 		fieldFiles(f.child("downwardAPI"), v.DownwardAPI.Items)
 	case v.ConfigMap != nil:
 		f.child("configMap", "name").need(v.ConfigMap.Name != "")
 		keyFiles(f.child("configMap"), v.ConfigMap.DefaultMode, v.ConfigMap.Items)
 	case v.Projected != nil:
+		f.child("projected", "defaultMode").fileMode(v.Projected.DefaultMode)
 		projections(f.child("projected"), v.Projected.Sources)
 	case v.CSI != nil:
 		f.child("csi", "driver").need(v.CSI.Driver != "")
@@ -83,20 +86,31 @@ func fieldFiles(f Field, items []corev1.DownwardAPIVolumeFile) {
 		f.child("path").fileName(item.Path)
 		if item.FieldRef != nil {
 			podField(f.child("fieldRef"), item.FieldRef, fileFields)
+		} else if ref := item.ResourceFieldRef; ref != nil {
+			f.child("resourceFieldRef", "containerName").need(ref.ContainerName != "")
 		}
 		f.need(item.FieldRef != nil || item.ResourceFieldRef != nil, "one of fieldRef and resourceFieldRef is required")
 	}
 }
 
 func projections(f Field, sources []corev1.VolumeProjection) {
+	paths := sets.New[string]()
+	distinct := func(name string, items []corev1.KeyToPath) {
+		for _, item := range items {
+			f.invalidIf(paths.Has(item.Path), fmt.Sprintf("%.253s", name), "conflicting duplicate paths")
+			paths.Insert(item.Path)
+		}
+	}
 	for i, source := range sources {
 		switch at := f.child("sources").index(i); {
 		case source.Secret != nil:
 			at.child("secret", "name").need(source.Secret.Name != "")
 			keyFiles(at.child("secret"), nil, source.Secret.Items)
+			distinct(source.Secret.Name, source.Secret.Items)
 		case source.ConfigMap != nil:
 			at.child("configMap", "name").need(source.ConfigMap.Name != "")
 			keyFiles(at.child("configMap"), nil, source.ConfigMap.Items)
+			distinct(source.ConfigMap.Name, source.ConfigMap.Items)
 		case source.DownwardAPI != nil:
 			fieldFiles(at.child("downwardAPI"), source.DownwardAPI.Items)
 		case source.ServiceAccountToken != nil:
@@ -105,5 +119,7 @@ func projections(f Field, sources []corev1.VolumeProjection) {
 				"may not specify a duration less than 10 minutes")
 			f.child("path").fileName(source.ServiceAccountToken.Path)
 		}
+		f.child("sources").index(i).forbiddenIf(len(setFields(source)) > 1,
+			"may not specify more than 1 volume type per source")
 	}
 }

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"encoding/json"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
@@ -134,6 +136,20 @@ func StatefulSet(f Field, set, old *appsv1.StatefulSet) {
 		at.child("serviceName").immutable(spec.ServiceName, old.Spec.ServiceName)
 		at.child("podManagementPolicy").immutable(policy, old.Spec.PodManagementPolicy)
 	}
+}
+
+// ControllerRevision follows ValidateControllerRevisionCreate and its update.
+func ControllerRevision(f Field, revision, old *appsv1.ControllerRevision) {
+	nonNegative(f.child("revision"), &revision.Revision)
+	if old == nil {
+		f.child("data").need(len(revision.Data.Raw) > 0, "data is mandatory")
+		return
+	}
+	// A patch may write the same JSON with its keys in another order.
+	var data, was any
+	_ = json.Unmarshal(revision.Data.Raw, &data) // Missing data stays nil.
+	_ = json.Unmarshal(old.Data.Raw, &was)
+	f.child("data").immutable(data, was)
 }
 
 // withClaims returns a StatefulSet's template with the volumes that its claim templates add or replace.
