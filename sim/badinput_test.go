@@ -150,14 +150,39 @@ func TestAnObjectFullOfMistakesGetsABoundedAnswer(t *testing.T) {
 	}
 }
 
+func TestASavedObjectThatBreaksANewerRuleCanStillChange(t *testing.T) {
+	const path = "/apis/networking.k8s.io/v1/namespaces/default/networkpolicies/fence"
+	c := empty.Fork()
+	apply(t, c, `
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata: {name: fence}
+spec: {podSelector: {}, ingress: [{from: [{ipBlock: {cidr: 192.0.2.0/24}}]}]}
+`)
+	saved, err := json.Marshal(c.Snapshot())
+	must(t, err)
+	var older sim.Snapshot
+	must(t, json.Unmarshal([]byte(strings.ReplaceAll(string(saved), "192.0.2.0/24", "192.0.2.7/24")), &older))
+	c = older.Fork()
+
+	const merge = "application/merge-patch+json"
+	code, answer := request(t, c, http.MethodPatch, path, merge, `{"metadata":{"labels":{"a":"b"}}}`)
+	if code != http.StatusOK || !strings.Contains(answer, "192.0.2.7/24") {
+		t.Errorf("a new label got %d %s", code, answer)
+	}
+	code, answer = request(t, c, http.MethodPatch, path, merge, `{"spec":{"policyTypes":["Sideways"]}}`)
+	if code != http.StatusUnprocessableEntity || strings.Contains(answer, "192.0.2.7") {
+		t.Errorf("a new mistake got %d %s", code, answer)
+	}
+}
+
 func TestWhatIsNotSimulatedSaysSo(t *testing.T) {
 	c := empty.Fork()
 	for path, want := range map[string]bool{
-		"/api/v1/namespaces/default/pods/a/exec":                              true,
-		"/api/v1/replicationcontrollers":                                      true,
-		"/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/a": true,
-		"/api/v1/namespaces/default/pods/a/nonsense":                          false,
-		"/apis/example.com/v1/widgets":                                        false,
+		"/api/v1/namespaces/default/pods/a/exec":     true,
+		"/api/v1/nodes/a/proxy":                      true,
+		"/api/v1/namespaces/default/pods/a/nonsense": false,
+		"/apis/example.com/v1/widgets":               false,
 	} {
 		code, answer := request(t, c, http.MethodGet, path, "", "")
 		if code != http.StatusNotFound || strings.Contains(answer, "not simulated") != want {

@@ -94,7 +94,7 @@ func describe(service *restful.WebService, r *registry.Resource) {
 		}
 		sample, _ := kinds.Scheme.New(kind) // Each served kind is in the scheme.
 		route := service.Method(op.method).Path(op.path).To(func(*restful.Request, *restful.Response) {}).
-			Operation(op.verb+r.Kind+"_"+r.Group).
+			Operation(op.verb+r.Kind+"_"+r.Group+"_"+r.Version).
 			Produces("application/json", "application/yaml").
 			Returns(http.StatusOK, "OK", sample).
 			Metadata("x-kubernetes-action", op.action).
