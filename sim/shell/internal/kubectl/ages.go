@@ -24,6 +24,7 @@ import (
 var (
 	eventTime    = regexp.MustCompile(`"(firstTimestamp|lastTimestamp|eventTime|lastObservedTime)":"([^"]+)"`)
 	deletionTime = regexp.MustCompile(`"(deletionTimestamp)":"([^"]+)"`)
+	creationTime = regexp.MustCompile(`"(creationTimestamp)":"([^"]+)"`)
 	// ageOfDeletion matches the paths of the kinds that describe shows as "Terminating (lasts 5s)".
 	ageOfDeletion = regexp.MustCompile(`^/api/v1/.*(pods|persistentvolumes|persistentvolumeclaims)/[^/]+$`)
 )
@@ -52,6 +53,8 @@ func shiftTimes(clock command.Clock) func(*http.Request, http.RoundTripper) (*ht
 			times = eventTime
 		case ageOfDeletion.MatchString(r.URL.Path):
 			times = deletionTime
+		case r.URL.Path == "/api/v1/pods" && strings.Contains(r.URL.RawQuery, "spec.nodeName"):
+			times = creationTime // describe node lists the node's pods, with their ages.
 		default:
 			return next.RoundTrip(r)
 		}
