@@ -54,6 +54,9 @@ func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 	if pod == nil || !hasKubelet(pod.Spec.NodeName) || object.Get[corev1.Node](c, "", pod.Spec.NodeName) == nil {
 		return done, nil
 	}
+	if misfit, result, err := rejectMisfit(c, pod); misfit {
+		return result, err
+	}
 
 	specs := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
 	for _, spec := range specs[len(containers):] {

@@ -9,6 +9,12 @@ import (
 	"k8s.io/klog/v2"
 )
 
+// A kubelet gives these reasons too.
+const (
+	reasonNodeAffinity = "node(s) didn't match Pod's node affinity/selector"
+	reasonPorts        = "node(s) didn't have free ports for the requested pod ports"
+)
+
 // rejection says why a pod does not fit on a node. The zero value means that the pod fits.
 type rejection struct {
 	reasons []string
@@ -104,14 +110,14 @@ func tolerates(pod *corev1.Pod, taint corev1.Taint) bool {
 
 func filterNodeAffinity(c *cycle, n *node) rejection {
 	if matches, _ := c.nodeAffinity.Match(n.Node); !matches {
-		return rejectedFinally("node(s) didn't match Pod's node affinity/selector")
+		return rejectedFinally(reasonNodeAffinity)
 	}
 	return rejection{}
 }
 
 func filterPorts(_ *cycle, n *node) rejection {
 	if n.portClashes > 0 {
-		return rejected("node(s) didn't have free ports for the requested pod ports")
+		return rejected(reasonPorts)
 	}
 	return rejection{}
 }
