@@ -62,6 +62,10 @@ func route(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if isExec(r, info) {
+		if err := admitExec(r, info); err != nil {
+			fail(w, r, err)
+			return
+		}
 		serveExec(w, r)
 		return
 	}

@@ -27,7 +27,7 @@ type tokenRequests struct{}
 func (tokenRequests) New() runtime.Object { return &authenticationv1.TokenRequest{} }
 
 func (tokenRequests) Create(
-	ctx context.Context, name string, obj runtime.Object, _ rest.ValidateObjectFunc, _ *metav1.CreateOptions,
+	ctx context.Context, name string, obj runtime.Object, admit rest.ValidateObjectFunc, _ *metav1.CreateOptions,
 ) (runtime.Object, error) {
 	const shortest, longest = 10 * time.Minute, 1 << 32
 	backend := registry.From(ctx)
@@ -49,6 +49,9 @@ func (tokenRequests) Create(
 	asked.Spec.Audiences = orAPIServer(asked.Spec.Audiences)
 	lifetime := time.Duration(min(seconds, longest)) * time.Second
 	asked.Status.ExpirationTimestamp = registry.Timestamp(backend.Now().Add(lifetime))
+	if err := admit(ctx, asked); err != nil {
+		return nil, err
+	}
 	bound, err := boundObject(backend, account.Namespace, asked.Spec.BoundObjectRef)
 	if err != nil {
 		return nil, err
