@@ -24,7 +24,7 @@ func job(spec, pod string) string {
 const (
 	works   = "containers: [{name: a, image: busybox}]"
 	crashes = "containers: [{name: a, image: oplab.example/crash}]"
-	sidecar = "initContainers: [{name: b, image: envoy, restartPolicy: Always}], "
+	sidecar = "initContainers: [{name: b, image: envoyproxy/envoy, restartPolicy: Always}], "
 )
 
 func TestHowJobsEnd(t *testing.T) {
@@ -75,16 +75,16 @@ func TestAJobCountsDeletedPodsAndReleasesItsPodsWhenDeleted(t *testing.T) {
 	inBackground := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	must(t, clientOf(c).BatchV1().Jobs("default").Delete(t.Context(), "work", inBackground))
 	c.Settle(time.Minute)
-	if len(object.List[corev1.Pod](viewOf(c), "")) > 0 {
+	if len(object.List[corev1.Pod](viewOf(c), "default")) > 0 {
 		t.Error("the Job's pods were not deleted")
 	}
 }
 
 func TestWhatAPodShowsAfterAMinute(t *testing.T) {
 	for spec, want := range map[string]string{
-		sidecar + works: "Running",
-		"schedulingGates: [{name: wait}], " + works: "SchedulingGated",
-		"containers: [{name: a, image: Nginx}]":     "InvalidImageName",
+		sidecar + "containers: [{name: a, image: nginx}]": "Running",
+		"schedulingGates: [{name: wait}], " + works:       "SchedulingGated",
+		"containers: [{name: a, image: Nginx}]":           "InvalidImageName",
 	} {
 		c := empty.Fork()
 		apply(t, c, "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {"+spec+"}")
@@ -132,13 +132,13 @@ spec:
     spec: {containers: [{name: web, image: %s}]}
 `
 	c := empty.Fork()
-	for _, image := range []string{"old", "new"} {
+	for _, image := range []string{"nginx:1.28", "nginx:1.29"} {
 		apply(t, c, fmt.Sprintf(manifest, image))
 		c.Settle(time.Minute)
 	}
 	must(t, clientOf(c).CoreV1().Pods("default").Delete(t.Context(), "web-5", metav1.DeleteOptions{}))
 	c.Settle(time.Minute)
-	for name, want := range map[string]string{"web-5": "old", "web-6": "new"} {
+	for name, want := range map[string]string{"web-5": "nginx:1.28", "web-6": "nginx:1.29"} {
 		if got := object.Get[corev1.Pod](viewOf(c), "default", name).Spec.Containers[0].Image; got != want {
 			t.Errorf("%s has the image %s, want %s", name, got, want)
 		}
