@@ -68,12 +68,13 @@ func TestAScriptGivesItsLogStatusAndTime(t *testing.T) {
 		`until false; do sleep 1; break; done; ! true || echo no`:       "no, 0 after 1s",
 		`if false; then echo a; elif true; then echo b; else exit; fi`:  "b, 0 after 0s",
 		`set -e; false || true; test -f /tmp/x; echo not reached`:       ", 1 after 0s",
-		`set -u; echo ${NOPE:-default}; echo $NOPE`:                     "default|sh: NOPE: parameter not set, 2 after 0s",
 		`printf '%s=%02d\n' a 1 b 2 | grep b | wc -l; date +%F`:         "1|2030-01-01, 0 after 0s",
 		`mkdir -p /a/b; cd /a; echo x > b/f; echo y >> b/f; cat b/*`:    "x|y, 0 after 0s",
 		`touch /tmp/a /tmp/b; rm /tmp/a; ls /tmp /config`:               "/tmp:|b||/config:|colour, 0 after 0s",
 		`A=1 printenv A; B=2; sh -c 'echo "[$B]"'; (exit 4); echo $?`:   "1|[]|4, 0 after 0s",
 		"cat <<E\n$WHO\nE\nexec sleep 5; echo not reached":              "all of you, 0 after 5s",
+
+		`set -u; echo ${NOPE:-default}; echo $NOPE`: "default|sh: NOPE: parameter not set, 2 after 0s",
 
 		`cat /nope`:           "cat: can't open '/nope': No such file or directory, 1 after 0s",
 		`echo x > /config/f`:  "sh: can't create /config/f: Read-only file system, 1 after 0s",
