@@ -32,8 +32,15 @@ func TestTheCoursePassesItsCheck(t *testing.T) {
 			t.Parallel()
 			for seed := range *seeds {
 				single := &Course{own: []*engine.Lesson{l}}
-				if err := single.Check(CheckOptions{Seed: seed}); err != nil {
+				var transcript strings.Builder
+				if err := single.Check(CheckOptions{Seed: seed, Transcript: &transcript}); err != nil {
 					t.Fatalf("seed %d:\n%v", seed, err)
+				}
+				// A lesson must not teach with anything that the lab does not simulate.
+				for line := range strings.Lines(transcript.String()) {
+					if strings.Contains(line, "Warning: oplab: ") {
+						t.Errorf("seed %d: a command printed %s", seed, line)
+					}
 				}
 			}
 		})

@@ -17,6 +17,7 @@ import (
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/builtin"
 	"oplab/sim/internal/chance"
+	"oplab/sim/internal/fidelity"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/operators"
 	"oplab/sim/internal/store"
@@ -38,6 +39,7 @@ type Cluster struct {
 
 var system = sync.OnceValue(func() *loop.System {
 	s := &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
+	s.Simulated = sync.OnceValue(func() *fidelity.List { return listSimulated(s.Programs) })
 	s.Catalog = sync.OnceValues(func() (*observe.Catalog, error) {
 		catalog, err := operators.Published()
 		if err == nil {

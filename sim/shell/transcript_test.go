@@ -134,7 +134,11 @@ var (
 	celValue   = regexp.MustCompile(`Invalid value(: ("[^"]*"|[-\d.]+|true|false))?: `)
 )
 
+// labWarning matches the warning that something is not simulated, which a real cluster does not send.
+var labWarning = regexp.MustCompile(`(?m)^Warning: oplab: .*\n`)
+
 func masked(output, recorded string) string {
+	output = labWarning.ReplaceAllString(output, "")
 	for _, r := range append(unstable[:len(unstable):len(unstable)], changedUpstream...) {
 		output = r.pattern.ReplaceAllString(output, r.with)
 	}

@@ -15,6 +15,8 @@ type Pile struct {
 	Kind  string
 	Names []string
 	More  int
+	// NotSimulated has a sentence for each part of the named objects that the lab does not act on.
+	NotSimulated []string
 }
 
 // hiddenKinds are the kinds that the cluster writes for itself, or that the board draws in another way.
@@ -33,11 +35,13 @@ func findLoose(view *observe.View, initialRevision int64) (piles []Pile) {
 			case o.Revision <= initialRevision || o.Controller() != nil || comesWithANamespace(o):
 			case len(pile.Names) < maxPileNames:
 				pile.Names = append(pile.Names, o.Name)
+				pile.NotSimulated = append(pile.NotSimulated, view.NotSimulated(o)...)
 			default:
 				pile.More++
 			}
 		}
 		if len(pile.Names) > 0 {
+			pile.NotSimulated = slices.Compact(pile.NotSimulated)
 			piles = append(piles, pile)
 		}
 	}

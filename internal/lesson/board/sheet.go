@@ -32,6 +32,8 @@ type Sheet struct {
 	// Fact is the most informative line of the object's spec, and Status is what its controller has reported.
 	Fact, Status string
 	Deleting     bool
+	// NotSimulated has a sentence for each part of the object that the lab does not act on.
+	NotSimulated []string
 }
 
 // fill adds the dial and the sheets to an open lane. A narrow lane has room for only one sheet, so it shows no
@@ -54,7 +56,9 @@ func (l *Lane) fill(view *observe.View, playing *play.Playing, narrow bool) {
 		switch {
 		case o.Kind == "Pod":
 		case o.Kind == "ReplicaSet" && !narrow && len(l.Owned) < maxOwnedSheets && hasPods(o):
-			l.Owned = append(l.Owned, sheetOf(view, o))
+			sheet := sheetOf(view, o)
+			sheet.NotSimulated = nil // A ReplicaSet has its owner's template, so its owner's sheet says the same.
+			l.Owned = append(l.Owned, sheet)
 		default:
 			tucked[o.Kind]++
 		}
@@ -82,7 +86,13 @@ func hasPods(replicaSet *object.Object) bool {
 }
 
 func sheetOf(view *observe.View, o *object.Object) Sheet {
-	return Sheet{UID: string(o.UID), Ref: o.Ref(), Fact: factOf(view, o), Deleting: o.Deleting}
+	return Sheet{
+		UID:          string(o.UID),
+		Ref:          o.Ref(),
+		Fact:         factOf(view, o),
+		Deleting:     o.Deleting,
+		NotSimulated: view.NotSimulated(o),
+	}
 }
 
 // factOf returns the field that scales an object, or else the first plain value of its spec.

@@ -33,8 +33,10 @@ type Object struct {
 	// Stored is false if there is no such object now.
 	Stored bool
 
-	Causes []Cause
-	Checks []Check
+	// NotSimulated has a sentence for each part of the object that the lab does not act on.
+	NotSimulated []string
+	Causes       []Cause
+	Checks       []Check
 
 	Listing Listing
 
@@ -76,6 +78,7 @@ func buildObject(in inspector, ref object.Ref, tab string) *Object {
 		shown.Writes = in.writesTo(ref)
 	default:
 		shown.Tab = WhyTab
+		shown.NotSimulated = in.NotSimulated(o)
 		shown.Causes = causesOf(in, o)
 		shown.Checks = checker{in}.check(o, maxDepth)
 	}

@@ -97,7 +97,12 @@ func (c *Cluster) Add(kindName, name string, owner *object.Object, manifest stri
 
 // View returns the cluster as it is now. The view does not show objects that are added later.
 func (c *Cluster) View() observe.View {
-	return observe.View{Reader: c.objects, Revision: int64(len(c.objects)), Kinds: c.kinds}
+	return observe.View{
+		Reader:       c.objects,
+		Revision:     int64(len(c.objects)),
+		Kinds:        c.kinds,
+		NotSimulated: func(*object.Object) []string { return nil },
+	}
 }
 
 // reader is an [object.Reader] that returns objects in the order in which they were added.

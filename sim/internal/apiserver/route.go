@@ -125,7 +125,7 @@ func handlerFor(ctx context.Context, cluster *registry.Backend, info *request.Re
 	case info.Subresource == "" && !slices.Contains(resources[i].Verbs, info.Verb):
 		return nil, apierrors.NewMethodNotSupported(wanted.GroupResource(), info.Verb)
 	}
-	return endpoint.Handler(ctx, info.Verb, admission)
+	return endpoint.Handler(ctx, info.Verb, withWarnings{admission})
 }
 
 func versionsOf(resource schema.GroupResource, among []*registry.Resource) (versions []*registry.Resource) {

@@ -11,6 +11,9 @@ type Kind struct {
 	IgnoredAnnotations []string
 }
 
+// IdleInOperator is the [Kind.Idle] of an operator's kind.
+const IdleInOperator = "The real operator would act on this object, but the lab only stores it."
+
 // Field says what the lab does with one field. If the field is a list, it describes each element.
 // The zero value is a field that is simulated, with everything that it holds.
 type Field struct {
@@ -22,6 +25,8 @@ type Field struct {
 	Values, IgnoredValues []string
 	// Effect is an optional sentence that says what happens instead, if the field or its value is not simulated.
 	Effect string
+	// Type names the Go type of a built-in field that has Children.
+	Type string
 	// Role marks a field that holds a command.
 	Role Role
 }

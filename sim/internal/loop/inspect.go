@@ -11,6 +11,7 @@ import (
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
+	"oplab/sim/internal/apiserver"
 	"oplab/sim/internal/apiserver/rbac"
 	"oplab/sim/internal/faults"
 )
@@ -33,6 +34,8 @@ func (l *Loop) View() observe.View {
 	view.Since = l.journal.since
 	view.Requests = l.traces.requests
 	view.Catalog = l.system.Catalog
+	objects, simulated := l.Tree, l.system.Simulated
+	view.NotSimulated = func(o *object.Object) []string { return apiserver.NotSimulated(simulated(), objects, o) }
 	return view
 }
 

@@ -74,6 +74,7 @@ func (l *Loop) Fork() *Loop {
 func (l *Loop) attach() {
 	l.OnChange = l.handleChange
 	l.Pods = podConnector{l}
+	l.Simulated = l.system.Simulated
 }
 
 // Step runs one reconcile. It reports false if none is due.

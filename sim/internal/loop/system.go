@@ -10,12 +10,15 @@ import (
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/observe"
+	"oplab/sim/internal/fidelity"
 )
 
 // System is the code that all clusters share: the built-in controllers, and the programs that images run.
 type System struct {
 	Controllers []*Controller
 	Programs    []*Program
+	// Simulated lists what the controllers and the programs act on.
+	Simulated func() *fidelity.List
 	// Catalog becomes [observe.View.Catalog] in each view.
 	Catalog func() (*observe.Catalog, error)
 }

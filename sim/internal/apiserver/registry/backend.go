@@ -15,6 +15,7 @@ import (
 
 	"oplab/sim/internal/apiserver/stream"
 	"oplab/sim/internal/chance"
+	"oplab/sim/internal/fidelity"
 	"oplab/sim/internal/store"
 )
 
@@ -36,6 +37,8 @@ type Backend struct {
 	*store.Store
 	Chance chance.Source
 	Pods   Pods
+	// Simulated lists what the cluster acts on, so that a write can be warned of everything else.
+	Simulated func() *fidelity.List
 	// TokenSecret signs ServiceAccount tokens. It does not come from the seed, because the seed is not secret.
 	TokenSecret string
 	// TokenMark is written into each token that is issued. A fork does not inherit it.

@@ -120,7 +120,7 @@ func (f File) define(k Kind) (CRD, error) {
 	}
 	simulated := fidelity.Kind{Fields: &fidelity.Field{}, IgnoredAnnotations: k.IgnoredAnnotations}
 	if k.Idle {
-		simulated.Idle = "The real operator would act on this object, but the lab only stores it."
+		simulated.Idle = fidelity.IdleInOperator
 		k.About += " The lab stores this kind; what its operator would do with it is not simulated."
 	}
 	root := fields{"type": "object", "description": k.About, "properties": fields{
