@@ -38,7 +38,7 @@ type Cluster struct {
 }
 
 var system = sync.OnceValue(func() *loop.System {
-	s := &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs()}
+	s := &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs(), Upgrade: builtin.Upgrade}
 	s.Simulated = sync.OnceValue(func() *fidelity.List { return listSimulated(s.Programs) })
 	s.Catalog = sync.OnceValues(func() (*observe.Catalog, error) {
 		catalog, err := operators.Published()

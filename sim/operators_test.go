@@ -166,6 +166,7 @@ func TestOperatorsConvergeRestAndSurviveASave(t *testing.T) {
 					t.Errorf("a cluster that was saved and loaded halfway ended differently:\n%.3000s", diff)
 				}
 				s.check(t, straight)
+				checkFullySimulated(t, viewOf(straight))
 				before := viewOf(straight).Revision
 				straight.Resync()
 				straight.Advance(0)
@@ -173,6 +174,17 @@ func TestOperatorsConvergeRestAndSurviveASave(t *testing.T) {
 					t.Errorf("a second reconcile made %d writes", viewOf(straight).Revision-before)
 				}
 			})
+		}
+	}
+}
+
+// checkFullySimulated checks that no manifest of the catalog, and nothing that an operator creates, gets a warning.
+func checkFullySimulated(t *testing.T, view *observe.View) {
+	for _, kind := range view.Kinds {
+		for _, o := range view.List(kind.Resource, "") {
+			for _, sentence := range view.NotSimulated(o) {
+				t.Errorf("%s: %s", o.Ref(), sentence)
+			}
 		}
 	}
 }

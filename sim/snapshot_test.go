@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,6 +64,45 @@ func TestEveryReleasedClusterOpensAndContinues(t *testing.T) {
 		code, _ := request(t, c, http.MethodGet, "/api/v1/namespaces/default/secrets/web-tls", "", "")
 		if code != http.StatusOK {
 			t.Errorf("%s: the Secret that was about to be created again gives %d", name, code)
+		}
+		checkHasTheDefaults(t, name, c)
+	}
+}
+
+// checkHasTheDefaults checks that a cluster has all that a new one has, and that controllers which need it can work.
+func checkHasTheDefaults(t *testing.T, name string, c *sim.Cluster) {
+	fresh, opened := viewOf(sim.New(sim.Options{Start: start})), viewOf(c)
+	for _, kind := range fresh.Kinds {
+		for _, o := range fresh.List(kind.Resource, "") {
+			if found := o.Ref().In(opened); o.Kind != "Event" && (found == nil || !found.Origin.IsDefault()) {
+				t.Errorf("%s: %s is missing, or counts as the user's own", name, o.Ref())
+			}
+		}
+	}
+	const quotas = "/api/v1/namespaces/default/resourcequotas"
+	send(t, c, http.MethodPost, quotas, `{"metadata":{"name":"q"},"spec":{"hard":{"replicationcontrollers":"3"}}}`)
+	c.Advance(time.Second)
+	if _, body := send(t, c, http.MethodGet, quotas+"/q", ""); !strings.Contains(body, `"used":{"replicationcon`) {
+		t.Errorf("%s: the quota controller did not work: %s", name, body)
+	}
+}
+
+func TestAWebhookThatIsDownDoesNotStopAnUpgrade(t *testing.T) {
+	c := sim.New(sim.Options{Start: start})
+	const role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system:controller:resourcequota-controller"
+	send(t, c, http.MethodDelete, role, "")
+	send(t, c, http.MethodDelete, "/api/v1/nodes/dev-worker2", "")
+	apply(t, c, `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a},
+  webhooks: [{name: a.b.c, sideEffects: None, admissionReviewVersions: [v1],
+    clientConfig: {service: {namespace: default, name: gone}},
+    rules: [{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"], resources: ["*"]}]}]}`)
+	data, err := json.Marshal(c.Snapshot())
+	must(t, err)
+	var saved sim.Snapshot
+	must(t, json.Unmarshal(bytes.Replace(data, []byte(`{"Version":2,`), []byte(`{"Version":1,`), 1), &saved))
+	for path, want := range map[string]int{role: http.StatusOK, "/api/v1/nodes/dev-worker2": http.StatusNotFound} {
+		if code, _ := send(t, saved.Fork(), http.MethodGet, path, ""); code != want {
+			t.Errorf("%s gives %d, want %d", path, code, want)
 		}
 	}
 }

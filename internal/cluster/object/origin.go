@@ -16,6 +16,10 @@ type Origin struct {
 	Source *Source `json:"Source,omitempty"`
 }
 
+// IsDefault reports whether the cluster made an object for itself, and nobody outside has written to it since.
+// The origin may be nil.
+func (o *Origin) IsDefault() bool { return o != nil && o.Command == nil && o.Source == nil }
+
 // Actor is someone who acts on a cluster from outside.
 type Actor string
 

@@ -54,7 +54,7 @@ func Build(screen play.Screen) Board {
 	}
 
 	if screen.Step.Lab != nil && len(screen.Step.Board.Only) == 0 {
-		b.Loose = findLoose(&view, screen.InitialRevision)
+		b.Loose = findLoose(&view)
 	}
 	b.openLanes(all, currentLane(all, screen, b.History))
 	narrow := len(b.Lanes) == maxOpenLanes && screen.Step.Lab == nil

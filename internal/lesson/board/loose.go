@@ -22,8 +22,8 @@ type Pile struct {
 // hiddenKinds are the kinds that the cluster writes for itself, or that the board draws in another way.
 var hiddenKinds = []string{"APIService", "CustomResourceDefinition", "Endpoints", "Event", "Lease", "Node"}
 
-// findLoose returns the objects that were written after initialRevision, have no controller, and get no lane.
-func findLoose(view *observe.View, initialRevision int64) (piles []Pile) {
+// findLoose returns the objects that did not come with the cluster, have no controller, and get no lane.
+func findLoose(view *observe.View) (piles []Pile) {
 	for _, kind := range view.Kinds {
 		if kind.Custom || slices.Contains(workloads, kind.Kind) || slices.Contains(hiddenKinds, kind.Kind) ||
 			slices.ContainsFunc(piles, func(p Pile) bool { return p.Kind == kind.Kind }) {
@@ -32,7 +32,7 @@ func findLoose(view *observe.View, initialRevision int64) (piles []Pile) {
 		pile := Pile{Kind: kind.Kind}
 		for _, o := range view.List(kind.Resource, "") {
 			switch {
-			case o.Revision <= initialRevision || o.Controller() != nil || comesWithANamespace(o):
+			case o.Origin.IsDefault() || o.Controller() != nil || comesWithANamespace(o):
 			case len(pile.Names) < maxPileNames:
 				pile.Names = append(pile.Names, o.Name)
 				pile.NotSimulated = append(pile.NotSimulated, view.NotSimulated(o)...)

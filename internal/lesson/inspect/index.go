@@ -22,9 +22,9 @@ type Index struct {
 // Row is one object of the index.
 type Row struct{ Kind, Namespace, Name, Target string }
 
-// buildIndex lists custom kinds first. Without a filter, it leaves out Events and the objects that have not changed
-// since initialRevision.
-func buildIndex(in inspector, filter string, initialRevision int64) *Index {
+// buildIndex lists custom kinds first. Without a filter, it leaves out Events and the objects that came with the
+// cluster, unless someone has changed them.
+func buildIndex(in inspector, filter string) *Index {
 	index := &Index{Filter: filter}
 	wanted := strings.Fields(strings.ToLower(filter))
 	kinds := slices.Clone(in.Kinds)
@@ -42,7 +42,7 @@ func buildIndex(in inspector, filter string, initialRevision int64) *Index {
 			names := append([]string{o.Kind, o.Resource.Resource, o.Namespace, o.Name}, kind.ShortNames...)
 			text := strings.ToLower(strings.Join(names, " "))
 			switch {
-			case len(wanted) == 0 && (o.Revision <= initialRevision || o.Kind == "Event"):
+			case len(wanted) == 0 && (o.Origin.IsDefault() || o.Kind == "Event"):
 			case slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) }):
 			case len(index.Rows) == maxListed:
 				index.More++

@@ -69,7 +69,7 @@ func Build(screen play.Screen) (panel Panel) {
 		in := inspector{&screen.Cluster, cluster}
 		switch what, rest, _ := strings.Cut(at.Target, "/"); what {
 		case Objects:
-			panel.Index = buildIndex(in, at.Detail, screen.InitialRevision)
+			panel.Index = buildIndex(in, at.Detail)
 		case Writes:
 			panel.Writes = in.writeList(at.Detail)
 		case "write":

@@ -17,9 +17,6 @@ type Screen struct {
 	Finished, Missed map[string]bool
 	*Progress
 	Cluster observe.View
-	// InitialRevision is the last revision of a new cluster. An object with a later revision was written by the lesson,
-	// the learner or a controller.
-	InitialRevision int64
 	// Playing is the decision that is being shown beat by beat, or nil.
 	Playing *Playing
 	// Announcement is for a screen reader.

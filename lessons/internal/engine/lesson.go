@@ -27,8 +27,6 @@ type Lesson struct {
 	*load.Lesson
 	// Variants holds the variants of each step, by the step's index. Each step has at least one.
 	Variants [][]*Variant
-	// initialRevision gives [play.Screen.InitialRevision].
-	initialRevision func() int64
 }
 
 // Variant is a step as a learner plays it. A step that draws one of several cases has a variant for each case.
@@ -71,7 +69,6 @@ func NewLesson(loaded *load.Lesson, seed uint64) *Lesson {
 		newCluster = lazyCluster(seed)
 	}
 	l := &Lesson{Lesson: loaded, Variants: make([][]*Variant, len(loaded.Cases))}
-	l.initialRevision = sync.OnceValue(func() int64 { return liveCluster{newCluster().Fork()}.revision() })
 	lessonStart := sync.OnceValues(func() (*Start, error) {
 		cluster := newCluster().Fork()
 		generated, err := l.runSetup(cluster, nil, l.Setup)

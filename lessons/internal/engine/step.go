@@ -227,19 +227,18 @@ func (s *stepRun) runDrill(script play.Script) bool {
 // screen returns what the page shows, except for the state of undo.
 func (s *stepRun) screen() play.Screen {
 	screen := play.Screen{
-		Lesson:          &s.lesson.Lesson.Lesson,
-		Step:            s.variant.Step,
-		Index:           s.variant.Index,
-		Finished:        s.finished,
-		Missed:          s.missed,
-		Progress:        s.progress,
-		Cluster:         s.cluster.view(),
-		InitialRevision: s.lesson.initialRevision(),
-		Playing:         s.pacer.playing,
-		Announcement:    s.announcement,
-		Failure:         s.failure,
-		MayInspect:      s.inspector.available(),
-		Look:            s.cluster.Inspect,
+		Lesson:       &s.lesson.Lesson.Lesson,
+		Step:         s.variant.Step,
+		Index:        s.variant.Index,
+		Finished:     s.finished,
+		Missed:       s.missed,
+		Progress:     s.progress,
+		Cluster:      s.cluster.view(),
+		Playing:      s.pacer.playing,
+		Announcement: s.announcement,
+		Failure:      s.failure,
+		MayInspect:   s.inspector.available(),
+		Look:         s.cluster.Inspect,
 	}
 	if s.showsHistory {
 		screen.Timeline = s.history.Timeline(s.cluster.Now())

@@ -81,9 +81,11 @@ func (l *Loop) Anonymize(tokenSecret string) {
 	l.Pause(nil)
 	l.TokenSecret = tokenSecret
 	l.traces.lastCommand = nil
-	l.queue.commands = map[item]*object.Command{}
 
 	anonymous := &object.Command{By: object.Sharer, At: l.Now()}
+	for it := range l.queue.commands {
+		l.queue.commands[it] = anonymous
+	}
 	objects := l.Under("")
 	for i, o := range objects {
 		if o.Origin == nil || o.Origin.Command == nil {

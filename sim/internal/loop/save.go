@@ -17,8 +17,9 @@ import (
 	"oplab/sim/internal/store"
 )
 
-// saveVersion numbers the format of [saved].
-const saveVersion = 1
+// saveVersion numbers the format of [saved]. It also goes up when a new cluster gains a default role or a controller,
+// because [Load] gives those only to a cluster with a lower version.
+const saveVersion = 2
 
 // saved is the JSON form of a cluster. It leaves out the traces of past writes, and the history that lets a watch
 // start in the past.
@@ -145,12 +146,17 @@ func Load(system *System, data []byte) (*Loop, error) {
 	if err := json.Unmarshal(data, &s); err != nil {
 		return nil, fmt.Errorf("the saved cluster is damaged: %w", err)
 	}
-	if s.Version != saveVersion {
-		const format = "the cluster was saved in format %d, and this program reads format %d"
+	if s.Version < 1 || s.Version > saveVersion {
+		const format = "the cluster was saved in format %d, and this program reads formats 1 to %d"
 		return nil, fmt.Errorf(format, s.Version, saveVersion)
 	}
 	if !s.isComplete() {
 		return nil, errors.New("the saved cluster is damaged: a part of it is empty")
+	}
+	if s.Version < saveVersion {
+		if err := s.upgrade(system); err != nil {
+			return nil, fmt.Errorf("upgrade the saved cluster: %w", err)
+		}
 	}
 	l := &Loop{
 		Backend: &registry.Backend{
@@ -183,7 +189,8 @@ func Load(system *System, data []byte) (*Loop, error) {
 		}
 	}
 	for _, w := range l.workers {
-		if w.urgent {
+		// After an upgrade, the built-in controllers have objects that they have never seen.
+		if w.urgent || s.Version < saveVersion && w.id.Pod == "" {
 			l.enqueueAll(w)
 		}
 	}

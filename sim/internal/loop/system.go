@@ -17,6 +17,8 @@ import (
 type System struct {
 	Controllers []*Controller
 	Programs    []*Program
+	// Upgrade adds the default objects of this release to a cluster that an earlier release saved.
+	Upgrade func(*Loop) error
 	// Simulated lists what the controllers and the programs act on.
 	Simulated func() *fidelity.List
 	// Catalog becomes [observe.View.Catalog] in each view.
