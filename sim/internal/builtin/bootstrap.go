@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -60,7 +59,7 @@ func DefaultObjects(now metav1.Time) ([]metav1.Object, error) {
 			"Used for system critical pods that must not be moved from their current node."),
 		apiServerService(),
 	)
-	return slices.Concat(objects, extensionObjects(), kindObjects()), nil
+	return append(objects, builtInAPIServices()...), nil
 }
 
 func defaultStorageClass() *storagev1.StorageClass {

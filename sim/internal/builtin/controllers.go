@@ -5,8 +5,6 @@
 package builtin
 
 import (
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/authentication/user"
 
@@ -15,7 +13,7 @@ import (
 
 // Controllers returns the built-in controllers. If one write triggers several, they run in this order.
 func Controllers() []*loop.Controller {
-	return slices.Concat([]*loop.Controller{
+	return []*loop.Controller{
 		definitionController(),
 		managed("deployment-controller", deploymentController()),
 		managed("replicaset-controller", replicaSetController()),
@@ -40,7 +38,24 @@ func Controllers() []*loop.Controller {
 		tokenController(),
 		managed("root-ca-cert-publisher", rootCertificatePublisher()),
 		managed("clusterrole-aggregation-controller", roleAggregator()),
-	}, nodeControllers(), admissionControllers(), extensionControllers(), kindControllers())
+		nodeStatusController(),
+		managed("node-controller", nodeController()),
+		managed("node-controller", taintEvictionController()),
+		managed("pod-garbage-collector", podGarbageCollector()),
+		managed("ephemeral-volume-controller", ephemeralVolumeController()),
+		managed("expand-controller", volumeExpander()),
+		localPathProvisioner(),
+		managed("resourcequota-controller", quotaController()),
+		managed("resourcequota-controller", quotaReplenisher()),
+		managed("validatingadmissionpolicy-status-controller", policyStatusController()),
+		apiRegistrationController(),
+		apiAvailabilityController(),
+		managed("endpointslicemirroring-controller", mirroringController()),
+		managed("horizontal-pod-autoscaler", autoscalerController()),
+		managed("replication-controller", replicationController()),
+		managed("certificate-controller", certificateSigner()),
+		managed("certificate-controller", certificateCleaner()),
+	}
 }
 
 // managed makes a controller run as it would in kube-controller-manager, with its own ServiceAccount.
