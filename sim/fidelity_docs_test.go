@@ -76,32 +76,50 @@ func operatorTable(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := map[string][]string{}
+	table := "| Kind | Not simulated in its `spec` |\n|---|---|\n"
+	var whole []string
 	for _, crd := range crds {
 		if crd.Simulated.Idle != "" {
-			rows[crd.Kind.Group] = append(rows[crd.Kind.Group], crd.Kind.Kind)
 			continue
 		}
-		spec := cmp.Or(crd.Simulated.Fields.Children["spec"], &fidelity.Field{})
-		name := crd.Kind.Group + " " + crd.Kind.Kind
-		rows[name] = append(entriesIn(spec, ""), crd.Simulated.IgnoredAnnotations...)
-	}
-	table := "| Group and kind | Not simulated |\n|---|---|\n"
-	for _, name := range slices.Sorted(maps.Keys(rows)) {
-		table += row(name, rows[name])
-	}
-	return table
-}
-
-func entriesIn(field *fidelity.Field, prefix string) (entries []string) {
-	for name, child := range field.Children {
-		if entry := entryFor(prefix+name, child); entry != "" {
-			entries = append(entries, entry)
+		if text := summarize(cmp.Or(crd.Simulated.Fields.Children["spec"], &fidelity.Field{})); text != "" {
+			table += fmt.Sprintf("| %s | %s |\n", crd.Kind.Kind, text)
 		} else {
-			entries = append(entries, entriesIn(child, prefix+name+".")...)
+			whole = append(whole, crd.Kind.Kind)
 		}
 	}
-	return entries
+	return table + fmt.Sprintf("| %s | Nothing |\n", strings.Join(whole, ", "))
+}
+
+// summarize names the fields that are not simulated or, if they are the majority, the fields that are.
+func summarize(spec *fidelity.Field) string {
+	var ignored, simulated, partly []string
+	for _, name := range slices.Sorted(maps.Keys(spec.Children)) {
+		switch child := spec.Children[name]; {
+		case child.Ignored:
+			ignored = append(ignored, name)
+		case isPartial(child):
+			partly = append(partly, name)
+			fallthrough
+		default:
+			simulated = append(simulated, name)
+		}
+	}
+	var parts []string
+	if len(ignored) > len(simulated) && len(simulated) > 0 {
+		parts = append(parts, "everything except "+strings.Join(simulated, ", "))
+	} else if len(ignored) > 0 {
+		parts = append(parts, strings.Join(ignored, ", "))
+	}
+	if len(partly) > 0 {
+		parts = append(parts, "parts of "+strings.Join(partly, ", "))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func isPartial(field *fidelity.Field) bool {
+	children := slices.Collect(maps.Values(field.Children))
+	return field.Ignored || field.IgnoredValues != nil || slices.ContainsFunc(children, isPartial)
 }
 
 func entryFor(name string, field *fidelity.Field) string {
@@ -110,8 +128,6 @@ func entryFor(name string, field *fidelity.Field) string {
 		return name
 	case field.Values != nil:
 		return fmt.Sprintf("%s (except %s)", name, strings.Join(field.Values, ", "))
-	case field.IgnoredValues != nil:
-		return fmt.Sprintf("%s (%s)", name, strings.Join(field.IgnoredValues, ", "))
 	}
 	return ""
 }

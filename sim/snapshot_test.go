@@ -74,8 +74,12 @@ func checkHasTheDefaults(t *testing.T, name string, c *sim.Cluster) {
 	fresh, opened := viewOf(sim.New(sim.Options{Start: start})), viewOf(c)
 	for _, kind := range fresh.Kinds {
 		for _, o := range fresh.List(kind.Resource, "") {
-			if found := o.Ref().In(opened); o.Kind != "Event" && (found == nil || !found.Origin.IsDefault()) {
-				t.Errorf("%s: %s is missing, or counts as the user's own", name, o.Ref())
+			switch found := o.Ref().In(opened); {
+			case o.Kind == "Event":
+			case found == nil:
+				t.Errorf("%s: %s is missing", name, o.Ref())
+			case found.Origin != nil && !found.Origin.IsDefault():
+				t.Errorf("%s: %s counts as the user's own", name, o.Ref())
 			}
 		}
 	}

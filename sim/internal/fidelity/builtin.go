@@ -17,9 +17,10 @@ var builtinYAML []byte
 
 // builtinFile is the form of builtin.yaml, whose comments explain the keys.
 type builtinFile struct {
-	Whole string
-	Idle  map[string]string
-	Types map[string]typeEntry
+	Whole              string
+	Idle               map[string]string
+	IgnoredAnnotations map[string][]string
+	Types              map[string]typeEntry
 }
 
 type typeEntry struct {
@@ -40,7 +41,7 @@ func Builtin(types map[schema.GroupKind][]reflect.Type) (map[schema.GroupKind]Ki
 	}
 	kinds := map[schema.GroupKind]Kind{}
 	for name, versions := range types {
-		kind := Kind{Fields: &Field{}}
+		kind := Kind{IgnoredAnnotations: b.file.IgnoredAnnotations[name.Kind]}
 		for _, version := range versions {
 			kind.Fields = b.describe(version)
 		}

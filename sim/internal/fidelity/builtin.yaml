@@ -2,16 +2,24 @@
 
 # These kinds are simulated with all their fields, or a real cluster only stores them too.
 whole: >-
-  APIService Binding ClusterRole ClusterRoleBinding ComponentStatus ConfigMap ControllerRevision
-  CustomResourceDefinition Endpoints EndpointSlice Event IngressClass Lease LimitRange LocalSubjectAccessReview
-  Namespace PodTemplate PriorityClass ResourceQuota Role RoleBinding Secret SelfSubjectAccessReview SelfSubjectReview
+  APIService Binding ClusterRole ClusterRoleBinding ComponentStatus ConfigMap ControllerRevision CSIDriver CSINode
+  CSIStorageCapacity CustomResourceDefinition DeviceClass Endpoints EndpointSlice Event IngressClass Lease LimitRange
+  LocalSubjectAccessReview MutatingAdmissionPolicy MutatingAdmissionPolicyBinding Namespace PodDisruptionBudget
+  PodTemplate PriorityClass ResourceQuota Role RoleBinding Secret SelfSubjectAccessReview SelfSubjectReview
   SelfSubjectRulesReview ServiceAccount SubjectAccessReview TokenReview ValidatingAdmissionPolicy
-  ValidatingAdmissionPolicyBinding PodDisruptionBudget
+  ValidatingAdmissionPolicyBinding VolumeAttributesClass
 
 # Nothing acts on a kind that is in neither list. These sentences say what that means for the most common ones.
 idle:
   Ingress: The lab has no Ingress controller, so the Ingress gets no address and routes no traffic.
-  NetworkPolicy: The lab has no network plugin, so the policy blocks no traffic.
+  NetworkPolicy: The lab blocks no traffic between pods.
+
+# A real cluster, or an operator of the catalog, acts on these annotations. The lab does not.
+ignoredAnnotations:
+  MutatingWebhookConfiguration: &injected [cert-manager.io/inject-apiserver-ca]
+  ValidatingWebhookConfiguration: *injected
+  PersistentVolumeClaim: [volume.beta.kubernetes.io/storage-class]
+  Service: [service.kubernetes.io/topology-mode]
 
 # Each entry is a Go type in k8s.io/api. A listed field counts with all that it holds, unless its own type has an entry.
 #   simulated  names the fields that the lab acts on.
@@ -26,19 +34,23 @@ types:
       activeDeadlineSeconds affinity containers initContainers nodeName nodeSelector overhead preemptionPolicy priority
       priorityClassName readinessGates restartPolicy runtimeClassName schedulerName schedulingGates securityContext
       serviceAccount serviceAccountName automountServiceAccountToken terminationGracePeriodSeconds tolerations
-      topologySpreadConstraints volumes hostname subdomain
-    invisible: dnsPolicy enableServiceLinks hostIPC hostPID imagePullSecrets os
-    values: {hostUsers: ["true"], shareProcessNamespace: ["false"], setHostnameAsFQDN: ["false"]}
+      topologySpreadConstraints volumes hostname subdomain hostNetwork enableServiceLinks resources
+    invisible: hostIPC hostPID imagePullSecrets os
+    values:
+      dnsPolicy: [ClusterFirst, ClusterFirstWithHostNet]
+      hostUsers: ["true"]
+      setHostnameAsFQDN: ["false"]
+      shareProcessNamespace: ["false"]
   PodSecurityContext:
     simulated: runAsNonRoot runAsUser
     invisible: >-
       appArmorProfile fsGroup fsGroupChangePolicy runAsGroup seLinuxChangePolicy seLinuxOptions seccompProfile
       supplementalGroups supplementalGroupsPolicy windowsOptions
   SecurityContext:
-    simulated: runAsNonRoot runAsUser
+    simulated: readOnlyRootFilesystem runAsNonRoot runAsUser
     invisible: >-
-      allowPrivilegeEscalation appArmorProfile capabilities privileged procMount readOnlyRootFilesystem runAsGroup
-      seLinuxOptions seccompProfile windowsOptions
+      allowPrivilegeEscalation appArmorProfile capabilities privileged procMount runAsGroup seLinuxOptions
+      seccompProfile windowsOptions
   SeccompProfile: &profile
     invisible: localhostProfile
     values: {type: [RuntimeDefault, Unconfined]}
@@ -48,8 +60,9 @@ types:
     simulated: >-
       args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe resources
       restartPolicy securityContext startupProbe stdin terminationMessagePath terminationMessagePolicy tty volumeMounts
-      workingDir
-    invisible: resizePolicy stdinOnce volumeDevices
+      workingDir resizePolicy restartPolicyRules
+    invisible: stdinOnce volumeDevices
+  ContainerRestartRule: {simulated: exitCodes, values: {action: [Restart]}}
   EnvVar: {simulated: name value valueFrom}
   EnvVarSource: {simulated: configMapKeyRef fieldRef resourceFieldRef secretKeyRef}
   ResourceRequirements: {simulated: limits requests}
@@ -58,9 +71,12 @@ types:
       exec failureThreshold grpc httpGet initialDelaySeconds periodSeconds successThreshold tcpSocket
       terminationGracePeriodSeconds timeoutSeconds
   Lifecycle: {simulated: postStart preStop}
-  LifecycleHandler: {simulated: exec sleep}
+  LifecycleHandler: {simulated: exec httpGet sleep}
+  HTTPGetAction: {simulated: path port scheme, invisible: httpHeaders}
   ExecAction: {simulated: command}
-  Volume: {simulated: configMap downwardAPI emptyDir name persistentVolumeClaim projected secret, invisible: hostPath}
+  Volume:
+    simulated: configMap downwardAPI emptyDir ephemeral name persistentVolumeClaim projected secret
+    invisible: hostPath
   ProjectedVolumeSource: {simulated: sources, invisible: defaultMode}
   VolumeProjection: {simulated: configMap downwardAPI secret serviceAccountToken}
 
@@ -83,7 +99,8 @@ types:
   JobSpec:
     simulated: >-
       activeDeadlineSeconds backoffLimit completionMode completions managedBy manualSelector parallelism
-      podFailurePolicy podReplacementPolicy selector suspend template ttlSecondsAfterFinished
+      podFailurePolicy podReplacementPolicy selector suspend template ttlSecondsAfterFinished backoffLimitPerIndex
+      maxFailedIndexes successPolicy
   CronJob: {simulated: spec}
   CronJobSpec:
     simulated: >-
@@ -116,11 +133,12 @@ types:
   PersistentVolumeClaimSpec: {simulated: accessModes resources selector storageClassName volumeMode volumeName}
   PersistentVolume: {simulated: spec}
   PersistentVolumeSpec:
-    simulated: accessModes capacity claimRef hostPath local nodeAffinity storageClassName volumeMode
+    simulated: >-
+      accessModes capacity claimRef hostPath local nodeAffinity persistentVolumeReclaimPolicy storageClassName
+      volumeMode
     invisible: mountOptions
-    values: {persistentVolumeReclaimPolicy: [Delete, Retain]}
   StorageClass:
-    simulated: allowVolumeExpansion provisioner reclaimPolicy volumeBindingMode
+    simulated: allowedTopologies allowVolumeExpansion provisioner reclaimPolicy volumeBindingMode
     invisible: mountOptions parameters
 
   MutatingWebhookConfiguration: {simulated: webhooks}

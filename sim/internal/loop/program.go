@@ -21,8 +21,6 @@ type Program struct {
 	Image       observe.Image
 	// Configure, if set, builds the program that really runs, from the container's arguments.
 	Configure func(args []string) *Program
-	// Unpullable means that no registry has the image.
-	Unpullable bool
 	// Logs is the format of the program's log. Nil means JSON.
 	Logs *LogFormat
 

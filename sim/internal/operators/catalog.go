@@ -87,7 +87,6 @@ func listing(p kit.Package, name, display, about, channel string, versions ...st
 // Programs returns the program of every image whose behaviour is simulated. Any other image only runs.
 func Programs() []*loop.Program {
 	programs := []*loop.Program{
-		{Name: "missing", Image: observe.Image{Repository: "oplab.example/missing"}, Unpullable: true},
 		{Name: "crash", Image: observe.Image{Repository: "oplab.example/crash"}, Start: func(c *loop.Context) error {
 			c.Log("error", "this image always exits with an error")
 			return errors.New("it exited with an error")

@@ -74,17 +74,11 @@ spec:
         {{- else}}
         - name: {{$name}}
           image: quay.io/argoproj/argocd:v3.5.1
+          {{- /* The lab has a program only for these two commands, and would warn of any other. */}}
+          {{- if eq . "application-controller" "server"}}
           args: [/usr/local/bin/{{$name}}]
+          {{- end}}
         {{- end}}
-{{- end}}
-{{- range $all}}
----
-{{object "networking.k8s.io/v1" "NetworkPolicy" $in (print "argocd-" . "-network-policy")}}
-spec:
-  podSelector:
-    matchLabels:
-      app.kubernetes.io/name: argocd-{{.}}
-  ingress: [{}]
 {{- end}}
 
 {{- /* It takes the Service's name, its pods' name, its ports, and its namespace if any. */}}

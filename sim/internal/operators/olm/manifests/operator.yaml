@@ -7,27 +7,6 @@
   labels:
     pod-security.kubernetes.io/enforce: baseline
 ---
-{{object "networking.k8s.io/v1" "NetworkPolicy" "olm" "default-deny-all-traffic"}}
-spec:
-  podSelector: {}
-  policyTypes: [Ingress, Egress]
-{{- range list "olm-operator catalog-operator packageserver"}}
----
-{{object "networking.k8s.io/v1" "NetworkPolicy" "olm" .}}
-spec:
-  podSelector:
-    matchLabels:
-      app: {{.}}
-  ingress: [{}]
-  egress: [{}]
-{{- end}}
----
-{{object "networking.k8s.io/v1" "NetworkPolicy" "operators" "default-allow-all"}}
-spec:
-  podSelector: {}
-  ingress: [{}]
-  egress: [{}]
----
 {{object $rbac "ClusterRole" "" "system:controller:operator-lifecycle-manager"}}
 rules:
   {{rule "*" "*" "*"}}
