@@ -39,7 +39,7 @@ func TestAMillionReplicasDoNoHarm(t *testing.T) {
 	}
 	apply(t, c, "{apiVersion: v1, kind: ConfigMap, metadata: {name: there-is-still-room}}")
 	apply(t, c, shop)
-	if !c.Settle(time.Hour) || len(object.List[corev1.Pod](viewOf(c), "")) != 3 {
+	if !c.Settle(time.Hour) || len(object.List[corev1.Pod](viewOf(c), "default")) != 3 {
 		t.Error("the cluster did not recover")
 	}
 }

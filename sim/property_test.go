@@ -74,8 +74,8 @@ func chaos(t *testing.T, seed uint64) string {
 	deleteOne := func(root, kindName string) {
 		view := viewOf(c)
 		kind, _ := view.Kind(kindName)
-		hasNoController := func(o *object.Object) bool { return o.Controller() == nil }
-		owned := slices.DeleteFunc(view.List(kind.Resource, ""), hasNoController)
+		isSpared := func(o *object.Object) bool { return o.Controller() == nil || o.Namespace == "kube-system" }
+		owned := slices.DeleteFunc(view.List(kind.Resource, ""), isSpared)
 		if len(owned) > 0 {
 			o := owned[random.IntN(len(owned))]
 			mustSend(http.MethodDelete, root+"/namespaces/"+o.Namespace+"/"+kindName+"/"+o.Name, "")
@@ -130,7 +130,7 @@ func checkDesiredState(t *testing.T, c *sim.Cluster, replicas, instances int) {
 		if !podstate.Serving(pod) {
 			t.Errorf("pod %s is %s", pod.Name, podstate.StatusText(pod))
 		}
-		got[pod.Labels["app"]+pod.Labels["role"]]++
+		got[pod.Labels["app"]+pod.Labels["role"]+pod.Labels["tier"]]++
 		if pod.Labels["role"] == "primary" {
 			primary = pod.Name
 		}
@@ -138,12 +138,13 @@ func checkDesiredState(t *testing.T, c *sim.Cluster, replicas, instances int) {
 	got["claims"] = len(object.List[corev1.PersistentVolumeClaim](view, ""))
 	got["volumes"] = len(object.List[corev1.PersistentVolume](view, ""))
 	want := map[string]int{
-		"shop":    replicas,
-		"primary": 1,
-		"replica": instances - 1,
-		"":        1,
-		"claims":  instances,
-		"volumes": instances,
+		"shop":          replicas,
+		"primary":       1,
+		"replica":       instances - 1,
+		"":              1,
+		"control-plane": 4,
+		"claims":        instances,
+		"volumes":       instances,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("-want +got, where the unnamed pod is the operator:\n%s", diff)

@@ -126,6 +126,7 @@ var changedUpstream = rewrites(
 	`Mountable secrets:.*\nTokens:.*\n`, "",
 	`(is not valid for pod \S+) out of: .*`, "$1",
 	`Warning: .* Rolling back will not update .*\n`, "",
+	`cannot delete cannot delete Pods`, "cannot delete Pods",
 )
 
 // In a CEL rule's message, the recorded release prints the value's type, and the linked release prints the value.

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -207,3 +208,21 @@ func (c *Context) Network() object.Reader { return c.loop.Tree }
 
 // Cluster returns the whole cluster, for the code that runs and tests a script. An operator must not use it.
 func (c *Context) Cluster() *Loop { return c.loop }
+
+// KeepRenewing moves the renewTime of a stored Lease forward at an interval, with no timer and no reconcile.
+//
+// The renewals end when anyone writes or deletes the Lease, and when the container of the caller stops. So a holder
+// watches its Lease, and calls KeepRenewing again after each change. The call is cheap, and may be repeated.
+func (c *Context) KeepRenewing(lease Key, every time.Duration) {
+	l, next := c.loop, renewal{Every: every, By: c.worker, Manager: c.agent}
+	if l.renewals[lease] == next || storedLease(l, lease) == nil {
+		return
+	}
+	all := renewals{}
+	maps.Copy(all, l.renewals)
+	all[lease] = next
+	l.renewals = all
+}
+
+// StopRenewing ends the renewals of a Lease. The controllers that watch the Lease are told.
+func (c *Context) StopRenewing(lease Key) { stopRenewing(c.loop, lease) }

@@ -56,6 +56,14 @@ func (c *Context) Scope() string { return c.container.Scope }
 // Uptime returns how long the container has been running.
 func (c *Context) Uptime() time.Duration { return c.Now().Sub(c.container.Current.Started) }
 
+// TimeInCharge returns how long the program has been the leader. Without an election, that is its uptime.
+func (c *Context) TimeInCharge() time.Duration {
+	if candidate := c.loop.candidates.in(*c.container); candidate.leads() {
+		return c.Now().Sub(candidate.Leading)
+	}
+	return c.Uptime()
+}
+
 // Version returns the tag of the container's image.
 func (c *Context) Version() string {
 	return c.container.Image[strings.LastIndex(c.container.Image, ":")+1:]

@@ -89,14 +89,6 @@ func (all candidates) without(id workerID) candidates {
 	return rest
 }
 
-// TimeInCharge returns how long the program has been the leader. Without an election, that is its uptime.
-func (c *Context) TimeInCharge() time.Duration {
-	if candidate := c.loop.candidates.in(*c.container); candidate.leads() {
-		return c.Now().Sub(candidate.Leading)
-	}
-	return c.Uptime()
-}
-
 func electorID(container Container) workerID {
 	return workerID{Controller: container.Name + "/election", Pod: container.PodUID}
 }

@@ -30,24 +30,6 @@ type renewal struct {
 // renewals holds the Leases that are being renewed. It is replaced, and never changed in place, so forks share it.
 type renewals map[Key]renewal
 
-// KeepRenewing moves the renewTime of a stored Lease forward at an interval, with no timer and no reconcile.
-//
-// The renewals end when anyone writes or deletes the Lease, and when the container of the caller stops. So a holder
-// watches its Lease, and calls KeepRenewing again after each change. The call is cheap, and may be repeated.
-func (c *Context) KeepRenewing(lease Key, every time.Duration) {
-	l, next := c.loop, renewal{Every: every, By: c.worker, Manager: c.agent}
-	if l.renewals[lease] == next || storedLease(l, lease) == nil {
-		return
-	}
-	all := renewals{}
-	maps.Copy(all, l.renewals)
-	all[lease] = next
-	l.renewals = all
-}
-
-// StopRenewing ends the renewals of a Lease. The controllers that watch the Lease are told.
-func (c *Context) StopRenewing(lease Key) { stopRenewing(c.loop, lease) }
-
 func stopRenewing(l *Loop, lease Key) {
 	if _, renewed := l.renewals[lease]; renewed {
 		catchUp(l, lease, 1)
