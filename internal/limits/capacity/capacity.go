@@ -16,9 +16,11 @@ const (
 
 	// The workers get a quarter of the memory, up to maxWorkers bytes.
 	maxWorkers = 2 << 30
-	// baseHeap is the heap of a server that has no learners: the course, each step's starting cluster, and the shared
-	// caches.
-	baseHeap = 200 << 20
+	// baseHeap is the heap that belongs to no learner. It holds the course, each step's starting cluster, and the
+	// caches that clusters share, such as the compiled CRDs.
+	baseHeap = 200<<20 + policyCaches
+	// policyCaches is for 48 MiB of compiled admission policies, and 16 MiB of the schemas that they merge with.
+	policyCaches = (48 + 16) << 20
 )
 
 // Available returns the smallest of the machine's memory, its container's limit and the process's own limit.

@@ -20,3 +20,10 @@ func TestALowerGOMEMLIMITIsKept(t *testing.T) {
 		t.Errorf("the plan is %+v", plan)
 	}
 }
+
+func TestTheSharedCachesAreNotGivenToSessions(t *testing.T) {
+	// The hosting guide gives this example.
+	if plan := Divide(2 << 30); plan.Sessions>>20 != 559 {
+		t.Errorf("sessions get %d MiB of 2 GiB", plan.Sessions>>20)
+	}
+}

@@ -17,15 +17,18 @@ import (
 	"oplab/sim/internal/apiserver/cache"
 )
 
-// maxCachedBytes bounds the compiled policies of each kind that a process keeps.
+// maxCachedBytes bounds the compiled policies that a process keeps. Package capacity sets this memory aside.
 const maxCachedBytes = 2 * maxClusterBytes
 
-var (
-	validators = cache.New[[sha256.Size]byte, validating.Validator](maxCachedBytes)
-	mutators   = cache.New[[sha256.Size]byte, mutating.PolicyEvaluator](maxCachedBytes)
-)
+var compiledPolicies = cache.New[[sha256.Size]byte, compiledPolicy](maxCachedBytes)
 
-// summary identifies a policy's spec, and estimates the memory of its compiled form.
+// compiledPolicy has the field for its kind of policy set.
+type compiledPolicy struct {
+	validator validating.Validator
+	mutator   mutating.PolicyEvaluator
+}
+
+// summary identifies a policy's kind and spec, and estimates the memory of its compiled form.
 type summary struct {
 	digest [sha256.Size]byte
 	bytes  int
@@ -33,12 +36,12 @@ type summary struct {
 
 func summaryOf(stored *object.Object) summary {
 	return object.Derive(stored, func(stored *object.Object) summary {
-		spec, _ := json.Marshal(stored.Fields()["spec"]) // It was decoded from JSON.
+		content, _ := json.Marshal([]any{stored.Resource, stored.Fields()["spec"]}) // The spec was decoded from JSON.
 		var policy runtime.Object = object.As[validating.Policy](stored)
 		if stored.Resource == mutatingPolicies {
 			policy = object.As[mutating.Policy](stored)
 		}
-		return summary{digest: sha256.Sum256(spec), bytes: SizeOf(policy).compiledBytes()}
+		return summary{digest: sha256.Sum256(content), bytes: SizeOf(policy).compiledBytes()}
 	})
 }
 
@@ -46,37 +49,38 @@ func summaryOf(stored *object.Object) summary {
 func validatorFor(stored *object.Object) validating.Validator {
 	s := summaryOf(stored)
 	// A compile error is part of the result, and is reported when the policy is evaluated.
-	validator, _ := validators.Get(s.digest, s.bytes, func() (validating.Validator, error) {
+	compiled, _ := compiledPolicies.Get(s.digest, s.bytes, func() (compiledPolicy, error) {
 		spec := object.As[validating.Policy](stored).Spec
 		c := compilerWith(spec.ParamKind, spec.Variables)
-		return validating.NewValidator(
+		validator := validating.NewValidator(
 			compileAll(c, spec.Validations, c.Validation),
 			matcherFor(c, spec.MatchConditions, spec.FailurePolicy),
 			compileAll(c, spec.AuditAnnotations, c.AuditAnnotation),
 			compileAll(c, spec.Validations, c.Message),
-			spec.FailurePolicy, nil), nil
+			spec.FailurePolicy, nil)
+		return compiledPolicy{validator: validator}, nil
 	})
-	return validator
+	return compiled.validator
 }
 
 // mutatorFor returns the compiled form of a MutatingAdmissionPolicy. It follows mutating.compilePolicy.
 func mutatorFor(stored *object.Object) mutating.PolicyEvaluator {
 	s := summaryOf(stored)
-	mutator, _ := mutators.Get(s.digest, s.bytes, func() (mutating.PolicyEvaluator, error) {
+	compiled, _ := compiledPolicies.Get(s.digest, s.bytes, func() (compiledPolicy, error) {
 		spec := object.As[mutating.Policy](stored).Spec
 		c := compilerWith(spec.ParamKind, spec.Variables)
-		compiled := mutating.PolicyEvaluator{Matcher: matcherFor(c, spec.MatchConditions, spec.FailurePolicy)}
+		mutator := mutating.PolicyEvaluator{Matcher: matcherFor(c, spec.MatchConditions, spec.FailurePolicy)}
 		for _, m := range spec.Mutations {
 			newPatcher := patch.NewApplyConfigurationPatcher
 			if m.PatchType == registrationv1.PatchTypeJSONPatch {
 				newPatcher = patch.NewJSONPatcher
 			}
 			evaluator := cel.NewMutatingEvaluator(c.Mutation(m))
-			compiled.Mutators = append(compiled.Mutators, mutation{newPatcher(evaluator), c})
+			mutator.Mutators = append(mutator.Mutators, mutation{newPatcher(evaluator), c})
 		}
-		return compiled, nil
+		return compiledPolicy{mutator: mutator}, nil
 	})
-	return mutator
+	return compiled.mutator
 }
 
 func compilerWith(params *registrationv1.ParamKind, variables []registrationv1.Variable) *Compiler {
