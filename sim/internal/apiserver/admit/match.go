@@ -15,10 +15,12 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"oplab/internal/cluster/object"
 	"oplab/sim/internal/apiserver/cache"
+	"oplab/sim/internal/apiserver/celsize"
 	"oplab/sim/internal/apiserver/rbac"
 )
 
@@ -114,8 +116,12 @@ func compileCondition(expression string) cel.CompilationResult {
 	size := conditionBytes + bytesPerCharacter*len(expression)
 	program, _ := compiledConditions.Get(expression, size, func() (cel.CompilationResult, error) {
 		condition := &matchconditions.MatchCondition{Expression: expression}
+		// A refusal or a compile error is part of the result.
+		if err := celsize.Check(expression); err != nil {
+			refusal := &apiservercel.Error{Type: apiservercel.ErrorTypeInvalid, Detail: err.Error()}
+			return cel.CompilationResult{ExpressionAccessor: condition, Error: refusal}, nil
+		}
 		variables := cel.OptionalVariableDeclarations{HasAuthorizer: true}
-		// A compile error is part of the result.
 		return compiler().CompileCELExpression(condition, variables, environment.StoredExpressions), nil
 	})
 	return program

@@ -1,6 +1,7 @@
 package custom
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"strings"
@@ -20,6 +21,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"oplab/sim/internal/apiserver/celsize"
 	"oplab/sim/internal/apiserver/kinds"
 	"oplab/sim/internal/apiserver/registry"
 )
@@ -105,6 +107,7 @@ func (c *compiler) readSchema(v apiextensionsv1.CustomResourceDefinitionVersion)
 		return err
 	}
 	s = s.DeepCopy()
+	(&structural.Visitor{Structural: replaceRefusedRules}).Visit(s)
 	c.props[v.Name] = props
 	c.shape.schemas[v.Name] = s
 
@@ -116,6 +119,18 @@ func (c *compiler) readSchema(v apiextensionsv1.CustomResourceDefinitionVersion)
 	}
 	c.replicaPaths[c.crd.Spec.Group+"/"+v.Name] = replicas
 	return defaulting.PruneDefaults(s)
+}
+
+// replaceRefusedRules makes each rule that [celsize] refuses fail with the reason. A saved cluster may hold such a
+// rule, and the objects of its CRD can still be read and deleted. The result says whether the schema was changed.
+func replaceRefusedRules(s *structural.Structural) (changed bool) {
+	for i, rule := range s.XValidations {
+		if err := cmp.Or(celsize.Check(rule.Rule), celsize.Check(rule.MessageExpression)); err != nil {
+			s.XValidations[i] = apiextensionsv1.ValidationRule{Rule: "false", Message: err.Error()}
+			changed = true
+		}
+	}
+	return changed
 }
 
 // complete compiles a version's validation, and builds its endpoints.

@@ -42,7 +42,7 @@ func (definitions) build() *builder {
 	b.types, err = managedfields.NewTypeConverter(schemas, false)
 	must(err)
 
-	whole := customresourcedefinition.NewStrategy(Scheme)
+	whole := definitionStrategy{customresourcedefinition.NewStrategy(Scheme)}
 	b.serve(&genericregistry.Store{
 		NewFunc:        func() runtime.Object { return &crd{} },
 		NewListFunc:    func() runtime.Object { return &apiextensions.CustomResourceDefinitionList{} },

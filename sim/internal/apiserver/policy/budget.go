@@ -7,9 +7,12 @@ import (
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types/ref"
 	"k8s.io/apiserver/pkg/admission/plugin/cel"
+	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
+	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/environment"
 
+	"oplab/sim/internal/apiserver/celsize"
 	"oplab/sim/internal/apiserver/registry"
 )
 
@@ -25,6 +28,8 @@ const (
 	// These are charged for the work around an expression, which CEL does not count.
 	evaluationCost = 100
 	parameterCost  = 500
+	// partsPerCost is how many parts of a large value an expression may read for one unit. See [celsize.Scope.Check].
+	partsPerCost = 10
 	// checkRefund is returned for each question to the authorizer. CEL charges 350,000, because a real authorizer
 	// may have to call a webhook.
 	checkRefund = 349_000
@@ -52,25 +57,45 @@ func (b *budget) spend(cost int64) { b.left -= cost }
 func (b *budget) exhausted() bool  { return b.left < 0 }
 
 // meteredCompiler makes programs that are charged to the budget in their context.
-type meteredCompiler struct{ cel.Compiler }
+// It refuses an expression whose values could outgrow its cost.
+type meteredCompiler struct {
+	cel.Compiler
+	sizes *celsize.Scope
+}
 
 // CompileCELExpression implements [cel.Compiler].
 func (c meteredCompiler) CompileCELExpression(
 	expression cel.ExpressionAccessor, inScope cel.OptionalVariableDeclarations, mode environment.Type,
 ) cel.CompilationResult {
+	work, err := c.measure(expression)
+	if err != nil {
+		refusal := &apiservercel.Error{Type: apiservercel.ErrorTypeInvalid, Detail: err.Error()}
+		return cel.CompilationResult{ExpressionAccessor: expression, Error: refusal}
+	}
 	result := c.Compiler.CompileCELExpression(expression, inScope, mode)
 	if result.Program != nil {
-		result.Program = meteredProgram{result.Program}
+		result.Program = meteredProgram{result.Program, evaluationCost + work/partsPerCost}
 	}
 	return result
 }
 
-type meteredProgram struct{ celgo.Program }
+func (c meteredCompiler) measure(expression cel.ExpressionAccessor) (work int64, err error) {
+	if variable, ok := expression.(*validating.Variable); ok {
+		return c.sizes.Declare(variable.Name, variable.Expression)
+	}
+	return c.sizes.Check(expression.GetExpression())
+}
+
+type meteredProgram struct {
+	celgo.Program
+	// extraCost is charged for each evaluation, besides the cost that CEL counts.
+	extraCost int64
+}
 
 // ContextEval runs the program, unless the budget is exhausted.
 func (p meteredProgram) ContextEval(ctx context.Context, input any) (ref.Val, *celgo.EvalDetails, error) {
 	b := budgetFrom(ctx)
-	b.spend(evaluationCost)
+	b.spend(p.extraCost)
 	if b.exhausted() {
 		return nil, nil, errOverBudget
 	}

@@ -13,6 +13,8 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apiserver/pkg/admission/plugin/webhook/matchconditions"
 	"k8s.io/apiserver/pkg/cel/environment"
+
+	"oplab/sim/internal/apiserver/celsize"
 )
 
 func baseEnvironment() *environment.EnvSet {
@@ -25,6 +27,7 @@ var plainCompiler = sync.OnceValue(func() cel.Compiler { return cel.NewCompiler(
 // Compiler compiles the expressions of one policy. A compile error is part of each method's result.
 type Compiler struct {
 	hasParams bool
+	sizes     celsize.Scope
 	// composed knows the policy's variables. It is nil until the first variable is declared.
 	composed *cel.CompositedCompiler
 }
@@ -41,7 +44,7 @@ func (c *Compiler) Variable(v registrationv1.Variable) cel.CompilationResult {
 		if err != nil {
 			panic(err) // The environment does not depend on the policy, so this is a bug.
 		}
-		composed.Compiler = meteredCompiler{composed.Compiler}
+		composed.Compiler = meteredCompiler{composed.Compiler, &c.sizes}
 		c.composed = composed
 	}
 	variable := &validating.Variable{Name: v.Name, Expression: v.Expression}
@@ -92,7 +95,8 @@ func (c *Compiler) compile(
 	if c.composed != nil {
 		return c.composed.CompileCELExpression(expression, inScope, environment.StoredExpressions)
 	}
-	return meteredCompiler{plainCompiler()}.CompileCELExpression(expression, inScope, environment.StoredExpressions)
+	plain := meteredCompiler{plainCompiler(), &c.sizes}
+	return plain.CompileCELExpression(expression, inScope, environment.StoredExpressions)
 }
 
 // withVariables returns a context in which the policy's expressions can read its variables.

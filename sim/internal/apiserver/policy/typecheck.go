@@ -9,6 +9,7 @@ import (
 	"k8s.io/apiserver/pkg/admission/plugin/policy/validating"
 	"k8s.io/apiserver/pkg/cel/openapi/resolver"
 
+	"oplab/sim/internal/apiserver/celsize"
 	"oplab/sim/internal/apiserver/registry"
 )
 
@@ -29,6 +30,9 @@ var typeSuffix = regexp.MustCompile(`\b([A-Z][A-Za-z]*)\d{4,9}\b`)
 func TypeCheck(
 	policy *registrationv1.ValidatingAdmissionPolicy, served []*registry.Resource, schemas resolver.SchemaResolver,
 ) []registrationv1.ExpressionWarning {
+	if isRefused(policy.Spec) {
+		return nil
+	}
 	limit := min(maxCheckedKinds, maxCheckedCharacters/charactersPerKind(policy))
 	// Upstream tries every combination of a rule's groups, versions and resources. It is given only those that exist.
 	mapper := meta.NewDefaultRESTMapper(nil)
@@ -53,6 +57,25 @@ func TypeCheck(
 		warnings[i].Warning = typeSuffix.ReplaceAllString(warnings[i].Warning, "${1}0")
 	}
 	return warnings
+}
+
+// isRefused reports whether [celsize] refuses an expression that upstream's type checker would compile.
+// A saved cluster may hold such a policy.
+func isRefused(spec registrationv1.ValidatingAdmissionPolicySpec) bool {
+	var sizes celsize.Scope
+	for _, variable := range spec.Variables {
+		if _, err := sizes.Declare(variable.Name, variable.Expression); err != nil {
+			return true
+		}
+	}
+	for _, v := range spec.Validations {
+		for _, expression := range []string{v.Expression, v.MessageExpression} {
+			if _, err := sizes.Check(expression); err != nil {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // charactersPerKind estimates the work of checking a policy against one kind. For each expression, upstream builds
