@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,6 +41,7 @@ var meters = map[schema.GroupResource]meter{
 	object.ResourceOf[corev1.Pod]():                   podMeter{},
 	object.ResourceOf[corev1.Service]():               serviceMeter{},
 	object.ResourceOf[corev1.PersistentVolumeClaim](): claimMeter{},
+	object.ResourceOf[resourcev1.ResourceClaim]():     deviceMeter{},
 }
 
 // countedByName lists the core resources whose objects a quota can also count without the prefix "count/".
