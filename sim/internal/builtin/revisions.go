@@ -19,8 +19,8 @@ import (
 type templatePatch struct {
 	Spec struct {
 		Template struct {
-			Patch string `json:"$patch"`
-			corev1.PodTemplateSpec
+			Patch                  string `json:"$patch"`
+			corev1.PodTemplateSpec `json:",inline"`
 		} `json:"template"`
 	} `json:"spec"`
 }
@@ -58,10 +58,7 @@ func recordRevision(
 		updated.OwnerReferences = loop.ControlledBy(owner)
 		return hash, c.Update(updated)
 	}
-	var patch templatePatch
-	patch.Spec.Template.Patch = "replace"
-	patch.Spec.Template.PodTemplateSpec = *template
-	data, err := json.Marshal(patch)
+	data, err := encodeTemplate(template)
 	if err != nil {
 		return "", err
 	}
@@ -72,6 +69,19 @@ func recordRevision(
 		},
 		Revision: next, Data: runtime.RawExtension{Raw: data},
 	})
+}
+
+// encodeTemplate returns a revision's data. Its keys are sorted, as in upstream's getPatch, because kubectl compares
+// these bytes with its own to see whether a rollback would change anything.
+func encodeTemplate(template *corev1.PodTemplateSpec) ([]byte, error) {
+	var patch templatePatch
+	patch.Spec.Template.Patch = "replace"
+	patch.Spec.Template.PodTemplateSpec = *template
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&patch)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(fields)
 }
 
 // templateOf returns the template of a revision, or nil if the revision is gone.
