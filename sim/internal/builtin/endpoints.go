@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"errors"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"oplab/internal/cluster/object"
 	"oplab/internal/cluster/podstate"
@@ -52,43 +52,68 @@ func endpointsController() *loop.Controller {
 	}
 }
 
-// reconcileEndpointSlice lists the pods that a Service selects. It uses only one EndpointSlice for each Service.
+// reconcileEndpointSlice lists the pods that a Service selects. It uses one EndpointSlice for each set of ports.
 func reconcileEndpointSlice(c *loop.Context, key loop.Key) (loop.Result, error) {
 	service := object.Get[corev1.Service](c, key.Namespace, key.Name)
 	if service == nil || !hasBackends(service) || service.DeletionTimestamp != nil {
 		return done, nil
 	}
+	groups := backends(c, service)
+	if len(groups) == 0 {
+		groups = []backendGroup{{}} // A Service with no pods has one empty slice.
+	}
+	spare := object.Owned[discoveryv1.EndpointSlice](c, service.UID)
+	var errs []error
+	for _, group := range groups {
+		var existing *discoveryv1.EndpointSlice
+		if len(spare) > 0 {
+			existing, spare = spare[0], spare[1:]
+		}
+		errs = append(errs, writeSlice(c, service, group, existing))
+	}
+	for _, slice := range spare {
+		errs = append(errs, c.Delete(slice))
+	}
+	return done, errors.Join(errs...)
+}
+
+// writeSlice puts a group of pods into an existing slice, or into a new one if existing is nil.
+func writeSlice(
+	c *loop.Context, service *corev1.Service, group backendGroup, existing *discoveryv1.EndpointSlice,
+) error {
 	slice := &discoveryv1.EndpointSlice{AddressType: discoveryv1.AddressTypeIPv4, ObjectMeta: metav1.ObjectMeta{
 		Namespace: service.Namespace, GenerateName: service.Name + "-", OwnerReferences: loop.ControlledBy(service),
 	}}
-	existing := object.Owned[discoveryv1.EndpointSlice](c, service.UID)
-	if len(existing) > 0 {
-		slice = existing[0].DeepCopy()
+	if existing != nil {
+		slice = existing.DeepCopy()
 	}
 	slice.Labels = labels.Merge(inheritedLabels(service), labels.Set{
 		discoveryv1.LabelServiceName: service.Name, discoveryv1.LabelManagedBy: "endpointslice-controller.k8s.io",
 	})
 	slice.Endpoints, slice.Ports = nil, nil
-	pods, ports := backends(c, service)
-	for _, pod := range pods {
-		slice.Endpoints = append(slice.Endpoints, discoveryv1.Endpoint{
+	for _, pod := range group.pods {
+		endpoint := discoveryv1.Endpoint{
 			Addresses: []string{pod.Status.PodIP}, NodeName: &pod.Spec.NodeName, TargetRef: podReference(pod),
 			Conditions: discoveryv1.EndpointConditions{
 				Ready:   new(podstate.Serving(pod) || service.Spec.PublishNotReadyAddresses),
 				Serving: new(podstate.Ready(pod)), Terminating: new(pod.DeletionTimestamp != nil),
 			},
-		})
+		}
+		if hostname := hostnameIn(service, pod); hostname != "" {
+			endpoint.Hostname = &hostname
+		}
+		slice.Endpoints = append(slice.Endpoints, endpoint)
 	}
-	for _, port := range ports {
+	for _, port := range group.ports {
 		slice.Ports = append(slice.Ports, slicePort(port))
 	}
 	switch {
-	case len(existing) == 0:
-		return done, c.Create(slice)
-	case !equality.Semantic.DeepEqual(slice, existing[0]):
-		return done, c.Update(slice)
+	case existing == nil:
+		return c.Create(slice)
+	case !equality.Semantic.DeepEqual(slice, existing):
+		return c.Update(slice)
 	}
-	return done, nil
+	return nil
 }
 
 // reconcileEndpoints keeps the same list in the older Endpoints object, which has the Service's name and no owner.
@@ -108,21 +133,12 @@ func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 	managedBy := labels.Set{endpointsManagedBy: "endpoint-controller"}
 	endpoints.Labels = labels.Merge(inheritedLabels(service), managedBy)
 	endpoints.Subsets = nil
-
-	pods, ports := backends(c, service)
-	subset := corev1.EndpointSubset{Ports: ports}
-	for _, pod := range filter(pods, podstate.Active) {
-		address := corev1.EndpointAddress{
-			IP:        pod.Status.PodIP,
-			NodeName:  &pod.Spec.NodeName,
-			TargetRef: podReference(pod),
+	for _, group := range backends(c, service) {
+		// Unlike a slice, a subset leaves out a pod that serves none of the Service's ports.
+		serves := len(group.ports) > 0 || len(service.Spec.Ports) == 0
+		if group.pods = filter(group.pods, podstate.Active); serves && len(group.pods) > 0 {
+			endpoints.Subsets = append(endpoints.Subsets, subsetOf(service, group))
 		}
-		if podstate.Ready(pod) || service.Spec.PublishNotReadyAddresses {
-			subset.Addresses = append(subset.Addresses, address)
-		} else {
-			subset.NotReadyAddresses = append(subset.NotReadyAddresses, address)
-		}
-		endpoints.Subsets = []corev1.EndpointSubset{subset}
 	}
 	switch {
 	case existing == nil:
@@ -131,6 +147,25 @@ func reconcileEndpoints(c *loop.Context, key loop.Key) (loop.Result, error) {
 		return done, c.Update(endpoints)
 	}
 	return done, nil
+}
+
+// subsetOf lists the addresses in the order that upstream's SortSubsets gives them.
+func subsetOf(service *corev1.Service, group backendGroup) corev1.EndpointSubset {
+	subset := corev1.EndpointSubset{Ports: group.ports}
+	for _, pod := range slices.SortedStableFunc(slices.Values(group.pods), byAddress) {
+		address := corev1.EndpointAddress{
+			IP:        pod.Status.PodIP,
+			Hostname:  hostnameIn(service, pod),
+			NodeName:  &pod.Spec.NodeName,
+			TargetRef: podReference(pod),
+		}
+		if podstate.Ready(pod) || service.Spec.PublishNotReadyAddresses {
+			subset.Addresses = append(subset.Addresses, address)
+		} else {
+			subset.NotReadyAddresses = append(subset.NotReadyAddresses, address)
+		}
+	}
+	return subset
 }
 
 func slicePort(port corev1.EndpointPort) discoveryv1.EndpointPort {
@@ -151,38 +186,6 @@ func inheritedLabels(service *corev1.Service) labels.Set {
 		return labels.Merge(service.Labels, labels.Set{corev1.IsHeadlessService: ""})
 	}
 	return service.Labels
-}
-
-// backends returns the selected pods that have an address, and the ports that the first of them serves.
-func backends(cluster object.Reader, service *corev1.Service) ([]*corev1.Pod, []corev1.EndpointPort) {
-	selector := labels.SelectorFromValidatedSet(service.Spec.Selector)
-	selected := object.Where[corev1.Pod](cluster, service.Namespace, object.Matching(selector))
-	pods := filter(selected, func(pod *corev1.Pod) bool { return pod.Status.PodIP != "" && !podstate.Finished(pod) })
-	if len(pods) == 0 {
-		return nil, nil
-	}
-	var ports []corev1.EndpointPort
-	for _, port := range service.Spec.Ports {
-		if number := targetPort(port.TargetPort, pods[0]); number != 0 {
-			ports = append(ports, corev1.EndpointPort{
-				Name:        port.Name,
-				Port:        number,
-				Protocol:    port.Protocol,
-				AppProtocol: port.AppProtocol,
-			})
-		}
-	}
-	return pods, ports
-}
-
-func targetPort(target intstr.IntOrString, pod *corev1.Pod) int32 {
-	for _, container := range pod.Spec.Containers {
-		named := func(p corev1.ContainerPort) bool { return target.Type == intstr.String && p.Name == target.StrVal }
-		if i := slices.IndexFunc(container.Ports, named); i >= 0 {
-			return container.Ports[i].ContainerPort
-		}
-	}
-	return target.IntVal
 }
 
 func podReference(pod *corev1.Pod) *corev1.ObjectReference {

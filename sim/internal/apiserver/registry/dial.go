@@ -23,12 +23,17 @@ func Dial(cluster object.Reader, namespace, name string, port int32) (pod types.
 	if service == nil {
 		return "", "", apierrors.NewNotFound(corev1.Resource("service"), name)
 	}
-	if !slices.ContainsFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port }) {
+	i := slices.IndexFunc(service.Spec.Ports, func(p corev1.ServicePort) bool { return p.Port == port })
+	if i < 0 {
 		return "", "", fmt.Errorf("no service port %d found for service %q", port, name)
 	}
 	address = fmt.Sprintf("%s:%d", service.Spec.ClusterIP, port)
 	ofService := func(o *object.Object) bool { return o.Labels[discoveryv1.LabelServiceName] == name }
+	isPort := func(p discoveryv1.EndpointPort) bool { return ptr.Deref(p.Name, "") == service.Spec.Ports[i].Name }
 	for _, slice := range object.Where[discoveryv1.EndpointSlice](cluster, namespace, ofService) {
+		if !slices.ContainsFunc(slice.Ports, isPort) {
+			continue
+		}
 		for _, endpoint := range slice.Endpoints {
 			if ptr.Deref(endpoint.Conditions.Ready, true) && endpoint.TargetRef != nil {
 				return endpoint.TargetRef.UID, address, nil
