@@ -3,6 +3,7 @@ package admit
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
@@ -131,6 +132,10 @@ func (r review) callIfMatches(
 	response, err := hook.call(r.backend, request)
 	r.backend.Trace.Called(hook.traceEntry(mutating, response, err))
 	if err != nil && *hook.FailurePolicy == registrationv1.Ignore {
+		if notRun, ok := errors.AsType[registry.NotRunError](err); ok {
+			const format = "%v The request skipped the webhook %q, because its failurePolicy is Ignore."
+			warning.AddWarning(ctx, "", fmt.Sprintf(format, notRun, hook.Name))
+		}
 		return nil, nil, nil
 	}
 	if err != nil {
