@@ -20,6 +20,7 @@ var autoscalers = kind[autoscaler]{
 	countsGenerations: true,
 	defaults:          defaultAutoscaler,
 	validate:          validate.Autoscaler,
+	validateStatus:    validate.AutoscalerStatus,
 	columns: []column[autoscaler]{
 		col("Reference", func(a *autoscaler) any {
 			return a.Spec.ScaleTargetRef.Kind + "/" + a.Spec.ScaleTargetRef.Name

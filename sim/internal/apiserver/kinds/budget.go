@@ -13,7 +13,8 @@ var budgetStore registry.REST
 
 var disruptionBudgets = kind[policyv1.PodDisruptionBudget]{
 	shortNames: []string{"pdb"}, countsGenerations: true, needsVersion: true, validName: pathSegment,
-	validate: validate.Budget,
+	validate:       validate.Budget,
+	validateStatus: validate.BudgetStatus,
 	columns: []column[policyv1.PodDisruptionBudget]{
 		col("Min Available", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MinAvailable) }),
 		col("Max Unavailable", func(b *policyv1.PodDisruptionBudget) any { return bound(b.Spec.MaxUnavailable) }),

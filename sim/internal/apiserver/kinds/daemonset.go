@@ -37,7 +37,8 @@ var daemonSets = kind[appsv1.DaemonSet]{
 		}
 		metav1.SetMetaDataAnnotation(&d.ObjectMeta, appsv1.DeprecatedTemplateGeneration, strconv.Itoa(generation))
 	},
-	validate: validate.DaemonSet,
+	validate:       validate.DaemonSet,
+	validateStatus: validate.DaemonSetStatus,
 	columns: append([]column[appsv1.DaemonSet]{
 		col("Desired", func(d *appsv1.DaemonSet) any { return int64(d.Status.DesiredNumberScheduled) }),
 		col("Current", func(d *appsv1.DaemonSet) any { return int64(d.Status.CurrentNumberScheduled) }),

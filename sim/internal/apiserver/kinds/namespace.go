@@ -17,7 +17,8 @@ import (
 
 var namespaces = kind[corev1.Namespace]{
 	clusterScoped: true, shortNames: []string{"ns"}, validName: validation.ValidateNamespaceName, returnsDeleted: true,
-	validate: validate.Namespace,
+	validate:       validate.Namespace,
+	validateStatus: validate.NamespaceStatus,
 	prepare: func(_ context.Context, ns, old *corev1.Namespace) {
 		metav1.SetMetaDataLabel(&ns.ObjectMeta, corev1.LabelMetadataName, ns.Name)
 		if old != nil {

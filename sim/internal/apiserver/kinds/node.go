@@ -14,6 +14,7 @@ import (
 
 var nodes = kind[corev1.Node]{
 	clusterScoped: true, shortNames: []string{"no"}, keepsStatus: true, validate: validate.Node,
+	validateStatus: validate.NodeStatus,
 	defaults: func(n *corev1.Node) {
 		if cidr := n.Spec.PodCIDR; cidr != "" && !slices.Contains(n.Spec.PodCIDRs, cidr) {
 			n.Spec.PodCIDRs = []string{cidr}
@@ -33,13 +34,20 @@ var nodes = kind[corev1.Node]{
 		wide("Internal-IP", nodeAddress(corev1.NodeInternalIP)),
 		wide("External-IP", nodeAddress(corev1.NodeExternalIP)),
 		wide("OS-Image", func(n *corev1.Node) any { return cmp.Or(n.Status.NodeInfo.OSImage, "<unknown>") }),
-		wide("Kernel-Version", func(n *corev1.Node) any {
-			return cmp.Or(n.Status.NodeInfo.KernelVersion, "<unknown>")
-		}),
+		wide("Kernel-Version", nodeKernel),
 		wide("Container-Runtime", func(n *corev1.Node) any {
 			return cmp.Or(n.Status.NodeInfo.ContainerRuntimeVersion, "<unknown>")
 		}),
 	},
+}
+
+func nodeKernel(node *corev1.Node) any {
+	info := node.Status.NodeInfo
+	kernel := cmp.Or(info.KernelVersion, "<unknown>")
+	if info.Architecture == "" {
+		return kernel
+	}
+	return kernel + " (" + info.Architecture + ")"
 }
 
 func nodeAddress(kind corev1.NodeAddressType) func(*corev1.Node) any {

@@ -14,7 +14,8 @@ import (
 
 var resourceQuotas = kind[corev1.ResourceQuota]{
 	shortNames: []string{"quota"}, returnsDeleted: true, validate: validate.ResourceQuota,
-	defaults: func(q *corev1.ResourceQuota) { roundToMilli(q.Spec.Hard) },
+	validateStatus: validate.ResourceQuotaStatus,
+	defaults:       func(q *corev1.ResourceQuota) { roundToMilli(q.Spec.Hard) },
 	columns: []column[corev1.ResourceQuota]{
 		col("Request", func(q *corev1.ResourceQuota) any { return usage(q, false) }),
 		col("Limit", func(q *corev1.ResourceQuota) any { return usage(q, true) }),

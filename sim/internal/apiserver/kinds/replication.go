@@ -28,7 +28,8 @@ var replicationControllers = kind[corev1.ReplicationController]{
 		}
 		defaultPodSpec(&template.Spec)
 	},
-	validate: validate.ReplicationController,
+	validate:       validate.ReplicationController,
+	validateStatus: validate.ReplicationControllerStatus,
 	selectable: func(rc *corev1.ReplicationController) fields.Set {
 		return fields.Set{"status.replicas": fmt.Sprint(rc.Status.Replicas)}
 	},

@@ -45,7 +45,8 @@ var statefulSets = kind[appsv1.StatefulSet]{
 		}
 		defaultPodSpec(&spec.Template.Spec)
 	},
-	validate: validate.StatefulSet,
+	validate:       validate.StatefulSet,
+	validateStatus: validate.StatefulSetStatus,
 	columns: append([]column[appsv1.StatefulSet]{
 		col("Ready", func(s *appsv1.StatefulSet) any {
 			return fmt.Sprintf("%d/%d", s.Status.ReadyReplicas, *s.Spec.Replicas)

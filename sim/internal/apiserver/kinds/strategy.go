@@ -85,13 +85,18 @@ func (s strategy[T]) Validate(ctx context.Context, obj runtime.Object) field.Err
 }
 
 func (s strategy[T]) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
-	errs := s.check(ctx, obj, typed[T](old))
+	return newErrors(obj, old, func(obj runtime.Object) field.ErrorList { return s.check(ctx, obj, typed[T](old)) })
+}
+
+// newErrors returns the errors that an object has, and the stored object does not. A stored object can break a rule
+// that was added later, and its other fields must still be able to change.
+func newErrors(obj, old runtime.Object, check func(runtime.Object) field.ErrorList) field.ErrorList {
+	errs := check(obj)
 	if len(errs) == 0 {
 		return nil
 	}
-	// A stored object can break a rule that was added later. Its other fields must still be able to change.
 	tolerated := sets.New[string]()
-	for _, err := range s.check(ctx, old, typed[T](old)) {
+	for _, err := range check(old) {
 		tolerated.Insert(err.Error())
 	}
 	return slices.DeleteFunc(errs, func(err *field.Error) bool { return tolerated.Has(err.Error()) })
@@ -181,11 +186,14 @@ func (s statusStrategy[T]) PrepareForUpdate(ctx context.Context, obj, old runtim
 }
 
 func (s statusStrategy[T]) ValidateUpdate(_ context.Context, obj, old runtime.Object) field.ErrorList {
-	var report validate.Report
-	if s.kind.validateStatus != nil {
-		s.kind.validateStatus(report.Root(), typed[T](obj), typed[T](old))
+	if s.kind.validateStatus == nil {
+		return nil
 	}
-	return report.Errors
+	return newErrors(obj, old, func(obj runtime.Object) field.ErrorList {
+		var report validate.Report
+		s.kind.validateStatus(report.Root(), typed[T](obj), typed[T](old))
+		return report.Errors
+	})
 }
 
 func (s statusStrategy[T]) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {

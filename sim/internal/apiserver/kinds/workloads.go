@@ -34,7 +34,8 @@ var deployments = kind[appsv1.Deployment]{
 			d.Generation = old.Generation + 1
 		}
 	},
-	validate: validate.Deployment,
+	validate:       validate.Deployment,
+	validateStatus: validate.DeploymentStatus,
 	columns: append([]column[appsv1.Deployment]{
 		col("Ready", func(d *appsv1.Deployment) any {
 			return fmt.Sprintf("%d/%d", d.Status.ReadyReplicas, *d.Spec.Replicas)
@@ -55,7 +56,8 @@ var replicaSets = kind[appsv1.ReplicaSet]{
 		orDefault(&rs.Spec.Replicas, new(int32(1)))
 		defaultPodSpec(&rs.Spec.Template.Spec)
 	},
-	validate: validate.ReplicaSet,
+	validate:       validate.ReplicaSet,
+	validateStatus: validate.ReplicaSetStatus,
 	columns: append([]column[appsv1.ReplicaSet]{
 		col("Desired", func(rs *appsv1.ReplicaSet) any { return int64(*rs.Spec.Replicas) }),
 		col("Current", func(rs *appsv1.ReplicaSet) any { return int64(rs.Status.Replicas) }),

@@ -52,6 +52,7 @@ func Node(f Field, node, old *corev1.Node) {
 		}
 		seen.Insert(pair)
 	}
+	NodeStatus(f, node, old)
 	for i, block := range node.Spec.PodCIDRs {
 		f.child("spec", "podCIDRs").index(i).cidr(block)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"oplab/sim/internal/apiserver/quota"
@@ -48,16 +49,7 @@ func ResourceQuota(f Field, q, old *corev1.ResourceQuota) {
 		at.forbiddenIf(true, fmt.Sprintf("the lab accepts at most %d resources and %[1]d scopes", maxQuotaEntries))
 		return
 	}
-	for _, name := range sortedKeys(spec.Hard) {
-		entry, amount := at.child("hard").key(string(name)), spec.Hard[name]
-		standardResource(entry, name)
-		entry.invalidIf(!strings.Contains(string(name), "/") && !isQuotaResource(name), name,
-			"must be a standard resource for quota")
-		entry.invalidIf(amount.Sign() < 0, amount.String(), notNegative)
-		isRequest := strings.HasPrefix(string(name), corev1.DefaultResourceRequestsPrefix)
-		whole := slices.Contains(quotaCounts, name) || isExtended(name) && !isRequest
-		entry.invalidIf(whole && isFractional(amount), amount, "must be an integer")
-	}
+	quotaEntries(at.child("hard"), spec.Hard)
 	for _, scope := range spec.Scopes {
 		at.child("scopes").invalidIf(scopedResources[scope] == nil, spec.Scopes, "unsupported scope")
 		scopeFits(at.child("scopes"), scope, spec.Hard, spec.Scopes)
@@ -71,6 +63,24 @@ func ResourceQuota(f Field, q, old *corev1.ResourceQuota) {
 	} else if !sets.New(spec.Scopes...).Equal(sets.New(old.Spec.Scopes...)) {
 		at.child("scopes").invalid(spec.Scopes, "field is immutable")
 	}
+}
+
+func quotaEntries(f Field, amounts corev1.ResourceList) {
+	for _, name := range sortedKeys(amounts) {
+		entry := f.key(string(name))
+		standardResource(entry, name)
+		entry.invalidIf(!strings.Contains(string(name), "/") && !isQuotaResource(name), name,
+			"must be a standard resource for quota")
+		quantityValue(entry, name, amounts[name])
+	}
+}
+
+// quantityValue follows ValidateResourceQuantityValue.
+func quantityValue(f Field, name corev1.ResourceName, value resource.Quantity) {
+	f.invalidIf(value.Sign() < 0, value.String(), notNegative)
+	isRequest := strings.HasPrefix(string(name), corev1.DefaultResourceRequestsPrefix)
+	whole := slices.Contains(quotaCounts, name) || isExtended(name) && !isRequest
+	f.invalidIf(whole && isFractional(value), value, "must be an integer")
 }
 
 func isQuotaResource(name corev1.ResourceName) bool {
@@ -134,16 +144,16 @@ func scopeSelector(f Field, spec corev1.ResourceQuotaSpec) {
 
 // requestsAboveLimits follows resourcequotaStrategy.WarningsOnCreate.
 func requestsAboveLimits(f Field, hard corev1.ResourceList) {
-	for _, resource := range containerResources {
-		name := corev1.DefaultResourceRequestsPrefix + resource
-		if _, set := hard[name]; !set && resource != corev1.ResourceEphemeralStorage {
-			name = resource
+	for _, plain := range containerResources {
+		name := corev1.DefaultResourceRequestsPrefix + plain
+		if _, set := hard[name]; !set && plain != corev1.ResourceEphemeralStorage {
+			name = plain
 		}
 		request, hasRequest := hard[name]
-		limit, hasLimit := hard["limits."+resource]
+		limit, hasLimit := hard["limits."+plain]
 		if hasRequest && hasLimit && request.Cmp(limit) > 0 {
 			const format = "ResourceQuota %s (%s) should be less than limits.%s (%s)"
-			f.advise(fmt.Sprintf(format, name, &request, resource, &limit))
+			f.advise(fmt.Sprintf(format, name, &request, plain, &limit))
 		}
 	}
 }
