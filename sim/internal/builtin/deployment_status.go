@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	deploymentutil "k8s.io/kubectl/pkg/util/deployment"
+	"k8s.io/utils/ptr"
 )
 
 const rolloutComplete = "NewReplicaSetAvailable"
@@ -20,7 +21,9 @@ func (r *rollout) report() (time.Duration, error) {
 	status := &next.Status
 	*status = appsv1.DeploymentStatus{ObservedGeneration: r.d.Generation, Conditions: status.Conditions}
 	var failure *appsv1.ReplicaSetCondition
+	status.TerminatingReplicas = new(int32(0))
 	for _, rs := range r.all() {
+		*status.TerminatingReplicas += ptr.Deref(rs.Status.TerminatingReplicas, 0)
 		status.Replicas += rs.Status.Replicas
 		status.ReadyReplicas += rs.Status.ReadyReplicas
 		status.AvailableReplicas += rs.Status.AvailableReplicas

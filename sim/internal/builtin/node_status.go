@@ -104,9 +104,12 @@ func setNodeStatus(node *corev1.Node, now metav1.Time) {
 		{Type: corev1.NodeHostName, Address: node.Name},
 	}
 	status.NodeInfo = corev1.NodeSystemInfo{
-		KubeletVersion:  apiserver.Version().GitVersion,
-		OperatingSystem: "linux",
-		Architecture:    "amd64",
+		KubeletVersion:          apiserver.Version().GitVersion,
+		ContainerRuntimeVersion: "containerd://2.2.0",
+		OSImage:                 "Debian GNU/Linux 13 (trixie)",
+		KernelVersion:           "6.12.0",
+		OperatingSystem:         "linux",
+		Architecture:            "amd64",
 	}
 	for _, healthy := range healthyConditions {
 		healthy.LastHeartbeatTime = now

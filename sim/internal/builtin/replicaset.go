@@ -59,6 +59,7 @@ func manageReplicas(
 	want, see := int(*spec.Replicas), len(pods)
 	result.Decision = podDecision(int32(want), int32(see))
 	status, result.RequeueAfter = countReplicas(spec, pods, c.Now())
+	status.TerminatingReplicas = new(countFunc(owned, isTerminating))
 	status.ObservedGeneration = owner.GetGeneration()
 
 	var names []string
@@ -74,6 +75,11 @@ func manageReplicas(
 		status.Conditions = replicaFailure(c, "FailedDelete", err)
 	}
 	return status, result, err
+}
+
+// isTerminating follows IsPodTerminating.
+func isTerminating(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp != nil && !podstate.Finished(pod)
 }
 
 func replicaFailure(c *loop.Context, reason string, err error) []appsv1.ReplicaSetCondition {
