@@ -34,23 +34,26 @@ types:
       activeDeadlineSeconds affinity containers initContainers nodeName nodeSelector overhead preemptionPolicy priority
       priorityClassName readinessGates restartPolicy runtimeClassName schedulerName schedulingGates securityContext
       serviceAccount serviceAccountName automountServiceAccountToken terminationGracePeriodSeconds tolerations
-      topologySpreadConstraints volumes hostname subdomain hostNetwork enableServiceLinks resources
-    invisible: hostIPC hostPID imagePullSecrets os
+      topologySpreadConstraints volumes hostname subdomain hostNetwork enableServiceLinks resources os
+      imagePullSecrets
+    invisible: hostIPC
     values:
       dnsPolicy: [ClusterFirst, ClusterFirstWithHostNet]
       hostUsers: ["true"]
       setHostnameAsFQDN: ["false"]
       shareProcessNamespace: ["false"]
+  PodOS:
+    values: {name: [linux]}
+    effects: {name: "The lab runs the pod, but a real Linux node would reject it."}
   PodSecurityContext:
-    simulated: runAsNonRoot runAsUser
+    simulated: fsGroup runAsGroup runAsNonRoot runAsUser supplementalGroups
     invisible: >-
-      appArmorProfile fsGroup fsGroupChangePolicy runAsGroup seLinuxChangePolicy seLinuxOptions seccompProfile
-      supplementalGroups supplementalGroupsPolicy windowsOptions
+      appArmorProfile fsGroupChangePolicy seLinuxChangePolicy seLinuxOptions seccompProfile supplementalGroupsPolicy
+      windowsOptions
   SecurityContext:
-    simulated: readOnlyRootFilesystem runAsNonRoot runAsUser
+    simulated: capabilities readOnlyRootFilesystem runAsGroup runAsNonRoot runAsUser
     invisible: >-
-      allowPrivilegeEscalation appArmorProfile capabilities privileged procMount runAsGroup seLinuxOptions
-      seccompProfile windowsOptions
+      allowPrivilegeEscalation appArmorProfile privileged procMount seLinuxOptions seccompProfile windowsOptions
   SeccompProfile: &profile
     invisible: localhostProfile
     values: {type: [RuntimeDefault, Unconfined]}
@@ -73,11 +76,16 @@ types:
   Lifecycle: {simulated: postStart preStop}
   LifecycleHandler: {simulated: exec httpGet sleep}
   HTTPGetAction: {simulated: path port scheme, invisible: httpHeaders}
+  TCPSocketAction: {simulated: port}
   ExecAction: {simulated: command}
   Volume:
     simulated: configMap downwardAPI emptyDir ephemeral name persistentVolumeClaim projected secret
     invisible: hostPath
-  ProjectedVolumeSource: {simulated: sources, invisible: defaultMode}
+  HostPathVolumeSource:
+    invisible: path
+    values: {type: [DirectoryOrCreate, FileOrCreate]}
+    effects: {type: The lab does not look for the path on the node.}
+  ProjectedVolumeSource: {simulated: defaultMode sources}
   VolumeProjection: {simulated: configMap downwardAPI secret serviceAccountToken}
 
   Deployment: {simulated: spec}

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +13,10 @@ type Contents struct {
 	Known bool
 	// BusyBox is true if the image's basic commands are those of BusyBox, and false if they are GNU's.
 	BusyBox bool
+	// Bare is true if the image sets no variable but PATH.
+	Bare bool
+	// Folder is where the image's commands start. It is empty if that is not known.
+	Folder string
 	// Server is what the image starts. If it is nil, the image starts a shell or another program that reads its input.
 	Server *Server
 	// missing lists commands that people often expect, and that the image does not have.
@@ -29,6 +34,10 @@ type Server struct {
 	// The server prints Complaint and exits, unless the name of one of its variables starts with one of Needs.
 	Needs     []string
 	Complaint string
+	// Scratch is a folder that the server creates and gives to its worker. It exits if it cannot.
+	Scratch string
+	// folder and missing are as in [Contents].
+	folder, missing string
 }
 
 // Inspect returns what is known about an image's contents.
@@ -37,16 +46,24 @@ func Inspect(image string) Contents {
 	repository, tag := split(image)
 	switch repository {
 	case "busybox", "registry.k8s.io/busybox", "k8s.gcr.io/busybox":
-		return Contents{Known: true, BusyBox: true, missing: missingFromAlpine + " apk"}
+		return Contents{Known: true, BusyBox: true, Bare: true, Folder: "/", missing: missingFromAlpine + " apk"}
 	case "alpine":
-		return Contents{Known: true, BusyBox: true, missing: missingFromAlpine}
+		return Contents{Known: true, BusyBox: true, Bare: true, Folder: "/", missing: missingFromAlpine}
 	case "ubuntu", "debian":
-		return Contents{Known: true, missing: "curl wget nslookup dig git jq kubectl apk yum"}
+		return Contents{Known: true, Bare: true, Folder: "/", missing: "curl wget nslookup dig git jq kubectl apk yum"}
 	case "almalinux", "amazonlinux", "centos", "fedora", "golang", "node", "perl", "python", "rockylinux", "ruby":
 		return Contents{Known: true, BusyBox: strings.Contains(tag, "alpine")}
 	}
 	server := servers[repository]
-	return Contents{Known: server != nil, BusyBox: server != nil && strings.Contains(tag, "alpine"), Server: server}
+	if server == nil {
+		return Contents{}
+	}
+	contents := Contents{Known: true, Folder: cmp.Or(server.folder, "/"), Server: server, missing: server.missing}
+	if strings.Contains(tag, "alpine") {
+		contents.BusyBox = true
+		contents.missing = ""
+	}
+	return contents
 }
 
 // Lacks reports whether the image certainly does not have a command.
@@ -61,6 +78,8 @@ var servers = map[string]*Server{
 		Settings:     []string{"/etc/nginx", "/docker-entrypoint.d"},
 		DocumentRoot: "/usr/share/nginx/html",
 		Index:        nginxIndex,
+		Scratch:      "/var/cache/nginx/client_temp",
+		missing:      "wget nslookup dig",
 	},
 	"httpd": {
 		Command:      "httpd-foreground",
@@ -68,8 +87,9 @@ var servers = map[string]*Server{
 		Settings:     []string{"/usr/local/apache2/conf"},
 		DocumentRoot: "/usr/local/apache2/htdocs",
 		Index:        "<html><body><h1>It works!</h1></body></html>\n",
+		folder:       "/usr/local/apache2",
 	},
-	"redis": {Command: "redis-server", Port: 6379},
+	"redis": {Command: "redis-server", Port: 6379, folder: "/data", missing: "curl wget nslookup dig"},
 	"postgres": {
 		Command:  "postgres",
 		Port:     5432,

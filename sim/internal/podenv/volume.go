@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"oplab/sim/internal/sandbox"
 	"oplab/sim/internal/sandbox/sh"
 )
 
@@ -25,7 +26,7 @@ func (p Pod) Volume(name string) map[string]sh.File {
 // Files returns the files that the kubelet puts in a volume, and the reason if the volume cannot be mounted.
 func (p Pod) Files(volume corev1.Volume) (files map[string]sh.File, err error) {
 	files = map[string]sh.File{}
-	for _, part := range projectionsOf(volume) {
+	for _, part := range sandbox.Projections(&volume) {
 		switch {
 		case part.Secret != nil:
 			from := secret(part.Secret.LocalObjectReference, part.Secret.Optional)
@@ -46,24 +47,6 @@ func (p Pod) Files(volume corev1.Volume) (files map[string]sh.File, err error) {
 		}
 	}
 	return files, err
-}
-
-// projectionsOf describes any volume that the kubelet fills as a projected volume.
-func projectionsOf(volume corev1.Volume) []corev1.VolumeProjection {
-	var only corev1.VolumeProjection
-	switch {
-	case volume.Projected != nil:
-		return volume.Projected.Sources
-	case volume.Secret != nil:
-		only.Secret = &corev1.SecretProjection{Items: volume.Secret.Items, Optional: volume.Secret.Optional}
-		only.Secret.Name = volume.Secret.SecretName
-	case volume.ConfigMap != nil:
-		only.ConfigMap = &corev1.ConfigMapProjection{Items: volume.ConfigMap.Items, Optional: volume.ConfigMap.Optional}
-		only.ConfigMap.Name = volume.ConfigMap.Name
-	case volume.DownwardAPI != nil:
-		only.DownwardAPI = &corev1.DownwardAPIProjection{Items: volume.DownwardAPI.Items}
-	}
-	return []corev1.VolumeProjection{only}
 }
 
 // project adds some keys of a source to a volume, or all keys if there are no items. It follows MakePayload.

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func Unsupported(c *corev1.Container) string {
 	case len(c.Command)+len(c.Args) == 0:
 		return ""
 	case !known:
-		return c.Args[0]
+		return "the image " + c.Image
 	case startError(c.Image, args[0]) != "": // The container fails, as it really would.
 		return ""
 	}
@@ -64,31 +63,6 @@ func startError(image, command string) string {
 		cause = "stat " + command + ": no such file or directory"
 	}
 	return fmt.Sprintf("unable to start container process: exec: %q: %s", command, cause)
-}
-
-// missingSetting returns the script that a well-known server amounts to if it lacks a variable that it needs, or nil.
-// A volume might hold a database that needs no password, but no database in the lab has ever written to one.
-func missingSetting(server *images.Server, env []string) []string {
-	isNeeded := func(variable string) bool {
-		return slices.ContainsFunc(server.Needs, func(name string) bool { return strings.HasPrefix(variable, name) }) &&
-			strings.Index(variable, "=") < len(variable)-1
-	}
-	if len(server.Needs) == 0 || slices.ContainsFunc(env, isNeeded) {
-		return nil
-	}
-	return []string{"sh", "-c", `printf '%s\n' "$0" >&2; exit 1`, server.Complaint}
-}
-
-// hasOwnSettings reports whether a container's spec may change what a well-known server listens on.
-func hasOwnSettings(c *corev1.Container, server *images.Server) bool {
-	changesSettings := func(mount corev1.VolumeMount) bool {
-		return slices.ContainsFunc(server.Settings, func(folder string) bool {
-			return isWithin(path.Clean(mount.MountPath), folder)
-		})
-	}
-	setsPort := func(v corev1.EnvVar) bool { return strings.HasSuffix(v.Name, "PORT") }
-	return len(c.Command)+len(c.Args) > 0 ||
-		slices.ContainsFunc(c.VolumeMounts, changesSettings) || slices.ContainsFunc(c.Env, setsPort)
 }
 
 // MaxExpandedBytes limits a text in which variables have been replaced. The rest of the text is cut off.

@@ -38,7 +38,9 @@ func Exec(s *Sandbox, i int, args []string) (Result, error) {
 			stdout.WriteString(text)
 		}
 	}
-	process := sh.Start(args, v.spec.WorkingDir, v.Now())
+	v.note = func(text string) { stderr.WriteString("Warning: " + NotePrefix + text + "\n") }
+	v.hasInput = true // A command that reads its input is refused, because kubectl does not send that input.
+	process := v.start(args)
 	process.Run(v)
 	switch process.State {
 	case sh.Exited:
@@ -48,5 +50,6 @@ func Exec(s *Sandbox, i int, args []string) (Result, error) {
 		const format = "the lab does not run %s. A container has only simple forms of these commands: %s"
 		return Result{}, fmt.Errorf(format, process.Unsupported, sh.Commands)
 	}
-	return Result{}, errors.New("the lab cannot wait for a command in a container, such as sleep or tail -f")
+	return Result{}, errors.New("the lab cannot wait for a command in a container, such as sleep or tail -f, " +
+		"or pass input to one")
 }

@@ -107,15 +107,19 @@ func (v *view) Read(name string) (sh.File, error) {
 	if len(v.spec.VolumeMounts) > maxEntries || at.isConfig() && len(v.config(at.volume.Name)) > maxEntries {
 		return sh.File{}, fmt.Errorf("commands that search more than %d mounts, or files of a volume", maxEntries)
 	}
+	denied := false
 	if at.isConfig() {
 		at.key = path.Join(layerOf(v.index), name) // This finds the copy of a file that is mounted with subPath.
+		denied = !mayRead(v, at)
 	}
 	if stored, found := v.box.state.Files[at.key]; found && stored.Removed {
 		return sh.File{}, sh.ErrNotExist
 	} else if found {
+		stored.Denied = denied
 		return stored.File, nil
 	}
 	if file, found := v.given(name, at)[name]; found {
+		file.Denied = denied
 		return file, nil
 	}
 	if len(v.children(name, at)) > 0 || at.mount != nil && name == path.Join("/", at.mount.MountPath) {
@@ -124,7 +128,7 @@ func (v *view) Read(name string) (sh.File, error) {
 	if name == "/dev/null" || name == v.spec.TerminationMessagePath {
 		return sh.File{}, nil
 	}
-	if at.mount == nil && slices.Contains(systemFolders, name) {
+	if at.mount == nil && (slices.Contains(systemFolders, name) || name == v.image.Folder) {
 		return sh.File{Folder: true}, nil
 	}
 	if err := v.whyUnknown(name, at); err != nil {

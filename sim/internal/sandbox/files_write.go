@@ -1,13 +1,11 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"path"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"oplab/sim/internal/sandbox/sh"
@@ -27,9 +25,8 @@ type storedFile struct {
 
 // mayChange returns the error of a change to a path, or nil.
 func (v *view) mayChange(name string, at location) error {
-	security := ptr.Deref(v.spec.SecurityContext, corev1.SecurityContext{})
-	podSecurity := ptr.Deref(v.box.pod.Spec.SecurityContext, corev1.PodSecurityContext{})
-	isRoot := ptr.Deref(cmp.Or(security.RunAsUser, podSecurity.RunAsUser), 0) == 0
+	security, _ := securityOf(v)
+	isRoot := userOf(v).ID == 0
 	switch {
 	case at.isConfig() || at.mount != nil && at.mount.ReadOnly:
 		return sh.ErrReadOnly
@@ -68,7 +65,25 @@ func (v *view) Write(name string, file sh.File, add bool) error {
 		file = sh.File{Data: file.Data[excess:], Dropped: file.Dropped + excess, Partial: true}
 	}
 	file.Data = strings.ToValidUTF8(file.Data, "?") // A checkpoint is saved as JSON.
+	if exceedsSizeLimit(&v.box.state, at, file) {
+		return errors.New("a command that writes more than the sizeLimit of the volume " + at.volume.Name)
+	}
 	return v.store(at.key, storedFile{File: file})
+}
+
+// exceedsSizeLimit reports whether a file would overfill an emptyDir. A real kubelet would then evict the pod.
+func exceedsSizeLimit(state *State, at location, file sh.File) bool {
+	if at.volume == nil || at.volume.EmptyDir == nil || at.volume.EmptyDir.SizeLimit == nil {
+		return false
+	}
+	size := file.Dropped + len(file.Data)
+	for key, other := range state.Files {
+		if key != at.key && isWithin(key, at.volume.Name) {
+			size += other.Dropped + len(other.Data)
+		}
+	}
+	limit := at.volume.EmptyDir.SizeLimit.Value()
+	return limit > 0 && int64(size) > limit
 }
 
 // Remove implements [sh.System].

@@ -35,7 +35,7 @@ type Launch struct {
 
 // Start begins a new run of a container, and runs its command until that first waits.
 func (s *Sandbox) Start(i int, launch Launch) {
-	spec, now := &s.specs[i], s.state.Now
+	spec := &s.specs[i]
 	s.Adopt(i, launch.Env)
 	c := &s.state.Containers[i]
 	c.WorkTime = launch.WorkTime
@@ -45,7 +45,7 @@ func (s *Sandbox) Start(i int, launch Launch) {
 	args, known := commandLine(spec, newView(s, i).expand)
 	server := images.Inspect(spec.Image).Server
 	if server != nil && (!known || len(spec.Command) == 0 && args[0] == server.Command) {
-		args = missingSetting(server, c.Env)
+		args = failingStart(newView(s, i), server)
 		known = args != nil
 		c.Serves = !known && !hasOwnSettings(spec, server)
 		c.WorkTime = 0
@@ -61,7 +61,7 @@ func (s *Sandbox) Start(i int, launch Launch) {
 		s.Exit(i, ExitStartError)
 		return
 	default:
-		c.Main = sh.Start(args, spec.WorkingDir, now)
+		c.Main = newView(s, i).start(args)
 		s.runMain(i)
 	}
 	if c.Alive() {
@@ -88,6 +88,7 @@ func (s *Sandbox) Adopt(i int, env []string) {
 func (s *Sandbox) runMain(i int) {
 	c, v := &s.state.Containers[i], newView(s, i)
 	v.print = func(text string, _ bool) { s.print(i, text) }
+	v.note = func(text string) { s.note(i, "%s", text) }
 	v.hasInput = s.specs[i].Stdin || s.specs[i].TTY
 	s.steps += c.Main.Run(v)
 	switch c.Main.State {
@@ -200,7 +201,7 @@ func (s *Sandbox) startHook(i int, stage Stage, hook *corev1.LifecycleHandler) {
 			args = []string{"false"}
 		}
 	}
-	c.Hook = sh.Start(args, s.specs[i].WorkingDir, s.state.Now)
+	c.Hook = newView(s, i).start(args)
 	s.runHook(i)
 }
 

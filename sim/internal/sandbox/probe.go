@@ -131,7 +131,11 @@ func (s *Sandbox) probe(i int, p *probe) {
 	writes, steps := s.state.Writes, s.steps
 	p.TimesItself = spec.Exec != nil && new(sh.Start(spec.Exec.Command, "", now)).TimesItself()
 	s.steps++
-	passed, output, err := newView(s, i).check(spec)
+	v := newView(s, i)
+	if p.Streak <= 0 { // A probe that goes on passing says nothing more.
+		v.note = func(text string) { s.note(i, "%s", text) }
+	}
+	passed, output, err := v.check(spec)
 	// A costly probe runs less often, as a costly loop does.
 	p.Next = now.Add(max(periodOf(spec), time.Duration(s.steps-steps)*sh.StepTime))
 	if passed {

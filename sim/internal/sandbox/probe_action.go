@@ -68,7 +68,7 @@ func (v *view) checkCommand(spec *corev1.Probe) (passed bool, output string, err
 		return false, "", errors.New("rpc error: code = Unknown desc = " + execFailure + problem)
 	}
 	v.print = func(text string, _ bool) { output += text[:min(len(text), maxProbeOutput-len(output))] }
-	process := sh.Start(args, v.spec.WorkingDir, v.Now())
+	process := v.start(args)
 	timeout, steps := seconds(cmp.Or(spec.TimeoutSeconds, 1)), 0
 	for process.State == sh.Sleeping && v.elapsed < timeout && steps < maxLookahead {
 		steps += process.Run(v)
@@ -77,6 +77,10 @@ func (v *view) checkCommand(spec *corev1.Probe) (passed bool, output string, err
 	v.box.steps += steps
 	if process.State == sh.Sleeping || process.State == sh.Blocked {
 		return false, fmt.Sprintf("command timed out: %q timed out after %s", strings.Join(args, " "), timeout), nil
+	}
+	// The API server has warned of a command that is not simulated, but it cannot know about a flag or a file.
+	if process.State == sh.Abandoned && v.note != nil && sh.Unsupported(args) == "" {
+		v.note("the lab does not run " + process.Unsupported + ". This container's probe counts as successful.")
 	}
 	return process.State == sh.Abandoned || process.Status == 0, strings.ToValidUTF8(output, ""), nil
 }

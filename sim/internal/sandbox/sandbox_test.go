@@ -73,6 +73,7 @@ func TestAScriptGivesItsLogStatusAndTime(t *testing.T) {
 		`touch /tmp/a /tmp/b; rm /tmp/a; ls /tmp /config`:               "/tmp:|b||/config:|colour, 0 after 0s",
 		`A=1 printenv A; B=2; sh -c 'echo "[$B]"'; (exit 4); echo $?`:   "1|[]|4, 0 after 0s",
 		"cat <<E\n$WHO\nE\nexec sleep 5; echo not reached":              "all of you, 0 after 5s",
+		`[[ -e /config/colour ]] && rev /config/colour; [[ a == b ]]`:   "der, 1 after 0s",
 
 		`set -u; echo ${NOPE:-default}; echo $NOPE`: "default|sh: NOPE: parameter not set, 2 after 0s",
 
@@ -103,6 +104,9 @@ func TestWhatCannotBeRunIsNamedInTheLog(t *testing.T) {
 	for script, want := range map[string]string{
 		`echo first; awk 1`:             "first|oplab: the lab does not run awk.",
 		`cat /etc/passwd`:               "does not know the files of the image busybox",
+		`[[ ab == a* ]]`:                "does not run [[ ab == a* ]].",
+		`[[ -n $NOPE ]]`:                "does not run [[ -n ]].",
+		`id`:                            "id for a user that the image defines",
 		`ls -l`:                         "does not run ls -l.",
 		`while true; do :; done`:        "steps without a sleep",
 		`a=x; while :; do a=$a$a; done`: "more than 64 KiB",
@@ -163,7 +167,7 @@ func TestUnsupportedNamesTheFirstThingThatCannotRun(t *testing.T) {
 		"a background job": podWith(`sleep 1 & echo a`).Spec.Containers[0],
 		"the script /s.sh": {Image: "alpine", Args: []string{"sh", "/s.sh"}},
 		"perl":             {Image: "perl", Command: []string{"perl", "-e", "1"}},
-		"--port=1":         {Image: "someone/app", Args: []string{"--port=1"}},
+		"the image a/b":    {Image: "a/b", Args: []string{"--port=1"}},
 	} {
 		if got := Unsupported(&c); got != want {
 			t.Errorf("%v: got %q, want %q", c.Command, got, want)

@@ -30,7 +30,9 @@ type view struct {
 	image     images.Contents
 
 	// print is nil if the output is thrown away.
-	print    func(text string, isError bool)
+	print func(text string, isError bool)
+	// note is nil if a remark about the output has nowhere to go.
+	note     func(text string)
 	hasInput bool
 	// elapsed is how far a probe's clock is ahead of the pod's.
 	elapsed time.Duration
@@ -55,6 +57,24 @@ func (v *view) HasInput() bool { return v.hasInput }
 // BusyBox implements [sh.System].
 func (v *view) BusyBox() bool { return v.image.BusyBox }
 
+// Bare implements [sh.System].
+func (v *view) Bare() bool { return v.image.Bare }
+
+// User implements [sh.System].
+func (v *view) User() sh.User { return userOf(v) }
+
+// Note implements [sh.System].
+func (v *view) Note(text string) {
+	if v.note != nil {
+		v.note(text)
+	}
+}
+
+// start returns a process that is about to run a command in the container's working directory.
+func (v *view) start(args []string) sh.Process {
+	return sh.Start(args, cmp.Or(v.spec.WorkingDir, v.image.Folder), v.Now())
+}
+
 // Lacks implements [sh.System].
 func (v *view) Lacks(command string) bool { return v.image.Lacks(command) }
 
@@ -77,7 +97,11 @@ func (v *view) Environ() []string {
 	}
 	env := []string{"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOSTNAME=" + hostname}
 	env = append(env, v.container.Env...)
-	for _, variable := range append(s.world.ServiceVariables(v.container.Created), "HOME=/root") {
+	home := "HOME=/root"
+	if userOf(v).ID != 0 {
+		home = "HOME=/"
+	}
+	for _, variable := range append(s.world.ServiceVariables(v.container.Created), home) {
 		name, _, _ := strings.Cut(variable, "=")
 		if _, isSet := LookUp(v.container.Env, name); !isSet {
 			env = append(env, variable)

@@ -13,8 +13,9 @@ import (
 type command func(r *runner, args []string) int
 
 // Commands lists the commands that are simulated, for messages and docs.
-const Commands = "cat, cd, curl, date, echo, env, exec, exit, export, false, grep, head, hostname, ls, mkdir, " +
-	"nslookup, printenv, printf, pwd, rm, seq, set, sh, sleep, sort, tail, tee, test, touch, trap, true, wc and wget"
+const Commands = "cat, cd, curl, date, echo, env, exec, exit, export, false, grep, head, hostname, id, ls, " +
+	"mkdir, nslookup, printenv, printf, pwd, rev, rm, seq, set, sh, sleep, sort, tail, tee, test, touch, trap, " +
+	"true, wc and wget"
 
 // commands is filled by init, because some commands run others.
 var commands map[string]command
@@ -24,9 +25,9 @@ func init() {
 		":": exitWith(0), "true": exitWith(0), "false": exitWith(1),
 		"exit": exit, "exec": replaceShell, "set": setOptions, "trap": trap, "sleep": sleep,
 		"sh": shell, "ash": shell, "dash": shell, "bash": shell,
-		"export": export, "env": env, "printenv": printenv, "hostname": hostname, "date": date,
-		"echo": echo, "printf": printf, "seq": seq, "test": test, "[": test,
-		"cat": cat, "head": head, "tail": tail, "grep": grep, "sort": sortLines, "wc": wc, "tee": tee,
+		"export": export, "env": env, "printenv": printenv, "hostname": hostname, "id": id, "date": date,
+		"echo": echo, "printf": printf, "seq": seq, "test": test, "[": test, "[[": doubleBrackets,
+		"cat": cat, "head": head, "tail": tail, "grep": grep, "sort": sortLines, "rev": rev, "wc": wc, "tee": tee,
 		"cd": cd, "pwd": pwd, "ls": ls, "touch": touch, "mkdir": mkdir, "rm": rm,
 		"nslookup": nslookup, "wget": wget, "curl": curl,
 	}
@@ -197,53 +198,4 @@ func shell(r *runner, args []string) int {
 		}
 	}
 	return inner.subshell(load(args)).Status
-}
-
-func export(r *runner, args []string) int {
-	for _, arg := range args[1:] {
-		name, value, assigns := strings.Cut(arg, "=")
-		if assigns {
-			r.set(name, value)
-		}
-		r.export(name)
-	}
-	return 0
-}
-
-func env(r *runner, args []string) int {
-	inner := r.child()
-	for args = args[1:]; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
-		export(inner, []string{"export", args[0]})
-	}
-	if len(args) > 0 {
-		return inner.command(args)
-	}
-	for _, name := range inner.environment() {
-		if value, isSet := inner.get(name); isSet {
-			r.print(name + "=" + value + "\n")
-		}
-	}
-	return 0
-}
-
-func printenv(r *runner, args []string) (status int) {
-	_, names := parseFlags(args, "")
-	if len(names) == 0 {
-		return env(r, args)
-	}
-	for _, name := range names {
-		if value, isSet := r.get(name); isSet && slices.Contains(r.environment(), name) {
-			r.print(value + "\n")
-		} else {
-			status = 1
-		}
-	}
-	return status
-}
-
-func hostname(r *runner, args []string) int {
-	parseFlags(args, "s")
-	name, _ := r.get("HOSTNAME")
-	r.print(name + "\n")
-	return 0
 }

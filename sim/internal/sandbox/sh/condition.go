@@ -50,6 +50,19 @@ func test(r *runner, args []string) int {
 	return statusOf(holds != negated)
 }
 
+// doubleBrackets runs the forms of [[ … ]] that mean the same as they do in [ … ].
+func doubleBrackets(r *runner, args []string) int {
+	operands, closed := args[1:max(1, len(args)-1)], args[len(args)-1] == "]]"
+	plain := slices.DeleteFunc(slices.Clone(operands), func(operand string) bool { return operand == "!" })
+	isFileTest := len(plain) == 2 && slices.Contains([]string{"-e", "-r", "-f", "-d", "-s", "-n", "-z"}, plain[0])
+	isComparison := len(plain) == 3 && !strings.ContainsAny(plain[2], "*?[")
+	hasBrackets := r.system.BusyBox() || strings.HasSuffix(r.shellName(), "bash")
+	if !closed || !hasBrackets || !isFileTest && !isComparison {
+		abandonLine(args)
+	}
+	return test(r, append([]string{"test"}, operands...))
+}
+
 func testOne(r *runner, operator, operand string) bool {
 	switch operator {
 	case "-n":
@@ -64,6 +77,8 @@ func testOne(r *runner, operator, operand string) bool {
 	switch {
 	case failed(err):
 		return false
+	case operator == "-r":
+		return !file.Denied
 	case operator == "-f":
 		return !file.Folder
 	case operator == "-d":

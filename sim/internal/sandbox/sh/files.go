@@ -27,6 +27,8 @@ func readFile(r *runner, name string) (string, error) {
 		return "", err
 	case file.Folder:
 		return "", ErrIsFolder
+	case file.Denied:
+		return "", ErrPermission
 	case file.Partial:
 		abandon("a command that reads all of %s", name)
 	}
@@ -101,8 +103,15 @@ func cd(r *runner, args []string) int {
 }
 
 func pwd(r *runner, _ []string) int {
-	r.print(r.resolve(".") + "\n")
+	r.print(workingFolder(r) + "\n")
 	return 0
+}
+
+func workingFolder(r *runner) string {
+	if r.Folder == "" {
+		abandon("a command that needs the image's working directory")
+	}
+	return r.resolve(".")
 }
 
 func ls(r *runner, args []string) (status int) {

@@ -17,10 +17,15 @@ type System interface {
 	Environ() []string
 	// Print writes to standard output, or to standard error.
 	Print(text string, isError bool)
+	// Note tells the user that some output is incomplete. The text is a sentence that starts in lower case.
+	Note(text string)
 	// HasInput reports whether standard input stays open.
 	HasInput() bool
 	// BusyBox reports whether commands print the messages of BusyBox, and not those of GNU.
 	BusyBox() bool
+	// Bare reports whether the image adds no variables and no ordinary users of its own.
+	Bare() bool
+	User() User
 	// Lacks reports whether the image certainly does not have a command.
 	Lacks(command string) bool
 
@@ -36,6 +41,13 @@ type System interface {
 	Call(host string, port int, path string) Response
 }
 
+// User is the identity of a process. ID and Group are zero unless the pod sets them.
+type User struct {
+	ID, Group int64
+	// Groups is sorted, and includes Group.
+	Groups []int64
+}
+
 // File is a file or a folder.
 type File struct {
 	Data   string `json:"Data,omitzero"`
@@ -43,6 +55,8 @@ type File struct {
 	// Partial means that Data is only the end of the file. Dropped counts the bytes that were cut from its start.
 	Partial bool `json:"Partial,omitzero"`
 	Dropped int  `json:"Dropped,omitzero"`
+	// Denied means that the file's mode does not let the process read it.
+	Denied bool `json:"-"`
 }
 
 // These are the errors of a [System]'s files. Any other error abandons the process, and its text names the cause.

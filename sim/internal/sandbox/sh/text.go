@@ -65,9 +65,10 @@ func tail(r *runner, args []string) int {
 	var file File
 	if len(files) == 0 {
 		file.Data, _ = input(r, "tail", nil)
-	} else if found, err := r.system.Read(r.resolve(files[0])); !failed(err) {
+	} else if found, err := r.system.Read(r.resolve(files[0])); !failed(err) && !found.Denied {
 		file = found
 	} else {
+		err = cmp.Or(err, ErrPermission)
 		complain(r, 1, "tail: can't open '%s': %v", "tail: cannot open '%s' for reading: %v", files[0], err)
 		if !options.has("F") {
 			return 1
@@ -151,6 +152,21 @@ func sortLines(r *runner, args []string) int {
 		lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 		slices.Sort(lines)
 		r.print(strings.Join(lines, "\n") + "\n")
+	}
+	return status
+}
+
+func rev(r *runner, args []string) int {
+	_, files := parseFlags(args, "")
+	text, status := input(r, "rev", files)
+	for line := range strings.Lines(text) {
+		line, ended := strings.CutSuffix(line, "\n")
+		letters := []rune(line)
+		slices.Reverse(letters)
+		if ended {
+			letters = append(letters, '\n')
+		}
+		r.print(string(letters))
 	}
 	return status
 }

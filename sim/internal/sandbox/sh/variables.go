@@ -28,7 +28,7 @@ func (r *runner) get(name string) (value string, isSet bool) {
 	case "$":
 		return "1", true
 	case "PWD":
-		return r.resolve("."), true
+		return workingFolder(r), true
 	case "RANDOM", "SECONDS":
 		abandon("$%s", name)
 	}
