@@ -41,6 +41,8 @@ type podSync struct {
 	// specs and Containers have the same order: first the init containers, and then the others.
 	specs []corev1.Container
 	loop.Pod
+	// deferral says why a resize must wait. It is empty if none does.
+	deferral string
 }
 
 // syncPod runs a pod's containers on its node, restarts the containers that exit, and writes the pod's status.
@@ -65,6 +67,7 @@ func syncPod(c *loop.Context, key loop.Key) (loop.Result, error) {
 		})
 	}
 	s := &podSync{c: c, pod: pod, specs: specs, Pod: c.ResumePod(pod, containers)}
+	s.deferral = whyResizeWaits(c, pod, specs)
 	s.sync()
 	next, wait := s.report(), s.nextChange()
 	containers = s.Checkpoint()
@@ -111,7 +114,7 @@ func (s *podSync) sync() {
 
 // run advances each container. An init container must succeed before the next container starts.
 func (s *podSync) run() {
-	if s.Containers[0].Image == "" && !s.mountVolumes() {
+	if s.Containers[0].Image == "" && (!s.mountVolumes() || !createSandbox(s)) {
 		return
 	}
 	for i := range s.Containers {
@@ -186,6 +189,9 @@ func (s *podSync) nextChange() (soonest time.Duration) {
 	times := []time.Time{s.Sandbox.NextChange(), s.deadline()}
 	if times[0].Equal(s.c.Now()) { // A probe is due already, and its result will be reported in a moment.
 		times[0] = times[0].Add(time.Millisecond)
+	}
+	if s.deferral != "" {
+		times = append(times, s.c.Now().Add(resizeRetry))
 	}
 	for _, container := range s.Containers {
 		times = append(times, container.Until)

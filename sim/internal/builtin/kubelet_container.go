@@ -95,7 +95,7 @@ func (s *podSync) advance(i int) {
 	puller := imagePuller{s.c, s.pod, spec}
 	if container.Image != spec.Image && !s.ended(i) {
 		s.recreate(i, "definition changed, will be restarted")
-	} else if container.Phase == loop.Running && resizeNeedsRestart(s.pod, spec) {
+	} else if container.Phase == loop.Running && s.deferral == "" && resizeNeedsRestart(s.pod, spec) {
 		s.recreate(i, "resize requires restart")
 	}
 	enter := func(phase loop.Phase, lasts time.Duration) {

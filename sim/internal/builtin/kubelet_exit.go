@@ -30,24 +30,6 @@ func shouldRestart(pod *corev1.Pod, spec *corev1.Container, isInit bool, exitCod
 	return policy == corev1.RestartPolicyAlways || policy == corev1.RestartPolicyOnFailure && failed
 }
 
-// resizeNeedsRestart reports whether a resource has changed whose resizePolicy asks for a restart.
-func resizeNeedsRestart(pod *corev1.Pod, spec *corev1.Container) bool {
-	if len(spec.ResizePolicy) == 0 {
-		return false
-	}
-	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-		if status.Name != spec.Name || status.Resources == nil {
-			continue
-		}
-		return slices.ContainsFunc(spec.ResizePolicy, func(policy corev1.ContainerResizePolicy) bool {
-			name, was, is := policy.ResourceName, status.Resources, spec.Resources
-			isSame := was.Requests[name].Equal(is.Requests[name]) && was.Limits[name].Equal(is.Limits[name])
-			return !isSame && policy.RestartPolicy == corev1.RestartContainer
-		})
-	}
-	return false
-}
-
 // messageFromLog returns the end of a failed run's log, if the container's terminationMessagePolicy asks for that.
 func messageFromLog(spec *corev1.Container, run *loop.Run) string {
 	const maxLines, maxBytes = 80, 2 << 10

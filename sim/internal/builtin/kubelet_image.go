@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/distribution/reference"
 	corev1 "k8s.io/api/core/v1"
@@ -70,6 +71,7 @@ func (p imagePuller) pull() bool {
 	if problem := images.PullError(image); problem != "" {
 		p.c.Warn(p.pod, "Failed", "Failed to pull image %q: %s", image, problem)
 		p.c.Warn(p.pod, "Failed", "Error: ErrImagePull")
+		p.reportMissingSecrets()
 		p.c.RecordProblem(p.pod, "no image", "cannot start: its image was not found")
 		return false
 	}
@@ -80,6 +82,19 @@ func (p imagePuller) pull() bool {
 		_ = p.c.Update(node, "status") // If this fails, the image is only pulled again.
 	}
 	return true
+}
+
+func (p imagePuller) reportMissingSecrets() {
+	var missing []string
+	for _, secret := range p.pod.Spec.ImagePullSecrets {
+		if secret.Name != "" && object.Get[corev1.Secret](p.c, p.pod.Namespace, secret.Name) == nil {
+			missing = append(missing, secret.Name)
+		}
+	}
+	if len(missing) > 0 {
+		const format = "Unable to retrieve some image pull secrets (%s); attempting to pull the image may not succeed."
+		p.c.Warn(p.pod, "FailedToRetrieveImagePullSecret", format, strings.Join(missing, ", "))
+	}
 }
 
 func imageNameProblem(image string) string {

@@ -2,9 +2,9 @@ package builtin
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"net/netip"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -25,6 +25,7 @@ func (s *podSync) report() *corev1.Pod {
 		return pod
 	}
 	status := &pod.Status
+	status.ObservedGeneration = pod.Generation
 	if status.StartTime == nil {
 		status.StartTime = new(s.c.Timestamp())
 	}
@@ -54,50 +55,8 @@ func (s *podSync) report() *corev1.Pod {
 		status.Reason = deadlineReason
 		status.Message = deadlineMessage
 	}
-
-	set := func(kind corev1.PodConditionType, lacking []string, reason, state string) {
-		condition := corev1.PodCondition{Type: kind, Status: conditionStatus(len(lacking) == 0)}
-		switch {
-		case status.Phase == corev1.PodSucceeded && reason != "":
-			condition.Reason = "PodCompleted"
-		case status.Phase == corev1.PodFailed && kind != corev1.PodInitialized && reason != "":
-			condition.Reason = "PodFailed"
-		case len(lacking) > 0:
-			condition.Reason = reason
-			condition.Message = fmt.Sprintf("containers with %s status: [%s]", state, strings.Join(lacking, " "))
-		}
-		podstate.SetCondition(pod, condition, s.c.Timestamp())
-	}
-	set(corev1.PodInitialized, incomplete, "ContainersNotInitialized", "incomplete")
-	if message := unmetReadinessGates(pod); len(unready) == 0 && message != "" {
-		podstate.SetCondition(pod, corev1.PodCondition{
-			Type:    corev1.PodReady,
-			Status:  corev1.ConditionFalse,
-			Reason:  "ReadinessGatesNotReady",
-			Message: message,
-		}, s.c.Timestamp())
-	} else {
-		set(corev1.PodReady, unready, "ContainersNotReady", "unready")
-	}
-	set(corev1.ContainersReady, unready, "ContainersNotReady", "unready")
-	set(corev1.PodScheduled, nil, "", "")
+	setConditions(s, pod, incomplete, unready)
 	return pod
-}
-
-// unmetReadinessGates describes the readiness gates that keep a pod from being ready, or returns "".
-// It follows GeneratePodReadyCondition.
-func unmetReadinessGates(pod *corev1.Pod) string {
-	var reasons []string
-	for _, gate := range pod.Spec.ReadinessGates {
-		if condition := podstate.Condition(pod, gate.ConditionType); condition == nil {
-			const format = "corresponding condition of pod readiness gate %q does not exist."
-			reasons = append(reasons, fmt.Sprintf(format, gate.ConditionType))
-		} else if condition.Status != corev1.ConditionTrue {
-			const format = `the status of pod readiness gate %q is not "True", but %v`
-			reasons = append(reasons, fmt.Sprintf(format, gate.ConditionType, condition.Status))
-		}
-	}
-	return strings.Join(reasons, ", ")
 }
 
 // phase follows getPhase.
@@ -135,7 +94,10 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 	}
 	if container.Alive() && len(spec.Resources.Requests)+len(spec.Resources.Limits) > 0 {
 		status.Resources = &spec.Resources
-		status.AllocatedResources = spec.Resources.Requests
+		if s.deferral != "" {
+			status.Resources = cmp.Or(resourcesInUse(s.pod, spec.Name), status.Resources)
+		}
+		status.AllocatedResources = status.Resources.Requests
 	}
 	waiting := func(reason, message string) {
 		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: reason, Message: message}
@@ -180,7 +142,33 @@ func (s *podSync) containerStatus(i int) corev1.ContainerStatus {
 			waiting("ContainerCreating", "")
 		}
 	}
+	identify(&status, container)
 	return status
+}
+
+// identify adds the names that containerd gives to a container and to its image. The hashes in them are invented.
+func identify(status *corev1.ContainerStatus, container loop.Container) {
+	if container.Current.Started.IsZero() {
+		return
+	}
+	idOf := func(restarts int32) string {
+		run := fmt.Append(nil, container.PodUID, container.Name, restarts)
+		return fmt.Sprintf("containerd://%x", sha256.Sum256(run))
+	}
+	status.ContainerID = idOf(container.Restarts)
+	if ended := status.State.Terminated; ended != nil {
+		ended.ContainerID = status.ContainerID
+	}
+	if last := status.LastTerminationState.Terminated; last != nil {
+		last.ContainerID = status.ContainerID
+		if container.Alive() || container.Phase == loop.Exited {
+			last.ContainerID = idOf(container.Restarts - 1)
+		}
+	}
+	// In any other phase, the container waits for a new image.
+	if container.Alive() || container.Phase == loop.Exited || container.Phase == loop.BackOff {
+		status.Image, status.ImageID = images.Identify(status.Image)
+	}
 }
 
 func terminated(run loop.Run) corev1.ContainerState {

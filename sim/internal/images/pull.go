@@ -3,6 +3,7 @@
 package images
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/url"
@@ -27,6 +28,19 @@ func FullName(image string) string {
 		return image
 	}
 	return named.String()
+}
+
+// Identify returns an image's full name, and its name with a digest. If it has no digest, one is made from its name.
+func Identify(image string) (name, id string) {
+	named, err := reference.ParseDockerRef(image)
+	if err != nil {
+		return image, ""
+	}
+	name = named.String()
+	if _, hasDigest := named.(reference.Digested); hasDigest {
+		return name, name
+	}
+	return name, fmt.Sprintf("%s@sha256:%x", named.Name(), sha256.Sum256([]byte(name)))
 }
 
 // split returns an image's repository and tag. An official image's repository has no folder, such as nginx.

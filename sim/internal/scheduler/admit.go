@@ -18,7 +18,7 @@ func Admit(cluster object.Reader, stored *object.Object, on *corev1.Node) (reaso
 	used, portTaken := resources{}, false
 	for _, o := range cluster.List(object.ResourceOf[corev1.Pod](), "") {
 		other := PodOf(o)
-		if other.Node != on.Name || other.IsNew() || other.finished {
+		if other.Node != on.Name || other.IsNew() || other.finished || o.UID == stored.UID {
 			continue
 		}
 		used[corev1.ResourcePods]++

@@ -52,6 +52,9 @@ func runValidatingPlugins(ctx context.Context, backend *registry.Backend, a admi
 		if isNew {
 			err = checkOverhead(backend, &obj.Spec)
 		}
+		if old, isPod := a.GetOldObject().(*corev1.Pod); isPod && a.GetSubresource() == "resize" {
+			err = checkPodResize(backend, obj, old)
+		}
 	case *corev1.PersistentVolumeClaim:
 		if isNew || isUpdate {
 			limitErr = checkLimitRanges(backend, obj)
