@@ -14,6 +14,7 @@ import (
 
 	"oplab/internal/cluster/observe"
 	"oplab/sim/internal/apiserver"
+	"oplab/sim/internal/apiserver/celsize"
 	"oplab/sim/internal/apiserver/registry"
 	"oplab/sim/internal/builtin"
 	"oplab/sim/internal/chance"
@@ -38,6 +39,9 @@ type Cluster struct {
 }
 
 var system = sync.OnceValue(func() *loop.System {
+	if err := celsize.Guard(); err != nil {
+		panic(fmt.Sprintf("sim: %v", err))
+	}
 	s := &loop.System{Controllers: builtin.Controllers(), Programs: operators.Programs(), Upgrade: builtin.Upgrade}
 	s.Simulated = sync.OnceValue(func() *fidelity.List { return listSimulated(s.Programs) })
 	s.Catalog = sync.OnceValues(func() (*observe.Catalog, error) {

@@ -148,3 +148,39 @@ func TestASavedExpressionThatDoublesAValueIsNotEvaluated(t *testing.T) {
 		})
 	}
 }
+
+func TestAnExpressionThatMultipliesALargeInputIsStopped(t *testing.T) {
+	const costly, large = "cost limit exceeded", "on such large values"
+	text := strings.Repeat("x", 60_000)
+	for expression, want := range map[string]string{
+		"S.replace('', S) != ''":                                      large,
+		"S.split('').join(S) != ''":                                   large,
+		"S.split('').distinct() != []":                                "is forbidden",
+		"sets.intersects(S.split(''), S.upperAscii().split(''))":      "is forbidden",
+		"[S.split('')].all(l, [l.map(x, l)].all(m, m == m))":          costly,
+		"'%s'.format([S.split('').map(x, S)]) != ''":                  costly,
+		"S.split('').transformMap(i, x, S) != {}":                     costly,
+		"S.replace('x', 'yy').split('', 2000).map(x, x).join() != ''": "",
+	} {
+		for _, name := range []string{"validating policy", "webhook"} {
+			place, c := expressionPlaces[name], empty.Fork()
+			apply(t, c, strings.Replace(place.manifest, "EXPRESSION",
+				"("+strings.ReplaceAll(expression, "S", "string(object.data.a)")+")", 1))
+			apply(t, c, place.companion)
+			code, answer := send(t, c, http.MethodPost, configMaps, `{"metadata":{"name":"a"},"data":{"a":"`+text+`"}}`)
+			if !strings.Contains(answer, want) || (want == "") != (code == http.StatusCreated) {
+				t.Errorf("%s in a %s got %d: %.300s", expression, name, code, answer)
+			}
+		}
+	}
+
+	c := empty.Fork()
+	definition := fmt.Sprintf(ruleDefinition, `{rule: "self.a.replace('', self.a).startsWith('x')"}`)
+	apply(t, c, strings.Replace(definition, "spec: {type: object,",
+		"spec: {type: object, properties: {a: {type: string, maxLength: 5000}},", 1))
+	_, answer := request(t, c, http.MethodPost, "/apis/example.com/v1/checks", "application/yaml",
+		strings.Replace(newCheck, "spec: {}", "spec: {a: "+text[:5000]+"}", 1))
+	if !strings.Contains(answer, large) {
+		t.Errorf("a CRD's rule got %.300s", answer)
+	}
+}

@@ -96,7 +96,8 @@ func TestAWebhookThatIsDownDoesNotStopAnUpgrade(t *testing.T) {
 	const role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/system:controller:resourcequota-controller"
 	send(t, c, http.MethodDelete, role, "")
 	send(t, c, http.MethodDelete, "/api/v1/nodes/dev-worker2", "")
-	apply(t, c, `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: a},
+	apply(t, c, `{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration,
+  metadata: {name: a},
   webhooks: [{name: a.b.c, sideEffects: None, admissionReviewVersions: [v1],
     clientConfig: {service: {namespace: default, name: gone}},
     rules: [{operations: ["*"], apiGroups: ["*"], apiVersions: ["*"], resources: ["*"]}]}]}`)

@@ -7,7 +7,7 @@
 //
 // The estimate is made from the syntax tree alone, because CEL's macros and its type checker can double their work in
 // the same way. It does not know the objects that an expression will read, and assumes that they are small.
-// It therefore does not stop an expression that multiplies a large input by itself, such as s.replace("", s).
+// An expression that multiplies a large input, such as s.replace("", s), is stopped while it runs, by [Guard].
 package celsize
 
 import (
