@@ -6,7 +6,7 @@ linters:
       line-length: 120
       tab-width: 4
     misspell:
-      ignore-rules: [cancelled, creater] # Creater is upstream's spelling.
+      ignore-rules: [cancelled, creater, mosquitto] # Creater is upstream's spelling, and mosquitto is an image.
     nolintlint:
       require-explanation: true
       require-specific: true

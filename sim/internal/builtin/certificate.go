@@ -18,6 +18,9 @@ import (
 	"oplab/sim/internal/pki"
 )
 
+// nodePrefix starts the user name of every kubelet.
+const nodePrefix = "system:node:"
+
 const (
 	// longestCertificate is kube-controller-manager's default --cluster-signing-duration.
 	longestCertificate = 365 * 24 * time.Hour
@@ -149,8 +152,8 @@ func checkKubeletRequest(
 		return errors.New("Email subjectAltNames are not allowed") //nolint:staticcheck // It is upstream's message.
 	case len(request.URIs) > 0:
 		return errors.New("URI subjectAltNames are not allowed")
-	case !strings.HasPrefix(request.Subject.CommonName, "system:node:"):
-		return errors.New("subject common name does not begin with system:node:") //nolint:staticcheck // So is this.
+	case !strings.HasPrefix(request.Subject.CommonName, nodePrefix):
+		return fmt.Errorf("subject common name does not begin with %s", nodePrefix)
 	case !asked.Equal(usualUsages(purpose)):
 		return fmt.Errorf("usages did not match %v", sets.List(usualUsages(purpose)))
 	}

@@ -19,6 +19,7 @@ import (
 	"oplab/sim/internal/apiserver/stream"
 	"oplab/sim/internal/builtin"
 	"oplab/sim/internal/chance"
+	"oplab/sim/internal/fidelity"
 	"oplab/sim/internal/loop"
 	"oplab/sim/internal/store"
 )
@@ -79,6 +80,7 @@ func newConvertingCluster(t *testing.T) testCluster {
 	backend := &registry.Backend{Store: store.New(), Chance: chance.New(1)}
 	backend.SetNow(time.Date(2030, 1, 1, 9, 0, 0, 0, time.UTC))
 	system := &loop.System{Controllers: builtin.Controllers(), Programs: []*loop.Program{converter}}
+	system.Simulated = func() *fidelity.List { return &fidelity.List{} }
 	c := testCluster{loop.New(system, backend), t}
 	if err := builtin.Bootstrap(c.Loop); err != nil {
 		t.Fatal(err)

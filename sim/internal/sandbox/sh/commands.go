@@ -157,7 +157,7 @@ func sleep(r *runner, args []string) int {
 		n, err := strconv.ParseFloat(number, 64)
 		unit := units[arg[len(number):]]
 		if err != nil || n < 0 || math.IsNaN(n) || unit == 0 {
-			return complain(r, 1, "sleep: invalid number '%s'", "sleep: invalid time interval '%s'", arg)
+			return complain(r, "sleep: invalid number '%s'", "sleep: invalid time interval '%s'", arg)
 		}
 		seconds += n * unit
 	}
@@ -177,12 +177,12 @@ func wait(r *runner, name string, state State) int {
 	return 0
 }
 
-// complain prints an error message in the words of BusyBox or of GNU, and returns the status.
-func complain(r *runner, status int, busyBox, gnu string, args ...any) int {
+// complain prints an error message in the words of BusyBox or of GNU, and returns the exit status 1.
+func complain(r *runner, busyBox, gnu string, args ...any) int {
 	if r.system.BusyBox() {
-		return r.fail(status, busyBox, args...)
+		return r.fail(1, busyBox, args...)
 	}
-	return r.fail(status, gnu, args...)
+	return r.fail(1, gnu, args...)
 }
 
 func shell(r *runner, args []string) int {

@@ -68,14 +68,14 @@ func redirect(r *runner, redirection *syntax.Redirect) bool {
 	case op == syntax.RdrOut || op == syntax.AppOut:
 		write, err := create(r, target, op == syntax.AppOut)
 		if err != nil {
-			complain(r, 1, "%s: can't create %s: %v", "%s: 1: cannot create %s: %v", r.shellName(), target, err)
+			complain(r, "%s: can't create %s: %v", "%s: 1: cannot create %s: %v", r.shellName(), target, err)
 			return false
 		}
 		*output = write
 	case op == syntax.RdrIn:
 		data, err := readFile(r, target)
 		if err != nil {
-			complain(r, 1, "%s: can't open %s: %v", "%s: 1: cannot open %s: %v", r.shellName(), target, err)
+			complain(r, "%s: can't open %s: %v", "%s: 1: cannot open %s: %v", r.shellName(), target, err)
 			return false
 		}
 		r.stdin = &data
@@ -148,7 +148,7 @@ func touch(r *runner, args []string) (status int) {
 	_, names := parseFlags(args, "")
 	for _, name := range names {
 		if _, err := create(r, name, true); err != nil && !errors.Is(err, ErrIsFolder) {
-			status = complain(r, 1, "touch: %s: %v", "touch: cannot touch '%s': %v", name, err)
+			status = complain(r, "touch: %s: %v", "touch: cannot touch '%s': %v", name, err)
 		}
 	}
 	return status
@@ -159,13 +159,13 @@ func mkdir(r *runner, args []string) (status int) {
 	for _, name := range names {
 		_, err := r.system.Read(r.resolve(name))
 		if err == nil && !options.has("p") {
-			err = errors.New("File exists") //nolint:staticcheck // The text is that of the C library.
+			err = errors.New("File exists") // The text is that of the C library.
 		} else {
 			err = makeFolder(r, r.resolve(name), options.has("p"))
 		}
 		if err != nil {
 			const busyBox, gnu = "mkdir: can't create directory '%s': %v", "mkdir: cannot create directory '%s': %v"
-			status = complain(r, 1, busyBox, gnu, name, err)
+			status = complain(r, busyBox, gnu, name, err)
 		}
 	}
 	return status
@@ -193,7 +193,7 @@ func rm(r *runner, args []string) (status int) {
 			err = r.system.Remove(r.resolve(name))
 		}
 		if failed(err) && (!options.has("f") || !errors.Is(err, ErrNotExist)) {
-			status = complain(r, 1, "rm: can't remove '%s': %v", "rm: cannot remove '%s': %v", name, err)
+			status = complain(r, "rm: can't remove '%s': %v", "rm: cannot remove '%s': %v", name, err)
 		}
 	}
 	return status

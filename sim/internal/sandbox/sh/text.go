@@ -19,7 +19,7 @@ func input(r *runner, name string, files []string) (text string, status int) {
 	for _, file := range files {
 		data, err := readFile(r, file)
 		if err != nil {
-			status = complain(r, 1, "%s: can't open '%s': %v", "%s: %s: %v", name, file, err)
+			status = complain(r, "%s: can't open '%s': %v", "%s: %s: %v", name, file, err)
 		}
 		text += data
 	}
@@ -69,7 +69,7 @@ func tail(r *runner, args []string) int {
 		file = found
 	} else {
 		err = cmp.Or(err, ErrPermission)
-		complain(r, 1, "tail: can't open '%s': %v", "tail: cannot open '%s' for reading: %v", files[0], err)
+		complain(r, "tail: can't open '%s': %v", "tail: cannot open '%s' for reading: %v", files[0], err)
 		if !options.has("F") {
 			return 1
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 func certificateCommand(k *client) *cobra.Command {
-	k.intercept(dropApprovalTime) //nolint:bodyclose // kubectl closes the response.
+	k.intercept(dropApprovalTime)
 	return certificates.NewCmdCertificate(k, k.streams)
 }
 
