@@ -3,6 +3,7 @@ package builtin
 import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/component-helpers/auth/rbac/validation"
@@ -14,7 +15,8 @@ import (
 
 // Upgrade gives a cluster of an earlier release the default roles, bindings, ServiceAccounts and APIServices of this
 // release, as a real API server does when it starts. It adds to a role, and takes nothing away. It does not bring back
-// other objects that the user has deleted, such as a node.
+// other objects that the user has deleted, such as a node. It fills in the fields that nodes and priority classes have
+// gained, because their absence would look like a change by the user.
 func Upgrade(l *loop.Loop) error {
 	c := l.As(privileged(user.APIServerUser), "kube-apiserver")
 	objects, err := DefaultObjects(c.Timestamp())
@@ -22,10 +24,14 @@ func Upgrade(l *loop.Loop) error {
 		return err
 	}
 	for _, obj := range objects {
-		switch obj.(type) {
+		// Only the limits of a cluster can refuse these writes, and a full cluster must still open.
+		switch obj := obj.(type) {
+		case *corev1.Node:
+			_ = addBetaLabels(c, obj)
+		case *schedulingv1.PriorityClass:
+			_ = addDescription(c, obj)
 		case *rbacv1.ClusterRole, *rbacv1.ClusterRoleBinding, *rbacv1.Role, *corev1.ServiceAccount,
 			*apiregistrationv1.APIService:
-			// Only the limits of a cluster can refuse this write, and a full cluster must still open.
 			_ = restore(c, obj)
 		}
 	}
@@ -53,4 +59,26 @@ func restore(c *loop.Context, wanted metav1.Object) error {
 		return nil
 	}
 	return c.Update(role)
+}
+
+// addBetaLabels gives a node the deprecated labels for its system and architecture, as a kubelet does when it starts.
+func addBetaLabels(c *loop.Context, wanted *corev1.Node) error {
+	node := object.Get[corev1.Node](c, "", wanted.Name).DeepCopy()
+	if node == nil {
+		return nil
+	}
+	for _, key := range []string{"beta.kubernetes.io/arch", "beta.kubernetes.io/os"} {
+		metav1.SetMetaDataLabel(&node.ObjectMeta, key, wanted.Labels[key])
+	}
+	return c.Update(node)
+}
+
+// addDescription gives a default PriorityClass its description, unless it has one.
+func addDescription(c *loop.Context, wanted *schedulingv1.PriorityClass) error {
+	class := object.Get[schedulingv1.PriorityClass](c, "", wanted.Name).DeepCopy()
+	if class == nil || class.Description != "" {
+		return nil
+	}
+	class.Description = wanted.Description
+	return c.Update(class)
 }

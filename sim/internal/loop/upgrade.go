@@ -9,7 +9,9 @@ import (
 )
 
 // upgradedKinds are the kinds that [System.Upgrade] reads and writes.
-var upgradedKinds = []string{"APIService", "ClusterRole", "ClusterRoleBinding", "Namespace", "Role", "ServiceAccount"}
+var upgradedKinds = []string{
+	"APIService", "ClusterRole", "ClusterRoleBinding", "Namespace", "Node", "PriorityClass", "Role", "ServiceAccount",
+}
 
 // upgrade adds this release's default objects to a cluster that an earlier release saved. The writes go to a cluster
 // that holds only the [upgradedKinds], so that none of the user's webhooks, policies or quotas can refuse them.

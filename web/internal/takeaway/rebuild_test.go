@@ -264,6 +264,23 @@ func TestAClusterSavedWithoutSourcesGivesTheSameFile(t *testing.T) {
 	checkEqual(t, "a shared copy's file", l.withoutSources().shared().download(), want)
 }
 
+func TestTheDefaultObjectsAreNotInTheFile(t *testing.T) {
+	t.Parallel()
+	empty := newLab(t).download()
+	checkContains(t, empty, "!kubectl", "!kind:", "!You deleted", "!You changed")
+	// Reading a Lease renews it, and a CRD and a Service get objects that the API server looks after.
+	used := newLab(t, `
+		kubectl apply -f https://oplab.example/database/crds.yaml
+		kubectl create service clusterip web --tcp=80
+		sleep 5m
+		kubectl get leases,apiservices,ipaddresses,servicecidrs,flowschemas,csinodes,pods -A
+		kubectl delete pod etcd-dev-control-plane -n kube-system
+		kubectl delete crd databases.example.com
+		kubectl delete service web`)
+	checkEqual(t, "the file", used.download(), empty)
+	checkEqual(t, "a shared copy's file", used.shared().download(), empty)
+}
+
 func TestAClusterSavedWithoutOriginsIsRebuilt(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
@@ -276,7 +293,7 @@ func TestAClusterSavedWithoutOriginsIsRebuilt(t *testing.T) {
 	must(t, json.NewDecoder(saved).Decode(&snapshot))
 	file := labOn(t, snapshot.Fork(), nil).download()
 	checkContains(t, file, "-f "+cnpg, "kind: Certificate\n", "!PRIVATE KEY", "!kind: Pod", "!kind: Secret",
-		"!kubectl patch")
+		"!kubectl patch", "!APIService", "!Lease", "!system:", "!You deleted", "!You changed")
 	checkContains(t, rebuild(t, file).run("kubectl get certificates,clusters,flighttickets"), "web", "cluster-example",
 		"holiday")
 }
