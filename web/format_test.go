@@ -4,8 +4,11 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
+	"oplab/internal/lesson/inspect"
 	"oplab/internal/lesson/play"
 	"oplab/web/internal/webtest"
 )
@@ -46,6 +49,7 @@ func checkFixture(t *testing.T, folder string) {
 	has(t, v.Get("/lessons/sampler").Text, "Look it up", "<code>teal</code>", `aria-checked="true"`)
 	output := v.OpenStep("sampler", "look-up").Enter("cat mine/notes.txt; kubectl rollout status deployment/web")
 	has(t, output, "café", "successfully rolled out")
+	checkOnlyTheLearnersObjectsAreShown(t, v)
 	has(t, v.Get("/exam/resume").Text, "Saved: marmalade")
 	v.Connect(play.ExamID, "2").HandIn()
 	has(t, v.Get("/exam/report").Text, "You scored 75%")
@@ -70,6 +74,25 @@ func checkFixture(t *testing.T, folder string) {
 		const line = "kubectl get greeting hello; kubectl delete configmap hello; kubectl get configmaps -o name"
 		has(t, other.OpenPlayground().Enter(line), "True", "configmap/hello")
 	}
+}
+
+// checkOnlyTheLearnersObjectsAreShown checks that the board, the inspector's index and the download can tell the saved
+// objects from the default objects, including those that a cluster gains when it opens.
+func checkOnlyTheLearnersObjectsAreShown(t *testing.T, v webtest.Visitor) {
+	defaults := []string{"!system:", "!ClusterRole", "!APIService", "!Lease", "!PriorityClass", "!kube-apiserver"}
+	page := v.Get("/lessons/sampler").Text
+	has(t, page, "<b>web</b>")
+	has(t, find(t, page, `(?s)<ul id="loose".*?</ul>`), append(defaults, "flag", "lamp")...)
+
+	s := v.Connect("sampler", "look-up")
+	s.Send(play.Inspect, inspect.Objects)
+	index := s.Await(`data-item="object/configmaps/default/lamp"`)
+	targets := strings.Join(regexp.MustCompile(`data-item="object/[^"]+"`).FindAllString(index, -1), "\n")
+	has(t, targets, "configmaps/default/flag", "deployments.apps/default/web", "pods/default/web-",
+		"!rbac", "!apiservices", "!leases", "!nodes", "!pods/kube-system", "!-controller")
+
+	has(t, v.Get("/cluster/sampler/manifests.yaml").Text,
+		append(defaults, "name: lamp", "name: web", "!kubectl patch", "!You deleted", "!You changed")...)
 }
 
 func makeFixture(t *testing.T, data string) {

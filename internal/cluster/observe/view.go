@@ -124,3 +124,14 @@ type Manifest struct {
 	// Unknown is true when the server did not serve its kind.
 	Unknown bool
 }
+
+// IsDefault reports whether an object came with the cluster, as [object.Origin.IsDefault] does. An object that was
+// saved before clusters recorded origins counts if a new cluster has an object with its name.
+func (v *View) IsDefault(o *object.Object) bool {
+	if o.Origin != nil {
+		return o.Origin.IsDefault()
+	}
+	catalog, err := v.Catalog()
+	hasItsName := func(initial *object.Object) bool { return initial.Ref() == o.Ref() }
+	return err == nil && slices.ContainsFunc(catalog.Initial, hasItsName)
+}

@@ -32,7 +32,7 @@ func findLoose(view *observe.View) (piles []Pile) {
 		pile := Pile{Kind: kind.Kind}
 		for _, o := range view.List(kind.Resource, "") {
 			switch {
-			case o.Origin.IsDefault() || o.Controller() != nil || comesWithANamespace(o):
+			case view.IsDefault(o) || o.Controller() != nil || comesWithANamespace(o):
 			case len(pile.Names) < maxPileNames:
 				pile.Names = append(pile.Names, o.Name)
 				pile.NotSimulated = append(pile.NotSimulated, view.NotSimulated(o)...)

@@ -42,7 +42,7 @@ func buildIndex(in inspector, filter string) *Index {
 			names := append([]string{o.Kind, o.Resource.Resource, o.Namespace, o.Name}, kind.ShortNames...)
 			text := strings.ToLower(strings.Join(names, " "))
 			switch {
-			case len(wanted) == 0 && (o.Origin.IsDefault() || o.Kind == "Event"):
+			case len(wanted) == 0 && (in.IsDefault(o) || o.Kind == "Event"):
 			case slices.ContainsFunc(wanted, func(word string) bool { return !strings.Contains(text, word) }):
 			case len(index.Rows) == maxListed:
 				index.More++

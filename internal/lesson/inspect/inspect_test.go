@@ -101,12 +101,12 @@ func TestALessonsCommandIsNeverShown(t *testing.T) {
 func TestTheIndexListsChangedObjectsUnlessItIsFiltered(t *testing.T) {
 	c := viewtest.New(t)
 	c.AddCustomKind(schema.GroupVersionKind{Group: "example.com", Version: "v1", Kind: "Kite"})
-	initial := c.Add("Node", "worker", nil, `{}`)
-	c.Add("ConfigMap", "settings", nil, `{}`)
+	c.Add("Node", "worker", nil, `{}`).Origin = &object.Origin{Controller: "kube-apiserver"}
+	c.Add("ConfigMap", "settings", nil, `{}`).Origin = &object.Origin{Command: &object.Command{By: object.Learner}}
 	c.Add("Kite", "mine", nil, `{}`)
 	for filter, want := range map[string][]string{"": {"mine", "settings"}, "NODE work": {"worker"}} {
 		var got []string
-		for _, row := range buildIndex(newInspector(c), filter, initial.Revision).Rows {
+		for _, row := range buildIndex(newInspector(c), filter).Rows {
 			got = append(got, row.Name)
 		}
 		if !slices.Equal(got, want) {

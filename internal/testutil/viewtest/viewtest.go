@@ -102,6 +102,7 @@ func (c *Cluster) View() observe.View {
 		Revision:     int64(len(c.objects)),
 		Kinds:        c.kinds,
 		NotSimulated: func(*object.Object) []string { return nil },
+		Catalog:      func() (*observe.Catalog, error) { return &observe.Catalog{}, nil },
 	}
 }
 
