@@ -19,6 +19,8 @@ func Unsupported(c *corev1.Container) string {
 	switch {
 	case len(c.Command)+len(c.Args) == 0:
 		return ""
+	case images.PullError(c.Image) != "": // The container never starts.
+		return ""
 	case !known:
 		return "the image " + c.Image
 	case startError(c.Image, args[0]) != "": // The container fails, as it really would.

@@ -175,6 +175,15 @@ func TestUnsupportedNamesTheFirstThingThatCannotRun(t *testing.T) {
 	}
 }
 
+func TestTheCommandOfAnImageThatCannotBePulledIsNotUnsupported(t *testing.T) {
+	cases := map[string]string{"oplab.example/missing": "", "ngnix": "", "a/b": "awk", "NOT VALID": ""}
+	for image, want := range cases {
+		if got := Unsupported(&corev1.Container{Image: image, Command: []string{"awk"}}); got != want {
+			t.Errorf("%s: got %q, want %q", image, got, want)
+		}
+	}
+}
+
 func FuzzAScript(f *testing.F) {
 	f.Add(`for a in 1 "$b" ${c:-d}; do [ $a = 1 ] && echo $((a+1)) > /tmp/f || tail -n+2 /tmp/* 2>&1 | head -1; done`)
 	f.Add("trap 'exit 1' TERM; while :; do printf %s%% `date +%s`; sleep 1 & wait; done; cat <<'E'\n\nE")
