@@ -163,6 +163,22 @@ func TestTheKeysOfTheTerminal(t *testing.T) {
 	b.waitFor("document.activeElement.id === 'board-area'")
 }
 
+func TestFollowTheLogOfALoopAndInterruptIt(t *testing.T) {
+	t.Parallel()
+	b := openPlayground(t)
+	b.run("kubectl run clock --image=busybox -- sh -c 'while true; do date; sleep 1; done' && " +
+		"kubectl wait --for=condition=Ready pod/clock")
+	b.waitForOutput("condition met")
+	b.run("clear; kubectl logs -f --tail=0 clock")
+	// The log starts empty, so each of these lines has been streamed.
+	const times = `new Set(document.querySelector("%s .xterm-rows").textContent.match(/\d\d:\d\d:\d\d/g)).size >= %d`
+	b.waitFor(times, frontConsole, 3)
+	b.waitFor(times, frontConsole, 6)
+	b.ctrl('c')
+	b.run("clear; kubectl get pod clock")
+	b.waitForOutput("clock 1/1 Running 0")
+}
+
 func TestNamesAndOutputStayText(t *testing.T) {
 	t.Parallel()
 	b := openPlayground(t)

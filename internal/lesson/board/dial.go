@@ -79,7 +79,7 @@ func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
 	var newest int64
 	fixed := 0
 	for _, subject := range subjects {
-		for _, name := range []string{"replicaset", "statefulset", "daemonset", "job"} {
+		for _, name := range []string{"replicaset", "replicationcontroller", "statefulset", "daemonset", "job"} {
 			dial, found := view.Dials[observe.DialID{Controller: name, Object: subject.UID}]
 			fixed += dial.Fixed
 			if found && subject.Revision > newest {

@@ -11,7 +11,9 @@ import (
 )
 
 // workloads are the built-in kinds that get a lane.
-var workloads = []string{"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "CronJob", "Job", "Pod"}
+var workloads = []string{
+	"Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "CronJob", "Job", "Pod",
+}
 
 // builtInKinds returns the workloads, and any other built-in kind of which a step names an object.
 func builtInKinds(view *observe.View, only []string) []string {

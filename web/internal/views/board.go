@@ -92,6 +92,14 @@ func countPiles(piles []board.Pile) string {
 	return words.Count(objects, "object") + " of " + words.Count(len(piles), "kind")
 }
 
+// notSimulatedIn returns the sentences of all piles, so that collapsing the piles does not hide their marks.
+func notSimulatedIn(piles []board.Pile) (sentences []string) {
+	for _, pile := range piles {
+		sentences = append(sentences, pile.NotSimulated...)
+	}
+	return sentences
+}
+
 func hasNoPods(b board.Board) bool {
 	return !slices.ContainsFunc(b.Nodes, func(n board.Node) bool { return !n.Empty() })
 }
