@@ -18,7 +18,8 @@ import (
 type CheckOptions struct {
 	// Seed fixes what is random in the clusters: generated names, and the scheduler's choices. Learners get seed 0.
 	Seed uint64
-	// Progress, if set, gets a line for each lesson. Transcript, if set, gets every command and its output.
+	// Progress, if set, gets a line for each lesson. Transcript, if set, gets every command and its output, and
+	// names each object that is not fully simulated.
 	Progress, Transcript io.Writer
 }
 

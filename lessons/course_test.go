@@ -22,6 +22,13 @@ import (
 
 var seeds = flag.Uint64("seeds", 2, "how many seeds to check the course on")
 
+// onlyListed names the objects that a lesson may hold although the lab only stores them. Both are Calico's. No step
+// depends on what they would do, and no step's board shows them.
+var onlyListed = map[string]string{
+	"a-strange-schema":  "NetworkPolicy https-only",
+	"install-with-helm": "IPPool default-ipv4-ippool",
+}
+
 func TestTheCoursePassesItsCheck(t *testing.T) {
 	t.Parallel()
 	if testing.Short() {
@@ -38,8 +45,10 @@ func TestTheCoursePassesItsCheck(t *testing.T) {
 				}
 				// A lesson must not teach with anything that the lab does not simulate.
 				for line := range strings.Lines(transcript.String()) {
-					if strings.Contains(line, "Warning: oplab: ") {
-						t.Errorf("seed %d: a command printed %s", seed, line)
+					object, marked := strings.CutPrefix(line, "Not fully simulated: ")
+					object, _, _ = strings.Cut(object, ". ")
+					if strings.Contains(line, "Warning: oplab: ") || marked && object != onlyListed[l.ID] {
+						t.Fatalf("seed %d: the transcript has %s", seed, line)
 					}
 				}
 			}

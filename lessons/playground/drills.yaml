@@ -30,6 +30,6 @@
 
 - id: permissions
   title: Take away the operators' permissions
-  symptom: The operator runs, and gets nothing done. Find out why, and fix it.
+  symptom: The operator gets nothing done, and its pod may restart. Find out why, and fix it.
   repair: Its log says "forbidden". Apply its manifest again, to bring back its ClusterRoleBinding.
   run: kubectl delete clusterrolebindings --selector '!kubernetes.io/bootstrapping' --wait=false

@@ -34,12 +34,14 @@ steps:
     notes:
       - when: "!done && reply == 'default'"
         say: "**Those two pods are the database itself.** Look for the program that looks after them."
+      - when: "!done && reply == 'kube-system'"
+        say: "**Those pods are the control plane of Kubernetes.** They know nothing about Databases. Look for a pod that someone added."
     done: >-
       **The [[controller]] is an ordinary pod,** from an ordinary Deployment. It is no part of Kubernetes.
       It lives in its own [[namespace]], and watches Databases in all of them.
     hints:
       - "`-A` lists the pods of every namespace."
-      - Two of the pods run PostgreSQL. One does not.
+      - The pods in `default` run PostgreSQL, and the pods in `kube-system` are Kubernetes itself. One pod is left.
       - Read the first column, beside `database-operator`.
 
   - id: delete-the-children

@@ -452,7 +452,8 @@ steps:
       - id: binding-names-another
         with:
           {ns: league, gone: friendly, stale: semi-final, changed: training, plain: derby,
-          fault: "kubectl patch clusterrolebinding flight-operator --type=json -p '[{op: replace, path: /subjects/0/namespace, value: default}]'",
+          fault: "kubectl patch clusterrolebinding flight-operator --type=json -p '[{op: replace, path: /subjects/0/namespace, value: default}]';
+          kubectl rollout restart deployment flight-operator -n flight-system",
           repair: "kubectl patch clusterrolebinding flight-operator --type=json -p '[{op: replace, path: /subjects/0/namespace, value: flight-system}]'"}
 
   - id: helm-install
@@ -463,6 +464,8 @@ steps:
 
       1. Install version `((version))` as the release `((release))`, in the namespace `((ns))`. It must bring its CRDs, and all its Deployments must be ready.
       2. Write the names of the CRDs that it added, and of no others, to `~/((file))`, one on each line.
+
+      If you uninstall the chart and install it again, allow about 80 seconds. The new pods wait for the Leases of the old pods to expire.
     setup: kubectl apply --server-side -f https://oplab.example/((other))/crds.yaml
     goals:
       - say: The release ((release)) is deployed in ((ns))

@@ -24,9 +24,6 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]
-  - apiGroups: ["coordination.k8s.io"]
-    resources: [leases]
-    verbs: [get, create, update, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

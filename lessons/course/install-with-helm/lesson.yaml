@@ -164,6 +164,13 @@ steps:
         say: >-
           **That install has no CRDs, so it will wait five minutes and fail.** Press Ctrl-C, remove it with
           `helm uninstall NAME -n NAMESPACE`, and install again with the value set.
+      - when: >-
+          !done && serves('Certificate') && cel.bind(pods, objects('pods', 'app=cainjector', ''), pods.size() > 0 &&
+          objects('leases', '', 'kube-system').exists(l, l.spec.?holderIdentity.orValue('').contains('cainjector') &&
+          !pods.exists(p, l.spec.holderIdentity.startsWith(p.metadata.name))))
+        say: >-
+          **This install takes about 80 seconds. Let it run.** The pods of the earlier install still hold their Leases.
+          A Lease is an object that says which copy of a controller may work. The new pods start to work when those Leases expire.
     done: >-
       **One operator, three Deployments,** as `kubectl get deployments -n cert-manager` shows. `cert-manager` is the controller. `cert-manager-webhook` checks each write.
       `cert-manager-cainjector` tells the API server how to trust that [[webhook]].
@@ -181,6 +188,10 @@ steps:
         echo 'crds: {enabled: true}' > values.yaml
         helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 30s || true
         helm upgrade cert-manager jetstack/cert-manager -n cert-manager -f values.yaml
+      - |
+        helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 30s || true
+        helm uninstall cert-manager -n cert-manager
+        helm install cert-manager jetstack/cert-manager -n cert-manager --set crds.enabled=true
     mistakes:
       - helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --set startupapicheck.enabled=false
       - helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 30s

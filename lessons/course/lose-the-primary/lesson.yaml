@@ -185,6 +185,13 @@ steps:
         answer: get('cluster/ledger').status.currentPrimary
         lookup: kubectl events --for cluster/ledger | grep -o 'Upgrading instance.*'
         then: true
+    notes:
+      - when: >-
+          !done && objects('pods', 'cnpg.io/podRole=instance').exists(p, p.status.?containerStatuses.orValue([]).exists(c,
+          c.state.?waiting.?reason.orValue('') in ['ErrImagePull', 'ImagePullBackOff']))
+        say: >-
+          **One pod cannot pull its image, so the upgrade has stopped.** Correct the tag in `ledger.yaml`, and apply it.
+          Then find that pod with `kubectl get pods`, and delete it. The operator keeps waiting for the stuck pod, even after the tag is correct.
     done: >-
       **Replicas first, one at a time, and the primary last.** A bad image would have stopped at the first replica.
       Writes paused once, while the primary restarted. A Deployment's rollout knows no such order.
@@ -197,8 +204,17 @@ steps:
       kubectl apply -f ledger.yaml
     alternatives:
       - kubectl patch cluster ledger --type=merge -p '{"spec":{"imageName":"ghcr.io/cloudnative-pg/postgresql:17.6"}}'
+      - |
+        sed s/17.5/17.66/ ledger.yaml | kubectl apply -f -
+        sleep 60
+        sed s/17.5/17.6/ ledger.yaml | kubectl apply -f -
+        kubectl delete pod $(kubectl get pods | awk '/ImagePull/ {print $1}')
     mistakes:
       - sed s/17.5/17.66/ ledger.yaml | kubectl apply -f -
+      - |
+        sed s/17.5/17.66/ ledger.yaml | kubectl apply -f -
+        sleep 60
+        sed s/17.5/17.6/ ledger.yaml | kubectl apply -f -
       - kubectl set image pods -l cnpg.io/cluster=ledger postgres=ghcr.io/cloudnative-pg/postgresql:17.6
       - sed -i 's/17.5/latest/' ledger.yaml && kubectl apply -f ledger.yaml
     remember:
@@ -343,7 +359,7 @@ review:
     ask: You give a CloudNativePG Cluster a newer image of the same major version. In what order are its pods restarted?
     right: The replicas one at a time, and then the primary
     wrong: ["The primary, and then the replicas", All of them together, "The oldest first, whatever its role"]
-    why: A bad image then stops at a replica, and the writes are interrupted only once.
+    why: A bad image then stops at a replica, and the writes are interrupted only once. After you correct a bad tag, delete the stuck pod.
   - id: nobody-on-call
     step: nobody-on-call
     ask: CloudNativePG's operator is down, and then a primary's pod is deleted. What happens to writes?

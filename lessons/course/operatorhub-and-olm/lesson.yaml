@@ -205,7 +205,7 @@ steps:
     alternatives:
       - |
         plan=$(kubectl get subscription etcd -n my-etcd -o jsonpath='{.status.installPlanRef.name}')
-        kubectl patch ip $plan -n my-etcd --type=json -p '[{"op":"replace","path":"/spec/approved","value":true}]'
+        kubectl patch installplan $plan -n my-etcd --type=json -p '[{"op":"replace","path":"/spec/approved","value":true}]'
     mistakes:
       - kubectl set image deployment/etcd-operator -n my-etcd '*=quay.io/coreos/etcd-operator:v0.9.4'
       - kubectl patch subscription etcd -n my-etcd --type=merge -p '{"spec":{"startingCSV":"etcdoperator.v0.9.4"}}'

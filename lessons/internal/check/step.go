@@ -2,11 +2,14 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"oplab/internal/cluster/observe"
 	"oplab/internal/lesson/play"
 	"oplab/lessons/internal/engine"
 	"oplab/lessons/internal/engine/command"
+	"oplab/sim"
 )
 
 // stepChecker checks one variant of one step.
@@ -50,9 +53,31 @@ func (c stepChecker) try(title string, act, verify func(engine.Driver)) {
 	defer d.Close()
 	act(d)
 	d.Settle()
-	c.log(title, d.Report())
+	if c.transcript != nil {
+		c.log(title, d.Report()+listNotSimulated(d.Cluster()))
+	}
 	verify(d)
 	c.seen.add(d.Cluster())
+}
+
+// listNotSimulated returns a line for each part of a stored object that the lab does not act on. It leaves out the
+// objects that came with the cluster.
+func listNotSimulated(cluster *sim.Cluster) string {
+	var view observe.View
+	cluster.Inspect(func(c observe.Cluster) { view = c.View() })
+	var lines []string
+	for _, kind := range view.Kinds {
+		for _, o := range view.List(kind.Resource, "") {
+			if view.IsDefault(o) {
+				continue
+			}
+			for _, sentence := range view.NotSimulated(o) {
+				lines = append(lines, fmt.Sprintf("Not fully simulated: %s. %s\n", o.Ref(), sentence))
+			}
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "") // A kind with two versions lists its objects twice.
 }
 
 func doNothing(engine.Driver) {}

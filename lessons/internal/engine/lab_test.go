@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"oplab/internal/lesson/board"
 	"oplab/internal/lesson/play"
@@ -98,4 +99,20 @@ func TestALongBurstIsDoneInBatches(t *testing.T) {
 			t.Errorf("%s did it all, while the terminal waited", name)
 		}
 	}
+}
+
+func TestASecondInstallOfCertManagerSaysWhyItWaits(t *testing.T) {
+	t.Parallel()
+	if testing.Short() {
+		t.Skip("it installs a chart twice")
+	}
+	const install = "helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 30s"
+	p := open(t, builtin(t, "install-with-helm"), "install")
+	p.typeAndWait(install, time.Second)
+	wantText(t, p.feedback(), "has no CRDs", "!Lease")
+	p.typeAndWait("helm uninstall cert-manager -n cert-manager", 10*time.Second)
+	p.typeAndWait(install+" --set crds.enabled=true", time.Second)
+	wantText(t, p.feedback(), "still hold their Leases")
+	p.typeAndWait("true", time.Minute)
+	wantText(t, p.feedback(), "!Lease")
 }
