@@ -81,6 +81,7 @@ func TestAWebhookIsCalledAgainOnlyIfItAsksAndMissedAChange(t *testing.T) {
 			&discoveryv1.EndpointSlice{
 				ObjectMeta:  named,
 				AddressType: "IPv4",
+				Ports:       []discoveryv1.EndpointPort{{Port: new(int32(443))}},
 				Endpoints: []discoveryv1.Endpoint{
 					{Addresses: []string{"10.0.0.1"}, TargetRef: &corev1.ObjectReference{}},
 				},
