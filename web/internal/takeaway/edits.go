@@ -3,6 +3,7 @@ package takeaway
 import (
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"oplab/internal/cluster/object"
@@ -94,6 +95,11 @@ func (e editor) patch(title string, o *object.Object, original fields) (changed 
 	if e.copies[o] != nil && e.installed[o] != nil {
 		return false
 	}
+	if e.installed[o] != nil && isAsAnEarlierReleaseInstalledIt(o) && !isUnchanged(o, original) {
+		e.file.note("Some objects that you installed with an earlier release of the lab differ from their project's " +
+			"file. The steps use the project's file. If you edited that file before you applied it, edit it again.")
+		return false
+	}
 	changes, err := changesTo(o, original)
 	if err != nil {
 		e.file.note("If you changed %s, that change is not in this file, because it cannot be written as a patch.",
@@ -117,6 +123,19 @@ func (e editor) patch(title string, o *object.Object, original fields) (changed 
 	}
 	e.file.run(title, guard+e.patchCommand(o, e.patchWord(o, changes, &body)))
 	return true
+}
+
+// isAsAnEarlierReleaseInstalledIt reports whether an object was saved without a source, and nobody has written to it
+// since its creation. The catalog's files change between releases, so a difference from them is not a person's change.
+func isAsAnEarlierReleaseInstalledIt(o *object.Object) bool {
+	hasSource := o.Origin != nil && o.Origin.Source != nil
+	if hasSource || object.As[metav1.PartialObjectMetadata](o).Generation > 1 {
+		return false
+	}
+	writes := slices.DeleteFunc(slices.Clone(managedFields(o)), func(entry metav1.ManagedFieldsEntry) bool {
+		return !isPerson(o, entry)
+	})
+	return len(writes) == 1 && (writes[0].Time == nil || !writes[0].Time.After(o.Created))
 }
 
 // patchVersions changes single fields of a CRD's versions. A merge patch would replace the real project's schemas with

@@ -264,6 +264,17 @@ func TestAClusterSavedWithoutSourcesGivesTheSameFile(t *testing.T) {
 	checkEqual(t, "a shared copy's file", l.withoutSources().shared().download(), want)
 }
 
+func TestTheManifestOfAnEarlierReleaseIsNotAChange(t *testing.T) {
+	t.Parallel()
+	l := newLab(t, `
+		curl -s `+cnpg+` | sed 's/persistentvolumeclaims/limitranges/' | kubectl apply --server-side -f -
+		sleep 5
+		kubectl label serviceaccount cnpg-manager -n cnpg-system team=shop`)
+	checkContains(t, l.download(), "kubectl patch clusterrole/cnpg-manager", "!earlier release")
+	checkContains(t, l.withoutSources().download(),
+		"earlier release", "kubectl patch serviceaccount/cnpg-manager", "!kubectl patch clusterrole")
+}
+
 func TestTheDefaultObjectsAreNotInTheFile(t *testing.T) {
 	t.Parallel()
 	empty := newLab(t).download()

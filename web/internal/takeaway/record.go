@@ -116,7 +116,8 @@ func (r *redactor) recordPasswords(from source, value string) {
 		}
 	})
 	for _, found := range assignment.FindAllStringSubmatch(value, -1) {
-		if secretName.MatchString(found[1]) {
+		// Base64 can end in "pw==", which is padding and not an assignment.
+		if secretName.MatchString(found[1]) && found[2] != "=" {
 			r.add(innerSecret(from, "the first word of the field "+found[1], found[2], true))
 		}
 	}

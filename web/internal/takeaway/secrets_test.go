@@ -94,12 +94,20 @@ def reconcile(name):
 	checkHidden(t, file, "Copied-by-it", "k9x2")
 }
 
+func TestThePaddingOfBase64IsNotAPassword(t *testing.T) {
+	t.Parallel()
+	file := newLab(t, `
+		kubectl create secret generic signer --from-literal=pem=q3XsHQEhyijRZypw==
+		kubectl create configmap script --from-literal='line=a = b'`).download()
+	checkContains(t, file, "line: a = b", "!PART_OF", "!q3XsHQEhyijRZypw")
+}
+
 func TestASecretThatIsACommonWordBreaksNoManifest(t *testing.T) {
 	t.Parallel()
 	file := newLab(t, `
 		kubectl create secret generic postgres --from-literal=password=postgres --from-literal=other=password
 		kubectl create deployment postgres --image=postgres:17
-		kubectl set env deployment/postgres --from=secret/postgres --keys=password
+		kubectl set env deployment/postgres --from=secret/postgres --keys=password --prefix=POSTGRES_
 		kubectl set env deployment/postgres COPY=postgres`).download()
 	checkContains(t, file, "key: password", `value: "${SECRET_DEFAULT_POSTGRES_PASSWORD}"`, "image: postgres:17")
 	rebuilt := rebuild(t, file, "SECRET_DEFAULT_POSTGRES_PASSWORD=a SECRET_DEFAULT_POSTGRES_OTHER=b")
