@@ -6,7 +6,7 @@ import { History } from "./history.js";
 import { request } from "./protocol.js";
 import { commonStart, edits, nameOf } from "./readline.js";
 
-const MAX_CHOICES = 60;
+const MAX_CHOICES = 80;
 
 /** @typedef {(action: import("./protocol.js").Action, text?: string) => boolean} Send */
 
