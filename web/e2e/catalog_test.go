@@ -31,7 +31,7 @@ func TestThreeOperatorsFromTheCatalogLeaveTheBoardReadable(t *testing.T) {
 	choose(4, 2, "successfully rolled out")
 	choose(4, 3, "cluster-example created")
 	choose(7, 1, "namespace/argocd created")
-	choose(7, 2, "argocd-server-network-policy serverside-applied")
+	choose(7, 2, "statefulset.apps/argocd-application-controller serverside-applied")
 	choose(7, 3, "guestbook created")
 	b.waitForText("#strips", "guestbook")
 	b.waitFor(`document.querySelectorAll("#strips .strip").length <= 7 &&

@@ -58,6 +58,10 @@ echo '{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: ledger
 	b.waitForOutput("cluster.postgresql.cnpg.io/ledger created")
 	b.waitForText(summaryMark, "Ingress") // The operator's own objects have collapsed the piles.
 	b.auditMark("cluster", "spec.walStorage")
-	b.paste(`kubectl patch cluster ledger --type=merge -p 'spec: {walStorage: null}'; kubectl delete ingress web`)
+	// The operator's webhook does not let a Cluster lose its walStorage, so the Cluster is created again.
+	b.paste(`clear; kubectl delete ingress/web cluster/ledger
+echo '{apiVersion: postgresql.cnpg.io/v1, kind: Cluster, metadata: {name: plain},
+  spec: {instances: 1, storage: {size: 1Gi}}}' | kubectl apply -f -`)
+	b.waitForText(".sheets .current .object.custom", "plain")
 	b.waitForCount(".not-simulated-mark", 0)
 }

@@ -106,7 +106,8 @@ func TestASecondInstallOfCertManagerSaysWhyItWaits(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it installs a chart twice")
 	}
-	const install = "helm install cert-manager jetstack/cert-manager -n cert-manager --create-namespace --timeout 30s"
+	const install = "helm install cert-manager cert-manager --repo https://charts.jetstack.io " +
+		"-n cert-manager --create-namespace --timeout 30s"
 	p := open(t, builtin(t, "install-with-helm"), "install")
 	p.typeAndWait(install, time.Second)
 	wantText(t, p.feedback(), "has no CRDs", "!Lease")
