@@ -33,7 +33,8 @@ type View struct {
 	Since   time.Time
 	// Requests holds the latest writes, oldest first.
 	Requests []*Request
-	// NotSimulated returns a sentence for each part of an object that a real cluster would act on, and the lab does not.
+	// NotSimulated returns a sentence for each part of an object that a real cluster would act on, and the lab
+	// does not.
 	NotSimulated func(*object.Object) []string
 	// Catalog returns the same value for every cluster. The first call is slow.
 	Catalog func() (*Catalog, error)
