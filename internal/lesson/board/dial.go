@@ -70,19 +70,22 @@ func (d *Dial) stop() {
 }
 
 // readBuiltIn fills in the built-in controller that creates an object's pods, and reports whether there is one. For a
-// Deployment, that is the ReplicaSet controller, on the ReplicaSet that was written last.
+// Deployment, that is the ReplicaSet controller, on the ReplicaSet that was written last. It skips the ReplicaSets
+// that a rollout has emptied, because their "0 pods" is not what the Deployment wants.
 func (d *Dial) readBuiltIn(view *observe.View, root *object.Object) bool {
 	subjects := []*object.Object{root}
 	if root.Kind == "Deployment" || root.Kind == "CronJob" {
 		subjects = view.Dependents(root.UID)
 	}
+	inUse := func(o *object.Object) bool { return o.Kind != "ReplicaSet" || hasPods(o) }
+	anyInUse := slices.ContainsFunc(subjects, inUse)
 	var newest int64
 	fixed := 0
 	for _, subject := range subjects {
 		for _, name := range []string{"replicaset", "replicationcontroller", "statefulset", "daemonset", "job"} {
 			dial, found := view.Dials[observe.DialID{Controller: name, Object: subject.UID}]
 			fixed += dial.Fixed
-			if found && subject.Revision > newest {
+			if found && subject.Revision > newest && (inUse(subject) || !anyInUse) {
 				d.Name = name
 				d.Dial = dial
 				newest = subject.Revision

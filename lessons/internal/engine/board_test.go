@@ -45,6 +45,16 @@ func TestTheBoardDrawsWhatAStepNames(t *testing.T) {
 	}
 }
 
+func TestAfterARolloutTheDialShowsTheNewReplicaSet(t *testing.T) {
+	t.Parallel()
+	p := openPlayground(t)
+	p.typeAndWait("kubectl create deployment web --image=nginx --replicas=2; sleep 10", time.Minute)
+	p.typeAndWait("kubectl rollout restart deployment web; sleep 40", time.Minute)
+	if dial := p.lane().Dial; dial.Want != "2 pods" {
+		t.Errorf("the dial is %+v", dial)
+	}
+}
+
 func TestAReplicationControllerGetsALaneWithItsPodsAndADial(t *testing.T) {
 	t.Parallel()
 	p := openPlayground(t)
