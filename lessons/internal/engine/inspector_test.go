@@ -208,6 +208,18 @@ func TestWhyAPodExistsLeadsBackToTheLearner(t *testing.T) {
 	}
 }
 
+func TestEachLineOfAPasteIsTheCauseOfItsOwnObjects(t *testing.T) {
+	t.Parallel()
+	r := openPlayground(t)
+	r.typeAndWait("kubectl create configmap first\nkubectl create configmap second", time.Minute)
+	for _, name := range []string{"first", "second"} {
+		cause := inspected(r, "object/configmaps/default/"+name, "").Object.Causes[0]
+		if cause.Command != "kubectl create configmap "+name {
+			t.Errorf("the cause of %s is %+v", name, cause)
+		}
+	}
+}
+
 func TestAListingMarksTheLastChangeAndNamesEachWriter(t *testing.T) {
 	t.Parallel()
 	r := openPlayground(t)

@@ -15,7 +15,7 @@ import (
 // maxFetched is how many fetched addresses are recorded with each new object.
 const maxFetched = 4
 
-// beginStatement records that a script has reached its next statement.
+// beginStatement records that a script, or a text of several lines, has reached its next statement.
 func (l *Line) beginStatement(statement string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -80,6 +80,8 @@ func (l *Line) Answer(ctx context.Context, r link.Request) link.Reply {
 		if l.Hooks.Typed != nil {
 			l.Hooks.Typed(r.Name)
 		}
+	case link.Pasted:
+		l.beginStatement(r.Name)
 	case link.Offered:
 		if l.Hooks.Offered != nil && r.Manifest != nil {
 			l.Hooks.Offered(*r.Manifest)

@@ -41,6 +41,7 @@ const (
 	Edit                 // Name, Flag for Vim's keys
 	History              // → Data
 	Typed                // Name, a statement that is about to run
+	Pasted               // Name, a statement of a pasted text. Unlike [Typed], it does not renew the limits of the line
 	Offered              // Manifest
 	Shake                // Name (an operator), Seen (a seed), To (faults to replay) → Data, Status
 	Call                 // Name, a script's function; Data → Data

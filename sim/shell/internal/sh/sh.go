@@ -59,8 +59,12 @@ func Run(ctx context.Context, host link.Host, job link.Job) link.Result {
 
 	s := l.newShell(ctx, job.State, job.Args, l.stdin.file, l.stdout, l.stderr)
 	result := link.Result{Status: s.run(ctx, program, func(statement *syntax.Stmt) {
-		if job.Script {
-			l.host(ctx, link.Request{Op: link.Typed, Name: job.Text[statement.Pos().Offset():statement.End().Offset()]})
+		text := job.Text[statement.Pos().Offset():statement.End().Offset()]
+		switch {
+		case job.Script:
+			l.host(ctx, link.Request{Op: link.Typed, Name: text})
+		case statement.Pos().Line() > 1:
+			l.host(ctx, link.Request{Op: link.Pasted, Name: text})
 		}
 	})}
 	result.Exited = s.exited
