@@ -134,7 +134,7 @@ var operatorCases = []operatorCase{
 		want:  `True True {.spec.replicas} {.spec.replicas}`,
 	},
 	{
-		name: "sail", kind: "istio", object: "default",
+		name: "sail", kind: "istio.sailoperator.io", object: "default",
 		operatorNamespace: "sail-operator", workload: "deployments/sail-operator",
 		edits: []string{`{"version":"v1.30.2"}`, `{"version":"v1.30.1"}`},
 		have:  `{.status.state} {.status.observedGeneration}`,

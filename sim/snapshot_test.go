@@ -48,6 +48,10 @@ func TestEveryReleasedClusterOpensAndContinues(t *testing.T) {
 		t.Fatal("there are no fixtures")
 	}
 	for _, name := range files {
+		hasAll := strings.Contains(name, "all-operators")
+		if hasAll && testing.Short() {
+			continue
+		}
 		packed, err := os.ReadFile(name)
 		must(t, err)
 		r, err := gzip.NewReader(bytes.NewReader(packed))
@@ -56,16 +60,41 @@ func TestEveryReleasedClusterOpensAndContinues(t *testing.T) {
 		must(t, json.NewDecoder(r).Decode(&saved))
 		c := saved.Fork()
 		c.Advance(10 * time.Minute)
+		var cases []operatorCase
 		for _, s := range operatorCases {
 			if slices.Contains(inFixture, s.name) {
 				s.check(t, c)
 			}
+			if slices.Contains(inFixture, s.name) || hasAll {
+				cases = append(cases, s)
+			}
 		}
+		checkOperatorsStartAgain(t, c, cases)
 		code, _ := request(t, c, http.MethodGet, "/api/v1/namespaces/default/secrets/web-tls", "", "")
 		if code != http.StatusOK {
 			t.Errorf("%s: the Secret that was about to be created again gives %d", name, code)
 		}
 		checkHasTheDefaults(t, name, c)
+	}
+}
+
+// checkOperatorsStartAgain checks that new pods of the operators can work with the permissions that were saved.
+func checkOperatorsStartAgain(t *testing.T, c *sim.Cluster, cases []operatorCase) {
+	for _, replicas := range []string{"0", "1"} {
+		for _, s := range cases {
+			path := "/apis/apps/v1/namespaces/" + s.operatorNamespace + "/" + s.workload + "/scale"
+			send(t, c, http.MethodPatch, path, `{"spec":{"replicas":`+replicas+`}}`)
+		}
+		c.Advance(time.Minute)
+	}
+	for _, s := range cases {
+		if s.edits != nil {
+			send(t, c, http.MethodPatch, pathOf(viewOf(c), s.kind, s.namespace, s.object), `{"spec":`+s.edits[0]+`}`)
+		}
+	}
+	c.Advance(10 * time.Minute)
+	for _, s := range cases {
+		s.check(t, c)
 	}
 }
 
