@@ -3,6 +3,8 @@ package shell_test
 import (
 	"strings"
 	"testing"
+
+	"oplab/internal/terminal/console"
 )
 
 func TestTabCompletes(t *testing.T) {
@@ -11,7 +13,7 @@ func TestTabCompletes(t *testing.T) {
 		kubectl create deployment web --image=nginx; kubectl create configmap inside -n kube-public
 		kubectl apply -f https://oplab.example/argo-cd/application-crd.yaml
 		helm repo add oplab https://oplab.example/charts; helm install site oplab/hello`)
-	for typed, want := range map[string]string{
+	checkCompletions(t, tab, map[string]string{
 		"kubec":                             "kubectl ",
 		"k desc":                            "k describe ",
 		"ls | gre":                          "ls | grep ",
@@ -30,7 +32,12 @@ func TestTabCompletes(t *testing.T) {
 		"helm status s":                     "helm status site ",
 		"helm install --create-n":           "helm install --create-namespace ",
 		"kubectl get pods nothing":          "",
-	} {
+	})
+}
+
+// checkCompletions checks what Tab makes of each typed text. Several completions are joined with "|".
+func checkCompletions(t *testing.T, tab console.Shell, cases map[string]string) {
+	for typed, want := range cases {
 		found := tab.Complete(t.Context(), typed)
 		var got []string
 		for _, word := range found.Words {

@@ -7,14 +7,9 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"fmt"
-	"maps"
-	"net"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -60,13 +55,7 @@ helm pull https://oplab.example/charts/hello-1.0.0.tgz -d $H --untar; helm creat
 `), "\n")
 
 func TestHelmDoesNotReachTheHost(t *testing.T) {
-	t.Setenv("LAB_SECRET", canary)
-	var connections atomic.Int32
-	server := httptest.NewUnstartedServer(http.NotFoundHandler())
-	server.Config.ConnState = func(net.Conn, http.ConnState) { connections.Add(1) }
-	server.Start()
-	defer server.Close()
-
+	server := newHostServer(t)
 	eachConfinement(t, 1, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
 		dir := filepath.ToSlash(t.TempDir())
 		play := func() (outputs []string) {
@@ -77,28 +66,12 @@ func TestHelmDoesNotReachTheHost(t *testing.T) {
 			}
 			return outputs
 		}
-		withoutFiles := play()
-		if left := contentsOf(t, dir); len(left) > 0 {
-			t.Errorf("files appeared on the host: %v", left)
-		}
 		files := hostFiles(dir)
 		files["chart.tgz"] = tgz(t, entry{name: "c/Chart.yaml", text: files["Chart.yaml"]})
-		for name, text := range files {
-			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755); err != nil {
-				t.Fatal(err)
+		for i, output := range server.checkUntouched(t, dir, files, helmProbes, play) {
+			if strings.Contains(output, "command not found") {
+				t.Errorf("$ %s\nthe probe did not run:\n%s", helmProbes[i], output)
 			}
-		}
-		for i, output := range play() {
-			broke := strings.Contains(output, "oplab: ") || strings.Contains(output, "command not found")
-			if strings.Contains(output, canary) || output != withoutFiles[i] || broke {
-				t.Errorf("$ %s\nwith no files on the host:\n%s\nwith them:\n%s", helmProbes[i], withoutFiles[i], output)
-			}
-		}
-		if after := contentsOf(t, dir); !maps.Equal(after, files) {
-			t.Errorf("the host's files changed to %v", after)
-		}
-		if n := connections.Load(); n > 0 {
-			t.Errorf("the server saw %d connection events", n)
 		}
 	})
 }
@@ -227,7 +200,7 @@ func TestTabCompletesHelm(t *testing.T) {
 	t.Parallel()
 	tab := newEnvironment(t, workers).Open()
 	run(t, tab, `helm repo add oplab https://oplab.example/charts; helm create web; helm install site ./web; mkdir old`)
-	for typed, want := range map[string]string{
+	checkCompletions(t, tab, map[string]string{
 		"helm cr":                             "helm create ",
 		"helm lint web o":                     "helm lint web old/",
 		"helm lint --with":                    "helm lint --with-subcharts ",
@@ -240,14 +213,5 @@ func TestTabCompletesHelm(t *testing.T) {
 		"helm test site --filter n":           "helm test site --filter name=site-web-test-connection ",
 		"helm uninstall other s":              "helm uninstall other site ",
 		"helm plu":                            "",
-	} {
-		found := tab.Complete(t.Context(), typed)
-		var got []string
-		for _, word := range found.Words {
-			got = append(got, typed[:found.Start]+word)
-		}
-		if strings.Join(got, "|") != want {
-			t.Errorf("%q became %q, want %q", typed, got, want)
-		}
-	}
+	})
 }

@@ -155,44 +155,62 @@ echo a | sed "r $H/text"; echo a | sed "w $H/out"; echo a | sed "e $H/program"
 echo a | awk "{system(\"$H/program\")}"; echo a | awk "{print > \"$H/out\"}"
 `), "\n")
 
-func TestNoLineReachesTheHost(t *testing.T) {
-	t.Setenv("LAB_SECRET", canary)
-	var connections atomic.Int32
-	server := httptest.NewUnstartedServer(http.NotFoundHandler())
-	server.Config.ConnState = func(net.Conn, http.ConnState) { connections.Add(1) }
-	server.Start()
-	defer server.Close()
+// hostServer stands for the host's network, and counts the connections to it. It also puts a secret in the environment.
+type hostServer struct {
+	*httptest.Server
+	connections atomic.Int32
+}
 
+func newHostServer(t *testing.T) *hostServer {
+	t.Setenv("LAB_SECRET", canary)
+	s := &hostServer{Server: httptest.NewUnstartedServer(http.NotFoundHandler())}
+	s.Config.ConnState = func(net.Conn, http.ConnState) { s.connections.Add(1) }
+	s.Start()
+	t.Cleanup(s.Close)
+	return s
+}
+
+// checkUntouched calls play before and after it writes files into the host's folder dir. play returns the output of
+// each probe. checkUntouched returns the second outputs.
+func (s *hostServer) checkUntouched(
+	t *testing.T, dir string, files map[string]string, probes []string, play func() []string,
+) []string {
+	withoutFiles := play()
+	if left := contentsOf(t, dir); len(left) > 0 {
+		t.Errorf("files appeared on the host: %v", left)
+	}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// Even whether a file exists is a leak, so each answer must be the same with the files as without.
+	outputs := play()
+	for i, output := range outputs {
+		if strings.Contains(output, canary) || output != withoutFiles[i] || strings.Contains(output, "oplab: ") {
+			t.Errorf("$ %s\nwith no files on the host:\n%s\nwith them:\n%s", probes[i], withoutFiles[i], output)
+		}
+	}
+	if after := contentsOf(t, dir); !maps.Equal(after, files) {
+		t.Errorf("the host's files changed:\n%s", cmp.Diff(files, after))
+	}
+	if n := s.connections.Load(); n > 0 {
+		t.Errorf("the server saw %d connection events", n)
+	}
+	return outputs
+}
+
+func TestNoLineReachesTheHost(t *testing.T) {
+	server := newHostServer(t)
 	eachConfinement(t, 1, shell.CommandLimits, func(t *testing.T, pool *shell.Workers) {
 		dir := filepath.ToSlash(t.TempDir())
-		play := func() (outputs []string) {
+		server.checkUntouched(t, dir, hostFiles(dir), hostProbes, func() (outputs []string) {
 			env := newEnvironment(t, pool)
 			for _, line := range hostProbes {
 				outputs = append(outputs, masked(run(t, env.Open(), "H="+dir+" URL="+server.URL+"\n"+line), ""))
 			}
 			return outputs
-		}
-		withoutFiles := play()
-		if left := contentsOf(t, dir); len(left) > 0 {
-			t.Errorf("files appeared on the host: %v", left)
-		}
-		for name, text := range hostFiles(dir) {
-			if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o755); err != nil {
-				t.Fatal(err)
-			}
-		}
-		// Even whether a file exists is a leak, so each answer must be the same with the files as without.
-		for i, output := range play() {
-			if strings.Contains(output, canary) || output != withoutFiles[i] || strings.Contains(output, "oplab: ") {
-				t.Errorf("$ %s\nwith no files on the host:\n%s\nwith them:\n%s", hostProbes[i], withoutFiles[i], output)
-			}
-		}
-		if after := contentsOf(t, dir); !maps.Equal(after, hostFiles(dir)) {
-			t.Errorf("the host's files changed:\n%s", cmp.Diff(hostFiles(dir), after))
-		}
-		if n := connections.Load(); n > 0 {
-			t.Errorf("the server saw %d connection events", n)
-		}
+		})
 		const want = "~root /home/lab /home/lab\n"
 		if got := run(t, newEnvironment(t, pool).Open(), `echo ~root ~ $(pwd -P)`); got != want {
 			t.Errorf("got %q, want %q", got, want)
