@@ -3,9 +3,9 @@ package operators
 import (
 	"embed"
 	"io/fs"
-	"path"
 	"slices"
 
+	"oplab/sim/internal/operators/kit"
 	"oplab/sim/internal/operators/outline"
 )
 
@@ -25,11 +25,11 @@ func RealCRDs() (all []outline.CRD, err error) {
 		if slices.Contains(ownFolders, folder.Name()) {
 			continue
 		}
-		data, err := fs.ReadFile(outlines, path.Join(folder.Name(), "manifests/kinds.yaml"))
+		files, err := fs.Sub(outlines, folder.Name())
 		if err != nil {
 			return nil, err
 		}
-		crds, err := outline.Read(data)
+		crds, err := kit.Definitions(files)
 		if err != nil {
 			return nil, err
 		}
